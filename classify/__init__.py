@@ -1,0 +1,1 @@
+"""UDC notation and scheme, suggestions and decisions."""

@@ -1,0 +1,1 @@
+"""Archive files, captures, documents, URL keys and access rules."""

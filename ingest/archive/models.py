@@ -1,0 +1,227 @@
+"""What the archive holds. `docs/architecture.md` explains how the parts relate."""
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from ingest.archive.fields import KeyField
+from ingest.archive.times import timestamp_of
+
+
+class Collection(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    """Lower case with hyphens: it stands in addresses and in `collection:` queries."""
+    title = models.CharField(max_length=200)
+    description = models.TextField(default="", blank=True)
+    published = models.BooleanField(default=True)
+    language = models.CharField(max_length=12, default="sl")
+    """Given to text that is too short or doubtful to tell."""
+    outside = models.BooleanField(default=False)
+    """Its items are kept elsewhere, and have no captures."""
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class ArchiveFile(models.Model):
+    """A WARC, ARC or WACZ file as it was deposited. It is never edited."""
+
+    sha256 = models.CharField(max_length=64, unique=True)
+    name = models.TextField()
+    path = models.TextField()
+    """Relative to the home, or absolute for a file left in place."""
+    size = models.BigIntegerField()
+    collections = models.ManyToManyField(Collection, related_name="files")
+    complete = models.BooleanField(default=False)
+    """Every record has been read, for every collection that it is in."""
+    faults = models.JSONField(default=list)
+    added_at = models.DateTimeField(default=timezone.now)
+
+
+class Volume(models.Model):
+    """One run of records: a whole WARC or ARC file, or one of those inside a WACZ."""
+
+    file = models.ForeignKey(ArchiveFile, on_delete=models.CASCADE, related_name="volumes")
+    member = models.TextField(default="")
+    """Its name inside the package."""
+    start = models.BigIntegerField(null=True)
+    """Where it begins in the file. None when it was compressed as a whole, and is read from an unpacked copy."""
+    crawl = models.JSONField(default=dict)
+    """The fields of its first warcinfo record."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["file", "member"], name="one_volume_per_member")]
+
+
+class Resource(models.Model):
+    """What a record describes: a page across time, or a site."""
+
+    class Kind(models.TextChoices):
+        PAGE = "page", _("page")
+        SITE = "site", _("site")
+
+    id = models.CharField(primary_key=True, max_length=20)
+    """Permanent. A page's is `urls.resource_id(url)`, so it is also the key by which hits are grouped."""
+    kind = models.CharField(max_length=4, choices=Kind, default=Kind.PAGE)
+    url = models.TextField()
+    key = KeyField(db_index=True)
+    changed_at = models.DateTimeField(default=timezone.now)
+    """When a document or a value of its record last changed."""
+
+    class Meta:
+        indexes = [models.Index(fields=["changed_at", "id"])]
+
+
+class Document(models.Model):
+    """One distinct payload of one URL, analysed once; or an item of an outside collection."""
+
+    class Kind(models.TextChoices):
+        HTML = "html", _("web page")
+        PDF = "pdf", _("PDF")
+        TEXT = "text", _("plain text")
+        OFFICE = "office", _("office document")
+
+    id = models.CharField(primary_key=True, max_length=32)
+    resource = models.ForeignKey(Resource, on_delete=models.PROTECT, related_name="documents")
+    url = models.TextField()
+    key = KeyField()
+    site = models.CharField(max_length=255, db_index=True)
+    """The host, without a leading `www.`."""
+    kind = models.CharField(max_length=6, choices=Kind)
+    language = models.CharField(max_length=12)
+    title = models.TextField()
+    analyser = models.CharField(max_length=20)
+    placeholder = models.BooleanField(default=False)
+    """A parked or placeholder page, which ranks last."""
+    outside_collection = models.ForeignKey(Collection, null=True, on_delete=models.PROTECT, related_name="items")
+    outside_date = models.DateTimeField(null=True)
+    """An outside item's date, which stands in for a capture time."""
+    draft = models.JSONField(default=list)
+    content = models.BinaryField()
+    """A packed `ingest.text.content.Content`. Defer it in lists."""
+
+
+class Capture(models.Model):
+    """One response, resource or revisit record."""
+
+    class RecordType(models.TextChoices):
+        RESPONSE = "response"
+        RESOURCE = "resource"
+        REVISIT = "revisit"
+
+    id = models.CharField(primary_key=True, max_length=32)
+    """A hash of URL, full date, record type and record id: the same in every database."""
+    url = models.TextField()
+    key = KeyField()
+    """The lookup key, cut at `urls.KEY_LENGTH` so that an index can hold it."""
+    key_rest = models.TextField(default="")
+    site = models.CharField(max_length=255)
+    method = models.CharField(max_length=10, default="GET")
+    time = models.DateTimeField()
+    record_type = models.CharField(max_length=8, choices=RecordType)
+    record_id = models.TextField()
+    status = models.SmallIntegerField()
+    """200 for a resource record. A revisit without HTTP headers takes its original's, and has 0 until then."""
+    media_type = models.CharField(max_length=255)
+    redirect = models.TextField(default="")
+    """The absolute address that a 3xx response points to."""
+    sha256 = models.CharField(max_length=64)
+    """Of the bytes after the HTTP headers, as stored. A revisit has its original's."""
+    digest = models.CharField(max_length=140)
+    """The payload digest that the crawler declared, such as `sha1:…`, or else our own SHA-1."""
+    size = models.BigIntegerField()
+    truncated = models.CharField(max_length=30, default="")
+    volume = models.ForeignKey(Volume, on_delete=models.PROTECT, related_name="captures")
+    offset = models.BigIntegerField()
+    length = models.BigIntegerField()
+    refers_to = models.JSONField(null=True)
+    """What a revisit says of its original: `url`, `time` and `record_id`, where given."""
+    original = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="revisits", db_index=False)
+    document = models.ForeignKey(Document, null=True, on_delete=models.SET_NULL, related_name="captures")
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="+", db_index=False
+    )
+    """Set while the capture is private."""
+    collections = models.ManyToManyField(Collection, through="Membership", related_name="captures")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["key", "time"], name="capture_lookup"),
+            models.Index(fields=["digest"], name="capture_digest"),
+            models.Index(fields=["original"], name="capture_revisits", condition=models.Q(original__isnull=False)),
+            models.Index(fields=["owner"], name="capture_private", condition=models.Q(owner__isnull=False)),
+            models.Index(
+                fields=["id"], name="capture_unresolved", condition=models.Q(record_type="revisit", original=None)
+            ),
+        ]
+
+    @property
+    def timestamp(self) -> str:
+        return timestamp_of(self.time)
+
+    @property
+    def urlkey(self) -> str:
+        return f"{self.key}{self.key_rest}"
+
+
+class Membership(models.Model):
+    capture = models.ForeignKey(Capture, on_delete=models.CASCADE, related_name="memberships", db_index=False)
+    collection = models.ForeignKey(Collection, on_delete=models.CASCADE, related_name="memberships")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["capture", "collection"], name="one_membership")]
+
+
+class Copy(models.Model):
+    """Another place where a capture's record stands, so that removing one file loses nothing that another holds."""
+
+    capture = models.ForeignKey(Capture, on_delete=models.CASCADE, related_name="copies")
+    volume = models.ForeignKey(Volume, on_delete=models.CASCADE, related_name="copies")
+    offset = models.BigIntegerField()
+    length = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["volume", "offset"], name="one_copy_per_place")]
+
+
+class Rule(models.Model):
+    """An access rule. Change it through `access.rules`, which checks and logs."""
+
+    class Scope(models.TextChoices):
+        CAPTURE = "capture", _("one capture")
+        URL = "url", _("one address")
+        PREFIX = "prefix", _("addresses that begin so")
+        DOMAIN = "domain", _("a domain with its subdomains")
+        COLLECTION = "collection", _("a collection")
+
+    class Effect(models.TextChoices):
+        BLOCK = "block", _("block")
+        HIDE = "hide", _("hide")
+        EMBARGO = "embargo", _("embargo")
+        RECORD_ONLY = "record_only", _("show only the record")
+        ON_SITE = "on_site", _("open only in the reading room")
+        ALLOW = "allow", _("allow")
+
+    scope = models.CharField(max_length=10, choices=Scope)
+    target = models.TextField()
+    """A capture's id, an address, a domain or a collection's name."""
+    effect = models.CharField(max_length=12, choices=Effect)
+    reason = models.TextField(default="", blank=True)
+    until = models.DateField(null=True, blank=True)
+    """An embargo by date ends when this day begins, in UTC."""
+    age_days = models.PositiveIntegerField(null=True, blank=True)
+    """An embargo by age closes captures younger than this."""
+    networks = models.TextField(default="", blank=True)
+    """The reading room's networks, separated by commas."""
+    role = models.CharField(max_length=13, default="", blank=True)
+    """The lowest role that counts as being in the reading room."""
+    made_at = models.DateTimeField(default=timezone.now)
+
+
+class LogEntry(models.Model):
+    """Who changed what the archive holds or shows."""
+
+    action = models.CharField(max_length=30)
+    details = models.JSONField()
+    by = models.CharField(max_length=150, default="")
+    """A user's name; empty for the command line."""
+    at = models.DateTimeField(default=timezone.now, db_index=True)

@@ -1,0 +1,73 @@
+"""What every `hramba` command shares: JSON output, progress and exit statuses."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+
+from ingest.refusal import Refusal, Unavailable
+
+INPUT_FAILED = 1
+WRONG_CALL = 2
+SECONDS_BETWEEN_PLAIN_LINES = 5
+
+Report = Callable[[int, int], None]
+"""Tells how much is done, and of how much."""
+
+
+class HrambaCommand(BaseCommand):
+    """A command that takes `--json`, and turns a refusal into its message and an exit status."""
+
+    requires_system_checks: list[str] = []
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--json", action="store_true", help="write JSON, and nothing else, to standard output")
+        return parser
+
+    suppressed_base_arguments = {
+        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
+    }  # fmt: skip
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            status = INPUT_FAILED if isinstance(refusal, Unavailable) else WRONG_CALL
+            raise CommandError(str(refusal), returncode=status) from refusal
+
+    def write_json(self, value: object) -> None:
+        self.stdout.write(json.dumps(value, ensure_ascii=False))
+
+    def warn(self, message: str) -> None:
+        self.stderr.write(message, style_func=str)
+
+    def exit_if_failed(self, failed: object) -> None:
+        """End with status 1 when some input failed and the rest is done."""
+        if failed:
+            raise SystemExit(INPUT_FAILED)
+
+    @contextmanager
+    def progress(self, label: str) -> Iterator[Report]:
+        """Show progress on standard error: a bar on a terminal, plain lines elsewhere."""
+        if sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
+            with Progress(console=Console(stderr=True), transient=True) as bar:
+                task = bar.add_task(label, total=None)
+                yield lambda done, total: bar.update(task, completed=done, total=total or None)
+            return
+        last_line = time.monotonic()
+
+        def report(done: int, total: int) -> None:
+            nonlocal last_line
+            if total and time.monotonic() - last_line >= SECONDS_BETWEEN_PLAIN_LINES:
+                last_line = time.monotonic()
+                self.warn(f"{label}: {100 * done // total}%")
+
+        yield report

@@ -1,0 +1,1 @@
+"""Extraction templates, RDF graphs and the RDF store."""

@@ -1,0 +1,1 @@
+"""Job rows with leases, and the outbox."""

@@ -1,0 +1,48 @@
+"""How an app declares its background work. Functions are named by path, so declaring them imports nothing."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.apps import AppConfig, apps
+
+
+@dataclass(frozen=True, slots=True)
+class JobKind:
+    """A function `(job: RunningJob, **arguments) -> JSON` that can run twice without harm."""
+
+    name: str
+    function: str
+    interactive: bool = False
+    """Somebody is waiting: it goes on the queue that bulk work never blocks."""
+    every: timedelta | None = None
+    """The scheduler starts it this often, without arguments."""
+    attempts: int = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Follower:
+    """A function `(document_ids: list[str]) -> None` that keeps derived data in step with the database.
+
+    It is also given the ids of documents that were removed.
+    """
+
+    name: str
+    function: str | None
+    """None when a process of its own drains it."""
+    only_analysed: bool = False
+    """Hear only of new text, not of new captures, owners or record values."""
+    batch: int = 500
+
+
+class WorkingApp(AppConfig):
+    default = False
+    jobs: tuple[JobKind, ...] = ()
+    followers: tuple[Follower, ...] = ()
+
+
+def job_kinds() -> dict[str, JobKind]:
+    return {kind.name: kind for app in apps.get_app_configs() if isinstance(app, WorkingApp) for kind in app.jobs}
+
+
+def followers() -> dict[str, Follower]:
+    return {one.name: one for app in apps.get_app_configs() if isinstance(app, WorkingApp) for one in app.followers}

@@ -1,0 +1,1 @@
+"""Dublin Core drafts, record review and catalogue formats."""

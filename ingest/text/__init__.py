@@ -1,0 +1,1 @@
+"""Decoding, main text, PDF and office text, language and lemmas."""

@@ -1,0 +1,1 @@
+"""The fetch guard and shallow domain harvests."""

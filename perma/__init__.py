@@ -1,0 +1,1 @@
+"""Snapshots, permanent links, citations, replay and Memento."""

@@ -1,0 +1,1 @@
+"""Settings, pages, APIs and accounts."""

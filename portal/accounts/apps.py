@@ -1,0 +1,7 @@
+from ingest.jobs.kinds import WorkingApp
+
+
+class AccountsApp(WorkingApp):
+    default = True
+    name = "portal.accounts"
+    label = "portal_accounts"

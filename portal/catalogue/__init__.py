@@ -1,0 +1,1 @@
+"""Records, their review, the generator and OAI-PMH."""

@@ -1,0 +1,1 @@
+"""Snapshots, permanent links and Perma's API."""

@@ -1,0 +1,1 @@
+"""Jobs, uploads, health and the server's own processes."""

@@ -1,0 +1,7 @@
+from ingest.jobs.kinds import WorkingApp
+
+
+class OperationsApp(WorkingApp):
+    default = True
+    name = "portal.operations"
+    label = "portal_operations"

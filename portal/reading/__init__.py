@@ -1,0 +1,1 @@
+"""The public's pages: home, search, documents, browsing and help."""

@@ -1,0 +1,1 @@
+"""Replay, timelines, Memento and CDX."""

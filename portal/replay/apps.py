@@ -1,0 +1,7 @@
+from ingest.jobs.kinds import WorkingApp
+
+
+class ReplayApp(WorkingApp):
+    default = True
+    name = "portal.replay"
+    label = "portal_replay"

@@ -1,0 +1,1 @@
+"""UDC classes, their review and Annif's API."""

@@ -1,0 +1,7 @@
+from django.urls import include, path
+
+AREAS = (
+    "accounts", "reading", "access", "replay", "citing", "catalogue", "extraction", "udc", "studies", "operations",
+)  # fmt: skip
+
+urlpatterns = [path("", include(f"portal.{area}.urls")) for area in AREAS]

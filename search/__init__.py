@@ -1,0 +1,1 @@
+"""The query language, the engines, similarity and vocabulary studies."""
