@@ -9,6 +9,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from ingest.faults import explained
 from ingest.refusal import Refusal, Unavailable
 
 INPUT_FAILED = 1
@@ -35,7 +36,8 @@ class HrambaCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            return super().execute(*args, **options)
+            with explained():
+                return super().execute(*args, **options)
         except Refusal as refusal:
             status = INPUT_FAILED if isinstance(refusal, Unavailable) else WRONG_CALL
             raise CommandError(str(refusal), returncode=status) from refusal

@@ -44,12 +44,11 @@ class Volume(models.Model):
     member = models.TextField(default="")
     """Its name inside the package."""
     start = models.BigIntegerField(null=True)
-    """Where it begins in the file. None when it was compressed as a whole, and is read from an unpacked copy."""
+    """Where it begins in the file. None when the package compressed it, and it is read from an unpacked copy."""
+    unpacked_from = models.BigIntegerField(null=True)
+    """From this offset on it was gzipped as a whole, and captures' offsets are those in an unpacked copy."""
     crawl = models.JSONField(default=dict)
     """The fields of its first warcinfo record."""
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["file", "member"], name="one_volume_per_member")]
 
 
 class Resource(models.Model):
@@ -181,6 +180,20 @@ class Copy(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["volume", "offset"], name="one_copy_per_place")]
+
+
+class Tombstone(models.Model):
+    """What is left of a purged capture. Ingest never takes the capture, or the file that held it, again."""
+
+    id = models.CharField(primary_key=True, max_length=32)
+    """The capture's id."""
+    url = models.TextField()
+    key = KeyField(db_index=True)
+    time = models.DateTimeField()
+    reason = models.TextField()
+    former_files = models.JSONField(default=list)
+    """The SHA-256 of each file that held it."""
+    made_at = models.DateTimeField(default=timezone.now)
 
 
 class Rule(models.Model):

@@ -17,6 +17,11 @@ class JobKind:
     every: timedelta | None = None
     """The scheduler starts it this often, without arguments."""
     attempts: int = 3
+    """How often it is tried after a crash or a lost worker. A refusal is final; an outage is waited out."""
+
+    @property
+    def queue(self) -> str:
+        return "interactive" if self.interactive else "bulk"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +43,19 @@ class WorkingApp(AppConfig):
     default = False
     jobs: tuple[JobKind, ...] = ()
     followers: tuple[Follower, ...] = ()
+    checks: tuple[str, ...] = ()
+    """Paths of functions `() -> health.Check`, which `hramba doctor` calls."""
+    daemons: tuple[str, ...] = ()
+    """Commands that `hramba serve` keeps running."""
+
+
+def working_apps() -> list[WorkingApp]:
+    return [app for app in apps.get_app_configs() if isinstance(app, WorkingApp)]
 
 
 def job_kinds() -> dict[str, JobKind]:
-    return {kind.name: kind for app in apps.get_app_configs() if isinstance(app, WorkingApp) for kind in app.jobs}
+    return {kind.name: kind for app in working_apps() for kind in app.jobs}
 
 
 def followers() -> dict[str, Follower]:
-    return {one.name: one for app in apps.get_app_configs() if isinstance(app, WorkingApp) for one in app.followers}
+    return {one.name: one for app in working_apps() for one in app.followers}

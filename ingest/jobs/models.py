@@ -19,6 +19,8 @@ class Job(models.Model):
     kind = models.CharField(max_length=60)
     arguments = models.JSONField(default=dict)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.SET_NULL, related_name="+")
+    language = models.CharField(max_length=12, default="en")
+    """That of whoever asked for it, for its notes and errors."""
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(default=0)
@@ -28,7 +30,7 @@ class Job(models.Model):
     attempts = models.IntegerField(default=0)
     lease = models.UUIDField(null=True)
     due_at = models.DateTimeField(default=timezone.now)
-    """When the sweeper next sends it: a running job's lease ends then, a waiting one is offered again."""
+    """When a waiting job may start, or a running job's lease ends."""
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
@@ -53,7 +55,7 @@ class Change(models.Model):
     follower = models.CharField(max_length=30)
     document_id = models.CharField(max_length=32)
     urgency = models.SmallIntegerField()
-    """0 when somebody is waiting, 1 for bulk work."""
+    """0 when somebody is waiting, 1 for bulk work, more after the follower has failed on it."""
     made_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

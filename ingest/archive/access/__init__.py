@@ -1,0 +1,7 @@
+"""The one access decision, which every surface asks."""
+
+from ingest.archive.access.closures import Access, Closure, Decision, Where
+from ingest.archive.access.policy import Policy
+from ingest.archive.access.viewers import PUBLIC, Role, Viewer, role_of, viewer_for
+
+__all__ = ["PUBLIC", "Access", "Closure", "Decision", "Policy", "Role", "Viewer", "Where", "role_of", "viewer_for"]

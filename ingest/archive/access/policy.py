@@ -1,0 +1,103 @@
+"""What one viewer may see, as a decision for one capture and as querysets that agree with it."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from datetime import date
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from ingest.archive.access.closures import Access, Closure, Decision, Subject, closures_of
+from ingest.archive.access.filters import open_captures, open_items
+from ingest.archive.access.viewers import PUBLIC, Role, Viewer
+from ingest.archive.models import Capture, Collection, Document, Membership, Resource, Rule
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """The rules as they stand for one viewer. Load one for each request, so that a change takes effect at once.
+
+    Three things close a capture: an owner other than the viewer, being in unpublished collections only, and a closure.
+    """
+
+    viewer: Viewer
+    today: date
+    all_closures: tuple[Closure, ...]
+    unpublished: frozenset[int]
+    """The collections that this viewer may not know of. Librarians know of all."""
+
+    @classmethod
+    def load(cls, viewer: Viewer = PUBLIC) -> "Policy":
+        rules = list(Rule.objects.order_by("id"))
+        named = [rule.target for rule in rules if rule.scope == Rule.Scope.COLLECTION]
+        collections = list(
+            Collection.objects.filter(Q(published=False) | Q(name__in=named)).values_list("name", "id", "published")
+        )
+        today = timezone.now().date()
+        closures = closures_of(rules, {name: pk for name, pk, _ in collections}, viewer, today)
+        unpublished = {pk for _, pk, published in collections if not published and viewer.role < Role.LIBRARIAN}
+        return cls(viewer, today, tuple(closures), frozenset(unpublished))
+
+    @property
+    def version(self) -> str:
+        """Changes whenever the rules close something else to this viewer. It does not follow captures' owners."""
+        facts = (self.viewer.user_id, self.all_closures, sorted(self.unpublished))
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+    def closures(self, readable: bool = False) -> list[Closure]:
+        """What keeps a capture from being listed, or with `readable` from being read."""
+        return [closure for closure in self.all_closures if readable or not closure.decision.listed]
+
+    def decide(self, capture: Capture) -> Decision:
+        """In a list, prefetch `memberships`: they are read when a collection is unpublished or has a rule."""
+        if capture.owner_id not in (None, self.viewer.user_id):
+            return Decision(Access.PRIVATE)
+        places = (where for closure in self.all_closures for where in (closure.where, *closure.unless))
+        by_collection = self.unpublished or any(where.collection_id for where in places)
+        collection_ids = {member.collection_id for member in capture.memberships.all()} if by_collection else set()
+        return self._decide(Subject(capture.id, capture.key, capture.method, capture.time, collection_ids))
+
+    def decide_item(self, item: Document) -> Decision:
+        """The decision for an item of an outside collection."""
+        return self._decide(Subject("", item.key, "GET", item.outside_date, {item.outside_collection_id or 0}))
+
+    def _decide(self, subject: Subject) -> Decision:
+        if self.unpublished and self.unpublished.issuperset(subject.collection_ids):
+            return Decision(Access.HIDDEN)
+        closure = next((closure for closure in self.all_closures if closure.closes(subject)), None)
+        if closure is None:
+            return Decision(Access.OPEN)
+        if closure.since and subject.time:
+            age = self.today - closure.since.date()
+            return replace(closure.decision, until=date.fromordinal(_day_after(subject.time.date(), age.days)))
+        return closure.decision
+
+    def captures(self, readable: bool = False) -> QuerySet[Capture]:
+        owned = Q(owner_id=self.viewer.user_id) if self.viewer.user_id else Q()
+        captures = Capture.objects.filter(Q(owner=None) | owned, open_captures(self.closures(readable)))
+        if not self.unpublished:
+            return captures
+        published = Membership.objects.filter(capture=OuterRef("pk")).exclude(collection_id__in=self.unpublished)
+        return captures.filter(Exists(published))
+
+    def documents(self, readable: bool = False) -> QuerySet[Document]:
+        """Those with a capture that the viewer may see, and items of outside collections."""
+        captured = Exists(self.captures(readable).filter(document=OuterRef("pk")))
+        outside = Q(outside_collection__isnull=False) & ~Q(outside_collection_id__in=self.unpublished)
+        return Document.objects.filter(captured | (outside & open_items(self.closures(readable))))
+
+    def resources(self, readable: bool = False) -> QuerySet[Resource]:
+        """The pages that have such a document."""
+        return Resource.objects.filter(Exists(self.documents(readable).filter(resource=OuterRef("pk"))))
+
+    def collections(self) -> QuerySet[Collection]:
+        closed = [
+            closure.where.collection_id
+            for closure in self.closures()
+            if closure.where.collection_id and not closure.unless and not closure.since
+        ]
+        return Collection.objects.exclude(id__in=[*self.unpublished, *closed])
+
+
+def _day_after(captured: date, age_days: int) -> int:
+    return min(captured.toordinal() + age_days + 1, date.max.toordinal())

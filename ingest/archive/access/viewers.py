@@ -1,0 +1,37 @@
+"""Who is asking."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from django.contrib.auth.models import AnonymousUser, User
+
+
+class Role(IntEnum):
+    PUBLIC = 0
+    READER = 1
+    LIBRARIAN = 2
+    ADMINISTRATOR = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Viewer:
+    user_id: int | None = None
+    role: Role = Role.PUBLIC
+    address: str = ""
+    """The network address that the request came from."""
+
+
+PUBLIC = Viewer()
+
+
+def role_of(user: User | AnonymousUser) -> Role:
+    if not (user.is_authenticated and user.is_active):
+        return Role.PUBLIC
+    if user.is_superuser:
+        return Role.ADMINISTRATOR
+    return Role.LIBRARIAN if user.is_staff else Role.READER
+
+
+def viewer_for(user: User | AnonymousUser, address: str = "") -> Viewer:
+    role = role_of(user)
+    return Viewer(user.pk if role else None, role, address)

@@ -1,0 +1,89 @@
+"""Celery, which only wakes workers.
+
+A message names no job: a worker that gets one claims jobs from the database until none is due. So a message that is
+lost, doubled, or sent again when Redis's visibility timeout ends during a job of many hours, does no harm.
+"""
+
+import logging
+from functools import cache
+from typing import Any
+
+from celery import Celery
+from django.conf import settings
+from django.db import connection
+
+from ingest.jobs import running
+from ingest.jobs.health import Check
+
+logger = logging.getLogger(__name__)
+
+QUEUES = ("interactive", "bulk")
+SECONDS_TO_CONNECT = 2
+
+
+@cache
+def celery_app() -> Any:
+    app = Celery("hramba", fixups=[])
+    app.conf.update(
+        broker_url=settings.HRAMBA_BROKER_URL or "filesystem://",
+        broker_transport_options=_transport_options(),
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        task_acks_late=True,
+        task_ignore_result=True,
+        task_publish_retry=False,
+        worker_prefetch_multiplier=1,
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        worker_redirect_stdouts=False,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
+    )
+    app.task(name="hramba.work")(work)
+    return app
+
+
+def wake(queue: str) -> None:
+    """Never fails: the scheduler wakes workers again for as long as a job is due."""
+    try:
+        with _connection() as broker:
+            celery_app().send_task("hramba.work", [queue], queue=queue, connection=broker)
+    except Exception as error:
+        logger.warning("The broker does not answer, so jobs wait: %s", error)
+
+
+def work(queue: str) -> None:
+    try:
+        while job := running.claim(queue):
+            if running.due(queue).exists():
+                wake(queue)
+            logger.info("Job %s (%s) starts.", job.id, job.kind)
+            running.run(job)
+    finally:
+        connection.close()
+
+
+def check_broker() -> Check:
+    try:
+        with _connection():
+            return Check("broker", True, "Redis answers." if settings.HRAMBA_BROKER_URL else "A folder in the home.")
+    except Exception as error:
+        return Check("broker", False, f"{error} Start Redis, or mend HRAMBA_BROKER_URL. Jobs wait until then.")
+
+
+def _connection() -> Any:
+    broker = celery_app().connection_for_write()
+    broker.ensure_connection(max_retries=0, timeout=SECONDS_TO_CONNECT)
+    return broker
+
+
+def _transport_options() -> dict[str, object]:
+    if settings.HRAMBA_BROKER_URL:
+        return {"socket_connect_timeout": SECONDS_TO_CONNECT, "socket_timeout": 10, "socket_keepalive": True}
+    messages, control = (settings.HRAMBA_HOME / "cache" / "broker" / name for name in ("messages", "control"))
+    messages.mkdir(parents=True, exist_ok=True)
+    return {
+        "data_folder_in": str(messages),
+        "data_folder_out": str(messages),
+        "control_folder": str(control),
+        "polling_interval": 0.2,
+    }

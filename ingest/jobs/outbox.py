@@ -1,0 +1,69 @@
+"""The database leads and derived data follows: a change leaves a row, and each follower drains its own rows."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from django.db import DatabaseError
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from filelock import Timeout
+
+from ingest.jobs.kinds import followers
+from ingest.jobs.locks import lock
+from ingest.jobs.models import Change
+from ingest.refusal import Unavailable
+from ingest.rows import insert_rows
+
+INTERACTIVE, BULK, FAILED_ONCE = 0, 1, 2
+LAST_IN_LINE = 100
+
+
+def announce(
+    document_ids: Iterable[str], *, interactive: bool = False, analysed: bool = False, to: Iterable[str] | None = None
+) -> None:
+    """Call it in the transaction that changes the documents.
+
+    `analysed` says that their text is new, or that they are gone. `to` names the followers, if not all need to hear.
+    """
+    names = [one.name for one in followers().values() if analysed or not one.only_analysed] if to is None else list(to)
+    urgency, now = INTERACTIVE if interactive else BULK, timezone.now()
+    rows = [(name, document_id, urgency, now) for document_id in sorted(set(document_ids)) for name in names]
+    insert_rows(Change, ("follower", "document_id", "urgency", "made_at"), rows)
+
+
+def pending(name: str) -> QuerySet[Change]:
+    return Change.objects.filter(follower=name).order_by("urgency", "id")
+
+
+def drain(name: str, *, interactive: bool = False) -> None:
+    """Return when the follower has seen all that is announced by now, or with `interactive` the urgent part."""
+    rows = pending(name).filter(urgency__lte=INTERACTIVE if interactive else BULK)
+    last = rows.order_by("-id").values_list("id", flat=True).first()
+    while last and rows.filter(id__lte=last).exists():
+        # Whoever holds the lock may be doing our rows, so look again between short waits.
+        with suppress(Timeout):
+            drain_batch(name, seconds=0.2, interactive=interactive)
+
+
+def drain_batch(name: str, *, seconds: float = -1, interactive: bool = False) -> int:
+    """Hand the follower one bounded batch, the urgent rows first, and tell how many rows that was."""
+    follower = followers()[name]
+    if follower.function is None:
+        raise ValueError(f"The follower {name} is drained by a process of its own.")
+    with lock(f"follower-{name}", seconds=seconds):
+        rows = pending(name).filter(urgency=INTERACTIVE) if interactive else pending(name)
+        batch = list(rows.values_list("id", "document_id", "urgency")[: follower.batch])
+        # After a failure rows go singly and last, so that one bad document holds up no other.
+        batch = [row for row in batch if row[2] < FAILED_ONCE] or batch[:1]
+        taken = Change.objects.filter(id__in=[row[0] for row in batch])
+        try:
+            if batch:
+                import_string(follower.function)(list(dict.fromkeys(row[1] for row in batch)))
+        except (Unavailable, DatabaseError, OSError):
+            raise
+        except Exception:
+            taken.filter(urgency__lt=LAST_IN_LINE).update(urgency=F("urgency") + FAILED_ONCE)
+            raise
+        taken.delete()
+    return len(batch)

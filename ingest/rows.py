@@ -1,0 +1,34 @@
+"""Inserting many rows without making a model object of each, which costs more than the insert."""
+
+import json
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from django.db import connection, models
+
+
+def insert_rows(model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Insert the rows, passing over those that a unique key says are there."""
+    if not rows:
+        return
+    fields = {field.attname: field for field in model._meta.concrete_fields}
+    quote = connection.ops.quote_name
+    columns = ", ".join(quote(str(fields[name].column)) for name in names)
+    places = ", ".join(["%s"] * len(names))
+    adapters = [(at, adapt) for at, name in enumerate(names) if (adapt := _adapter(fields[name]))]
+    values = [list(row) for row in rows]
+    for row in values:
+        for at, adapt in adapters:
+            row[at] = None if row[at] is None else adapt(row[at])
+    with connection.cursor() as cursor:
+        table = quote(model._meta.db_table)
+        cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({places}) ON CONFLICT DO NOTHING", values)
+
+
+def _adapter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:
+    if isinstance(field, models.DateTimeField):
+        return lru_cache(maxsize=1)(connection.ops.adapt_datetimefield_value)
+    if isinstance(field, models.JSONField):
+        return lambda value: json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return None
