@@ -1,0 +1,69 @@
+"""Which property of another vocabulary gives which Dublin Core element. A librarian can edit these defaults."""
+
+from dataclasses import dataclass
+
+from django.db.models import TextChoices
+
+from ingest.metadata.statements import Element
+
+
+class Vocabulary(TextChoices):
+    SCHEMA = "schema", "schema.org"
+    OPEN_GRAPH = "open-graph", "Open Graph"
+    MICROFORMATS = "microformats", "Microformats"
+
+
+@dataclass(frozen=True, slots=True)
+class Mapping:
+    vocabulary: Vocabulary
+    path: str
+    """A property of the thing that the page is about, or a way through nested things: `isPartOf/issn`.
+
+    A path that ends at a thing gives that thing's name. Microformats' properties have no `p-` or `dt-`.
+    """
+    element: Element
+
+
+_DEFAULTS = {
+    Vocabulary.SCHEMA: {
+        Element.TITLE: "headline name",
+        Element.CREATOR: "author creator",
+        Element.SUBJECT: "keywords about",
+        Element.DESCRIPTION: "abstract description",
+        Element.PUBLISHER: "publisher sourceOrganization",
+        Element.CONTRIBUTOR: "contributor editor translator illustrator",
+        Element.DATE: "datePublished dateCreated uploadDate datePosted",
+        Element.IDENTIFIER: "isbn issn",
+        Element.SOURCE: "isBasedOn",
+        Element.LANGUAGE: "inLanguage",
+        Element.COVERAGE: "spatialCoverage contentLocation temporalCoverage",
+        Element.RIGHTS: "license copyrightNotice",
+    },
+    Vocabulary.OPEN_GRAPH: {
+        Element.TITLE: "og:title",
+        Element.CREATOR: "article:author og:article:author og:author book:author",
+        Element.SUBJECT: "article:tag og:article:tag book:tag video:tag",
+        Element.DESCRIPTION: "og:description",
+        Element.PUBLISHER: "og:site_name",
+        Element.DATE: "article:published_time og:article:published_time og:published_time article:published "
+        "og:pubdate book:release_date video:release_date",
+        Element.IDENTIFIER: "book:isbn",
+        Element.LANGUAGE: "og:locale",
+        Element.COVERAGE: "og:locality og:region",
+    },
+    Vocabulary.MICROFORMATS: {
+        Element.TITLE: "name",
+        Element.CREATOR: "author",
+        Element.SUBJECT: "category",
+        Element.DESCRIPTION: "summary",
+        Element.DATE: "published",
+        Element.COVERAGE: "location",
+    },
+}
+
+DEFAULT_MAPPINGS = tuple(
+    Mapping(vocabulary, path, element)
+    for vocabulary, elements in _DEFAULTS.items()
+    for element, paths in elements.items()
+    for path in paths.split()
+)
