@@ -1,0 +1,83 @@
+"""Processes for native parsers, so that a page which hangs or crashes one costs only that page."""
+
+import atexit
+import multiprocessing
+import os
+import resource
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, ParamSpec, TypeVar
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+from pebble import ProcessExpired, ProcessPool
+
+from ingest.refusal import Refusal
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+SECONDS_FOR_A_PAGE = 60
+MAX_MEMORY = 4 << 30
+
+_pools: dict[int, ProcessPool] = {}
+_making = threading.Lock()
+
+
+class Overran(Refusal):
+    """The work took too long or too much memory, or crashed its process."""
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def supervised(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Call a module's function in another process, which has no database. Its arguments and result are pickled."""
+    return result_of(submit(1, SECONDS_FOR_A_PAGE, function, *args, **kwargs))
+
+
+def submit(workers: int, seconds: float, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+    with _making:
+        if workers not in _pools or not _pools[workers].active:
+            context: Any = multiprocessing.get_context("spawn")
+            _pools[workers] = ProcessPool(workers, initializer=_prepare_worker, context=context)
+        future: Future[T] = _pools[workers].schedule(function, list(args), kwargs, timeout=seconds)
+    return future
+
+
+def result_of(future: Future[T]) -> T:
+    try:
+        return future.result()
+    except TimeoutError:
+        raise Overran(_("Reading it took longer than %(limit)d seconds.") % {"limit": SECONDS_FOR_A_PAGE}) from None
+    except (ProcessExpired, MemoryError):
+        raise Overran(_("Reading it crashed the parser, or took too much memory.")) from None
+
+
+@atexit.register
+def stop_pools() -> None:
+    while _pools:
+        pool = _pools.popitem()[1]
+        pool.stop()  # type: ignore[no-untyped-call]
+        pool.join()
+
+
+def _prepare_worker() -> None:
+    import django
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    django.setup()
+    if settings.HRAMBA_ANALYSER == "lemmagen":  # classla's models reserve far more than they use.
+        hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY if hard < 0 else min(MAX_MEMORY, hard), hard))
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,67 @@
+"""Where archive files are on disk, and how they get there whole or not at all."""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+from uuid import uuid4
+
+from django.conf import settings
+
+from ingest.archive.models import ArchiveFile
+
+
+def home() -> Path:
+    return Path(settings.HRAMBA_HOME)
+
+
+def path_of(file: ArchiveFile) -> Path:
+    return home() / file.path
+
+
+def stored_path(path: Path) -> str:
+    """Relative inside the home, so that the home can be moved."""
+    return os.fsencode(path.relative_to(home()) if path.is_relative_to(home()) else path).decode(errors="replace")
+
+
+def readable_name(path: Path | str) -> str:
+    return os.fsencode(path).decode(errors="replace")
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def place_for(sha256: str, name: str) -> Path:
+    plain_name = re.sub(r"[^A-Za-z0-9._-]+", "_", name)[-100:]
+    return home() / "archive" / "files" / sha256[:2] / f"{sha256[:16]}-{plain_name}"
+
+
+def copy_file(source: Path, target: Path) -> None:
+    with source.open("rb") as original, written_whole(target) as copy:
+        shutil.copyfileobj(original, copy, 1 << 20)
+
+
+@contextmanager
+def written_whole(target: Path) -> Iterator[BinaryIO]:
+    """A file that has its name only once all of it is on the disk."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name}.{uuid4().hex[:8]}.part")
+    try:
+        with draft.open("wb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+    folder = os.open(target.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
