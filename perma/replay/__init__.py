@@ -1,0 +1,1 @@
+"""Showing captures again: choosing them, rewriting them, and listing them by Memento and CDX."""
