@@ -1,0 +1,22 @@
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+
+class ApiKey(models.Model):
+    """Only a key's hash is kept, so a copy of the database opens no account."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="api_keys")
+    name = models.CharField(max_length=100)
+    sha256 = models.CharField(max_length=64, unique=True)
+    beginning = models.CharField(max_length=12)
+    """Enough of the key for its owner to recognise it."""
+    made_at = models.DateTimeField(default=timezone.now)
+    used_on = models.DateField(null=True)
+
+
+class Use(models.Model):
+    """One counted use of something that has a `portal.rates.Rate`."""
+
+    key = models.CharField(max_length=32, db_index=True)
+    expires_at = models.DateTimeField(db_index=True)

@@ -1,0 +1,59 @@
+"""How the portal says no: as a page for people, as JSON for programs."""
+
+from django.core.exceptions import PermissionDenied, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from ingest.faults import explanation
+from ingest.refusal import Refusal, Unavailable
+from portal.rates import TooMany
+
+API_PREFIXES = ("/api/", "/v1/")
+SECONDS_TO_RECOVER = 30
+
+
+def refuse(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    if request.path.startswith(API_PREFIXES) or not request.accepts("text/html"):
+        return JsonResponse({"detail": message}, status=status, json_dumps_params={"ensure_ascii": False})
+    headings = {
+        401: _("The key is not valid"),
+        403: _("This is not open to you"),
+        404: _("There is no such page"),
+        429: _("Please slow down"),
+        503: _("A part of the archive is not answering"),
+    }
+    heading = headings.get(status, _("That did not work"))
+    return render(request, "refusal.html", {"heading": heading, "message": message}, status=status)
+
+
+def answer_to(request: HttpRequest, error: BaseException) -> HttpResponse | None:
+    """The response for an error that has a known cause. Any other is a fault of ours."""
+    if isinstance(error, TooMany):
+        return _with_wait(refuse(request, _printable(error), 429), error.seconds)
+    if isinstance(error, Unavailable):
+        return _with_wait(refuse(request, _printable(error), 503), SECONDS_TO_RECOVER)
+    if isinstance(error, Refusal):
+        return refuse(request, _printable(error), 400)
+    if isinstance(error, PermissionDenied):
+        return refuse(request, str(error) or _("Your account does not allow this."), 403)
+    if isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
+        return refuse(request, _("The request is too large."), 413)
+    if _is_unstorable_text(error):
+        return refuse(request, _("The text holds a NUL or another character that cannot be stored."), 400)
+    if message := explanation(error):
+        return _with_wait(refuse(request, message, 503), SECONDS_TO_RECOVER)
+    return None
+
+
+def _is_unstorable_text(error: BaseException) -> bool:
+    return any(sign in str(error) for sign in ("cannot contain NUL", "\\u0000 cannot be", "surrogates not allowed"))
+
+
+def _printable(error: Refusal) -> str:
+    return str(error).encode(errors="replace").decode()
+
+
+def _with_wait(response: HttpResponse, seconds: int) -> HttpResponse:
+    response["Retry-After"] = str(seconds)
+    return response

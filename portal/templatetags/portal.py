@@ -1,0 +1,105 @@
+"""`{% load portal %}`: forms, paging, and the portal's way of writing numbers, days and addresses."""
+
+import re
+from datetime import date, datetime
+from typing import Any
+from urllib.parse import unquote
+
+from django import template
+from django.conf import settings
+from django.core.paginator import Page
+from django.forms import BaseForm, BoundField
+from django.utils import translation
+from django.utils.formats import date_format, number_format
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from ingest.archive.access import Role, role_of
+from ingest.archive.urls import host_of, readable_host
+from portal.navigation import menus
+
+register = template.Library()
+
+NON_ASCII_ESCAPES = re.compile(r"(%[89a-fA-F][0-9a-fA-F])+")
+
+
+@register.simple_tag(takes_context=True)
+def shell(context: template.Context) -> dict[str, Any]:
+    """What `base.html` shows. The page for a server fault is rendered without a request."""
+    request = context.get("request")
+    user = getattr(request, "user", None)
+    return {
+        "name": settings.HRAMBA_NAME,
+        "contact": settings.HRAMBA_CONTACT,
+        "languages": settings.LANGUAGES,
+        "menus": menus(role_of(user) if user else Role.PUBLIC, getattr(request, "path", "")),
+    }
+
+
+@register.inclusion_tag("parts/fields.html")
+def fields(form: BaseForm) -> dict[str, Any]:
+    """All of a form's fields, under its general errors."""
+    return {"form": form}
+
+
+@register.inclusion_tag("parts/field.html")
+def field(bound: BoundField) -> dict[str, Any]:
+    return {"one": bound}
+
+
+@register.inclusion_tag("parts/paging.html", takes_context=True)
+def paging(context: template.Context, page: Page[Any]) -> dict[str, Any]:
+    numbers = page.paginator.get_elided_page_range(page.number, on_each_side=2, on_ends=1)
+    return {"page": page, "numbers": list(numbers), "request": context["request"]}
+
+
+@register.filter
+def number(value: float) -> str:
+    return number_format(value, force_grouping=True)
+
+
+@register.filter
+def day(value: date | None) -> SafeString | str:
+    if not value:
+        return ""
+    return format_html('<time datetime="{}">{}</time>', date_format(value, "Y-m-d"), _written(value))
+
+
+@register.filter
+def moment(value: datetime | None) -> SafeString | str:
+    if not value:
+        return ""
+    stamp, clock = date_format(value, r"Y-m-d\TH:i:s\Z"), date_format(value, "H:i")
+    return format_html('<time datetime="{}">{}, {} UTC</time>', stamp, _written(value), clock)
+
+
+@register.filter
+def host(name: str) -> str:
+    return readable_host(name)
+
+
+@register.filter
+def address(url: str) -> str:
+    """An address for reading: without its scheme, and with its own letters in place of escapes."""
+    text = re.sub(r"^https?://", "", url)
+    if "xn--" in (name := host_of(url)):
+        text = text.replace(name, readable_host(name), 1)
+    text = NON_ASCII_ESCAPES.sub(lambda found: _letters(found[0]), text)
+    return text.removesuffix("/") if text.count("/") == 1 else text
+
+
+@register.filter
+def language_name(code: str) -> str:
+    try:
+        return str(translation.get_language_info(code)["name_translated"])
+    except KeyError:
+        return translation.gettext("unknown") if code in ("", "und") else code
+
+
+def _letters(escapes: str) -> str:
+    letters = unquote(escapes)
+    return letters if letters.isprintable() and "\ufffd" not in letters else escapes
+
+
+def _written(value: date) -> str:
+    return date_format(value, "j. n. Y" if translation.get_language() == "sl" else "j M Y")
