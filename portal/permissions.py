@@ -30,8 +30,11 @@ class SignedInRequest(Request):
     user: User
 
 
-def requires(role: Role) -> Callable[[View], View]:
-    """Send a stranger to sign in, and refuse a user whose role is lower."""
+def requires(role: Role, *, by_key: bool = True) -> Callable[[View], View]:
+    """Send a stranger to sign in, and refuse a user whose role is lower.
+
+    Without `by_key` an API key will not do, so that a leaked one cannot make keys or accounts.
+    """
 
     def guard(view: View) -> View:
         @wraps(view)
@@ -39,6 +42,8 @@ def requires(role: Role) -> Callable[[View], View]:
             if not request.user.is_authenticated:
                 return redirect_to_login(request.get_full_path())
             _check_role(request, role)
+            if not by_key and getattr(request, "by_api_key", False):
+                raise PermissionDenied(_("An API key cannot manage accounts. Sign in with a password."))
             return view(request, *args, **kwargs)
 
         return cast(View, guarded)

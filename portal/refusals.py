@@ -1,6 +1,10 @@
 """How the portal says no: as a page for people, as JSON for programs."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.core.exceptions import PermissionDenied, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -44,6 +48,15 @@ def answer_to(request: HttpRequest, error: BaseException) -> HttpResponse | None
     if message := explanation(error):
         return _with_wait(refuse(request, message, 503), SECONDS_TO_RECOVER)
     return None
+
+
+@contextmanager
+def shown_in(form: BaseForm) -> Iterator[None]:
+    """Show a refusal above the form's fields, so that what was typed is not lost."""
+    try:
+        yield
+    except Refusal as refusal:
+        form.add_error(None, _printable(refusal))
 
 
 def _is_unstorable_text(error: BaseException) -> bool:

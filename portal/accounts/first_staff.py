@@ -18,6 +18,6 @@ def _has_staff() -> bool:
 
 
 def _token() -> str:
-    # With the last account's id in it, a used link stays dead even if every staff account is later closed.
-    last = User.objects.order_by("-id").values_list("id", flat=True).first()
+    # With the newest staff account's id in it, a used link stays dead even if that account is later closed.
+    last = User.objects.filter(is_staff=True).order_by("-id").values_list("id", flat=True).first()
     return salted_hmac(__name__, str(last), algorithm="sha256").hexdigest()[:32]

@@ -1,0 +1,81 @@
+"""Accounts and their roles."""
+
+import unicodedata
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import default_token_generator
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from ingest.archive.access import Role
+from ingest.archive.log import log
+from ingest.refusal import Refusal
+
+ROLE_NAMES = {
+    Role.READER: gettext_lazy("reader"),
+    Role.LIBRARIAN: gettext_lazy("librarian"),
+    Role.ADMINISTRATOR: gettext_lazy("administrator"),
+}
+
+
+def user_named(name: str) -> User | None:
+    """In any letter case, since phones capitalise what is typed."""
+    name = unicodedata.normalize("NFKC", name).strip()
+    if not name.isprintable():
+        return None
+    # SQLite folds only ASCII letters.
+    spellings = Q(username__iexact=name) | Q(username__in=[name.lower(), name.capitalize(), name.upper()])
+    return min(User.objects.filter(spellings), key=lambda user: (user.username != name, user.pk), default=None)
+
+
+def granted_role(user: User) -> Role:
+    """The role that the account has while it is open."""
+    return Role.ADMINISTRATOR if user.is_superuser else Role.LIBRARIAN if user.is_staff else Role.READER
+
+
+@transaction.atomic
+def add_user(name: str, role: Role, *, email: str = "", by: str = "") -> User:
+    """An account without a password. Its owner chooses one through `password_link`."""
+    if taken := user_named(name):
+        raise Refusal(_("There is already an account named “%(name)s”.") % {"name": taken.username})
+    user = User(username=User.normalize_username(name.strip()), email=email)
+    user.is_staff, user.is_superuser = _flags(role)
+    user.set_unusable_password()
+    try:
+        user.clean_fields()
+    except ValidationError as error:
+        raise Refusal(" ".join(error.messages)) from None
+    user.save()
+    log("account added", by=by, account=user.username, role=role.name.lower())
+    return user
+
+
+@transaction.atomic
+def change_user(user: User, role: Role, *, active: bool, by: str = "") -> None:
+    """Give an account another role, close it or open it again. Its links and decisions stay."""
+    if (role, active) == (granted_role(user), user.is_active):
+        return
+    administrators = User.objects.select_for_update().filter(is_superuser=True, is_active=True)
+    if list(administrators) == [user]:
+        raise Refusal(_("This is the only administrator. Give another account that role first."))
+    user.is_staff, user.is_superuser = _flags(role)
+    user.is_active = active
+    user.save(update_fields=["is_staff", "is_superuser", "is_active"])
+    log("account changed" if active else "account closed", by=by, account=user.username, role=role.name.lower())
+
+
+def password_link(user: User, *, by: str = "") -> str:
+    """A link that sets the account's password. It works once, for three days."""
+    log("password link made", by=by, account=user.username)
+    parts = [urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)]
+    return f"{settings.HRAMBA_BASE_URL}{reverse('set-password', args=parts)}"
+
+
+def _flags(role: Role) -> tuple[bool, bool]:
+    return role >= Role.LIBRARIAN, role is Role.ADMINISTRATOR
