@@ -1,0 +1,35 @@
+"""Readers' reports of pages."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from ingest.archive.log import log
+from ingest.archive.models import Capture
+from portal.access.models import Report
+from portal.rates import Rate
+
+MAX_MESSAGE = 5_000
+REPORTS = Rate("reports", 30, timedelta(hours=1))
+
+
+def report_capture(capture: Capture, client: str, *, kind: str, message: str, email: str) -> Report:
+    REPORTS.spend(client)
+    return Report.objects.create(
+        capture_id=capture.id, url=capture.url, timestamp=capture.timestamp, kind=kind, message=message, email=email
+    )
+
+
+def inbox(*, closed: bool) -> QuerySet[Report]:
+    """Open reports with the longest waiting first, or closed ones with the latest first."""
+    return Report.objects.filter(closed_at__isnull=not closed).order_by("-closed_at" if closed else "id")
+
+
+@transaction.atomic
+def close_report(report: Report, outcome: str, *, by: str) -> None:
+    """The first to close a report is on record. The reader's address is no longer needed, and is erased."""
+    waiting = Report.objects.filter(id=report.id, closed_at=None)
+    if waiting.update(closed_at=timezone.now(), closed_by=by, outcome=outcome, email=""):
+        log("report closed", by=by, report=report.id, url=report.url, outcome=outcome)

@@ -1,0 +1,85 @@
+"""The pages of access rules, their log and readers' reports."""
+
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from ingest.archive.access import Role
+from ingest.archive.access.rules import add_rule, remove_rule
+from ingest.archive.models import LogEntry, Rule
+from ingest.refusal import Refusal
+from portal.access.forms import OutcomeForm, ReportForm, RuleForm
+from portal.access.models import Report
+from portal.access.reports import close_report, inbox, report_capture
+from portal.access.wording import action_name
+from portal.paging import page_of
+from portal.permissions import Request, SignedInRequest, requires
+from portal.rates import client_of
+from portal.refusals import shown_in
+from portal.replay.addresses import archive_path, replay_path
+
+
+@requires(Role.LIBRARIAN)
+def rules(request: SignedInRequest) -> HttpResponse:
+    wanted = request.GET.get("q", "").strip()
+    found = Rule.objects.filter(Q(target__icontains=wanted) | Q(reason__icontains=wanted)).order_by("-id")
+    return render(request, "access/rules.html", {"page": page_of(request, found), "wanted": wanted})
+
+
+@requires(Role.LIBRARIAN)
+def new_rule(request: SignedInRequest) -> HttpResponse:
+    form = RuleForm(request.POST or None, initial=request.GET.dict())
+    if form.is_valid():
+        with shown_in(form):
+            add_rule(**form.cleaned_data, by=request.user.username)
+            messages.success(request, _("The rule is in force."))
+            return redirect("rules")
+    return render(request, "access/new_rule.html", {"form": form})
+
+
+@requires(Role.LIBRARIAN)
+@require_POST
+def lift_rule(request: SignedInRequest, id: int) -> HttpResponse:
+    remove_rule(get_object_or_404(Rule, id=id), by=request.user.username)
+    messages.success(request, _("The rule is lifted. The log keeps what it said."))
+    return redirect("rules")
+
+
+@requires(Role.LIBRARIAN)
+def log(request: SignedInRequest) -> HttpResponse:
+    page = page_of(request, LogEntry.objects.order_by("-id"))
+    rows = [(entry, action_name(entry.action), list(entry.details.items())) for entry in page]
+    return render(request, "access/log.html", {"page": page, "rows": rows})
+
+
+def report(request: Request, id: str) -> HttpResponse:
+    capture = get_object_or_404(request.policy.captures(), id=id)
+    form = ReportForm(request.POST or None)
+    if form.is_valid():
+        with shown_in(form):
+            report_capture(capture, client_of(request), **form.cleaned_data)
+            messages.success(request, _("Thank you. The library's staff will look at the page."))
+            return redirect("home")
+    return render(request, "access/report.html", {"form": form, "capture": capture, "link": replay_path(capture)})
+
+
+@requires(Role.LIBRARIAN)
+def reports(request: SignedInRequest) -> HttpResponse:
+    closed = "closed" in request.GET
+    page = page_of(request, inbox(closed=closed))
+    rows = [(one, archive_path(one.timestamp, one.url)) for one in page]
+    return render(request, "access/reports.html", {"page": page, "rows": rows, "closed": closed})
+
+
+@requires(Role.LIBRARIAN)
+@require_POST
+def close(request: SignedInRequest, id: int) -> HttpResponse:
+    form = OutcomeForm(request.POST)
+    if not form.is_valid():
+        raise Refusal(form.errors["outcome"][0])
+    close_report(get_object_or_404(Report, id=id), form.cleaned_data["outcome"], by=request.user.username)
+    messages.success(request, _("The report is closed."))
+    return redirect("reports")
