@@ -1,15 +1,24 @@
-"""Inserting many rows without making a model object of each, which costs more than the insert."""
+"""Working on many rows at once."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from django.db import connection, models
 
+T = TypeVar("T")
+
+
+def parts_of(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    """Lists short enough for one `IN (…)` or one short transaction."""
+    iterator = iter(items)
+    return iter(lambda: list(islice(iterator, size)), [])
+
 
 def insert_rows(model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    """Insert the rows, passing over those that a unique key says are there."""
+    """Insert the rows that no unique key says are there. Making a model object of each would cost more than this."""
     if not rows:
         return
     fields = {field.attname: field for field in model._meta.concrete_fields}

@@ -1,11 +1,77 @@
 """The `hramba` command."""
 
+import ast
 import os
 import sys
+from pathlib import Path
+
+WRONG_CALL = 2
+LEAVE_THE_HOME_ALONE = ("makemigrations", "makemessages", "compilemessages", "migrate", "check", "doctor", "restore")
 
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
-    from django.core.management import execute_from_command_line
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(overview())
+    elif arguments == ["--version"]:
+        from portal import __version__
 
-    execute_from_command_line(["hramba", *sys.argv[1:]])
+        print(__version__)
+    else:
+        _run(arguments)
+
+
+def commands() -> dict[str, str]:
+    """Each command with the first line of its description, read without importing it: that takes seconds."""
+    root = Path(__file__).resolve().parents[1]
+    patterns = [f"{package}/{app}management/commands/[!_]*.py" for package in _PACKAGES for app in ("", "*/")]
+    paths = sorted((path for pattern in patterns for path in root.glob(pattern)), key=lambda path: path.stem)
+    return {path.stem: (ast.get_docstring(ast.parse(path.read_bytes())) or "").partition("\n")[0] for path in paths}
+
+
+_PACKAGES = ("ingest", "search", "classify", "perma", "portal")
+
+
+def overview() -> str:
+    lines = "\n".join(f"  {name:<12}{summary}" for name, summary in commands().items())
+    return (
+        f"usage: hramba COMMAND [options]\n\nHramba, a web archive for libraries.\n\n{lines}\n\n"
+        "“hramba COMMAND --help” explains a command. Django's own, such as createsuperuser, work too."
+    )
+
+
+def _run(arguments: list[str]) -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line, get_commands
+
+    from ingest.jobs.supervising import end_with_supervisor
+    from ingest.refusal import Refusal
+
+    end_with_supervisor()
+
+    try:
+        django.setup()
+        if arguments[0] != "help" and arguments[0] not in get_commands():
+            _stop(f"There is no command “{arguments[0]}”. “hramba --help” lists them.", WRONG_CALL)
+        if arguments[0] not in (*LEAVE_THE_HOME_ALONE, "help") and not {"-h", "--help"} & set(arguments):
+            from portal.home import prepare_home
+
+            prepare_home()
+        execute_from_command_line(["hramba", *arguments])
+        sys.stdout.flush()
+    except ImproperlyConfigured as error:
+        _stop(str(error), WRONG_CALL)
+    except Refusal as refusal:
+        _stop(str(refusal), 1)
+    except KeyboardInterrupt:
+        _stop("Interrupted. Nothing is lost: run the command again to go on.", 130)
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would try to flush the rest at exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _stop(message: str, status: int) -> None:
+    print(message, file=sys.stderr)
+    raise SystemExit(status)

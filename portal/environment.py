@@ -8,6 +8,9 @@ from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
+DEFAULT_PORT = 8000
+LAST_PORT = Path("cache", "port")
+
 
 def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
@@ -43,6 +46,14 @@ def origin(name: str, default: str) -> str:
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.path or parts.query:
         raise ImproperlyConfigured(f"{name} must be an address without a path, such as https://archive.example.")
     return value.lower()
+
+
+def last_port(home: Path) -> int:
+    """Where the home was last served, so that the links which commands print lead there."""
+    try:
+        return int((home / LAST_PORT).read_text())
+    except (OSError, ValueError):
+        return DEFAULT_PORT
 
 
 def secret_key(home: Path) -> str:

@@ -45,6 +45,7 @@ def ranked(captures: Iterable[Capture], url: str, time: datetime) -> list[Captur
             abs(capture.time.replace(microsecond=0) - time.replace(microsecond=0)),
             normal_url(capture.url) != normal,
             capture.status != 200,
+            bool(capture.truncated),
             capture.time,
             capture.id,
         )

@@ -43,6 +43,8 @@ class GzippedWhole(Exception):
 
 def read_records(extent: Extent, visit: Callable[[Record], T]) -> Iterator[Found[T] | Fault]:
     """`visit` reads what it needs of a record, and may raise `Damaged`. Its value is given if the record is sound."""
+    if gunzipped_start(extent.read(0, PIECE)).startswith(GZIP_MAGIC):
+        raise GzippedWhole(0)
     offset = _past_blanks(extent, 0)
     while offset < extent.size:
         try:
@@ -51,14 +53,14 @@ def read_records(extent: Extent, visit: Callable[[Record], T]) -> Iterator[Found
             end, problem = _end_of(extent, record)
         except Damaged as damage:
             yield Fault(offset, str(damage))
-            offset = _next_start(extent, offset + 1)
+            offset = next_start(extent, offset + 1)
             continue
         if problem:
             yield Fault(offset, problem)
         yield Found(value, offset, end - offset, bool(problem))
         offset = _past_blanks(extent, end)
         if not record.gzipped and (problem or record.type == "filedesc"):
-            offset = _next_start(extent, offset)
+            offset = next_start(extent, offset)
 
 
 def begins_a_record(data: bytes) -> bool:
@@ -89,7 +91,7 @@ def _end_of(extent: Extent, record: Record) -> tuple[int, str]:
     if not (stray or record.cut_short):
         return end, ""
     inside = record.offset + (1 if record.gzipped else record.head_size)
-    if (record.cut_short or not record.gzipped) and _next_start(extent, inside) < end:
+    if (record.cut_short or not record.gzipped) and next_start(extent, inside) < end:
         raise Damaged(_("The record is cut short, or its length is wrong: it runs into the next one."))
     if record.cut_short:
         return end, _("The file ends in the middle of this record. What is there is kept, marked as truncated.")
@@ -105,7 +107,7 @@ def _past_blanks(extent: Extent, offset: int) -> int:
     return offset
 
 
-def _next_start(extent: Extent, offset: int) -> int:
+def next_start(extent: Extent, offset: int) -> int:
     """The first offset from this one on at which a record seems to begin."""
     if begins_a_record(extent.read(offset, PIECE)):
         return _past_blanks(extent, offset)

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,8 +10,10 @@ from typing import BinaryIO
 from uuid import uuid4
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from ingest.archive.models import ArchiveFile
+from ingest.archive.streams import Damaged
 
 
 def home() -> Path:
@@ -25,7 +26,7 @@ def path_of(file: ArchiveFile) -> Path:
 
 def stored_path(path: Path) -> str:
     """Relative inside the home, so that the home can be moved."""
-    return os.fsencode(path.relative_to(home()) if path.is_relative_to(home()) else path).decode(errors="replace")
+    return str(path.relative_to(home()) if path.is_relative_to(home()) else path)
 
 
 def readable_name(path: Path | str) -> str:
@@ -42,16 +43,21 @@ def place_for(sha256: str, name: str) -> Path:
     return home() / "archive" / "files" / sha256[:2] / f"{sha256[:16]}-{plain_name}"
 
 
-def copy_file(source: Path, target: Path) -> None:
+def copy_file(source: Path, target: Path, sha256: str) -> None:
+    digest = hashlib.sha256()
     with source.open("rb") as original, written_whole(target) as copy:
-        shutil.copyfileobj(original, copy, 1 << 20)
+        while chunk := original.read(1 << 20):
+            digest.update(chunk)
+            copy.write(chunk)
+        if digest.hexdigest() != sha256:
+            raise Damaged(_("The file has changed since its checksum was taken. Is it still being written?"))
 
 
 @contextmanager
 def written_whole(target: Path) -> Iterator[BinaryIO]:
     """A file that has its name only once all of it is on the disk."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{uuid4().hex[:8]}.part")
+    draft = target.with_name(f".{uuid4().hex}.part")
     try:
         with draft.open("wb") as stream:
             yield stream

@@ -14,13 +14,14 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from ingest.archive.models import ArchiveFile, Volume
-from ingest.archive.scanning import begins_a_record, gunzipped_start
+from ingest.archive.scanning import begins_a_record, gunzipped_start, next_start
 from ingest.archive.storage import home, path_of, written_whole
 from ingest.archive.streams import PIECE, Damaged, Extent, Gunzipped
 from ingest.jobs.locks import lock
 
 MAX_INFLATION = 200
 ALWAYS_UNPACKED = 1 << 30
+FIRST_RECORD_WITHIN = 64 << 20
 RECORDS_NAME = re.compile(r"\.w?arc(\.gz)?(\.open)?$", re.IGNORECASE)
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, struct.error, ValueError)
 
@@ -38,6 +39,22 @@ def is_archive(path: Path) -> bool:
         return False
     start = gunzipped_start(start) or start
     return start.startswith((b"WARC/", b"filedesc:")) and begins_a_record(start)
+
+
+def check_readable(path: Path) -> None:
+    """Refuse a file that holds no record at all, before it is copied."""
+    if not path.is_file():
+        raise Damaged(_("It is not a file."))
+    if not path.stat().st_size:
+        raise Damaged(_("The file is empty."))
+    members = members_of(path)
+    if not members:
+        raise Damaged(_("The package holds no WARC or ARC file."))
+    with path.open("rb") as stream:
+        start = Extent(stream.fileno(), 0, min(path.stat().st_size, FIRST_RECORD_WITHIN))
+        twice_gzipped = begins_a_record(gunzipped_start(gunzipped_start(start.read(0, PIECE))))
+        if not (members[0][0] or twice_gzipped) and next_start(start, 0) == start.size:
+            raise Damaged(_("It is not a WARC, ARC or WACZ file."))
 
 
 def members_of(path: Path) -> list[tuple[str, int | None]]:

@@ -5,6 +5,8 @@ lost, doubled, or sent again when Redis's visibility timeout ends during a job o
 """
 
 import logging
+import os
+import socket
 from functools import cache
 from typing import Any
 
@@ -17,7 +19,6 @@ from ingest.jobs.health import Check
 
 logger = logging.getLogger(__name__)
 
-QUEUES = ("interactive", "bulk")
 SECONDS_TO_CONNECT = 2
 
 
@@ -60,6 +61,21 @@ def work(queue: str) -> None:
             running.run(job)
     finally:
         connection.close()
+
+
+def run_worker(queue: str, at_once: int) -> None:
+    """Jobs run in threads: those that parse pages hand that to the process pool, which a forked worker could not."""
+    worker = celery_app().WorkController(
+        pool_cls="threads",
+        concurrency=at_once,
+        queues=[queue],
+        hostname=f"{queue}-{os.getpid()}@{socket.gethostname()}",
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    wake(queue)
+    worker.start()
 
 
 def check_broker() -> Check:

@@ -5,6 +5,8 @@ from datetime import timedelta
 
 from django.apps import AppConfig, apps
 
+QUEUES = ("interactive", "bulk")
+
 
 @dataclass(frozen=True, slots=True)
 class JobKind:
@@ -16,6 +18,8 @@ class JobKind:
     """Somebody is waiting: it goes on the queue that bulk work never blocks."""
     every: timedelta | None = None
     """The scheduler starts it this often, without arguments."""
+    at_start: bool = False
+    """The scheduler starts it, without arguments, each time that it starts itself. So does `hramba catchup`."""
     attempts: int = 3
     """How often it is tried after a crash or a lost worker. A refusal is final; an outage is waited out."""
 

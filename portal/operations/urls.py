@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from portal.operations import monitoring
+
+urlpatterns = [
+    path("healthz", monitoring.healthz, name="healthz"),
+]

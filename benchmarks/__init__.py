@@ -1,0 +1,1 @@
+"""Measurements. Each module prints a Markdown table; `make bench` runs them all."""

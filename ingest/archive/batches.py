@@ -1,0 +1,118 @@
+"""A batch of entries: analysed on the pool while the one before it is stored, then stored in one transaction."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from ingest.archive.analysing import Analysing, Analysis
+from ingest.archive.documents import mark_changed, store_documents
+from ingest.archive.entries import Entry
+from ingest.archive.models import Capture, Collection, Copy, Document, Membership, Tombstone, Volume
+from ingest.archive.scanning import Fault
+from ingest.archive.urls import KEY_LENGTH, site_of
+from ingest.rows import insert_rows
+
+ENTRIES_IN_A_BATCH = 1000
+PAGES_IN_A_BATCH = 200
+BYTES_IN_A_BATCH = 24 << 20
+AS_READ = (
+    "id", "url", "method", "time", "record_type", "record_id", "status", "media_type", "redirect", "sha256", "digest",
+    "size", "truncated", "offset", "length", "refers_to",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Destination:
+    volume: Volume
+    collection: Collection
+    owner_id: int | None
+    interactive: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    captures: int
+    documents: int
+    faults: list[Fault]
+
+
+def in_batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    batch: list[Entry] = []
+    pages = size = 0
+    for entry in entries:
+        batch.append(entry)
+        if entry.material:
+            pages, size = pages + 1, size + len(entry.material.body)
+        if len(batch) >= ENTRIES_IN_A_BATCH or pages >= PAGES_IN_A_BATCH or size >= BYTES_IN_A_BATCH:
+            yield batch
+            batch, pages, size = [], 0, 0
+    if batch:
+        yield batch
+
+
+class Batch:
+    def __init__(self, entries: list[Entry], destination: Destination, workers: int) -> None:
+        purged = set(Tombstone.objects.filter(id__in=[entry.id for entry in entries]).values_list("id", flat=True))
+        self.entries, self.destination = [entry for entry in entries if entry.id not in purged], destination
+        materials = {entry.material.document_id: entry.material for entry in self.entries if entry.material}
+        known = set(Document.objects.filter(id__in=materials).values_list("id", flat=True))
+        new = [material for key, material in materials.items() if key not in known]
+        self._analysing = Analysing(new, destination.collection.language, workers)
+
+    def store(self) -> Stored:
+        results = self._analysing.results()
+        unread = {key: result for key, result in results.items() if isinstance(result, str)}
+        faults = []
+        for entry in self.entries:
+            if entry.material and (cause := unread.get(entry.material.document_id)):
+                message = _("%(url)s is kept, but its text cannot be searched. %(cause)s")
+                faults.append(Fault(entry.offset, message % {"url": entry.url[:200], "cause": cause}))
+                entry.material = None
+        with transaction.atomic():
+            new, again, clashes = self._sorted_out()
+            wanted = {entry.material.document_id for entry in new if entry.material}
+            analyses = [one for one in results.values() if isinstance(one, Analysis) and one.document_id in wanted]
+            documents = store_documents(analyses)
+            self._store_captures(new, again)
+            fresh, interactive = {one.document_id for one in analyses}, self.destination.interactive
+            touched = {entry.material.document_id for entry in new if entry.material} | set(again.values())
+            mark_changed(fresh, interactive=interactive, analysed=True)
+            mark_changed(filter(None, touched - fresh), interactive=interactive)
+        return Stored(len(new), documents, faults + clashes)
+
+    def _sorted_out(self) -> tuple[list[Entry], dict[tuple[str, int, int], str | None], list[Fault]]:
+        """New captures; known ones, by id and place, with their document; and records that only claim to be known."""
+        rows = Capture.objects.filter(id__in=[entry.id for entry in self.entries])
+        known = {row[0]: row[1:] for row in rows.values_list("id", "sha256", "document_id")}
+        new, again, clashes = [], {}, []
+        for entry in self.entries:
+            if entry.id not in known:
+                new.append(entry)
+                known[entry.id] = (entry.sha256, None)
+            elif entry.sha256 in ("", known[entry.id][0]):
+                again[entry.id, entry.offset, entry.length] = known[entry.id][1]
+            else:
+                message = _("The archive already holds other content under this record's id, URL and date.")
+                clashes.append(Fault(entry.offset, message))
+        return new, again, clashes
+
+    def _store_captures(self, new: list[Entry], again: Iterable[tuple[str, int, int]]) -> None:
+        volume_id, owner_id = self.destination.volume.id, self.destination.owner_id
+        rows = [
+            (
+                *(getattr(entry, name) for name in AS_READ),
+                *(entry.urlkey[:KEY_LENGTH], entry.urlkey[KEY_LENGTH:], site_of(entry.url), volume_id, owner_id),
+                entry.material.document_id if entry.material else None,
+            )
+            # In one order, so that two ingests of the same records never deadlock on PostgreSQL.
+            for entry in sorted(new, key=lambda entry: entry.id)
+        ]
+        insert_rows(Capture, (*AS_READ, "key", "key_rest", "site", "volume_id", "owner_id", "document_id"), rows)
+        places = {*again, *((entry.id, entry.offset, entry.length) for entry in new)}
+        ids = sorted({place[0] for place in places})
+        here = Capture.objects.filter(id__in=ids).values_list("id", "offset", "length", "volume_id")
+        copies = places - {row[:3] for row in here if row[3] == volume_id}
+        insert_rows(Copy, ("capture_id", "offset", "length", "volume_id"), [(*place, volume_id) for place in copies])
+        insert_rows(Membership, ("capture_id", "collection_id"), [(pk, self.destination.collection.id) for pk in ids])

@@ -1,0 +1,76 @@
+"""Taking a file into the archive's care.
+
+Beside the files lies a note for each, with what the file cannot say itself: its collections and its owner. With the
+notes, a lost database can be filled again and nothing private or unpublished comes out.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+
+from ingest.archive import storage
+from ingest.archive.models import ArchiveFile, Collection, Tombstone
+from ingest.refusal import Refusal
+
+NOTE_VERSION = 1
+
+
+def deposit(path: Path, sha256: str, collection: Collection, *, in_place: bool, owner_id: int | None) -> ArchiveFile:
+    """The file's row. A known file whose stored copy is missing or damaged is mended from this one."""
+    file = ArchiveFile.objects.filter(sha256=sha256).first()
+    if file is None and Tombstone.objects.filter(former_files__icontains=sha256).exists():
+        raise Refusal(_("Records were purged from this file, so it cannot be taken in again."))
+    if file is None or not _is_sound(file, path):
+        name = file.name if file else storage.readable_name(path.name)
+        # A name that is not text could not be stored, and so not be found again.
+        stays = (in_place or path.is_relative_to(storage.home() / "archive")) and str(path).isprintable()
+        place = path if stays else storage.place_for(sha256, name)
+        if not stays:
+            storage.copy_file(path, place, sha256)
+        file = file or ArchiveFile(sha256=sha256, name=name, size=place.stat().st_size)
+        file.path = storage.stored_path(place)
+    joins = file.pk is None or not file.collections.filter(id=collection.id).exists()
+    file.complete = file.complete and not joins
+    owner = User.objects.filter(id=owner_id).values_list("username", flat=True).first() if owner_id else None
+    write_note(file, [*(file.collections.all() if file.pk else []), collection], owner)
+    file.save()
+    file.collections.add(collection)
+    return file
+
+
+def write_note(file: ArchiveFile, collections: list[Collection], owner: str | None) -> None:
+    """A file keeps the owner that it was first deposited with."""
+    described = {one.name: {"title": one.title, "published": one.published} for one in collections}
+    note = {"version": NOTE_VERSION, "sha256": file.sha256, "name": file.name, "path": file.path}
+    note |= {"collections": described, "owner": (read_note(file.sha256) or {"owner": owner})["owner"]}
+    with storage.written_whole(_note_path(file.sha256)) as stream:
+        stream.write(json.dumps(note, ensure_ascii=False, indent=1).encode())
+
+
+def read_note(sha256: str) -> dict[str, Any] | None:
+    try:
+        return dict(json.loads(_note_path(sha256).read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def notes() -> Iterator[dict[str, Any]]:
+    paths = sorted((storage.home() / "archive" / "deposits").glob("*/*.json"))
+    return filter(None, (read_note(path.stem) for path in paths))
+
+
+def forget_note(sha256: str) -> None:
+    _note_path(sha256).unlink(missing_ok=True)
+
+
+def _note_path(sha256: str) -> Path:
+    return storage.home() / "archive" / "deposits" / sha256[:2] / f"{sha256}.json"
+
+
+def _is_sound(file: ArchiveFile, offered: Path) -> bool:
+    stored = storage.path_of(file)
+    return stored == offered or (stored.is_file() and storage.sha256_of(stored) == file.sha256)

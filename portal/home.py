@@ -1,0 +1,60 @@
+"""Makes the home on first use, and brings an older one up to date."""
+
+import pkgutil
+from pathlib import Path
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+
+from ingest.archive.storage import written_whole
+from ingest.faults import explained
+from ingest.jobs.locks import lock
+from ingest.refusal import Refusal
+
+FORMAT_VERSION = 1
+"""Raise it with any change that an earlier release could not read."""
+
+
+def prepare_home() -> None:
+    with explained():
+        check_format(settings.HRAMBA_HOME)
+        if unapplied_migrations():
+            with lock("migrate"):
+                call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        if format_of(settings.HRAMBA_HOME) != FORMAT_VERSION:
+            write_format(settings.HRAMBA_HOME)
+
+
+def format_of(folder: Path) -> int | None:
+    try:
+        return int((folder / "format-version").read_text())
+    except FileNotFoundError:
+        return None
+    except ValueError:
+        raise Refusal(f"{folder / 'format-version'} must hold a number, such as {FORMAT_VERSION}.") from None
+
+
+def write_format(folder: Path) -> None:
+    with written_whole(folder / "format-version") as stream:
+        stream.write(f"{FORMAT_VERSION}\n".encode())
+
+
+def check_format(folder: Path) -> None:
+    if (found := format_of(folder) or 0) > FORMAT_VERSION:
+        raise Refusal(
+            f"{folder} has format {found}, and this Hramba reads formats up to {FORMAT_VERSION}. "
+            "Install a newer Hramba. Nothing was changed."
+        )
+
+
+def unapplied_migrations() -> set[tuple[str, str]]:
+    """Found by their files' names, since loading them all would slow every command."""
+    present = {
+        (app.label, module.name)
+        for app in apps.get_app_configs()
+        for module in pkgutil.iter_modules([f"{app.path}/migrations"])
+    }
+    return present - set(MigrationRecorder(connection).applied_migrations())

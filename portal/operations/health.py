@@ -1,0 +1,94 @@
+"""Asks each part whether it works."""
+
+import shutil
+import tempfile
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from filelock import Timeout
+
+from ingest.archive.models import ArchiveFile
+from ingest.archive.storage import path_of
+from ingest.faults import explanation
+from ingest.jobs.health import Check
+from ingest.jobs.kinds import working_apps
+from ingest.jobs.locks import lock
+from ingest.jobs.models import Change, Job
+from portal.home import check_format, unapplied_migrations
+
+VITAL = ("portal.operations.health.check_database", "ingest.jobs.broker.check_broker")
+LITTLE_ROOM = 1 << 30
+LONG_WAIT = timedelta(minutes=10)
+
+
+def all_checks() -> list[str]:
+    return list(dict.fromkeys([*VITAL, *(path for app in reversed(working_apps()) for path in app.checks)]))
+
+
+def run_checks(paths: Iterable[str]) -> list[Check]:
+    checks = []
+    for path in paths:
+        try:
+            checks.append(import_string(path)())
+        except Exception as error:
+            name = path.rpartition(".")[2].removeprefix("check_").replace("_", " ")
+            checks.append(Check(name, False, explanation(error) or str(error).strip().partition("\n")[0]))
+            connection.close_if_unusable_or_obsolete()
+    return checks
+
+
+def check_database() -> Check:
+    if unapplied_migrations():
+        return Check("database", False, "Its tables are missing or out of date. Run “hramba migrate”.")
+    return Check("database", True, f"{connection.display_name} answers.")
+
+
+def check_home() -> Check:
+    home = settings.HRAMBA_HOME
+    check_format(home)
+    tempfile.TemporaryFile(dir=home).close()
+    free = shutil.disk_usage(home).free
+    advice = " Free some space, or ingest with --in-place." if free < LITTLE_ROOM else ""
+    return Check("home", free >= LITTLE_ROOM, f"{home} has {free / 2**30:,.1f} GiB free.{advice}")
+
+
+def check_archive_files() -> Check:
+    files = ArchiveFile.objects.only("path")
+    missing = [path_of(file) for file in files.iterator() if not path_of(file).is_file()]
+    if missing:
+        advice = "Put it back, or ingest it again from a copy or its new place."
+        return Check("archive files", False, f"{len(missing):,} missing, such as {missing[0]}. {advice}")
+    return Check("archive files", True, f"All {files.count():,} are there. “hramba verify” checks their content.")
+
+
+def check_background_work() -> Check:
+    try:
+        with lock("scheduler", seconds=0):
+            is_scheduled = False
+    except Timeout:
+        is_scheduled = True
+    stale = Job.objects.filter(state=Job.State.WAITING, due_at__lt=timezone.now() - LONG_WAIT).count()
+    waiting = f"Changes to follow: {Change.objects.count():,}. Jobs waiting over ten minutes: {stale:,}."
+    if not is_scheduled:
+        start = "“hramba scheduler” and “hramba worker”" if settings.HRAMBA_BROKER_URL else "“hramba serve”"
+        detail = f"No scheduler runs. {waiting} Start {start}, or run “hramba catchup”."
+        return Check("background work", False, detail, optional=True)
+    return Check("background work", not stale, f"{waiting}{' Start more workers.' if stale else ''}", optional=True)
+
+
+def check_addresses() -> Check:
+    base, replay = settings.HRAMBA_BASE_URL, settings.HRAMBA_REPLAY_URL
+    if base == replay:
+        return Check("addresses", False, "HRAMBA_REPLAY_URL must name another host than HRAMBA_BASE_URL.")
+    if not base.startswith("https://"):
+        detail = f"Citations will name {base}. Set HRAMBA_BASE_URL to a public https address before anyone cites."
+        return Check("addresses", False, detail, optional=True)
+    if not settings.HRAMBA_TRUSTED_PROXIES:
+        return Check("addresses", False, "Name the TLS proxy's network in HRAMBA_TRUSTED_PROXIES.")
+    if not replay.startswith("https://"):
+        return Check("addresses", False, "Set HRAMBA_REPLAY_URL to an https host under the portal's.")
+    return Check("addresses", True, f"{base}, with replay at {replay}.")

@@ -1,0 +1,53 @@
+"""Take WARC, ARC and WACZ files into the archive."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from ingest.archive.collections import DEFAULT_COLLECTION, collection_named
+from ingest.archive.intake import Intake, Outcome, archive_files
+from ingest.commands import HrambaCommand
+from ingest.jobs.running import enqueue, run_now
+
+
+class Command(HrambaCommand):
+    help = __doc__
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file, or a folder of them")
+        parser.add_argument("--collection", default=DEFAULT_COLLECTION, metavar="NAME", help="(default: %(default)s)")
+        parser.add_argument("--in-place", action="store_true", help="leave the files where they are, and copy nothing")
+        parser.add_argument("--unpublished", action="store_true", help="keep a new collection from the public")
+        parser.add_argument("--workers", type=int, default=0, metavar="N", help="processes (default: one a core)")
+        parser.add_argument("--queue", action="store_true", help="hand each file to the workers, and return at once")
+
+    def handle(self, *, paths: list[Path], json: bool, queue: bool, **options: Any) -> None:
+        intake = Intake(options["collection"], options["in_place"], options["unpublished"], workers=options["workers"])
+        if queue:
+            result = self._queue(paths, intake)
+        else:
+            with self.progress("Ingesting") as report:
+                absolute = [str(path.absolute()) for path in paths]
+                result = run_now("ingest", report=report, paths=absolute, intake=asdict(intake)).result or {}
+        for error in result["errors"]:
+            self.warn(f"{error['file']}, offset {error['offset']}: {error['message']}")
+        if result["unindexed"]:
+            self.warn(f"The pages are stored, but cannot be searched yet. {result['unindexed']}")
+        if json:
+            self.write_json(result)
+        elif queue:
+            self.stdout.write(f"Files queued: {len(result['jobs']):,}. A running worker or server takes them.")
+        else:
+            self.stdout.write(
+                "New files: {files:,}, captures: {captures:,}, documents: {documents:,}.".format(**result)
+            )
+        self.exit_if_failed(result["errors"] or result["unindexed"])
+
+    def _queue(self, paths: list[Path], intake: Intake) -> dict[str, Any]:
+        outcome = Outcome()
+        collection_named(intake.collection, published=not intake.unpublished)
+        files = archive_files(paths, outcome)
+        jobs = [enqueue("ingest", paths=[str(path)], intake=asdict(intake)) for path, _size in files]
+        return outcome.as_json() | {"jobs": [str(job.id) for job in jobs]}
