@@ -1,0 +1,9 @@
+from ingest.jobs.kinds import Follower, JobKind, WorkingApp
+
+
+class SearchConfig(WorkingApp):
+    default = True
+    name = "search"
+    followers = (Follower("index", "search.following.follow"),)
+    jobs = (JobKind("reindex", "search.rebuilding.reindex_job"),)
+    checks = ("search.health.check_index",)

@@ -1,0 +1,15 @@
+"""Where the index is kept: Tantivy in the home, or an Elasticsearch or OpenSearch server."""
+
+from django.conf import settings
+
+from search.engines.interface import Engine
+
+
+def current_engine() -> Engine:
+    if settings.HRAMBA_SEARCH_URL:
+        from search.engines.elasticsearch import ServerEngine
+
+        return ServerEngine(settings.HRAMBA_SEARCH_URL)
+    from search.engines.tantivy import TantivyEngine
+
+    return TantivyEngine(settings.HRAMBA_HOME / "index")

@@ -1,0 +1,184 @@
+"""The engine for a cluster: Elasticsearch, or OpenSearch. The address names an alias of the live index."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+import numpy as np
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from ingest.refusal import Refusal, Unavailable
+from search.engines.clauses import Clause, among
+from search.engines.interface import COLUMNS, Engine, Entry, IndexLost, Matches, Reader, Sort
+from search.engines.server_clients import Rejected, Server, client_for
+from search.engines.server_queries import Body, index_body, query_of
+
+PAGE = 10_000
+BULK_BYTES = 4_000_000
+READ_SECONDS, WRITE_SECONDS = 20, 120
+BACK_OFF_SECONDS = (0.1, 0.2, 0.5, 1, 2, 4, 8, 16)
+BUSY = 429
+ORDERS = {Sort.RELEVANCE: {"_score": "desc"}, Sort.NEWEST: {"span": "desc"}, Sort.OLDEST: {"first": "asc"}}
+
+
+class EntriesRejected(Exception):
+    """The server took the rest of a batch. The outbox sets the documents aside, and tries each again."""
+
+
+class ServerEngine(Engine):
+    def __init__(self, url: str) -> None:
+        self.server = Server.at(url, settings.HRAMBA_SEARCH_API_KEY, settings.HRAMBA_SEARCH_CA)
+        self.client = client_for(self.server, os.getpid())
+        self.address = f"{self.server.origin}/{self.server.index}"
+
+    def ping(self) -> None:
+        self.ask("GET", f"/{self.server.index}-*/_count?terminate_after=1")
+
+    def create(self, name: str) -> None:
+        self.ask("PUT", self._path(name), index_body(), writing=True)
+
+    def write(self, name: str, replacing: Sequence[str], entries: Iterable[Entry]) -> None:
+        # This also finds a deleted index, which a bulk request would make again without its mapping.
+        self.ask("POST", f"{self._path(name)}/_refresh", writing=True)
+        actions = {entry.id: _lines({"index": {"_id": entry.id}}, _source(entry)) for entry in entries}
+        held = ServerReader(self, self._path(name)).hits(among("document", replacing), Sort.NEWEST, None)
+        actions |= {hit["_id"]: _lines({"delete": {"_id": hit["_id"]}}) for hit in held if hit["_id"] not in actions}
+        failures = [failure for chunk in _chunks(actions.values()) for failure in self._bulk(name, chunk)]
+        self.ask("POST", f"{self._path(name)}/_refresh", writing=True)
+        if failures:
+            raise EntriesRejected(f"{self.address} rejected {len(failures)} entries, such as {failures[0]}")
+
+    def reader(self, name: str) -> Reader:
+        return ServerReader(self, self._path(name))
+
+    def verify(self, name: str) -> None:
+        """The server checks its own files, and a search fails when a shard is out of order."""
+        self.ask("POST", f"{self._path(name)}/_search?allow_partial_search_results=false", {"size": 1})
+
+    def keep_only(self, name: str, former: Iterable[str]) -> None:
+        self.ask("PUT", f"{self._path(name)}/_alias/{self.server.index}", writing=True)
+        for old in former:
+            self.drop(old)
+
+    def drop(self, name: str) -> None:
+        with suppress(IndexLost):
+            self.ask("DELETE", self._path(name), writing=True)
+
+    def ask(self, method: str, path: str, body: Body | bytes | None = None, *, writing: bool = False) -> Any:
+        """A writer waits for a busy server. A reader is told at once."""
+        pauses = iter(BACK_OFF_SECONDS if writing else ())
+        while True:
+            try:
+                return self.client.request(method, path, body, WRITE_SECONDS if writing else READ_SECONDS)
+            except Rejected as rejected:
+                if rejected.status != BUSY or (pause := next(pauses, None)) is None:
+                    raise self._refusal(rejected) from rejected
+                time.sleep(pause)
+
+    def _bulk(self, name: str, actions: list[bytes]) -> list[str]:
+        """Send again what the server was too busy for, and tell what it would not take."""
+        failures = []
+        for pause in (*BACK_OFF_SECONDS, 0):
+            answer = self.ask("POST", f"{self._path(name)}/_bulk", b"".join(actions), writing=True)
+            items = [next(iter(item.values())) for item in answer["items"]]
+            errors = [(action, item) for action, item in zip(actions, items, strict=True) if "error" in item]
+            failures += [f"{item['_id']}: {item['error']}" for _action, item in errors if item["status"] == 400]
+            again = [(action, item) for action, item in errors if item["status"] != 400]
+            if not again:
+                return failures
+            if any(item["status"] != BUSY for _action, item in again):
+                break
+            actions = [action for action, _item in again]
+            time.sleep(pause)
+        raise self._refusal(Rejected(again[0][1]["status"], again[0][1]["error"]))
+
+    def _path(self, name: str) -> str:
+        return f"/{self.server.index}-{name}"
+
+    def _refusal(self, rejected: Rejected) -> Refusal:
+        if "index_not_found_exception" in rejected.detail:
+            return IndexLost(self.address)
+        if "too_many_clauses" in rejected.detail or "too_many_nested_clauses" in rejected.detail:
+            return Refusal(_("The query is too much for the search server. Use fewer words."))
+        if rejected.status in (401, 403) and "cluster_block" not in rejected.detail:
+            cause = _("it refused the password in HRAMBA_SEARCH_URL or the key in HRAMBA_SEARCH_API_KEY")
+        elif "CERTIFICATE_VERIFY_FAILED" in rejected.detail:
+            cause = _("its certificate is not trusted; name its authority’s file in HRAMBA_SEARCH_CA")
+        elif "refused" in rejected.detail and not rejected.status:
+            cause = _("nothing answers there")
+        else:
+            cause = rejected.detail[:300]
+        return Unavailable(
+            _("Search is unavailable, because the server at %(address)s cannot be used: %(cause)s.")
+            % {"address": self.server.origin, "cause": cause}
+        )
+
+
+class ServerReader(Reader):
+    exact_up_to = PAGE
+
+    def __init__(self, engine: ServerEngine, path: str) -> None:
+        self.engine, self.path = engine, path
+
+    def count(self, clause: Clause) -> int:
+        return int(
+            self._search({"query": query_of(clause), "size": 0, "track_total_hits": True})["hits"]["total"]["value"]
+        )
+
+    def matches(self, clause: Clause, sort: Sort, limit: int) -> Matches:
+        hits = list(self.hits(clause, sort, limit))
+        scores = np.array([hit["sort"][0] if sort is Sort.RELEVANCE else 0 for hit in hits], np.float64)
+        columns = {name: np.array([hit["fields"][name][0] for hit in hits], np.int64) for name in COLUMNS}
+        return Matches([hit["_id"] for hit in hits], scores, columns)
+
+    def hits(self, clause: Clause, sort: Sort, limit: int | None) -> Iterator[Body]:
+        """Past the server's window of 10,000, each request goes on after the last hit of the one before."""
+        order = [ORDERS[sort], {"entry": "asc"}]
+        body = {"query": query_of(clause), "sort": order, "docvalue_fields": COLUMNS, "track_total_hits": False}
+        done = 0
+        while size := PAGE if limit is None else min(PAGE, limit - done):
+            hits = self._search(body | {"size": size})["hits"]["hits"]
+            yield from hits
+            if len(hits) < size:
+                return
+            done, body["search_after"] = done + size, hits[-1]["sort"]
+
+    def stored(self, references: Sequence[Any]) -> list[str | None]:
+        found = {}
+        for at in range(0, len(references), PAGE):
+            body = {"query": {"ids": {"values": references[at : at + PAGE]}}, "stored_fields": ["stored"], "size": PAGE}
+            found |= {hit["_id"]: hit["fields"]["stored"][0] for hit in self._search(body)["hits"]["hits"]}
+        return [found.get(reference) for reference in references]
+
+    def aggregate(self, clause: Clause, aggregations: dict[str, Any]) -> dict[str, Any]:
+        return dict(self._search({"query": query_of(clause), "size": 0, "aggs": aggregations})["aggregations"])
+
+    def _search(self, body: Body) -> Any:
+        # Term statistics of all shards, and the same replicas each time, keep the order of hits steady.
+        options = "search_type=dfs_query_then_fetch&preference=hramba&allow_partial_search_results=false"
+        return self.engine.ask("POST", f"{self.path}/_search?{options}", body)
+
+
+def _source(entry: Entry) -> Body:
+    return {**entry.streams, **entry.keywords, **entry.numbers, "stored": entry.stored}
+
+
+def _lines(*values: Body) -> bytes:
+    return b"".join(msgspec.json.encode(value) + b"\n" for value in values)
+
+
+def _chunks(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
+    chunk: list[bytes] = []
+    size = 0
+    for action in actions:
+        if chunk and size + len(action) > BULK_BYTES:
+            yield chunk
+            chunk, size = [], 0
+        chunk.append(action)
+        size += len(action)
+    if chunk:
+        yield chunk

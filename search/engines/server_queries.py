@@ -1,0 +1,83 @@
+"""The request bodies that Elasticsearch and OpenSearch share. They need no plug-in and no scripting."""
+
+from typing import Any
+
+from django.conf import settings
+
+from search.engines.clauses import (
+    AllOf,
+    Among,
+    AnyOf,
+    Begins,
+    Between,
+    Clause,
+    Near,
+    Phrase,
+    Scored,
+    Term,
+    patterns_of,
+)
+from search.engines.interface import FACETS, KEYWORDS, NUMBERS, STREAMS
+
+Body = dict[str, Any]
+BM25_SCALE = 2.2
+"""Lucene leaves out BM25's factor of k1 + 1, which Tantivy has."""
+
+
+def index_body() -> Body:
+    fields: Body = {"stored": {"type": "keyword", "index": False, "doc_values": False, "store": True}}
+    fields |= {name: {"type": "text", "analyzer": "whitespace"} for name in STREAMS}
+    fields |= {name: {"type": "keyword", "doc_values": name in (*FACETS, "entry")} for name in (*KEYWORDS, *FACETS)}
+    fields |= {name: {"type": "long", "index": name == "time"} for name in NUMBERS}
+    return {
+        "settings": {
+            "number_of_shards": settings.HRAMBA_SEARCH_SHARDS,
+            "number_of_replicas": settings.HRAMBA_SEARCH_REPLICAS,
+        },
+        # The text is in the database, from which every index is built.
+        "mappings": {"dynamic": "strict", "_source": {"enabled": False}, "properties": fields},
+    }
+
+
+def query_of(clause: Clause) -> Body:
+    match clause:
+        case Term(field, value, weight):
+            return {"term": {field: {"value": value, "boost": weight * BM25_SCALE}}}
+        case Scored(inner, score):
+            return {"constant_score": {"filter": query_of(inner), "boost": score}}
+        case AnyOf(parts):
+            return _any([query_of(part) for part in parts])
+        case AllOf(parts, without, better):
+            return {
+                "bool": {
+                    "must": [query_of(part) for part in parts] or [{"match_all": {"boost": 0}}],
+                    "must_not": [query_of(part) for part in without],
+                    "should": [query_of(part) for part in better],
+                }
+            }
+    return {"constant_score": {"filter": _filter(clause), "boost": 0}}
+
+
+def _filter(clause: Among | Begins | Between | Near | Phrase) -> Body:
+    match clause:
+        case Among(field, values):
+            return {"terms": {field: list(values)}}
+        case Begins(field, (prefix,)):
+            return {"prefix": {field: prefix}}
+        case Begins(field, prefixes):
+            return _any([{"regexp": {field: {"value": f"{one}.*", "flags": "NONE"}}} for one in patterns_of(prefixes)])
+        case Between(field, first, last):
+            return {"range": {field: {"gte": first, "lte": last}}}
+        case Near(field, one, other, gap):
+            return _any([_in_order(field, (one, other), gap), _in_order(field, (other, one), gap)])
+        case Phrase(field, places):
+            return _in_order(field, places, 0)
+
+
+def _in_order(field: str, places: tuple[tuple[str, ...], ...], gap: int) -> Body:
+    clauses = [{"span_or": {"clauses": [{"span_term": {field: term}} for term in terms]}} for terms in places]
+    return {"span_near": {"clauses": clauses, "slop": gap, "in_order": True}}
+
+
+def _any(queries: list[Body]) -> Body:
+    return {"bool": {"should": queries}} if queries else {"match_none": {}}

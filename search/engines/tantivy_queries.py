@@ -1,0 +1,77 @@
+"""Tantivy's schema, and clauses as its queries."""
+
+from tantivy import FieldType, Occur, Query, Schema, SchemaBuilder
+
+from search.engines.clauses import (
+    AllOf,
+    Among,
+    AnyOf,
+    Begins,
+    Between,
+    Clause,
+    Near,
+    Phrase,
+    Scored,
+    Term,
+    patterns_of,
+)
+from search.engines.interface import FACETS, KEYWORDS, NUMBERS, STREAMS
+
+
+def _schema() -> Schema:
+    builder = SchemaBuilder()
+    for name in STREAMS:
+        builder.add_text_field(name, tokenizer_name="whitespace")
+    for name in (*KEYWORDS, *FACETS):
+        builder.add_text_field(name, tokenizer_name="raw", index_option="basic", fast=name in FACETS)
+    for name in NUMBERS:
+        builder.add_integer_field(name, fast=True)
+    builder.add_bytes_field("stored", stored=True)
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+def query_of(clause: Clause) -> Query:
+    match clause:
+        case Term(field, value, weight):
+            return Query.boost_query(Query.term_query(SCHEMA, field, value, "freq"), weight)
+        case Scored(inner, score):
+            return Query.const_score_query(query_of(inner), score)
+        case AnyOf(parts):
+            return _any([query_of(part) for part in parts])
+        case AllOf(parts, without, better):
+            must = [query_of(part) for part in parts] or [Query.const_score_query(Query.all_query(), 0)]
+            return Query.boolean_query(
+                [(Occur.Must, query) for query in must]
+                + [(Occur.MustNot, query_of(part)) for part in without]
+                + [(Occur.Should, query_of(part)) for part in better]
+            )
+    return Query.const_score_query(_filter(clause), 0)
+
+
+def _filter(clause: Among | Begins | Between | Near | Phrase) -> Query:
+    match clause:
+        case Among(field, values) if len(values) <= 4:
+            return _any([Query.term_query(SCHEMA, field, value, "basic") for value in values])
+        case Among(field, values):
+            return Query.term_set_query(SCHEMA, field, list(values))
+        case Begins(field, prefixes):
+            return _any([Query.regex_query(SCHEMA, field, f"{pattern}.*") for pattern in patterns_of(prefixes)])
+        case Between(field, first, last):
+            return Query.range_query(SCHEMA, field, FieldType.Integer, first, last)
+        case Near(field, one, other, gap):
+            return _any([_phrase(field, (one, other), gap), _phrase(field, (other, one), gap)])
+        case Phrase(field, places):
+            return _phrase(field, places, 0)
+
+
+def _phrase(field: str, places: tuple[tuple[str, ...], ...], slop: int) -> Query:
+    if all(len(terms) == 1 for terms in places):
+        return Query.phrase_query(SCHEMA, field, [terms[0] for terms in places], slop)
+    return Query.regex_phrase_query(SCHEMA, field, [next(patterns_of(terms)) for terms in places], slop)
+
+
+def _any(queries: list[Query]) -> Query:
+    return queries[0] if len(queries) == 1 else Query.boolean_query([(Occur.Should, query) for query in queries])

@@ -1,0 +1,169 @@
+"""Turns documents into index entries, and collects their word forms. It is on the ingest's hot path."""
+
+import hashlib
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from urllib.parse import unquote
+
+from ingest.text.analysis import clean, fold
+from ingest.text.content import Content, Passage
+
+from ingest.archive.models import Capture, Document
+from ingest.metadata.records import searched_records_of
+from ingest.metadata.statements import UDC, Element, Source, Statement
+from ingest.refusal import Refusal
+from ingest.text import lemmagen
+from search.cards import OUTSIDE_OWNER, PUBLIC_OWNER, Card
+from search.engines.interface import Entry
+from search.keys import path_of, pieces_of, places_of, udc_classes
+from search.query.periods import ALWAYS, seconds_of
+
+logger = logging.getLogger(__name__)
+
+GAP = "¶"
+"""Stands between two values, so that no phrase runs across them; and in an empty zone, so that both engines take its
+average length over the same entries."""
+ZONE_OF = {
+    Element.TITLE: "title",
+    Element.CREATOR: "creator",
+    Element.CONTRIBUTOR: "creator",
+    Element.SUBJECT: "subject",
+    Element.DESCRIPTION: "about",
+    Element.PUBLISHER: "about",
+    Element.COVERAGE: "about",
+}
+URL_WORD = re.compile(r"[^\W_]{1,64}")
+DOCUMENTS_IN_MEMORY = 50
+
+Holder = tuple[str, tuple[int, ...]]
+"""An owner and a set of collections."""
+Captures = list[tuple[int, str]]
+
+
+@dataclass(slots=True)
+class Batch:
+    entries: list[Entry] = field(default_factory=list)
+    words: dict[str, set[tuple[str, str]]] = field(default_factory=lambda: defaultdict(set))
+    """Forms with their lemmas, by language."""
+
+    def forms(self) -> set[tuple[str, str, str, str]]:
+        """Folded form, form, language and lemma. Each lemma counts as a form of itself. Numbers need no row."""
+        return {
+            (fold(spelling), spelling, language, lemma)
+            for language, words in self.words.items()
+            for form, lemma in words
+            if not (form == lemma and form.isdigit())
+            for spelling in (form, lemma)
+        }
+
+
+@lru_cache(maxsize=200_000)
+def form_term(form: str) -> str:
+    """`gledalisce=gledališče`: it begins as a reader without carons types it, and still tells spellings apart."""
+    folded = fold(form)
+    return form if folded == form else f"{folded}={form}"
+
+
+def url_words(url: str) -> list[str]:
+    return sorted(set(URL_WORD.findall(fold(unquote(url[:1000])))))
+
+
+def entries_of(document_ids: Sequence[str]) -> Batch:
+    batch = Batch()
+    for at in range(0, len(document_ids), DOCUMENTS_IN_MEMORY):
+        documents = list(Document.objects.filter(id__in=document_ids[at : at + DOCUMENTS_IN_MEMORY]))
+        records, holdings = searched_records_of(documents), _holdings(documents)
+        for document in documents:
+            zones = _zones(document, records[document.id])
+            streams = _streams(zones, batch.words[document.language])
+            batch.entries += _entries(document, streams, records[document.id], holdings[document.id])
+    return batch
+
+
+def _holdings(documents: Sequence[Document]) -> dict[str, dict[Holder, Captures]]:
+    collections: dict[tuple[str, int | None, int, str], list[int]] = defaultdict(list)
+    rows = Capture.objects.filter(document_id__in=[document.id for document in documents]).values_list(
+        "document_id", "owner_id", "time", "id", "memberships__collection_id"
+    )
+    for document_id, owner_id, time, capture_id, collection_id in rows:
+        collections[str(document_id), owner_id, seconds_of(time), capture_id] += filter(None, [collection_id])
+    holdings: dict[str, dict[Holder, Captures]] = defaultdict(lambda: defaultdict(list))
+    for (document_id, owner_id, seconds, capture_id), ids in collections.items():
+        holdings[document_id][str(owner_id or PUBLIC_OWNER), tuple(sorted(ids))].append((seconds, capture_id))
+    for item in documents:
+        if item.outside_collection_id:
+            seconds = seconds_of(item.outside_date) if item.outside_date else ALWAYS.first
+            holdings[item.id][OUTSIDE_OWNER, (item.outside_collection_id,)].append((seconds, ""))
+    return holdings
+
+
+def _zones(document: Document, record: Sequence[Statement]) -> dict[str, list[Passage]]:
+    zones: dict[str, list[Passage]] = {zone: [] for zone in (*ZONE_OF.values(), "main", "rest")}
+    try:
+        content = Content.unpack(document.content)
+        zones |= {"title": [content.title], "main": [content.main], "rest": [content.rest]}
+    except Refusal as refusal:
+        logger.warning("%s is indexed by its record alone: %s", document.url, refusal)
+    # A description cut from the text is no part of what finds a page whose text is closed.
+    values = [
+        (ZONE_OF[one.element], clean(one.value))
+        for one in record
+        if one.element in ZONE_OF
+        and one.scheme != UDC
+        and (one.element, one.source) != (Element.DESCRIPTION, Source.TEXT)
+    ]
+    # Never classla: whoever drains the outbox may not have it, and the table of forms joins both analysers' lemmas.
+    passages = lemmagen.analyse([value for _zone, value in values], document.language)
+    for (zone, _value), passage in zip(values, passages, strict=True):
+        if not any(f" {passage.forms} " in f" {other.forms} " for other in zones[zone]):
+            zones[zone].append(passage)
+    return zones
+
+
+def _streams(zones: dict[str, list[Passage]], words: set[tuple[str, str]]) -> dict[str, str]:
+    streams = {}
+    for zone, passages in zones.items():
+        lemmas = f" {GAP} ".join(passage.lemmas for passage in passages if passage.forms)
+        forms = f" {GAP} ".join(passage.forms for passage in passages if passage.forms).split()
+        words.update(zip(forms, lemmas.split(), strict=True))
+        streams[zone] = lemmas or GAP
+        streams[f"{zone}_forms"] = " ".join(map(form_term, forms)) or GAP
+    return streams
+
+
+def _entries(
+    document: Document, streams: dict[str, str], record: Sequence[Statement], holdings: dict[Holder, Captures]
+) -> Iterator[Entry]:
+    classes = [one for one in record if one.scheme == UDC]
+    approved = udc_classes(one.value for one in classes if one.source is Source.LIBRARIAN)
+    suggested = udc_classes(one.value for one in classes if one.source is not Source.LIBRARIAN)
+    shared = {
+        "document": [document.id],
+        "resource": [document.resource_id],
+        "place": places_of(document.key),
+        "key": pieces_of(document.key),
+        "path": [path_of(document.key)],
+        "url_word": url_words(document.url),
+        "udc_approved": approved,
+        "udc_suggested": suggested,
+    }
+    for (owner, collections), captures in holdings.items():
+        card = Card(
+            entry=document.id + hashlib.sha256(repr((owner, collections)).encode()).hexdigest()[:12],
+            document=document.id,
+            resource=document.resource_id,
+            key=document.key,
+            site=document.site,
+            language=document.language,
+            kind=document.kind,
+            collections=list(collections),
+            udc=sorted({number[0] for number in (*approved, *suggested)}),
+            placeholder=document.placeholder,
+            captures=sorted(captures),
+        )
+        own = {"entry": [card.entry], "owner": [owner], "capture": [one for _seconds, one in captures if one]}
+        yield Entry(card.entry, streams, shared | card.facets() | own, card.numbers(), card.pack())

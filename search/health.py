@@ -1,0 +1,29 @@
+"""Whether the index answers and is whole."""
+
+from django.utils.translation import gettext as _
+
+from ingest.archive.models import Document
+from ingest.jobs.health import Check
+from ingest.jobs.outbox import pending
+from ingest.refusal import Refusal
+from search.engines import current_engine
+from search.engines.clauses import EVERYTHING
+from search.indexes import live_index
+
+
+def check_index(*, thorough: bool = True) -> Check:
+    """`thorough` also reads the whole embedded index against its checksums, which is too slow for a probe."""
+    try:
+        engine = current_engine()
+        engine.ping()
+        index = live_index(engine)
+        entries = engine.reader(index.name).count(EVERYTHING) if index else 0
+        if index and thorough:
+            engine.verify(index.name)
+    except Refusal as refusal:
+        return Check("index", False, str(refusal))
+    waiting = pending("index").count()
+    if not (entries or waiting) and Document.objects.exists():
+        return Check("index", False, _("The search index is empty, but the archive is not. Run “hramba reindex”."))
+    detail = _("On %(engine)s. Entries: %(entries)d. Changes that wait: %(waiting)d.")
+    return Check("index", True, detail % {"engine": engine.address, "entries": entries, "waiting": waiting})

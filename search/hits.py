@@ -1,0 +1,103 @@
+"""One line of results. The database has the last word on access, since the index may lag behind it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, Max, Min
+from ingest.text.content import Content
+
+from ingest.archive.models import Capture, Document
+from ingest.archive.times import timestamp_of
+from ingest.metadata.records import records_of
+from ingest.metadata.statements import title_of
+from ingest.refusal import Refusal
+from search.cards import cards_of
+from search.engines.interface import Sort
+from search.plans import Plan
+from search.ranking import Ranked
+from search.snippets import Snippet, snippet_of
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    document: Document
+    """The version that matches best."""
+    capture: Capture
+    """Its newest capture that matches; its oldest, when the oldest come first."""
+    title: str
+    snippet: Snippet
+    score: float
+    readable: bool
+    captures: int
+    """Of this URL, that the viewer may see, whether they match or not. So are the next three."""
+    versions: int
+    first: datetime
+    last: datetime
+
+    @property
+    def url(self) -> str:
+        return self.capture.url
+
+    @property
+    def timestamp(self) -> str:
+        return self.capture.timestamp
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "url": self.url,
+            "timestamp": self.timestamp,
+            "title": self.title,
+            "snippet": self.snippet.text,
+            "marks": self.snippet.marks,
+            "score": round(self.score, 4),
+            "document": self.document.id,
+            "capture": self.capture.id,
+            "site": self.document.site,
+            "language": self.document.language,
+            "type": self.document.kind,
+            "readable": self.readable,
+            "captures": self.captures,
+            "versions": self.versions,
+            "first": timestamp_of(self.first),
+            "last": timestamp_of(self.last),
+        }
+
+
+def hits_of(plan: Plan, ranked: Sequence[Ranked], sort: Sort) -> list[Hit]:
+    """In a number of queries that does not depend on how many there are."""
+    chosen = []
+    for one, card in zip(ranked, cards_of(plan.reader, [one.reference for one in ranked]), strict=True):
+        shown, readable = plan.sight.shown(card, plan.period) if card else ([], False)
+        if shown:
+            chosen.append((shown[0 if sort is Sort.OLDEST else -1][1], readable, one.score))
+    listed = plan.sight.policy.captures()
+    captures = listed.filter(document__isnull=False).select_related("document").in_bulk([one[0] for one in chosen])
+    documents = {capture.id: capture.document for capture in captures.values() if capture.document}
+    records = records_of(list(documents.values()))
+    histories = (
+        listed.filter(document__resource_id__in=[document.resource_id for document in documents.values()])
+        .values_list("document__resource_id")
+        .annotate(Count("id"), Count("document_id", distinct=True), Min("time"), Max("time"))
+    )
+    history = {row[0]: row[1:] for row in histories}
+    return [
+        Hit(
+            document,
+            captures[capture_id],
+            title_of(records[document.id]) or document.title,
+            _snippet(document, plan) if readable else Snippet(),
+            score,
+            readable,
+            *history[document.resource_id],
+        )
+        for capture_id, readable, score in chosen
+        if (document := documents.get(capture_id)) and document.resource_id in history
+    ]
+
+
+def _snippet(document: Document, plan: Plan) -> Snippet:
+    with suppress(Refusal):
+        return snippet_of(Content.unpack(document.content), plan.words)
+    return Snippet()

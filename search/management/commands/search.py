@@ -1,0 +1,59 @@
+"""Search the archive as the public would."""
+
+from itertools import islice
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from ingest.archive.access import Policy
+from ingest.commands import HrambaCommand
+from ingest.refusal import Refusal
+from search.engines.interface import Sort
+
+DEFAULT_LIMIT = 10
+
+
+class Command(HrambaCommand):
+    help = "Search the archive as the public would."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("query", nargs="+", help="put -- before a query that begins with a minus")
+        parser.add_argument("--limit", type=int, help=f"how many hits (default: {DEFAULT_LIMIT}; in an export, all)")
+        parser.add_argument("--offset", type=int, default=0, help="how many hits to pass over")
+        parser.add_argument("--sort", choices=[sort.value for sort in Sort], default=Sort.RELEVANCE.value)
+        parser.add_argument("--export", choices=["csv", "jsonl"], help="write the hits in this format")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from search.exports import csv_export, jsonl_export
+        from search.finding import all_hits, search
+
+        query, limit, offset = " ".join(options["query"]), options["limit"], options["offset"]
+        if min(limit or 0, offset) < 0:
+            raise Refusal("--limit and --offset cannot be negative.")
+        if options["export"]:
+            if options["json"] and options["export"] == "csv":
+                raise Refusal("Choose either --json or --export csv.")
+            hits = all_hits(query, Policy.load(), sort=options["sort"])
+            export = csv_export if options["export"] == "csv" else jsonl_export
+            for line in export(islice(hits, offset, None if limit is None else offset + limit)):
+                self.stdout.write(line, ending="")
+            return
+        limit = DEFAULT_LIMIT if limit is None else limit
+        results = search(query, Policy.load(), limit=limit, offset=offset, sort=options["sort"])
+        if options["json"]:
+            self.write_json(results.as_json())
+            return
+        for hit in results.hits:
+            self.stdout.write(self.style.MIGRATE_LABEL(_printable(hit.title or hit.url)))
+            self.stdout.write(f"  {_printable(hit.url)}  {hit.capture.time:%Y-%m-%d}")
+            parts = (self.style.SUCCESS(text) if marked else _printable(text) for text, marked in hit.snippet.parts)
+            self.stdout.write(f"  {''.join(parts)}\n\n")
+        about = "" if results.exact else "About "
+        self.stdout.write(f"{about}{results.total:,} {'page' if results.total == 1 else 'pages'}.")
+        if results.suggestion:
+            self.stdout.write(f"Did you mean: {results.suggestion}")
+
+
+def _printable(text: str) -> str:
+    """A page's text must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)

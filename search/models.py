@@ -1,0 +1,57 @@
+"""What the database knows of the search index. All of it can be rebuilt."""
+
+import secrets
+
+from django.db import models
+from django.utils import timezone
+
+from ingest.archive.fields import KeyField
+
+INDEX_FORMAT = 1
+
+
+def new_name() -> str:
+    return secrets.token_hex(6)
+
+
+class Index(models.Model):
+    """One build of the index, on one engine. An engine has one that is live, and during a rebuild one more."""
+
+    name = models.CharField(max_length=12, unique=True, default=new_name)
+    engine = models.TextField()
+    """`Engine.address`, which holds no password."""
+    format = models.SmallIntegerField(default=INDEX_FORMAT)
+    live = models.BooleanField(default=False)
+    written_at = models.DateTimeField(default=timezone.now)
+
+
+class Missed(models.Model):
+    """A document that changed while this index was being built, or while another engine was in use."""
+
+    index = models.ForeignKey(Index, on_delete=models.CASCADE, related_name="missed", db_index=False)
+    document_id = models.CharField(max_length=32)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["index", "document_id"], name="missed_once")]
+
+
+class Form(models.Model):
+    """A word as an indexed page has it. It leads from what a reader types, with or without carons, to a lemma."""
+
+    pk = models.CompositePrimaryKey("index_id", "folded", "form", "language", "lemma")
+    # Without a constraint, because checking one would cost as much as the insert.
+    index = models.ForeignKey(
+        Index, on_delete=models.CASCADE, related_name="forms", db_index=False, db_constraint=False
+    )
+    folded = KeyField()
+    form = KeyField()
+    language = KeyField()
+    lemma = KeyField()
+
+
+class Language(models.Model):
+    """A language that an index holds, and whose lemmatiser is therefore asked about query words."""
+
+    pk = models.CompositePrimaryKey("index_id", "code")
+    index = models.ForeignKey(Index, on_delete=models.CASCADE, related_name="languages", db_index=False)
+    code = models.CharField(max_length=12)
