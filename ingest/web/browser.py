@@ -2,9 +2,12 @@
 
 import asyncio
 import os
+import re
 import shutil
+import subprocess
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
 from django.conf import settings
@@ -13,6 +16,7 @@ from django.utils.translation import gettext as _
 from ingest.jobs.health import Check
 from ingest.refusal import Refusal
 from ingest.web.failures import Cause, FetchFailed
+from ingest.web.fetching import user_agent
 from ingest.web.relay import Answer, relay
 
 if TYPE_CHECKING:
@@ -42,6 +46,23 @@ def chromium_path() -> str | None:
         return None
     names = [settings.HRAMBA_CHROMIUM] if settings.HRAMBA_CHROMIUM else PROGRAMS
     return next(filter(None, map(shutil.which, names)), None)
+
+
+def browser_agent() -> str:
+    """A User-Agent for snapshots. Sites send another page, or none, to one that is not a browser's."""
+    path = chromium_path()
+    version = _major_version(path) if path else ""
+    browser = f"AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{version}.0.0.0 Safari/537.36"
+    return f"Mozilla/5.0 (X11; Linux x86_64) {browser} Hramba" if version else user_agent()
+
+
+@cache
+def _major_version(path: str) -> str:
+    try:
+        said = subprocess.run([path, "--version"], capture_output=True, text=True, timeout=20, check=False).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return found[1] if (found := re.search(r"(\d+)\.\d", said)) else ""
 
 
 def check() -> Check:

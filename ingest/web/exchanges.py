@@ -6,7 +6,7 @@ import ssl
 import threading
 import time
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -75,8 +75,13 @@ class Exchange:
         return ascii_url(location.partition("#")[0])
 
 
-def exchange(request: Request, *, deadline: float, max_bytes: int) -> Exchange:
-    """Send one request. `deadline` is on `time.monotonic()`'s clock. A body is cut at either limit, and says so."""
+def exchange(
+    request: Request, *, deadline: float, max_bytes: int, spend: Callable[[int], bool] = lambda size: True
+) -> Exchange:
+    """Send one request. `deadline` is on `time.monotonic()`'s clock. A body is cut at either limit, and says so.
+
+    `spend` is told the size of each block, and can cut the body too: so requests that run together share one limit.
+    """
     url = urlsplit(request.url)
     began = datetime.now(UTC)
     with _explained(url.hostname or "", deadline), _connection(url, deadline) as (connection, address):
@@ -96,22 +101,25 @@ def exchange(request: Request, *, deadline: float, max_bytes: int) -> Exchange:
         with connection.getresponse() as response:
             if time.monotonic() >= deadline:
                 raise TimeoutError
-            body, truncated = _body(response, deadline, max_bytes)
+            body, truncated = _body(response, deadline, max_bytes, spend)
         received = [(name, " ".join(value.splitlines())) for name, value in response.getheaders()]
     kept = [(name, value) for name, value in received if name.lower() != "transfer-encoding"]
     sent = Request(request.url, request.method, headers, request.body)
     return Exchange(sent, response.status, response.reason, kept, body, truncated, address, began)
 
 
-def _body(response: http.client.HTTPResponse, deadline: float, max_bytes: int) -> tuple[bytes, str]:
-    blocks, size, broken = [], 0, False
+def _body(
+    response: http.client.HTTPResponse, deadline: float, max_bytes: int, spend: Callable[[int], bool]
+) -> tuple[bytes, str]:
+    blocks, size, fits, broken = [], 0, True, False
     try:
-        while size <= max_bytes and (block := response.read1(BLOCK)):
+        while fits and (block := response.read1(BLOCK)):
             blocks.append(block)
             size += len(block)
+            fits = spend(len(block)) and size <= max_bytes
     except (OSError, http.client.HTTPException):
         broken = True
-    if size > max_bytes:
+    if not fits:
         return b"".join(blocks)[:max_bytes], "length"
     if time.monotonic() >= deadline and response.length != 0:
         return b"".join(blocks), "time"

@@ -1,0 +1,137 @@
+"""Permanent links, and the folders that authors keep them in."""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from ingest.jobs.models import Job
+
+TIME_TO_DELETE = timedelta(hours=24)
+
+
+class Organisation(models.Model):
+    """A journal, court or research group, whose members share a tree of folders."""
+
+    name = models.CharField(max_length=200)
+    members = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="organisations")
+    default_to_private = models.BooleanField(default=False)
+
+
+class Folder(models.Model):
+    """Each user and each organisation has one without a parent. All below it have the same owner."""
+
+    name = models.CharField(max_length=200)
+    parent = models.ForeignKey("self", null=True, on_delete=models.CASCADE, related_name="children")
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.CASCADE, related_name="+")
+    organisation = models.ForeignKey(Organisation, null=True, on_delete=models.CASCADE, related_name="folders")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["owner"], condition=models.Q(parent=None), name="one_top_folder")
+        ]
+
+
+class Batch(models.Model):
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
+    folder = models.ForeignKey(Folder, null=True, on_delete=models.SET_NULL, related_name="+")
+    name = models.TextField(default="")
+    """That of the paper that its addresses came from."""
+    lines = models.JSONField(default=list)
+    """In their order: each has `url`, and a link's `code` or the `error` for which it got none."""
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Link(models.Model):
+    """The fields down to `revision` are a copy of the ledger: change them only through `ledger.write`."""
+
+    class State(models.TextChoices):
+        PENDING = "pending", _("being made")
+        FAILED = "failed", _("failed")
+        DONE = "done", _("done")
+        DELETED = "deleted", _("deleted")
+        WITHDRAWN = "withdrawn", _("withdrawn")
+
+    class Method(models.TextChoices):
+        BROWSER = "browser", _("snapshot in a browser")
+        FETCH = "fetch", _("snapshot without a browser")
+        FILE = "file", _("file kept as it was")
+        CRAWL = "crawl", _("capture from a crawl")
+
+    code = models.CharField(primary_key=True, max_length=9)
+    url = models.TextField()
+    """The address that was asked for."""
+    state = models.CharField(max_length=9, choices=State, default=State.PENDING)
+    method = models.CharField(max_length=7, choices=Method, default="")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="+")
+    private = models.BooleanField(default=False)
+    title = models.TextField(default="")
+    """The author's, in place of the page's own."""
+    description = models.TextField(default="")
+    capture_id = models.CharField(max_length=32, default="", db_index=True)
+    """The page as its server sent it. Not a foreign key, because a link outlives a purge."""
+    rendered_id = models.CharField(max_length=32, default="")
+    """The page as its scripts left it, where they changed what it shows."""
+    captured_at = models.DateTimeField(null=True)
+    sha256 = models.CharField(max_length=64, default="")
+    """Of the page's payload, when the link was made."""
+    warnings = models.JSONField(default=list)
+    reason = models.TextField(default="")
+    """Why it failed or was withdrawn."""
+    legal = models.BooleanField(default=False)
+    """It was withdrawn on a legal demand."""
+    created_at = models.DateTimeField(default=timezone.now)
+    revision = models.IntegerField(default=0)
+    """How many of its ledger entries this row has seen."""
+
+    settled = models.BooleanField(default=False)
+    """The archive's captures are as this revision wants them: ingested, private, withdrawn or removed."""
+    page_title = models.TextField(default="")
+    folder = models.ForeignKey(Folder, null=True, on_delete=models.PROTECT, related_name="links")
+    notes = models.TextField(default="")
+    job = models.ForeignKey(Job, null=True, on_delete=models.SET_NULL, related_name="+")
+
+    class Meta:
+        indexes = [models.Index(fields=["code"], name="link_unsettled", condition=models.Q(settled=False))]
+
+    @property
+    def address(self) -> str:
+        return f"{settings.HRAMBA_BASE_URL}/p/{self.code}"
+
+    @property
+    def name(self) -> str:
+        return self.title or self.page_title or self.url
+
+    @property
+    def is_snapshot(self) -> bool:
+        return self.method != self.Method.CRAWL
+
+    @property
+    def shown_id(self) -> str:
+        """The capture that a reader without scripts is shown."""
+        return self.rendered_id or self.capture_id
+
+    @property
+    def permanent_at(self) -> datetime:
+        return self.created_at + TIME_TO_DELETE
+
+    @property
+    def can_be_deleted(self) -> bool:
+        young = self.state in (self.State.PENDING, self.State.DONE) and timezone.now() < self.permanent_at
+        return self.is_snapshot and (young or self.state == self.State.FAILED)
+
+
+class Frozen(models.Model):
+    """One of the captures that a link shows."""
+
+    link = models.ForeignKey(Link, on_delete=models.CASCADE, related_name="frozen")
+    capture_id = models.CharField(max_length=32, db_index=True)
+
+
+class LedgerPosition(models.Model):
+    """How much of one ledger file this database has seen. An older database has seen less, and reads on from there."""
+
+    name = models.CharField(primary_key=True, max_length=100)
+    offset = models.BigIntegerField()

@@ -1,0 +1,53 @@
+"""Organisations. Each member can do all with the shared folders, and can add and remove members."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from ingest.refusal import Refusal
+from perma import typed
+from perma.folders import MAX_NAME
+from perma.models import Folder, Organisation
+
+MAX_ORGANISATIONS = 50
+
+
+@transaction.atomic
+def make_organisation(founder: User, name: str) -> Organisation:
+    organisation = Organisation.objects.create(name=_name(name))
+    add_member(organisation, founder.get_username())
+    Folder.objects.create(organisation=organisation, name=organisation.name)
+    return organisation
+
+
+@transaction.atomic
+def change_organisation(organisation: Organisation, *, name: str, default_to_private: bool) -> None:
+    organisation.name, organisation.default_to_private = _name(name), default_to_private
+    organisation.save()
+    organisation.folders.filter(parent=None).update(name=organisation.name)
+
+
+def add_member(organisation: Organisation, username: str) -> None:
+    username, users = typed.line(username, 150), User.objects.filter(is_active=True)
+    user = users.filter(username=username).first() or users.filter(username__iexact=username).first()
+    if user is None:
+        raise Refusal(_("There is no user “%(name)s”.") % {"name": username})
+    if Organisation.objects.filter(members=user).count() >= MAX_ORGANISATIONS:
+        raise Refusal(_("A user can be in at most %(limit)d organisations.") % {"limit": MAX_ORGANISATIONS})
+    organisation.members.add(user)
+
+
+@transaction.atomic
+def remove_member(organisation: Organisation, username: str) -> None:
+    """When the last member leaves, an organisation without links ends."""
+    organisation.members.remove(*organisation.members.filter(username=typed.line(username, 150)))
+    if not organisation.members.exists():
+        if organisation.folders.filter(links__isnull=False).exists():
+            raise Refusal(_("The last member cannot leave while the organisation has links."))
+        organisation.delete()
+
+
+def _name(text: str) -> str:
+    if not (name := typed.line(text, MAX_NAME)):
+        raise Refusal(_("The name is empty."))
+    return name

@@ -1,0 +1,129 @@
+"""Brings the archive into line with what the ledger says of a link. Each step can be done twice."""
+
+import logging
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+from filelock import BaseFileLock
+from ingest.archive.removal import remove_file
+
+from ingest.archive.collections import collection_named
+from ingest.archive.deposits import forget_note, write_note
+from ingest.archive.documents import mark_changed
+from ingest.archive.intake import Intake, ingest_paths
+from ingest.archive.models import ArchiveFile, Capture, Collection, Membership
+from ingest.archive.privacy import set_owner
+from ingest.jobs import outbox
+from ingest.jobs.locks import lock
+from ingest.jobs.models import Job
+from ingest.jobs.running import RunningJob, enqueue
+from ingest.refusal import Refusal, Unavailable
+from perma import ledger
+from perma.links import captures_in
+from perma.models import Link
+from perma.snapshots.files import snapshot_path
+
+logger = logging.getLogger(__name__)
+
+SNAPSHOTS, WITHDRAWN = "Snapshots", "Withdrawn snapshots"
+"""The titles of two collections. The second is never published."""
+TIME_TO_GET_A_JOB = timedelta(minutes=1)
+
+
+def link_lock(code: str) -> BaseFileLock:
+    return lock(f"link-{code[:2]}")
+
+
+def settled(link: Link) -> Link:
+    """The link, once the archive agrees with it."""
+    if not link.settled and link.state != Link.State.PENDING:
+        with link_lock(link.code):
+            link.refresh_from_db()
+            if not link.settled:
+                _settle(link)
+    elif link.state == Link.State.PENDING:
+        _resume(link)
+    return link
+
+
+def settle_all() -> int:
+    ledger.catch_up()
+    held = Exists(Capture.objects.filter(id=OuterRef("capture_id")))
+    lost = Link.objects.filter(~held, ~Q(method=Link.Method.CRAWL), state=Link.State.DONE)
+    for code in lost.values_list("code", flat=True):
+        if snapshot_path(code).exists():
+            Link.objects.filter(code=code).update(settled=False)
+    codes = list(Link.objects.filter(settled=False).values_list("code", flat=True))
+    for code in codes:
+        try:
+            settled(Link.objects.get(code=code))
+        except Unavailable:
+            raise
+        except Refusal as refusal:
+            logger.warning("The link %s cannot be restored. %s", code, refusal)
+    return len(codes)
+
+
+def run(job: RunningJob) -> dict[str, int]:
+    return {"links": settle_all()}
+
+
+def _resume(link: Link) -> None:
+    """A code has been given out. See that it gets its snapshot, or the reason why not."""
+    if link.job and link.job.state == Job.State.FAILED:
+        with ledger.held():
+            if Link.objects.filter(code=link.code, state=Link.State.PENDING).exists():
+                ledger.write(link.code, state=Link.State.FAILED, reason=link.job.error or link.job.state)
+        link.refresh_from_db()
+    elif link.job is None and timezone.now() - link.created_at > TIME_TO_GET_A_JOB:
+        link.job = enqueue("batch-snapshot", owner=link.author, code=link.code)
+        link.save(update_fields=["job"])
+
+
+def _settle(link: Link) -> None:
+    if link.state in (Link.State.FAILED, Link.State.DELETED):
+        _discard(link)
+    elif link.is_snapshot:
+        _shelve(link)
+    title = Capture.objects.filter(id=link.shown_id).values_list("document__title", flat=True).first()
+    link.page_title, link.settled = title or "", True
+    Link.objects.filter(code=link.code, revision=link.revision).update(page_title=link.page_title, settled=True)
+
+
+def _discard(link: Link) -> None:
+    for file in ArchiveFile.objects.filter(id__in=captures_in(link).values("volume__file")):
+        remove_file(file)
+    snapshot_path(link.code).unlink(missing_ok=True)
+
+
+def _shelve(link: Link) -> None:
+    withdrawn, owner = link.state == Link.State.WITHDRAWN, link.author if link.private else None
+    title, path, captures = WITHDRAWN if withdrawn else SNAPSHOTS, snapshot_path(link.code), captures_in(link)
+    collection = collection_named(title, published=not withdrawn)
+    if path.exists() and not captures.filter(volume__file__complete=True).exists():
+        intake = Intake(title, in_place=True, owner=owner.pk if owner else None, interactive=True)
+        for error in ingest_paths([path], intake).errors:
+            logger.warning("%s: %s", error["file"], error["message"])
+    owner_id = owner.pk if owner else None
+    set_owner([pk for pk, its_owner in captures.values_list("id", "owner") if its_owner != owner_id], owner_id)
+    for file in ArchiveFile.objects.filter(id__in=captures.values("volume__file")):
+        _keep_only_in(file, collection)
+        # The note beside the file is what a rebuilt database goes by.
+        forget_note(file.sha256)
+        write_note(file, [collection], owner.get_username() if owner else None)
+    try:
+        outbox.drain("index", interactive=True)
+    except Unavailable as outage:
+        logger.warning("Search will follow the link %s later. %s", link.code, outage)
+
+
+@transaction.atomic
+def _keep_only_in(file: ArchiveFile, collection: Collection) -> None:
+    captures = Capture.objects.filter(volume__file=file)
+    if Membership.objects.filter(capture__in=captures).exclude(collection=collection).delete()[0]:
+        rows = [Membership(capture_id=pk, collection=collection) for pk in captures.values_list("id", flat=True)]
+        Membership.objects.bulk_create(rows, ignore_conflicts=True)
+        file.collections.set([collection])
+        mark_changed(filter(None, captures.values_list("document_id", flat=True)), interactive=True)

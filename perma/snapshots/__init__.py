@@ -1,0 +1,1 @@
+"""From a live page to a WARC and its link."""

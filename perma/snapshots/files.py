@@ -1,0 +1,97 @@
+"""A snapshot's WARC: the page, then its screenshot and print, then all that it fetched."""
+
+import hashlib
+from datetime import datetime, timedelta
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from ingest.archive.entries import capture_id
+from ingest.archive.models import Capture
+from ingest.archive.records import Record
+from ingest.archive.storage import home, written_whole
+from ingest.archive.streams import Extent
+from ingest.archive.urls import ascii_url
+from ingest.archive.volumes import opened
+from ingest.archive.writing import WarcWriter
+from ingest.web.recording import write_exchange
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from perma.snapshots.taking import Snapshot
+
+SCREENSHOT, PRINT = "image/png", "application/pdf"
+
+
+def snapshot_path(code: str) -> Path:
+    return home() / "archive" / "snapshots" / code[:2] / f"{code}.warc.gz"
+
+
+def write_snapshot(code: str, snapshot: "Snapshot") -> dict[str, Any]:
+    """Put it safely on disk, and give what the ledger is to say of it."""
+    page, url = snapshot.page, snapshot.page.request.url
+    info = {"operator": settings.HRAMBA_NAME, "description": f"Snapshot {code}", "method": snapshot.method.value}
+    with written_whole(snapshot_path(code)) as stream:
+        writer = WarcWriter(stream, info)
+        record_id = write_exchange(writer, page)
+        ids, rendered_id = [_id(url, page.time, "response", record_id)], ""
+        of_page = {"WARC-Refers-To": record_id}
+        # Not captures: they are open to exactly those who may read the page, and search does not find the page twice.
+        for media_type, body in ((SCREENSHOT, snapshot.screenshot), (PRINT, snapshot.pdf)):
+            if body:
+                writer.record("conversion", url, timezone.now(), media_type, body, of_page)
+        if snapshot.rendered:
+            # Replay addresses count in seconds, and the two forms of the page must each have one.
+            time = max(timezone.now(), page.time.replace(microsecond=0) + timedelta(seconds=1))
+            body = snapshot.rendered.encode(errors="replace")
+            written = writer.record(
+                "resource", url, time, "text/html; charset=utf-8", body, {"WARC-Concurrent-To": record_id}
+            )
+            ids.append(rendered_id := _id(url, time, "resource", written))
+        for one in snapshot.exchanges:
+            if one is not page:
+                ids.append(_id(one.request.url, one.time, "response", write_exchange(writer, one)))
+    return {
+        "method": snapshot.method,
+        "capture_id": ids[0],
+        "rendered_id": rendered_id,
+        "captured_at": page.time,
+        "sha256": hashlib.sha256(page.body).hexdigest(),
+        "warnings": snapshot.doubts,
+        "captures": ids,
+    }
+
+
+def pictures_of(page: Capture) -> list[str]:
+    """Which of `SCREENSHOT` and `PRINT` a snapshot's page has. Raises `Damaged`."""
+    with opened(page.volume) as extent:
+        return [record.headers.get("Content-Type") for record in _conversions(extent, page)]
+
+
+def picture_of(page: Capture, media_type: str) -> bytes | None:
+    with opened(page.volume) as extent:
+        for record in _conversions(extent, page):
+            if record.headers.get("Content-Type") == media_type:
+                body = b"".join(record.chunks())
+                record.finish()
+                return body
+    return None
+
+
+def records_from(extent: Extent, offset: int) -> "Iterator[Record]":
+    while offset < extent.size:
+        yield (record := Record(extent, offset))
+        offset += record.finish()[0]
+
+
+def _conversions(extent: Extent, page: Capture) -> "Iterator[Record]":
+    following = islice(records_from(extent, page.offset + page.length), 3)
+    return (record for record in following if record.headers.get("WARC-Refers-To") == page.record_id)
+
+
+def _id(url: str, time: datetime, record_type: str, record_id: str) -> str:
+    return capture_id(ascii_url(url), time, record_type, record_id)

@@ -1,0 +1,113 @@
+"""A snapshot from its order to its link.
+
+The code enters the ledger before it is told to anybody. The WARC is whole on disk before the ledger says so, and the
+ledger says so before the archive takes it in. Whatever step a crash cuts short is done again.
+"""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ingest.archive.urls import ascii_url, typed_url
+from ingest.jobs.running import RunningJob, enqueue
+from ingest.refusal import Refusal, Unavailable
+from ingest.web.guard import require_fetching
+from perma import ledger, typed
+from perma.changes import MAX_DESCRIPTION, MAX_NOTES, MAX_TITLE
+from perma.folders import top_folder
+from perma.links import unused_code
+from perma.models import Folder, Link
+from perma.settling import link_lock, settled
+from perma.snapshots.files import write_snapshot
+
+MAX_URL_LENGTH = 8000
+QUOTA_DAYS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    url: str
+    author: User | None = None
+    """None for the command line."""
+    folder: Folder | None = None
+    private: bool = False
+    title: str = ""
+    description: str = ""
+    notes: str = ""
+
+
+def snapshot_url(text: str) -> str:
+    """An address as it was typed. Its fragment stays, because some sites choose the page by it."""
+    fragment = typed.line(text.partition("#")[2], MAX_URL_LENGTH).removesuffix(">")
+    url = typed_url(text) + (f"#{ascii_url(fragment)}" if fragment else "")
+    if len(url) > MAX_URL_LENGTH:
+        raise Refusal(_("An address can have at most %(limit)d characters.") % {"limit": MAX_URL_LENGTH})
+    return url
+
+
+def snapshots_left(user: User) -> int | None:
+    """None where there is no quota."""
+    if user.is_staff:
+        return None
+    recent = Link.objects.filter(author=user, created_at__gt=timezone.now() - timedelta(days=QUOTA_DAYS))
+    used = recent.filter(reason="").count() + recent.filter(state=Link.State.WITHDRAWN).count()
+    return max(0, int(settings.HRAMBA_SNAPSHOT_QUOTA) - used)
+
+
+def reserve(order: Order) -> Link:
+    """Check an order and give it its code."""
+    url, notes = snapshot_url(order.url), typed.paragraphs(order.notes, MAX_NOTES)
+    texts = {"title": typed.line(order.title, MAX_TITLE), "description": typed.line(order.description, MAX_DESCRIPTION)}
+    require_fetching()
+    folder = order.folder or (top_folder(order.author) if order.author else None)
+    private = order.private or bool(folder and folder.organisation and folder.organisation.default_to_private)
+    if private and not order.author:
+        raise Refusal(_("A private link needs an author."))
+    with ledger.held():
+        if order.author and snapshots_left(order.author) == 0:
+            message = _("You have used your quota of %(limit)d snapshots in %(days)d days.")
+            raise Refusal(message % {"limit": settings.HRAMBA_SNAPSHOT_QUOTA, "days": QUOTA_DAYS})
+        link = ledger.write(unused_code(), url=url, author=order.author, private=private, **texts)
+    link.folder, link.notes = folder, notes
+    link.save(update_fields=["folder", "notes"])
+    return link
+
+
+def order_snapshot(order: Order, *, in_batch: bool = False) -> Link:
+    """A worker takes it. A batch waits behind single snapshots."""
+    link = reserve(order)
+    link.job = enqueue("batch-snapshot" if in_batch else "snapshot", owner=order.author, code=link.code)
+    link.save(update_fields=["job"])
+    return link
+
+
+def run(job: RunningJob, code: str) -> dict[str, str]:
+    from perma.snapshots.taking import STEPS, take  # Playwright and the parsers are slow to import.
+
+    ledger.catch_up()
+    Link.objects.filter(code=code).update(job=job.id)
+    link = Link.objects.get(code=code)
+    if link.state == Link.State.PENDING:
+        try:
+            snapshot = take(link.url, job.report)
+        except Unavailable:
+            raise
+        except Refusal as refusal:
+            _end(code, state=Link.State.FAILED, reason=typed.line(str(refusal)[:1000], 2000))
+        else:
+            job.report(STEPS - 1, STEPS, _("Storing it in the archive"))
+            with link_lock(code):
+                if Link.objects.filter(code=code, state=Link.State.PENDING).exists():
+                    _end(code, state=Link.State.DONE, **write_snapshot(code, snapshot))
+    link = settled(Link.objects.get(code=code))
+    return {"code": code, "state": link.state}
+
+
+def _end(code: str, **changes: object) -> None:
+    with ledger.held():
+        if Link.objects.filter(code=code, state=Link.State.PENDING).exists():
+            ledger.write(code, **changes)
