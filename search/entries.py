@@ -9,14 +9,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from urllib.parse import unquote
 
-from ingest.text.analysis import clean, fold
-from ingest.text.content import Content, Passage
-
 from ingest.archive.models import Capture, Document
 from ingest.metadata.records import searched_records_of
 from ingest.metadata.statements import UDC, Element, Source, Statement
 from ingest.refusal import Refusal
 from ingest.text import lemmagen
+from ingest.text.analysis import clean, fold
+from ingest.text.content import Content, Passage
 from search.cards import OUTSIDE_OWNER, PUBLIC_OWNER, Card
 from search.engines.interface import Entry
 from search.keys import path_of, pieces_of, places_of, udc_classes

@@ -4,13 +4,13 @@ import re
 from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
-from ingest.text.languages import typed_language
 
 from ingest.archive.access import Policy
 from ingest.archive.collections import name_of
 from ingest.archive.models import Document
 from ingest.archive.urls import KEY_LENGTH, domain_keys, host_of, prefix_key, resource_id, site_of, typed_url, url_key
 from ingest.refusal import Refusal
+from ingest.text.languages import typed_language
 from search.engines.clauses import Begins, Clause, all_of, among, any_of
 from search.entries import url_words
 from search.keys import keys_clause, path_of, udc_numbers

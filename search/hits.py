@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import Count, Max, Min
-from ingest.text.content import Content
 
 from ingest.archive.models import Capture, Document
 from ingest.archive.times import timestamp_of
 from ingest.metadata.records import records_of
 from ingest.metadata.statements import title_of
 from ingest.refusal import Refusal
+from ingest.text.content import Content
 from search.cards import cards_of
 from search.engines.interface import Sort
 from search.plans import Plan

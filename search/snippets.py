@@ -7,7 +7,6 @@ from itertools import compress, count, islice
 
 from ingest.text.analysis import fold, spans
 from ingest.text.content import Content, Passage
-
 from search.wording import Word
 
 WORDS = 36

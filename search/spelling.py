@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ingest.text.analysis import fold, spans
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from ingest.text.analysis import fold, spans
 from search.engines.clauses import all_of, among, any_of
 from search.engines.interface import ZONES
 from search.entries import form_term

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from django.utils.translation import gettext as _
-from ingest.text.analysis import clean, fold, split
 
 from ingest.refusal import Refusal
+from ingest.text.analysis import clean, fold, split
 from search.engines.clauses import (
     NOTHING,
     AllOf,

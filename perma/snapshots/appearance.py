@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from ingest.text.html import parse
 from resiliparse.extract.html2text import extract_plain_text
+
+from ingest.text.html import parse
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from django.conf import settings
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
-from ingest.text.pages import kind_of
 
 from ingest.refusal import Refusal
+from ingest.text.pages import kind_of
 from ingest.web.browser import browse, browser_agent, chromium_path
 from ingest.web.exchanges import Exchange
 from ingest.web.fetching import MIB, fetch

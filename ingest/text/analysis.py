@@ -1,0 +1,43 @@
+"""Text in; and for each word its form, lemma, position and whether it is a content word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from ingest.text import lemmagen
+from ingest.text.content import Passage
+from ingest.text.words import clean, fold, lower, spans, split
+
+__all__ = ["Word", "analyse", "analyse_all", "analyser_name", "clean", "fold", "guess_lemma", "lower", "spans", "split"]
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    form: str
+    """As written."""
+    lemma: str
+    """In lower case."""
+    position: int
+    content: bool
+
+
+def analyser_name() -> str:
+    """What a document analysed now records. One that records another name is due for analysis again."""
+    return str(settings.HRAMBA_ANALYSER)
+
+
+def analyse(text: str, language: str) -> list[Word]:
+    [passage] = analyse_all([text], language)
+    found = zip(split(passage.text), passage.lemmas.split(), passage.flags, strict=True)
+    return [Word(form, lemma, position, bool(flag)) for position, (form, lemma, flag) in enumerate(found)]
+
+
+def analyse_all(texts: Sequence[str], language: str) -> list[Passage]:
+    """Analyse many texts at once, without an object for each word."""
+    return lemmagen.analyse([clean(text) for text in texts], language)
+
+
+def guess_lemma(word: str, language: str) -> str:
+    """The lemma of a word without context, such as one of a query. Always quick: it never loads classla."""
+    return lemmagen.lemma_of(lower(clean(word), language), language)

@@ -1,0 +1,68 @@
+"""A document's text, lemmas and links, and the one compressed value in which they are stored."""
+
+from contextlib import suppress
+from itertools import compress
+from urllib.parse import urljoin
+
+import msgspec
+import zstandard
+from django.utils.translation import gettext as _
+
+from ingest.refusal import Refusal
+
+VERSION = 1
+"""The first byte of a packed value. A field may be added at the end, with a default, without raising it."""
+
+
+class Passage(msgspec.Struct, frozen=True, array_like=True):
+    """Clean text and its words. The nth form, lemma and flag belong to the nth of `words.spans(text)`."""
+
+    text: str = ""
+    forms: str = ""
+    """In lower case, with one space between them."""
+    lemmas: str = ""
+    """Likewise."""
+    flags: bytes = b""
+    """A byte for each word: 1 for a noun, adjective or verb, else 0."""
+
+    def content_lemmas(self) -> list[str]:
+        return list(compress(self.lemmas.split(), self.flags))
+
+
+class Content(msgspec.Struct, frozen=True, array_like=True):
+    analyser: str
+    language: str
+    title: Passage
+    main: Passage
+    """A paragraph on each line."""
+    rest: Passage
+    """Menus, banners, footers and whatever else surrounds the main text."""
+    headings: tuple[str, ...] = ()
+    bold: tuple[str, ...] = ()
+    base: str = ""
+    hrefs: tuple[str, ...] = ()
+    """As written. Resolving them costs as much as reading the page, so `links` does it when asked."""
+
+    @property
+    def links(self) -> list[str]:
+        """The web addresses that the document links to, in order, each once and without its fragment."""
+        found = []
+        for href in self.hrefs:
+            with suppress(ValueError):
+                found.append(urljoin(self.base, href.strip()).partition("#")[0])
+        return [link for link in dict.fromkeys(found) if link.lower().startswith(("http://", "https://"))]
+
+    def pack(self) -> bytes:
+        return bytes([VERSION]) + zstandard.compress(msgspec.msgpack.encode(self), 1)
+
+    @staticmethod
+    def unpack(packed: bytes | memoryview) -> "Content":
+        if bytes(packed[:1]) != bytes([VERSION]):
+            raise Refusal(_("The stored text has a format that this version of Hramba does not know."))
+        try:
+            return _DECODER.decode(zstandard.decompress(packed[1:]))
+        except (zstandard.ZstdError, msgspec.DecodeError) as error:
+            raise Refusal(_("The stored text is damaged.")) from error
+
+
+_DECODER = msgspec.msgpack.Decoder(Content)

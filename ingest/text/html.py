@@ -1,0 +1,91 @@
+"""The text of a web page, its main part apart from the furniture."""
+
+import re
+
+from django.utils.translation import gettext as _
+from resiliparse.extract.html2text import extract_plain_text
+from resiliparse.parse.html import HTMLTree
+
+from ingest.refusal import Refusal
+from ingest.text.extracted import Extracted
+
+MAX_HTML = 10 * 1024 * 1024
+MAX_DEPTH = 4000
+LONGEST_NOTICE = 600
+
+_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9-]*)")
+_NEVER_NESTED = frozenset({
+    "a", "area", "base", "body", "br", "col", "dd", "dt", "embed", "head", "hr", "html", "img", "input", "li", "link",
+    "meta", "option", "p", "param", "source", "tbody", "td", "th", "tr", "track", "wbr",
+    "circle", "ellipse", "line", "path", "polygon", "polyline", "rect", "stop", "use",
+})  # fmt: skip
+_COOKIE_WORDS = ("piškot", "ookie", "kolačić", "çerez")
+_COOKIE_NOTICE = re.compile(
+    r"uporablja\w*\b.{0,60}piškotk|piškotk\w+ uporablja|(z uporabo|na uporabo|sprejmi\w*( vse)?) piškotk"
+    r"|\b(uses?|using|use of|accept( all)?) cookies|korist\w+ kolačić|(verwende|nutz)\w+ cookies"
+    r"|(utilizz|us)\w+ (i )?cookie|çerez\w* kullan",
+    re.IGNORECASE,
+)
+
+
+def parse(html: str) -> HTMLTree:
+    # The parser's time grows with the square of the depth.
+    if len(html) > 3 * MAX_DEPTH and html.count("<") > MAX_DEPTH and _too_deep(html):
+        raise Refusal(_("The page's elements are nested more than %(limit)d deep.") % {"limit": MAX_DEPTH})
+    return HTMLTree.parse(html)
+
+
+def _too_deep(html: str) -> bool:
+    opened: list[str] = []
+    for closing, name in _TAG.findall(html):
+        name = name.lower()
+        if name in _NEVER_NESTED:
+            continue
+        if not closing:
+            opened.append(name)
+            if len(opened) > MAX_DEPTH:
+                return True
+        elif name in opened[-32:]:
+            while opened.pop() != name:
+                pass
+    return False
+
+
+def read_html(tree: HTMLTree) -> Extracted:
+    document = tree.document
+    found: dict[str, list[str]] = {"a": [], "area": [], "frame": [], "base": [], "heading": [], "bold": []}
+    for element in document.query_selector_all("a[href],area[href],frame[src],base[href],h1,h2,h3,b,strong")[:]:
+        tag = element.tag
+        if tag in found:
+            found[tag].append(element.getattr("src" if tag == "frame" else "href"))
+        else:
+            found["heading" if tag[0] == "h" else "bold"].append(element.text)
+    title = (tree.title or "").strip()
+    if not title and (heading := document.query_selector("h1")):
+        title = heading.text
+    main, rest = _main_and_rest(tree, title)
+    return Extracted(
+        title=title,
+        main="\n".join(main),
+        rest="\n".join(rest),
+        headings=found["heading"],
+        bold=found["bold"],
+        base=found["base"][0] if found["base"] else "",
+        hrefs=found["a"] + found["area"] + found["frame"],
+    )
+
+
+def _main_and_rest(tree: HTMLTree, title: str) -> tuple[list[str], list[str]]:
+    whole = _lines(extract_plain_text(tree, list_bullets=False))
+    text = extract_plain_text(tree, main_content=True, list_bullets=False, alt_texts=False)
+    main = _lines(text)
+    if any(word in text for word in _COOKIE_WORDS) and not any(word in title.lower() for word in _COOKIE_WORDS):
+        main = [line for line in main if len(line) > LONGEST_NOTICE or not _COOKIE_NOTICE.search(line)]
+    if not main:
+        return whole, []
+    taken = set(main)
+    return main, [line for line in dict.fromkeys(whole) if line not in taken]
+
+
+def _lines(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, text.split("\n"))))

@@ -1,0 +1,157 @@
+"""From a payload to a page: its kind, its text and its lemmas. Importing this loads no parser."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import urljoin
+
+from django.utils.translation import gettext as _
+
+from ingest.refusal import Refusal
+from ingest.text.content import Content
+from ingest.text.extracted import MAX_HIGHLIGHTS, MAX_LINKS, MAX_TEXT, MAX_TITLE, Extracted
+from ingest.text.words import clean
+
+MAX_BODY = 64 * 1024 * 1024
+"""No more of a payload is worth passing. A PDF or office file that is cut here cannot be read."""
+HEAD = 1024
+"""How many of a payload's first bytes `kind_of` looks at."""
+LONGEST_LINE_AS_TITLE = 150
+
+HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
+OFFICE_TYPES = frozenset(
+    {
+        "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+        "application/vnd.oasis.opendocument.text",
+    }
+)
+VAGUE_TYPE = re.compile(r"|[^/]*|.*(octet-stream|download|unknown|binary)")
+_HTML_START = re.compile(
+    rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html|head|body|title|meta|!--|h1|p|div)[\s>]",
+    re.IGNORECASE,
+)
+_BINARY_START = re.compile(
+    rb"\x89PNG|GIF8[79]a|\xff\xd8\xff|\x1f\x8b|PK\x03\x04|\xd0\xcf\x11\xe0|wOF[F2]|RIFF.{4}W|\0\0\0"
+)
+_FOR_MACHINES = re.compile(r"/robots\.txt$|\.(js|css|json|map)$")
+_FILE_NAME = re.compile(
+    r"^Microsoft (Word|PowerPoint) - |\.(docx?|odt|rtf|pdf|indd|qxd|dvi)$|^untitled\W*\d*$", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    url: str
+    kind: str
+    content_type: str
+    content: Content
+    html: str = ""
+    tree: Any = None
+    """Resiliparse's `HTMLTree`, for a web page."""
+    properties: dict[str, str] = field(default_factory=dict)
+    """A PDF's or office file's own, those that it has of: title, creator, description, subject, keywords, language,
+    pages, and the ISO dates created and modified."""
+
+
+def kind_of(content_type: str, url: str, head: bytes) -> str | None:
+    """A `Document.Kind` value, or None for a payload without text for readers. The first bytes outweigh the label."""
+    media_type = content_type.partition(";")[0].strip().lower()
+    path = url.partition("#")[0].partition("?")[0].lower()
+    head = head[:HEAD]
+    if head.lstrip().startswith(b"%PDF-") or (media_type.endswith("pdf") and b"%PDF-" in head):
+        return "pdf"
+    if head.startswith(b"PK\x03\x04"):
+        named = media_type in OFFICE_TYPES or media_type == "application/msword" or path.endswith((".docx", ".odt"))
+        return "office" if named or b"opendocument.textPK" in head or b"word/" in head else None
+    if _BINARY_START.match(head):
+        return None
+    if media_type in HTML_TYPES:
+        return "html"
+    vague = VAGUE_TYPE.fullmatch(media_type)
+    if (vague or media_type in OFFICE_TYPES or media_type.endswith("pdf")) and _HTML_START.match(
+        head.replace(b"\0", b"")
+    ):
+        return "html"
+    if vague and path.endswith((".html", ".htm")):
+        return "html"
+    if (media_type == "text/plain" or (vague and path.endswith(".txt"))) and not _FOR_MACHINES.search(path):
+        return "text"
+    return None
+
+
+def read_page(body: bytes, *, url: str, content_type: str, language: str) -> Page:
+    """Read a payload that is free of transfer and content encoding. `language` is for text too short to tell."""
+    kind = kind_of(content_type, url, body)
+    html, tree = "", None
+    if kind == "html":
+        from ingest.text.decoding import decode
+        from ingest.text.html import MAX_HTML, parse, read_html
+
+        html = decode(body[:MAX_HTML], content_type)[0]
+        tree = parse(html)
+        extracted = read_html(tree)
+    elif kind:
+        extracted = _read_file(kind, body, content_type)
+    else:
+        raise Refusal(_("Text can be read only from HTML, plain text, PDF, DOCX and ODT."))
+    properties = {name: tidy for name, value in extracted.properties.items() if (tidy := _one_line(value))}
+    return Page(url, kind, content_type, content_of(extracted, url=url, language=language), html, tree, properties)
+
+
+def content_of(extracted: Extracted, *, url: str, language: str) -> Content:
+    """Analyse text in the language that it is in, or else in the one given."""
+    from ingest.text.analysis import analyse_all, analyser_name
+    from ingest.text.languages import detect
+
+    title, main, rest = _one_line(extracted.title), extracted.main[:MAX_TEXT], extracted.rest[:MAX_TEXT]
+    language = detect(f"{title}\n{main}", "") or detect(f"{title}\n{main}\n{rest}", language)
+    base = url
+    with suppress(ValueError):
+        base = urljoin(url, extracted.base.strip())
+    title_words, main_words, rest_words = analyse_all([title, main, rest], language)
+    return Content(
+        analyser=analyser_name(),
+        language=language,
+        title=title_words,
+        main=main_words,
+        rest=rest_words,
+        headings=_highlights(extracted.headings, main_words.text),
+        bold=_highlights(extracted.bold, main_words.text),
+        base=base.encode(errors="replace").decode(),
+        hrefs=tuple([href for href in dict.fromkeys(extracted.hrefs) if href and href[0] != "#"][:MAX_LINKS]),
+    )
+
+
+def _read_file(kind: str, body: bytes, content_type: str) -> Extracted:
+    if kind == "text":
+        from ingest.text.decoding import decode
+
+        extracted = Extracted(main=decode(body[: 4 * MAX_TEXT], content_type)[0])
+    elif len(body) >= MAX_BODY:
+        raise Refusal(_("Text is not read from a file of %(limit)d MiB or more.") % {"limit": MAX_BODY // 2**20})
+    elif kind == "pdf":
+        from ingest.text.pdf import read_pdf
+
+        extracted = read_pdf(body)
+    else:
+        from ingest.text.office import read_office
+
+        extracted = read_office(body)
+    lines = list(filter(None, map(str.strip, extracted.main.splitlines())))
+    title = extracted.title.strip()
+    # Programs put the file's name where its title belongs.
+    if not title or _FILE_NAME.search(title):
+        title = next((line for line in lines[:5] if 3 < len(line) <= LONGEST_LINE_AS_TITLE), title)
+        extracted.properties.pop("title", None)
+    return replace(extracted, title=title, main="\n".join(lines), rest=extracted.rest.strip())
+
+
+def _highlights(phrases: list[str], main: str) -> tuple[str, ...]:
+    """Those that stand in the main text: a menu's headings say nothing of the page."""
+    lines = dict.fromkeys(map(_one_line, phrases[: 5 * MAX_HIGHLIGHTS]))
+    return tuple([line for line in lines if line and line in main][:MAX_HIGHLIGHTS])
+
+
+def _one_line(text: str) -> str:
+    return " ".join(clean(text.strip()[:MAX_TITLE]).split())

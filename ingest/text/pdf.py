@@ -1,0 +1,69 @@
+"""The text and properties of a PDF."""
+
+import ctypes
+import re
+import threading
+from contextlib import closing, suppress
+
+import pypdfium2
+from django.utils.translation import gettext as _
+
+from ingest.refusal import Refusal
+from ingest.text.extracted import MAX_TEXT, Extracted
+
+MAX_PAGES = 2000
+PROPERTIES = {"Title": "title", "Author": "creator", "Subject": "description", "Keywords": "keywords"}
+DATES = {"CreationDate": "created", "ModDate": "modified"}
+
+_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?")
+_ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe for threads, even on different documents.
+
+
+def read_pdf(body: bytes) -> Extracted:
+    with _ONE_AT_A_TIME:
+        try:
+            with closing(pypdfium2.PdfDocument(body)) as pdf:
+                properties = _properties(pdf)
+                text, hrefs = _text_and_links(pdf)
+        except pypdfium2.PdfiumError as error:
+            if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
+                raise Refusal(_("The PDF is locked with a password.")) from error
+            raise Refusal(_("The PDF is damaged or cut short.")) from error
+    return Extracted(main=text, title=properties.get("title", ""), hrefs=hrefs, properties=properties)
+
+
+def _text_and_links(pdf: pypdfium2.PdfDocument) -> tuple[str, list[str]]:
+    texts, hrefs, length = [], [], 0
+    for number in range(min(len(pdf), MAX_PAGES)):
+        with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
+            # PDFium marks a hyphen at the end of a line with one of these two characters.
+            texts.append(re.sub("[\x02\ufffe](\r\n)?", "", text.get_text_bounded()).replace("\r\n", "\n"))
+            hrefs += _links(pdf, page)
+        length += len(texts[-1])
+        if length > MAX_TEXT:
+            break
+    return "\n".join(texts), hrefs
+
+
+def _links(pdf: pypdfium2.PdfDocument, page: pypdfium2.PdfPage) -> list[str]:
+    raw, found = pypdfium2.raw, []
+    position, link = ctypes.c_int(0), raw.FPDF_LINK()
+    while raw.FPDFLink_Enumerate(page, ctypes.byref(position), ctypes.byref(link)):
+        action = raw.FPDFLink_GetAction(link)
+        if action and (size := raw.FPDFAction_GetURIPath(pdf, action, None, 0)):
+            address = ctypes.create_string_buffer(size)
+            raw.FPDFAction_GetURIPath(pdf, action, address, size)
+            found.append(address.value.decode(errors="replace"))
+    return found
+
+
+def _properties(pdf: pypdfium2.PdfDocument) -> dict[str, str]:
+    found = {"pages": str(len(pdf))}
+    for key, name in (PROPERTIES | DATES).items():
+        with suppress(UnicodeError):
+            value = pdf.get_metadata_value(key)
+            if key in DATES:
+                date = _DATE.match(value)
+                value = "-".join(filter(None, date.groups())) if date else ""
+            found[name] = value
+    return found

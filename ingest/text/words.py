@@ -1,0 +1,67 @@
+"""What a word is, and which spellings are the same word."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+import regex
+
+MAX_WORD = 64
+"""Longer runs of letters are data, not words, and are dropped."""
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_RUN = regex.compile(
+    rf"([{_UNSPACED}&&[\p{{L}}\p{{M}}]]+)|[[\p{{L}}\p{{N}}]--{_UNSPACED}][[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]*",
+    regex.VERSION1,
+)
+_UNWANTED = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\xa0\xad\u2000-\u200b\u200e\u200f\u2028-\u202f\u2060\ud800-\udfff\ufb00-\ufb06"
+    "\ufeff\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff66-\uff9f\ufffe\uffff]"
+)
+_INVISIBLE = frozenset("\x00\xad\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\ufeff\ufffe\uffff")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PLAIN_LETTERS = str.maketrans({"đ": "d", "ı": "i", "ł": "l", "ø": "o", "æ": "ae", "œ": "oe"})
+
+
+def clean(text: str) -> str:
+    """Composed text with plain spaces and letters, and without soft hyphens or control characters."""
+    return unicodedata.normalize("NFC", _UNWANTED.sub(_plain, text))
+
+
+def _plain(found: re.Match[str]) -> str:
+    character = found[0]
+    if character in _INVISIBLE:
+        return ""
+    return unicodedata.normalize("NFKC", character) if character >= "\ufb00" else " "
+
+
+def spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where each word of clean text starts and ends. Scripts without spaces give overlapping pairs of characters."""
+    for found in _RUN.finditer(text):
+        start, end = found.span()
+        if found.lastindex and end - start > 2:
+            yield from zip(range(start, end - 1), range(start + 2, end + 1), strict=True)
+        elif end - start <= MAX_WORD:
+            yield start, end
+
+
+def split(text: str) -> list[str]:
+    """The words of clean text, as written."""
+    return [text[start:end] for start, end in spans(text)]
+
+
+def lower(text: str, language: str) -> str:
+    """Lower case by the language's rules: the Turkish capital of i is İ, and that of ı is I."""
+    if language in ("tr", "az"):
+        text = text.replace("I", "ı")
+    return text.replace("İ", "i").lower()
+
+
+@lru_cache(maxsize=200_000)
+def fold(word: str) -> str:
+    """A word as it is typed in a hurry: in lower case and without carons or accents. Alike in every language."""
+    if word.isascii():
+        return word.lower()
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold()))
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
