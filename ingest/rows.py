@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import connection, models
+from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 T = TypeVar("T")
 
@@ -17,15 +18,18 @@ def parts_of(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     return iter(lambda: list(islice(iterator, size)), [])
 
 
-def insert_rows(model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+def insert_rows(
+    model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]], *, using: str = DEFAULT_DB_ALIAS
+) -> None:
     """Insert the rows that no unique key says are there. Making a model object of each would cost more than this."""
     if not rows:
         return
+    connection = connections[using]
     fields = {field.attname: field for field in model._meta.concrete_fields}
     quote = connection.ops.quote_name
     columns = ", ".join(quote(str(fields[name].column)) for name in names)
     places = ", ".join(["%s"] * len(names))
-    adapters = [(at, adapt) for at, name in enumerate(names) if (adapt := _adapter(fields[name]))]
+    adapters = [(at, adapt) for at, name in enumerate(names) if (adapt := _adapter(fields[name], connection))]
     values = [list(row) for row in rows]
     for row in values:
         for at, adapt in adapters:
@@ -35,9 +39,13 @@ def insert_rows(model: type[models.Model], names: Sequence[str], rows: Sequence[
         cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({places}) ON CONFLICT DO NOTHING", values)
 
 
-def _adapter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:
+def _adapter(field: "models.Field[Any, Any]", connection: BaseDatabaseWrapper) -> Callable[[Any], Any] | None:
+    if isinstance(field, models.ForeignKey):
+        return _adapter(field.target_field, connection)
+    if isinstance(field, models.CharField | models.TextField | models.IntegerField | models.BinaryField):
+        return None
     if isinstance(field, models.DateTimeField):
         return lru_cache(maxsize=1)(connection.ops.adapt_datetimefield_value)
     if isinstance(field, models.JSONField):
-        return lambda value: json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return None
+        return lambda value: json.dumps(value, ensure_ascii=False, separators=(",", ":"), cls=field.encoder)
+    return lambda value: field.get_db_prep_save(value, connection)

@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from filelock import BaseFileLock
-from ingest.archive.removal import remove_file
 
 from ingest.archive.collections import collection_named
 from ingest.archive.deposits import forget_note, write_note
@@ -15,6 +14,7 @@ from ingest.archive.documents import mark_changed
 from ingest.archive.intake import Intake, ingest_paths
 from ingest.archive.models import ArchiveFile, Capture, Collection, Membership
 from ingest.archive.privacy import set_owner
+from ingest.archive.removal import remove_file
 from ingest.jobs import outbox
 from ingest.jobs.locks import lock
 from ingest.jobs.models import Job

@@ -88,6 +88,7 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "portal.sizes.RequestSizeMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -164,6 +165,7 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # The few static files are served from the packages, so nothing has to be collected.
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 12 * MIB
+FILE_UPLOAD_TEMP_DIR = HRAMBA_HOME  # The system's own folder for these may be in memory, and an archive can be large.
 
 LOGGING = {
     "version": 1,

@@ -25,6 +25,13 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "new_installation" in item.fixturenames:
+            item.add_marker("installation")
+
+
 @pytest.fixture(autouse=True)
 def home(settings, tmp_path_factory):
     """Each test has an empty home."""

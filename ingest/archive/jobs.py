@@ -1,5 +1,6 @@
 """The archive's work as jobs."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +21,11 @@ ANALYSED = ("language", "title", "analyser", "draft", "content")
 
 
 def ingest(job: RunningJob, paths: list[str], intake: dict[str, Any], uploaded: bool = False) -> dict[str, Any]:
-    """An uploaded file is deleted once the archive has its own copy, or has refused it."""
+    """An uploaded file lies in a folder of its own, which goes once the archive has read it."""
     outcome = ingest_paths(paths, Intake(**intake), job.report)
     if uploaded:
         for path in map(Path, paths):
-            path.unlink(missing_ok=True)
+            shutil.rmtree(path.parent, ignore_errors=True)
     return outcome.as_json()
 
 

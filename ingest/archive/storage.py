@@ -43,14 +43,18 @@ def place_for(sha256: str, name: str) -> Path:
     return home() / "archive" / "files" / sha256[:2] / f"{sha256[:16]}-{plain_name}"
 
 
-def copy_file(source: Path, target: Path, sha256: str) -> None:
-    digest = hashlib.sha256()
+def copy_file(source: Path, target: Path, sha256: str | None) -> None:
+    """The copy keeps the time of change, and stays its owner's alone if the original is."""
+    digest, before = hashlib.sha256(), source.stat()
     with source.open("rb") as original, written_whole(target) as copy:
+        if not before.st_mode & 0o077 and sha256 is None:
+            os.fchmod(copy.fileno(), 0o600)
         while chunk := original.read(1 << 20):
             digest.update(chunk)
             copy.write(chunk)
-        if digest.hexdigest() != sha256:
+        if sha256 not in (None, digest.hexdigest()):
             raise Damaged(_("The file has changed since its checksum was taken. Is it still being written?"))
+    os.utime(target, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
 @contextmanager

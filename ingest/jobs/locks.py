@@ -1,7 +1,7 @@
 """Locks that hold across processes, and across machines that share the home. A killed holder lets go at once."""
 
 from django.conf import settings
-from filelock import BaseFileLock, FileLock
+from filelock import BaseFileLock, FileLock, Timeout
 
 
 def lock(name: str, *, seconds: float = -1) -> BaseFileLock:
@@ -9,3 +9,11 @@ def lock(name: str, *, seconds: float = -1) -> BaseFileLock:
     folder = settings.HRAMBA_HOME / "locks"
     folder.mkdir(parents=True, exist_ok=True)
     return FileLock(folder / f"{name}.lock", timeout=seconds)
+
+
+def is_held(name: str) -> bool:
+    try:
+        with lock(name, seconds=0):
+            return False
+    except Timeout:
+        return True

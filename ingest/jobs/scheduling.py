@@ -74,6 +74,12 @@ def start_first_jobs() -> None:
             running.enqueue_once(kind.name)
 
 
+def run_first_jobs() -> None:
+    for kind in job_kinds().values():
+        if kind.at_start:
+            running.run_now(kind.name)
+
+
 def start_periodic_jobs() -> None:
     now = timezone.now()
     for kind in job_kinds().values():

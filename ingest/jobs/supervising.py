@@ -60,8 +60,13 @@ def end_with_supervisor() -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _start(module: list[str]) -> "subprocess.Popen[bytes]":
+def launch_line(module: list[str]) -> tuple[list[str], dict[str, str]]:
+    """The command and environment that run a module of this very Hramba, whatever the working folder holds."""
     root = str(Path(__file__).resolve().parents[2])
     path = os.pathsep.join(filter(None, [root, os.environ.get("PYTHONPATH")]))
-    environment = {**os.environ, SUPERVISED: "1", "PYTHONPATH": path}
-    return subprocess.Popen([sys.executable, "-P", "-m", *module], stdin=subprocess.PIPE, env=environment)
+    return [sys.executable, "-P", "-m", *module], {**os.environ, "PYTHONPATH": path}
+
+
+def _start(module: list[str]) -> "subprocess.Popen[bytes]":
+    command, environment = launch_line(module)
+    return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment | {SUPERVISED: "1"})

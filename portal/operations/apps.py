@@ -1,10 +1,14 @@
-from ingest.jobs.kinds import WorkingApp
+from datetime import timedelta
+
+from ingest.jobs.kinds import JobKind, WorkingApp
 
 
 class OperationsApp(WorkingApp):
     default = True
     name = "portal.operations"
     label = "portal_operations"
+    jobs = (JobKind("watch", "portal.operations.watching.look_into_folders", every=timedelta(minutes=1)),)
     checks = tuple(
-        f"portal.operations.health.check_{part}" for part in ("home", "archive_files", "background_work", "addresses")
+        f"portal.operations.health.check_{part}"
+        for part in ("home", "database", "archive_files", "background_work", "addresses")
     )

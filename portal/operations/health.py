@@ -9,24 +9,25 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 from django.utils.module_loading import import_string
-from filelock import Timeout
 
 from ingest.archive.models import ArchiveFile
 from ingest.archive.storage import path_of
 from ingest.faults import explanation
 from ingest.jobs.health import Check
 from ingest.jobs.kinds import working_apps
-from ingest.jobs.locks import lock
+from ingest.jobs.locks import is_held
 from ingest.jobs.models import Change, Job
 from portal.home import check_format, unapplied_migrations
+from search import health as search_health
 
-VITAL = ("portal.operations.health.check_database", "ingest.jobs.broker.check_broker")
+VITAL = (f"{__name__}.check_database", f"{__name__}.check_index", "ingest.jobs.broker.check_broker")
 LITTLE_ROOM = 1 << 30
 LONG_WAIT = timedelta(minutes=10)
 
 
 def all_checks() -> list[str]:
-    return list(dict.fromkeys([*VITAL, *(path for app in reversed(working_apps()) for path in app.checks)]))
+    declared = sorted(working_apps(), key=lambda app: not app.name.startswith("portal.operations"))
+    return [path for app in declared for path in app.checks]
 
 
 def run_checks(paths: Iterable[str]) -> list[Check]:
@@ -45,6 +46,10 @@ def check_database() -> Check:
     if unapplied_migrations():
         return Check("database", False, "Its tables are missing or out of date. Run “hramba migrate”.")
     return Check("database", True, f"{connection.display_name} answers.")
+
+
+def check_index() -> Check:
+    return search_health.check_index(thorough=False)
 
 
 def check_home() -> Check:
@@ -66,14 +71,9 @@ def check_archive_files() -> Check:
 
 
 def check_background_work() -> Check:
-    try:
-        with lock("scheduler", seconds=0):
-            is_scheduled = False
-    except Timeout:
-        is_scheduled = True
     stale = Job.objects.filter(state=Job.State.WAITING, due_at__lt=timezone.now() - LONG_WAIT).count()
     waiting = f"Changes to follow: {Change.objects.count():,}. Jobs waiting over ten minutes: {stale:,}."
-    if not is_scheduled:
+    if not is_held("scheduler"):
         start = "“hramba scheduler” and “hramba worker”" if settings.HRAMBA_BROKER_URL else "“hramba serve”"
         detail = f"No scheduler runs. {waiting} Start {start}, or run “hramba catchup”."
         return Check("background work", False, detail, optional=True)

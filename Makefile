@@ -1,0 +1,51 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+TRANSLATIONS := $(shell find ingest search classify perma portal -name '*.po')
+# A path with spaces is one archive; anything else is left to the shell, for ~ and wildcards.
+ARCHIVE_PATHS = $(if $(shell test -e "$(ARCHIVE)" && echo yes),"$(ARCHIVE)",$(ARCHIVE))
+
+.PHONY: run install test lint bench constraints
+
+run: install
+ifdef ARCHIVE
+	@# Status 1 says that some input failed, and the rest is worth serving.
+	@$(BIN)/hramba ingest $(ARCHIVE_PATHS) || test $$? = 1
+else
+	@$(BIN)/hramba demo --if-empty
+endif
+	@exec $(BIN)/hramba serve --port $(PORT)
+
+install: .venv/.installed
+
+test: .venv/.developing
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(TESTS)
+
+lint: .venv/.developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/hramba makemigrations --check --dry-run
+
+bench: .venv/.developing
+	$(BIN)/python -m benchmarks $(BENCHMARKS)
+
+# Pins the newest versions that pyproject.toml allows.
+constraints: .venv/.developing
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header --no-annotate \
+		--extra dev pyproject.toml --output-file constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Hramba needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt $(TRANSLATIONS) | $(BIN)/python
+	@echo "Installing into .venv. The first time, this takes a few minutes."
+	@$(PIP) --editable .
+	@touch $@
+
+.venv/.developing: .venv/.installed
+	@$(PIP) --editable '.[dev]'
+	@touch $@

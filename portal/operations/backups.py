@@ -1,0 +1,156 @@
+"""A backup is a folder laid out like a home: the database as a SQLite file, and all that cannot be made again."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from django.conf import settings
+from django.db import DatabaseError, connection
+
+from ingest.archive import storage
+from ingest.archive.streams import Damaged
+from ingest.commands import Report
+from ingest.jobs.locks import is_held, lock
+from ingest.jobs.scheduling import run_first_jobs
+from ingest.refusal import Refusal
+from portal.home import check_format, format_of, prepare_home, write_format
+from portal.operations.databases import SQLITE_NAME, export_database, holds_anything, import_database
+from search.rebuilding import reindex
+
+KEPT_FOLDERS = ("archive", "kept")
+REBUILT_FOLDERS = ("index", "derived", "cache")
+SECRET_KEY = Path("secret-key")
+
+
+@dataclass(slots=True)
+class Copied:
+    copied: int = 0
+    unchanged: int = 0
+    bytes: int = 0
+    in_place: int = 0
+    """Archive files that were ingested in place. They lie outside the home, and are not in the backup."""
+    errors: list[dict[str, str]] = field(default_factory=list)
+
+
+def back_up(folder: Path, report: Report) -> Copied:
+    """Make a backup, or bring one up to date by copying only what has changed."""
+    home, copied = storage.home(), Copied()
+    _check_backup_folder(folder)
+    with lock("removal"):
+        _copy(home / SECRET_KEY, folder / SECRET_KEY, None, copied)
+        # The database first: files are only added meanwhile, so all that it names is then there to copy.
+        export_database(next_database := folder / f"next-{SQLITE_NAME}")
+        checksums = _checksums(next_database)
+        present = set(_kept_files(home))
+        for done, name in enumerate(sorted(present)):
+            report(done, len(present))
+            if _is_current(home / name, folder / name, immutable=name in checksums):
+                copied.unchanged += 1
+            else:
+                _copy(home / name, folder / name, checksums.get(name), copied)
+        next_database.replace(folder / SQLITE_NAME)
+        write_format(folder)
+        # What was removed or purged goes. An archive file that the home has merely lost stays.
+        for name in set(_kept_files(folder)) - present - checksums.keys():
+            if not name.is_relative_to("archive/ledger"):
+                (folder / name).unlink()
+    _note_absent(checksums, home, "The home lacks it.", copied)
+    return copied
+
+
+def restore(folder: Path, report: Report, *, replace: bool = False) -> Copied:
+    """Files that the home already has stay: a ledger or a deposit newer than the backup is taken in afterwards."""
+    home, copied = storage.home(), Copied()
+    if format_of(folder) is None or not (folder / SQLITE_NAME).is_file():
+        raise Refusal(f"{folder} is not a finished backup of Hramba.")
+    check_format(folder)
+    check_format(home)
+    if is_held("scheduler"):
+        raise Refusal("Stop the server, the workers and the scheduler before restoring.")
+    if not replace and _has_a_database():
+        raise Refusal("This home already has a database. Restore into an empty one, or add --replace.")
+    checksums, names = _checksums(folder / SQLITE_NAME), sorted(_kept_files(folder))
+    for done, name in enumerate(names):
+        report(done, len(names))
+        if (home / name).exists():
+            copied.unchanged += 1
+        else:
+            _copy(folder / name, home / name, checksums.get(name), copied)
+    _copy(folder / SECRET_KEY, home / SECRET_KEY, None, copied)
+    if connection.vendor != "sqlite":
+        prepare_home()
+    import_database(folder / SQLITE_NAME)
+    prepare_home()
+    for name in REBUILT_FOLDERS:
+        shutil.rmtree(home / name, ignore_errors=True)
+    reindex(report)
+    run_first_jobs()
+    _note_absent(checksums, home, "Neither the backup nor the home has a sound copy.", copied)
+    return copied
+
+
+def _has_a_database() -> bool:
+    try:
+        return holds_anything()
+    except DatabaseError:
+        if connection.vendor != "sqlite":
+            raise
+        return True  # It is damaged, but what to do with it is the operator's choice.
+
+
+def _check_backup_folder(folder: Path) -> None:
+    home = storage.home()
+    if folder.is_relative_to(home) or home.is_relative_to(folder):
+        raise Refusal("A backup must lie outside the home.")
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        is_ours = (folder / SECRET_KEY).exists() and (folder / SECRET_KEY).read_text().strip() == settings.SECRET_KEY
+        if not is_ours and any(path.name != "lost+found" for path in folder.glob("[!.]*")):
+            raise Refusal(f"{folder} is not empty, and is not a backup of this archive. Name another folder.")
+    except OSError as error:
+        raise Refusal(f"{folder} cannot be used: {error.strerror}.") from None
+    check_format(folder)
+
+
+def _kept_files(root: Path) -> Iterator[Path]:
+    paths = (path for name in KEPT_FOLDERS for path in (root / name).rglob("[!.]*"))
+    return (path.relative_to(root) for path in paths if path.is_file())
+
+
+def _checksums(database: Path) -> dict[Path, str]:
+    try:
+        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as rows:
+            return {Path(path): sha256 for path, sha256 in rows.execute("SELECT path, sha256 FROM archive_archivefile")}
+    except sqlite3.DatabaseError as error:
+        raise Refusal(f"The database {database} cannot be read: {error}.") from None
+
+
+def _is_current(source: Path, copy: Path, *, immutable: bool) -> bool:
+    try:
+        ours, theirs = source.stat(), copy.stat()
+    except FileNotFoundError:
+        return False
+    return ours.st_size == theirs.st_size and (immutable or ours.st_mtime_ns == theirs.st_mtime_ns)
+
+
+def _copy(source: Path, target: Path, sha256: str | None, copied: Copied) -> None:
+    """A damaged archive file is reported, and never replaces a copy."""
+    try:
+        storage.copy_file(source, target, sha256)
+    except Damaged:
+        copied.errors.append({"file": str(source), "message": "It no longer has its checksum, and was not copied."})
+    except FileNotFoundError:
+        return  # Work in progress that has ended meanwhile. `_note_absent` names an archive file.
+    else:
+        copied.copied += 1
+        copied.bytes += target.stat().st_size
+
+
+def _note_absent(checksums: dict[Path, str], home: Path, message: str, copied: Copied) -> None:
+    copied.in_place = sum(name.is_absolute() for name in checksums)
+    copied.errors += [
+        {"file": str(home / name), "message": message} for name in checksums if not (home / name).exists()
+    ]

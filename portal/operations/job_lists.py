@@ -1,0 +1,28 @@
+"""Which jobs somebody may see, and what is said of them."""
+
+from pathlib import Path
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from ingest.archive.access import Role, role_of
+from ingest.jobs.kinds import job_kinds
+from ingest.jobs.models import Job
+
+
+def jobs_for(user: User) -> QuerySet[Job]:
+    """Staff see all but other people's interactive jobs, which can name private pages."""
+    personal = [kind.name for kind in job_kinds().values() if kind.interactive]
+    shared = ~Q(kind__in=personal) | Q(owner=None) if role_of(user) >= Role.LIBRARIAN else Q()
+    return Job.objects.filter(Q(owner=user) | shared).select_related("owner").order_by("-created_at", "id")
+
+
+def without_routine(jobs: QuerySet[Job]) -> QuerySet[Job]:
+    """The scheduler's own jobs are news only when they fail."""
+    routine = [kind.name for kind in job_kinds().values() if kind.every or kind.at_start]
+    return jobs.exclude(kind__in=routine, owner=None, state=Job.State.DONE)
+
+
+def subject_of(job: Job) -> str:
+    """The files of an ingest. Other jobs' arguments are for machines."""
+    return ", ".join(Path(path).name for path in job.arguments.get("paths", [])[:3])

@@ -1,0 +1,20 @@
+from django.db import models
+from django.utils import timezone
+
+
+class WatchedFolder(models.Model):
+    """A folder into which a crawler writes, and whose archive files are ingested as they are finished."""
+
+    path = models.TextField()
+    collection = models.CharField(max_length=100)
+    in_place = models.BooleanField(default=False)
+    unpublished = models.BooleanField(default=False)
+    error = models.TextField(default="")
+    looked_at = models.DateTimeField(null=True)
+    added_at = models.DateTimeField(default=timezone.now)
+
+
+class SeenFile(models.Model):
+    folder = models.ForeignKey(WatchedFolder, on_delete=models.CASCADE, related_name="seen")
+    mark = models.CharField(max_length=64)
+    """A hash of its path, size and time of change."""

@@ -1,0 +1,34 @@
+"""An archive file that staff send through the portal."""
+
+import re
+from dataclasses import asdict
+from typing import Any
+from uuid import uuid4
+
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
+
+from ingest.archive import storage
+from ingest.archive.collections import collection_named
+from ingest.archive.intake import Intake
+from ingest.archive.log import log
+from ingest.archive.volumes import check_readable
+from ingest.jobs.models import Job
+from ingest.jobs.running import enqueue
+from ingest.refusal import Refusal
+
+
+def take_upload(upload: "UploadedFile[Any]", intake: Intake, by: User) -> Job:
+    name = re.sub(r"[^\w. -]+", "_", upload.name or "").lstrip(".")[-60:] or "upload"
+    path = storage.home() / "incoming" / uuid4().hex / name
+    with storage.written_whole(path) as stream:
+        stream.writelines(upload.chunks())
+    try:
+        check_readable(path)
+        collection = collection_named(intake.collection, published=not intake.unpublished)
+    except Refusal:
+        path.unlink()
+        path.parent.rmdir()
+        raise
+    log("file uploaded", by=by.username, name=name, collection=collection.name)
+    return enqueue("ingest", owner=by, paths=[str(path)], intake=asdict(intake), uploaded=True)
