@@ -63,6 +63,7 @@ INSTALLED_APPS = [
     "portal.udc",
     "portal.studies",
     "portal.operations",
+    "portal.demo",
     "classify",
     "perma",
     "search",

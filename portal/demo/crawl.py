@@ -1,0 +1,57 @@
+"""Packs the demo's sites into WARC, as a crawler that came once a year would have, and ingests that."""
+
+import base64
+import hashlib
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from ingest.archive.collections import collection_named
+from ingest.archive.intake import Intake, Outcome, ingest_paths
+from ingest.archive.writing import WarcWriter
+from portal.demo.rendering import files_on
+
+COLLECTION = "Demo"
+DESCRIPTION = "Pet izmišljenih spletišč, zajetih v letih 2021–2025. Five made-up sites, captured from 2021 to 2025."
+VISITS = (
+    datetime(2021, 4, 12, 8, 30, tzinfo=UTC),
+    datetime(2022, 10, 3, 14, 5, tzinfo=UTC),
+    datetime(2023, 6, 19, 6, 45, tzinfo=UTC),
+    datetime(2024, 11, 25, 19, 10, tzinfo=UTC),
+    datetime(2025, 9, 8, 11, 20, tzinfo=UTC),
+)
+
+
+def load_demo() -> Outcome:
+    collection = collection_named(COLLECTION)
+    # Each packing gives its records new ids, so ingest could not tell that it has seen them.
+    if collection.files.filter(name="demo.warc.gz", complete=True).exists():
+        return Outcome()
+    collection.description = collection.description or DESCRIPTION
+    collection.save(update_fields=["description"])
+    with TemporaryDirectory(prefix="hramba-demo-") as folder:
+        path = Path(folder, "demo.warc.gz")
+        with path.open("wb") as stream:
+            write_demo(stream)
+        return ingest_paths([path], Intake(collection=COLLECTION, workers=1))
+
+
+def write_demo(stream: IO[bytes]) -> None:
+    writer = WarcWriter(stream, {"isPartOf": COLLECTION, "description": DESCRIPTION})
+    first_seen: dict[tuple[str, bytes], datetime] = {}
+    for visit in VISITS:
+        for seconds, (url, content_type, body) in enumerate(files_on(visit.date())):
+            time = visit + timedelta(seconds=seconds)
+            headers = [
+                ("Date", format_datetime(time, usegmt=True)),
+                ("Content-Type", content_type),
+                ("Content-Length", str(len(body))),
+            ]
+            original = first_seen.setdefault((url, body), time)
+            if original == time:
+                writer.response(url, time, 200, headers, body)
+            else:
+                digest = base64.b32encode(hashlib.sha1(body).digest()).decode()
+                writer.revisit(url, time, 200, headers, f"sha1:{digest}", original)
