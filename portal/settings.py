@@ -1,5 +1,6 @@
 """Django's settings, from the `HRAMBA_…` variables that `docs/settings.md` lists."""
 
+import sys
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -43,6 +44,7 @@ HRAMBA_CHROMIUM_SANDBOX = env.choice("HRAMBA_CHROMIUM_SANDBOX", "on", "off")
 HRAMBA_SNAPSHOT_SECONDS = env.number("HRAMBA_SNAPSHOT_SECONDS", 60)
 HRAMBA_SNAPSHOT_MIB = env.number("HRAMBA_SNAPSHOT_MIB", 200)
 HRAMBA_SNAPSHOT_QUOTA = env.number("HRAMBA_SNAPSHOT_QUOTA", 500)
+HRAMBA_WABAC_FOLDER = Path(env.text("HRAMBA_WABAC_FOLDER", f"{sys.prefix}/share/hramba")).expanduser()
 HRAMBA_VERIFY_DAYS = env.number("HRAMBA_VERIFY_DAYS", 90)
 
 HRAMBA_RDF_URL = env.text("HRAMBA_RDF_URL")
@@ -57,6 +59,7 @@ INSTALLED_APPS = [
     "portal.reading",
     "portal.access",
     "portal.replay",
+    "portal.preservation",
     "portal.citing",
     "portal.catalogue",
     "portal.extraction",
@@ -71,6 +74,7 @@ INSTALLED_APPS = [
     "ingest.extraction",
     "ingest.jobs",
     "ingest.metadata",
+    "ingest.preservation",
     "ingest.text",
     "ingest.web",
     "django.contrib.auth",

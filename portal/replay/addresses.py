@@ -4,12 +4,20 @@ from urllib.parse import urlencode
 
 from ingest.archive.models import Capture
 from ingest.archive.urls import ascii_url
+from perma.replay.quotes import ANCHOR
 
 ARCHIVE = "/web/"
 PAYLOAD = "id_"
 STILL = "if_"
 INTERACTIVE = "go_"
-QUOTE_ANCHOR = "hramba-quote"
+STYLE = "cs_"
+MEDIA = "im_"
+
+
+def pattern(mode: str) -> str:
+    """Matches the paths of a mode: in the archive or in a permanent link, with or without a pass."""
+    prefix = r"(?:pass/(?P<token>[-\w.]{1,100})/)?(?:web|frozen/(?P<code>[-A-Z0-9]{1,12}))"
+    return rf"^{prefix}/(?P<digits>[0-9]{{1,20}}){mode}/(?P<rest>.+)$"
 
 
 def archive_path(timestamp: str, url: str, mode: str = "", prefix: str = ARCHIVE) -> str:
@@ -21,8 +29,9 @@ def replay_path(capture: Capture, mode: str = "", prefix: str = ARCHIVE) -> str:
     return archive_path(capture.timestamp, lookup_url(capture), mode, prefix)
 
 
-def timeline_path(url: str) -> str:
-    return archive_path("*", url)
+def timeline_path(url: str, period: object = "") -> str:
+    """`period` is a year, or a year and month, in digits."""
+    return archive_path(f"{period}*", url)
 
 
 def timegate_path(url: str) -> str:
@@ -40,7 +49,7 @@ def frozen_prefix(code: str) -> str:
 
 def frozen_path(code: str, quote: str = "") -> str:
     """The still view of a permanent link's page, scrolled to the quoted passage."""
-    return f"{frozen_prefix(code)}page" + (f"?{urlencode({'quote': quote})}#{QUOTE_ANCHOR}" if quote else "")
+    return f"{frozen_prefix(code)}page" + (f"?{urlencode({'quote': quote})}#{ANCHOR}" if quote else "")
 
 
 def lookup_url(capture: Capture) -> str:

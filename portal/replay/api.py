@@ -1,3 +1,64 @@
-from ninja import Router
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from ninja import Field, Router, Schema
+from ninja.errors import HttpError
+from ninja.pagination import paginate
+
+from ingest.archive.lookup import captures_of
+from ingest.archive.models import Capture
+from ingest.archive.urls import typed_url
+from perma.replay.absences import Absent
+from perma.replay.details import Details, details_of
+from perma.replay.holdings import Holdings
+from portal.paging import Window
+from portal.permissions import Request
+from portal.replay import addresses
 
 router = Router(tags=["replay"])
+
+
+class ListedCapture(Schema):
+    id: str
+    url: str
+    timestamp: str
+    status: int
+    media_type: str
+    size: int
+    sha256: str
+    truncated: str = Field(description="Why only a part was captured; empty for a whole capture")
+    replay: str
+
+    @staticmethod
+    def resolve_replay(capture: Capture, context: dict[str, HttpRequest]) -> str:
+        return context["request"].build_absolute_uri("/")[:-1] + addresses.replay_path(capture)
+
+
+class CaptureDetails(Schema):
+    capture: ListedCapture
+    file: str = Field(validation_alias="capture.volume.file.name")
+    offset: int = Field(validation_alias="capture.offset")
+    length: int = Field(validation_alias="capture.length")
+    record_id: str = Field(validation_alias="capture.record_id")
+    crawl: dict[str, Any] = Field(validation_alias="capture.volume.crawl")
+    fixity: str = Field(validation_alias="fixity.state")
+    problem: str = Field(description="Why its headers and resources cannot be given")
+    headers: list[tuple[str, str]]
+    missing: list[str] = Field([], validation_alias="shown.missing", description="Resources that the archive lacks")
+
+
+@router.get("/captures", response=list[ListedCapture])
+@paginate(Window)
+def list_captures(request: Request, url: str) -> QuerySet[Capture]:
+    """The captures of an address, the oldest first."""
+    return captures_of(typed_url(url), request.policy.captures())
+
+
+@router.get("/captures/{capture_id}", response=CaptureDetails)
+def capture_details(request: Request, capture_id: str) -> Details:
+    """Where a capture is kept, its headers, and what it lacks."""
+    try:
+        return details_of(Holdings(request.policy).with_id(capture_id), request.policy)
+    except Absent as absence:
+        raise HttpError(absence.status, f"{absence} {absence.reason}".strip()) from None

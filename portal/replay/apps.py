@@ -5,3 +5,4 @@ class ReplayApp(WorkingApp):
     default = True
     name = "portal.replay"
     label = "portal_replay"
+    checks = ("perma.replay.wabac.check",)

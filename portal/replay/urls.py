@@ -1,3 +1,22 @@
-from django.urls import URLPattern
+from django.urls import include, path, re_path
 
-urlpatterns: list[URLPattern] = []
+from portal.replay import addresses, cdx, content, memento, views
+
+CAPTURE = "^captures/(?P<capture_id>[0-9a-f]{32})"
+REST = "(?P<rest>.+)$"
+REWRITTEN = "(?P<mode>if_|cs_|im_|mp_|fr_|oe_)"
+"""The last three are other archives' names for the first."""
+
+urlpatterns = [
+    re_path(addresses.pattern(addresses.PAYLOAD), content.payload, name="payload"),
+    re_path(addresses.pattern(REWRITTEN), content.still, name="still"),
+    re_path(f"^web/(?P<digits>[0-9]{{1,20}})(?P<mode>{addresses.INTERACTIVE})?/{REST}", views.banner, name="replay"),
+    re_path(rf"^web/(?P<period>[0-9]{{0,14}})\*/{REST}", views.timeline, name="timeline"),
+    re_path(f"^web/timemap/link/{REST}", memento.timemap, name="timemap"),
+    re_path(f"^web/(?:(?P<mode>{addresses.PAYLOAD})/)?{REST}", memento.timegate, name="timegate"),
+    re_path("^frozen/(?P<code>[-A-Z0-9]{1,12})/page$", content.frozen_page, name="frozen-page"),
+    re_path(f"{CAPTURE}$", views.capture_details, name="capture"),
+    re_path(f"{CAPTURE}/payload$", content.payload_by_id, name="capture-payload"),
+    path("cdx", cdx.cdx, name="cdx"),
+    path("", include("portal.preservation.urls")),
+]

@@ -1,0 +1,74 @@
+"""Replaces the files that purges name with files that lack the purged records."""
+
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+
+from ingest.archive import deposits, storage
+from ingest.archive.intake import INDEX, Intake, ingest_paths
+from ingest.archive.log import log
+from ingest.archive.models import ArchiveFile
+from ingest.archive.recovery import recover_deposits
+from ingest.archive.removal import Removal, remove
+from ingest.jobs import outbox
+from ingest.jobs.locks import lock
+from ingest.jobs.running import RunningJob
+from ingest.preservation.orders import Order, bury, stored_orders
+from ingest.preservation.pieces import write_without
+from ingest.refusal import Refusal, Unavailable
+from ingest.rows import parts_of
+
+
+def purge_job(job: RunningJob) -> list[dict[str, Any]]:
+    return finish_purges()
+
+
+def finish_purges() -> list[dict[str, Any]]:
+    """Gives each file that it replaced, with the checksums before and after."""
+    with lock("purge"):
+        orders = stored_orders()
+        for order in orders:
+            bury(order)
+        by_file: dict[str, list[Order]] = {}
+        for order in orders:
+            for sha256 in order["files"]:
+                by_file.setdefault(sha256, []).append(order)
+        files = [file for part in parts_of(by_file) for file in ArchiveFile.objects.filter(sha256__in=part)]
+        replaced = [_replace(file, by_file[file.sha256]) for file in files]
+    if replaced:
+        with suppress(Unavailable):  # The index catches up when it is back.
+            outbox.drain(INDEX, interactive=True)
+    return replaced
+
+
+def _replace(file: ArchiveFile, orders: list[Order]) -> dict[str, Any]:
+    """The replacement enters as any file does, and so holds a second copy of every capture before this one goes."""
+    replacement = None
+    if storage.path_of(file).is_file():
+        replacement = _deposit_without(file, {place for order in orders for place in order["files"][file.sha256]})
+    else:
+        recover_deposits(lambda done, total: None)  # This database is older than the purge.
+    removal = Removal([file])
+    if removal.captures().exists():
+        message = _("%(name)s was not replaced, because other captures would be lost. Run “hramba verify”.")
+        raise Refusal(message % {"name": file.name})
+    checksums = {"file": file.name, "sha256_before": file.sha256, "sha256_after": replacement and replacement.sha256}
+    log("file purged", by=orders[-1]["by"], reason=orders[-1]["reason"], **checksums)
+    remove(removal, by=orders[-1]["by"])
+    return checksums
+
+
+def _deposit_without(file: ArchiveFile, places: set[str]) -> ArchiveFile | None:
+    note = deposits.read_note(file.sha256) or {"owner": None}
+    owner = User.objects.filter(username=note["owner"]).values_list("id", flat=True).first()
+    (scratch := storage.home() / "cache").mkdir(exist_ok=True)
+    with TemporaryDirectory(dir=scratch) as folder:
+        if (path := write_without(file, places, Path(folder))) is None:
+            return None
+        for collection in file.collections.all():
+            ingest_paths([path], Intake(collection.name, owner=owner, interactive=True))
+        return ArchiveFile.objects.filter(sha256=storage.sha256_of(path)).first()

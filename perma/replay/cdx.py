@@ -1,0 +1,101 @@
+"""Answers a CDX query with pywb's fields, order and spelling."""
+
+import heapq
+import json
+from collections.abc import Iterator
+from itertools import groupby, islice
+from math import ceil
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from ingest.archive.access import Policy
+from ingest.archive.fields import begins_with
+from ingest.archive.lookup import captures_of
+from ingest.archive.models import Capture
+from ingest.archive.times import parse_timestamp, timestamp_of
+from ingest.archive.urls import KEY_LENGTH, prefix_key, url_key
+from ingest.refusal import Refusal
+from perma.replay.cdx_queries import CdxQuery, Line
+
+LINES_IN_A_BLOCK = 3000
+MAX_SIFTED = 200_000
+COLUMNS = (
+    "key", "key_rest", "time", "url", "record_type", "media_type", "status", "digest", "length", "offset",
+    "volume__member", "volume__file__name",
+)  # fmt: skip
+
+
+def page_count(query: CdxQuery, policy: Policy) -> dict[str, int]:
+    blocks = ceil(_captures(query, policy).count() / LINES_IN_A_BLOCK)
+    return {"pages": ceil(blocks / query.page_size), "pageSize": query.page_size, "blocks": blocks}
+
+
+def cdx_lines(query: CdxQuery, policy: Policy) -> Iterator[str]:
+    """Refuses at once, and reads the database only as the lines are taken."""
+    rows = _rows(query, _captures(query, policy))
+    lines: Iterator[Line] = (line for line in map(_line, rows) if all(test(line) for test in query.filters))
+    if digits := query.collapse_time:
+        runs = groupby(lines, key=lambda line: (line["urlkey"], line["timestamp"][:digits], line.get("status")))
+        lines = (next(run) for _key, run in runs)
+    if time := query.closest:
+        lines = iter(heapq.nsmallest(query.limit, lines, lambda line: abs(parse_timestamp(line["timestamp"]) - time)))
+    return (_written(line, query) for line in islice(lines, query.limit))
+
+
+def _captures(query: CdxQuery, policy: Policy) -> QuerySet[Capture]:
+    captures = policy.captures()
+    captures = captures_of(query.url, captures) if query.match == "exact" else captures.filter(_keys(query))
+    if query.start:
+        captures = captures.filter(time__gte=query.start)
+    if query.end:
+        captures = captures.filter(time__lte=query.end.replace(microsecond=999_999))
+    captures = captures.order_by("key", "time", "url", "id")
+    return captures.reverse() if query.reverse and not query.closest else captures
+
+
+def _keys(query: CdxQuery) -> Q:
+    host = url_key(query.url).partition(")")[0]
+    if query.match == "host":
+        return begins_with(f"{host})")
+    if query.match == "domain":
+        return Q(key__gte=f"{host})", key__lt=f"{host},\x7f")  # No key has the two characters between.
+    return begins_with(prefix_key(query.url)[:KEY_LENGTH])
+
+
+def _rows(query: CdxQuery, captures: QuerySet[Capture]) -> Iterator[tuple[Any, ...]]:
+    rows = captures.values_list(*COLUMNS)
+    if query.page is not None:
+        size = query.page_size * LINES_IN_A_BLOCK
+        rows = rows[query.page * size : (query.page + 1) * size]
+        if query.page and not rows.exists():
+            raise Refusal(_("Page %(page)d is past the last one.") % {"page": query.page})
+    elif not (query.filters or query.closest or query.collapse_time):
+        rows = rows[: query.limit]
+    elif query.match != "exact" and captures.order_by()[MAX_SIFTED:].exists():
+        message = _("More than %(limit)d captures would have to be sifted. Narrow the query, or ask for it by page.")
+        raise Refusal(message % {"limit": MAX_SIFTED})
+    return rows.iterator()
+
+
+def _line(row: tuple[Any, ...]) -> Line:
+    key, key_rest, time, url, record_type, media_type, status, digest, length, offset, member, file_name = row
+    line = {"urlkey": key + key_rest, "timestamp": timestamp_of(time), "url": url}
+    if record_type == "revisit":
+        line["mime"] = "warc/revisit"
+    else:
+        line.update(mime=media_type or "unk", status=str(status))
+    file_name = member.rpartition("/")[2] or file_name
+    line.update(digest=digest.removeprefix("sha1:"), length=str(length), offset=str(offset), filename=file_name)
+    return line
+
+
+def _written(line: Line, query: CdxQuery) -> str:
+    if query.output == "text":
+        return " ".join(line.get(name, "-").replace(" ", "%20") for name in query.fields) + "\n"
+    chosen = {name: line[name] for name in query.fields if name in line}
+    if query.output == "json":
+        return json.dumps(chosen) + "\n"
+    rest = {name: value for name, value in chosen.items() if name not in ("urlkey", "timestamp")}
+    return f"{line['urlkey']} {line['timestamp']} {json.dumps(rest)}\n"

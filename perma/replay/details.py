@@ -1,0 +1,45 @@
+"""All that is known of one capture, as far as one viewer may know it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ingest.archive.access import Policy
+from ingest.archive.models import Capture, Collection
+from ingest.preservation.copies import PdfCopy, copy_of
+from ingest.preservation.fixity import Fixity, fixity_of
+from ingest.refusal import Refusal
+from perma.replay.holdings import Holdings
+from perma.replay.resources import Shown, captures_shown
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    capture: Capture
+    collections: Sequence[Collection]
+    original: Capture | None
+    fixity: Fixity
+    problem: str = ""
+    """Why its record cannot be read. All that follows comes from that record."""
+    headers: Sequence[tuple[str, str]] = ()
+    record_headers: Sequence[tuple[str, str]] = ()
+    shown: Shown | None = None
+    pdf_copy: PdfCopy | None = None
+
+
+def details_of(capture: Capture, policy: Policy) -> Details:
+    collections = list(policy.collections().filter(captures=capture))
+    original = policy.captures().filter(id=capture.original_id).first() if capture.original_id else None
+    known = (capture, collections, original, fixity_of(capture))
+    try:
+        payload = Holdings(policy).open(capture)
+    except Refusal as refusal:
+        return Details(*known, problem=str(refusal))
+    # A revisit's own headers name its original, which may be closed.
+    hidden = () if original else ("warc-refers-to",)
+    return Details(
+        *known,
+        headers=payload.headers,
+        record_headers=[line for line in payload.record_headers if not line[0].lower().startswith(hidden)],
+        shown=captures_shown(capture, policy),
+        pdf_copy=copy_of(capture),
+    )

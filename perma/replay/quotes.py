@@ -1,0 +1,79 @@
+"""Finds a quoted passage in a page and marks it.
+
+Only letters and digits are compared, without case or accents: print and keyboards change the rest.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+
+from perma.replay.stills import Node
+
+ANCHOR = "hramba-quote"
+MAX_QUOTE_LENGTH = 2000
+OMISSION = re.compile(r"…|\.\s?\.\s?\.")
+UNSEEN = {"script", "style", "template", "select", "textarea", "iframe", "svg", "noframes"}
+MARK_STYLE = "background:#ffe25c!important;color:#000!important;scroll-margin:30vh"
+
+
+def mark_quote(tree: Node, quote: str) -> bool:
+    """Says whether it was found. Where the quote leaves words out with an ellipsis, each part is marked."""
+    nodes = list(_text_nodes(tree.body)) if tree.body is not None else []
+    texts = [_compared(node.text) for node in nodes]
+    spans = _spans("".join(texts), quote[:MAX_QUOTE_LENGTH])
+    marks = []
+    for node, text, start in zip(nodes, texts, accumulate(map(len, texts), initial=0), strict=False):
+        within = [(first - start, last - start) for first, last in spans if first < start + len(text) and last > start]
+        if within and node.text.strip():
+            marks += _marked(tree, node, within)
+    if marks:
+        marks[0]["id"] = ANCHOR
+    return bool(marks)
+
+
+def _spans(text: str, quote: str) -> list[tuple[int, int]]:
+    spans, at = [], 0
+    for part in filter(None, map(_compared, OMISSION.split(quote))):
+        if (at := text.find(part, at)) < 0:
+            return []
+        spans.append((at, at := at + len(part)))
+    return spans
+
+
+def _marked(tree: Node, node: Node, spans: list[tuple[int, int]]) -> list[Node]:
+    text, marks, done = node.text, [], 0
+    places = [at for at, character in enumerate(text) for _letter in _letters(character)]
+    for first, last in spans:
+        start = 0 if first < 0 else places[first]
+        end = len(text) if last > len(places) else places[last - 1] + 1
+        while end < len(text) and unicodedata.combining(text[end]):
+            end += 1
+        mark = tree.create_element("mark")
+        mark["style"], mark.text = MARK_STYLE, text[max(start, done) : end]
+        node.parent.insert_before(tree.create_text_node(text[done:start]), node)
+        node.parent.insert_before(mark, node)
+        marks.append(mark)
+        done = end
+    node.text = text[done:]
+    return marks
+
+
+def _text_nodes(root: Node) -> Iterator[Node]:
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        if node.tag == "#text":
+            yield node
+        elif not (node.tag.startswith("#") or node.tag in UNSEEN or node.hasattr("hidden")):
+            waiting += reversed(node.child_nodes[:])
+
+
+def _compared(text: str) -> str:
+    return "".join(map(_letters, text))
+
+
+@lru_cache(maxsize=8192)
+def _letters(character: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", character.casefold()))).replace("ı", "i")

@@ -1,0 +1,1 @@
+"""Staff pages and commands for fixity checks, purges and PDF copies."""

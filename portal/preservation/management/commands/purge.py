@@ -1,0 +1,55 @@
+"""Take captures out of the archive files for good, as a court may order."""
+
+import sys
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from ingest.commands import HrambaCommand
+from ingest.preservation.orders import order_purge
+from ingest.preservation.plans import captures_named, plan_purge
+from ingest.preservation.purging import finish_purges
+from portal.preservation.reports import plan_json
+
+HEADINGS = {
+    "captures": "Captures to purge",
+    "revisits": "Revisits that lose their content",
+    "same_content": "Other captures with the same content, which stay unless you name them",
+    "links": "Permanent links that show them",
+    "files": "Files to replace",
+    "files_outside": "Files that were ingested in place, which you must then delete yourself",
+}
+
+
+class Command(HrambaCommand):
+    help = __doc__
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        what = "a capture's id, a record's id, a replay address, or a page's address for all its captures"
+        parser.add_argument("targets", nargs="+", metavar="TARGET", help=what)
+        parser.add_argument("--reason", default="", help="such as the order's number; the public sees it")
+        parser.add_argument("--yes", action="store_true", help="purge without asking")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        plan = plan_purge(captures_named(options["targets"]))
+        told = plan_json(plan) | {"purged": False, "replaced": []}
+        if not options["json"]:
+            self._list(told)
+        asks = options["reason"] and sys.stdin.isatty() and not options["json"]
+        if options["yes"] or (asks and input("This cannot be undone. Type “purge” to go on: ").strip() == "purge"):
+            order_purge(plan, options["reason"])
+            told |= {"purged": True, "replaced": finish_purges()}
+        if options["json"]:
+            self.write_json(told)
+            return
+        for one in told["replaced"]:
+            self.stdout.write(f"{one['file']}: {one['sha256_before']} is now {one['sha256_after'] or 'gone'}")
+        self.stdout.write("Purged." if told["purged"] else "Nothing was changed. To purge, add --reason TEXT --yes.")
+
+    def _list(self, told: dict[str, Any]) -> None:
+        for key, heading in HEADINGS.items():
+            if told[key]:
+                self.stdout.write(f"{heading}:")
+            for one in told[key]:
+                line = f"{one['id']} {one['timestamp']} {one['url']}" if isinstance(one, dict) else one
+                self.stdout.write(f"  {line}")

@@ -1,0 +1,52 @@
+"""Check archive files against their checksums and records against their digests."""
+
+from typing import Any
+
+from django.core.management.base import CommandParser
+from ingest.archive.removal import file_named
+
+from ingest.archive.models import ArchiveFile
+from ingest.commands import HrambaCommand
+from ingest.preservation.fixity import files_due
+from ingest.preservation.verifying import verify_files
+from portal.preservation.reports import findings_json, links_damaged
+
+DOUBTS_SHOWN = 10
+
+
+class Command(HrambaCommand):
+    help = __doc__
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("files", nargs="*", metavar="FILE", help="a file's name or checksum; all files if none")
+        parser.add_argument("--due", action="store_true", help="only the files that the schedule would check")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        files = files_due() if options["due"] else ArchiveFile.objects.all()
+        if options["files"]:
+            files = files.filter(id__in=[file_named(name).id for name in options["files"]])
+        found: dict[str, Any] = {"checked": 0, "records": 0, "damaged": [], "links": [], "doubts": []}
+        with self.progress("Verifying") as report:
+            for verification in verify_files(files, report):
+                found["checked"] += 1
+                found["records"] += verification.records
+                found["damaged"] += findings_json(verification, verification.damage)
+                found["doubts"] += findings_json(verification, verification.doubts)
+                found["links"] = sorted({*found["links"], *(link.address for link in links_damaged(verification))})
+        if options["json"]:
+            self.write_json(found)
+        else:
+            self._tell(found)
+        self.exit_if_failed(found["damaged"])
+
+    def _tell(self, found: dict[str, Any]) -> None:
+        for label, findings in (("Damaged", found["damaged"]), ("As deposited", found["doubts"][:DOUBTS_SHOWN])):
+            for one in findings:
+                self.stdout.write(f"{label}: {one['file']}, offset {one['offset']}: {one['message']}")
+        if len(found["doubts"]) > DOUBTS_SHOWN:
+            self.stdout.write(f"As deposited: {len(found['doubts']) - DOUBTS_SHOWN} more, which --json lists.")
+        for link in found["links"]:
+            self.stdout.write(f"Link affected: {link}")
+        self.stdout.write(f"Files: {found['checked']}. Records: {found['records']}. Damaged: {len(found['damaged'])}.")
+        if found["damaged"]:
+            self.stdout.write("Ingest a sound copy of each damaged file, which mends it, and verify it again.")

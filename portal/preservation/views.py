@@ -1,0 +1,102 @@
+"""Fixity and its history for librarians, purges for administrators, and PDF copies."""
+
+import hashlib
+
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import Count, Min, Sum
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from ingest.archive.access import Role
+from ingest.archive.models import ArchiveFile, LogEntry, Tombstone
+from ingest.jobs.running import enqueue, enqueue_once
+from ingest.preservation.copies import copy_of
+from ingest.preservation.fixity import damaged_files, files_due
+from ingest.preservation.models import Verification
+from ingest.preservation.orders import order_purge
+from perma.replay.absences import Absent
+from perma.replay.holdings import Holdings
+from portal.downloads import download
+from portal.paging import page_of
+from portal.permissions import Request, SignedInRequest, requires
+from portal.preservation.forms import PurgeForm
+from portal.preservation.reports import links_damaged, links_purged
+from portal.replay.absences import explains_absence
+
+SHOWN = 50
+
+
+@requires(Role.LIBRARIAN)
+@require_safe
+def overview(request: Request) -> HttpResponse:
+    latest = Verification.objects.filter(latest=True, file__isnull=False)
+    context = {
+        "files": ArchiveFile.objects.aggregate(count=Count("id"), size=Sum("size")),
+        "checked": latest.aggregate(count=Count("id"), oldest=Min("at")),
+        "due": files_due().count(),
+        "days": settings.HRAMBA_VERIFY_DAYS,
+        "damaged": damaged_files().defer("damage", "doubts")[:SHOWN],
+        "damaged_count": damaged_files().count(),
+        "page": page_of(request, Verification.objects.defer("damage", "doubts").order_by("-at", "-id")),
+    }
+    return render(request, "preservation/overview.html", context)
+
+
+@requires(Role.LIBRARIAN)
+@require_POST
+def verify(request: SignedInRequest) -> HttpResponse:
+    return redirect("job", enqueue("verify", owner=request.user, everything="everything" in request.POST).id)
+
+
+@requires(Role.LIBRARIAN)
+@require_safe
+def verification(request: Request, verification_id: int) -> HttpResponse:
+    check = get_object_or_404(Verification, id=verification_id)
+    history = Verification.objects.filter(sha256=check.sha256).defer("damage", "doubts").order_by("-at")[:SHOWN]
+    context = {"check": check, "links": links_damaged(check), "history": history}
+    return render(request, "preservation/verification.html", context)
+
+
+@requires(Role.ADMINISTRATOR)
+def purges(request: SignedInRequest) -> HttpResponse:
+    form = PurgeForm(request.POST if request.method == "POST" else None)
+    if not form.is_valid():
+        context = {
+            "form": form,
+            "page": page_of(request, Tombstone.objects.order_by("-made_at", "id")),
+            "replaced": LogEntry.objects.filter(action="file purged").order_by("-at")[:SHOWN],
+        }
+        return render(request, "preservation/purges.html", context)
+    plan = form.cleaned_data["targets"]
+    # An ingest between the list and its confirmation must not widen what goes.
+    seal = hashlib.sha256(" ".join(sorted(plan.ids)).encode()).hexdigest()
+    if request.POST.get("seal") != seal:
+        listed = {"form": form, "plan": plan, "links": links_purged(plan), "seal": seal}
+        return render(request, "preservation/confirm.html", listed)
+    order_purge(plan, form.cleaned_data["reason"], by=request.user.get_username())
+    enqueue_once("purge")
+    messages.success(request, _("The captures are gone. Their files are being replaced, and will be listed below."))
+    return redirect("purges")
+
+
+@requires(Role.LIBRARIAN)
+@require_POST
+@explains_absence
+def convert(request: SignedInRequest, capture_id: str) -> HttpResponse:
+    holdings = Holdings(request.policy)
+    holdings.require_readable(holdings.with_id(capture_id))
+    return redirect("job", enqueue("convert", owner=request.user, capture_id=capture_id).id)
+
+
+@require_safe
+@explains_absence
+def pdf_copy(request: Request, capture_id: str) -> HttpResponseBase:
+    holdings = Holdings(request.policy)
+    capture = holdings.with_id(capture_id)
+    holdings.require_readable(capture)
+    if (copy := copy_of(capture)) is None:
+        raise Absent("", _("This capture has no PDF copy."))
+    return download(f"{capture.site}-{capture.timestamp}.pdf", copy.read(), "application/pdf")

@@ -1,0 +1,33 @@
+"""The headers under which strangers' content is served: no scripts, no origin, nothing from the live web."""
+
+import re
+
+from django.http import HttpResponseBase
+
+from ingest.archive.models import Capture
+from portal.replay.visits import Visit
+
+ALLOWED = "allow-top-navigation-by-user-activation allow-downloads"
+PDF = re.compile(r"application/pdf\s*(;[^,]*)?", re.IGNORECASE)
+
+
+def sandboxed(response: HttpResponseBase, visit: Visit, capture: Capture, prefix: str = "") -> HttpResponseBase:
+    """The content may load only what stands under `prefix`, so it cannot ask the portal for anything either."""
+    request = visit.request
+    # A policy cannot name a host by its IPv6 address.
+    ours = "" if not prefix else "'self'" if "[" in request.get_host() else request.get_host() + prefix
+    policy = (
+        f"default-src {ours} data:; style-src {ours} data: 'unsafe-inline'; script-src 'none'; "
+        f"form-action 'none'; base-uri 'none'; sandbox {ALLOWED}"
+    )
+    # Browsers show a PDF in a viewer with an origin of its own, and refuse to start it in a sandbox.
+    response["Content-Security-Policy"] = "script-src 'none'" if PDF.fullmatch(response["Content-Type"]) else policy
+    response["Cross-Origin-Opener-Policy"] = "unsafe-none"  # Any other makes a browser refuse a sandboxed page.
+    response["X-DNS-Prefetch-Control"] = "off"
+    response["Cache-Control"] = "private, no-cache"
+    # Without the second test, any site open in the reading room could read what is kept for that room.
+    if "Origin" in request.headers and (visit.token or visit.is_public(capture)):
+        response["Access-Control-Allow-Origin"] = "*"
+    response["Vary"] = "Origin, Accept-Encoding"
+    vars(response)["xframe_options_exempt"] = True
+    return response
