@@ -1,0 +1,50 @@
+"""What drafts get after ingest, off its hot path: subjects and relations."""
+
+from django.db import transaction
+
+from ingest.archive.models import Document
+from ingest.jobs.outbox import announce, pending
+from ingest.jobs.running import RunningJob
+from ingest.metadata.frequencies import count_frequencies, current_frequencies, keep
+from ingest.metadata.records import set_all_drafted
+from ingest.metadata.relations import chief_relations, link_relations
+from ingest.metadata.statements import Source
+from ingest.metadata.subjects import drafted_subjects
+from ingest.rows import parts_of
+from ingest.text.content import Content
+
+FOLLOWER = "subjects"
+SMALL_ARCHIVE = 200
+"""Up to this many documents, every change renews the frequencies."""
+GROWTH, DAILY_GROWTH = 0.25, 0.01
+
+
+def complete_drafts(document_ids: list[str]) -> None:
+    renew_frequencies(GROWTH)
+    frequencies = current_frequencies()
+    subjects, relations = {}, {}
+    for document_id, url, packed in Document.objects.filter(id__in=document_ids).values_list("id", "url", "content"):
+        content = Content.unpack(packed)
+        subjects[document_id] = drafted_subjects(content, frequencies)
+        relations[document_id] = chief_relations(link_relations(content, url), url)
+    set_all_drafted(Source.LINKS, relations)
+    set_all_drafted(Source.WORDS, subjects)
+
+
+def renew_daily(job: RunningJob) -> bool:
+    return renew_frequencies(DAILY_GROWTH)
+
+
+def renew_frequencies(growth: float) -> bool:
+    """Take a new snapshot if the archive's size has moved by this share, and have every subject drafted again."""
+    counted, size = current_frequencies().archive_size, Document.objects.count()
+    if abs(size - counted) <= (growth * counted if size > SMALL_ARCHIVE else 0):
+        return False
+    snapshot = count_frequencies()
+    with transaction.atomic():
+        keep(snapshot)
+        waiting = pending(FOLLOWER).order_by().values("document_id")
+        others = Document.objects.exclude(id__in=waiting).values_list("id", flat=True)
+        for part in parts_of(others.iterator(), 5000):
+            announce(part, to=[FOLLOWER])
+    return True

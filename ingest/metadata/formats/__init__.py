@@ -1,0 +1,1 @@
+"""Records as other systems read them. `writing` names the formats."""

@@ -1,0 +1,69 @@
+"""Simple Dublin Core, as HTML tags, XML, JSON and a spreadsheet's row."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+from typing import Any
+
+from lxml import etree
+
+from ingest.metadata.formats.entry import Entry
+from ingest.metadata.statements import UDC, Element, Source, Statement
+from ingest.spreadsheets import csv_lines
+
+DC = "http://purl.org/dc/elements/1.1/"
+DCTERMS = "http://purl.org/dc/terms/"
+OAI_DC = "http://www.openarchives.org/OAI/2.0/oai_dc/"
+OAI_DC_SCHEMA = "http://www.openarchives.org/OAI/2.0/oai_dc.xsd"
+XSI = "http://www.w3.org/2001/XMLSchema-instance"
+SCHEMA_LOCATION = f"{{{XSI}}}schemaLocation"
+
+
+def meta_tags(entry: Entry) -> str:
+    lines = [f'<link rel="schema.DC" href="{DC}">']
+    lines += [f'<meta name="DC.{one.element.value}" content="{escape(_shown(one))}">' for one in entry.statements]
+    return "\n".join(lines) + "\n"
+
+
+def oai_dc(entry: Entry) -> Any:
+    root = etree.Element(f"{{{OAI_DC}}}dc", nsmap={"oai_dc": OAI_DC, "dc": DC, "xsi": XSI})
+    root.set(SCHEMA_LOCATION, f"{OAI_DC} {OAI_DC_SCHEMA}")
+    archived = [Statement(Element.IDENTIFIER, entry.archived_at, Source.CAPTURE)] if entry.archived_at else []
+    for one in (*entry.statements, *archived):
+        etree.SubElement(root, f"{{{DC}}}{one.element.value}").text = _shown(one)
+    return root
+
+
+def _shown(statement: Statement) -> str:
+    # Simple Dublin Core has no schemes, and a bare number would tell nobody what it is.
+    return f"info:eu-repo/classification/udc/{statement.value}" if statement.scheme == UDC else statement.value
+
+
+def by_element(statements: Iterable[Statement]) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for one in statements:
+        values.setdefault(one.element.value, []).append(one.value)
+    return values
+
+
+def as_json(entry: Entry) -> dict[str, Any]:
+    facts = {
+        "id": entry.id,
+        "kind": "site" if entry.is_site else "page",
+        "url": entry.url,
+        "approved": entry.approved,
+        "number": entry.number,
+        "archived_at": entry.archived_at,
+    }
+    values = {"dc": by_element(entry.statements), "statements": [one.as_json() for one in entry.statements]}
+    return facts | values if entry.id else values
+
+
+def spreadsheet(entries: Iterable[Entry]) -> Iterator[str]:
+    header = ["id", "kind", "state", "number", "url", "archived_at", *Element.values, "udc"]
+    return csv_lines(header, map(_row, entries))
+
+
+def _row(entry: Entry) -> list[str]:
+    facts = [entry.id, "site" if entry.is_site else "page", "approved" if entry.approved else "draft", entry.number]
+    cells = [*map(entry.values, Element), [one.value for one in entry.classes]]
+    return [*facts, entry.url, entry.archived_at, *(" | ".join(values) for values in cells)]
