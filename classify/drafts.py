@@ -1,0 +1,71 @@
+"""Every document's suggested classes, as statements of its draft: that is how search and readers get them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from classify.models import Decision, Proposal
+from ingest.archive.models import Document
+from ingest.jobs.outbox import announce
+from ingest.jobs.running import RunningJob, enqueue_once
+from ingest.metadata.records import set_all_drafted
+from ingest.metadata.statements import UDC, Element, Source, Statement
+from ingest.text.content import Content
+
+FOLLOWER = "udc"
+FEWEST_WORDS = 5
+LEAST_SCORE = 0.3
+"""Readers are shown no class that is less likely."""
+MOST = 2
+BATCH = 5000
+
+
+def draft_classes(document_ids: list[str]) -> None:
+    from classify.current import current_classifier  # NumPy and SciPy are slow to import.
+    from classify.suggesting import Asked, suggest
+    from classify.texts import text_of_page
+
+    classifier = current_classifier()
+    documents = list(Document.objects.filter(id__in=document_ids).only("resource_id", "placeholder", "content"))
+    resource_ids = {document.resource_id for document in documents}
+    rejected = rejected_for(resource_ids)
+    drafts = {}
+    for document in documents:
+        text = text_of_page(Content.unpack(document.content))
+        asked = Asked(MOST, explained=False, resource_id=document.resource_id, ruled_out=rejected[document.resource_id])
+        found = [] if document.placeholder or len(text.words) < FEWEST_WORDS else suggest(classifier, text, asked)
+        drafts[document.id] = [
+            Statement(Element.SUBJECT, one.notation, Source.CLASSIFIER, UDC, edition=classifier.scheme.edition)
+            for one in found
+            if one.score >= LEAST_SCORE
+        ]
+    with transaction.atomic():
+        set_all_drafted(Source.CLASSIFIER, drafts)
+        Proposal.objects.filter(resource_id__in=resource_ids).delete()
+
+
+def rejected_for(resource_ids: Iterable[str]) -> dict[str, set[str]]:
+    """By resource id, the suggestions that librarians rejected."""
+    rejected = defaultdict(set)
+    rows = Decision.objects.filter(resource_id__in=list(resource_ids), verdict=Decision.Verdict.REJECTED)
+    for resource_id, suggested in rows.values_list("resource_id", "suggested"):
+        rejected[resource_id].add(suggested)
+    return rejected
+
+
+def start_redrafting() -> None:
+    """Call it when the scheme or the model has changed."""
+    Proposal.objects.all().delete()
+    if Document.objects.exists():
+        enqueue_once("udc-redraft")
+
+
+def redraft_all(job: RunningJob) -> dict[str, int]:
+    ids, done, last = Document.objects.order_by("id").values_list("id", flat=True), 0, ""
+    total = ids.count()
+    while batch := list(ids.filter(id__gt=last)[:BATCH]):
+        announce(batch, to=[FOLLOWER])
+        done, last = done + len(batch), batch[-1]
+        job.report(done, total)
+    return {"documents": done}

@@ -1,0 +1,1 @@
+"""The files that a library brings: schemes and labelled records."""

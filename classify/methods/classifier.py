@@ -1,0 +1,109 @@
+"""The three methods together."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from classify.methods.features import Vector, counts_of
+from classify.methods.lexicon import lexicon_of
+from classify.methods.model import Model
+from classify.methods.neighbours import Labelled, Near, Neighbours, votes
+from classify.methods.weighing import Candidates
+from classify.notation import cut, digits_of, lineage
+from classify.scheme import Scheme
+from classify.texts import Text
+
+FOREIGN, FAMILIAR = 0.1, 0.4
+"""Between these shares of known n-grams the model gains its say. So one trained on Finnish leaves Slovene alone."""
+WORDS_SHOWN = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    text: Text
+    chances: dict[str, float]
+    """No class is likelier than the one above it."""
+    nearest: list[Near]
+    vector: Vector | None
+
+    def ranked(self, depth: int) -> list[str]:
+        level = [digits for digits in self.chances if len(digits) == depth]
+        return sorted(level, key=lambda digits: (-self.chances[digits], digits))
+
+
+class Classifier:
+    def __init__(
+        self, scheme: Scheme, records: Sequence[Labelled] = (), model: Model | None = None, version: int | None = None
+    ) -> None:
+        self.scheme, self.records, self.model, self.version = scheme, records, model, version
+        self.neighbours = Neighbours(records)
+
+    def assess(self, text: Text, *, other_than: str = "") -> Assessment:
+        """`other_than` is the key of the text's own record, which must not vote for itself."""
+        if text.too_short:
+            return Assessment(text, {}, [], None)
+        match = lexicon_of(self.scheme, text.language).match(text)
+        nearest = self.neighbours.nearest(text, other_than=other_than)
+        chances, vector, unlearnt = match.chances(), None, nearest
+        if self.model:
+            machines = self.model.machines
+            vector = machines.vector(counts_of(text))
+            if trust := min(1, max(0, (vector.familiar - FOREIGN) / (FAMILIAR - FOREIGN))):
+                candidates = Candidates.of(machines.margins(vector), match, votes(nearest)[0], machines.sizes)
+                chances = _mixed((candidates.chances(self.model.weights), trust), (chances, 1 - trust))
+            unlearnt = [near for near in nearest if near[0].digest not in self.model.learnt]
+        shares, doubt = votes(unlearnt)
+        return Assessment(text, _consistent(_mixed((shares, 1), (chances, doubt))), nearest, vector)
+
+    def words_for(self, assessment: Assessment, digits: str) -> list[str]:
+        """The text's words that speak most for a class, by any of the methods."""
+        text = assessment.text
+        said = [
+            (lexicon_of(self.scheme, text.language).words_for(text, digits), 1.0),
+            (self.neighbours.words_for(text, assessment.nearest, digits), 1.0),
+        ]
+        if self.model and assessment.vector:
+            said.append((self.model.machines.words_for(text, assessment.vector, digits), 2.0))
+        weights = _mixed(*said)
+        best = sorted(weights, key=lambda word: (-weights[word], word))[:WORDS_SHOWN]
+        return [word for word in best if weights[word] > max(0, weights[best[0]] / 6)]
+
+    def spelling(self, digits: str) -> str:
+        """As the scheme writes it, or else the catalogue: the points of 65.01 cannot be told from its digits."""
+        if digits in self.scheme.classes or digits not in self._spellings:
+            return self.scheme.spelling(digits)
+        return cut(self._spellings[digits], len(digits))
+
+    def is_class(self, digits: str) -> bool:
+        """Whether the digits are a class that is in use, and not only the beginning of one, like 03 of 030."""
+        return digits in self.scheme.classes or digits in self._assigned
+
+    @cached_property
+    def language(self) -> str:
+        """For a text too short to tell: that of most labelled records."""
+        languages = Counter(record.language for record in self.records)
+        return languages.most_common(1)[0][0] if languages else "sl"
+
+    @cached_property
+    def _assigned(self) -> dict[str, str]:
+        return {digits_of(notation): notation for record in self.records for notation in record.notations}
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {wider: notation for digits, notation in self._assigned.items() for wider in lineage(digits)}
+
+
+def _mixed(*parts: tuple[dict[str, float], float]) -> dict[str, float]:
+    mixed: dict[str, float] = defaultdict(float)
+    for values, share in parts:
+        for key, value in values.items() if share else ():
+            mixed[key] += share * value
+    return dict(mixed)
+
+
+def _consistent(chances: dict[str, float]) -> dict[str, float]:
+    for depth in range(max(map(len, chances), default=0), 1, -1):
+        for digits in [digits for digits in chances if len(digits) == depth]:
+            chances[digits[:-1]] = max(chances.get(digits[:-1], 0), chances[digits])
+    return {digits: chance for digits, chance in chances.items() if chance > 0}

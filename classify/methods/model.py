@@ -1,0 +1,66 @@
+"""A trained model, and its file: NumPy arrays and JSON, with no pickle."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from classify.methods.features import Array, Space
+from classify.methods.machines import Machines
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    machines: Machines
+    weights: Array
+    """See `weighing`."""
+    learnt: frozenset[str]
+    """The digests of its records."""
+    guesses: dict[str, list[str]]
+    """By key, its first class at each depth for records while they were held aside. A later model is compared with
+    these, since this one has learnt the answers since."""
+
+    def save(self, path: Path) -> None:
+        machines, space = self.machines, self.machines.space
+        facts = {
+            "format": FORMAT,
+            "classes": machines.classes,
+            "sizes": machines.sizes,
+            "learnt": sorted(self.learnt),
+            "guesses": self.guesses,
+        }
+        with path.open("wb") as file:
+            np.savez(
+                file,
+                allow_pickle=False,
+                facts=np.frombuffer(json.dumps(facts).encode(), np.uint8),
+                numbers=space.numbers,
+                rarity=space.rarity,
+                telling=space.telling,
+                values=machines.weights.data.astype(np.float16),
+                columns=machines.weights.indices.astype(np.min_scalar_type(len(machines.classes))),
+                starts=machines.weights.indptr,
+                intercepts=machines.intercepts,
+                weights=self.weights,
+            )
+            file.flush()
+            os.fsync(file.fileno())
+
+    @classmethod
+    def load(cls, path: Path) -> "Model":
+        with np.load(path, allow_pickle=False) as stored:
+            facts = json.loads(stored["facts"].tobytes())
+            if facts["format"] != FORMAT:
+                raise ValueError(f"its format is {facts['format']}, not {FORMAT}")
+            space = Space(stored["numbers"], stored["rarity"], stored["telling"])
+            matrix = csr_array(
+                (stored["values"].astype(np.float32), stored["columns"].astype(np.int32), stored["starts"]),
+                shape=(len(space.numbers), len(facts["classes"])),
+            )
+            machines = Machines(space, facts["classes"], matrix, stored["intercepts"], facts["sizes"])
+            return cls(machines, stored["weights"], frozenset(facts["learnt"]), facts["guesses"])

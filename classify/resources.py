@@ -1,0 +1,42 @@
+"""The text by which a page or a site is classed, as far as the viewer may read it."""
+
+from collections.abc import Sequence
+
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Length
+
+from classify.texts import Text, text_of_page, together
+from ingest.archive.access import Policy
+from ingest.archive.models import Document, Resource
+from ingest.metadata.models import Site
+from ingest.metadata.sites import pages_of
+from ingest.metadata.statements import from_json, title_of
+from ingest.text.content import Content
+
+NEAREST_THE_FRONT = 20
+SPREAD = 80
+"""A site is judged by its pages with the shortest addresses, and by so many from all over it."""
+
+
+def texts_of(resources: Sequence[Resource], policy: Policy) -> dict[str, Text]:
+    """By resource id. One with nothing readable is left out."""
+    texts = _page_texts([resource.id for resource in resources if resource.kind == Resource.Kind.PAGE], policy)
+    for site in Site.objects.filter(resource__in=[one for one in resources if one.kind == Resource.Kind.SITE]):
+        pages = pages_of(site, policy, readable=True).values_list("id", flat=True)
+        # Ids are hashes, so the first by id are a fair sample.
+        sample = {*pages.order_by(Length("url"), "id")[:NEAREST_THE_FRONT], *pages.order_by("id")[:SPREAD]}
+        if found := _page_texts(sorted(sample), policy):
+            texts[site.resource_id] = together([found[key] for key in sorted(found)], title_of(from_json(site.draft)))
+    return texts
+
+
+def _page_texts(resource_ids: Sequence[str], policy: Policy) -> dict[str, Text]:
+    newest = dict(_oldest_first(resource_ids, policy).values_list("resource_id", "id"))
+    rows = Document.objects.filter(id__in=newest.values()).values_list("resource_id", "content")
+    return {resource_id: text_of_page(Content.unpack(content)) for resource_id, content in rows}
+
+
+def _oldest_first(resource_ids: Sequence[str], policy: Policy) -> QuerySet[Document]:
+    times = policy.captures(readable=True).filter(document=OuterRef("pk")).order_by("-time").values("time")
+    documents = policy.documents(readable=True).filter(resource_id__in=resource_ids)
+    return documents.alias(last=Subquery(times[:1])).order_by(F("last").asc(nulls_first=True), "id")
