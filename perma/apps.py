@@ -9,6 +9,6 @@ class PermaApp(WorkingApp):
     jobs = (
         JobKind("snapshot", "perma.snapshots.orders.run", interactive=True),
         JobKind("batch-snapshot", "perma.snapshots.orders.run"),
-        JobKind("settle-links", "perma.settling.run", every=timedelta(minutes=10)),
+        JobKind("reconcile", "perma.settling.run", every=timedelta(hours=6), at_start=True),
     )
     checks = ("perma.ledger.check",)

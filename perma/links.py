@@ -5,9 +5,10 @@ from dataclasses import replace
 from ipaddress import ip_address
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from ingest.archive.access import Policy
+from ingest.archive.access.filters import open_captures
 from ingest.archive.models import Capture
 from ingest.archive.urls import host_of
 from ingest.rows import parts_of
@@ -34,9 +35,12 @@ def unused_code() -> str:
     return code
 
 
-def links_of(user_id: int, words: str = "") -> QuerySet[Link]:
-    """Those in the user's own and shared folders, the newest first."""
-    links = Link.objects.filter(folder__in=folders_of(user_id)).exclude(state=Link.State.DELETED)
+def links_of(policy: Policy, words: str = "") -> QuerySet[Link]:
+    """Those in the viewer's own and shared folders that no rule keeps from lists, the newest first."""
+    page = Capture.objects.filter(id=OuterRef("capture_id"))
+    listed = ~Exists(page) | Exists(page.filter(open_captures(policy.closures())))
+    links = Link.objects.filter(listed, folder__in=folders_of(policy.viewer.user_id or 0))
+    links = links.exclude(state=Link.State.DELETED)
     for word in typed.line(words, 500).split()[:10]:
         # SQLite ignores case only in ASCII.
         spellings = {word, word.lower(), word.capitalize(), word.upper()}

@@ -44,6 +44,16 @@ class Batch(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
 
+class Doubt(models.TextChoices):
+    """Why a snapshot may not show what its author meant."""
+
+    ERROR = "error", _("The site answered with an error or a check for robots, not with the page.")
+    CONSENT = "consent", _("A request for consent to cookies covers the page, or stands in its place.")
+    SIGN_IN = "sign_in", _("The site led to a sign-in page.")
+    EMPTY = "empty", _("The page is nearly empty.")
+    INCOMPLETE = "incomplete", _("A limit of time or size was reached, so parts of the page may be missing.")
+
+
 class Link(models.Model):
     """The fields down to `revision` are a copy of the ledger: change them only through `ledger.write`."""
 
@@ -107,6 +117,10 @@ class Link(models.Model):
     @property
     def is_snapshot(self) -> bool:
         return self.method != self.Method.CRAWL
+
+    @property
+    def doubts(self) -> list[str]:
+        return [str(Doubt(warning).label) for warning in self.warnings]
 
     @property
     def shown_id(self) -> str:

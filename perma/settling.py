@@ -11,10 +11,11 @@ from filelock import BaseFileLock
 from ingest.archive.collections import collection_named
 from ingest.archive.deposits import forget_note, write_note
 from ingest.archive.documents import mark_changed
-from ingest.archive.intake import Intake, ingest_paths
+from ingest.archive.intake import INDEX, Intake, ingest_paths
 from ingest.archive.models import ArchiveFile, Capture, Collection, Membership
 from ingest.archive.privacy import set_owner
-from ingest.archive.removal import remove_file
+from ingest.archive.removal import Removal, remove
+from ingest.archive.storage import stored_path
 from ingest.jobs import outbox
 from ingest.jobs.locks import lock
 from ingest.jobs.models import Job
@@ -67,7 +68,7 @@ def settle_all() -> int:
 
 
 def run(job: RunningJob) -> dict[str, int]:
-    return {"links": settle_all()}
+    return {"links": ledger.reconcile()}
 
 
 def _resume(link: Link) -> None:
@@ -93,9 +94,12 @@ def _settle(link: Link) -> None:
 
 
 def _discard(link: Link) -> None:
-    for file in ArchiveFile.objects.filter(id__in=captures_in(link).values("volume__file")):
-        remove_file(file)
-    snapshot_path(link.code).unlink(missing_ok=True)
+    path = snapshot_path(link.code)
+    its_own = Q(id__in=captures_in(link).values("volume__file")) | Q(path=stored_path(path))
+    if files := list(ArchiveFile.objects.filter(its_own)):
+        remove(Removal(files))
+        _let_search_follow()
+    path.unlink(missing_ok=True)
 
 
 def _shelve(link: Link) -> None:
@@ -113,10 +117,14 @@ def _shelve(link: Link) -> None:
         # The note beside the file is what a rebuilt database goes by.
         forget_note(file.sha256)
         write_note(file, [collection], owner.get_username() if owner else None)
+    _let_search_follow()
+
+
+def _let_search_follow() -> None:
     try:
-        outbox.drain("index", interactive=True)
+        outbox.drain(INDEX, interactive=True)
     except Unavailable as outage:
-        logger.warning("Search will follow the link %s later. %s", link.code, outage)
+        logger.warning("Search will follow a changed link later. %s", outage)
 
 
 @transaction.atomic

@@ -9,12 +9,12 @@ from ingest.web.exchanges import Exchange, Headers
 def write_exchange(writer: WarcWriter, exchange: Exchange) -> str:
     """Write the response and its request, and give the response record's id."""
     request, time = exchange.request, exchange.time
-    record_id = writer.response(request.url, time, exchange.status, _as_sent(exchange.headers), exchange.body)
-    writer.request(request.url, time, request.method, _as_sent(request.headers), request.body, record_id)
+    record_id = writer.response(request.url, time, exchange.status, as_sent(exchange.headers), exchange.body)
+    writer.request(request.url, time, request.method, as_sent(request.headers), request.body, record_id)
     return record_id
 
 
-def _as_sent(headers: Headers) -> Headers:
+def as_sent(headers: Headers) -> Headers:
     """Headers are read as Latin-1 and written as UTF-8, which would spoil those that were UTF-8 already."""
     sent = []
     for name, value in headers:

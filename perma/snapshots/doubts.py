@@ -1,13 +1,9 @@
 """Signs that a snapshot caught something other than the page that was meant. The word lists are model-written."""
 
 import re
-from typing import TYPE_CHECKING
 
-from django.db.models import TextChoices
-from django.utils.translation import gettext_lazy as _
-
-if TYPE_CHECKING:
-    from perma.snapshots.appearance import Appearance
+from perma.models import Doubt
+from perma.snapshots.appearance import Appearance
 
 CONSENT_WORDS = (
     r"piškot|cookie|kolačić|çerez|consent|soglas(je|jem|ja|am|ate)\b|privolit|einwilligung|before you continue"
@@ -27,15 +23,7 @@ SHORT_PAGE = 2500
 MUCH = 0.4
 
 
-class Doubt(TextChoices):
-    ERROR = "error", _("The site answered with an error or a check for robots, not with the page.")
-    CONSENT = "consent", _("A request for consent to cookies covers the page, or stands in its place.")
-    SIGN_IN = "sign_in", _("The site led to a sign-in page.")
-    EMPTY = "empty", _("The page is nearly empty.")
-    INCOMPLETE = "incomplete", _("A limit of time or size was reached, so parts of the page may be missing.")
-
-
-def doubts_about(page: "Appearance", *, redirected: bool, covered: float) -> list[Doubt]:
+def doubts_about(page: Appearance, *, redirected: bool, covered: float) -> list[Doubt]:
     short = len(page.text) < SHORT_PAGE
     lines = page.text.splitlines()
     on_consent = sum(len(line) for line in lines if re.search(CONSENT_WORDS, line, re.IGNORECASE))

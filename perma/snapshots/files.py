@@ -1,6 +1,7 @@
 """A snapshot's WARC: the page, then its screenshot and print, then all that it fetched."""
 
 import hashlib
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -20,8 +21,6 @@ from ingest.archive.writing import WarcWriter
 from ingest.web.recording import write_exchange
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from perma.snapshots.taking import Snapshot
 
 SCREENSHOT, PRINT = "image/png", "application/pdf"
@@ -66,31 +65,24 @@ def write_snapshot(code: str, snapshot: "Snapshot") -> dict[str, Any]:
     }
 
 
-def pictures_of(page: Capture) -> list[str]:
-    """Which of `SCREENSHOT` and `PRINT` a snapshot's page has. Raises `Damaged`."""
+def pictures_of(page: Capture) -> dict[str, bytes]:
+    """A snapshot's `SCREENSHOT` and `PRINT`, where it has them. Raises `Damaged`."""
     with opened(page.volume) as extent:
-        return [record.headers.get("Content-Type") for record in _conversions(extent, page)]
+        following = [record for record, _length in islice(records_from(extent, page.offset + page.length), 3)]
+        return {
+            record.headers.get("Content-Type"): b"".join(Record(extent, record.offset).chunks())
+            for record in following
+            if record.headers.get("WARC-Refers-To") == page.record_id
+        }
 
 
-def picture_of(page: Capture, media_type: str) -> bytes | None:
-    with opened(page.volume) as extent:
-        for record in _conversions(extent, page):
-            if record.headers.get("Content-Type") == media_type:
-                body = b"".join(record.chunks())
-                record.finish()
-                return body
-    return None
-
-
-def records_from(extent: Extent, offset: int) -> "Iterator[Record]":
+def records_from(extent: Extent, offset: int) -> Iterator[tuple[Record, int]]:
+    """Each with its length in the file. It has been read to its end, so its gzip checksum holds."""
     while offset < extent.size:
-        yield (record := Record(extent, offset))
-        offset += record.finish()[0]
-
-
-def _conversions(extent: Extent, page: Capture) -> "Iterator[Record]":
-    following = islice(records_from(extent, page.offset + page.length), 3)
-    return (record for record in following if record.headers.get("WARC-Refers-To") == page.record_id)
+        record = Record(extent, offset)
+        record.finish()
+        yield record, (length := record.finish_member())
+        offset += length
 
 
 def _id(url: str, time: datetime, record_type: str, record_id: str) -> str:

@@ -14,10 +14,10 @@ from ingest.text.pages import kind_of
 from ingest.web.browser import browse, browser_agent, chromium_path
 from ingest.web.exchanges import Exchange
 from ingest.web.fetching import MIB, fetch
-from perma.models import Link
+from perma.models import Doubt, Link
 from perma.snapshots.appearance import appearance_of
 from perma.snapshots.completing import complete, text_of
-from perma.snapshots.doubts import Doubt, doubts_about
+from perma.snapshots.doubts import doubts_about
 from perma.snapshots.recorder import Recorder
 from perma.snapshots.visit import Visit
 

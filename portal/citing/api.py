@@ -1,3 +1,160 @@
-from ninja import Router
+from datetime import datetime
+from typing import Any, Literal
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from ninja import Field, Router, Schema, Status
+from ninja.pagination import paginate
+
+from ingest.archive.access import Role
+from perma import changes, ledger
+from perma.citations.exports import bibtex, csl_item, ris, robust_link
+from perma.citations.styles import citations
+from perma.crawled import link_to
+from perma.folders import folder_for
+from perma.links import base_is_local, links_of, manages
+from perma.models import Doubt, Link
+from perma.snapshots.orders import Order, order_snapshot
+from portal.citing.keeping import own_link
+from portal.citing.opening import named_link, open_link, require_visible, with_notices
+from portal.citing.pages import new_link
+from portal.paging import Window
+from portal.permissions import ApiRole, Request, SignedInRequest
 
 router = Router(tags=["citing"])
+AUTHOR = ApiRole(Role.READER)
+
+
+class PublicLink(Schema):
+    code: str
+    link: str = Field(validation_alias="address")
+    url: str
+    status: Link.State = Field(validation_alias="state")
+    error: str = Field(validation_alias="reason", description="Why it failed or was withdrawn")
+    title: str = Field(validation_alias="name")
+    description: str
+    method: Link.Method | Literal[""]
+    warnings: list[Doubt]
+    private: bool
+    capture_id: str
+    captured_at: datetime | None
+    sha256: str = Field(description="Of the page's payload")
+
+
+class OwnLink(PublicLink):
+    notes: str
+    folder: int | None = Field(validation_alias="folder_id")
+    created_at: datetime
+
+
+class LinkChange(Schema):
+    title: str | None = None
+    description: str | None = None
+    notes: str | None = None
+    private: bool | None = None
+    folder: int | None = None
+
+
+class NewSnapshot(Schema):
+    url: str
+    title: str = ""
+    description: str = ""
+    notes: str = ""
+    private: bool = False
+    folder: int | None = None
+
+
+class Withdrawal(Schema):
+    reason: str
+    legal: bool = Field(False, description="Answer 451, not 410")
+
+
+class Citations(Schema):
+    styles: dict[str, str] = Field(description="By apa, chicago, mla and iso690")
+    bibtex: str
+    ris: str
+    csl: dict[str, Any]
+    robust_link: str
+    base_is_local: bool = Field(description="The link cannot be opened from elsewhere")
+
+
+@router.post("/snapshots", response={202: OwnLink}, auth=AUTHOR)
+def make_snapshot(request: SignedInRequest, order: NewSnapshot) -> Status[Link]:
+    """Order a snapshot. Ask for its link until `status` is no longer `pending`."""
+    given = order.dict() | {"folder": folder_for(request.user, order.folder)}
+    return Status(202, order_snapshot(Order(author=request.user, **given)))
+
+
+@router.post("/captures/{capture_id}/link", response=PublicLink)
+def cite_a_capture(request: Request, capture_id: str) -> Any:
+    """The permanent link of a capture, made if it has none. It needs no account."""
+    capture = get_object_or_404(request.policy.captures().select_related("volume__file"), id=capture_id)
+    return one_link(request, (link_to(capture) or new_link(request, capture)).code)
+
+
+@router.get("/links", response=list[OwnLink], auth=AUTHOR)
+@paginate(Window)
+def my_links(request: SignedInRequest, q: str = "", folder: int | None = None) -> QuerySet[Link]:
+    """The links in your own and shared folders, the newest first."""
+    ledger.catch_up()
+    links = links_of(request.policy, q)
+    return links if folder is None else links.filter(folder=folder_for(request.user, folder))
+
+
+@router.get("/links/{code}", response=PublicLink)
+@with_notices
+def one_link(request: Request, code: str) -> Any:
+    """A link, by its code as anybody may have typed it."""
+    link = named_link(code)
+    if link.state == Link.State.DONE:
+        open_link(link, request.policy)
+    elif not (link.state == Link.State.FAILED and manages(request.user.pk, link)):
+        require_visible(link, request.policy)
+    return link
+
+
+@router.patch("/links/{code}", response=OwnLink, auth=AUTHOR)
+@with_notices
+def change_link(request: SignedInRequest, code: str, change: LinkChange) -> Any:
+    """Change what is said of one of your links, or where it is kept."""
+    folder = None if change.folder is None else folder_for(request.user, change.folder)
+    return changes.change_link(own_link(request, code), by=request.user, **change.dict() | {"folder": folder})
+
+
+@router.delete("/links/{code}", response={204: None}, auth=AUTHOR)
+@with_notices
+def delete_link(request: SignedInRequest, code: str) -> Any:
+    """Delete one of your links and its snapshot, within 24 hours of making it."""
+    changes.delete_link(own_link(request, code), by=request.user)
+    return Status(204, None)
+
+
+@router.get("/links/{code}/citations", response=Citations)
+@with_notices
+def link_citations(request: Request, code: str, language: Literal["sl", "en"] = "en") -> Any:
+    """A link in each citation style and format."""
+    work = open_link(named_link(code), request.policy).work
+    return Citations(
+        styles={citation.style: citation.text for citation in citations(work, language)},
+        bibtex=bibtex(work),
+        ris=ris(work),
+        csl=csl_item(work),
+        robust_link=robust_link(work),
+        base_is_local=base_is_local(),
+    )
+
+
+@router.put("/links/{code}/withdrawal", response={204: None}, auth=ApiRole(Role.LIBRARIAN))
+@with_notices
+def withdraw_link(request: SignedInRequest, code: str, withdrawal: Withdrawal) -> Any:
+    """Put a notice in a link's place."""
+    changes.withdraw(named_link(code), withdrawal.reason, legal=withdrawal.legal, by=request.user.get_username())
+    return Status(204, None)
+
+
+@router.delete("/links/{code}/withdrawal", response={204: None}, auth=ApiRole(Role.LIBRARIAN))
+@with_notices
+def reinstate_link(request: SignedInRequest, code: str) -> Any:
+    """Take the notice away."""
+    changes.reinstate(named_link(code), by=request.user.get_username())
+    return Status(204, None)

@@ -3,9 +3,9 @@
 from typing import Any
 
 from django.core.management.base import CommandParser
-from ingest.archive.removal import file_named
 
 from ingest.archive.models import ArchiveFile
+from ingest.archive.removal import file_named
 from ingest.commands import HrambaCommand
 from ingest.preservation.fixity import files_due
 from ingest.preservation.verifying import verify_files

@@ -1,0 +1,129 @@
+"""A work for reference managers, and for a web page that links to it."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+from urllib.parse import quote
+
+from ingest.archive.urls import URL_PUNCTUATION
+from perma.citations.works import Work
+
+TEX = {
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
+    # BibTeX counts even escaped braces, so one alone would swallow the fields after it.
+    "{": r"\textbraceleft{}", "}": r"\textbraceright{}",
+    **{special: f"\\{special}" for special in "&%$#_"},
+}  # fmt: skip
+
+
+def bibtex(work: Work) -> str:
+    """An entry that both BibTeX and biblatex read."""
+    authors = [
+        _tex(name.inverted) if name.given and name.inverted.count(",") == 1 else f"{{{_tex(name.direct)}}}"
+        for name in work.authors
+    ]
+    url = quote(work.url, safe=URL_PUNCTUATION)
+    fields = {
+        "author": " and ".join(authors),
+        "title": f"{{{_tex(work.title)}}}",
+        "organization": f"{{{_tex(work.site)}}}",
+        "year": "".join(map(str, work.issued[:1])),
+        "date": _iso(work.issued),
+        "url": work.link,
+        "urldate": work.captured.isoformat(),
+        "howpublished": f"\\url{{{url}}}",
+        "note": f"{_tex(work.archive)}, {work.captured.isoformat()}: \\url{{{work.link}}}",
+    }
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    return f"@misc{{{work.code},\n{lines}}}\n"
+
+
+def ris(work: Work) -> str:
+    lines = [
+        ("TY", "ELEC"),
+        ("TI", work.title),
+        *(("AU", name.inverted) for name in work.authors),
+        ("T2", work.site),
+        ("PY", "".join(map(str, work.issued[:1]))),
+        ("DA", _iso(work.issued).replace("-", "/")),
+        ("LA", work.language),
+        ("UR", work.link),
+        ("Y2", f"{work.captured:%Y/%m/%d}"),
+        ("DB", work.archive),
+        ("AN", work.code),
+        ("N1", work.url),
+    ]
+    return "".join(f"{tag}  - {' '.join(value.split())}\r\n" for tag, value in lines if value) + "ER  - \r\n"
+
+
+def csl_item(work: Work) -> dict[str, Any]:
+    item = {
+        "id": work.code,
+        "type": "webpage",
+        "title": work.title,
+        "author": [
+            {"family": one.family, "given": one.given} if one.given else {"literal": one.family} for one in work.authors
+        ],
+        "container-title": work.site,
+        "issued": {"date-parts": [list(work.issued)]} if work.issued else None,
+        "accessed": {"date-parts": [[work.captured.year, work.captured.month, work.captured.day]]},
+        "language": work.language,
+        "URL": work.link,
+        "archive": work.archive,
+        "archive_location": work.code,
+        "note": work.url,
+    }
+    return {name: value for name, value in item.items() if value}
+
+
+def robust_link(work: Work) -> str:
+    """An anchor as the Robust Links specification has it."""
+    original = f'data-originalurl="{escape(work.url)}" data-versiondate="{work.captured.isoformat()}"'
+    return f'<a href="{escape(work.url)}" {original} data-versionurl="{escape(work.link)}">{escape(work.title)}</a>'
+
+
+def meta_tags(work: Work) -> list[tuple[str, str]]:
+    """Names and contents that Zotero reads from a page's head."""
+    tags = [
+        ("z:itemType", "webpage"),
+        ("citation_title", work.title),
+        *(("citation_author", name.inverted) for name in work.authors),
+        ("citation_publication_date", _iso(work.issued).replace("-", "/")),
+        ("citation_language", work.language),
+        ("citation_public_url", work.link),
+        ("og:site_name", work.site),
+        ("DC.title", work.title),
+        ("DC.identifier", work.link),
+        ("DC.source", work.url),
+    ]
+    return [(name, content) for name, content in tags if content]
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    name: str
+    media_type: str
+    write: Callable[[Work], str]
+
+
+EXPORTS = {
+    "bib": Export("BibTeX", "application/x-bibtex; charset=utf-8", bibtex),
+    "ris": Export("RIS", "application/x-research-info-systems; charset=utf-8", ris),
+    "json": Export(
+        "CSL-JSON",
+        "application/vnd.citationstyles.csl+json",
+        lambda work: json.dumps([csl_item(work)], ensure_ascii=False, indent=2),
+    ),
+}
+"""By the file's extension."""
+
+
+def _tex(text: str) -> str:
+    return re.sub(r"[\\~^{}&%$#_]", lambda found: TEX[found[0]], " ".join(text.split()))
+
+
+def _iso(parts: tuple[int, ...]) -> str:
+    return "-".join(f"{part:02}" for part in parts)

@@ -1,0 +1,150 @@
+"""APA 7, Chicago 18, MLA 9 and ISO 690, for an archived web page.
+
+They are written out here because citeproc-py with the published CSL styles capitalises Slovene titles and addresses
+("Lutke V Mestu", "Https://"), and dates Slovene as English ("2020, marec 5").
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from html import escape
+
+from perma.citations.works import Name, Work
+
+SLANT = "\0"
+"""Stands on both sides of italics. No stored text holds it."""
+MLA_MONTHS = ("Jan.", "Feb.", "Mar.", "Apr.", "May", "June", "July", "Aug.", "Sept.", "Oct.", "Nov.", "Dec.")
+MONTHS = {
+    "en": "January February March April May June July August September October November December",
+    "sl": "januar februar marec april maj junij julij avgust september oktober november december",
+    "sl, after a day": "januarja februarja marca aprila maja junija julija avgusta septembra oktobra novembra decembra",
+}
+LANGUAGES = ("sl", "en")
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    style: str
+    marked: str
+
+    @property
+    def name(self) -> str:
+        return STYLES[self.style][0]
+
+    @property
+    def text(self) -> str:
+        return self.marked.replace(SLANT, "")
+
+    @property
+    def html(self) -> str:
+        return re.sub(f"{SLANT}(.*?){SLANT}", r"<i>\1</i>", escape(self.marked))
+
+
+def citations(work: Work, language: str) -> list[Citation]:
+    return [Citation(style, write(work, language == "sl")) for style, (_name, write) in STYLES.items()]
+
+
+def _apa(work: Work, slovene: bool) -> str:
+    authors = _listed([_with_initials(name) for name in work.authors], " in " if slovene else ", & ")
+    if slovene:
+        issued, archived = _in_numbers(work.issued) or "b. d.", f"arhivirano {_in_numbers(_captured(work))} na"
+    else:
+        month_and_day = " ".join([_month(work.issued, "en"), *map(str, work.issued[2:])]).strip()
+        issued = ", ".join(filter(None, [*map(str, work.issued[:1]), month_and_day])) or "n.d."
+        archived = f"archived {_in_words(_captured(work), slovene)}, at"
+    title = _slanted(work.title)
+    head = [authors, f"({issued})", title] if authors else [title, f"({issued})"]
+    return f"{_sentences(*head, _site(work))} {work.url} ({archived} {work.link})"
+
+
+def _chicago(work: Work, slovene: bool) -> str:
+    names = work.authors if len(work.authors) <= 6 else work.authors[:3]
+    written = [name.direct if at else name.inverted for at, name in enumerate(names)]
+    more = ", ".join(written) + (" idr." if slovene else ", et al.")
+    authors = more if names != work.authors else _listed(written, ", in " if slovene else ", and ")
+    day = _in_words(_captured(work), slovene, genitive=True)
+    archived = f"Arhivirano {day} na" if slovene else f"Archived {day}, at"
+    head = _sentences(authors, _quoted(work.title, slovene), _site(work), _in_words(work.issued, slovene))
+    return f"{head} {work.url}. {archived} {work.link}."
+
+
+def _mla(work: Work, slovene: bool) -> str:
+    def day(parts: Sequence[int]) -> str:
+        if slovene:
+            return _in_words(parts, slovene)
+        return " ".join([*map(str, parts[2:]), *(MLA_MONTHS[month - 1] for month in parts[1:2]), *map(str, parts[:1])])
+
+    written = [name.direct if at else name.inverted for at, name in enumerate(work.authors)]
+    if len(written) > 2:
+        written = [written[0] + (", idr." if slovene else ", et al.")]
+    authors = "" if work.authors == (Name(work.site),) else _listed(written, ", in " if slovene else ", and ")
+    source = ", ".join(filter(None, [_slanted(work.site), day(work.issued), work.url]))
+    archive = f"{_slanted(work.archive)}, {day(_captured(work))}, {work.link}"
+    return f"{_sentences(authors, _quoted(work.title, slovene))} {source}. {archive}."
+
+
+def _iso690(work: Work, slovene: bool) -> str:
+    written = [Name(name.family.upper(), name.given).inverted for name in work.authors]
+    authors = _listed(written, " in " if slovene else " and ", "; ")
+    issued = _in_numbers(work.issued) if slovene else "-".join(f"{part:02}" for part in work.issued)
+    medium, source = "na spletu" if slovene else "online", ", ".join(filter(None, [work.site, issued]))
+    head = _sentences(authors, f"{_slanted(work.title)} [{medium}]", source)
+    if slovene:
+        return (
+            f"{head} Dostopno na: {work.url}. Arhivirana kopija: {work.link} [citirano {_in_numbers(_captured(work))}]."
+        )
+    return f"{head} Available from: {work.url}. Archived copy: {work.link} [viewed {work.captured.isoformat()}]."
+
+
+STYLES: dict[str, tuple[str, Callable[[Work, bool], str]]] = {
+    "apa": ("APA", _apa),
+    "chicago": ("Chicago", _chicago),
+    "mla": ("MLA", _mla),
+    "iso690": ("ISO 690", _iso690),
+}
+
+
+def _sentences(*parts: str) -> str:
+    return " ".join(part if re.search(f"[.?!][”«{SLANT}]?$", part) else f"{part}." for part in parts if part)
+
+
+def _listed(names: Sequence[str], last: str, between: str = ", ") -> str:
+    return last.join(filter(None, [between.join(names[:-1]), *names[-1:]]))
+
+
+def _with_initials(name: Name) -> str:
+    given = re.sub(r"(\w)[\w'’]*\.?", r"\1.", name.given.replace(".", ". "))
+    return Name(name.family, " ".join(given.split()).replace(" -", "-")).inverted
+
+
+def _site(work: Work) -> str:
+    return "" if work.authors == (Name(work.site),) else work.site
+
+
+def _slanted(text: str) -> str:
+    return f"{SLANT}{text}{SLANT}"
+
+
+def _quoted(title: str, slovene: bool) -> str:
+    if slovene:
+        return f"»{title}«"
+    return f"“{_sentences(title.replace('“', '‘').replace('”', '’'))}”"
+
+
+def _captured(work: Work) -> tuple[int, ...]:
+    return work.captured.year, work.captured.month, work.captured.day
+
+
+def _month(parts: Sequence[int], form: str) -> str:
+    return MONTHS[form].split()[parts[1] - 1] if len(parts) > 1 else ""
+
+
+def _in_numbers(parts: Sequence[int]) -> str:
+    return ". ".join(map(str, reversed(parts))) if len(parts) == 3 else _in_words(parts, slovene=True)
+
+
+def _in_words(parts: Sequence[int], slovene: bool, *, genitive: bool = False) -> str:
+    month = _month(parts, ("sl, after a day" if genitive else "sl") if slovene else "en")
+    if len(parts) == 3:
+        return f"{parts[2]}. {month} {parts[0]}" if slovene else f"{month} {parts[2]}, {parts[0]}"
+    return f"{month} {parts[0]}".strip() if parts else ""

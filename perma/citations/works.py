@@ -1,0 +1,99 @@
+"""What a citation says of a page, from its link and its record."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from django.conf import settings
+
+from ingest.archive.urls import readable_host, site_of
+from ingest.metadata.statements import Element, Statement, title_of, values_of
+from perma.models import Link
+
+MAX_AUTHORS = 20
+BODIES = re.compile(
+    r"\b(ministr\w+|vlad\w+|urad|občin\w+|univerz\w+|fakultet\w+|in[sš]titut\w*|zavod\w*|društv\w+|knjižnic\w+|muzej\w*"
+    r"|gledališč\w+|agenci\w+|zveza|zbor|svet|sodišče|uredništvo|republik\w+|slovenij\w+|center|centre|šola|radio"
+    r"|university|library|museum|ministry|department|agency|association|society|council|foundation|office|staff|team"
+    r"|editors?|news|press|times|media|group|nations|commission|inc|ltd|gmbh|the|of|for|za|in|and|d\.\s?o\.\s?o)\b",
+    re.IGNORECASE,
+)
+"""Words that mark a name as an organisation's. The list is model-written."""
+PARTICLES = {"van", "von", "de", "del", "della", "di", "da", "der", "den", "la", "le"}
+ACADEMIC_TITLES = re.compile(r"^((dr|mag|prof|doc|izr|red|ddr)\.\s*)+", re.IGNORECASE)
+TWO_SURNAMES = ("sl", "hr", "es")
+"""Languages in which the middle of three names is more often a surname than a given name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    family: str
+    """Or an organisation's whole name."""
+    given: str = ""
+
+    @property
+    def direct(self) -> str:
+        return f"{self.given} {self.family}".strip()
+
+    @property
+    def inverted(self) -> str:
+        return f"{self.family}, {self.given}" if self.given else self.family
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    code: str
+    title: str
+    authors: tuple[Name, ...]
+    site: str
+    issued: tuple[int, ...]
+    """Year, month and day, as far as they are known."""
+    language: str
+    url: str
+    captured: date
+    archive: str
+    link: str
+
+
+def work_of(link: Link, record: Sequence[Statement]) -> Work:
+    def first(element: Element) -> str:
+        return " ".join(next(iter(values_of(record, element)), "").split())
+
+    site, language = first(Element.PUBLISHER) or readable_host(site_of(link.url)), first(Element.LANGUAGE)
+    creators = values_of(record, Element.CREATOR)[:MAX_AUTHORS]
+    issued = re.match(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d))?)?", first(Element.DATE), re.ASCII)
+    return Work(
+        code=link.code,
+        title=" ".join((link.title or title_of(record) or link.url).split()),
+        authors=tuple(dict.fromkeys(Name(site) if one == site else read_name(one, language) for one in creators)),
+        site=site,
+        issued=tuple(int(part) for part in issued.groups() if part) if issued else (),
+        language=language,
+        url=link.url,
+        captured=(link.captured_at or link.created_at).date(),
+        archive=settings.HRAMBA_NAME,
+        link=link.address,
+    )
+
+
+def read_name(text: str, language: str) -> Name:
+    """Split a person's name. What may not be one stays whole, which is the smaller mistake."""
+    text = " ".join(text.split())
+    name = ACADEMIC_TITLES.sub("", text)
+    words = name.replace(",", " ").split()
+    if not 2 <= len(words) <= 4 or BODIES.search(name) or not all(map(_is_name_part, words)):
+        return Name(text)
+    if "," in name:
+        family, _comma, given = name.partition(",")
+        return Name(family.strip(), given.strip())
+    cut = next((at for at, word in enumerate(words[1:], 1) if word in PARTICLES), len(words) - 1)
+    if language[:2] in TWO_SURNAMES and not words[1].endswith("."):
+        cut = 1
+    # Bylines of initials alone, such as "M. K.", are common in Slovene news.
+    return Name(text) if words[-1].endswith(".") else Name(" ".join(words[cut:]), " ".join(words[:cut]))
+
+
+def _is_name_part(word: str) -> bool:
+    letters = re.sub(r"[-.'’]", "", word)
+    return word in PARTICLES or (letters.isalpha() and word[0].isupper() and ("." in word or not letters.isupper()))

@@ -1,0 +1,100 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+from django.utils.translation import gettext_lazy as _
+
+from ingest.refusal import Refusal, Unavailable
+from perma.changes import MAX_DESCRIPTION, MAX_NOTES, MAX_TITLE
+from perma.folders import MAX_NAME, tree_of
+from perma.models import Folder
+from perma.papers import MAX_PAPER
+
+MAX_LIST = 1_000_000
+
+
+@contextmanager
+def refusals_shown(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
+    """A refusal becomes one of the form's errors, so that nothing typed is lost."""
+    try:
+        yield
+    except Unavailable:
+        raise
+    except Refusal as refusal:
+        form.add_error(field, str(refusal))
+
+
+class PlacingForm(forms.Form):
+    """Where a link is kept, and who can open it."""
+
+    folder = forms.TypedChoiceField(label=_("Folder"), coerce=int, required=False, empty_value=None)
+    private = forms.BooleanField(
+        label=_("Private"),
+        help_text=_("Only you, and the members of the folder's organisation, can open it."),
+        required=False,
+    )
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._tree = {branch.folder.id: branch for branch in tree_of(user)}
+        choices = [(pk, branch.full_name) for pk, branch in self._tree.items()]
+        self.fields["folder"].choices = choices  # type: ignore[attr-defined]
+
+    def clean_folder(self) -> Folder | None:
+        chosen = self._tree.get(self.cleaned_data["folder"])
+        return chosen.folder if chosen else None
+
+
+class SnapshotForm(PlacingForm):
+    url = forms.CharField(
+        label=_("The page's address"),
+        widget=forms.TextInput(
+            {"inputmode": "url", "autocapitalize": "none", "spellcheck": "false", "placeholder": "https://"}
+        ),
+    )
+
+
+class BatchForm(PlacingForm):
+    addresses = forms.CharField(
+        label=_("Addresses"),
+        help_text=_("One on each line, or a whole list of references."),
+        required=False,
+        max_length=MAX_LIST,
+        widget=forms.Textarea({"rows": 7, "spellcheck": "false"}),
+    )
+    paper = forms.FileField(
+        label=_("Or a paper"),
+        help_text=_("PDF, DOCX, ODT or text. Its addresses are read, and the file is not kept."),
+        required=False,
+    )
+    field_order = ["addresses", "paper"]
+
+    def clean_paper(self) -> Any:
+        paper = self.cleaned_data["paper"]
+        if paper and paper.size > MAX_PAPER:
+            raise forms.ValidationError(_("A paper can have at most %(limit)d MiB.") % {"limit": MAX_PAPER >> 20})
+        return paper
+
+
+class LinkForm(PlacingForm):
+    title = forms.CharField(
+        label=_("Title"), help_text=_("Leave it empty to use the page's own."), required=False, max_length=MAX_TITLE
+    )
+    description = forms.CharField(
+        label=_("Description"), help_text=_("Readers see it."), required=False, max_length=MAX_DESCRIPTION
+    )
+    notes = forms.CharField(
+        label=_("Notes"),
+        help_text=_("Readers do not see them."),
+        required=False,
+        max_length=MAX_NOTES,
+        widget=forms.Textarea({"rows": 4}),
+    )
+    field_order = ["title", "description", "notes"]
+
+
+class OrganisationForm(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=MAX_NAME)
+    default_to_private = forms.BooleanField(label=_("New links in its folders are private"), required=False)

@@ -1,0 +1,136 @@
+"""How Perma's API takes requests, refuses them and pages its lists."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse, QueryDict
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+
+from ingest.refusal import Refusal, Unavailable
+from portal.citing.opening import Closed, with_notices
+from portal.permissions import SignedInRequest
+from portal.refusals import refuse
+
+DEFAULT_LIMIT = 20
+MAX_LIMIT = 500
+GENERAL = "error"
+
+Handler = Callable[..., Any]
+
+
+class Invalid(Exception):
+    def __init__(self, field: str, message: str) -> None:
+        self.field, self.message = field, message
+
+
+@contextmanager
+def blaming(field: str) -> Iterator[None]:
+    """Perma's refusals are keyed by the field at fault."""
+    try:
+        yield
+    except (Unavailable, Closed):
+        raise
+    except Refusal as refusal:
+        raise Invalid(field, str(refusal)) from refusal
+
+
+def endpoint(*, public: bool = False, **handlers: Handler) -> Callable[..., HttpResponseBase]:
+    """A view from a handler for each method. One gives JSON, a response, or None for 204."""
+
+    @csrf_exempt  # Only a key is taken, never a session.
+    @with_notices
+    def view(request: SignedInRequest, **arguments: str) -> HttpResponseBase:
+        if not (public or getattr(request, "by_api_key", False)):
+            response = refuse(request, _("This needs an API key, sent as “Authorization: ApiKey <key>”."), 401)
+            response["WWW-Authenticate"] = "ApiKey"
+            return response
+        handler = handlers.get("get" if request.method == "HEAD" else str(request.method).lower())
+        if handler is None:
+            response = refuse(request, _("This address does not take that method."), 405)
+            response["Allow"] = ", ".join(map(str.upper, handlers))
+            return response
+        try:
+            with blaming(GENERAL):
+                result = handler(request, **arguments)
+        except Invalid as invalid:
+            return JsonResponse({invalid.field: [invalid.message]}, status=400)
+        except Http404:
+            return refuse(request, _("Not found."), 404)
+        if isinstance(result, HttpResponseBase):
+            return result
+        if result is None:
+            return HttpResponse(status=204)
+        return JsonResponse(result, status=201 if request.method == "POST" else 200)
+
+    return view
+
+
+class Sent:
+    """A request's fields, from JSON or from a form. Each is None where it was not sent."""
+
+    def __init__(self, request: SignedInRequest) -> None:
+        self._fields: dict[str, Any]
+        if request.content_type == "multipart/form-data":
+            if request.FILES or request.method != "POST":
+                raise Invalid("file", _("This archive keeps only what it has fetched itself, and takes no uploads."))
+            self._fields = request.POST.dict()
+        elif "json" in (request.content_type or "") or request.body.lstrip().startswith(b"{"):
+            try:
+                self._fields = {**json.loads(request.body or "{}")}
+            except (ValueError, TypeError, RecursionError):
+                raise Invalid(GENERAL, _("The request's body is not a JSON object.")) from None
+        else:
+            self._fields = QueryDict(request.body).dict()
+
+    def text(self, name: str) -> str | None:
+        value = self._fields.get(name)
+        if not isinstance(value, str | None):
+            raise Invalid(name, _("This must be text."))
+        return value
+
+    def texts(self, name: str) -> list[str]:
+        values = self._fields.get(name, [])
+        if not (isinstance(values, list) and all(isinstance(value, str) for value in values)):
+            raise Invalid(name, _("This must be a list of addresses."))
+        return values
+
+    def flag(self, name: str) -> bool | None:
+        meanings = {"true": True, "1": True, "on": True, "false": False, "0": False, "none": None, "": None}
+        if (value := str(self._fields.get(name)).lower()) not in meanings:
+            raise Invalid(name, _("This must be true or false."))
+        return meanings[value]
+
+    def number(self, name: str) -> int | None:
+        return None if self._fields.get(name) in (None, "") else _whole(name, str(self._fields[name]))
+
+
+def listed(
+    request: SignedInRequest, rows: QuerySet[Any] | Sequence[Any], shape: Callable[[list[Any]], list[Any]]
+) -> dict[str, Any]:
+    limit = min(_whole("limit", request.GET.get("limit") or "0") or DEFAULT_LIMIT, MAX_LIMIT)
+    offset = _whole("offset", request.GET.get("offset") or "0")
+    total = rows.count() if isinstance(rows, QuerySet) else len(rows)
+
+    def page_at(start: int) -> str:
+        query = request.GET.copy()
+        query["limit"], query["offset"] = str(limit), str(max(0, start))
+        return request.build_absolute_uri(f"{request.path}?{query.urlencode()}")
+
+    meta = {
+        "limit": limit,
+        "next": page_at(offset + limit) if offset + limit < total else None,
+        "offset": offset,
+        "previous": page_at(offset - limit) if offset else None,
+        "total_count": total,
+    }
+    return {"meta": meta, "objects": shape(list(rows[offset : offset + limit]))}
+
+
+def _whole(name: str, text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) <= 15):
+        raise Invalid(name, _("This must be a whole number."))
+    return int(text)
