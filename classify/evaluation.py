@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from classify.files.records import Record
 from classify.methods.classifier import Classifier
 from classify.notation import classes_of
-from classify.texts import text_of
 
 DEPTHS = (1, 2, 3, 4)
 CONFIDENT = 0.8
@@ -37,9 +36,7 @@ def evaluate(classifier: Classifier, records: Iterable[Record]) -> dict[int, Sco
     """A record's right classes at a depth are the first digits of each of its notations' leading numbers."""
     scores = {depth: Scores() for depth in DEPTHS}
     for record in records:
-        assessment = classifier.assess(
-            text_of(record.title, record.text, record.language, fallback=classifier.language)
-        )
+        assessment = classifier.assess(classifier.read(record.title, record.text, record.language))
         right = classes_of(record.notations)
         for depth in DEPTHS[: max(map(len, right))]:
             ranked, at_depth = assessment.ranked(depth), scores[depth]

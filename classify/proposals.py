@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from classify.current import current_classifier
 from classify.drafts import rejected_for
 from classify.models import Proposal
-from classify.resources import texts_of
+from classify.resources import listed, texts_of
 from classify.suggesting import Asked, suggest
 from ingest.archive.access import Policy, Role, Viewer
 from ingest.archive.models import Resource
@@ -18,6 +18,11 @@ BATCH = 200
 def undecided() -> QuerySet[Resource]:
     under_review = [Review.State.QUEUED, Review.State.SKIPPED, Review.State.APPROVED]
     return Resource.objects.filter(review__state__in=under_review, review__classes__isnull=True)
+
+
+def waiting(policy: Policy) -> QuerySet[Proposal]:
+    """Those for records that this librarian may see."""
+    return Proposal.objects.filter(resource__in=undecided() & listed(policy)).select_related("resource")
 
 
 def refresh() -> int:

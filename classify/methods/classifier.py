@@ -12,11 +12,12 @@ from classify.methods.neighbours import Labelled, Near, Neighbours, votes
 from classify.methods.weighing import Candidates
 from classify.notation import cut, digits_of, lineage
 from classify.scheme import Scheme
-from classify.texts import Text
+from classify.texts import Text, text_of
 
 FOREIGN, FAMILIAR = 0.1, 0.4
 """Between these shares of known n-grams the model gains its say. So one trained on Finnish leaves Slovene alone."""
 WORDS_SHOWN = 6
+UNKNOWN = "und"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,15 @@ class Classifier:
     ) -> None:
         self.scheme, self.records, self.model, self.version = scheme, records, model, version
         self.neighbours = Neighbours(records)
+
+    def read(self, title: str, body: str = "", language: str = "") -> Text:
+        """A text too short to show its language is taken in the one whose words the scheme knows best."""
+        text = text_of(title, body, language, fallback=UNKNOWN)
+        if text.language != UNKNOWN:
+            return text
+        readings = [text_of(title, body, one) for one in dict.fromkeys([self._usual_language, "sl", "en"])]
+        known = [lexicon_of(self.scheme, one.language).match(one).total for one in readings]
+        return readings[known.index(max(known)) if max(known) >= known[0] + 1 else 0]
 
     def assess(self, text: Text, *, other_than: str = "") -> Assessment:
         """`other_than` is the key of the text's own record, which must not vote for itself."""
@@ -80,8 +90,7 @@ class Classifier:
         return digits in self.scheme.classes or digits in self._assigned
 
     @cached_property
-    def language(self) -> str:
-        """For a text too short to tell: that of most labelled records."""
+    def _usual_language(self) -> str:
         languages = Counter(record.language for record in self.records)
         return languages.most_common(1)[0][0] if languages else "sl"
 

@@ -135,13 +135,12 @@ class Command(HrambaCommand):
         from classify.current import current_classifier
         from classify.files.records import json_object, record_from
         from classify.suggesting import Asked, suggest
-        from classify.texts import text_of
 
         classifier, asked, failed = current_classifier(), Asked(options["limit"], options["depth"]), False
         for number, line in enumerate(_lines(), 1):
             try:
                 record = record_from(json_object(line.strip() or "{}"))
-                text = text_of(record.title, record.text, record.language, fallback=classifier.language)
+                text = classifier.read(record.title, record.text, record.language)
                 self.write_json([suggestion.as_json() for suggestion in suggest(classifier, text, asked)])
             except Refusal as refusal:
                 failed = True

@@ -1,0 +1,55 @@
+"""`{% load udc %}`: the review's panel, suggestions for any text, and captions."""
+
+from typing import Any
+
+from django import template
+from django.utils.translation import get_language
+
+from classify.entries import Entry
+from classify.scheme import current_scheme
+from ingest.archive.models import Resource
+from ingest.text.content import Content
+from portal.udc.panel import panel_of, with_similar
+
+register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def udc_panel(context: template.Context, resource: Resource) -> dict[str, Any]:
+    return panel_of(resource, context["request"].policy)
+
+
+@register.inclusion_tag("udc/suggestions.html", takes_context=True)
+def udc_suggestions(context: template.Context, content: Content) -> dict[str, Any]:
+    from classify.suggesting import suggest_for
+
+    found = suggest_for(content)
+    return {
+        "suggestions": with_similar(found, context["request"].policy),
+        "auxiliaries": found[0].auxiliaries if found else (),
+    }
+
+
+@register.simple_tag(takes_context=True)
+def udc_label(context: template.Context, notation: str) -> str:
+    """The caption of the notation, or of the nearest class above it. The scheme is looked up once for a template."""
+    if "udc_scheme" not in context.render_context:
+        context.render_context["udc_scheme"] = current_scheme()
+    return str(context.render_context["udc_scheme"].label(notation, get_language()))
+
+
+@register.filter
+def caption(entry: Entry) -> str:
+    return entry.caption(get_language())
+
+
+@register.filter
+def included(entry: Entry) -> str:
+    """What the class takes in, in the reader's language."""
+    return ", ".join(entry.words.get(get_language(), ())) or ". ".join(entry.notes.get(get_language(), ()))
+
+
+@register.filter
+def percent(share: float) -> int:
+    """Rounded down, so that a score shown as 80 is accepted by a limit of 80."""
+    return int(round(100 * share, 6))
