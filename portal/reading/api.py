@@ -1,3 +1,130 @@
-from ninja import Router
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any, Literal
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router, Schema
+from ninja.pagination import paginate
+
+from ingest.archive.access import Role
+from ingest.archive.collections import publish
+from ingest.archive.models import Collection
+from portal.paging import Window
+from portal.permissions import ApiRole, Request, SignedInRequest
+from portal.reading.documents import shown_document
+from portal.reading.holdings import collections_held, sites_held, versions_of
 
 router = Router(tags=["reading"])
+
+
+class SearchAsked(Schema):
+    q: str = Field(description="A query, as in the search box")
+    limit: int = 10
+    offset: int = 0
+    sort: Literal["relevance", "newest", "oldest"] = "relevance"
+
+
+class SearchHit(Schema):
+    model_config = {"extra": "allow"}
+    url: str
+    timestamp: str
+    title: str
+    snippet: str
+    score: float
+
+
+class SearchResults(Schema):
+    model_config = {"extra": "allow"}
+    total: int = Field(description="Counts URLs")
+    hits: list[SearchHit]
+    facets: dict[str, Any]
+
+
+class DocumentVersion(Schema):
+    document_id: str
+    captures: int
+    first: datetime
+    last: datetime
+
+
+class WholeDocument(Schema):
+    id: str
+    resource_id: str
+    url: str
+    title: str
+    language: str
+    type: str
+    access: str
+    timestamp: str | None
+    record: list[dict[str, str]]
+    versions: list[DocumentVersion]
+    text: str | None = Field(description="The main text; null where only the record is open")
+
+
+class Held(Schema):
+    pages: int
+    captures: int
+    first: datetime | None
+    last: datetime | None
+
+
+class HeldCollection(Held):
+    name: str
+    title: str
+    description: str
+    published: bool
+
+
+class HeldSite(Held):
+    site: str
+
+
+class Publication(Schema):
+    published: bool
+
+
+@router.get("/search", response=SearchResults, summary="Search, with one hit for each URL")
+def search_archive(request: Request, asked: Query[SearchAsked]) -> dict[str, Any]:
+    from search.finding import search
+
+    return search(asked.q, request.policy, limit=asked.limit, offset=asked.offset, sort=asked.sort).as_json()
+
+
+@router.get("/documents/{slug:id}", response=WholeDocument, summary="A document's record, versions and text")
+def read_document(request: Request, id: str) -> dict[str, Any]:
+    shown = shown_document(id, request.policy)
+    return {name: getattr(shown.document, name) for name in ("id", "resource_id", "url", "language")} | {
+        "title": shown.title,
+        "type": shown.document.kind,
+        "access": shown.decision.access,
+        "timestamp": shown.capture.timestamp if shown.capture else None,
+        "record": [statement.as_json() for statement in shown.record],
+        "versions": list(versions_of(shown.document, request.policy)),
+        "text": shown.text,
+    }
+
+
+@router.get("/collections", response=list[HeldCollection], summary="The collections, the largest first")
+@paginate(Window)
+def list_collections(request: Request) -> list[dict[str, Any]]:
+    return [vars(collection) | asdict(amount) for collection, amount in collections_held(request.policy)]
+
+
+@router.patch(
+    "/collections/{name}",
+    response=Publication,
+    auth=ApiRole(Role.LIBRARIAN),
+    summary="Release or withdraw a collection",
+)
+def publish_collection(request: SignedInRequest, name: str, change: Publication) -> Collection:
+    collection = get_object_or_404(Collection, name=name)
+    publish(collection, change.published, by=request.user.username)
+    return collection
+
+
+@router.get("/sites", response=list[HeldSite], summary="The sites, the largest first")
+@paginate(Window)
+def list_sites(request: Request, containing: str = "", collection: str = "") -> QuerySet[Any, Any]:
+    within = get_object_or_404(request.policy.collections(), name=collection) if collection else None
+    return sites_held(request.policy, containing=containing.lower(), collection=within)

@@ -1,0 +1,1 @@
+"""Shallow harvests of many domains, and the survey of any collection's domains."""

@@ -1,0 +1,155 @@
+"""A harvest: many threads fetch, and one writes WARC and the database."""
+
+import hashlib
+import threading
+from collections.abc import Generator, Sequence
+from contextlib import closing, suppress
+from dataclasses import asdict, dataclass
+from queue import Empty, Full, Queue
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ingest.archive.models import Collection
+from ingest.jobs.locks import lock
+from ingest.jobs.running import RunningJob
+from ingest.refusal import Refusal
+from ingest.web.exchanges import Exchange
+from ingest.web.guard import require_fetching
+from ingest.web.harvest.domains import domain_of
+from ingest.web.harvest.findings import Finding
+from ingest.web.harvest.manners import Crawler, Pace, Stopped
+from ingest.web.harvest.marking import mark_parked
+from ingest.web.harvest.models import Harvest, Visit
+from ingest.web.harvest.parts import Parts
+from ingest.web.harvest.visiting import Visitor
+
+DEFAULT_COLLECTION = "survey"
+MAX_DEPTH, MAX_PAGES, MAX_HOSTS, MAX_DELAY = 3, 1_000, 256, 60
+EVENTS_WAITING = 64
+FOUND = ("cause", "detail", "home", "pages", "subdomains", "sketch", "at")
+
+Event = Exchange | Visit | Exception
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    depth: int = 1
+    pages: int = 100
+    """Of one domain."""
+    hosts: int = 32
+    """Domains that are visited at once."""
+    delay: float = 1
+    """Seconds between requests to one host."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.depth <= MAX_DEPTH:
+            message = _("The depth is from 0 to %(limit)d. For a deep crawl use a crawler, and ingest its files.")
+            raise Refusal(message % {"limit": MAX_DEPTH})
+        if not (1 <= self.pages <= MAX_PAGES and 1 <= self.hosts <= MAX_HOSTS and 0 <= self.delay <= MAX_DELAY):
+            message = _(
+                "A harvest takes 1 to %(pages)d pages of a domain, from 1 to %(hosts)d hosts at once, "
+                "with a delay of 0 to %(delay)d seconds."
+            )
+            raise Refusal(message % {"pages": MAX_PAGES, "hosts": MAX_HOSTS, "delay": MAX_DELAY})
+
+
+@transaction.atomic
+def plan_harvest(starts: Sequence[str], collection: Collection, reach: Reach) -> Harvest:
+    """A new harvest of these home pages, or the unfinished one that there is."""
+    require_fetching()
+    digest = hashlib.sha256(repr((sorted(starts), reach.depth, reach.pages)).encode()).hexdigest()
+    if unfinished := collection.harvests.filter(digest=digest, finished_at=None).first():
+        return unfinished
+    harvest = Harvest.objects.create(collection=collection, digest=digest)
+    visits = [Visit(harvest=harvest, domain=domain_of(start), start=start) for start in starts]
+    Visit.objects.bulk_create(visits, batch_size=500)
+    return harvest
+
+
+def job_arguments(harvest: Harvest, reach: Reach) -> dict[str, object]:
+    return {"harvest_id": harvest.id, **asdict(reach)}
+
+
+def run_harvest(
+    job: RunningJob, harvest_id: int, depth: int, pages: int, hosts: int, delay: float
+) -> dict[str, object]:
+    with lock(f"harvest-{harvest_id}"):
+        harvest = Harvest.objects.filter(id=harvest_id).select_related("collection").first()
+        if harvest is None:
+            raise Refusal(_("The harvest's collection has been removed."))
+        if harvest.finished_at is None:
+            _fetch_all(harvest, Reach(depth, pages, hosts, delay), job)
+            mark_parked(harvest)
+            Harvest.objects.filter(id=harvest_id).update(finished_at=timezone.now())
+    return {"collection": harvest.collection.name, "domains": harvest.visits.count()}
+
+
+def _fetch_all(harvest: Harvest, reach: Reach, job: RunningJob) -> None:
+    parts, waiting, total = Parts(harvest), list(harvest.visits.filter(cause="").order_by("id")), harvest.visits.count()
+    done, visited = total - len(waiting), list[Visit]()
+
+    def keep() -> None:
+        # A visit counts as done only once its records are on the disk.
+        parts.seal()
+        Visit.objects.bulk_update(visited, FOUND, batch_size=50)
+        visited.clear()
+        parts.ingest()
+
+    keep()
+    with closing(_events(waiting, reach)) as events:
+        for event in events:
+            if isinstance(event, Exchange):
+                parts.write(event)
+            elif event:
+                visited.append(event)
+                done += 1
+            job.report(done, total)
+            if parts.is_due:
+                keep()
+    keep()
+
+
+def _events(visits: list[Visit], reach: Reach) -> Generator[Exchange | Visit | None, None, None]:
+    """Each exchange as it is made, each visit after its last one, and None after a quiet second."""
+    events: Queue[Event] = Queue(EVENTS_WAITING)
+    pace, left, unstarted = Pace(reach.delay), len(visits), iter(visits)
+
+    def send(event: Event) -> None:
+        while not pace.stopping.is_set():
+            with suppress(Full):
+                return events.put(event, timeout=0.2)
+        raise Stopped
+
+    def work() -> None:
+        with suppress(Stopped):
+            try:
+                for visit in unstarted:
+                    visitor = Visitor(visit.domain, Crawler(pace, send), depth=reach.depth, most_pages=reach.pages)
+                    send(_found(visit, visitor.visit(visit.start)))
+            except Exception as error:
+                send(error)
+
+    for _number in range(min(reach.hosts, left)):
+        threading.Thread(target=work, daemon=True).start()
+    try:
+        while left:
+            try:
+                event = events.get(timeout=1)
+            except Empty:
+                yield None
+                continue
+            if isinstance(event, Exception):
+                raise event
+            left -= isinstance(event, Visit)
+            yield event
+    finally:
+        pace.stopping.set()
+
+
+def _found(visit: Visit, finding: Finding) -> Visit:
+    visit.cause, visit.detail, visit.at = finding.verdict.cause, finding.verdict.detail, timezone.now()
+    visit.home, visit.pages, visit.sketch = finding.home, finding.pages, finding.sketch
+    visit.subdomains = list(finding.subdomains)
+    return visit

@@ -1,0 +1,55 @@
+"""Report a collection's domains by state, its types and sizes, or the links between its sites."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from ingest.archive.access import Policy
+from ingest.archive.collections import existing_collection
+from ingest.archive.urls import readable_host
+from ingest.commands import HrambaCommand
+from ingest.refusal import Refusal
+from ingest.spreadsheets import csv_lines
+from ingest.web.harvest.graph import as_gexf, graph_of
+from ingest.web.harvest.survey import COLUMNS, Branch, survey_of, tree_of
+
+
+class Command(HrambaCommand):
+    help = __doc__
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("collection", metavar="COLLECTION")
+        parser.add_argument("--format", choices=("text", "csv", "gexf"), default="text", help="gexf gives the links")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        collection, policy = existing_collection(options["collection"]), Policy.load()
+        if not policy.collections().filter(id=collection.id).exists():
+            raise Refusal(f"The collection {collection.name} is not public. Staff can see its survey in the portal.")
+        if options["json"] and options["format"] != "text":
+            raise Refusal("Give either --json or --format.")
+        if options["format"] == "gexf":
+            self.stdout.write(as_gexf(graph_of(collection, policy), collection.name).decode())
+            return
+        survey = survey_of(collection, policy)
+        if options["json"]:
+            self.write_json(survey.as_json())
+        elif options["format"] == "csv":
+            for line in csv_lines(COLUMNS, (domain.as_row() for domain in survey.domains)):
+                self.stdout.write(line, ending="")
+        else:
+            self.stdout.write(", ".join(f"{count} {state.value}" for state, count in survey.states.items()))
+            for media_type, captures, size in survey.types:
+                self.stdout.write(f"{media_type}\t{captures} captures\t{size} bytes")
+            for domain in survey.domains:
+                self.stdout.write(
+                    "\n{domain}\t{state}\t{pages} pages\t{bytes} bytes\t{reason}".format_map(domain.as_json())
+                )
+                for line in _drawn(tree_of(domain), 1):
+                    self.stdout.write(line)
+
+
+def _drawn(branch: Branch, level: int) -> Iterator[str]:
+    for child in branch.children:
+        yield f"{'  ' * level}{readable_host(child.host)}" + (f"\t{child.pages} pages" if child.pages else "")
+        yield from _drawn(child, level + 1)

@@ -1,0 +1,64 @@
+"""Marks parked and placeholder pages, which search then ranks last."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from django.db import transaction
+
+from ingest.archive.documents import mark_changed
+from ingest.archive.fields import begins_with
+from ingest.archive.intake import INDEX
+from ingest.archive.models import Document
+from ingest.archive.urls import url_key
+from ingest.jobs import outbox
+from ingest.refusal import Refusal, Unavailable
+from ingest.rows import parts_of
+from ingest.text.content import Content
+from ingest.web.harvest.findings import CAUSES, State
+from ingest.web.harvest.lookalikes import groups_of
+from ingest.web.harvest.models import Harvest, Visit
+from ingest.web.harvest.placeholders import placeholder_wording
+
+MANY_DOMAINS = 5
+PARKED = [cause for cause, (state, _reason) in CAUSES.items() if state is State.PARKED]
+
+
+def mark_worded(document_ids: list[str]) -> None:
+    """Follows every ingest, so that the home pages of other crawlers' files are judged too."""
+    homes = Document.objects.filter(id__in=document_ids, key__endswith=")/", placeholder=False, outside_collection=None)
+    _mark(document.id for document in homes.only("content") if wording_of(document))
+
+
+def wording_of(document: Document) -> str:
+    with suppress(Refusal):
+        content = Content.unpack(document.content)
+        return placeholder_wording(content.title.text, f"{content.main.text} {content.rest.text}")
+    return ""
+
+
+def mark_parked(harvest: Harvest) -> None:
+    """Find the lookalikes among all domains that were harvested into the collection, and mark parked pages."""
+    sketched = Visit.objects.filter(harvest__collection=harvest.collection).exclude(sketch=b"").order_by("id")
+    latest = {domain: (pk, bytes(sketch)) for domain, pk, sketch in sketched.values_list("domain", "id", "sketch")}
+    for group in groups_of({domain: sketch for domain, (_pk, sketch) in latest.items()}):
+        for ids in parts_of(latest[domain][0] for domain in group if len(group) >= MANY_DOMAINS):
+            Visit.objects.filter(id__in=ids).update(cause="lookalike", detail=str(len(group)))
+    parked = Visit.objects.filter(harvest__collection=harvest.collection, cause__in=PARKED).exclude(home="")
+    _mark(document_id for visit in parked.select_related("harvest").defer("sketch") for document_id in _pages_of(visit))
+    with suppress(Unavailable):  # The index catches up when it is back.
+        outbox.drain(INDEX)
+
+
+def _pages_of(visit: Visit) -> Iterable[str]:
+    host_key = url_key(visit.home).partition(")")[0]
+    captures = visit.harvest.collection.captures.filter(
+        begins_with(f"{host_key})"), time__range=(visit.harvest.started_at, visit.at), document__placeholder=False
+    )
+    return captures.values_list("document_id", flat=True)
+
+
+def _mark(document_ids: Iterable[str]) -> None:
+    for ids in parts_of(list(document_ids)):
+        with transaction.atomic():
+            Document.objects.filter(id__in=ids).update(placeholder=True)
+            mark_changed(ids)

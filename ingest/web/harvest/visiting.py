@@ -1,0 +1,151 @@
+"""One domain's visit: its home page, what that is, and the pages that it links to. It touches no database."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from ingest.archive.urls import address_of, host_of, site_of, typed_url
+from ingest.web.failures import Cause, FetchFailed
+from ingest.web.fetching import MAX_REDIRECTS
+from ingest.web.harvest.domains import is_ip, is_within, registered_domain
+from ingest.web.harvest.findings import Finding, State, Verdict
+from ingest.web.harvest.lookalikes import are_alike, sketch_of
+from ingest.web.harvest.manners import Crawler, Forbidden
+from ingest.web.harvest.outlines import MAX_LINK_LENGTH, Outline, outline_of
+from ingest.web.harvest.placeholders import BROKERS, placeholder_wording
+
+MAX_EMBEDS = 100
+MAX_SUBDOMAINS = 500
+FAILURES_IN_A_ROW = 3
+OVERLOADED = (429, 503)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """Where an address led."""
+
+    verdict: Verdict
+    url: str = ""
+    outline: Outline | None = None
+    """Set if a page was fetched."""
+
+
+class Visitor:
+    def __init__(self, domain: str, crawler: Crawler, *, depth: int, most_pages: int) -> None:
+        self.domain, self.crawler, self.depth, self.most_pages = domain, crawler, depth, most_pages
+        self._seen: set[str] = set()
+        self._hosts: set[str] = set()
+        self._failures = 0
+
+    def visit(self, start: str) -> Finding:
+        home = self._home(start)
+        if home.outline is None:
+            return Finding(home.verdict)
+        if home.outline.is_blank:
+            return Finding(Verdict("empty"), home.url, 1)
+        if words := placeholder_wording(home.outline.title, home.outline.text):
+            return Finding(Verdict("wording", words), home.url, 1)
+        self._failures, sketch = 0, sketch_of(home.outline.text, self.domain)
+        pages, embeds, is_lone = 1, list(home.outline.embeds), True
+        for outline in self._inner_pages(home.outline):
+            is_lone = is_lone and outline is not None and are_alike(sketch, sketch_of(outline.text, self.domain))
+            if outline:
+                pages += 1
+                embeds += outline.embeds
+        self._fetch_embeds(embeds)
+        subdomains = sorted(self._hosts - {site_of(start)})[:MAX_SUBDOMAINS]
+        return Finding(home.verdict, home.url, pages, tuple(subdomains), sketch if is_lone else b"")
+
+    def _home(self, start: str) -> Answer:
+        """The first spelling of the home page's address that answers; or the most telling failure."""
+        failures: list[Answer] = []
+        for url in _spellings(start, self.domain):
+            answer = self._follow(url, is_home=True)
+            if answer.verdict.state not in (State.ERROR, State.UNREACHABLE) or answer.verdict.cause == Cause.NOT_PUBLIC:
+                return answer
+            failures.append(answer)
+            if answer.verdict.cause in ("status", "robots_status") and int(answer.verdict.detail) not in (403, 404):
+                break
+        return min(
+            failures, key=lambda one: (one.verdict.state is not State.ERROR, one.verdict.cause == Cause.NAME_NOT_FOUND)
+        )
+
+    def _inner_pages(self, home: Outline) -> Iterator[Outline | None]:
+        """Breadth first. None stands for a link that was left untried."""
+        waiting = deque((link, 1) for link in self._ours(home.links))
+        tried = 1
+        while waiting:
+            url, depth = waiting.popleft()
+            if address_of(url) in self._seen:
+                continue
+            if depth > self.depth or tried >= self.most_pages or self._failures >= FAILURES_IN_A_ROW:
+                yield None
+                return
+            answer = self._follow(url)
+            tried += answer.verdict.cause != "robots"
+            if answer.outline:
+                waiting += ((link, depth + 1) for link in self._ours(answer.outline.links))
+                yield answer.outline
+            elif answer.verdict.cause == "robots":
+                yield None
+
+    def _fetch_embeds(self, urls: list[str]) -> None:
+        """Styles, pictures and scripts, without which the pages would replay bare."""
+        waiting, tried = deque(self._ours(urls)), 0
+        while waiting and tried < MAX_EMBEDS and self._failures < FAILURES_IN_A_ROW:
+            if address_of(url := waiting.popleft()) not in self._seen:
+                tried += 1
+                if outline := self._follow(url).outline:
+                    waiting += self._ours(outline.embeds)
+
+    def _ours(self, urls: list[str]) -> list[str]:
+        ours = [url for url in urls if is_within(url, self.domain)]
+        self._hosts.update(map(site_of, ours))
+        return ours
+
+    def _follow(self, url: str, *, is_home: bool = False) -> Answer:
+        """Redirects are followed within the domain only."""
+        asked = address_of(url)
+        for _ in range(MAX_REDIRECTS + 1):
+            self._seen.add(address_of(url))
+            try:
+                fetched = self.crawler.get(url)
+            except Forbidden as forbidden:
+                return Answer(forbidden.verdict)
+            except FetchFailed as failure:
+                if failure.cause is Cause.SWITCHED_OFF:
+                    raise
+                # A dead subdomain says nothing of how the rest of the domain bears our requests.
+                self._failures += failure.cause is Cause.TIMEOUT
+                return Answer(Verdict(failure.cause))
+            self._failures = FAILURES_IN_A_ROW if fetched.status in OVERLOADED else 0
+            target = fetched.answer.redirect
+            if not target:
+                if fetched.status >= 300:
+                    return Answer(Verdict("status", str(fetched.status)))
+                outline = outline_of(fetched.body, url, fetched.content_type)
+                if not (is_home and outline.refresh and address_of(outline.refresh) != address_of(url)):
+                    return Answer(Verdict("answers"), url, outline)
+                target = outline.refresh
+            if not host_of(target) or len(target) > MAX_LINK_LENGTH:
+                return Answer(Verdict("bad_redirect"))
+            url = typed_url(target)
+            if not self._ours([url]):
+                return Answer(verdict_on_leaving(url))
+            if not is_home and address_of(url) != asked and address_of(url) in self._seen:
+                break
+        return Answer(Verdict(Cause.REDIRECTS))
+
+
+def verdict_on_leaving(url: str) -> Verdict:
+    target = registered_domain(host_of(url))
+    return Verdict("broker", target) if target in BROKERS else Verdict("moved", url[:500])
+
+
+def _spellings(start: str, domain: str) -> list[str]:
+    """Many domains answer only over HTTPS, or only with `www.`."""
+    first = urlsplit(start)
+    names = [first.netloc] if is_ip(first.hostname or "") else [first.netloc, domain, f"www.{domain}"]
+    schemes = [first.scheme] if first.port else [first.scheme, "https", "http"]
+    return list(dict.fromkeys(f"{scheme}://{name}/" for name in names for scheme in schemes))

@@ -1,0 +1,110 @@
+"""The front page, and the pages of collections and sites."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from ingest.archive.access import Role
+from ingest.archive.collections import publish
+from ingest.archive.log import log
+from ingest.archive.models import Collection
+from ingest.archive.urls import readable_host, site_of
+from ingest.metadata.sites import sites_holding
+from portal import charts
+from portal.paging import page_of
+from portal.permissions import Request, SignedInRequest, requires
+from portal.reading.forms import CollectionForm
+from portal.reading.holdings import Holdings, collections_held, holdings, sites_held
+from portal.reading.links import search_path
+from portal.reading.searching import hits_page
+from search.query.building import term
+
+COLLECTIONS_IN_FRONT = 6
+
+
+def home(request: Request) -> HttpResponse:
+    collections = collections_held(request.policy)
+    context = _overview(holdings(request.policy), "") | {"collections": collections[:COLLECTIONS_IN_FRONT]}
+    return render(request, "reading/home.html", context)
+
+
+def collections(request: Request) -> HttpResponse:
+    return render(request, "reading/collections.html", {"page": page_of(request, collections_held(request.policy), 48)})
+
+
+def collection(request: Request, name: str) -> HttpResponse:
+    found = get_object_or_404(request.policy.collections(), name=name)
+    if found.outside:
+        items = request.policy.documents().filter(outside_collection=found).defer("content", "draft")
+        page = page_of(request, items.order_by("title", "id"))
+        return render(request, "reading/collection.html", {"collection": found, "page": page})
+    scope = term("collection", found.name)
+    context = _overview(holdings(request.policy, collection=found), scope) | _listing(request, scope)
+    return render(request, "reading/collection.html", context | {"collection": found})
+
+
+@requires(Role.LIBRARIAN)
+def edit_collection(request: SignedInRequest, name: str) -> HttpResponse:
+    found = get_object_or_404(Collection, name=name)
+    if "published" in request.POST:
+        publish(found, request.POST["published"] == "yes", by=request.user.username)
+        done = _("The collection is public.") if found.published else _("Only staff see the collection now.")
+        messages.success(request, done)
+        return redirect("collection", found.name)
+    form = CollectionForm(request.POST or None, instance=found)
+    if form.is_valid():
+        found.save(update_fields=form.changed_data)
+        log("collection described", by=request.user.username, collection=found.name, title=found.title)
+        messages.success(request, _("The collection is saved."))
+        return redirect("collection", found.name)
+    return render(request, "reading/edit_collection.html", {"form": form, "collection": found})
+
+
+def sites(request: Request) -> HttpResponse:
+    wanted, name = request.GET.get("q", "").strip(), request.GET.get("collection")
+    within = get_object_or_404(request.policy.collections(), name=name) if name else None
+    by_name = request.GET.get("sort") == "name"
+    rows = sites_held(request.policy, containing=_site_named(wanted) or wanted, collection=within, by_name=by_name)
+    context = {"page": page_of(request, rows), "wanted": wanted, "collection": within, "by_name": by_name}
+    return render(request, "reading/sites.html", context)
+
+
+def site(request: Request, host: str) -> HttpResponse:
+    name = _site_named(host)
+    held = holdings(request.policy, site=name) if name else None
+    if not (held and held.amount.pages):
+        raise Http404
+    scope = term("host", name)
+    described = next(iter(sites_holding(f"http://{name}/")), None)
+    context = _overview(held, scope) | _listing(request, scope) | {"site": name, "described": described}
+    return render(request, "reading/site.html", context)
+
+
+def _site_named(text: str) -> str:
+    return site_of(text if "://" in text else f"http://{text}")
+
+
+def _listing(request: Request, scope: str) -> dict[str, Any]:
+    found, page = hits_page(request, scope, "newest")
+    return {"scope": scope, "results": found, "page": page}
+
+
+def _overview(held: Holdings, scope: str) -> dict[str, Any]:
+    years = [
+        charts.Point(str(year), pages, search_path(f"{scope} from:{year:04} to:{year:04}".strip()) if pages else "")
+        for year, pages in held.years
+    ]
+    leading = [
+        charts.Point(readable_host(name), pages, reverse("site", args=[name]))
+        for name, pages in held.leading_sites
+        if name
+    ]
+    return {
+        "held": held,
+        "years": charts.columns(_("Pages by year of capture"), years) if len(years) > 1 else "",
+        "leading_sites": charts.bars(_("The largest sites, in pages"), leading) if len(leading) > 1 else "",
+    }

@@ -1,0 +1,60 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from ingest.archive.access import Policy
+from ingest.archive.models import Collection, Document
+from portal.fields import LongText
+from portal.templatetags.portal import language_name
+
+LANGUAGES = ("sl", "en", "de", "it", "hr", "sr", "hu", "tr")
+MAX_DESCRIPTION = 5_000
+
+
+def _words(label: Any, hint: Any = "") -> forms.CharField:
+    return forms.CharField(label=label, help_text=hint, required=False)
+
+
+def _languages() -> list[tuple[str, str]]:
+    return [(code, language_name(code)) for code in LANGUAGES]
+
+
+class AdvancedForm(forms.Form):
+    """Its fields are the arguments of `build_query`."""
+
+    all_words = _words(_("All of these words"), _("In any form, with or without č, š and ž."))
+    phrase = _words(_("This phrase"))
+    any_words = _words(_("Any of these words"))
+    without = _words(_("None of these words"))
+    title = _words(_("Words of the title"))
+    creator = _words(_("Creator"))
+    subject = _words(_("Subject"))
+    udc = _words(_("UDC class"), _("Such as 821.163.6; its subclasses are included."))
+    site = _words(_("Site"), _("Such as gov.si or rtvslo.si/sport; subdomains are included."))
+    start = _words(_("Captured from"), _("A year or a day: 2019, 25. 12. 2019"))
+    to = _words(_("Captured until"))
+    lang = forms.ChoiceField(label=_("Language"), required=False, choices=lambda: [("", "–"), *_languages()])
+    type = forms.ChoiceField(label=_("Type"), required=False, choices=[("", "–"), *Document.Kind.choices])
+
+    def __init__(self, data: Any, policy: Policy, **options: Any) -> None:
+        super().__init__(data, **options)
+        names = policy.collections().order_by("title").values_list("name", "title")
+        self.fields["collection"] = forms.ChoiceField(
+            label=_("Collection"), required=False, choices=[("", "–"), *names]
+        )
+
+    def arguments(self) -> dict[str, str]:
+        return {"from" if name == "start" else name: value for name, value in self.cleaned_data.items()}
+
+
+class CollectionForm(forms.ModelForm):  # type: ignore[type-arg]
+    description = LongText(label=_("Description"), required=False, max_length=MAX_DESCRIPTION)
+    language = forms.ChoiceField(
+        label=_("Language"), choices=_languages, help_text=_("Given to new pages that are too short to tell.")
+    )
+
+    class Meta:
+        model = Collection
+        fields = ("title", "description", "language")
+        labels = {"title": _("Title")}

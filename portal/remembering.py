@@ -1,0 +1,28 @@
+"""Figures that take a pass over much of the archive."""
+
+import hashlib
+from collections.abc import Callable
+from typing import TypeVar
+
+from django.core.cache import cache
+from django.db.models import Max
+
+from ingest.archive.access import Policy
+from ingest.archive.models import Capture, LogEntry
+
+CAPTURES_COUNTED_ANEW = 20_000
+SECONDS_REMEMBERED = 600
+
+Value = TypeVar("Value")
+
+
+def remembered(policy: Policy, name: str, count: Callable[[], Value]) -> Value:
+    """A large archive's figures may lag behind an ingest, but never behind a rule or a logged removal."""
+    if not Capture.objects.all()[CAPTURES_COUNTED_ANEW:].exists():
+        return count()
+    logged = LogEntry.objects.aggregate(last=Max("id"))["last"]
+    key = hashlib.sha256(f"{policy.version} {logged} {name}".encode()).hexdigest()
+    value: Value | None = cache.get(key)
+    if value is None:
+        cache.set(key, value := count(), SECONDS_REMEMBERED)
+    return value

@@ -1,0 +1,1 @@
+"""The domain survey of a collection, and starting a harvest."""

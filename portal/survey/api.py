@@ -1,0 +1,33 @@
+from ninja import Router, Schema
+
+from portal.permissions import Request
+from portal.survey.reports import surveyed
+
+router = Router(tags=["survey"])
+
+
+class SurveyedType(Schema):
+    type: str
+    captures: int
+    bytes: int
+
+
+class SurveyedDomain(Schema):
+    domain: str
+    state: str
+    reason: str
+    pages: int
+    captures: int
+    bytes: int
+    subdomains: list[str]
+
+
+class DomainSurvey(Schema):
+    states: dict[str, int]
+    types: list[SurveyedType]
+    domains: list[SurveyedDomain]
+
+
+@router.get("/survey/{name}", response=DomainSurvey, summary="A collection's domains by state, its types and sizes")
+def survey_collection(request: Request, name: str) -> dict[str, object]:
+    return surveyed(name, request.policy)[1].as_json()

@@ -1,0 +1,25 @@
+"""A collection's survey and link graph, for one request's viewer."""
+
+from django.shortcuts import get_object_or_404
+
+from ingest.archive.access import Policy
+from ingest.archive.models import Collection
+from ingest.web.harvest.graph import Graph, graph_of
+from ingest.web.harvest.survey import Survey, survey_of
+from portal.remembering import remembered
+
+PAGES_READ_FOR_LINKS = 5_000
+
+
+def surveyed(name: str, policy: Policy) -> tuple[Collection, Survey]:
+    collection = _collection(name, policy)
+    return collection, remembered(policy, f"survey {name}", lambda: survey_of(collection, policy))
+
+
+def linked(name: str, policy: Policy) -> tuple[Collection, Graph]:
+    collection = _collection(name, policy)
+    return collection, remembered(policy, f"links {name}", lambda: graph_of(collection, policy, PAGES_READ_FOR_LINKS))
+
+
+def _collection(name: str, policy: Policy) -> Collection:
+    return get_object_or_404(policy.collections(), name=name, outside=False)
