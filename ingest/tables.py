@@ -131,7 +131,7 @@ def _rows(
     text: str, separator: str, header_line: int, names: list[str], known: dict[str, str], columns: Columns
 ) -> Iterator[Row]:
     for line, cells in _records(text, separator):
-        is_note = cells[0].startswith(("# ", "sep=")) and not any(cells[1:])
+        is_note = cells[0].startswith(("# ", "sep=", "```")) and not any(cells[1:])
         if line <= header_line or is_note:
             continue
         # Files that were joined repeat their header.

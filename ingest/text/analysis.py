@@ -5,11 +5,23 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
-from ingest.text import lemmagen
+from ingest.text import lemmagen, tagging
 from ingest.text.content import Passage
 from ingest.text.words import clean, fold, lower, spans, split
 
-__all__ = ["Word", "analyse", "analyse_all", "analyser_name", "clean", "fold", "guess_lemma", "lower", "spans", "split"]
+__all__ = [
+    "Word",
+    "analyse",
+    "analyse_all",
+    "analyser_name",
+    "clean",
+    "fold",
+    "guess_lemma",
+    "lower",
+    "require_analyser",
+    "spans",
+    "split",
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +39,12 @@ def analyser_name() -> str:
     return str(settings.HRAMBA_ANALYSER)
 
 
+def require_analyser() -> None:
+    """Say now, and not once for each page, that the chosen analyser is missing."""
+    if analyser_name() == "classla":
+        tagging.installed_languages()
+
+
 def analyse(text: str, language: str) -> list[Word]:
     [passage] = analyse_all([text], language)
     found = zip(split(passage.text), passage.lemmas.split(), passage.flags, strict=True)
@@ -35,7 +53,9 @@ def analyse(text: str, language: str) -> list[Word]:
 
 def analyse_all(texts: Sequence[str], language: str) -> list[Passage]:
     """Analyse many texts at once, without an object for each word."""
-    return lemmagen.analyse([clean(text) for text in texts], language)
+    analyser = tagging if analyser_name() == "classla" else lemmagen
+    passages: list[Passage] = analyser.analyse([clean(text) for text in texts], language)
+    return passages
 
 
 def guess_lemma(word: str, language: str) -> str:

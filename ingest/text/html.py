@@ -1,6 +1,7 @@
 """The text of a web page, its main part apart from the furniture."""
 
 import re
+from html import unescape
 
 from django.utils.translation import gettext as _
 from resiliparse.extract.html2text import extract_plain_text
@@ -11,9 +12,17 @@ from ingest.text.extracted import Extracted
 
 MAX_HTML = 10 * 1024 * 1024
 MAX_DEPTH = 4000
+MAX_MARKED = 2000
 LONGEST_NOTICE = 600
 
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9-]*)")
+# Links are found in the source, past comments and scripts: a Python object for each costs more than the whole parse.
+_LINK = re.compile(
+    r"<(?:!--(?:[^-]++|-(?!->))*+|(?i:script)(?:[^<]++|<(?!/(?i:script)))*+"
+    r"|(?:[aA]|area|AREA|frame|FRAME)\s(?:[^<>]*?[\s\"'])??(?i:href|src)\s*+=\s*+"
+    r"""("[^"<]*+"|'[^'<]*+'|[^\s<>]++))"""
+)
+_ENTITY = re.compile(r"&#?\w{1,8};")
 _NEVER_NESTED = frozenset({
     "a", "area", "base", "body", "br", "col", "dd", "dt", "embed", "head", "hr", "html", "img", "input", "li", "link",
     "meta", "option", "p", "param", "source", "tbody", "td", "th", "tr", "track", "wbr",
@@ -39,6 +48,9 @@ def _too_deep(html: str) -> bool:
     opened: list[str] = []
     for closing, name in _TAG.findall(html):
         name = name.lower()
+        if name in ("td", "th") and "table" in opened[-32:]:  # A cell closes what the one before it left open.
+            while opened[-1] != "table":
+                opened.pop()
         if name in _NEVER_NESTED:
             continue
         if not closing:
@@ -51,28 +63,32 @@ def _too_deep(html: str) -> bool:
     return False
 
 
-def read_html(tree: HTMLTree) -> Extracted:
+def read_html(html: str, tree: HTMLTree) -> Extracted:
     document = tree.document
-    found: dict[str, list[str]] = {"a": [], "area": [], "frame": [], "base": [], "heading": [], "bold": []}
-    for element in document.query_selector_all("a[href],area[href],frame[src],base[href],h1,h2,h3,b,strong")[:]:
-        tag = element.tag
-        if tag in found:
-            found[tag].append(element.getattr("src" if tag == "frame" else "href"))
-        else:
-            found["heading" if tag[0] == "h" else "bold"].append(element.text)
+    # Without the slice, each step of the loop would start from the first element.
+    highlights = [
+        (element.tag[0] == "h", element) for element in document.query_selector_all("h1,h2,h3,b,strong")[:MAX_MARKED]
+    ]
+    base = document.query_selector("base[href]") if "<base" in html or "<BASE" in html else None
     title = (tree.title or "").strip()
-    if not title and (heading := document.query_selector("h1")):
+    if not title and (heading := document.query_selector("h1")) is not None:
         title = heading.text
     main, rest = _main_and_rest(tree, title)
     return Extracted(
         title=title,
         main="\n".join(main),
         rest="\n".join(rest),
-        headings=found["heading"],
-        bold=found["bold"],
-        base=found["base"][0] if found["base"] else "",
-        hrefs=found["a"] + found["area"] + found["frame"],
+        headings=[element.text for is_heading, element in highlights if is_heading],
+        bold=[element.text for is_heading, element in highlights if not is_heading],
+        base=base.getattr("href") if base is not None else "",
+        hrefs=[_href(written) for written in dict.fromkeys(_LINK.findall(html)) if written],
     )
+
+
+def _href(written: str) -> str:
+    href = written.strip("\"'")
+    # In an attribute, `&copy=1` is a parameter and not the sign.
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), href) if "&" in href else href
 
 
 def _main_and_rest(tree: HTMLTree, title: str) -> tuple[list[str], list[str]]:

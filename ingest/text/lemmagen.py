@@ -1,5 +1,6 @@
 """The default analyser: each word by itself, through LemmaGen's rules or simplemma's dictionaries."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib.resources import files
@@ -17,9 +18,27 @@ SAME_FUNCTION_WORDS = {"bs": "hr", "sr": "hr"}
 REMEMBERED = 150_000
 """How many pieces of text keep their analysis, over all languages: about 40 MB."""
 
+CORRECTIONS = {
+    "sl": {
+        "s": "z",
+        "h": "k",
+        "vse": "ves",
+        "neki": "nek",
+        "mogoče": "mogoče",
+        "the": "the",
+        "eee": "eee",
+        "eem": "eem",
+    }
+}
+"""Common words of which the rules give a wrong lemma, or the rarer of two."""
+
 _SERBIAN_LATIN = str.maketrans(
     dict(zip("абвгдђежзијклмнопрстћуфхцчш", "abvgdđežzijklmnoprstćufhcčš", strict=True), љ="lj", њ="nj", џ="dž")
 )
+
+# Nearly every piece is one such word, and this finds it several times faster than the rules for all scripts.
+_LATIN_WORD = re.compile(rf"[(»]?([0-9A-Za-zÀ-ÖØ-öø-ž]{{1,{words.MAX_WORD}}})[.,:;)«!?]*")
+_DIGIT = re.compile(r"\d")
 
 Analysed = tuple[str, str, bytes]
 
@@ -32,6 +51,8 @@ def lemma_of(form: str, language: str) -> str:
     """The lemma of a lower-case word. In a language without rules, the word itself."""
     if language == "sr":
         form = form.translate(_SERBIAN_LATIN)
+    if corrected := CORRECTIONS.get(language, {}).get(form):
+        return corrected
     if len(form) < 2 or not form.isalpha():
         return form
     lemma = words.lower(_rules(language)(form), language)
@@ -41,7 +62,7 @@ def lemma_of(form: str, language: str) -> str:
 def is_content(form: str, lemma: str, language: str) -> bool:
     """Whether a word is a noun, adjective or verb, as far as a list of the other words can tell."""
     listed = function_words(language)
-    return len(form) > 1 and lemma not in listed and form not in listed and not any(map(str.isnumeric, form))
+    return len(form) > 1 and lemma not in listed and form not in listed and (form.isalpha() or not _DIGIT.search(form))
 
 
 @cache
@@ -60,11 +81,7 @@ class _Lexicon(dict[str, Analysed | None]):
         self.language = language
 
     def __missing__(self, piece: str) -> Analysed | None:
-        language = self.language
-        forms = [words.lower(word, language) for word in words.split(piece)]
-        lemmas = [lemma_of(form, language) for form in forms]
-        flags = bytes([is_content(form, lemma, language) for form, lemma in zip(forms, lemmas, strict=True)])
-        analysed = (" ".join(forms), " ".join(lemmas), flags) if forms else None
+        analysed = self._analyse(piece)
         if len(piece) <= words.MAX_WORD:
             self[piece] = analysed
             _Lexicon.remembered += 1
@@ -74,16 +91,28 @@ class _Lexicon(dict[str, Analysed | None]):
                 self.clear()
         return analysed
 
+    def _analyse(self, piece: str) -> Analysed | None:
+        if latin := _LATIN_WORD.fullmatch(piece):
+            return self._word(words.lower(latin[1], self.language))
+        found = [self._word(words.lower(word, self.language)) for word in words.split(piece)]
+        return _joined(found) if found else None
+
+    def _word(self, form: str) -> Analysed:
+        lemma = lemma_of(form, self.language)
+        return form, lemma, b"\1" if is_content(form, lemma, self.language) else b"\0"
+
 
 _lexicon = cache(_Lexicon)
 
 
 def _passage(text: str, lexicon: _Lexicon) -> Passage:
     analysed = list(filter(None, map(lexicon.__getitem__, text.split())))
-    if not analysed:
-        return Passage(text)
+    return Passage(text, *_joined(analysed)) if analysed else Passage(text)
+
+
+def _joined(analysed: list[Analysed]) -> Analysed:
     forms, lemmas, flags = zip(*analysed, strict=True)
-    return Passage(text, " ".join(forms), " ".join(lemmas), b"".join(flags))
+    return " ".join(forms), " ".join(lemmas), b"".join(flags)
 
 
 @cache

@@ -80,8 +80,11 @@ def kind_of(content_type: str, url: str, head: bytes) -> str | None:
     return None
 
 
-def read_page(body: bytes, *, url: str, content_type: str, language: str) -> Page:
-    """Read a payload that is free of transfer and content encoding. `language` is for text too short to tell."""
+def read_page(body: bytes, *, url: str, content_type: str, language: str, content: Content | None = None) -> Page:
+    """Read a payload that is free of transfer and content encoding. `language` is for text too short to tell.
+
+    Given the `content` that was stored for this payload, it is not analysed again.
+    """
     kind = kind_of(content_type, url, body)
     html, tree = "", None
     if kind == "html":
@@ -90,13 +93,14 @@ def read_page(body: bytes, *, url: str, content_type: str, language: str) -> Pag
 
         html = decode(body[:MAX_HTML], content_type)[0]
         tree = parse(html)
-        extracted = read_html(tree)
+        extracted = Extracted("") if content else read_html(html, tree)
     elif kind:
         extracted = _read_file(kind, body, content_type)
     else:
         raise Refusal(_("Text can be read only from HTML, plain text, PDF, DOCX and ODT."))
     properties = {name: tidy for name, value in extracted.properties.items() if (tidy := _one_line(value))}
-    return Page(url, kind, content_type, content_of(extracted, url=url, language=language), html, tree, properties)
+    content = content or content_of(extracted, url=url, language=language)
+    return Page(url, kind, content_type, content, html, tree, properties)
 
 
 def content_of(extracted: Extracted, *, url: str, language: str) -> Content:
