@@ -44,6 +44,8 @@ $(BIN)/python:
 .venv/.installed: pyproject.toml constraints.txt $(TRANSLATIONS) | $(BIN)/python
 	@echo "Installing into .venv. The first time, this takes a few minutes."
 	@$(PIP) --editable .
+	@# Interactive replay needs a script from npm. All else works without it.
+	@if command -v npm >/dev/null; then $(BIN)/hramba wabac || true; fi
 	@touch $@
 
 .venv/.developing: .venv/.installed

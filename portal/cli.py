@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 
 WRONG_CALL = 2
-LEAVE_THE_HOME_ALONE = ("makemigrations", "makemessages", "compilemessages", "migrate", "check", "doctor", "restore")
+PREPARE_NO_HOME = ("check", "doctor", "help", "makemessages", "makemigrations", "migrate", "restore", "wabac")
+PACKAGES = ("ingest", "search", "classify", "perma", "portal")
 
 
 def main() -> None:
@@ -24,12 +25,9 @@ def main() -> None:
 def commands() -> dict[str, str]:
     """Each command with the first line of its description, read without importing it: that takes seconds."""
     root = Path(__file__).resolve().parents[1]
-    patterns = [f"{package}/{app}management/commands/[!_]*.py" for package in _PACKAGES for app in ("", "*/")]
+    patterns = [f"{package}/{app}management/commands/[!_]*.py" for package in PACKAGES for app in ("", "*/")]
     paths = sorted((path for pattern in patterns for path in root.glob(pattern)), key=lambda path: path.stem)
     return {path.stem: (ast.get_docstring(ast.parse(path.read_bytes())) or "").partition("\n")[0] for path in paths}
-
-
-_PACKAGES = ("ingest", "search", "classify", "perma", "portal")
 
 
 def overview() -> str:
@@ -55,7 +53,7 @@ def _run(arguments: list[str]) -> None:
         django.setup()
         if arguments[0] != "help" and arguments[0] not in get_commands():
             _stop(f"There is no command “{arguments[0]}”. “hramba --help” lists them.", WRONG_CALL)
-        if arguments[0] not in (*LEAVE_THE_HOME_ALONE, "help") and not {"-h", "--help"} & set(arguments):
+        if arguments[0] not in PREPARE_NO_HOME and not {"-h", "--help"} & set(arguments):
             from portal.home import prepare_home
 
             prepare_home()

@@ -1,8 +1,7 @@
+from django.apps import apps
 from django.urls import include, path
+from django.utils.module_loading import module_has_submodule
 
-AREAS = (
-    "accounts", "reading", "access", "replay", "citing", "catalogue", "extraction", "udc", "studies", "survey",
-    "operations",
-)  # fmt: skip
+AREAS = [app for app in apps.get_app_configs() if app.name.startswith("portal.")]
 
-urlpatterns = [path("", include(f"portal.{area}.urls")) for area in AREAS]
+urlpatterns = [path("", include(f"{app.name}.urls")) for app in AREAS if module_has_submodule(app.module, "urls")]

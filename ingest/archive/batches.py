@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from ingest.archive.analysing import Analysing, Analysis
 from ingest.archive.documents import mark_changed, store_documents
-from ingest.archive.entries import Entry
+from ingest.archive.entries import Entry, capture_id
 from ingest.archive.models import Capture, Collection, Copy, Document, Membership, Tombstone, Volume
 from ingest.archive.scanning import Fault
 from ingest.archive.urls import KEY_LENGTH, site_of
@@ -71,7 +71,7 @@ class Batch:
                 faults.append(Fault(entry.offset, message % {"url": entry.url[:200], "cause": cause}))
                 entry.material = None
         with transaction.atomic():
-            new, again, clashes = self._sorted_out()
+            new, again = self._sorted_out()
             wanted = {entry.material.document_id for entry in new if entry.material}
             analyses = [one for one in results.values() if isinstance(one, Analysis) and one.document_id in wanted]
             documents = store_documents(analyses)
@@ -80,23 +80,27 @@ class Batch:
             touched = {entry.material.document_id for entry in new if entry.material} | set(again.values())
             mark_changed(fresh, interactive=interactive, analysed=True)
             mark_changed(filter(None, touched - fresh), interactive=interactive)
-        return Stored(len(new), documents, faults + clashes)
+        return Stored(len(new), documents, faults)
 
-    def _sorted_out(self) -> tuple[list[Entry], dict[tuple[str, int, int], str | None], list[Fault]]:
-        """New captures; known ones, by id and place, with their document; and records that only claim to be known."""
+    def _sorted_out(self) -> tuple[list[Entry], dict[tuple[str, int, int], str | None]]:
+        """New captures, and known ones by their id and place, with their document."""
         rows = Capture.objects.filter(id__in=[entry.id for entry in self.entries])
         known = {row[0]: row[1:] for row in rows.values_list("id", "sha256", "document_id")}
-        new, again, clashes = [], {}, []
+        new, again = [], {}
         for entry in self.entries:
+            if entry.id in known and entry.sha256 not in ("", known[entry.id][0]):
+                # Some tools give one id, URL and date to different payloads. Neither may be lost.
+                entry.id = capture_id(entry.url, entry.time, entry.record_type, entry.record_id + entry.sha256)
+                if Tombstone.objects.filter(id=entry.id).exists():
+                    continue
+                twins = Capture.objects.filter(id=entry.id).values_list("id", "sha256", "document_id")
+                known |= {row[0]: row[1:] for row in twins}
             if entry.id not in known:
                 new.append(entry)
                 known[entry.id] = (entry.sha256, None)
-            elif entry.sha256 in ("", known[entry.id][0]):
-                again[entry.id, entry.offset, entry.length] = known[entry.id][1]
             else:
-                message = _("The archive already holds other content under this record's id, URL and date.")
-                clashes.append(Fault(entry.offset, message))
-        return new, again, clashes
+                again[entry.id, entry.offset, entry.length] = known[entry.id][1]
+        return new, again
 
     def _store_captures(self, new: list[Entry], again: Iterable[tuple[str, int, int]]) -> None:
         volume_id, owner_id = self.destination.volume.id, self.destination.owner_id

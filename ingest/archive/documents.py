@@ -17,6 +17,7 @@ from ingest.archive.urls import KEY_LENGTH, host_of, normal_url, resource_id, si
 from ingest.jobs.outbox import announce
 from ingest.refusal import Refusal
 from ingest.rows import insert_rows, parts_of
+from ingest.text.content import Content
 from ingest.text.pages import MAX_BODY, Page, kind_of, read_page
 
 if TYPE_CHECKING:
@@ -67,7 +68,10 @@ def material_for(document: Document) -> Material:
 def page_of(document: Document) -> Page:
     """Parse a document again, in this process: its payload has passed the parsers once."""
     material = material_for(document)
-    return read_page(material.body, url=material.url, content_type=material.content_type, language=document.language)
+    content = Content.unpack(document.content)
+    return read_page(
+        material.body, url=material.url, content_type=material.content_type, language=document.language, content=content
+    )
 
 
 def store_documents(analyses: Sequence["Analysis"]) -> int:

@@ -25,6 +25,7 @@ from ingest.jobs import outbox
 from ingest.jobs.locks import lock
 from ingest.refusal import Refusal, Unavailable
 from ingest.rows import parts_of
+from ingest.text.analysis import require_analyser
 
 INDEX = "index"
 INDEX_AFTER = 499
@@ -70,6 +71,7 @@ def ingest_paths(
     paths: Iterable[Path | str], intake: Intake, report: Callable[[int, int], None] = lambda done, total: None
 ) -> Outcome:
     """Ingest files and folders. A bad file or record goes into `errors`; the rest is searchable on return."""
+    require_analyser()
     run = _Run(intake, report)
     files = archive_files(paths, run.outcome)
     run.total = sum(size for _path, size in files)

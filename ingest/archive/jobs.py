@@ -15,7 +15,7 @@ from ingest.archive.recovery import recover_deposits
 from ingest.jobs.running import RunningJob
 from ingest.refusal import Refusal
 from ingest.rows import parts_of
-from ingest.text.analysis import analyser_name
+from ingest.text.analysis import analyser_name, require_analyser
 
 ANALYSED = ("language", "title", "analyser", "draft", "content")
 
@@ -39,6 +39,8 @@ def reanalyse(job: RunningJob) -> dict[str, int]:
         Document.objects.filter(outside_collection=None).exclude(analyser=analyser_name()).order_by("language", "id")
     )
     ids = list(stale.values_list("id", flat=True))
+    if ids:
+        require_analyser()
     done = 0
     for part in parts_of(ids, 50):
         documents = list(stale.filter(id__in=part).defer("content", "draft"))

@@ -78,9 +78,9 @@ def gunzipped_start(data: bytes) -> bytes:
 def _end_of(extent: Extent, record: Record) -> tuple[int, str]:
     """Where a record ends, and what is wrong with its length if it can still be kept."""
     length, after = record.finish()
-    end, rest = record.offset + length, after.lstrip(b"\r\n\0")
+    end, rest = record.offset + length, after.lstrip(b"\r\n")
     # ARC writers disagree on what the length of a file's first record counts.
-    stray = bool(rest) and record.type != "filedesc"
+    stray = bool(rest.strip(b"\0")) and record.type != "filedesc"
     if record.gzipped:
         if rest and (begins_a_record(rest) or (not stray and RECORD_START.search(after))):
             raise GzippedWhole(record.offset)
@@ -109,7 +109,7 @@ def _past_blanks(extent: Extent, offset: int) -> int:
 
 def next_start(extent: Extent, offset: int) -> int:
     """The first offset from this one on at which a record seems to begin."""
-    if begins_a_record(extent.read(offset, PIECE)):
+    if (not offset or extent.read(offset - 1, 1) == b"\n") and begins_a_record(extent.read(offset, PIECE)):
         return _past_blanks(extent, offset)
     while data := extent.read(offset, SEARCH_STEP + PIECE):
         for found in RECORD_START.finditer(data):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
+from django.urls import reverse
 
 from ingest.archive.access import Role, role_of
 from ingest.jobs.kinds import job_kinds
@@ -21,6 +22,16 @@ def without_routine(jobs: QuerySet[Job]) -> QuerySet[Job]:
     """The scheduler's own jobs are news only when they fail."""
     routine = [kind.name for kind in job_kinds().values() if kind.every or kind.at_start]
     return jobs.exclude(kind__in=routine, owner=None, state=Job.State.DONE)
+
+
+def outcome_path(job: Job) -> str:
+    """The page that shows what a finished job made."""
+    if job.state != Job.State.DONE:
+        return ""
+    if job.kind == "convert":
+        return reverse("capture", args=[job.arguments["capture_id"]])
+    route = {"ingest": "collections", "verify": "preservation"}.get(job.kind)
+    return reverse(route) if route else ""
 
 
 def subject_of(job: Job) -> str:

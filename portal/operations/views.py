@@ -16,7 +16,7 @@ from portal import charts
 from portal.operations import figures, watching
 from portal.operations.forms import FolderForm, UploadForm
 from portal.operations.health import VITAL, run_checks
-from portal.operations.job_lists import jobs_for, subject_of, without_routine
+from portal.operations.job_lists import jobs_for, outcome_path, subject_of, without_routine
 from portal.operations.models import WatchedFolder
 from portal.operations.uploads import take_upload
 from portal.paging import page_of
@@ -101,6 +101,7 @@ def job(request: SignedInRequest, id: UUID) -> HttpResponse:
             (labels.get(name, name.replace("_", " ")), value) for name, value in result.items() if type(value) is int
         ],
         "errors": result.get("errors", [])[:ERRORS_SHOWN] if found.kind in ("ingest", "recover") else [],
+        "outcome": outcome_path(found),
         "unindexed": result.get("unindexed"),
     }
     response = render(request, "operations/job.html", context)

@@ -1,4 +1,4 @@
-from django.urls import include, path, re_path
+from django.urls import path, re_path
 
 from portal.replay import addresses, cdx, content, memento, views
 
@@ -18,5 +18,4 @@ urlpatterns = [
     re_path(f"{CAPTURE}$", views.capture_details, name="capture"),
     re_path(f"{CAPTURE}/payload$", content.payload_by_id, name="capture-payload"),
     path("cdx", cdx.cdx, name="cdx"),
-    path("", include("portal.preservation.urls")),
 ]

@@ -1,47 +1,69 @@
-"""Closures as database conditions."""
+"""Closures as database conditions. Rules of one shape share a condition, since there can be thousands."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Left
+from django.db.models.lookups import In
 
 from ingest.archive.access.closures import Closure, Where
-from ingest.archive.fields import begins_with
 from ingest.archive.models import Membership
+from ingest.rows import parts_of
 
 GROUP = 50
 """SQLite refuses a condition that is 1,000 levels deep, and each OR in a row is a level."""
 
 
 def open_captures(closures: Sequence[Closure]) -> Q:
-    return _none_of([_closed(closure, _captures_in, "time") for closure in closures])
+    return _open(closures, _captures_in, "time")
 
 
 def open_items(closures: Sequence[Closure]) -> Q:
     """The same for documents that are items of outside collections."""
-    return _none_of([_closed(closure, _items_in, "outside_date") for closure in closures])
+    return _open(closures, _items_in, "outside_date")
 
 
-def _closed(closure: Closure, inside: Callable[[Where], Q], time_field: str) -> Q:
-    since = Q(**{f"{time_field}__gte": closure.since}) if closure.since else Q()
-    return inside(closure.where) & since & _none_of([inside(where) for where in closure.unless])
+def _open(closures: Sequence[Closure], inside: Callable[[Sequence[Where]], Q], time_field: str) -> Q:
+    shapes: dict[tuple[tuple[Where, ...], datetime | None], list[Where]] = defaultdict(list)
+    for closure in closures:
+        shapes[closure.unless, closure.since].append(closure.where)
+    closed = [
+        inside(places) & (Q(**{f"{time_field}__gte": since}) if since else Q()) & (~inside(unless) if unless else Q())
+        for (unless, since), places in shapes.items()
+    ]
+    return Q(*(~_any(group) for group in parts_of(closed, GROUP)))
 
 
-def _none_of(conditions: list[Q]) -> Q:
-    return Q(*(~Q(*conditions[at : at + GROUP], _connector=Q.OR) for at in range(0, len(conditions), GROUP)))
+def _captures_in(places: Sequence[Where]) -> Q:
+    collection_ids = [where.collection_id for where in places if where.collection_id]
+    member = Exists(Membership.objects.filter(capture=OuterRef("pk"), collection_id__in=collection_ids))
+    return _any(
+        [
+            _keys_in(places),
+            Q(pk__in=[where.capture_id for where in places if where.capture_id]),
+            ~Q(method="GET") & _beginning_with(where.post_prefix for where in places if where.post_prefix),
+            *([Q(member)] if collection_ids else []),
+        ]
+    )
 
 
-def _keys_in(where: Where) -> Q:
-    exact = [Q(key=where.key)] if where.key else []
-    return Q(Q(pk__in=[]), *exact, *map(begins_with, where.prefixes), _connector=Q.OR)
+def _items_in(places: Sequence[Where]) -> Q:
+    return _keys_in(places) | Q(outside_collection__in=[where.collection_id for where in places if where.collection_id])
 
 
-def _captures_in(where: Where) -> Q:
-    if where.collection_id:
-        return Q(Exists(Membership.objects.filter(capture=OuterRef("pk"), collection_id=where.collection_id)))
-    if where.capture_id:
-        return Q(pk=where.capture_id)
-    return _keys_in(where) | (begins_with(where.post_prefix) & ~Q(method="GET") if where.post_prefix else Q())
+def _keys_in(places: Sequence[Where]) -> Q:
+    keys = [where.key for where in places if where.key]
+    return Q(key__in=keys) | _beginning_with(prefix for where in places for prefix in where.prefixes)
 
 
-def _items_in(where: Where) -> Q:
-    return Q(outside_collection_id=where.collection_id) if where.collection_id else _keys_in(where)
+def _beginning_with(prefixes: Iterable[str]) -> Q:
+    by_length = defaultdict(list)
+    for prefix in prefixes:
+        by_length[len(prefix)].append(prefix)
+    return _any([Q(In(Left("key", length), same)) for length, same in by_length.items()])
+
+
+def _any(conditions: list[Q]) -> Q:
+    return Q(Q(pk__in=[]), *conditions, _connector=Q.OR)

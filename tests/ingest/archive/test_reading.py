@@ -136,6 +136,12 @@ def test_the_same_records_twice_add_nothing(archive, tmp_path):
     assert archive.search("stran collection:druga-zbirka").total == archive.search("stran").total == 3
 
 
+def test_two_payloads_under_one_record_id_are_both_kept(archive):
+    twins = [warcs.response("https://example.si/", body, fields={"WARC-Record-ID": "<urn:x>"}) for body in "ab"]
+    assert archive.add_records(*twins).captures == 2
+    assert archive.add_records(*reversed(twins)).captures == 0
+
+
 def chunked(data):
     return b"".join(b"%x;a=b\r\n%s\r\n" % (len(part), part) for part in (data[:7], data[7:], b""))
 

@@ -30,7 +30,8 @@ def revisit():
 @pytest.mark.parametrize("original_first", [True, False])
 @pytest.mark.parametrize("names", REVISITS)
 def test_a_revisit_shows_its_original_under_its_own_headers(archive, names, original_first):
-    archive.add(URL, "<p>Prejšnja stran.</p>", time="2018")
+    if original_first or names != "nothing":  # Else the earlier page is rightly the last one known.
+        archive.add(URL, "<p>Prejšnja stran.</p>", time="2018")
     archive.add(URL, "<p>Poznejša stran.</p>", time="2021")
     records = [ORIGINAL, REVISITS[names]]
     for record in records if original_first else reversed(records):

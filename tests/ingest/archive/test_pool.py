@@ -1,0 +1,46 @@
+"""A page that hangs or crashes a native parser costs that page alone."""
+
+import os
+import signal
+import time
+
+import pytest
+
+from ingest.archive import analysing, pool
+from ingest.archive.models import Capture, Document
+from ingest.jobs.running import run_now
+from tests import warcs
+
+real_analyse_all = analysing.analyse_all
+
+
+def treacherous(materials, language):
+    """Stands where a parser would fail, since no input is known that makes one."""
+    for material in materials:
+        if b"crash" in material.body:
+            os.kill(os.getpid(), signal.SIGSEGV)
+    return real_analyse_all(materials, language)
+
+
+def test_the_other_pages_of_the_batch_go_in(archive, monkeypatch):
+    monkeypatch.setattr(analysing, "analyse_all", treacherous)
+    records = (warcs.response(f"https://x.si/{word}", f"<p>stran {word}</p>") for word in ("prva", "crash", "zadnja"))
+    (error,) = archive.add_records(*records).errors
+    assert "https://x.si/crash" in error["message"] and "crashed the parser" in error["message"]
+    assert Capture.objects.count() == 3 and archive.search("stran").total == 2
+
+
+def test_work_that_hangs_or_takes_all_memory_is_ended():
+    with pytest.raises(pool.Overran, match="longer than"):
+        pool.result_of(pool.submit(1, 0.2, time.sleep, 600))
+    with pytest.raises(pool.Overran, match="too much memory"):
+        pool.supervised(bytearray, pool.MAX_MEMORY)
+
+
+def test_documents_of_another_analyser_are_read_again_from_the_files(archive):
+    archive.add("https://x.si/", "<title>Lipa</title><p>Lipa cveti.</p>")
+    before = Document.objects.values().get()
+    Document.objects.update(analyser="earlier", title="", content=b"")
+    assert run_now("reanalyse").result == {"documents": 1, "failed": 0}
+    assert Document.objects.values().get() == before
+    assert run_now("reanalyse").result == {"documents": 0, "failed": 0}
