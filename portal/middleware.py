@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from ingest.archive.access import Policy, viewer_for
 from portal.accounts.keys import user_with
 from portal.rates import RequestCounter, TooMany
-from portal.refusals import answer_to, refuse
+from portal.refusals import API_PREFIXES, answer_to, refuse
 
 
 def content_security_policy() -> str:
@@ -30,6 +30,8 @@ class PortalMiddleware:
         address = request.META.get("REMOTE_ADDR", "")
         vars(request)["policy"] = SimpleLazyObject(lambda: Policy.load(viewer_for(request.user, address)))
         response = self._refusal(request) or self.get_response(request)
+        if response.status_code == 404 and request.resolver_match is None and request.path.startswith(API_PREFIXES):
+            response = refuse(request, _("There is no such page."), 404)
         response.setdefault("Content-Security-Policy", content_security_policy())
         # What a page shows depends on who asks and from where, and a new rule must take effect at once.
         response.setdefault("Cache-Control", "private, no-cache")

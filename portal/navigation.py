@@ -24,6 +24,7 @@ MENUS = {
         Entry("search", _("Search")),
         Entry("collections", _("Collections")),
         Entry("sites", _("Sites")),
+        Entry("udc", _("Subjects")),
         Entry("studies", _("Studies")),
         Entry("snapshot", _("Cite a page")),
         Entry("my-links", _("My links"), Role.READER),
@@ -31,7 +32,7 @@ MENUS = {
     ),
     "staff": (
         Entry("review", _("Review"), Role.LIBRARIAN),
-        Entry("udc", _("UDC"), Role.LIBRARIAN),
+        Entry("udc-review", _("Classification"), Role.LIBRARIAN),
         Entry("templates", _("Templates"), Role.LIBRARIAN),
         Entry("harvest", _("Harvest"), Role.LIBRARIAN),
         Entry("rules", _("Access rules"), Role.LIBRARIAN),

@@ -3,6 +3,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from django.db.models import QuerySet
+from django.http import JsonResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 from ninja.pagination import paginate
@@ -85,10 +86,12 @@ class Publication(Schema):
 
 
 @router.get("/search", response=SearchResults, summary="Search, with one hit for each URL")
-def search_archive(request: Request, asked: Query[SearchAsked]) -> dict[str, Any]:
+def search_archive(request: Request, asked: Query[SearchAsked]) -> JsonResponse:
     from search.finding import search
 
-    return search(asked.q, request.policy, limit=asked.limit, offset=asked.offset, sort=asked.sort).as_json()
+    results = search(asked.q, request.policy, limit=asked.limit, offset=asked.offset, sort=asked.sort)
+    # Passing it through the schema would drop the keys that the schema does not name.
+    return JsonResponse(results.as_json(), json_dumps_params={"ensure_ascii": False})
 
 
 @router.get("/documents/{slug:id}", response=WholeDocument, summary="A document's record, versions and text")

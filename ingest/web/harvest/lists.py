@@ -21,7 +21,7 @@ HEADINGS = (
 COLUMNS = {"domain": HEADINGS} | {f"unnamed column {number}": () for number in range(2, 13)}
 """Without a header, the domain may be in any of the first twelve columns."""
 PUBLIC_NAME = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*\.([a-z]{2,}|xn--[a-z0-9-]+)|localhost")
-COMMENT = re.compile(r"(^|\s)(#|//).*")
+BULLET_OR_COMMENT = re.compile(r"^([0-9]+[.)]|[-*•]) |(^|\s)(#|//).*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ def read_domains(data: bytes | str) -> Listed:
     starts: dict[str, str] = {}
     faults = []
     for row in read_table(data, COLUMNS, required=["domain"], header=False):
-        cells = [COMMENT.sub("", cell).strip() for cell in row.cells.values() if cell]
+        cells = [BULLET_OR_COMMENT.sub("", cell).strip() for cell in row.cells.values() if cell]
         if not cells[0]:
             continue
         found = _homes_in(cells, may_be_title=not starts)

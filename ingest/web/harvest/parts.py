@@ -17,7 +17,7 @@ from ingest.refusal import Refusal
 from ingest.web.exchanges import Exchange
 from ingest.web.fetching import MIB, user_agent
 from ingest.web.harvest.models import Harvest
-from ingest.web.recording import write_exchange
+from ingest.web.recording import as_sent, write_exchange
 
 MAX_BYTES = 200 * MIB
 FIRST_SECONDS, MAX_SECONDS = 5, 300
@@ -41,7 +41,7 @@ class Parts:
     def write(self, exchange: Exchange) -> None:
         writer = self._writer = self._writer or self._begin()
         if original := _unchanged_from(exchange):
-            headers = exchange.headers
+            headers = as_sent(exchange.headers)
             writer.revisit(
                 exchange.request.url, exchange.time, exchange.status, headers, original.digest, original.time
             )
