@@ -62,7 +62,7 @@ def policy_for(code: str, policy: Policy) -> Policy:
     """The policy for one link's captures, and for nothing else: a private link is also open to its organisation."""
     link = Link.objects.filter(code=code, private=True).first()
     if link and manages(policy.viewer.user_id, link):
-        return replace(policy, viewer=replace(policy.viewer, user_id=link.author_id))
+        return Policy.load(replace(policy.viewer, user_id=link.author_id))
     return policy
 
 

@@ -6,7 +6,6 @@ import shutil
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -63,7 +62,7 @@ def write_wacz(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> No
             "title": link.name,
             "description": link.address,
             "created": link.created_at.isoformat(timespec="seconds").replace("+00:00", "Z"),
-            "software": f"Hramba {version('hramba')}",
+            "software": "Hramba",
             "mainPageUrl": page.url,
             "mainPageDate": time,
             "resources": resources,

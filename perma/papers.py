@@ -1,5 +1,6 @@
 """The web addresses in a paper or a pasted list, in their order."""
 
+import csv
 import re
 from contextlib import suppress
 
@@ -15,14 +16,19 @@ ADDRESS = re.compile(
 )
 BARE_ADDRESS = re.compile(r"[\w-]+(\.[\w-]+)*\.[^\W\d_]{2,}(:\d+)?([/?#]\S*)?|\d+(\.\d+){3}(:\d+)?(/\S*)?")
 OTHER_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:\S+", re.IGNORECASE)
-NEXT_ADDRESS = re.compile(r"[,;](?=https?://|www\.)|[,;]{2,}", re.IGNORECASE)
+NEXT_ADDRESS = re.compile(r"[,;](?=https?://|www\.)|[,;]{2,}|;(?![\w.-]+=)", re.IGNORECASE)
+HEADER = re.compile(r"[^,;.]*([,;])[^ .][^.]*")
+SEPARATED = re.compile(r'^(?:(?!https?://|www\.).)*?([,;])"?(?:https?://|www\.)', re.IGNORECASE)
 INVISIBLE = dict.fromkeys([0xAD, 0x200B, 0x2060, 0xFEFF])
 BROKEN_LINE = re.compile(r"((?:https?:|www\.)\S*) *\n(?!https?:|www\.)(\S+)", re.IGNORECASE)
 
 
 def addresses_in_list(text: str) -> list[str]:
     """A line may be an address without its scheme, a row of a table, or a whole reference."""
-    return _distinct([address for line in text.translate(INVISIBLE).splitlines() for address in _in_line(line)])
+    lines = text.translate(INVISIBLE).splitlines()
+    header = next((found for line in lines[:5] if not ADDRESS.search(line) and (found := HEADER.fullmatch(line))), None)
+    cells = (cell for line in lines for cell in _cells(line, header[1] if header else ""))
+    return _distinct([address for cell in cells for address in _in_line(cell)])
 
 
 def addresses_in_paper(body: bytes, name: str) -> list[str]:
@@ -46,6 +52,15 @@ def addresses_in_paper(body: bytes, name: str) -> list[str]:
             raise Refusal(_("Addresses can be read from PDF, DOCX, ODT and text files. This is none of those."))
         return addresses_in_list(text)
     return _distinct([*spelt, *(href.strip() for href in paper.hrefs if ADDRESS.match(href.strip()))])
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    """A comma or a semicolon may be a part of an address, so it ends one only in a table."""
+    if not separator and (found := SEPARATED.search(line)):
+        separator = found[1]
+    with suppress(csv.Error):
+        return next(csv.reader([line], delimiter=separator)) if separator else [line]
+    return [line]
 
 
 def _in_line(line: str) -> list[str]:

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from filelock import BaseFileLock
 
-from ingest.archive.collections import collection_named
+from ingest.archive.collections import collection_named, publish
 from ingest.archive.deposits import forget_note, write_note
 from ingest.archive.documents import mark_changed
 from ingest.archive.intake import INDEX, Intake, ingest_paths
@@ -105,7 +105,9 @@ def _discard(link: Link) -> None:
 def _shelve(link: Link) -> None:
     withdrawn, owner = link.state == Link.State.WITHDRAWN, link.author if link.private else None
     title, path, captures = WITHDRAWN if withdrawn else SNAPSHOTS, snapshot_path(link.code), captures_in(link)
-    collection = collection_named(title, published=not withdrawn)
+    collection = collection_named(title)
+    if withdrawn:
+        publish(collection, False)
     if path.exists() and not captures.filter(volume__file__complete=True).exists():
         intake = Intake(title, in_place=True, owner=owner.pk if owner else None, interactive=True)
         for error in ingest_paths([path], intake).errors:

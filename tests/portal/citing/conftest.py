@@ -1,0 +1,1 @@
+from tests.links import snap  # noqa: F401

@@ -1,0 +1,182 @@
+import csv
+import io
+import subprocess
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from ingest.archive.access.rules import add_rule
+from ingest.archive.models import Capture
+from perma.folders import make_folder, top_folder
+from perma.models import Folder, Link, Organisation
+from perma.snapshots.files import snapshot_path
+from portal.accounts.keys import make_key
+from tests.links import ARTICLE, content_of
+from tests.needs import program
+
+
+def client_of(user):
+    client = Client()
+    client.force_login(user)
+    return client
+
+
+@pytest.fixture
+def author(reader):
+    return client_of(reader)
+
+
+@pytest.fixture
+def colleague(django_user_model):
+    return client_of(django_user_model.objects.create_user("Bor"))
+
+
+def rows_of(response):
+    return list(csv.DictReader(io.StringIO(content_of(response).decode("utf-8-sig"))))
+
+
+def test_the_bookmarklet_leads_through_sign_in_to_a_filled_form_and_fetches_nothing(snap, site, client, author):
+    assert client.get("/snapshot", {"url": site.url()}).url.startswith("/sign-in?next=/snapshot")
+    assert f'value="{site.url()}"' in author.get("/snapshot", {"url": site.url()}).text
+    assert not Link.objects.exists()
+
+
+def test_a_bad_address_is_explained_beside_what_was_typed(snap, author):
+    answer = author.post("/snapshot", {"url": "ftp://a.localhost/"})
+    assert answer.status_code == 400 and "Only http and https" in answer.text and "ftp://a.localhost/" in answer.text
+
+
+def test_a_private_link_is_for_its_author_until_it_is_made_public(snap, archive, author, colleague, librarian):
+    link = snap(private=True)
+    for other in (Client(), colleague, client_of(librarian)):
+        addresses = (f"/p/{link.code}", f"/p/{link.code}/download.wacz", f"/api/v1/links/{link.code}")
+        assert {other.get(address).status_code for address in addresses} == {403}
+        assert other.get(f"/frozen/{link.code}/page").status_code == 404
+    assert (
+        colleague.post(f"/p/{link.code}/edit").status_code
+        == colleague.post(f"/p/{link.code}/delete").status_code
+        == 404
+    )
+    assert archive.search("lutke").urls == [] and author.get(f"/p/{link.code}").status_code == 200
+    author.post(f"/p/{link.code}/edit", {"title": "Boljši naslov", "notes": "Samo zame"})
+    page = Client().get(f"/p/{link.code}").text
+    assert archive.search("lutke").urls == [link.url] and "<i>Boljši naslov</i>" in page and "Samo zame" not in page
+
+
+def test_an_organisation_shares_its_folders_and_their_private_links(snap, site, author, colleague):
+    address = author.post("/links/organisations", {"name": "Pravnik"}).url
+    author.post(address, {"name": "Pravnik", "default_to_private": "on"})
+    link = snap(folder=Organisation.objects.get().folders.get())
+    own = snap(site.add("/moje", ARTICLE), private=True)
+    assert colleague.get(f"/p/{link.code}").status_code == 403
+    assert colleague.post(f"{address}/members", {"username": "Bor"}).status_code == 404
+    author.post(f"{address}/members", {"username": "bor"})
+    assert "lutkovnem" in colleague.get(f"/frozen/{link.code}/page", follow=True).text
+    assert [row["code"] for row in rows_of(colleague.get("/links/export.csv"))] == [link.code]
+    assert colleague.get(f"/p/{own.code}").status_code == 403
+    taken = colleague.post(f"/p/{link.code}/edit", {"folder": Folder.objects.get(owner__username="Bor").id})
+    assert "Only its author" in taken.text
+    author.post(f"{address}/members", {"remove": "Bor"})
+    assert colleague.get(f"/p/{link.code}").status_code == 403
+    assert "last member" in author.post(f"{address}/members", {"remove": "reader"}, follow=True).text
+
+
+def test_a_link_can_be_deleted_only_in_its_first_day(snap, archive, author):
+    young, old = snap(), snap()
+    Link.objects.filter(code=old.code).update(created_at=timezone.now() - timedelta(hours=24, seconds=1))
+    assert author.post(f"/p/{old.code}/delete").status_code == 400
+    author.post(f"/p/{young.code}/delete")
+    assert (author.get(f"/p/{young.code}").status_code, author.get(f"/p/{old.code}").status_code) == (410, 200)
+    assert not snapshot_path(young.code).exists() and not Capture.objects.filter(id=young.capture_id).exists()
+
+
+def test_folders_are_made_renamed_and_deleted_only_when_empty(snap, author, colleague, reader):
+    address = author.post(f"/links/folders/{top_folder(reader).id}/add", {"name": " Diploma\0 "}).url
+    link = snap(folder=Folder.objects.get(name="Diploma"))
+    assert "Magisterij" in author.post(f"{address}/rename", {"name": "Magisterij"}, follow=True).text
+    assert "Only an empty folder" in author.post(f"{address}/delete", follow=True).text
+    assert colleague.get(address).status_code == colleague.post(f"{address}/delete").status_code == 404
+    author.post(f"/p/{link.code}/edit", {"folder": top_folder(reader).id})
+    author.post(f"{address}/delete")
+    assert author.get(address).status_code == 404
+
+
+def test_the_export_is_the_list_with_formulas_as_text_and_without_blocked_pages(snap, site, author):
+    noted, other = snap(notes="=1+1 Čebele"), snap(site.add("/drugo", ARTICLE))
+    assert [row["code"] for row in rows_of(author.get("/links/export.csv"))] == [other.code, noted.code]
+    (row,) = rows_of(author.get("/links/export.csv", {"q": "čebele"}))
+    assert (row["link"], row["notes"], row["title"]) == (noted.address, "'=1+1 Čebele", "Lutke v mestu")
+    add_rule("url", other.url, "block", reason="Sklep")
+    assert other.code not in author.get("/links").text
+
+
+def test_a_pasted_list_gives_a_table_with_a_link_or_a_reason_for_each_line(snap, site, archive, author):
+    good, missing = site.add("/a", ARTICLE), site.url("/ni")
+    address = author.post(
+        "/snapshot/batches", {"addresses": f"{good}\n\nftp://a.localhost/\nGlej {missing}.\n{good}"}
+    ).url
+    assert author.get(address)["Refresh"]
+    archive.catch_up()
+    rows = rows_of(author.get(f"{address}/export.csv"))
+    assert [(row["url"], row["status"], bool(row["message"])) for row in rows] == [
+        (good, "done", False), ("ftp://a.localhost/", "failed", True), (missing, "done", True),
+    ]  # fmt: skip
+    assert rows[0]["link"] in author.get(address).text
+
+
+def test_a_batch_without_addresses_or_with_too_many_orders_nothing(snap, site, author):
+    many = "\n".join(site.url(f"/{number}") for number in range(501))
+    assert "at most 500" in author.post("/snapshot/batches", {"addresses": many}).text
+    assert "No web address" in author.post("/snapshot/batches", {"addresses": "samo besedilo"}).text
+    assert not Link.objects.exists()
+
+
+def test_a_paper_gives_the_same_links_as_pdf_docx_and_odt(snap, site, author, tmp_path):
+    spelt, behind, noted = site.url("/prvi"), site.url("/za-besedo"), site.url("/" + "zelo-dolg/naslov/" * 9 + "x.html")
+    note = f"<text:note-body><text:p>Glej {noted}.</text:p></text:note-body>"
+    note = f"<text:note text:note-class='footnote'>{note}</text:note>"
+    spaces = " ".join(f"xmlns:{name}='urn:oasis:names:tc:opendocument:xmlns:{name}:1.0'" for name in ("office", "text"))
+    (tmp_path / "paper.fodt").write_text(
+        f"<?xml version='1.0'?><office:document {spaces} xmlns:xlink='http://www.w3.org/1999/xlink' "
+        'office:mimetype="application/vnd.oasis.opendocument.text"><office:body><office:text>'
+        f"<text:p>Kot piše ({spelt}), je <text:a xlink:href='{behind}'>tako</text:a>.{note}</text:p>"
+        "</office:text></office:body></office:document>"
+    )
+    for form in ("pdf", "docx", "odt"):
+        command = [
+            program("soffice"),
+            f"-env:UserInstallation=file://{tmp_path}/office",
+            "--headless",
+            "--convert-to",
+            form,
+        ]
+        subprocess.run([*command, "paper.fodt"], cwd=tmp_path, check=True, capture_output=True)
+        with (tmp_path / f"paper.{form}").open("rb") as paper:
+            address = author.post("/snapshot/batches", {"paper": paper}).url
+        assert [row["url"] for row in rows_of(author.get(f"{address}/export.csv"))] == [spelt, noted, behind], form
+
+
+def test_lists_take_no_more_queries_for_more_rows(snap, site, archive, author, reader):
+    key = {"Authorization": f"ApiKey {make_key(reader)}"}
+
+    def queries(count):
+        folder = make_folder(top_folder(reader), f"Mapa {count}")
+        urls = "\n".join(site.add(f"/{count}/{number}", b"x", type="image/png") for number in range(count))
+        batch = author.post("/snapshot/batches", {"addresses": urls, "folder": folder.id}, headers=key).url
+        archive.catch_up()
+        lists = (
+            "/links /links/export.csv /api/v1/links /v1/archives /v1/public/archives /v1/archives/batches /v1/folders"
+        )
+        counts = []
+        for address in [batch, *lists.split()]:
+            with CaptureQueriesContext(connection) as made:
+                answer = author.get(address, headers=key)
+                assert answer.status_code == 200 and content_of(answer)
+            counts.append(len(made))
+        return counts
+
+    assert queries(1) == queries(3)
