@@ -24,7 +24,9 @@ def main() -> None:
                 continue
             body, url = record.content_stream().read(), record.rec_headers["WARC-Target-URI"]
             start = time.process_time()
-            text = extract_plain_text(HTMLTree.parse(bytes_to_str(body, detect_encoding(body))), main_content=True)
+            text = extract_plain_text(
+                HTMLTree.parse(bytes_to_str(body, detect_encoding(body) or "utf-8")), main_content=True
+            )
             " ".join(map(lemmatize, re.findall(r"\w+", text.lower())))
             middle = time.process_time()
             read_page(body, url=url, content_type="text/html", language="sl").content.pack()

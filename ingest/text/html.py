@@ -8,7 +8,7 @@ from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
 
 from ingest.refusal import Refusal
-from ingest.text.extracted import Extracted
+from ingest.text.extracted import MAX_TITLE, Extracted
 
 MAX_HTML = 10 * 1024 * 1024
 MAX_DEPTH = 4000
@@ -65,22 +65,24 @@ def _too_deep(html: str) -> bool:
 
 def read_html(html: str, tree: HTMLTree) -> Extracted:
     document = tree.document
+    assert document is not None
     # Without the slice, each step of the loop would start from the first element.
     highlights = [
-        (element.tag[0] == "h", element) for element in document.query_selector_all("h1,h2,h3,b,strong")[:MAX_MARKED]
+        (element.tag not in ("b", "strong"), element)
+        for element in document.query_selector_all("h1,h2,h3,b,strong")[:MAX_MARKED]
     ]
     base = document.query_selector("base[href]") if "<base" in html or "<BASE" in html else None
     title = (tree.title or "").strip()
     if not title and (heading := document.query_selector("h1")) is not None:
-        title = heading.text
+        title = heading.text or ""
     main, rest = _main_and_rest(tree, title)
     return Extracted(
         title=title,
         main="\n".join(main),
         rest="\n".join(rest),
-        headings=[element.text for is_heading, element in highlights if is_heading],
-        bold=[element.text for is_heading, element in highlights if not is_heading],
-        base=base.getattr("href") if base is not None else "",
+        headings=[(element.text or "")[:MAX_TITLE] for is_heading, element in highlights if is_heading],
+        bold=[(element.text or "")[:MAX_TITLE] for is_heading, element in highlights if not is_heading],
+        base=(base.getattr("href") or "") if base is not None else "",
         hrefs=[_href(written) for written in dict.fromkeys(_LINK.findall(html)) if written],
     )
 
@@ -93,7 +95,9 @@ def _href(written: str) -> str:
 
 def _main_and_rest(tree: HTMLTree, title: str) -> tuple[list[str], list[str]]:
     whole = _lines(extract_plain_text(tree, list_bullets=False))
-    text = extract_plain_text(tree, main_content=True, list_bullets=False, alt_texts=False)
+    text = extract_plain_text(
+        tree, main_content=True, list_bullets=False, alt_texts=False, skip_elements=["body > header"]
+    )
     main = _lines(text)
     if any(word in text for word in _COOKIE_WORDS) and not any(word in title.lower() for word in _COOKIE_WORDS):
         main = [line for line in main if len(line) > LONGEST_NOTICE or not _COOKIE_NOTICE.search(line)]

@@ -16,6 +16,7 @@ from tests.needs import program
 
 STORY = "Čebelarji so letos pridelali več medu kot lani, saj je bila pomlad topla in so lipe dolgo cvetele."
 ARTICLE = f"""<html lang="en"><head><meta charset="utf-8"><title>Dobra letina</title></head><body>
+<header><a href="/">Glasilo</a></header>
 <nav><ul><li><a href="/kontakt#obrazec">Kontakt</a></li></ul><h2>Kazalo</h2></nav>
 <div><p>Spletno mesto uporablja piškotke za boljše delovanje.</p></div>
 <h1>Med in vosek</h1><p>{STORY} Največ je <b>kostanjevega</b>, piše <a href="https://med.example/">zveza</a>.</p>
@@ -41,7 +42,7 @@ def test_the_main_text_stands_apart_from_menu_banner_and_footer():
     content = read(ARTICLE).content
     assert content.title.lemmas == "dober letina"
     assert content.main.text == f"Med in vosek\n{STORY} Največ je kostanjevega, piše zveza."
-    assert {"kontakt", "piškotke", "pravice"} <= set(content.rest.forms.split())
+    assert {"glasilo", "kontakt", "piškotke", "pravice"} <= set(content.rest.forms.split())
     assert not {"čebelarji", "skrito"} & set(content.rest.forms.split())
     assert (content.headings, content.bold) == (("Med in vosek",), ("kostanjevega",))
 
