@@ -1,1 +1,1 @@
-"""The template editor and SPARQL."""
+"""The template editor, tracked values and SPARQL."""

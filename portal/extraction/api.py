@@ -1,3 +1,133 @@
-from ninja import Router
+from datetime import datetime
+from typing import Annotated, Any
 
-router = Router(tags=["extraction"])
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router, Schema, Status
+from ninja.pagination import paginate
+
+from ingest.archive.access import Role
+from ingest.extraction import library, tracking
+from ingest.extraction.mappings import mapping_as_json, mappings_in_force, read_mapping, save_mappings
+from ingest.extraction.models import SavedTemplate
+from ingest.extraction.previews import preview
+from ingest.jobs.running import enqueue
+from ingest.metadata.mappings import Vocabulary
+from ingest.metadata.statements import Element
+from portal.extraction.models import Schedule
+from portal.extraction.schedules import end_schedule, schedule_captures
+from portal.extraction.views.templates import saved_or_404
+from portal.paging import Window
+from portal.permissions import ApiRole, Request, SignedInRequest
+
+router = Router(tags=["extraction"], auth=ApiRole(Role.LIBRARIAN))
+
+
+class TemplateSource(Schema):
+    source: str = Field(description="The template's XML")
+
+
+class TemplateTrial(TemplateSource):
+    url: str = Field("", description="Try it on the captures of this address, not on the pages that it matches")
+
+
+class ExtractionTemplate(TemplateSource):
+    name: str
+    revision: int
+    saved_by: str
+    saved_at: datetime
+
+
+class Redrafting(Schema):
+    job: str | None = Field(description="The job that redrafts the pages; null when nothing changed")
+
+
+class VocabularyMapping(Schema):
+    vocabulary: Vocabulary
+    path: str
+    element: Element
+
+
+class NewSchedule(Schema):
+    url: str
+    hours: int
+
+
+class CaptureSchedule(NewSchedule):
+    id: int
+    due_at: datetime
+    link_id: str | None = Field(description="The code of the last snapshot's permanent link")
+    error: str
+
+
+@router.get("/templates", response=list[ExtractionTemplate], summary="The extraction templates")
+@paginate(Window)
+def list_templates(request: SignedInRequest) -> QuerySet[SavedTemplate]:
+    return SavedTemplate.objects.order_by("name")
+
+
+@router.post("/templates", response={202: Redrafting}, summary="Save a template, over any of the same name")
+def save_template(request: SignedInRequest, template: TemplateSource) -> Status[dict[str, str]]:
+    names = library.save_templates([template.source], by=request.user.username)
+    return Status(202, {"job": str(enqueue("redraft", owner=request.user, templates=names).id)})
+
+
+@router.get("/templates/{name}", response=ExtractionTemplate, summary="One template")
+def get_template(request: SignedInRequest, name: str) -> SavedTemplate:
+    return saved_or_404(name)
+
+
+@router.delete("/templates/{name}", response={202: Redrafting}, summary="Remove a template")
+def remove_template(request: SignedInRequest, name: str) -> Status[dict[str, str]]:
+    library.remove_template(saved_or_404(name).name, by=request.user.username)
+    return Status(202, {"job": str(enqueue("redraft", owner=request.user, templates=[name]).id)})
+
+
+@router.post("/template-preview", summary="Try a template on a few archived pages, without saving it")
+def preview_template(request: SignedInRequest, trial: TemplateTrial) -> list[dict[str, Any]]:
+    return [
+        {"url": one.capture.url, "timestamp": one.capture.timestamp, **one.extraction.as_json()}
+        for one in preview(trial.source, request.policy, trial.url).trials
+    ]
+
+
+@router.get("/mappings", response=list[VocabularyMapping], summary="The mappings from other vocabularies")
+def list_mappings(request: SignedInRequest) -> list[dict[str, str]]:
+    return [mapping_as_json(mapping) for mapping in mappings_in_force()]
+
+
+@router.put("/mappings", response=Redrafting, summary="Replace all the mappings")
+def replace_mappings(request: SignedInRequest, mappings: list[VocabularyMapping]) -> dict[str, str | None]:
+    changed = save_mappings((read_mapping(**one.model_dump()) for one in mappings), by=request.user.username)
+    return {"job": str(enqueue("redraft", owner=request.user).id) if changed else None}
+
+
+@router.get("/tracked/{name}", auth=None, summary="A template's values in each capture, the newest first")
+def tracked_values(
+    request: Request,
+    name: str,
+    url: str = "",
+    limit: Annotated[int, Query(ge=1, le=500, description="Captures, each of which can give many rows")] = 50,
+    offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+) -> dict[str, Any]:
+    columns = tracking.columns_of(library.templates_in_force()[saved_or_404(name).name])
+    captures = tracking.captured(name, request.policy, url)
+    rows = [row.as_json() for row in tracking.rows_of(captures[offset : offset + limit])]
+    return {"template": name, "columns": list(columns), "captures": captures.count(), "rows": rows}
+
+
+@router.get("/schedules", response=list[CaptureSchedule], summary="The addresses that are captured again")
+@paginate(Window)
+def list_schedules(request: SignedInRequest) -> QuerySet[Schedule]:
+    return Schedule.objects.select_related("link").order_by("id")
+
+
+@router.post("/schedules", response={201: CaptureSchedule}, summary="Capture an address now and at intervals")
+def make_schedule(request: SignedInRequest, schedule: NewSchedule) -> Status[Schedule]:
+    return Status(201, schedule_captures(schedule.url, schedule.hours, request.user))
+
+
+@router.delete("/schedules/{int:id}", response={204: None}, summary="End a schedule")
+def remove_schedule(request: SignedInRequest, id: int) -> Status[None]:
+    end_schedule(get_object_or_404(Schedule, id=id), by=request.user.username)
+    return Status(204, None)

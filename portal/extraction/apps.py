@@ -1,7 +1,10 @@
-from ingest.jobs.kinds import WorkingApp
+from datetime import timedelta
+
+from ingest.jobs.kinds import JobKind, WorkingApp
 
 
 class ExtractionApp(WorkingApp):
     default = True
     name = "portal.extraction"
     label = "portal_extraction"
+    jobs = (JobKind("scheduled-captures", "portal.extraction.schedules.capture_due", every=timedelta(minutes=5)),)

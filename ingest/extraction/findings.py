@@ -1,0 +1,79 @@
+"""Follows the outbox: applies each new page's template and stores its graph."""
+
+import logging
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+
+from django.db import transaction
+
+from ingest.archive import pool
+from ingest.archive.documents import material_for
+from ingest.archive.models import Document
+from ingest.extraction.extracting import Found, Task, extract
+from ingest.extraction.library import templates_in_force
+from ingest.extraction.mappings import mappings_in_force
+from ingest.extraction.models import Findings, MappingEdit
+from ingest.extraction.patterns import template_for
+from ingest.extraction.results import Breach, Extraction, printable
+from ingest.extraction.templates import Template
+from ingest.jobs.outbox import announce
+from ingest.metadata.records import replace_draft, set_all_drafted
+from ingest.metadata.statements import Source
+from ingest.refusal import Refusal
+
+logger = logging.getLogger(__name__)
+
+PAGES_AHEAD = 4
+
+
+def extract_documents(document_ids: Sequence[str]) -> None:
+    documents = Document.objects.filter(id__in=document_ids, kind=Document.Kind.HTML, outside_collection=None)
+    templates = templates_in_force().values()
+    _store(list(_extracted((document, template_for(document.url, templates)) for document in documents)))
+
+
+def _extracted(pages: Iterable[tuple[Document, Template | None]]) -> Iterator[tuple[Document, str, Found]]:
+    # Ingest drafts with the default mappings, and after any edit an older draft may have been made with others.
+    mappings = mappings_in_force() if MappingEdit.objects.exists() else None
+    waiting: deque[tuple[Document, Template | None, Future[Found]]] = deque()
+    for document, template in pages:
+        try:
+            task = Task(material_for(document), bytes(document.content), template, mappings)
+            future = pool.submit(1, pool.SECONDS_FOR_A_PAGE, extract, task)
+        except Refusal as refusal:
+            future = Future()
+            future.set_exception(refusal)
+        waiting.append((document, template, future))
+        if len(waiting) > PAGES_AHEAD:
+            yield _outcome(*waiting.popleft())
+    yield from (_outcome(*entry) for entry in waiting)
+
+
+def _outcome(document: Document, template: Template | None, future: Future[Found]) -> tuple[Document, str, Found]:
+    try:
+        found = pool.result_of(future)
+    except Refusal as refusal:
+        logger.warning("Nothing was extracted from %s: %s", document.url, refusal)
+        found = Found(Extraction(breaches=[Breach("failed", text=printable(str(refusal)))]) if template else None)
+    return document, template.name if template else "", found
+
+
+@transaction.atomic
+def _store(outcomes: list[tuple[Document, str, Found]]) -> None:
+    ids = [document.id for document, _template, _found in outcomes]
+    present = set(Document.objects.filter(id__in=ids).values_list("id", flat=True))
+    rows, drafted = [], {}
+    for document, template, found in outcomes:
+        if document.id not in present:
+            continue
+        rows.append(row := Findings(document=document, template=template, triples=found.triples))
+        if found.extraction:
+            row.extraction, row.breaches = found.extraction.stored(), len(found.extraction.breaches)
+        drafted[document.id] = found.extraction.statements() if found.extraction else []
+        if found.draft is not None:
+            replace_draft(document, found.draft)
+    changing = ["template", "extraction", "breaches", "triples"]
+    Findings.objects.bulk_create(rows, update_conflicts=True, unique_fields=["document"], update_fields=changing)
+    set_all_drafted(Source.TEMPLATE, drafted)
+    announce(present, to=["rdf"])

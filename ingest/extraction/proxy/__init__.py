@@ -1,0 +1,1 @@
+"""The proxy that archives what a librarian's browser is shown."""

@@ -1,0 +1,1 @@
+"""The RDF store: derived data that one process owns, and the way to ask it."""

@@ -1,0 +1,80 @@
+"""What the store says of a page or a site: its graph, its record, and the record's state."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from django.db.models import F, OuterRef, Subquery
+from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
+
+from ingest.archive.access import Policy
+from ingest.archive.models import Document, Resource
+from ingest.archive.urls import site_of
+from ingest.extraction.models import Findings
+from ingest.extraction.store.contents import Entry
+from ingest.extraction.terms import from_rdflib, page_node
+from ingest.extraction.vocabularies import DC, HRAMBA, PREFIXES, RDF
+from ingest.metadata.formats.rdf import record_triples
+from ingest.metadata.models import Review
+from ingest.metadata.records import record_of, records_of
+from ingest.metadata.statements import Statement
+
+
+class Published(NamedTuple):
+    entry: Entry
+    triples: list[Triple]
+
+
+def newest_readable(resource_ids: Iterable[str], policy: Policy) -> dict[str, str]:
+    """By resource id, the id of the document that was captured last, of those that may be read."""
+    captures = policy.captures(readable=True).filter(document=OuterRef("pk")).order_by("-time")
+    documents = policy.documents(readable=True).filter(resource_id__in=list(resource_ids))
+    rows = documents.annotate(last=Subquery(captures.values("time")[:1])).order_by(
+        F("last").asc(nulls_first=True), "id"
+    )
+    return dict(rows.values_list("resource_id", "id"))
+
+
+def published_pages(resource_ids: Iterable[str], policy: Policy) -> list[Published]:
+    newest = newest_readable(resource_ids, policy)
+    documents = list(Document.objects.filter(id__in=newest.values()).defer("content"))
+    records = records_of(documents)
+    findings = Findings.objects.defer("extraction").in_bulk(newest.values())
+    reviews = Review.objects.filter(resource_id__in=newest, state=Review.State.APPROVED)
+    approved = set(reviews.values_list("resource_id", flat=True))
+    pages = []
+    for document in documents:
+        page = page_node(document.url)
+        state = "approved" if document.resource_id in approved else "draft"
+        facts = {"id": document.resource_id, "site": document.site, "state": state}
+        triples = [*_described(page, "Page", records[document.id], facts), *_found(page, findings.get(document.id))]
+        pages.append(Published(Entry(document.resource_id, page.value, document.id), triples))
+    return pages
+
+
+def published_site(site: Resource) -> Published:
+    """Its address names its front page's graph already, so a site is named by its permanent id."""
+    subject = NamedNode(f"{HRAMBA}site:{site.id}")
+    facts = {"id": site.id, "site": site_of(site.url), "state": "approved"}
+    home = Triple(subject, NamedNode(f"{PREFIXES['foaf']}homepage"), page_node(site.url))
+    entry = Entry(site.id, subject.value, site.changed_at.isoformat(), is_site=True)
+    return Published(entry, [home, *_described(subject, "Site", record_of(site), facts)])
+
+
+def _described(subject: NamedNode, kind: str, record: list[Statement], facts: dict[str, str]) -> Iterator[Triple]:
+    yield Triple(subject, NamedNode(f"{RDF}type"), NamedNode(f"{HRAMBA}{kind}"))
+    for name, value in facts.items():
+        yield Triple(subject, NamedNode(f"{HRAMBA}{name}"), Literal(value))
+    yield from from_rdflib(record_triples(subject.value, record))
+
+
+def _found(page: NamedNode, findings: Findings | None) -> Iterator[Triple]:
+    if findings is None:
+        return
+    if findings.template:
+        yield Triple(page, NamedNode(f"{HRAMBA}template"), Literal(findings.template))
+    for quad in parse(zlib.decompress(findings.triples), RdfFormat.N_TRIPLES, rename_blank_nodes=True):
+        # The fifteen elements are the record's to give, and a page cannot declare itself, or another, approved.
+        of_record = quad.predicate.value.startswith(DC) and quad.subject == page
+        if not (of_record or quad.predicate.value.startswith(HRAMBA)):
+            yield quad.triple

@@ -1,0 +1,94 @@
+"""Microdata and Microformats, which are both trees of items, and their triples."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import quote
+
+from lxml import etree
+from pyoxigraph import BlankNode, Triple
+
+from ingest.extraction.selectors import Node
+from ingest.extraction.terms import TYPE, Thing, named, text_or_address
+from ingest.extraction.vocabularies import RDF
+from ingest.metadata.markup import Item
+
+MICROFORMAT = re.compile(
+    r"(?<!\S)(h-(adr|app|card|cite|entry|event|feed|geo|item|listing|org|product|recipe|resume|review|review-aggregate)"
+    r"|adr|geo|hentry|hfeed|hproduct|hrecipe|hresume|hreview|hreview-aggregate|vcard|vevent)(?!\S)"
+)
+"""Only the known kinds: style sheets have classes such as `h-full`, which the parsing rules would take for items."""
+
+
+def microdata_items(root: Node, base: str) -> list[Item]:
+    if not root.xpath("//*[@itemscope][1]"):
+        return []
+    from extruct.w3cmicrodata import MicrodataExtractor
+
+    return [_microdata_item(found) for found in MicrodataExtractor(strict=True).extract_items(root, base)]
+
+
+def _microdata_item(found: dict[str, Any]) -> Item:
+    item = Item(found.get("type", []), found.get("id", ""))
+    if text := found.get("value"):
+        item.add(f"{RDF}value", str(text))
+    for name, values in found.get("properties", {}).items():
+        for value in values:
+            if isinstance(value, dict):
+                # An item without properties has only its element's text or address.
+                value = _microdata_item(value) if "properties" in value else value.get("value")
+            if value and isinstance(value, str | Item):
+                item.add(name, value)
+    return item
+
+
+def microformat_items(root: Node, base: str) -> list[Item]:
+    marked = [one.getparent() for one in root.xpath("//@class") if MICROFORMAT.search(one)]
+    inner = set(marked)
+    outermost = [node for node in marked if inner.isdisjoint(node.iterancestors())]
+    if not outermost:
+        return []
+    import mf2py
+
+    # The parser is slow, so it gets only the marked parts of the page.
+    parts = "".join(etree.tostring(node, method="html", encoding="unicode", with_tail=False) for node in outermost)
+    parsed = mf2py.parse(doc=parts, url=base, html_parser="lxml")
+    return [item for found in parsed["items"] for item in _microformat_items(found)]
+
+
+def _microformat_items(found: dict[str, Any]) -> Iterator[Item]:
+    """The item, or where it is of no known kind those inside it."""
+    item = Item([name for name in found["type"] if MICROFORMAT.fullmatch(name)])
+    for name, values in found["properties"].items():
+        for value in values:
+            if isinstance(value, dict):
+                known = any(map(MICROFORMAT.fullmatch, value.get("type", ())))
+                value = next(_microformat_items(value)) if known else value.get("value")
+            if value := value.get("value") if isinstance(value, dict) else value:
+                item.add(name, value)
+    children = [inner for child in found.get("children", ()) for inner in _microformat_items(child)]
+    for child in children:
+        item.add("children", child)
+    yield from [item] if item.types else children
+
+
+def item_triples(items: Iterable[Item], base: str, vocabulary: str) -> list[Triple]:
+    """A name that is no URI belongs to the vocabulary of its item's type, or else to the one given."""
+    triples = []
+
+    def describe(item: Item, vocabulary: str) -> Thing:
+        subject = (item.id and named(item.id, base)) or BlankNode()
+        types = list(filter(None, (named(name if ":" in name else vocabulary + quote(name)) for name in item.types)))
+        if types:
+            vocabulary = re.sub(r"[^/#]*$", "", types[0].value) or vocabulary
+        triples.extend(Triple(subject, TYPE, one) for one in types)
+        for name, values in item.properties.items():
+            if predicate := named(name if "://" in name else vocabulary + quote(name, errors="replace")):
+                for value in values:
+                    end = describe(value, vocabulary) if isinstance(value, Item) else text_or_address(value)
+                    triples.append(Triple(subject, predicate, end))
+        return subject
+
+    for item in items:
+        describe(item, vocabulary)
+    return triples

@@ -1,0 +1,79 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from ingest.extraction.templates import Format
+from ingest.metadata.mappings import Mapping
+from ingest.metadata.statements import Element
+from portal.extraction.models import INTERVALS
+
+CODE = {"spellcheck": "false", "autocapitalize": "off", "autocomplete": "off", "class": "mono"}
+
+
+class TemplateForm(forms.Form):
+    source = forms.CharField(
+        label=_("Template"), strip=False, widget=forms.Textarea(CODE | {"rows": 24, "wrap": "off"})
+    )
+    address = forms.CharField(
+        label=_("Preview on one address"),
+        required=False,
+        help_text=_("Leave it empty to see pages from all that the template matches."),
+    )
+    revision = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+
+class StatementForm(forms.Form):
+    use_required_attribute = False  # It stands in the editor's form, which is mostly sent without it.
+
+    property = forms.CharField(
+        label=_("Property"),
+        help_text=_("A URI, or a name such as dc:creator or schema:price."),
+        widget=forms.TextInput(CODE | {"list": "properties"}),
+    )
+    label = forms.CharField(label=_("Label"), required=False, max_length=200)
+    format = forms.ChoiceField(
+        label=_("Found by"),
+        choices=[
+            (Format.CSS, "CSS"),
+            (Format.XPATH, "XPath"),
+            (Format.JSON_LD, "JSON-LD"),
+            (Format.MICRODATA, "Microdata"),
+            (Format.RDFA, "RDFa"),
+            (Format.MICROFORMATS, "Microformats"),
+            (Format.META, _("meta tag")),
+        ],
+    )
+    kind = forms.ChoiceField(
+        label=_("Read as"),
+        required=False,
+        choices=[("", _("text")), ("date", _("date")), ("number", _("number")), ("money", _("money")), ("uri", "URI")],
+    )
+    path = forms.CharField(
+        label=_("Location"),
+        help_text=_("Such as .byline a, //article/h1 or author/name."),
+        widget=forms.TextInput(CODE),
+    )
+
+
+class MappingsForm(forms.Form):
+    """One vocabulary's mappings: for each element, the properties that give it."""
+
+    def __init__(self, mappings: list[Mapping], data: Any = None) -> None:
+        super().__init__(data)
+        for element in Element:
+            paths = " ".join(mapping.path for mapping in mappings if mapping.element is element)
+            widget = forms.TextInput(CODE)
+            self.fields[element.value] = forms.CharField(
+                label=element.label, initial=paths, required=False, widget=widget
+            )
+
+
+class ScheduleForm(forms.Form):
+    address = forms.CharField(label=_("Address"), widget=forms.TextInput({"inputmode": "url"}))
+    hours = forms.TypedChoiceField(
+        label=_("How often"),
+        coerce=int,
+        initial=24,
+        choices=INTERVALS,
+    )

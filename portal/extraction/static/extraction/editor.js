@@ -1,0 +1,36 @@
+// Renews the preview as the template is typed. One request runs at a time, and the last text always gets its own.
+const form = document.getElementById("editor");
+const preview = document.getElementById("preview");
+let timer, running = false, changed = false;
+
+async function renew() {
+  if (running) return;
+  running = true;
+  changed = false;
+  preview.setAttribute("aria-busy", "true");
+  try {
+    const reply = await fetch(form.dataset.preview, { method: "POST", body: new FormData(form), redirect: "error" });
+    if (!reply.ok) throw new Error(reply.statusText);
+    preview.innerHTML = await reply.text();
+  } catch {
+    preview.textContent = preview.dataset.offline;
+  }
+  running = false;
+  if (changed) renew();
+  else preview.removeAttribute("aria-busy");
+}
+
+form.addEventListener("input", ({ target }) => {
+  if (target.closest("#statement")) return;
+  changed = true;
+  clearTimeout(timer);
+  timer = setTimeout(renew, 500);
+});
+
+// Enter would press the form's first button.
+document.getElementById("statement").addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target.matches("input")) {
+    event.preventDefault();
+    form.requestSubmit(form.elements.add);
+  }
+});

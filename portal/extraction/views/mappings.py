@@ -1,0 +1,38 @@
+"""The page on which librarians edit the mappings from other vocabularies to Dublin Core."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from ingest.archive.access import Role
+from ingest.extraction.mappings import mappings_in_force, read_mapping, save_mappings
+from ingest.jobs.running import enqueue
+from ingest.metadata.mappings import DEFAULT_MAPPINGS, Vocabulary
+from portal.extraction.forms import MappingsForm
+from portal.permissions import SignedInRequest, requires
+from portal.refusals import shown_in
+
+
+@requires(Role.LIBRARIAN)
+def mappings(request: SignedInRequest, vocabulary: str = Vocabulary.SCHEMA) -> HttpResponse:
+    if vocabulary not in Vocabulary.values:
+        raise Http404
+    in_force = mappings_in_force()
+    form = MappingsForm([one for one in in_force if one.vocabulary == vocabulary], request.POST or None)
+    if form.is_valid():
+        with shown_in(form):
+            if "reset" in request.POST:
+                chosen = [one for one in DEFAULT_MAPPINGS if one.vocabulary == vocabulary]
+            else:
+                typed = {element: paths.replace(",", " ").split() for element, paths in form.cleaned_data.items()}
+                chosen = [read_mapping(vocabulary, path, element) for element, paths in typed.items() for path in paths]
+            others = [one for one in in_force if one.vocabulary != vocabulary]
+            if save_mappings([*others, *chosen], by=request.user.username):
+                enqueue("redraft", owner=request.user)
+                messages.success(request, _("The mappings are saved. All web pages are being redrafted."))
+            else:
+                messages.info(request, _("The mappings are as they were."))
+            return redirect("vocabulary-mappings", vocabulary)
+    context = {"form": form, "vocabulary": vocabulary, "vocabularies": Vocabulary.choices}
+    return render(request, "extraction/mappings.html", context, status=400 if form.errors else 200)

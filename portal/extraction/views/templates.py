@@ -1,0 +1,140 @@
+"""The list of templates and their editor."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, Q
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from ingest.archive.access import Role
+from ingest.archive.urls import typed_url
+from ingest.extraction import library
+from ingest.extraction.composing import starter, with_statement
+from ingest.extraction.models import Findings, SavedTemplate
+from ingest.extraction.previews import CANDIDATES, preview
+from ingest.extraction.profiles import source_in
+from ingest.extraction.templates import Format, Location
+from ingest.extraction.vocabularies import DC, SCHEMA
+from ingest.jobs.models import Job
+from ingest.jobs.running import enqueue
+from ingest.metadata.statements import Element
+from ingest.refusal import Refusal
+from portal.downloads import download
+from portal.extraction.forms import StatementForm, TemplateForm
+from portal.paging import page_of
+from portal.permissions import SignedInRequest, requires
+from portal.refusals import shown_in
+from portal.replay.addresses import replay_path
+
+PROPERTIES = [f"{DC}{element.value}" for element in Element] + [f"{SCHEMA}name", f"{SCHEMA}price"]
+
+
+@requires(Role.LIBRARIAN)
+def templates(request: SignedInRequest) -> HttpResponse:
+    page, written = page_of(request, SavedTemplate.objects.order_by("name")), library.saved_templates()
+    findings = Findings.objects.filter(
+        template__in=[row.name for row in page], document__in=request.policy.documents(readable=True)
+    )
+    counts = findings.values("template").annotate(pages=Count("pk"), breached=Count("pk", filter=Q(breaches__gt=0)))
+    by_name = {row["template"]: row for row in counts}
+    rows = [(row, written.get(row.name), by_name.get(row.name)) for row in page]
+    jobs = Job.objects.filter(kind="redraft", state__in=[Job.State.WAITING, Job.State.RUNNING]).order_by("created_at")
+    return render(request, "extraction/templates.html", {"page": page, "rows": rows, "jobs": jobs[:3]})
+
+
+@requires(Role.LIBRARIAN)
+def editor(request: SignedInRequest, name: str = "") -> HttpResponse:
+    saved = saved_or_404(name) if name else None
+    if request.method != "POST":
+        site = request.GET.get("site", "").strip()
+        source = saved.source if saved else starter(typed_url(site) if site else "")
+        form = TemplateForm(initial={"source": source, "revision": saved.revision if saved else 0})
+        return _editor_page(request, saved, form, StatementForm())
+    typed = request.POST.copy()
+    form, statement = TemplateForm(typed), StatementForm(typed if "add" in typed else None)
+    if form.is_valid():
+        with shown_in(form):
+            if "save" in typed:
+                try:
+                    return _save(request, name, form.cleaned_data)
+                except library.EditedMeanwhile:
+                    typed["revision"] = str(library.saved_template(name).revision)
+                    raise
+            if statement.is_valid():
+                typed["source"], statement = _extended(typed["source"], statement.cleaned_data), StatementForm()
+    return _editor_page(request, saved, form, statement)
+
+
+def _save(request: SignedInRequest, name: str, typed: dict[str, Any]) -> HttpResponse:
+    name = library.save_edited(typed["source"], name=name, revision=typed["revision"] or 0, by=request.user.username)
+    return _redrafting(request, [name], _("“%s” is saved. Its pages are being redrafted.") % name)
+
+
+def _extended(source: str, added: dict[str, Any]) -> str:
+    location = Location(Format(added["format"]), added["path"])
+    return with_statement(source, added["property"], location, label=added["label"], kind=added["kind"])
+
+
+def _editor_page(
+    request: SignedInRequest, saved: SavedTemplate | None, form: TemplateForm, statement: StatementForm
+) -> HttpResponse:
+    context = {"saved": saved, "form": form, "statement": statement, "properties": PROPERTIES}
+    tried = _tried(request, form["source"].value() or "", form["address"].value() or "")
+    return render(request, "extraction/editor.html", context | tried, status=400 if form.errors else 200)
+
+
+@requires(Role.LIBRARIAN)
+@require_POST
+def preview_part(request: SignedInRequest) -> HttpResponse:
+    tried = _tried(request, request.POST.get("source", ""), request.POST.get("address", ""))
+    return render(request, "extraction/preview.html", tried)
+
+
+def _tried(request: SignedInRequest, source: str, address: str) -> dict[str, Any]:
+    try:
+        tried = preview(source, request.policy, address.strip())
+    except Refusal as refusal:
+        return {"fault": str(refusal)}
+    trials = [(trial, replay_path(trial.capture)) for trial in tried.trials]
+    return {"preview": tried, "trials": trials, "most_counted": CANDIDATES}
+
+
+@requires(Role.LIBRARIAN)
+@require_POST
+def import_templates(request: SignedInRequest) -> HttpResponse:
+    try:
+        if not (files := request.FILES.getlist("files")):
+            raise Refusal(_("Choose one or more template files."))
+        names = library.save_templates([source_in(file, file.name or "") for file in files], by=request.user.username)
+    except Refusal as refusal:
+        messages.error(request, _("Nothing was imported. %s") % refusal)
+        return redirect("templates")
+    return _redrafting(request, names, _("Imported: %s. The matching pages are being redrafted.") % ", ".join(names))
+
+
+@requires(Role.LIBRARIAN)
+def export_template(request: SignedInRequest, name: str) -> HttpResponseBase:
+    return download(f"{name}.xml", saved_or_404(name).source, "application/xml; charset=utf-8")
+
+
+@requires(Role.LIBRARIAN)
+@require_POST
+def remove_template(request: SignedInRequest, name: str) -> HttpResponse:
+    library.remove_template(saved_or_404(name).name, by=request.user.username)
+    return _redrafting(request, [name], _("“%s” is removed. Its pages are being redrafted.") % name)
+
+
+def _redrafting(request: SignedInRequest, names: list[str], message: str) -> HttpResponse:
+    enqueue("redraft", owner=request.user, templates=names)
+    messages.success(request, message)
+    return redirect("templates")
+
+
+def saved_or_404(name: str) -> SavedTemplate:
+    try:
+        return library.saved_template(name)
+    except Refusal as refusal:
+        raise Http404(str(refusal)) from None

@@ -1,0 +1,121 @@
+"""Tracked values as a table, a chart and CSV, and the schedules that keep them coming."""
+
+from collections.abc import Sequence
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from ingest.archive.access import Role
+from ingest.extraction import library, tracking
+from ingest.extraction.models import Findings
+from ingest.extraction.templates import Reading
+from ingest.jobs.outbox import pending
+from portal import charts
+from portal.downloads import csv_download
+from portal.extraction.forms import ScheduleForm
+from portal.extraction.models import Schedule
+from portal.extraction.schedules import end_schedule, schedule_captures
+from portal.extraction.views.templates import saved_or_404
+from portal.paging import page_of
+from portal.permissions import Request, SignedInRequest, requires
+from portal.refusals import shown_in
+from portal.replay.addresses import archive_path
+
+CAPTURES_IN_A_PAGE = 20
+LINES, BARS = 6, 12
+
+
+def tracked(request: Request) -> HttpResponse:
+    findings = Findings.objects.exclude(template="").filter(document__in=request.policy.documents(readable=True))
+    counts = findings.values("template").annotate(pages=Count("document__resource", distinct=True)).order_by("template")
+    page, templates = page_of(request, counts), library.templates_in_force()
+    rows = [(row, tracking.columns_of(templates[row["template"]])) for row in page if row["template"] in templates]
+    return render(request, "extraction/tracked.html", {"page": page, "rows": rows})
+
+
+def tracked_values(request: Request, name: str) -> HttpResponseBase:
+    columns = tracking.columns_of(library.templates_in_force()[saved_or_404(name).name])
+    address, words = request.GET.get("url", ""), request.GET.get("q", "")[:200]
+    captures = tracking.captured(name, request.policy, address)
+    if breached := "breaches" in request.GET:
+        captures = captures.filter(document__findings__breaches__gt=0)
+    if request.GET.get("format") == "csv":
+        return csv_download(f"{name}.csv", *tracking.table_of(columns, tracking.rows_of(captures.iterator(), words)))
+    recent = list(tracking.rows_of(captures[: tracking.CAPTURES_IN_A_CHART], words))
+    # Words are looked for in the captures that the chart has read, and then the list is paged by row.
+    page = page_of(request, recent) if words else page_of(request, captures, CAPTURES_IN_A_PAGE)
+    numeric = [column for column, reading in columns.items() if reading in (Reading.NUMBER, Reading.MONEY)]
+    charted = request.GET["value"] if request.GET.get("value") in numeric else next(iter(numeric), "")
+    context = {
+        "name": name,
+        "columns": [(column, column in numeric) for column in columns],
+        "page": page,
+        "rows": [
+            (row, archive_path(row.timestamp, row.url), [(row.cells.get(one), one in numeric) for one in columns])
+            for row in (page if words else tracking.rows_of(page))
+        ],
+        "address": address,
+        "words": words,
+        "breached": breached,
+        "numeric": numeric,
+        "charted": charted,
+        "sampled": tracking.CAPTURES_IN_A_CHART if captures[tracking.CAPTURES_IN_A_CHART :].exists() else 0,
+        "waiting": pending("templates").exists(),
+    }
+    return render(request, "extraction/values.html", context | _chart(recent, charted))
+
+
+def _chart(rows: Sequence[tracking.Row], column: str) -> dict[str, object]:
+    courses, currency = tracking.courses_of(rows, column)
+    if not courses:
+        return {}
+    if len(courses[0].points) == 1:
+        highest = sorted(courses, key=lambda course: -course.points[0][1])[:BARS]
+        points = [
+            charts.Point(course.label, float(number), archive_path(row.timestamp, row.url))
+            for course in highest
+            for row, number in course.points
+        ]
+        return {"chart": charts.bars(column, points, unit=currency), "shown": len(points), "things": len(courses)}
+    by_day = all(len({row.time.date() for row, _number in one.points}) == len(one.points) for one in courses[:LINES])
+    form = "%Y-%m-%d" if by_day else "%Y-%m-%d %H:%M:%S"
+    series = [
+        charts.Series(
+            course.label[:80],
+            [
+                charts.Point(
+                    row.time.strftime(form), float(number), archive_path(row.timestamp, row.url), row.time.timestamp()
+                )
+                for row, number in course.points
+            ],
+        )
+        for course in courses[:LINES]
+    ]
+    chart = charts.lines(column, series, unit=currency)
+    return {"chart": chart, "shown": len(series), "things": len(courses), "over_time": True}
+
+
+@requires(Role.LIBRARIAN)
+def schedules(request: SignedInRequest) -> HttpResponse:
+    form = ScheduleForm(request.POST or None, initial={"address": request.GET.get("url", "")})
+    if form.is_valid():
+        with shown_in(form):
+            schedule = schedule_captures(form.cleaned_data["address"], form.cleaned_data["hours"], request.user)
+            messages.success(request, _("%s will be captured now, and then on its schedule.") % schedule.url)
+            return redirect("schedules")
+    page = page_of(request, Schedule.objects.select_related("owner", "link").order_by("url"))
+    return render(
+        request, "extraction/schedules.html", {"form": form, "page": page}, status=400 if form.errors else 200
+    )
+
+
+@requires(Role.LIBRARIAN)
+@require_POST
+def end(request: SignedInRequest, id: int) -> HttpResponse:
+    end_schedule(get_object_or_404(Schedule, id=id), by=request.user.username)
+    messages.success(request, _("The schedule has ended. Its captures stay in the archive."))
+    return redirect("schedules")

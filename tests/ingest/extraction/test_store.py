@@ -1,0 +1,153 @@
+import json
+import shutil
+
+import pytest
+from pyoxigraph import Store
+
+from ingest.archive.access.rules import add_rule, remove_rule
+from ingest.archive.documents import drop_if_uncaptured
+from ingest.archive.privacy import set_owner
+from ingest.extraction import library
+from ingest.extraction.store import queries
+from ingest.extraction.store.keeping import Keeper
+from ingest.extraction.store.protocol import Question, folder
+from ingest.extraction.store.queries import answer
+from ingest.metadata.models import Review
+from ingest.metadata.records import mark_changed
+from ingest.metadata.sites import site_at
+from ingest.metadata.statements import Element, Source, Statement, to_json
+from ingest.refusal import Refusal
+from tests.ingest.extraction.writing import URL, statement, template
+
+TITLES = "SELECT ?t { ?page dc:title ?t } ORDER BY ?t"
+
+
+class Kept:
+    def __init__(self, archive):
+        self.archive, self.keeper = archive, Keeper(folder())
+
+    def select(self, query=TITLES, **options):
+        self.archive.catch_up()
+        while self.keeper.step():
+            pass
+        assert self.keeper.is_current()
+        rows = json.loads(answer(self.keeper.store, Question(query, **options)).body)["results"]["bindings"]
+        return [term["value"] for row in rows for term in row.values()]
+
+
+@pytest.fixture
+def kept(archive):
+    yield (kept := Kept(archive))
+    kept.keeper.close()
+
+
+def approve(resource, title):
+    elements = {"title": to_json([Statement(Element.TITLE, title, Source.LIBRARIAN)])}
+    Review.objects.create(resource=resource, state="approved", elements=elements)
+    mark_changed([resource.id])
+
+
+def test_a_page_has_one_graph_with_its_newest_record_markup_and_template(archive, kept):
+    library.save_templates([template(statement("schema:color", "//i"))])
+    archive.add(URL, "<title>Novo</title><i>rdeča</i><meta property=og:type content=a>", time="2021")
+    archive.add(URL, "<title>Staro</title><i>modra</i>", time="2019")
+    assert kept.select() == ["Novo"]
+    assert kept.select("SELECT ?g { GRAPH ?g { ?g schema:color 'rdeča' ; og:type 'a' } }") == [URL]
+    assert kept.select(f"SELECT ?c FROM <{URL}> {{ ?p schema:color ?c }}") == ["rdeča"]
+
+
+def test_approved_values_replace_drafted_ones_and_no_page_can_approve_itself(archive, kept):
+    library.save_templates([template(statement("dc:title", "//h1"))])
+    capture = archive.add(URL, '<h1>Osnutek</h1><meta property="urn:hramba:state" content="approved">')
+    approved = "SELECT ?t { ?p hramba:state 'approved' ; dc:title ?t } ORDER BY ?t"
+    assert (kept.select(), kept.select(approved)) == (["Osnutek"], [])
+    approve(capture.document.resource, "Potrjeno")
+    assert not kept.keeper.is_current()
+    assert kept.select() == kept.select(approved) == ["Potrjeno"]
+    approve(site_at("dnevnik.example").resource, "Spletišče")
+    assert kept.select(approved) == ["Potrjeno", "Spletišče"]
+    add_rule("domain", "dnevnik.example", "hide")
+    assert kept.select("SELECT * { ?s ?p ?o }") == []
+
+
+@pytest.mark.parametrize("effect", ["block", "record_only"])
+def test_a_rule_takes_a_page_out_and_lifting_it_brings_the_page_back(archive, kept, effect):
+    archive.add(URL, "<title>Staro</title>", time="2019")
+    newer = archive.add(URL, "<title>Novo</title>", time="2021")
+    assert kept.select() == ["Novo"]
+    rule = add_rule("capture", newer.id, effect, reason="Zahteva")
+    assert not kept.keeper.is_current()
+    assert kept.select() == ["Staro"]
+    remove_rule(rule)
+    assert kept.select() == ["Novo"]
+
+
+def test_private_and_removed_pages_are_absent(archive, kept, reader):
+    first, second = archive.add(URL, "<title>Ena</title>"), archive.add(f"{URL}2", "<title>Dve</title>")
+    archive.add(f"{URL}3", "<title>Zasebno</title>", owner=reader)
+    archive.add(f"{URL}4", "<title>Skrito</title>", collection="skrito", unpublished=True)
+    assert kept.select() == ["Dve", "Ena"]
+    set_owner([first.id], reader.pk)
+    assert not kept.keeper.is_current()
+    assert kept.select() == ["Dve"]
+    second.delete()
+    drop_if_uncaptured([second.document_id])
+    assert kept.select("SELECT * { GRAPH ?g {} }") == []
+
+
+@pytest.mark.parametrize("harm", [shutil.rmtree, lambda path: (path / "graphs-v1" / "CURRENT").write_text("x")])
+def test_a_lost_or_damaged_store_fills_itself_again(archive, kept, harm):
+    archive.add(URL, "<title>Med</title>")
+    assert kept.select() == ["Med"]
+    kept.keeper.close()
+    harm(folder())
+    kept.keeper = Keeper(folder())
+    assert kept.select() == ["Med"]
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("SELECT * { SERVICE <@> { ?s ?p ?o } }", "SERVICE is refused"),
+        ("ASK { sErViCe silent <@> {} }", "SERVICE is refused"),
+        ("PREFIX : <@> ASK { SERVICE:x {} }", "SERVICE is refused"),
+        ("ASK { \\u0053ERVICE <@> {} }", "SERVICE is refused"),
+        ("ASK { VALUES ?u { <@> } FILTER EXISTS { SERVICE ?u {} } }", "SERVICE is refused"),
+        ("ASK { FILTER(1<2)SERVICE#>\n<@> {} }", "not valid SPARQL"),
+        ("ASK { OPTIONAL { ?s ?p 1SERVICE<@> {} } }", "not valid SPARQL"),
+        ("PREFIX a: <urn:a> # select\nload <@>", "LOAD is refused"),
+        ("INSERT DATA { <urn:a> <urn:b> 1 }", "INSERT is refused"),
+        ("SELECT * FROM <@> { ?s ?p ?o }", "nothing is fetched"),
+        ("PREFIX r: <@> SELECT * FROM NAMED r:x { ?s ?p ?o }", "nothing is fetched"),
+        ("BASE <@> SELECT*FROM<x>{}", "nothing is fetched"),
+        ("SELECT * {", "not valid SPARQL"),
+        pytest.param("ASK " + "{" * 5000, "at most 50 deep", id="deep"),
+    ],
+)
+def test_a_query_can_neither_write_nor_fetch(site, query, message):
+    with pytest.raises(Refusal, match=message):
+        answer(Store(), Question(query.replace("@", site.add("/"))))
+    assert site.requests == []
+
+
+def test_refused_words_are_harmless_where_they_are_no_keywords():
+    query = (
+        """# SERVICE <x>\nSELECT ?service ?from { VALUES (?service ?from) { (schema:Service "LOAD FROM <a:b>") } }"""
+    )
+    assert (
+        answer(Store(), Question(query, "text/csv")).body.splitlines()[1]
+        == b"http://schema.org/Service,LOAD FROM <a:b>"
+    )
+
+
+def test_csv_keeps_formulas_text_and_numbers_numbers():
+    assert (
+        answer(Store(), Question("SELECT ?a ?b { VALUES (?a ?b) { ('=1' -2) } }", "text/csv")).body
+        == b"a,b\r\n'=1,-2\r\n"
+    )
+
+
+def test_an_answer_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(queries, "MAX_ANSWER", 1000)
+    with pytest.raises(Refusal, match="larger than"):
+        answer(Store(), Question("SELECT * { VALUES ?a { 1 2 3 4 5 } VALUES ?b { 1 2 3 4 5 } }"))
