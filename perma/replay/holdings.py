@@ -11,11 +11,11 @@ from django.utils.translation import gettext as _
 from ingest.archive.access import Access, Policy
 from ingest.archive.access.closures import Subject
 from ingest.archive.fields import begins_with
-from ingest.archive.lookup import candidates, nearest
+from ingest.archive.lookup import candidates, nearest, ranked
 from ingest.archive.models import Capture, Tombstone
 from ingest.archive.payloads import NoOriginal, Payload, open_payload
 from ingest.archive.times import parse_timestamp
-from ingest.archive.urls import KEY_LENGTH, url_key
+from ingest.archive.urls import KEY_LENGTH, address_of, url_key
 from ingest.preservation.fixity import refuse_if_damaged
 from perma.replay.absences import Absent, Purged, Withheld, absence_of
 
@@ -45,8 +45,11 @@ class Holdings:
         chosen = next(iter(found), None)
         if chosen and not self.policy.decide(chosen).readable:
             chosen = nearest(url, time, self._readable())
-        if chosen and (not named or chosen.time.replace(microsecond=0) == time):
+        if chosen and (not named or (_second_of(chosen), address_of(chosen.url)) == (time, address_of(url))):
             return chosen
+        posted = self._posted(url, time)
+        if posted and (not chosen or _second_of(posted) == time):
+            return posted
         absence = self._explained(url, found, time if chosen else None)
         if chosen and not absence:
             return chosen
@@ -101,10 +104,16 @@ class Holdings:
     def _readable(self) -> QuerySet[Capture]:
         return self.among & self.policy.captures(readable=True)
 
+    def _posted(self, url: str, time: datetime) -> Capture | None:
+        """The answer to a POST or the like, asked for without the request's body, which its key holds."""
+        keys = begins_with(f"{url_key(url).partition('?')[0]}?__wb_"[:KEY_LENGTH])
+        found = self._readable().filter(keys).select_related("volume__file")[:MAX_VARIANTS]
+        return next(iter(ranked((one for one in found if address_of(one.url) == address_of(url)), url, time)), None)
+
     def _explained(self, url: str, found: list[Capture], second: datetime | None) -> Absent | None:
         """Why the captures of an address, or those of one second, are not shown, as far as the viewer may know."""
         for capture in found:
-            if second in (None, capture.time.replace(microsecond=0)):
+            if second in (None, _second_of(capture)):
                 decision = self.policy.decide(capture)
                 if not decision.readable and isinstance(absence := absence_of(capture, decision), Withheld):
                     return absence
@@ -120,6 +129,10 @@ class Holdings:
         subject = Subject(tombstone.id, tombstone.key, "GET", tombstone.time, ())
         hidden = any(one.decision.access is Access.HIDDEN and one.closes(subject) for one in self.policy.all_closures)
         return None if hidden else Purged(tombstone)
+
+
+def _second_of(capture: Capture) -> datetime:
+    return capture.time.replace(microsecond=0)
 
 
 def _steady(query: str) -> list[str]:
