@@ -98,10 +98,12 @@ class Installation:
         return PASSWORD
 
     def start(self, *arguments):
-        """Start a command in a process group of its own. What it prints goes to the file `process.log`."""
-        log = self.folder / f"{arguments[0]}-{len(self.processes)}.log"
+        return self.launch(arguments[0], [sys.executable, MANAGE, *map(str, arguments)])
+
+    def launch(self, name, command):
+        """Start a program in a process group of its own. What it prints goes to the file `process.log`."""
+        log = self.folder / f"{name}-{len(self.processes)}.log"
         with log.open("w") as stream:
-            command = [sys.executable, MANAGE, *map(str, arguments)]
             process = subprocess.Popen(command, env=self.env, stdout=stream, stderr=stream, start_new_session=True)
         process.log = log
         self.processes.append(process)

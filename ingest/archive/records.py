@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from ingest.archive.streams import GZIP_MAGIC, PIECE, Damaged, Extent, Gunzipped, Plain
 
 MAX_HEAD = 1 << 20
-WARC_LINE = re.compile(rb"WARC/[01]\.[0-9]+\r?\n")
+WARC_LINE = re.compile(rb"WARC/[01]\.[0-9]+\r*\n")
 ARC_LINE = re.compile(
     rb"(?P<url>[a-z][a-z0-9+.-]*:[^\n]*?) (?P<ip>[0-9a-fA-F.:-]+) (?P<date>[0-9]{8,18}) (?P<type>[^ \n]*)"
     rb"(?: [^\n]*)? (?P<length>[^ \r\n]+)\r?\n"

@@ -16,6 +16,7 @@ from django.db import connection
 
 from ingest.jobs import running
 from ingest.jobs.health import Check
+from ingest.jobs.kinds import job_kinds
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ SECONDS_TO_CONNECT = 2
 def celery_app() -> Any:
     app = Celery("hramba", fixups=[])
     app.conf.update(
-        broker_url=settings.HRAMBA_BROKER_URL or "filesystem://",
+        broker_url=settings.HRAMBA_BROKER_URL or "filesystem://localhost",
         broker_transport_options=_transport_options(),
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
@@ -57,7 +58,8 @@ def work(queue: str) -> None:
         while job := running.claim(queue):
             if running.due(queue).exists():
                 wake(queue)
-            logger.info("Job %s (%s) starts.", job.id, job.kind)
+            if not job_kinds()[job.kind].is_routine:
+                logger.info("Job %s (%s) starts.", job.id, job.kind)
             running.run(job)
     finally:
         connection.close()

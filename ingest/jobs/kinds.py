@@ -24,6 +24,10 @@ class JobKind:
     """How often it is tried after a crash or a lost worker. A refusal is final; an outage is waited out."""
 
     @property
+    def is_routine(self) -> bool:
+        return bool(self.every or self.at_start)
+
+    @property
     def queue(self) -> str:
         return "interactive" if self.interactive else "bulk"
 

@@ -20,7 +20,7 @@ def jobs_for(user: User) -> QuerySet[Job]:
 
 def without_routine(jobs: QuerySet[Job]) -> QuerySet[Job]:
     """The scheduler's own jobs are news only when they fail."""
-    routine = [kind.name for kind in job_kinds().values() if kind.every or kind.at_start]
+    routine = [kind.name for kind in job_kinds().values() if kind.is_routine]
     return jobs.exclude(kind__in=routine, owner=None, state=Job.State.DONE)
 
 

@@ -4,6 +4,8 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
+from django.utils.text import capfirst
+
 from ingest.commands import HrambaCommand
 from ingest.refusal import Refusal
 from portal.home import prepare_home
@@ -23,5 +25,5 @@ class Command(HrambaCommand):
             width = max(len(check.name) for check in checks)
             for check in checks:
                 verdict = "ok" if check.ok else "note" if check.optional else "FAULT"
-                self.stdout.write(f"{verdict:<6}{check.name:<{width}}  {check.detail}")
+                self.stdout.write(f"{verdict:<6}{capfirst(check.name):<{width}}  {check.detail}")
         self.exit_if_failed(any(not (check.ok or check.optional) for check in checks))
