@@ -1,0 +1,53 @@
+"""The CPU cost of the work that follows ingest: a page's template and graph, and loading it into the RDF store."""
+
+import time
+from collections.abc import Callable
+
+from benchmarks.setup import print_table, shared_data, start_django
+
+
+def milliseconds(work: Callable[[], object], pages: int) -> float:
+    began = time.process_time()
+    work()
+    return 1000 * (time.process_time() - began) / pages
+
+
+def measure(name: str) -> list[object]:
+    import extruct
+
+    from ingest.archive.documents import material_for
+    from ingest.archive.intake import Intake, ingest_paths
+    from ingest.archive.models import Document
+    from ingest.extraction.composing import starter
+    from ingest.extraction.extracting import Task, extract
+    from ingest.extraction.profiles import read_template
+    from ingest.extraction.store.keeping import Keeper
+    from ingest.extraction.store.protocol import folder
+    from ingest.jobs.outbox import drain
+
+    ingest_paths([shared_data(f"slovene/{name}.warc.gz")], Intake(collection=name))
+    drain("templates")
+    documents = Document.objects.filter(captures__collections__name=name, kind="html").distinct().order_by("id")
+    tasks = [Task(material_for(one), bytes(one.content), read_template(starter(one.url))) for one in documents[:200]]
+    for task in tasks[:20]:
+        extract(task)  # The parsers are imported when a page first needs them.
+
+    def peer() -> None:
+        for task in tasks:
+            extruct.extract(task.material.body, base_url=task.material.url, errors="ignore")
+
+    keeper = Keeper(folder())
+    ours, theirs = milliseconds(lambda: [extract(task) for task in tasks], len(tasks)), milliseconds(peer, len(tasks))
+    loading = milliseconds(lambda: list(iter(keeper.step, False)), documents.count())
+    keeper.close()
+    return [name, len(tasks), f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}", f"{loading:.1f}"]
+
+
+def main() -> None:
+    start_django()
+    header = ["archive", "pages", "template and graph, ms", "extruct alone, ms", "ratio", "into the store, ms"]
+    print_table(header, [measure(name) for name in ("sites", "gov")])
+
+
+if __name__ == "__main__":
+    main()
