@@ -1,64 +1,73 @@
 """The links that every page carries."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from django.urls import NoReverseMatch, reverse
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from ingest.archive.access import Role
+from portal.access.reports import inbox
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Entry:
     route: str
     label: "StrOrPromise"
     role: Role = Role.PUBLIC
+    waiting: Callable[[], int] = lambda: 0
+    """Counts what waits there for somebody."""
 
 
 MENUS = {
     "main": (
-        Entry("search", _("Search")),
-        Entry("collections", _("Collections")),
-        Entry("sites", _("Sites")),
-        Entry("udc", _("Subjects")),
-        Entry("studies", _("Studies")),
-        Entry("snapshot", _("Cite a page")),
-        Entry("my-links", _("My links"), Role.READER),
-        Entry("help", _("Help")),
+        Entry("search", pgettext_lazy("menu", "Search")),
+        Entry("collections", pgettext_lazy("menu", "Collections")),
+        Entry("sites", pgettext_lazy("menu", "Sites")),
+        Entry("udc", pgettext_lazy("menu", "Subjects")),
+        Entry("studies", pgettext_lazy("menu", "Studies")),
+        Entry("snapshot", pgettext_lazy("menu", "Cite a page")),
+        Entry("my-links", pgettext_lazy("menu", "My links"), Role.READER),
+        Entry("help", pgettext_lazy("menu", "Help")),
     ),
     "staff": (
-        Entry("review", _("Review"), Role.LIBRARIAN),
-        Entry("udc-review", _("Classification"), Role.LIBRARIAN),
-        Entry("templates", _("Templates"), Role.LIBRARIAN),
-        Entry("harvest", _("Harvest"), Role.LIBRARIAN),
-        Entry("rules", _("Access rules"), Role.LIBRARIAN),
-        Entry("reports", _("Reports"), Role.LIBRARIAN),
-        Entry("preservation", _("Preservation"), Role.LIBRARIAN),
-        Entry("dashboard", _("Operations"), Role.LIBRARIAN),
-        Entry("users", _("Users"), Role.ADMINISTRATOR),
+        Entry("review", pgettext_lazy("menu", "Review"), Role.LIBRARIAN),
+        Entry("udc-review", pgettext_lazy("menu", "Classification"), Role.LIBRARIAN),
+        Entry("templates", pgettext_lazy("menu", "Templates"), Role.LIBRARIAN),
+        Entry("harvest", pgettext_lazy("menu", "Harvest"), Role.LIBRARIAN),
+        Entry("rules", pgettext_lazy("menu", "Access rules"), Role.LIBRARIAN),
+        Entry("reports", pgettext_lazy("menu", "Reports"), Role.LIBRARIAN, lambda: inbox(closed=False).count()),
+        Entry("preservation", pgettext_lazy("menu", "Preservation"), Role.LIBRARIAN),
+        Entry("dashboard", pgettext_lazy("menu", "Operations"), Role.LIBRARIAN),
+        Entry("users", pgettext_lazy("menu", "Users"), Role.ADMINISTRATOR),
     ),
     "tools": (
-        Entry("generator", _("Metadata generator")),
-        Entry("tracked", _("Tracked values")),
-        Entry("survey", _("Domain survey")),
+        Entry("generator", pgettext_lazy("menu", "Metadata generator")),
+        Entry("tracked", pgettext_lazy("menu", "Tracked values")),
+        Entry("survey", pgettext_lazy("menu", "Domain survey")),
         Entry("sparql", "SPARQL"),
         Entry("api-reference", "API"),
     ),
 }
 
 
-def menus(role: Role, path: str) -> dict[str, list[tuple[str, "StrOrPromise", bool]]]:
-    """For each menu, the address and label of what this role may open, and whether `path` lies under it."""
+def menus(role: Role, path: str) -> dict[str, list[tuple[str, Entry, bool]]]:
+    """For each menu, what this role may open: its address, its entry, and whether it is the nearest above `path`."""
+    links = {
+        entry: link
+        for entries in MENUS.values()
+        for entry in entries
+        if role >= entry.role and (link := _link(entry.route))
+    }
+    current = max(
+        (link for link in links.values() if f"{path}/".startswith(f"{link.rstrip('/')}/")), key=len, default=""
+    )
     return {
-        name: [
-            (link, entry.label, f"{path}/".startswith(f"{link.rstrip('/')}/"))
-            for entry in entries
-            if role >= entry.role and (link := _link(entry.route))
-        ]
+        name: [(links[entry], entry, links[entry] == current) for entry in entries if entry in links]
         for name, entries in MENUS.items()
     }
 

@@ -81,7 +81,7 @@ def _value(statement: Statement) -> dict[str, str]:
     """A value for reading, and the search for other pages that have it."""
     value = statement.value
     if statement.scheme == UDC:
-        return {"value": f"{_('UDC')} {value}", "link": search_path(term("udc", value))}
+        return {"value": _("UDC %(notation)s") % {"notation": value}, "link": search_path(term("udc", value))}
     if statement.element in (Element.CREATOR, Element.SUBJECT):
         return {"value": value, "link": search_path(term(statement.element, value))}
     return {"value": language_name(value) if statement.element is Element.LANGUAGE else value}

@@ -11,7 +11,7 @@ from ingest.archive.access import Policy
 from ingest.archive.models import Capture, Collection, Document
 from portal.remembering import remembered
 
-LEADING_SITES = 10
+LEADING_SITES = 7
 AMOUNTS = {
     "pages": Count("document__resource", distinct=True),
     "captures": Count("id"),

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from search.finding import Results
 
 HITS_ON_A_PAGE = 10
-VALUES_SHOWN = 6
+VALUES_SHOWN = 8
 SORTS = {"relevance": _("Best match"), "newest": _("Newest"), "oldest": _("Oldest")}
 FACETS = {
     "site": _("Site"),
