@@ -89,7 +89,7 @@ def named_link(text: str) -> Link:
 def require_visible(link: Link, policy: Policy) -> None:
     """Raises `Closed`, except for a link that is done or still being made."""
     if link.state == Link.State.DELETED:
-        raise Closed(410, _("This link was deleted"), _("Its author deleted it on the day when it was made."))
+        raise Closed(410, _("This link was deleted"), _("Its author deleted it before it became permanent."))
     if link.state == Link.State.WITHDRAWN:
         why = _("The library withdrew it on a legal demand.") if link.legal else _("The library withdrew it.")
         raise Closed(451 if link.legal else 410, _("This link was withdrawn"), why, link.reason, link)
