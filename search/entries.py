@@ -6,13 +6,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from urllib.parse import unquote
 
 from ingest.archive.models import Capture, Document
 from ingest.metadata.records import searched_records_of
 from ingest.metadata.statements import UDC, Element, Source, Statement
 from ingest.refusal import Refusal
+from ingest.rows import parts_of
 from ingest.text import lemmagen
 from ingest.text.analysis import clean, fold
 from ingest.text.content import Content, Passage
@@ -43,11 +43,19 @@ Holder = tuple[str, tuple[int, ...]]
 Captures = list[tuple[int, str]]
 
 
+class Words(dict[tuple[str, str], str]):
+    """The term of each form and lemma that was asked for. One look-up a word both finds the term and notes the word."""
+
+    def __missing__(self, word: tuple[str, str]) -> str:
+        term = self[word] = form_term(word[0])
+        return term
+
+
 @dataclass(slots=True)
 class Batch:
     entries: list[Entry] = field(default_factory=list)
-    words: dict[str, set[tuple[str, str]]] = field(default_factory=lambda: defaultdict(set))
-    """Forms with their lemmas, by language."""
+    words: dict[str, Words] = field(default_factory=lambda: defaultdict(Words))
+    """By language."""
 
     def forms(self) -> set[tuple[str, str, str, str]]:
         """Folded form, form, language and lemma. Each lemma counts as a form of itself. Numbers need no row."""
@@ -55,12 +63,11 @@ class Batch:
             (fold(spelling), spelling, language, lemma)
             for language, words in self.words.items()
             for form, lemma in words
-            if not (form == lemma and form.isdigit())
+            if not (form == lemma and (form.isdigit() or form == GAP))
             for spelling in (form, lemma)
         }
 
 
-@lru_cache(maxsize=200_000)
 def form_term(form: str) -> str:
     """`gledalisce=gledališče`: it begins as a reader without carons types it, and still tells spellings apart."""
     folded = fold(form)
@@ -73,8 +80,8 @@ def url_words(url: str) -> list[str]:
 
 def entries_of(document_ids: Sequence[str]) -> Batch:
     batch = Batch()
-    for at in range(0, len(document_ids), DOCUMENTS_IN_MEMORY):
-        documents = list(Document.objects.filter(id__in=document_ids[at : at + DOCUMENTS_IN_MEMORY]))
+    for ids in parts_of(document_ids, DOCUMENTS_IN_MEMORY):
+        documents = list(Document.objects.filter(id__in=ids))
         records, holdings = searched_records_of(documents), _holdings(documents)
         for document in documents:
             zones = _zones(document, records[document.id])
@@ -123,14 +130,13 @@ def _zones(document: Document, record: Sequence[Statement]) -> dict[str, list[Pa
     return zones
 
 
-def _streams(zones: dict[str, list[Passage]], words: set[tuple[str, str]]) -> dict[str, str]:
+def _streams(zones: dict[str, list[Passage]], words: Words) -> dict[str, str]:
     streams = {}
     for zone, passages in zones.items():
         lemmas = f" {GAP} ".join(passage.lemmas for passage in passages if passage.forms)
         forms = f" {GAP} ".join(passage.forms for passage in passages if passage.forms).split()
-        words.update(zip(forms, lemmas.split(), strict=True))
         streams[zone] = lemmas or GAP
-        streams[f"{zone}_forms"] = " ".join(map(form_term, forms)) or GAP
+        streams[f"{zone}_forms"] = " ".join(map(words.__getitem__, zip(forms, lemmas.split(), strict=True))) or GAP
     return streams
 
 

@@ -8,7 +8,9 @@ from django.utils.translation import gettext as _
 
 from ingest.archive.access import Policy
 from ingest.archive.lookup import captures_of
+from ingest.archive.urls import url_key
 from ingest.refusal import Refusal
+from ingest.rows import parts_of
 from search.counting import facet_counts, total_of
 from search.engines.interface import Sort
 from search.facets import FacetValue, facets_of
@@ -16,6 +18,7 @@ from search.hits import Hit, hits_of
 from search.plans import Plan, plan_for
 from search.query.parsing import parse
 from search.ranking import Ranked, Ranking
+from search.sight import policy_about
 from search.spelling import RARE, respelled
 
 __all__ = ["MAX_LIMIT", "MAX_OFFSET", "FacetValue", "Hit", "Results", "Sort", "all_hits", "search"]
@@ -56,7 +59,7 @@ def search(query: str, policy: Policy, *, limit: int = 10, offset: int = 0, sort
         raise Refusal(_("Paging reaches the first %(limit)d hits. An export has all.") % {"limit": MAX_OFFSET})
     order, plan = _sort(sort), plan_for(query, policy)
     address = parse(query).address
-    captured = address if address and captures_of(address, policy.captures()).exists() else None
+    captured = address if address and _is_captured(address, policy) else None
     if plan is None:
         return Results(0, True, [], facets_of({}, policy), address=captured)
     ranking = Ranking(plan, order)
@@ -77,8 +80,12 @@ def all_hits(query: str, policy: Policy, *, sort: str = Sort.RELEVANCE) -> Itera
 
 
 def _hits(ranking: Ranking, pages: Iterator[Ranked]) -> Iterator[Hit]:
-    while batch := list(islice(pages, BATCH)):
+    for batch in parts_of(pages, BATCH):
         yield from hits_of(ranking.plan, batch, ranking.sort)
+
+
+def _is_captured(address: str, policy: Policy) -> bool:
+    return captures_of(address, policy_about(policy, [url_key(address)]).captures()).exists()
 
 
 def _sort(name: str) -> Sort:

@@ -17,6 +17,7 @@ from search.cards import cards_of
 from search.engines.interface import Sort
 from search.plans import Plan
 from search.ranking import Ranked
+from search.sight import policy_about
 from search.snippets import Snippet, snippet_of
 
 
@@ -68,14 +69,16 @@ class Hit:
 def hits_of(plan: Plan, ranked: Sequence[Ranked], sort: Sort) -> list[Hit]:
     """In a number of queries that does not depend on how many there are."""
     chosen = []
-    for one, card in zip(ranked, cards_of(plan.reader, [one.reference for one in ranked]), strict=True):
+    cards = cards_of(plan.reader, [one.reference for one in ranked])
+    for one, card in zip(ranked, cards, strict=True):
         shown, readable = plan.sight.shown(card, plan.period) if card else ([], False)
         if shown:
             chosen.append((shown[0 if sort is Sort.OLDEST else -1][1], readable, one.score))
-    listed = plan.sight.policy.captures()
+    listed = policy_about(plan.sight.policy, [card.key for card in cards if card]).captures()
     captures = listed.filter(document__isnull=False).select_related("document").in_bulk([one[0] for one in chosen])
     documents = {capture.id: capture.document for capture in captures.values() if capture.document}
     records = records_of(list(documents.values()))
+    titles = {document.id: title_of(records[document.id]) or document.title for document in documents.values()}
     histories = (
         listed.filter(document__resource_id__in=[document.resource_id for document in documents.values()])
         .values_list("document__resource_id")
@@ -86,8 +89,8 @@ def hits_of(plan: Plan, ranked: Sequence[Ranked], sort: Sort) -> list[Hit]:
         Hit(
             document,
             captures[capture_id],
-            title_of(records[document.id]) or document.title,
-            _snippet(document, plan) if readable else Snippet(),
+            titles[document.id],
+            _snippet(document, titles[document.id], plan) if readable else Snippet(),
             score,
             readable,
             *history[document.resource_id],
@@ -97,7 +100,7 @@ def hits_of(plan: Plan, ranked: Sequence[Ranked], sort: Sort) -> list[Hit]:
     ]
 
 
-def _snippet(document: Document, plan: Plan) -> Snippet:
+def _snippet(document: Document, title: str, plan: Plan) -> Snippet:
     with suppress(Refusal):
-        return snippet_of(Content.unpack(document.content), plan.words)
+        return snippet_of(Content.unpack(document.content), title, plan.words)
     return Snippet()

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from ingest.jobs.outbox import announce
 from ingest.refusal import Unavailable
+from ingest.rows import parts_of
 from search.engines.interface import Engine
 from search.models import INDEX_FORMAT, Index
 
@@ -32,6 +33,5 @@ def _take_over(index: Index) -> None:
     """Queue what changed while another engine was in use, as between a move and the restart that follows it."""
     missed = dict(index.missed.values_list("id", "document_id"))
     announce(missed.values(), to=["index"])
-    ids = list(missed)
-    for at in range(0, len(ids), 500):
-        index.missed.filter(id__in=ids[at : at + 500]).delete()
+    for ids in parts_of(missed):
+        index.missed.filter(id__in=ids).delete()

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from heapq import nlargest
 
 from ingest.archive.access import Policy
+from ingest.rows import parts_of
 from search.cards import cards_of
 from search.counting import period_counts, total_of
 from search.engines.clauses import Term, any_of
 from search.engines.interface import Sort
 from search.plans import Plan, plan_for
 from search.ranking import Ranked, Ranking, Window
+from search.sight import policy_about
 
 MAX_LEMMAS = 200
 BATCH = 5_000
@@ -81,9 +83,10 @@ def candidates(
 def _readable(plan: Plan, pages: Sequence[Ranked]) -> list[str]:
     """The database has the last word, since the index may lag behind it."""
     found = []
-    for at in range(0, len(pages), BATCH):
-        cards = cards_of(plan.reader, [page.reference for page in pages[at : at + BATCH]])
+    for part in parts_of(pages, BATCH):
+        cards = cards_of(plan.reader, [page.reference for page in part])
         ids = [card.document for card in cards if card]
-        still = set(plan.sight.policy.documents(readable=True).filter(id__in=ids).values_list("id", flat=True))
+        policy = policy_about(plan.sight.policy, [card.key for card in cards if card])
+        still = set(policy.documents(readable=True).filter(id__in=ids).values_list("id", flat=True))
         found += [one for one in ids if one in still]
     return found

@@ -1,11 +1,12 @@
 """The stretch of a page's text that shows best why it was found, with the matching forms marked."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress, count, islice
+from itertools import compress, islice
 
-from ingest.text.analysis import fold, spans
+from ingest.text.analysis import fold, spans, split
 from ingest.text.content import Content, Passage
 from search.wording import Word
 
@@ -15,6 +16,8 @@ LEAD = 8
 REACH = 5_000
 """How many words past the first match are considered. A long PDF then costs little more than a web page."""
 MAX_CHARACTERS = 400
+UNSTOPPED_LINE = re.compile(r"(?<![.!?:;,…\s])\s*\n\s*")
+"""Headings and list items would otherwise run into each other."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +40,24 @@ class Snippet:
         return found
 
 
-def snippet_of(content: Content, words: Sequence[Word]) -> Snippet:
+def snippet_of(content: Content, title: str, words: Sequence[Word]) -> Snippet:
     """From the main text. Menus and footers are quoted only when nothing else holds the words."""
-    matches = _matches(content.main, words)
-    if not matches and not _matches(content.title, words) and (in_rest := _matches(content.rest, words)):
-        return _excerpt(content.rest, in_rest)
-    return _excerpt(content.main if content.main.forms else content.rest, matches)
+    main = _below_title(content.main, title)
+    matches = _matches(main, words)
+    if not (matches or _matches(content.main, words) or _matches(content.title, words)):
+        matches = _matches(content.rest, words)
+        main = content.rest if matches or not main.forms else main
+    return _excerpt(main, matches)
+
+
+def _below_title(passage: Passage, title: str) -> Passage:
+    """Without the opening lines that only repeat the title, which stands above the snippet."""
+    text, count = passage.text, 0
+    while (parts := text.split("\n", 1))[1:] and parts[0].strip().casefold() == title.casefold():
+        text, count = parts[1], count + len(split(parts[0]))
+    if not count or count >= len(passage.flags):
+        return passage
+    return Passage(text, passage.forms.split(" ", count)[-1], passage.lemmas.split(" ", count)[-1])
 
 
 def _matches(passage: Passage, words: Sequence[Word]) -> dict[int, int]:
@@ -61,7 +76,7 @@ def _matches(passage: Passage, words: Sequence[Word]) -> dict[int, int]:
 
 
 def _positions(terms: list[str], wanted: dict[str, int]) -> dict[int, int]:
-    return {at: wanted[terms[at]] for at in compress(count(), map(wanted.__contains__, terms))}
+    return {at: wanted[terms[at]] for at in compress(range(len(terms)), map(wanted.__contains__, terms))}
 
 
 def _best_start(matches: dict[int, int]) -> int:
@@ -91,7 +106,7 @@ def _excerpt(passage: Passage, matches: dict[int, int]) -> Snippet:
     ]
     opening = breaks[-1] if breaks else 0
     parts: list[tuple[str, bool]] = [("… ", False)] if first and not breaks else []
-    start = at = shown[opening][0]
+    start = at = shown[opening][0] if first or opening else max(0, shown[0][0] - LEAD)
     end = len(text) if len(shown) < WORDS else shown[-1][1]
     end = min(end, max(start + MAX_CHARACTERS, shown[lead][1]))
     for position, (left, right) in enumerate(shown, first):
@@ -99,7 +114,9 @@ def _excerpt(passage: Passage, matches: dict[int, int]) -> Snippet:
             parts += [(text[at:left], False), (text[max(at, left) : right], True)]
             at = right
     parts.append((text[at:end] + (" …" if end < len(text.rstrip()) else ""), False))
-    return Snippet(tuple((part.replace("\n", " "), marked) for part, marked in parts if part))
+    return Snippet(
+        tuple((UNSTOPPED_LINE.sub(" · ", part).replace("\n", " "), marked) for part, marked in parts if part)
+    )
 
 
 def _ends_sentence(between: str, next_letter: str) -> bool:

@@ -23,6 +23,7 @@ from search.engines.interface import COLUMNS, Engine, Entry, IndexLost, Matches,
 from search.engines.tantivy_queries import SCHEMA, query_of
 
 WRITER_BYTES = 64_000_000
+SEGMENT_PARTS = ("term", "idx", "pos", "store", "fast", "fieldnorm")
 ORDERS = {Sort.NEWEST: ("span", tantivy.Order.Desc), Sort.OLDEST: ("first", tantivy.Order.Asc)}
 
 
@@ -56,9 +57,13 @@ class TantivyEngine(Engine):
             return TantivyReader(_searcher(folder, _meta(folder)))
 
     def verify(self, name: str) -> None:
-        for segment in json.loads(_meta(self.folder / name))["segments"]:
-            for path in (self.folder / name).glob(f"{segment['segment_id'].replace('-', '')}.*"):
-                if not _is_whole(path):
+        folder = self.folder / name
+        with _explained():
+            segments = [segment["segment_id"] for segment in json.loads(_meta(folder))["segments"]]
+        for segment in segments:
+            for path in (folder / f"{segment.replace('-', '')}.{part}" for part in SEGMENT_PARTS):
+                # A merge may have replaced the segment meanwhile.
+                if not _is_whole(path) and segment.encode() in _meta(folder):
                     raise IndexLost(path.name)
 
     def keep_only(self, name: str, former: Iterable[str]) -> None:
@@ -155,8 +160,6 @@ def _is_whole(path: Path) -> bool:
             checksum = 0
             while block := file.read(min(left, 1 << 20)):
                 checksum, left = zlib.crc32(block, checksum), left - len(block)
-    except FileNotFoundError:
-        return True  # A merge has just replaced it.
     except (OSError, ValueError, KeyError, TypeError):
         return False
     return bool(checksum == expected)

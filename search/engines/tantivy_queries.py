@@ -1,5 +1,7 @@
 """Tantivy's schema, and clauses as its queries."""
 
+from functools import lru_cache
+
 from tantivy import FieldType, Occur, Query, Schema, SchemaBuilder
 
 from search.engines.clauses import (
@@ -58,13 +60,19 @@ def _filter(clause: Among | Begins | Between | Near | Phrase) -> Query:
         case Among(field, values):
             return Query.term_set_query(SCHEMA, field, list(values))
         case Begins(field, prefixes):
-            return _any([Query.regex_query(SCHEMA, field, f"{pattern}.*") for pattern in patterns_of(prefixes)])
+            return _any([_beginning(field, pattern) for pattern in patterns_of(prefixes)])
         case Between(field, first, last):
             return Query.range_query(SCHEMA, field, FieldType.Integer, first, last)
         case Near(field, one, other, gap):
             return _any([_phrase(field, (one, other), gap), _phrase(field, (other, one), gap)])
         case Phrase(field, places):
             return _phrase(field, places, 0)
+
+
+@lru_cache(maxsize=256)
+def _beginning(field: str, pattern: str) -> Query:
+    """The patterns of access rules come with every search, and each takes milliseconds to compile."""
+    return Query.regex_query(SCHEMA, field, f"{pattern}.*")
 
 
 def _phrase(field: str, places: tuple[tuple[str, ...], ...], slop: int) -> Query:

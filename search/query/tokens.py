@@ -17,7 +17,8 @@ FILTERS = ("site", "host", "url", "lang", "type", "collection", "udc", "udc-appr
 QUOTES = '"»«„“”‟›‹＂'
 SIGNS = {"OR": "OR", "ALI": "OR", "|": "OR", "||": "OR", "NOT": "-", "AND": "", "&&": ""}
 
-OPERATOR = re.compile(rf"({'|'.join((*ZONES, *FILTERS))}): *", re.IGNORECASE | re.ASCII)
+_NAMES = "|".join((*ZONES, *FILTERS))
+OPERATOR = re.compile(rf"({_NAMES}):(?: (?!(?:{_NAMES}):))?", re.IGNORECASE | re.ASCII)
 # Any quotation mark closes a phrase, since keyboards and editors pair them in every way; so does the query's end.
 PHRASE = re.compile(rf"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]?(?:~([0-9]+))?")
 WORD = re.compile(rf"[^ (){QUOTES}]+")

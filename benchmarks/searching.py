@@ -1,0 +1,124 @@
+"""What indexing costs a page of a real crawl, and how long a search takes over 100,000 documents, by HTTP."""
+
+import html
+import random
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import httpx
+
+from benchmarks.setup import print_table, scratch_folder, shared_data, start_django
+
+DOCUMENTS = 100_000
+SITES, SENTENCES, VERSIONED = 2_000, 8, 0.2
+REPEATS = 40
+
+
+def real_sentences() -> list[str]:
+    from ingest.archive.models import Document
+    from ingest.text.content import Content
+
+    packed = Document.objects.filter(language="sl").values_list("content", flat=True)
+    lines = (line for content in packed for line in Content.unpack(content).main.text.replace(". ", ".\n").splitlines())
+    return sorted({line for line in lines if 60 < len(line) < 300})
+
+
+def made_pages(sentences: list[str], count: int) -> Iterator[bytes]:
+    """Real sentences in a seeded order. Sites differ in size, and a fifth of the pages are versions of another."""
+    from tests import warcs
+
+    chance, url = random.Random(1), "https://s1.example/"
+    for number in range(count):
+        if chance.random() > VERSIONED:
+            url = f"https://s{int(SITES ** chance.random())}.example/{number % 17}/{number}"
+        title, *text = map(html.escape, chance.sample(sentences, SENTENCES + 1))
+        body = f"<title>{title[:60]}</title><main><p>{' '.join(text)} {number}</p></main>"
+        yield warcs.response(url, body, time=f"{chance.randint(2005, 2024)}{chance.randint(1, 12):02}")
+
+
+def queries(sentences: list[str]) -> dict[str, list[str]]:
+    """Words are drawn as they occur in text, so common ones are asked for most."""
+    from ingest.text.analysis import fold, split
+
+    chance = random.Random(2)
+    drawn = [split(sentence) for sentence in chance.sample(sentences, REPEATS * 3)]
+    rows = [(words, long) for words in drawn if len(long := [word for word in words if len(word) > 4]) > 2][:REPEATS]
+    return {
+        "one word": [fold(long[1]) for _words, long in rows],
+        "two words": [f"{long[0]} {long[2]}" for _words, long in rows],
+        "phrase": [f'"{" ".join(words[1:4])}"' for words, _long in rows],
+        "prefix": [f"{long[1][:4]}*" for _words, long in rows],
+        "word, site and period": [f"{long[1]} site:s1.example from:2010 to:2019" for _words, long in rows],
+        "mistyped word": [f"{long[1][:-2]}q{long[1][-1]}x" for _words, long in rows],
+        "nearly every page": ["je", "in", "v OR na", "site:example"] * (REPEATS // 4),
+    }
+
+
+def indexing_cost() -> tuple[int, float]:
+    from search.rebuilding import reindex
+
+    started = time.process_time()
+    documents = reindex()
+    return documents, (time.process_time() - started) * 1000 / documents
+
+
+def timings(address: str, asked: list[str]) -> tuple[list[float], list[int]]:
+    times, totals = [], []
+    with httpx.Client(timeout=60, trust_env=False) as client:
+        for query in asked:
+            started = time.perf_counter()
+            answer = client.get(f"{address}/api/v1/search", params={"q": query}).raise_for_status()
+            times.append((time.perf_counter() - started) * 1000)
+            totals.append(answer.json()["total"])
+    return times, totals
+
+
+def report(home: Path, sentences: list[str]) -> None:
+    from tests.installations import Installation, wait_for
+
+    installation = Installation(scratch_folder())
+    installation.env["HRAMBA_HOME"] = str(home)
+    try:
+        installation.serve()
+        wait_for(lambda: timings(installation.local, ["hiša"] * 10))
+        measured = {kind: timings(installation.local, asked) for kind, asked in queries(sentences).items()}
+    finally:
+        installation.stop()
+    measured["all"] = (
+        [t for times, _ in measured.values() for t in times],
+        [n for _, ns in measured.values() for n in ns],
+    )
+    rows = [
+        (
+            kind,
+            f"{statistics.median(totals):,.0f}",
+            round(statistics.median(times)),
+            round(statistics.quantiles(times, n=20)[-1]),
+        )
+        for kind, (times, totals) in measured.items()
+    ]
+    print_table(("query", "median of pages found", "median, ms", "p95, ms"), rows)
+
+
+def main() -> None:
+    home = start_django()
+    from ingest.archive.intake import Intake, ingest_paths
+    from ingest.jobs.models import Change
+
+    count = int(sys.argv[1]) if sys.argv[1:] else DOCUMENTS
+    ingest_paths([shared_data("slovene/gov.warc.gz")], Intake(workers=1))
+    documents, cost = indexing_cost()
+    print_table(("pages of gov.warc.gz", "indexing, CPU ms a page"), [(documents, f"{cost:.2f}")])
+    sentences, crawl = real_sentences(), scratch_folder() / "made.warc"
+    with crawl.open("wb") as file:
+        file.writelines(made_pages(sentences, count - documents))
+    ingest_paths([crawl], Intake(in_place=True))
+    Change.objects.all().delete()  # The server would otherwise be drafting subjects while it is timed.
+    report(home, sentences)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,37 @@
+import uuid
+
+import httpx
+import pytest
+
+from tests import needs
+
+SERVERS = [pytest.param(name, marks=pytest.mark.cluster) for name in ("elasticsearch", "opensearch")]
+
+
+@pytest.fixture
+def server_url():
+    """Gives the address of a new index on a test server."""
+    made = []
+
+    def make(name):
+        made.append(f"{needs.service(name)}/test-{uuid.uuid4().hex[:12]}")
+        return made[-1]
+
+    yield make
+    for url in made:
+        plain = url.removeprefix("opensearch+")
+        for index in httpx.get(f"{plain}-*/_alias", timeout=60).json():
+            httpx.delete(f"{plain.rpartition('/')[0]}/{index}", timeout=60)
+
+
+@pytest.fixture(params=["tantivy", *SERVERS])
+def engine(request, settings, server_url):
+    """A test that takes it is part of the contract that every engine keeps."""
+    settings.HRAMBA_SEARCH_URL = "" if request.param == "tantivy" else server_url(request.param)
+    return request.param
+
+
+@pytest.fixture(params=SERVERS)
+def server(request, settings, server_url):
+    settings.HRAMBA_SEARCH_URL = server_url(request.param)
+    return settings.HRAMBA_SEARCH_URL
