@@ -15,7 +15,7 @@ from classify.texts import Text, text_of_lemmas, text_of_page
 from ingest.text.content import Content
 
 LIMIT = 5
-WORTH = (1, 1.9, 2.5, 2.9, 3.2, 3.4, 3.6)
+WORTH = (1, 3.2, 4.2, 4.9, 5.4, 5.7, 6)
 """What a right class is worth, by its digits. So 638.1 is given before 63 if it is about two thirds as likely."""
 LEAST_FOR_FIRST = 0.2
 LEAST = 0.03

@@ -19,6 +19,7 @@ MAX_CHARACTERS = 100_000
 MAX_TITLE = 400
 MAX_WORDS = 300
 TITLE_COUNTS_AS = 3
+TITLE_BONUS = 1
 THIN_PAGE = 12
 """A page with fewer content words of its own, such as a front page, is also judged by its menus."""
 
@@ -77,7 +78,12 @@ def together(texts: Sequence[Text], title: str) -> Text:
 def _text(language: str, title: str, heading: list[str], body: list[str]) -> Text:
     words = Counter(heading * TITLE_COUNTS_AS + body)
     pairs = Counter(map(" ".join, [*pairwise(heading)] * TITLE_COUNTS_AS + [*pairwise(body)]))
-    return Text(language, " ".join(title[:MAX_TITLE].split()), _weighed(words), _weighed(pairs))
+    # What a long text repeats, such as a footer, must not drown its title.
+    weights = {
+        lemma: weight + TITLE_BONUS * (lemma in heading and len(body) > THIN_PAGE)
+        for lemma, weight in _weighed(words).items()
+    }
+    return Text(language, " ".join(title[:MAX_TITLE].split()), _heaviest(weights), _weighed(pairs))
 
 
 def _weighed(counts: Counter[str]) -> dict[str, float]:

@@ -14,7 +14,7 @@ from classify.notation import cut, digits_of, lineage
 from classify.scheme import Scheme
 from classify.texts import Text, text_of
 
-FOREIGN, FAMILIAR = 0.1, 0.4
+FOREIGN, FAMILIAR = 0.25, 0.55
 """Between these shares of known n-grams the model gains its say. So one trained on Finnish leaves Slovene alone."""
 WORDS_SHOWN = 6
 UNKNOWN = "und"
@@ -55,16 +55,17 @@ class Classifier:
             return Assessment(text, {}, [], None)
         match = lexicon_of(self.scheme, text.language).match(text)
         nearest = self.neighbours.nearest(text, other_than=other_than)
-        chances, vector, unlearnt = match.chances(), None, nearest
+        chances, vector = _with_votes(match.chances(), nearest), None
         if self.model:
             machines = self.model.machines
             vector = machines.vector(counts_of(text))
             if trust := min(1, max(0, (vector.familiar - FOREIGN) / (FAMILIAR - FOREIGN))):
                 candidates = Candidates.of(machines.margins(vector), match, votes(nearest)[0], machines.sizes)
-                chances = _mixed((candidates.chances(self.model.weights), trust), (chances, 1 - trust))
-            unlearnt = [near for near in nearest if near[0].digest not in self.model.learnt]
-        shares, doubt = votes(unlearnt)
-        return Assessment(text, _consistent(_mixed((shares, 1), (chances, doubt))), nearest, vector)
+                unlearnt = [near for near in nearest if near[0].digest not in self.model.learnt]
+                trained = _with_votes(candidates.chances(self.model.weights), unlearnt)
+                chances = _mixed((trained, trust), (chances, 1 - trust))
+            vector = vector if trust else None
+        return Assessment(text, _consistent(chances), nearest, vector)
 
     def words_for(self, assessment: Assessment, digits: str) -> list[str]:
         """The text's words that speak most for a class, by any of the methods."""
@@ -101,6 +102,12 @@ class Classifier:
     @cached_property
     def _spellings(self) -> dict[str, str]:
         return {wider: notation for digits, notation in self._assigned.items() for wider in lineage(digits)}
+
+
+def _with_votes(chances: dict[str, float], nearest: list[Near]) -> dict[str, float]:
+    """The nearer the records, the less is left to the other methods."""
+    shares, doubt = votes(nearest)
+    return _mixed((shares, 1), (chances, doubt))
 
 
 def _mixed(*parts: tuple[dict[str, float], float]) -> dict[str, float]:

@@ -21,7 +21,7 @@ OUTLINE_CAPTION, CAPTION, NOTE, PART_OF_PHRASE, PAIR = 0.3, 0.18, 0.12, 0.12, 1.
 STEMS = {6: 0.3, 4: 0.08}
 """By length. A word's beginning finds its derivatives: `gledališki` from `gledališče`."""
 MOST_FOR_A_TERM = 2
-DOUBT = 2.0
+DOUBT = 1.8
 """With this much evidence a class without rivals is as likely as not."""
 SURE = 0.97
 CLOSE_TO = {"hr": "sl", "bs": "sl", "sr": "sl"}
@@ -51,7 +51,7 @@ class Match:
         for digits in sorted(self.below, key=len):
             mass = self.own.get(digits, 0) if len(digits) == 1 else self.below[digits]
             if len(digits) <= 2:
-                chance = SURE * mass**2 / squares[""] * mass / (mass + DOUBT / 2)
+                chance = SURE * mass**2 / squares[""] * mass**2 / (mass**2 + DOUBT**2)
                 chances[digits] = chance
                 chances[digits[0]] += chance if len(digits) == 2 else 0
             else:
@@ -66,6 +66,12 @@ class Lexicon:
         said: dict[str, Weights] = defaultdict(dict)
         for digits, term, weight in _terms_of_scheme(scheme, language):
             said[term][digits] = max(said[term].get(digits, 0), weight)
+        self.phrases = {
+            " ".join(passage.content_lemmas()): passage.text
+            for entry in outline()
+            for passage in lemmagen.analyse([one for one in entry.words.get(language, ()) if " " in one], language)
+        }
+        """As people write them, by their lemmas."""
         self.terms = {term: _shared_out(term, weights) for term, weights in said.items()}
 
     def match(self, text: Text) -> Match:
@@ -86,7 +92,9 @@ class Lexicon:
             return sum(share for term in terms for one, share in self.terms.get(term, ()) if one.startswith(digits))
 
         words = {lemma: weight * said(term for term, _ in _stems(lemma)) for lemma, weight in text.words.items()}
-        return words | {pair: weight * said([pair]) for pair, weight in text.pairs.items()}
+        return words | {
+            self.phrases[pair]: text.pairs[pair] * said([pair]) for pair in text.pairs.keys() & self.phrases
+        }
 
 
 @lru_cache(maxsize=16)

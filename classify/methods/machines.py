@@ -18,7 +18,7 @@ NO_MACHINE = -1.1
 """The margin of a class with too few records, about that of a machine which sees nothing for its class."""
 PENALTY = 0.6
 CLOSE_OTHERS, CLOSE_FOR_EACH, FAR_OTHERS = 1000, 8, 700
-SMALLEST_WEIGHT = 0.006
+SMALLEST_WEIGHT = 0.015
 RECORDS_FOR_ONE_MORE = 4000
 """A class needs two records for a machine, and one more for so many records in all."""
 

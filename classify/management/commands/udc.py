@@ -37,7 +37,9 @@ class Command(HrambaCommand):
         load.add_argument("--edition", help="its name in records; by default the file's name and version")
         importing = action("import", "learn from classed records: MARC, CSV or JSON Lines, gzipped or not")
         importing.add_argument("files", type=Path, nargs="+", metavar="file")
-        importing.add_argument("--replace", action="store_true", help="forget the records imported before")
+        importing.add_argument(
+            "--replace", action="store_true", help="forget the records imported before, if all is read"
+        )
         train = action("train", "train a model, and use it if it does no worse on records held aside")
         train.add_argument("--queue", action="store_true", help="leave the work to a worker")
         action("eval", "score the suggestions on a file of classed records").add_argument("file", type=Path)
@@ -88,7 +90,7 @@ class Command(HrambaCommand):
         readings = {path: read_records(path) for path in options["files"]}
         errors = [error for path, reading in readings.items() for error in self._errors(path, reading)]
         records = labelled_from([record for reading in readings.values() for record in reading.records])
-        if new := import_examples(records, replace=options["replace"] and bool(records)):
+        if new := import_examples(records, replace=options["replace"] and not errors):
             start_redrafting()
         counts = {name: sum(getattr(one, name) for one in readings.values()) for name in ("skipped", "shortened")}
         self._tell(
