@@ -41,6 +41,7 @@ def overview() -> str:
 def _run(arguments: list[str]) -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
     import django
+    from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands
 
@@ -53,9 +54,10 @@ def _run(arguments: list[str]) -> None:
         django.setup()
         if arguments[0] != "help" and arguments[0] not in get_commands():
             _stop(f"There is no command “{arguments[0]}”. “hramba --help” lists them.", WRONG_CALL)
-        if arguments[0] not in PREPARE_NO_HOME and not {"-h", "--help"} & set(arguments):
-            from portal.home import prepare_home
+        from portal.home import check_format, prepare_home
 
+        check_format(settings.HRAMBA_HOME)
+        if arguments[0] not in PREPARE_NO_HOME and not {"-h", "--help"} & set(arguments):
             prepare_home()
         execute_from_command_line(["hramba", *arguments])
         sys.stdout.flush()

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+TOOLS = Path(os.environ.get("TEST_TOOLS", Path.home() / ".cache" / "hramba-tools"))
 
 
 def shared_data(relative=""):
@@ -25,7 +26,7 @@ def program(*names):
 
 def tool(relative):
     """A file that a script in .ci/install put in place, such as a peer's own environment."""
-    path = Path(os.environ.get("TEST_TOOLS", Path.home() / ".cache" / "hramba-tools")) / relative
+    path = TOOLS / relative
     if not path.exists():
         pytest.skip(f"needs {relative}: a script in .ci/install puts it in place")
     return path

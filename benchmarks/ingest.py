@@ -1,0 +1,93 @@
+"""The whole ingest of real pages, beside the bare libraries and the usual Python stack."""
+
+import re
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import tantivy
+import trafilatura
+from lemmagen3 import Lemmatizer
+from resiliparse.extract.html2text import extract_plain_text
+from resiliparse.parse.encoding import bytes_to_str, detect_encoding
+from resiliparse.parse.html import HTMLTree
+from warcio import ArchiveIterator
+
+from benchmarks import corpus
+from benchmarks.measuring import Cost, cost_of, new_installation, size_of, verdict
+from benchmarks.setup import print_table, scratch_folder, shared_data
+
+ROUNDS = 3
+
+
+def bare_text(body: bytes) -> str:
+    tree = HTMLTree.parse(bytes_to_str(body, detect_encoding(body) or "utf-8"))
+    return str(extract_plain_text(tree, main_content=True))
+
+
+def usual_text(body: bytes) -> str:
+    found = trafilatura.bare_extraction(body, with_metadata=True)
+    return f"{found.title} {found.text}" if found else ""
+
+
+def peer(crawl: Path, text_of: Callable[[bytes], str]) -> tuple[float, int]:
+    """CPU seconds and pages: warcio, the given extractor, lemmagen3 and Tantivy."""
+    schema = tantivy.SchemaBuilder().add_text_field("url", stored=True).add_text_field("lemmas").build()
+    writer, lemmatize = (
+        tantivy.Index(schema, path=str(scratch_folder())).writer(num_threads=1),
+        Lemmatizer("sl").lemmatize,
+    )
+    start, pages = time.process_time(), 0
+    with crawl.open("rb") as stream:
+        for record in ArchiveIterator(stream):
+            if record.rec_type == "response":
+                lemmas = " ".join(map(lemmatize, re.findall(r"\w+", text_of(record.content_stream().read()).lower())))
+                writer.add_document(tantivy.Document(url=record.rec_headers["WARC-Target-URI"], lemmas=lemmas))
+                pages += 1
+    writer.commit()
+    writer.wait_merging_threads()
+    return time.process_time() - start, pages
+
+
+def start_up(cores: int) -> Cost:
+    """Starting Python and loading the libraries, which the peers' figures leave out too: an ingest of one page."""
+    page = corpus.write_pages(scratch_folder() / "one.warc.gz", 1)
+    return cost_of(new_installation(), "ingest", page, "--workers", cores, cores=cores)
+
+
+def main() -> None:
+    crawl, floors, wholes, starts = shared_data("slovene/gov.warc.gz"), [], [], []
+    for _ in range(ROUNDS):
+        floors.append(peer(crawl, bare_text))
+        starts.append(start_up(1).cpu)
+        wholes.append(cost_of(installation := new_installation(), "ingest", crawl, "--workers", 1, cores=1).cpu)
+    (floor, pages), usual, ours = min(floors), peer(crawl, usual_text)[0], min(wholes) - min(starts)
+    sizes = [size_of(installation.home / name) for name in ("hramba.sqlite3", "index")]
+    later = cost_of(installation, "catchup").cpu - cost_of(installation, "catchup").cpu
+    rows = {
+        "the floor: warcio, Resiliparse, lemmagen3, Tantivy": (floor, ""),
+        "the usual stack: trafilatura in place of Resiliparse": (usual, ""),
+        "**Hramba's whole ingest, on one worker**": (ours, f"at most 2.5: {verdict(ours <= 2.5 * floor)}"),
+        "the same with the command's start-up": (min(wholes), ""),
+        "what follows in jobs: subjects, templates, graphs, classes": (later, ""),
+    }
+    print_table(
+        [f"gov.warc.gz, {pages:,} pages", "CPU ms a page", "× the floor", "target"],
+        [(name, f"{1000 * cpu / pages:.1f}", f"{cpu / floor:.2f}", target) for name, (cpu, target) in rows.items()],
+    )
+    wall = cost_of(new_installation(), "ingest", crawl).wall
+    print_table(
+        ["gov.warc.gz", "measured"],
+        [
+            ("faster than the usual stack", f"{usual / ours:.1f} ×"),
+            ("pages a second, on all cores, with start-up", f"{pages / wall:.0f}"),
+            *(
+                (name, f"{size / crawl.stat().st_size:.0%} of the WARC, {size / pages / 1000:.1f} kB a page")
+                for name, size in zip(("database", "index"), sizes, strict=True)
+            ),
+        ],
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,27 @@
+"""Ingest, snapshot, reindex and training, killed at 100 seeded random moments."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+from benchmarks.measuring import new_installation
+from benchmarks.setup import print_table
+from tests.kills import KINDS, Trial
+
+KILLS_OF_EACH = 25
+
+
+def kill_often(kind: str) -> tuple[str, int, int, str]:
+    trial, chance = Trial(kind, new_installation()), random.Random(kind)
+    states = [trial.kill_once(chance) for _ in range(KILLS_OF_EACH)]
+    differing = {name for state in states for name in state if state[name] != trial.undisturbed[name]}
+    return kind, len(states), states.count(trial.undisturbed), ", ".join(sorted(differing))
+
+
+def main() -> None:
+    with ThreadPoolExecutor(2) as threads:
+        rows = list(threads.map(kill_often, KINDS))
+    print_table(["killed", "times", "equal to an undisturbed run after a restart", "differing in"], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,112 @@
+"""Kills a command at a seeded random moment, starts again, and compares the archive with an undisturbed one."""
+
+import json
+import random
+import re
+import shutil
+import subprocess
+import time
+
+from benchmarks import corpus
+from tests.sites import Site
+
+KINDS = ("ingest", "snapshot", "reindex", "training")
+PAGES = 600
+RESTART = """
+import io, json
+from django.core.management import call_command
+from django.test import Client
+from django.utils import timezone
+from classify.models import Training
+from ingest.archive.access import Policy
+from ingest.archive.models import ArchiveFile, Capture, Copy, Document, Membership
+from ingest.archive.payloads import open_payload
+from ingest.jobs import outbox, running, scheduling
+from ingest.jobs.models import Job
+from perma.models import Link
+from search.finding import all_hits
+from search.models import Index
+
+def output(*arguments):
+    call_command(*arguments, stdout=(stream := io.StringIO()), stderr=io.StringIO())
+    return stream.getvalue()
+
+client = Client(HTTP_HOST="localhost")
+unresolved = [code for code in {shown} if "lipa" not in client.get(f"/frozen/{{code}}/page", follow=True).text]
+Job.objects.update(due_at=timezone.now())
+scheduling.sweep()
+scheduling.run_first_jobs()
+while job := running.claim("interactive") or running.claim("bulk"):
+    running.run(job)
+if {again}:
+    output(*{again})
+outbox.drain("index")
+crawled = Capture.objects.filter(url__contains=".example/")
+print(json.dumps({{
+    "unresolved": unresolved,
+    "failed": list(Job.objects.exclude(state__in=["done", "waiting"]).values_list("kind", "error")),
+    "captures": sorted(crawled.values_list("id", "sha256", "document_id", "memberships__collection__name")),
+    "files": sorted(ArchiveFile.objects.filter(name="made.warc.gz").values_list("sha256", "complete")),
+    "copies": Copy.objects.count(),
+    "damaged": json.loads(output("verify", "--json"))["damaged"],
+    "links": sorted(set(Link.objects.values_list("url", "state"))),
+    "hits": [sorted(hit.url for hit in all_hits(query, Policy.load())) for query in ("stran OR lipa", {word!r})],
+    "indexes": Index.objects.count(),
+    "model": list(Training.objects.exclude(file="").order_by("-id").values_list("examples", "score")[:1]),
+}}))
+"""
+
+
+class Trial:
+    """One kind of work in one installation, whose home is put back before each kill."""
+
+    def __init__(self, kind, installation):
+        self.installation, self.site, self.before = installation, Site(), installation.folder / "before"
+        self.command = self._prepare(kind, installation.folder)
+        shutil.copytree(installation.home, self.before)
+        self.start_up = self._timed("rule", "list")
+        self.duration = self._timed(*self.command)
+        self.undisturbed = self._restart(shown=[], again=None)
+
+    def kill_once(self, chance):
+        """Gives the archive's state after the restart."""
+        while True:
+            shutil.rmtree(self.installation.home)
+            shutil.copytree(self.before, self.installation.home)
+            process = self.installation.start(*self.command)
+            moment = chance.uniform(min(self.start_up, self.duration / 2), self.duration)
+            try:
+                process.wait(moment)
+            except subprocess.TimeoutExpired:
+                self.installation.kill(process)
+                return self._restart(re.findall(r"/p/(\w{4}-\w{4})", process.log.read_text()), self.command)
+            self.duration = moment  # It ended first, so the machine is quicker now.
+
+    def _prepare(self, kind, folder):
+        if kind == "snapshot":
+            return ["snapshot", *(self.site.add(f"/{at}", f"<title>{at}</title><p>Cveti lipa.</p>") for at in range(2))]
+        if kind == "training":
+            chance, classes = random.Random(0), ["61", "638.1", "796", "94"]
+            records = (
+                {"id": at, "lang": "sl", "title": "", "udc": [classes[at % 4]]}
+                | {"text": " ".join(chance.choices(corpus.WORDS[at % 4 * 30 :][:50], k=12))}
+                for at in range(200)
+            )
+            (folder / "records.jsonl").write_text("\n".join(map(json.dumps, records)))
+            self.installation.run("udc", "import", folder / "records.jsonl")
+            return ["udc", "train"]
+        ingest = ["ingest", str(corpus.write_pages(folder / "made.warc.gz", PAGES)), "--workers", "1"]
+        if kind == "ingest":
+            return ingest
+        self.installation.run(*ingest)
+        return ["reindex"]
+
+    def _timed(self, *command):
+        start = time.monotonic()
+        self.installation.run(*command)
+        return time.monotonic() - start
+
+    def _restart(self, shown, again):
+        return json.loads(
+            self.installation.python(RESTART.format(shown=shown, again=again, word=corpus.WORDS[50] + "o"))
+        )
