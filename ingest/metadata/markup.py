@@ -22,6 +22,7 @@ VALUE_ATTRIBUTES = {
     "time": "datetime",
 }  # fmt: skip
 JSON_WRAPPING = re.compile(r"^\s*(?:(?://|/\*)?\s*(?:<!\[CDATA\[|<!--)\s*(?:\*/)?)")
+STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 CLASSIC_PROPERTIES = {
     "entry-title": "name", "entry-summary": "summary", "published": "published", "updated": "updated",
     "author": "author",
@@ -89,7 +90,7 @@ def json_ld_blocks(tree: Tree) -> list[Any]:
 
 
 def _without_slips(text: str) -> str:
-    text = re.sub(r"(?m)^[ \t]*//.*$", "", text)
+    text = re.sub(r"\A[^[{]*", "", STRING_OR_COMMENT.sub(lambda found: found[1] or "", text))
     return re.sub(r",\s{0,200}(?=[]}])", "", re.sub(r'\\(?![\\"/bfnrtu])', "", text))
 
 

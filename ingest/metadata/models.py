@@ -77,7 +77,7 @@ class Site(models.Model):
     """The resource id of the page at its main address, which stands for the site in search."""
     draft = models.JSONField(default=list)
     drafted_from = models.CharField(max_length=64, default="")
-    """A digest of the pages that the draft was made of."""
+    """The version of the public's access policy under which the draft was made."""
 
 
 class Prefix(models.Model):

@@ -11,7 +11,7 @@ from django.utils import timezone
 from ingest.archive.access import PUBLIC, Policy
 from ingest.archive.models import Document, Resource
 from ingest.jobs.outbox import announce
-from ingest.metadata.models import Drafted, Review, Site
+from ingest.metadata.models import Drafted, Prefix, Review, Site
 from ingest.metadata.statements import (
     UDC,
     Element,
@@ -146,6 +146,9 @@ def mark_changed(resource_ids: Sequence[str]) -> None:
     homes = Site.objects.filter(resource_id__in=resource_ids).values_list("home_id", flat=True)
     documents = Document.objects.filter(resource_id__in=[*resource_ids, *homes])
     announce(documents.values_list("id", flat=True), interactive=True)
+    # A site is listed anew through any of its pages, since its front page may not be archived.
+    for host in Prefix.objects.filter(site__in=resource_ids).values_list("host", flat=True):
+        announce(Document.objects.filter(site=host).values_list("id", flat=True)[:1], interactive=True, to=["listings"])
 
 
 def _drafts_changed(document_ids: Sequence[str]) -> None:

@@ -1,20 +1,30 @@
 """A page's links as relations."""
 
-from ingest.archive.urls import address_of, site_of
+import re
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from ingest.archive.urls import site_of
 from ingest.metadata.statements import EXTERNAL, INTERNAL, Element, Source, Statement
 from ingest.text.content import Content
 
 KEPT_OF_EACH_KIND = 10
 MAX_LINK = 2000
+ORIGIN = re.compile(r"[^/]*//[^/?]*")
+
+_site_at = lru_cache(maxsize=1024)(site_of)
 
 
 def link_relations(content: Content, url: str) -> list[Statement]:
     """Every link but those to the page itself, in the page's order."""
-    site, own = site_of(url), address_of(url)
+    site, own = site_of(url), url.partition("#")[0]
+    # Pasted HTML has no address to resolve links against but the one that it states.
+    links = (content if content.base else replace(content, base=url)).links
     return [
-        Statement(Element.RELATION, link, Source.LINKS, scheme=INTERNAL if host == site else EXTERNAL)
-        for link in content.links
-        if len(link) <= MAX_LINK and (host := site_of(link)) and (host != site or address_of(link) != own)
+        Statement(Element.RELATION, link, Source.LINKS, scheme=INTERNAL if _site_at(origin[0]) == site else EXTERNAL)
+        for link in links
+        if link != own and len(link) <= MAX_LINK and (origin := ORIGIN.match(link)) and _site_at(origin[0])
     ]
 
 

@@ -31,6 +31,7 @@ def site_at(address: str) -> Site:
     resource, _new = Resource.objects.get_or_create(id=identity, defaults=defaults)
     site, _new = Site.objects.get_or_create(resource=resource, defaults={"home_id": resource_id(url)})
     Prefix.objects.create(site=site, url=url, key=_key(url), host=site_of(url))
+    mark_changed([site.resource_id])
     return site
 
 
@@ -48,7 +49,8 @@ def set_addresses(site: Site, addresses: Sequence[str]) -> None:
     site.prefixes.all().delete()
     Prefix.objects.bulk_create(Prefix(site=site, url=url, key=key, host=site_of(url)) for key, url in urls.items())
     site.home_id, site.resource.url, site.resource.key = resource_id(main), main, url_key(main)[:KEY_LENGTH]
-    site.save(update_fields=["home_id"])
+    site.drafted_from = ""
+    site.save(update_fields=["home_id", "drafted_from"])
     site.resource.save(update_fields=["url", "key"])
     mark_changed([site.resource_id, former_home])
 

@@ -10,6 +10,10 @@ UDC = "UDC"
 """The scheme of a subject that is a UDC notation."""
 INTERNAL, EXTERNAL = "internal", "external"
 """The schemes of a relation that is one of the page's links."""
+DCMI_TYPES = (
+    "Collection", "Dataset", "Event", "Image", "InteractiveResource", "MovingImage", "PhysicalObject", "Service",
+    "Software", "Sound", "StillImage", "Text",
+)  # fmt: skip
 
 
 class Element(TextChoices):
@@ -121,3 +125,10 @@ def without_repeats(statements: Iterable[Statement]) -> list[Statement]:
 def in_element_order(statements: Iterable[Statement]) -> list[Statement]:
     order = {element: place for place, element in enumerate(Element)}
     return sorted(statements, key=lambda statement: order[statement.element])
+
+
+def by_element(statements: Iterable[Statement]) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for one in statements:
+        values.setdefault(one.element.value, []).append(one.value)
+    return values

@@ -1,3 +1,157 @@
-from ninja import Router
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from ninja import Field, Query, Router, Schema
+from ninja.errors import HttpError
+
+from ingest.archive.access import Role
+from ingest.archive.urls import resource_id, typed_url
+from ingest.metadata import reviewing
+from ingest.metadata.holdings import Holding, holdings_of
+from ingest.metadata.models import Revision
+from ingest.metadata.statements import Element, by_element, to_json
+from ingest.metadata.typed import check_count, typed_number, typed_statement
+from portal.catalogue import generator
+from portal.catalogue.entries import chosen_resources, entries_of
+from portal.catalogue.queue import queue_all
+from portal.catalogue.records import holding_or_404
+from portal.paging import Window
+from portal.permissions import ApiRole, Request, SignedInRequest
 
 router = Router(tags=["catalogue"])
+LIBRARIAN = ApiRole(Role.LIBRARIAN)
+
+
+class Description(Schema):
+    dc: dict[str, list[str]] = Field(description="Values by element, the best first")
+    statements: list[dict[str, str]] = Field(description="The same values, each with its source")
+
+
+class CatalogueRecord(Description):
+    id: str
+    kind: Literal["page", "site"]
+    url: str
+    approved: bool
+    number: str
+    archived_at: str
+    revision: int
+
+
+class CatalogueRecords(Schema):
+    items: list[CatalogueRecord]
+    count: int
+
+
+class PageToDescribe(Schema):
+    html: str | None = Field(None, description="Without it, the archived page at `url` is described")
+    url: str = ""
+
+
+class TypedValue(Schema):
+    value: str
+    uri: str = Field("", description="The value's entry in an authority file")
+
+
+class RecordDecision(Schema):
+    action: Literal["edit", "approve", "skip"]
+    revision: int = Field(ge=0, lt=2**31, description="As read. If the record has changed since, the answer is 409")
+    elements: dict[Element, list[TypedValue]] = Field({}, description="Each one given replaces all of its values")
+    number: str | None = None
+
+
+class DecidedRecord(CatalogueRecord):
+    batch: UUID = Field(description="What undoes this step")
+
+
+class RecordStep(Schema):
+    number: int
+    action: str
+    changes: list[dict[str, Any]]
+    undone: bool
+    batch: UUID
+    by: str
+    at: datetime
+
+
+class ToQueue(Schema):
+    urls: list[str] = []
+    query: str = ""
+    sites: bool = Field(False, description="Queue each whole site in place of its pages")
+
+
+class Queued(Schema):
+    added: int
+    errors: list[str]
+
+
+def _shown(request: Request, holdings: list[Holding]) -> list[dict[str, Any]]:
+    entries = entries_of(holdings, request.policy)
+    return [
+        entry.as_json() | {"revision": one.review.revision if one.review else 0}
+        for one, entry in zip(holdings, entries, strict=True)
+    ]
+
+
+@router.post("/describe", response=Description, summary="Draft a record without storing it")
+def describe_page(request: Request, page: PageToDescribe) -> dict[str, Any]:
+    if page.html is None:
+        given = generator.given_address(request, page.url, live=False)
+    else:
+        given = generator.given_pasted(page.html, page.url)
+    statements = generator.described(request, given).statements
+    return {"dc": by_element(statements), "statements": to_json(statements)}
+
+
+@router.get("/records", response=CatalogueRecords, summary="Records of pages and sites")
+def list_records(
+    request: Request,
+    window: Query[Window.Input],
+    state: Literal["all", "approved", "draft"] = "all",
+    collection: str = "",
+    kind: Literal["", "page", "site"] = "",
+    url: str = "",
+) -> dict[str, Any]:
+    resources = chosen_resources(request.policy, state, collection, kind)
+    resources = resources.filter(id=resource_id(typed_url(url))) if url else resources
+    ids = list(resources.order_by("id").values_list("id", flat=True)[window.offset : window.offset + window.limit])
+    return {"items": _shown(request, holdings_of(ids, request.policy)), "count": resources.count()}
+
+
+@router.get("/records/{record_id}", response=CatalogueRecord, summary="One record")
+def read_record(request: Request, record_id: str) -> dict[str, Any]:
+    return _shown(request, [holding_or_404(request, record_id)])[0]
+
+
+@router.post("/records/{record_id}/steps", response=DecidedRecord, auth=LIBRARIAN, summary="Edit, approve or skip")
+def decide_record(request: SignedInRequest, record_id: str, decision: RecordDecision) -> dict[str, Any]:
+    holding_or_404(request, record_id)
+    check_count(sum(map(len, decision.elements.values())))
+    elements = {
+        element: [typed_statement(element, one.value, one.uri) for one in values if one.value.strip()]
+        for element, values in decision.elements.items()
+    }
+    edit = reviewing.Edit(decision.revision, elements, decision.number and typed_number(decision.number))
+    try:
+        action = Revision.Action(decision.action)
+        batch = reviewing.decide(record_id, action, edit, by=request.user.username, policy=request.policy)
+    except reviewing.Conflict as conflict:
+        raise HttpError(409, str(conflict)) from None
+    return _shown(request, [holding_or_404(request, record_id)])[0] | {"batch": batch}
+
+
+@router.get("/records/{record_id}/steps", response=list[RecordStep], auth=LIBRARIAN, summary="A record's history")
+def record_history(request: SignedInRequest, record_id: str) -> list[Revision]:
+    review = holding_or_404(request, record_id).review
+    return list(review.history.order_by("-number")) if review else []
+
+
+@router.post("/review/undo/{batch}", response=list[str], auth=LIBRARIAN, summary="Undo a step; gives its records' ids")
+def undo_step(request: SignedInRequest, batch: UUID) -> list[str]:
+    return reviewing.undo(batch, by=request.user.username, policy=request.policy)
+
+
+@router.post("/review/queue", response=Queued, auth=LIBRARIAN, summary="Put pages or sites into the review queue")
+def queue_records(request: SignedInRequest, wanted: ToQueue) -> dict[str, Any]:
+    added, errors = queue_all(wanted.urls, wanted.query, request.policy, sites=wanted.sites)
+    return {"added": added, "errors": errors}

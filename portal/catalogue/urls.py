@@ -1,3 +1,20 @@
-from django.urls import URLPattern
+from django.urls import path, re_path
 
-urlpatterns: list[URLPattern] = []
+from portal.catalogue import generator, queue, records, review
+from portal.catalogue.oai.views import oai
+
+RESOURCE = r"(?P<resource_id>[0-9a-f]{20})"
+
+urlpatterns = [
+    path("generator", generator.generator, name="generator"),
+    path("generator/record", generator.generated, name="generated"),
+    path("records", records.records, name="records"),
+    path("records/export", records.export, name="export-records"),
+    re_path(rf"^records/{RESOURCE}$", records.record, name="record"),
+    path("review", queue.queue, name="review"),
+    path("review/add", queue.add, name="review-add"),
+    path("review/approve", queue.approve_many, name="review-approve"),
+    path("review/undo", queue.undo, name="review-undo"),
+    re_path(rf"^review/{RESOURCE}$", review.review, name="review-record"),
+    path("oai", oai, name="oai"),
+]

@@ -6,17 +6,13 @@ from itertools import islice
 
 from ingest.metadata.drafting.site_names import SiteNames
 from ingest.metadata.languages import language_tag
-from ingest.metadata.statements import Element, Source, Statement
+from ingest.metadata.statements import DCMI_TYPES, Element, Source, Statement
 from ingest.metadata.strings import is_placeholder, words_of
 from ingest.text.content import Content
 from ingest.text.languages import detect
 
 MAX_KEYWORDS = 30
 ENOUGH_TO_TELL = 600
-DCMI_TYPES = (
-    "Collection", "Dataset", "Event", "Image", "InteractiveResource", "MovingImage", "PhysicalObject", "Service",
-    "Software", "Sound", "StillImage", "Text",
-)  # fmt: skip
 TYPES = {name.lower(): name for name in DCMI_TYPES} | {
     "videoobject": "MovingImage", "video": "MovingImage", "audioobject": "Sound", "podcastepisode": "Sound",
     "music": "Sound", "softwareapplication": "Software",

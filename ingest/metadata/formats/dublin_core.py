@@ -38,26 +38,6 @@ def _shown(statement: Statement) -> str:
     return f"info:eu-repo/classification/udc/{statement.value}" if statement.scheme == UDC else statement.value
 
 
-def by_element(statements: Iterable[Statement]) -> dict[str, list[str]]:
-    values: dict[str, list[str]] = {}
-    for one in statements:
-        values.setdefault(one.element.value, []).append(one.value)
-    return values
-
-
-def as_json(entry: Entry) -> dict[str, Any]:
-    facts = {
-        "id": entry.id,
-        "kind": "site" if entry.is_site else "page",
-        "url": entry.url,
-        "approved": entry.approved,
-        "number": entry.number,
-        "archived_at": entry.archived_at,
-    }
-    values = {"dc": by_element(entry.statements), "statements": [one.as_json() for one in entry.statements]}
-    return facts | values if entry.id else values
-
-
 def spreadsheet(entries: Iterable[Entry]) -> Iterator[str]:
     header = ["id", "kind", "state", "number", "url", "archived_at", *Element.values, "udc"]
     return csv_lines(header, map(_row, entries))

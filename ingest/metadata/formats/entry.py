@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Any
 
 from django.utils import timezone
 
-from ingest.metadata.statements import UDC, Element, Source, Statement
+from ingest.metadata.statements import UDC, Element, Source, Statement, by_element, to_json
 from ingest.metadata.strings import tidy
+
+NO_ADDRESS = "http://page.invalid/"
+"""Stands for a page without an address while its markup is read."""
 
 
 @dataclass(slots=True)
@@ -24,10 +28,13 @@ class Entry:
     """The record's own."""
     archived_at: str = ""
     """The address of the archived copy: a permanent link, a capture or a timeline."""
+    triples: bytes = b""
+    """What else is known of the page, as N-Triples."""
 
     def __post_init__(self) -> None:
         # XML and MARC cannot hold control characters, whoever put them in a value.
-        tidied = (replace(one, value=tidy(one.value)) for one in self.statements if one.source is not Source.CLASSIFIER)
+        decided = (one for one in self.statements if one.source is not Source.CLASSIFIER)
+        tidied = (one if (value := tidy(one.value)) == one.value else replace(one, value=value) for one in decided)
         self.statements = [one for one in tidied if one.value]
         self.url = tidy(self.url)
 
@@ -49,3 +56,10 @@ class Entry:
     def year(self) -> str:
         year = self.first(Element.DATE)[:4]
         return year if len(year) == 4 and year.isascii() and year.isdecimal() else ""
+
+    def as_json(self) -> dict[str, Any]:
+        values = {"dc": by_element(self.statements), "statements": to_json(self.statements)}
+        if not self.id:
+            return values
+        identity = {"id": self.id, "kind": "site" if self.is_site else "page", "url": self.url}
+        return identity | {"approved": self.approved, "number": self.number, "archived_at": self.archived_at} | values

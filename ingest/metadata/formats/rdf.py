@@ -7,13 +7,15 @@ from urllib.parse import quote
 from rdflib import DC, DCTERMS, FOAF, RDFS, XSD, BNode, Graph, Literal, Namespace, URIRef
 
 from ingest.archive.urls import URL_PUNCTUATION
-from ingest.metadata.formats.entry import Entry
+from ingest.metadata.formats.entry import NO_ADDRESS, Entry
 from ingest.metadata.statements import UDC, Element, Source, Statement
 from ingest.metadata.strings import tidy
 
 Triple = tuple[URIRef | BNode, URIRef, URIRef | Literal]
 SCHEMA = Namespace("http://schema.org/")
 POINTING = (Element.RELATION, Element.SOURCE, Element.RIGHTS)
+XML_NAME_AT_END = re.compile(r"[/#:][A-Za-z_][\w.-]*$")
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#]\S*)?", re.ASCII)
 
 
@@ -26,7 +28,10 @@ def iri(url: str) -> URIRef:
 
 def record_triples(url: str, statements: Iterable[Statement]) -> Iterator[Triple]:
     """Suggested classes are left out. A value with an authority URI also gives that URI, by DCMI's terms."""
-    page = iri(url) if url else BNode()
+    return _about_page(iri(url), statements)
+
+
+def _about_page(page: URIRef | BNode, statements: Iterable[Statement]) -> Iterator[Triple]:
     for one in statements:
         if one.source is Source.CLASSIFIER or not (value := tidy(one.value)):
             continue
@@ -44,8 +49,12 @@ def graph_of(entries: Iterable[Entry]) -> Graph:
     for prefix, namespace in (("dc", DC), ("dcterms", DCTERMS), ("foaf", FOAF), ("schema", SCHEMA)):
         graph.bind(prefix, namespace)
     for entry in entries:
-        for triple in (*record_triples(entry.url, entry.statements), *_about_record(entry)):
+        page = iri(entry.url) if entry.url else BNode()
+        for triple in (*_about_page(page, entry.statements), *_about_record(entry)):
             graph.add(triple)
+        for subject, predicate, value in Graph().parse(data=entry.triples, format="nt") if entry.triples else ():
+            if str(value).strip():
+                graph.add((page if subject == URIRef(NO_ADDRESS) else subject, predicate, value))
     return graph
 
 
@@ -68,4 +77,9 @@ def serialised(graph: Graph, syntax: str) -> str:
         return graph.serialize(format=syntax, context=context, indent=2) + "\n"
     if syntax == "nt":
         return "".join(f"{line}\n" for line in sorted(graph.serialize(format=syntax).split("\n")) if line)
+    if syntax == "xml":
+        # RDF/XML cannot write a property whose URI does not end in a name, nor a control character.
+        for triple in list(graph):
+            if not XML_NAME_AT_END.search(str(triple[1])) or NOT_XML.search(str(triple[2])):
+                graph.remove(triple)
     return graph.serialize(format=syntax)

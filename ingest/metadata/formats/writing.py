@@ -24,6 +24,10 @@ class Format:
     extension: str
     write: Callable[[Entries], Iterator[bytes]]
 
+    @property
+    def content_type(self) -> str:
+        return f"{self.media_type}; charset=utf-8" if self.media_type.startswith("text/") else self.media_type
+
 
 def format_named(name: str, among: Iterable[str]) -> Format:
     names = list(among)
@@ -33,9 +37,7 @@ def format_named(name: str, among: Iterable[str]) -> Format:
 
 
 def _json(entries: Entries) -> Iterator[bytes]:
-    from ingest.metadata.formats.dublin_core import as_json
-
-    return (f"{json.dumps(as_json(entry), ensure_ascii=False)}\n".encode() for entry in entries)
+    return (f"{json.dumps(entry.as_json(), ensure_ascii=False)}\n".encode() for entry in entries)
 
 
 def _html(entries: Entries) -> Iterator[bytes]:

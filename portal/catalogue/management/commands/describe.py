@@ -1,0 +1,86 @@
+"""Draft the Dublin Core record of files or addresses, and store nothing."""
+
+import gzip
+import re
+import sys
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from ingest.archive.access import PUBLIC, Policy
+from ingest.archive.urls import typed_url
+from ingest.commands import HrambaCommand
+from ingest.extraction.library import resolved
+from ingest.extraction.profiles import read_template, source_in
+from ingest.extraction.templates import Template
+from ingest.metadata.formats.entry import Entry
+from ingest.metadata.formats.writing import FORMATS, RDF_SYNTAXES
+from ingest.refusal import Refusal
+from portal.catalogue import describing
+from portal.catalogue.describing import Describer, Description, Given
+
+ADDRESS = re.compile(r"\s*(https?://|www\.|[\w-]+(\.[\w-]+)+(:\d+)?/)", re.IGNORECASE)
+
+
+class Command(HrambaCommand):
+    help = __doc__
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("inputs", nargs="+", metavar="FILE|URL", help="“-” reads standard input")
+        parser.add_argument("--url", default="", help="the address that the file came from")
+        parser.add_argument("--template", type=Path, metavar="FILE", help="in place of the one saved for the address")
+        parser.add_argument("--format", type=str.lower, choices=list(FORMATS), default="json")
+        parser.add_argument("--live", action="store_true", help="fetch an address even if the archive holds it")
+
+    def handle(self, *, inputs: list[str], url: str, template: Path | None, live: bool, **options: Any) -> None:
+        name = "json" if options["json"] else options["format"]
+        self.url, self.live, self.as_json, self.failed = url and typed_url(url), live, name == "json", 0
+        describer = Describer.in_force(template and _template_in(template), with_graph=name in RDF_SYNTAXES)
+        described = self._described(inputs, describer)
+        if self.as_json:
+            for source, one in described:
+                found = {"template": one.extraction.as_json()} if one.extraction else {}
+                self.write_json({"input": source} | Entry(one.url, one.statements).as_json() | found)
+        else:
+            entries = [Entry(one.url, one.statements, triples=one.triples) for _source, one in described]
+            sys.stdout.buffer.writelines(FORMATS[name].write(entries) if entries else ())
+        self.exit_if_failed(self.failed)
+
+    def _described(self, inputs: Sequence[str], describer: Describer) -> Iterator[tuple[str, Description]]:
+        for source in inputs:
+            shown = source.encode(errors="replace").decode()
+            try:
+                description = describer.describe(self._given(source), trusting_html=True)
+            except Refusal as refusal:
+                self.failed += 1
+                self.warn(f"{shown}: {refusal}")
+                if self.as_json:
+                    self.write_json({"input": shown, "dc": {}, "error": str(refusal)})
+                continue
+            for breach in description.extraction.breaches if description.extraction else ():
+                self.warn(f"{shown}: {breach.message}")
+            yield shown, description
+
+    def _given(self, source: str) -> Given:
+        if ADDRESS.match(source) and not Path(source[:255]).exists():
+            url = typed_url(source)
+            archived = None if self.live else describing.given_archived(url, Policy.load(PUBLIC))
+            return archived or describing.given_live(url)
+        try:
+            with sys.stdin.buffer if source == "-" else Path(source).open("rb") as file:
+                zipped = file.peek(2).startswith(b"\x1f\x8b")  # type: ignore[attr-defined]
+                body = (gzip.open(file) if zipped else file).read(describing.MAX_FILE + 1)  # noqa: SIM115
+        except (OSError, EOFError, ValueError, zlib.error) as error:
+            raise Refusal(f"It cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+        return describing.given_file(body, source, self.url)
+
+
+def _template_in(path: Path) -> Template:
+    try:
+        with path.open("rb") as file:
+            return resolved(read_template(source_in(file, str(path))))
+    except OSError as error:
+        raise Refusal(f"{path} cannot be read: {error.strerror}.") from None

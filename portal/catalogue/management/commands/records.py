@@ -1,0 +1,34 @@
+"""Export the public records as CSV, MARC 21, UNIMARC, N-Triples or Dublin Core."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from ingest.archive.access import PUBLIC, Policy
+from ingest.archive.storage import written_whole
+from ingest.commands import HrambaCommand
+from ingest.metadata.formats.writing import EXPORTED, FORMATS
+from portal.catalogue.entries import STATES, all_entries, chosen_resources
+
+
+class Command(HrambaCommand):
+    help = __doc__
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--format", type=str.lower, choices=EXPORTED, default="csv")
+        parser.add_argument("--state", type=str.lower, choices=STATES, default="all")
+        parser.add_argument("--collection", default="", metavar="NAME")
+        parser.add_argument("--kind", type=str.lower, choices=["page", "site"], default="")
+        parser.add_argument("--output", type=Path, metavar="FILE", help="in place of standard output")
+
+    def handle(self, *, state: str, collection: str, kind: str, output: Path | None, **options: Any) -> None:
+        policy = Policy.load(PUBLIC)
+        entries = all_entries(chosen_resources(policy, state, collection, kind), policy)
+        parts = FORMATS["json" if options["json"] else options["format"]].write(entries)
+        if output is None:
+            sys.stdout.buffer.writelines(parts)
+            return
+        with written_whole(output) as file:
+            file.writelines(parts)
