@@ -1,12 +1,13 @@
 """What indexing costs a page of a real crawl, and how long a search takes over 100,000 documents, by HTTP."""
 
-import html
 import random
 import statistics
 import sys
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import httpx
 
@@ -26,17 +27,62 @@ def real_sentences() -> list[str]:
     return sorted({line for line in lines if 60 < len(line) < 300})
 
 
-def made_pages(sentences: list[str], count: int) -> Iterator[bytes]:
-    """Real sentences in a seeded order. Sites differ in size, and a fifth of the pages are versions of another."""
-    from tests import warcs
+def add_made_pages(sentences: list[str], count: int) -> None:
+    """Real sentences in a seeded order. Sites differ in size, and a fifth of the pages are versions of another.
 
-    chance, url = random.Random(1), "https://s1.example/"
-    for number in range(count):
-        if chance.random() > VERSIONED:
-            url = f"https://s{int(SITES ** chance.random())}.example/{number % 17}/{number}"
-        title, *text = map(html.escape, chance.sample(sentences, SENTENCES + 1))
-        body = f"<title>{title[:60]}</title><main><p>{' '.join(text)} {number}</p></main>"
-        yield warcs.response(url, body, time=f"{chance.randint(2005, 2024)}{chance.randint(1, 12):02}")
+    They go straight into the database, since reading them from a WARC file would take most of the time.
+    """
+    from django.db import transaction
+
+    from ingest.archive.models import Capture, Membership
+    from ingest.rows import parts_of
+    from ingest.text.analysis import analyse_all
+    from ingest.text.content import Content, Passage
+    from search.engines import current_engine
+    from search.following import write
+    from search.models import Index
+
+    passages, titles = analyse_all(sentences, "sl"), analyse_all([one[:60] for one in sentences], "sl")
+    chance, example, site, path = random.Random(1), Membership.objects.earliest("id"), 1, ""
+    for numbers in parts_of(range(count), 5_000):
+        rows: dict[Any, list[dict[str, Any]]] = defaultdict(list)
+        for number in numbers:
+            if chance.random() > VERSIONED:
+                site, path = int(SITES ** chance.random()), f"{number % 17}/{number}"
+            title, text = chance.choice(titles), chance.sample(passages, SENTENCES)
+            main = Passage(*(" ".join(getattr(one, part) for one in text) for part in ("text", "forms", "lemmas")))
+            when = datetime(chance.randint(2005, 2024), chance.randint(1, 12), 1, tzinfo=UTC)
+            _page_rows(rows, f"{number:032}", f"s{site}", path, when, Content("lemmagen", "sl", title, main, Passage()))
+        shared = {
+            Capture: {"volume_id": example.capture.volume_id},
+            Membership: {"collection_id": example.collection_id},
+        }
+        with transaction.atomic():
+            for model, values in rows.items():
+                _insert(model, values, shared.get(model, {}))
+        write(current_engine(), Index.objects.get(), [f"{number:032}" for number in numbers])
+
+
+def _page_rows(
+    rows: dict[Any, list[dict[str, Any]]], pk: str, name: str, path: str, when: datetime, content: Any
+) -> None:
+    from ingest.archive.models import Capture, Document, Membership, Resource
+
+    resource, site = f"{name}/{path}", f"{name}.example"
+    place = {"url": f"https://{site}/{path}", "key": f"example,{name})/{path}"}
+    text = {"kind": "html", "language": "sl", "title": content.title.text, "content": content.pack()}
+    rows[Resource].append({"id": resource, **place})
+    rows[Document].append({"id": pk, "resource_id": resource, "site": site, **place, **text})
+    rows[Capture].append({"id": pk, "document_id": pk, "site": site, "time": when, **place})
+    rows[Membership].append({"capture_id": pk})
+
+
+def _insert(model: Any, values: list[dict[str, Any]], shared: dict[str, Any]) -> None:
+    from ingest.rows import insert_rows
+
+    fields = [field for field in model._meta.concrete_fields if not (field.null or field.primary_key)]
+    usual = {field.attname: 0 if field.get_default() is None else field.get_default() for field in fields} | shared
+    insert_rows(model, list(usual | values[0]), [list((usual | row).values()) for row in values])
 
 
 def queries(sentences: list[str]) -> dict[str, list[str]]:
@@ -77,13 +123,13 @@ def timings(address: str, asked: list[str]) -> tuple[list[float], list[int]]:
 
 
 def report(home: Path, sentences: list[str]) -> None:
-    from tests.installations import Installation, wait_for
+    from tests.installations import Installation
 
     installation = Installation(scratch_folder())
     installation.env["HRAMBA_HOME"] = str(home)
     try:
         installation.serve()
-        wait_for(lambda: timings(installation.local, ["hiša"] * 10))
+        timings(installation.local, ["hiša"] * 10)  # Each process loads its lemmatisers on its first search.
         measured = {kind: timings(installation.local, asked) for kind, asked in queries(sentences).items()}
     finally:
         installation.stop()
@@ -112,10 +158,8 @@ def main() -> None:
     ingest_paths([shared_data("slovene/gov.warc.gz")], Intake(workers=1))
     documents, cost = indexing_cost()
     print_table(("pages of gov.warc.gz", "indexing, CPU ms a page"), [(documents, f"{cost:.2f}")])
-    sentences, crawl = real_sentences(), scratch_folder() / "made.warc"
-    with crawl.open("wb") as file:
-        file.writelines(made_pages(sentences, count - documents))
-    ingest_paths([crawl], Intake(in_place=True))
+    sentences = real_sentences()
+    add_made_pages(sentences, count - documents)
     Change.objects.all().delete()  # The server would otherwise be drafting subjects while it is timed.
     report(home, sentences)
 

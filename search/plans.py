@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ingest.archive.access import Policy
 from search.engines import current_engine
-from search.engines.clauses import EVERYTHING, AllOf, Clause, Scored, all_of, any_of
+from search.engines.clauses import AllOf, Clause, Scored, all_of, any_of
 from search.engines.interface import ZONES, Reader
 from search.filters import filter_clause
 from search.indexes import live_index
@@ -13,7 +13,7 @@ from search.query.periods import ALWAYS, Period
 from search.query.tree import Either, Filter, Node, Not, Query, Text, leaves
 from search.sight import Sight
 from search.vocabulary import Vocabulary
-from search.wording import RECORD, Word, exact_first, text_clause, typed_words, words_of
+from search.wording import RECORD, Word, exact_first, text_clause, typed_words, words_of, zones_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,13 +68,14 @@ def plan_for(typed: str, policy: Policy, *, readable: bool = False) -> Plan | No
     vocabulary = Vocabulary(index)
     vocabulary.look_up(all_words)
     words = {text: words_of(text, vocabulary) for text in texts}
-    wanted = [word for leaf, negated in found if isinstance(leaf, Text) and not negated for word in words[leaf]]
+    sought = [leaf for leaf, negated in found if isinstance(leaf, Text) and not negated]
+    wanted = [word for text in sought for word in words[text]]
 
     def compiled(zones: tuple[str, ...]) -> Clause:
         by_leaf: dict[Text | Filter, Clause] = {text: text_clause(text, words[text], zones) for text in texts}
         clause = _clause(query.root, {**by_leaf, **filters})
-        if len(wanted) == 1 and wanted[0].lemmas and clause != EVERYTHING:
-            return AllOf((clause,), better=(exact_first(wanted[0], (texts[0].zone,) if texts[0].zone else zones),))
+        if len(wanted) == 1 and wanted[0].lemmas:
+            return AllOf((clause,), better=(exact_first(wanted[0], zones_of(sought[0], zones)),))
         return clause
 
     reader = engine.reader(index.name)

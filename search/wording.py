@@ -69,8 +69,15 @@ def words_of(text: Text, vocabulary: Vocabulary) -> list[Word]:
     return words
 
 
+def zones_of(text: Text, open_zones: tuple[str, ...]) -> tuple[str, ...]:
+    asked = "main" if text.zone == "text" else text.zone
+    return tuple(zone for zone in open_zones if asked in ("", zone))
+
+
 def text_clause(text: Text, words: list[Word], zones: tuple[str, ...]) -> Clause:
-    zones = (text.zone,) if text.zone else zones
+    zones = zones_of(text, zones)
+    if not zones:
+        return NOTHING
     if len(words) < 2 or words[-1].prefix:
         return all_of(_word_clause(word, zones) for word in words) if words else NOTHING
     if text.within is None:

@@ -11,7 +11,7 @@ from search.query.periods import SPACED_DATE
 from search.query.tree import Filter, Text
 
 MAX_DISTANCE = 100
-ZONES = ("title", "creator", "subject")
+ZONES = ("title", "text", "creator", "subject")
 DATES = ("from", "to")
 FILTERS = ("site", "host", "url", "lang", "type", "collection", "udc", "udc-approved", "udc-suggested", *DATES)
 QUOTES = '"»«„“”‟›‹＂'

@@ -12,7 +12,7 @@ class Text:
 
     text: str
     zone: str = ""
-    """`title`, `creator` or `subject`; empty for anywhere."""
+    """`title`, `text`, `creator` or `subject`; empty for anywhere."""
     exact: bool = False
     prefix: bool = False
     within: int | None = None

@@ -98,7 +98,7 @@ def test_closed_text_cannot_be_probed_by_exclusion_spelling_help_or_facets(archi
     assert archive.search("tajnicamaa").suggestion == "tajnicama"
     rule = add_rule("url", "https://primer.example/record", "record_only")
     add_rule("domain", "skrito.example", "hide")
-    assert names(archive.search("pogodba")) == []
+    assert names(archive.search("pogodba OR text:pogodba")) == []
     assert sorted(names(archive.search("novica -pogodba"))) == ["open", "record"]
     assert archive.search("pogodab").suggestion is archive.search("tajnicamaa").suggestion is None
     assert archive.search("https://skrito.example/").address is None

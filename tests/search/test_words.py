@@ -93,6 +93,8 @@ def test_the_query_language(archive, engine):
         "title:knji*": "a",
         "title:=hiše": "",
         "piškotek": "c",
+        "text:piškotek OR text:hiša": "b",
+        'text:"mestne knjižnice"': "a",
         "": "a b c d",
         "main:reka* {a TO z} [x] ^2 \\": "",
     }
