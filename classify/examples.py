@@ -15,7 +15,7 @@ from ingest.refusal import Refusal
 from ingest.rows import parts_of
 from ingest.text.languages import detect
 
-MAX_IMPORTED = 200_000
+MAX_IMPORTED = 100_000
 
 _loaded: tuple[object, tuple[Labelled, ...]] = (None, ())
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from classify.entries import Entry
 from classify.notation import MAX_DEPTH, digits_of, lineage
-from classify.outline import outline
+from classify.outline import NEUTRAL, outline
 from classify.scheme import Scheme
 from classify.texts import Text
 from ingest.text import lemmagen
@@ -23,7 +23,8 @@ STEMS = {6: 0.3, 4: 0.08}
 MOST_FOR_A_TERM = 2
 DOUBT = 1.8
 """With this much evidence a class without rivals is as likely as not."""
-SURE = 0.97
+SURE = 0.88
+"""Words alone never make a class certain: a cataloguer may file the text under another of its sides."""
 CLOSE_TO = {"hr": "sl", "bs": "sl", "sr": "sl"}
 _RANGE = re.compile(r"([0-9.]+)/([0-9.]+)")
 
@@ -103,6 +104,8 @@ def lexicon_of(scheme: Scheme, language: str) -> Lexicon:
 
 
 def _stems(lemma: str) -> list[tuple[str, float]]:
+    if lemma in NEUTRAL:
+        return []
     return [(lemma, 1), *((lemma[:length] + "*", weight) for length, weight in STEMS.items() if len(lemma) >= length)]
 
 

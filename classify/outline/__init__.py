@@ -16,6 +16,17 @@ LANGUAGE_AUXILIARIES = {
     "sl": "=163.6", "fi": "=511.111", "hu": "=511.141", "tr": "=512.161",
 }  # fmt: skip
 
+NEUTRAL = frozenset(
+    """
+    analiza članek diplomski dobrodošel domov informacija magistrski metoda model namen odnos piškotek podatek področje
+    pomen pravi primer primerjava prispevek proces program raziskati raziskava raziskovati razvoj rezultat sistem
+    spleten statističen statistično stran študija uporaba uporabnik vloga vpliv vprašalnik vsebina vzorec značilnost
+    analysis approach aspect based case cookie effect evaluation factor home method page paper proceeding report
+    result review role seminar site study symposium use website welcome
+    """.split()  # noqa: SIM905 - as a list it would take sixty lines
+)
+"""Lemmas of any paper or any site. Alone they say nothing of a subject, however like a class's words they are."""
+
 
 @cache
 def outline() -> tuple[Entry, ...]:

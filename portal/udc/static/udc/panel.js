@@ -26,7 +26,8 @@
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && event.target === part("typed")) return part("heading").focus();
     const typing = event.target.closest("textarea, select, input:not([type=checkbox]), [contenteditable]");
-    if (typing || event.repeat || event.ctrlKey || event.altKey || event.metaKey) return;
+    const switchedOff = document.querySelector("[data-keys] input")?.checked === false;
+    if (typing || switchedOff || event.repeat || event.ctrlKey || event.altKey || event.metaKey) return;
     // With Shift, each keyboard has other signs on the digits' keys.
     const digit = event.code.match(/^(?:Digit|Numpad)([1-5])$/)?.[1];
     const button = (name, place) => panel.querySelectorAll(`button[name=${name}]`)[place - 1];
