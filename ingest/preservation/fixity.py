@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from django.conf import settings
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -33,13 +34,13 @@ class Fixity:
 
 def fixity_of(capture: Capture) -> Fixity:
     """A revisit is as sound as its own record and its original's."""
-    ids = _records_of(capture)
+    ids = [capture.id, capture.original_id or capture.id]
     files = set(Capture.objects.filter(id__in=ids).values_list("volume__file", flat=True))
     checks = list(Verification.objects.filter(file__in=files, latest=True).defer("damage", "doubts"))
     checked_at = min((one.at for one in checks), default=None)
     if not all(one.found_sha256 for one in checks):
         return Fixity(State.DAMAGED, checked_at, _("Its archive file could not be read."))
-    if Damage.objects.filter(capture__in=ids).exists():
+    if _is_damaged(capture):
         return Fixity(State.DAMAGED, checked_at, _damage_message())
     if len(checks) < len(files) or not files:
         return Fixity(State.UNCHECKED)
@@ -49,7 +50,7 @@ def fixity_of(capture: Capture) -> Fixity:
 
 def refuse_if_damaged(capture: Capture) -> None:
     """Reading a payload checks it too, but neither its headers nor, before it is sent, a part of a large one."""
-    if Damage.objects.filter(capture__in=_records_of(capture)).exists():
+    if _is_damaged(capture):
         raise Damaged(_damage_message())
 
 
@@ -71,8 +72,12 @@ def check() -> Check:
     return Check(_("Fixity"), not names, fault if names else _("No check has found damage."))
 
 
-def _records_of(capture: Capture) -> list[str]:
-    return [capture.id, capture.original_id] if capture.original_id else [capture.id]
+def _is_damaged(capture: Capture) -> bool:
+    # Every replayed payload asks this, and the ORM would take several times as long.
+    with connection.cursor() as cursor:
+        ids = [capture.id, capture.original_id]
+        cursor.execute(f"SELECT 1 FROM {Damage._meta.db_table} WHERE capture_id IN (%s, %s)", ids)
+        return cursor.fetchone() is not None
 
 
 def _damage_message() -> str:

@@ -14,7 +14,7 @@ from ingest.archive.access import Policy
 from ingest.archive.fields import begins_with
 from ingest.archive.lookup import captures_of
 from ingest.archive.models import Capture
-from ingest.archive.times import parse_timestamp, timestamp_of
+from ingest.archive.times import timestamp_of
 from ingest.archive.urls import KEY_LENGTH, prefix_key, url_key
 from ingest.refusal import Refusal
 from perma.replay.cdx_queries import CdxQuery, Line
@@ -35,13 +35,18 @@ def page_count(query: CdxQuery, policy: Policy) -> dict[str, int]:
 def cdx_lines(query: CdxQuery, policy: Policy) -> Iterator[str]:
     """Refuses at once, and reads the database only as the lines are taken."""
     rows = _rows(query, _captures(query, policy))
-    lines: Iterator[Line] = (line for line in map(_line, rows) if all(test(line) for test in query.filters))
+    if query.filters:
+        rows = (row for row in rows if _passes(_line(row), query))
     if digits := query.collapse_time:
-        runs = groupby(lines, key=lambda line: (line["urlkey"], line["timestamp"][:digits], line.get("status")))
-        lines = (next(run) for _key, run in runs)
+        runs = groupby(rows, key=lambda row: (row.key, timestamp_of(row.time)[:digits], row.status))
+        rows = (next(run) for _key, run in runs)
     if time := query.closest:
-        lines = iter(heapq.nsmallest(query.limit, lines, lambda line: abs(parse_timestamp(line["timestamp"]) - time)))
-    return (_written(line, query) for line in islice(lines, query.limit))
+        rows = iter(heapq.nsmallest(query.limit, rows, lambda row: abs(row.time.replace(microsecond=0) - time)))
+    return (_written(_line(row), query) for row in islice(rows, query.limit))
+
+
+def _passes(line: Line, query: CdxQuery) -> bool:
+    return all(test(line) for test in query.filters)
 
 
 def _captures(query: CdxQuery, policy: Policy) -> QuerySet[Capture]:
@@ -64,8 +69,8 @@ def _keys(query: CdxQuery) -> Q:
     return begins_with(prefix_key(query.url)[:KEY_LENGTH])
 
 
-def _rows(query: CdxQuery, captures: QuerySet[Capture]) -> Iterator[tuple[Any, ...]]:
-    rows = captures.values_list(*COLUMNS)
+def _rows(query: CdxQuery, captures: QuerySet[Capture]) -> Iterator[Any]:
+    rows = captures.values_list(*COLUMNS, named=True)
     if query.page is not None:
         size = query.page_size * LINES_IN_A_BLOCK
         rows = rows[query.page * size : (query.page + 1) * size]

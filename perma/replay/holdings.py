@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
@@ -18,6 +18,7 @@ from ingest.archive.times import parse_timestamp
 from ingest.archive.urls import KEY_LENGTH, address_of, url_key
 from ingest.preservation.fixity import refuse_if_damaged
 from perma.replay.absences import Absent, Purged, Withheld, absence_of
+from perma.replay.shortcut import plainly_nearest, posted_prefix
 
 MAX_REDIRECTS = 10
 MAX_VARIANTS = 200
@@ -36,11 +37,17 @@ def time_meant(digits: str) -> datetime:
 @dataclass(frozen=True, slots=True)
 class Holdings:
     policy: Policy
-    among: QuerySet[Capture] = field(default_factory=lambda: Capture.objects.all())
-    """The whole archive, or the frozen captures of a permanent link."""
+    frozen: QuerySet[Capture] | None = None
+    """The captures of a permanent link, in place of the whole archive."""
+
+    @property
+    def among(self) -> QuerySet[Capture]:
+        return Capture.objects.all() if self.frozen is None else self.frozen
 
     def find(self, url: str, time: datetime, *, named: bool = False) -> Capture:
         """The nearest readable capture. With `named`, one of that very second is refused rather than passed over."""
+        if self.frozen is None and (plain := plainly_nearest(url, time)) and self.policy.decide(plain).readable:
+            return plain
         found = list(candidates(url, time, self.among))
         chosen = next(iter(found), None)
         if chosen and not self.policy.decide(chosen).readable:
@@ -106,8 +113,7 @@ class Holdings:
 
     def _posted(self, url: str, time: datetime) -> Capture | None:
         """The answer to a POST or the like, asked for without the request's body, which its key holds."""
-        keys = begins_with(f"{url_key(url).partition('?')[0]}?__wb_"[:KEY_LENGTH])
-        found = self._readable().filter(keys).select_related("volume__file")[:MAX_VARIANTS]
+        found = self._readable().filter(begins_with(posted_prefix(url))).select_related("volume__file")[:MAX_VARIANTS]
         return next(iter(ranked((one for one in found if address_of(one.url) == address_of(url)), url, time)), None)
 
     def _explained(self, url: str, found: list[Capture], second: datetime | None) -> Absent | None:

@@ -68,7 +68,7 @@ def asked_url(request: Request, rest: str) -> str:
         spelled = rest.encode(errors="replace")
     query = request.META.get("QUERY_STRING", "").encode("latin-1", "replace")
     url = quote(spelled + b"?" + query if query else spelled, safe=URL_PUNCTUATION)
-    if "%3a%2f%2f" in url[:16].lower():
+    if url.lower().startswith(("http%3a", "https%3a")):
         url = f"{rest}?{url.partition('?')[2]}".removesuffix("?")  # A program has escaped the whole address.
     try:
         return typed_url(re.sub("^(%20)+", "", url))

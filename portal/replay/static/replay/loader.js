@@ -26,7 +26,7 @@ function showPage() {
   frame.src = `/w/${collection}/${digits}mp_/${url}${location.hash}`;
   let shown;
   frame.addEventListener("load", () => {
-    const reached = frame.contentDocument?.URL.match(/mp_\/(https?:[^#]*)/)?.[1];
+    const reached = frame.contentDocument?.location.href.match(/mp_\/(https?:[^#]*)/)?.[1];
     if (shown && reached && reached !== shown) parent.postMessage({ reached }, "*");
     shown = reached;
   });
