@@ -45,8 +45,9 @@ def held() -> Iterator[None]:
         yield
 
 
-def write(code: str, *, captures: list[str] | None = None, **changes: Any) -> Link:
-    """Inside `held`: set some of `FIELDS`, or `author`, and give the link as it then is."""
+def write(code: str, **changes: Any) -> Link:
+    """Inside `held`: set some of `FIELDS`, `author` or the frozen `captures`, and give the link as it then is."""
+    captures = changes.pop("captures", None)
     link = Link.objects.filter(code=code).select_related("author").first() or Link(code=code)
     for name, value in changes.items():
         setattr(link, name, value)
@@ -63,22 +64,6 @@ def catch_up() -> None:
             _read_on()
 
 
-def write_missing() -> int:
-    """Enter the links that only the database knows, as when the ledger came from an older backup."""
-    with held():
-        known: dict[str, int] = {}
-        for path in _files():
-            for entry in filter(None, map(_parsed, _lines(path))):
-                if "captures" in entry or entry["code"] in known or not entry["link"]["capture_id"]:
-                    known[entry["code"]] = max(entry["revision"], known.get(entry["code"], 0))
-        ahead = [
-            code for code, revision in Link.objects.values_list("code", "revision") if revision > known.get(code, 0)
-        ]
-        for code in ahead:
-            write(code, captures=list(Frozen.objects.filter(link=code).values_list("capture_id", flat=True)))
-    return len(ahead)
-
-
 def reconcile() -> int:
     """Make the ledger, the database and the archive agree, after any of them was restored or lost.
 
@@ -86,7 +71,16 @@ def reconcile() -> int:
     """
     from perma.settling import settle_all
 
-    write_missing()
+    catch_up()
+    # The database is read first, so that a link made meanwhile is never taken for one that the ledger lacks.
+    in_database, in_ledger = dict(Link.objects.values_list("code", "revision")), _revisions()
+    if any(revision > in_database.get(code, 0) for code, revision in in_ledger.items()):
+        with lock("ledger"):  # A file was mended or replaced behind the place up to which it had been read.
+            LedgerPosition.objects.all().delete()
+    for code, revision in in_database.items():
+        if revision > in_ledger.get(code, 0):
+            with held():
+                write(code, captures=list(Frozen.objects.filter(link=code).values_list("capture_id", flat=True)))
     return settle_all()
 
 
@@ -149,6 +143,18 @@ def _lines(path: Path, offset: int = 0) -> Iterator[bytes]:
     with path.open("rb") as stream:
         stream.seek(offset)
         yield from (line for line in stream if line.endswith(b"\n"))
+
+
+def _revisions() -> dict[str, int]:
+    """The newest revision of each link that the ledger alone could bring back."""
+    newest: dict[str, int] = {}
+    frozen = set()
+    for entry in filter(None, (_parsed(line) for path in _files() for line in _lines(path))):
+        if entry.get("captures"):
+            frozen.add(entry["code"])
+        if entry["code"] in frozen or not entry["link"]["capture_id"]:
+            newest[entry["code"]] = max(entry["revision"], newest.get(entry["code"], 0))
+    return newest
 
 
 def _unread() -> list[tuple[Path, int]]:

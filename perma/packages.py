@@ -93,7 +93,10 @@ def _rewritten(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> It
         payload, offset = open_payload(capture), stream.tell()
         with TemporaryFile() as body:
             body.writelines(payload.stored())
-            writer.response(capture.url, capture.time, payload.status, payload.headers, body)
+            if capture.url.startswith(("http:", "https:")):
+                writer.response(capture.url, capture.time, payload.status, payload.headers, body)
+            else:  # Readers expect HTTP headers only under a web address.
+                writer.record("resource", capture.url, capture.time, payload.headers.get("Content-Type"), body)
         yield Placed(capture, offset, stream.tell() - offset)
 
 

@@ -19,7 +19,7 @@ OTHER_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:\S+", re.IGNORECASE)
 NEXT_ADDRESS = re.compile(r"[,;](?=https?://|www\.)|[,;]{2,}|;(?![\w.-]+=)", re.IGNORECASE)
 HEADER = re.compile(r"[^,;.]*([,;])[^ .][^.]*")
 SEPARATED = re.compile(r'^(?:(?!https?://|www\.).)*?([,;])"?(?:https?://|www\.)', re.IGNORECASE)
-INVISIBLE = dict.fromkeys([0xAD, 0x200B, 0x2060, 0xFEFF])
+INVISIBLE = dict.fromkeys([0, 0xAD, 0x200B, 0x2060, 0xFEFF])
 BROKEN_LINE = re.compile(r"((?:https?:|www\.)\S*) *\n(?!https?:|www\.)(\S+)", re.IGNORECASE)
 
 
@@ -48,7 +48,7 @@ def addresses_in_paper(body: bytes, name: str) -> list[str]:
         from ingest.text.decoding import decode
 
         text = decode(body, "text/plain")[0]
-        if "\0" in text:
+        if len(re.findall(r"[\x00-\x08]", text[:10_000])) > len(text[:10_000]) / 50:
             raise Refusal(_("Addresses can be read from PDF, DOCX, ODT and text files. This is none of those."))
         return addresses_in_list(text)
     return _distinct([*spelt, *(href.strip() for href in paper.hrefs if ADDRESS.match(href.strip()))])
@@ -107,7 +107,7 @@ def _squeezed(url: str) -> str:
 def _trimmed(url: str) -> str:
     """Without the sentence's punctuation, and without a bracket that it did not open."""
     url = re.split(r"\]\(", url)[0]
-    unopened = {close: url.count(close) - url.count(opening) for opening, close in ("()", "[]")}
+    unopened = {close: url.count(close) - url.count(opening) for opening, close in (("(", ")"), ("[", "]"))}
     end = len(url)
     while end and ((last := url[end - 1]) in ".,;:!?'’…*" or unopened.get(last, 0) > 0):
         unopened[last], end = unopened.get(last, 0) - 1, end - 1

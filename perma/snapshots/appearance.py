@@ -22,6 +22,7 @@ class Appearance:
 
 def appearance_of(html: str) -> Appearance:
     tree = parse(html)
+    assert tree.document is not None
     find = tree.document.query_selector_all
     heading = tree.document.query_selector("h1")
     parts = [node.getattr("src") or node.getattr("href") for node in find("img, iframe, link[rel=stylesheet]")[:]]

@@ -48,7 +48,7 @@ def complete(recorder: Recorder, url: str, html: str, encoding: str, report: Cal
 
 
 def _named(recorder: Recorder, url: str, text: str, encoding: str, use: Use) -> list[tuple[str, Use]]:
-    named = []
+    named: list[tuple[str, Use]] = []
 
     def note(address: str, use: Use) -> str:
         if use is not Use.LINK:

@@ -52,7 +52,12 @@ def take(url: str, report: Report) -> Snapshot:
     first = fetch(url, seconds=seconds, max_bytes=max_bytes, headers={**headers, "Accept": ACCEPT_PAGES})
     snapshot = Snapshot(Link.Method.FILE, first.answer, first.exchanges)
     if kind_of(first.content_type, first.url, first.body) == "html":
-        _take_page(url, snapshot, Recorder(first, headers, deadline=deadline, max_bytes=max_bytes), report)
+        recorder = Recorder(first, headers, deadline=deadline, max_bytes=max_bytes)
+        try:
+            _take_page(url, snapshot, recorder, report)
+        except Refusal:  # Markup that the parser will not read is still a page that a browser may show.
+            snapshot.doubts = [Doubt.INCOMPLETE]
+        snapshot.exchanges = recorder.exchanges
     elif not first.body:
         snapshot.doubts = [Doubt.EMPTY]
     if snapshot.page.status >= 300:
@@ -61,10 +66,10 @@ def take(url: str, report: Report) -> Snapshot:
 
 
 def _take_page(url: str, snapshot: Snapshot, recorder: Recorder, report: Report) -> None:
-    visit, snapshot.method = Visit(url, recorder), Link.Method.FETCH
+    visit, snapshot.method = Visit(url, recorder, snapshot.page.request.url), Link.Method.FETCH
     if chromium_path():
         _visit(visit, report)
-    if visit.html and (page := recorder.last_answer(visit.documents[-1])):
+    if visit.html and (page := recorder.last_answer(visit.document_url)):
         snapshot.method, snapshot.page = Link.Method.BROWSER, page
         snapshot.screenshot, snapshot.pdf = visit.screenshot, visit.pdf
         recorder.incomplete |= not visit.loaded
@@ -78,7 +83,6 @@ def _take_page(url: str, snapshot: Snapshot, recorder: Recorder, report: Report)
         shown = rendered
     page_url = snapshot.page.request.url
     complete(recorder, page_url, html, encoding, lambda: report(2, STEPS, _("Fetching its pictures and styles")))
-    snapshot.exchanges = recorder.exchanges
     snapshot.doubts = doubts_about(shown, redirected=page_url != url.partition("#")[0], covered=visit.covered)
     if recorder.incomplete or (snapshot.method is Link.Method.FETCH and recorder.seconds_left <= 0):
         snapshot.doubts.append(Doubt.INCOMPLETE)

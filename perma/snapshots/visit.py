@@ -3,12 +3,13 @@
 import asyncio
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from playwright.async_api import BrowserContext, Error, Page, Response
 
 from ingest.web.browser import HEIGHT, WIDTH
+from ingest.web.exchanges import REDIRECTS
 from perma.snapshots.doubts import CONSENT_WORDS
 from perma.snapshots.recorder import Recorder
 
@@ -27,8 +28,8 @@ class Visit:
 
     url: str
     recorder: Recorder
-    documents: list[str] = field(default_factory=list)
-    """Each address that the window loaded, since a script may lead on to another."""
+    document_url: str
+    """That of the page which the window holds, since a script may lead on to another."""
     loaded: bool = False
     screenshot: bytes = b""
     pdf: bytes = b""
@@ -54,16 +55,18 @@ class Visit:
                 page.pdf(format="A4", print_background=True), self.recorder.seconds_left / 2
             )
         script = Path(__file__).with_name("rendered.js").read_text()
-        found = await page.evaluate(script, [CONSENT_WORDS, self.documents[-1]])
+        found = await page.evaluate(script, [CONSENT_WORDS, self.document_url])
         # The page's own scripts could have changed any function that ours called.
         with suppress(KeyError, TypeError, ValueError):
             self.html, self.banners, self.covered = str(found["html"]), int(found["banners"]), float(found["covered"])
 
     def _note(self, page: Page, response: Response) -> None:
-        if response.request.is_navigation_request() and response.status != 204:
+        # A redirect, an empty answer or a download leaves the window's page where it is.
+        is_page = "html" in response.headers.get("content-type", "") and response.status not in (204, *REDIRECTS)
+        if is_page and response.request.is_navigation_request():
             with suppress(Error):  # A new window has no frame yet.
                 if response.frame == page.main_frame:
-                    self.documents.append(response.url.partition("#")[0])
+                    self.document_url = response.url.partition("#")[0]
 
     async def _let_load(self, page: Page) -> None:
         with suppress(Error):

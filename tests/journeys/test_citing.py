@@ -51,11 +51,11 @@ def test_a_snapshot_outlives_its_site(each_size, site, page, tmp_path):
 
     for name, check in (("WACZ", assert_valid_wacz), ("WARC", assert_valid_warc)):
         with page.expect_download() as download:
-            page.get_by_role("link", name=name, exact=True).click()
+            page.get_by_role("link", name=name, exact=True).press("Enter")
         download.value.save_as(path := tmp_path / download.value.suggested_filename)
         check(path)
 
-    page.get_by_role("link", name="Screenshot").click()
+    page.get_by_role("link", name="Screenshot").press("Enter")
     expect(page.locator(".screenshot img")).to_have_js_property("naturalWidth", 1280, timeout=60_000)
 
     page.goto(f"{portal}/search?q=lutkovna gledalisca jabolko")

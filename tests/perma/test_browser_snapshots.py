@@ -59,7 +59,8 @@ def test_a_page_that_scripts_build_is_kept_with_all_that_they_fetched(snap, site
 
 
 def test_a_page_that_a_script_leads_on_to_is_the_one_kept_and_needs_no_rendered_form(snap, site):
-    site.add("/cilj", ARTICLE)
+    site.add("/paket", b"PK", type="application/zip")
+    site.add("/cilj", ARTICLE + "<script>setTimeout(() => location = '/paket', 100)</script>")
     link = snap(site.add("/", "<script>setTimeout(() => location = '/cilj', 100)</script>"))
     assert (captures_in(link).get(id=link.capture_id).url, link.rendered_id) == (site.url("/cilj"), "")
     assert (link.name, link.warnings) == ("Lutke v mestu", [])

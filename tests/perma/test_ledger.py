@@ -93,6 +93,18 @@ def test_a_torn_or_damaged_line_costs_no_other_link(snap, home):
     assert shown(first) and shown(second)
 
 
+@pytest.mark.django_db(transaction=True)
+def test_a_link_on_a_damaged_line_comes_back_once_the_file_is_mended(snap, home):
+    link, sound = snap(), ledger_file(home).read_bytes()
+    ledger_file(home).write_bytes(sound.replace(b"link", b"LINK"))
+    lose_the_database()
+    ledger.reconcile()
+    assert not shown(link)
+    ledger_file(home).write_bytes(sound)
+    ledger.reconcile()
+    assert shown(link)
+
+
 def test_a_ledger_from_a_newer_release_is_refused(snap, home):
     snap()
     text = b'{"version":2}'

@@ -32,7 +32,7 @@ def test_addresses_are_found_as_people_write_them(text, addresses):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "windows-1250"])
 def test_a_text_file_is_read_in_any_encoding(encoding):
-    paper = "Več o čebelah piše na https://a.example/čebele.".encode(encoding)
+    paper = "Več o čebelah\0 in njihovi reji piše na https://a.example/čebele.".encode(encoding)
     assert addresses_in_paper(paper, "članek.txt") == ["https://a.example/čebele"]
 
 

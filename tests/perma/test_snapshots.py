@@ -1,6 +1,7 @@
 """Snapshots without a browser, and what all snapshots share."""
 
 import time
+from ipaddress import ip_network
 
 import pytest
 
@@ -80,9 +81,12 @@ def test_a_picture_past_the_size_limit_is_left_out_with_a_warning(snap, site, se
     assert (paths_in(link, site), link.warnings) == ({"/"}, ["incomplete"])
 
 
-def test_a_page_cannot_make_the_archive_fetch_from_a_private_address(snap, site, settings):
-    from ipaddress import ip_network
+def test_a_page_too_deep_to_parse_is_kept_with_a_warning(snap, site):
+    link = snap(site.add("/", "<div>" * 50_000))
+    assert (link.state, link.warnings) == ("done", ["incomplete"])
 
+
+def test_a_page_cannot_make_the_archive_fetch_from_a_private_address(snap, site, settings):
     settings.HRAMBA_FETCH_ALLOW = [ip_network("127.0.0.1/32")]
     with raw_server(reply(), "127.0.0.2") as closed:
         assert snap(site.add("/", f"{ARTICLE}<img src={closed.url}/a.png>")).state == "done"

@@ -11,6 +11,7 @@ from ingest.refusal import Refusal
 from ingest.web import exchanges
 from ingest.web.failures import Cause, FetchFailed
 from ingest.web.fetching import fetch
+from ingest.web.relay import relay
 from tests.ingest.web.servers import raw_server, reply, tls_for
 
 
@@ -162,3 +163,17 @@ def test_an_outbound_proxy_is_asked_but_not_for_a_private_address(settings):
         assert cause_of(closed.url) is Cause.NOT_PUBLIC
     assert [head.split(" HTTP")[0] for head in proxy.requests] == ["GET http://site.test/a", "CONNECT site.test:443"]
     assert all("Proxy-Authorization: Basic YW5hOnNrcml0bw==" in head for head in proxy.requests)
+
+
+def test_https_goes_through_the_outbound_proxys_tunnel(settings, monkeypatch):
+    monkeypatch.setattr(exchanges, "tls_context", ssl._create_unverified_context)
+    with relay(lambda request: exchanges.Exchange(request, 200, "OK", [], request.url.encode())) as proxy:
+        settings.HRAMBA_FETCH_PROXY = proxy.removeprefix("http://")
+        assert fetch("https://site.test/a?b").body == b"https://site.test/a?b"
+
+
+@pytest.mark.parametrize("proxy", ["http://:3128", "socks5://proxy.test:1080", "http://proxy.test:x"])
+def test_a_wrong_proxy_setting_is_named(settings, proxy):
+    settings.HRAMBA_FETCH_PROXY = proxy
+    with pytest.raises(FetchFailed, match="HRAMBA_FETCH_PROXY"):
+        fetch("http://site.test/")

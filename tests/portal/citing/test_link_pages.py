@@ -4,6 +4,7 @@ import json
 import zipfile
 
 import pytest
+from django.core.management import call_command
 from warcio.archiveiterator import ArchiveIterator
 
 from ingest.archive.access.rules import add_rule
@@ -177,3 +178,19 @@ def test_a_cited_revisit_downloads_whole_and_its_wacz_index_points_at_its_record
     for fields in (json.loads(line.split(" ", 2)[2]) for line in index):
         record = next(ArchiveIterator(io.BytesIO(warc[int(fields["offset"]) :][: int(fields["length"])])))
         assert record.rec_headers["WARC-Target-URI"] == fields["url"] and record.content_stream().read()
+
+
+def test_a_capture_that_is_not_from_the_web_downloads_as_a_valid_warc_too(archive, client, tmp_path):
+    archive.add_records(warcs.resource("ftp://example.si/beri.txt", "Beri me", type="text/plain"))
+    link = cite_capture(Capture.objects.get())
+    (path := tmp_path / "link.warc.gz").write_bytes(content_of(client.get(f"/p/{link.code}/download.warc.gz")))
+    assert_valid_warc(path)
+
+
+def test_a_purged_snapshot_leaves_a_notice_and_is_not_brought_back(snap, client):
+    link = snap()
+    call_command("purge", link.url, "--reason", "Sklep sodišča", "--yes")
+    call_command("reconcile")
+    notice = client.get(f"/p/{link.code}")
+    assert notice.status_code == 410 and "Sklep sodišča" in notice.text and "Lutke" not in notice.text
+    assert not snapshot_path(link.code).exists()
