@@ -46,6 +46,7 @@ MENUS = {
         Entry("users", pgettext_lazy("menu", "Users"), Role.ADMINISTRATOR),
     ),
     "tools": (
+        Entry("records", pgettext_lazy("menu", "Catalogue records")),
         Entry("generator", pgettext_lazy("menu", "Metadata generator")),
         Entry("tracked", pgettext_lazy("menu", "Tracked values")),
         Entry("survey", pgettext_lazy("menu", "Domain survey")),

@@ -7,7 +7,7 @@ from typing import TypeVar
 from django.core.cache import cache
 from django.db.models import Max
 
-from ingest.archive.access import Policy
+from ingest.archive.access import PUBLIC, Policy
 from ingest.archive.models import Capture, LogEntry
 
 CAPTURES_COUNTED_ANEW = 20_000
@@ -21,7 +21,11 @@ def remembered(policy: Policy, name: str, count: Callable[[], Value]) -> Value:
     if not Capture.objects.all()[CAPTURES_COUNTED_ANEW:].exists():
         return count()
     logged = LogEntry.objects.aggregate(last=Max("id"))["last"]
-    key = hashlib.sha256(f"{policy.version} {logged} {name}".encode()).hexdigest()
+    user_id = policy.viewer.user_id
+    # Those who have no private captures share their figures with the public.
+    viewer = policy.viewer if user_id and Capture.objects.filter(owner_id=user_id).exists() else PUBLIC
+    version = Policy(viewer, policy.today, policy.all_closures, policy.unpublished).version
+    key = hashlib.sha256(f"{version} {logged} {name}".encode()).hexdigest()
     value: Value | None = cache.get(key)
     if value is None:
         cache.set(key, value := count(), SECONDS_REMEMBERED)

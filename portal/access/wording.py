@@ -11,6 +11,7 @@ ACTIONS = {
     "collection published": _("collection published"),
     "collection removed": _("collection removed"),
     "collection unpublished": _("collection unpublished"),
+    "domains harvested": _("domains harvested"),
     "file purged": _("file purged"),
     "file removed": _("file removed"),
     "file uploaded": _("file uploaded"),

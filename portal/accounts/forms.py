@@ -27,7 +27,7 @@ class SignInForm(AuthenticationForm):
         return user.username if user else name
 
     def clean(self) -> dict[str, Any]:
-        """Count the attempt before checking it, so that attempts made at once cannot pass the limit."""
+        """Count the attempt before checking it, so that the time of hashing is no window for more."""
         if self.errors or self.request is None:
             return self.cleaned_data
         network, name = network_of(self.request), self.cleaned_data["username"].casefold()

@@ -2,7 +2,6 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any, Literal
 
-from django.db.models import QuerySet
 from django.http import JsonResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
@@ -14,7 +13,7 @@ from ingest.archive.models import Collection
 from portal.paging import Window
 from portal.permissions import ApiRole, Request, SignedInRequest
 from portal.reading.documents import shown_document
-from portal.reading.holdings import collections_held, sites_held, versions_of
+from portal.reading.holdings import SiteRow, collections_held, sites_held, versions_of
 
 router = Router(tags=["reading"])
 
@@ -128,6 +127,6 @@ def publish_collection(request: SignedInRequest, name: str, change: Publication)
 
 @router.get("/sites", response=list[HeldSite], summary="The sites, the largest first")
 @paginate(Window)
-def list_sites(request: Request, containing: str = "", collection: str = "") -> QuerySet[Any, Any]:
+def list_sites(request: Request, containing: str = "", collection: str = "") -> list[SiteRow]:
     within = get_object_or_404(request.policy.collections(), name=collection) if collection else None
-    return sites_held(request.policy, containing=containing.lower(), collection=within)
+    return sites_held(request.policy, containing=containing, collection=within)

@@ -12,13 +12,14 @@ from ingest.archive.access import Role
 from ingest.archive.collections import publish
 from ingest.archive.log import log
 from ingest.archive.models import Collection
-from ingest.archive.urls import readable_host, site_of
+from ingest.archive.urls import readable_host
 from ingest.metadata.sites import sites_holding
+from ingest.text.words import fold
 from portal import charts
 from portal.paging import page_of
 from portal.permissions import Request, SignedInRequest, requires
 from portal.reading.forms import CollectionForm
-from portal.reading.holdings import Holdings, collections_held, holdings, sites_held
+from portal.reading.holdings import Holdings, collections_held, holdings, site_named, sites_held
 from portal.reading.links import search_path
 from portal.reading.searching import hits_page
 from search.query.building import term
@@ -68,13 +69,15 @@ def sites(request: Request) -> HttpResponse:
     wanted, name = request.GET.get("q", "").strip(), request.GET.get("collection")
     within = get_object_or_404(request.policy.collections(), name=name) if name else None
     by_name = request.GET.get("sort") == "name"
-    rows = sites_held(request.policy, containing=_site_named(wanted) or wanted, collection=within, by_name=by_name)
+    rows = sites_held(request.policy, containing=wanted, collection=within)
+    if by_name:
+        rows.sort(key=lambda row: fold(readable_host(row["site"])))
     context = {"page": page_of(request, rows), "wanted": wanted, "collection": within, "by_name": by_name}
     return render(request, "reading/sites.html", context)
 
 
 def site(request: Request, host: str) -> HttpResponse:
-    name = _site_named(host)
+    name = site_named(host)
     held = holdings(request.policy, site=name) if name else None
     if not (held and held.amount.pages):
         raise Http404
@@ -82,10 +85,6 @@ def site(request: Request, host: str) -> HttpResponse:
     described = next(iter(sites_holding(f"http://{name}/")), None)
     context = _overview(held, scope) | _listing(request, scope) | {"site": name, "described": described}
     return render(request, "reading/site.html", context)
-
-
-def _site_named(text: str) -> str:
-    return site_of(text if "://" in text else f"http://{text}")
 
 
 def _listing(request: Request, scope: str) -> dict[str, Any]:
@@ -99,9 +98,8 @@ def _overview(held: Holdings, scope: str) -> dict[str, Any]:
         for year, pages in held.years
     ]
     leading = [
-        charts.Point(readable_host(name), pages, reverse("site", args=[name]))
-        for name, pages in held.leading_sites
-        if name
+        charts.Point(readable_host(row["site"]), row["pages"], reverse("site", args=[row["site"]]))
+        for row in held.leading_sites
     ]
     return {
         "held": held,

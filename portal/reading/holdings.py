@@ -9,15 +9,20 @@ from django.db.models.functions import ExtractYear
 
 from ingest.archive.access import Policy
 from ingest.archive.models import Capture, Collection, Document
+from ingest.archive.urls import readable_host, site_of
 from portal.remembering import remembered
 
 LEADING_SITES = 7
+MOST_YEARS = 60
 AMOUNTS = {
     "pages": Count("document__resource", distinct=True),
     "captures": Count("id"),
     "first": Min("time"),
     "last": Max("time"),
 }
+
+SiteRow = dict[str, Any]
+"""`site` and the fields of an `Amount`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,20 +40,20 @@ class Holdings:
     sites: int
     years: list[tuple[int, int]]
     """Each year from the first to the last, with the pages captured in it."""
-    leading_sites: list[tuple[str, int]]
+    leading_sites: list[SiteRow]
 
 
 def holdings(policy: Policy, *, collection: Collection | None = None, site: str = "") -> Holdings:
     def count() -> Holdings:
         captures = _captures(policy, collection).filter(Q(document__site=site) if site else Q())
-        totals = captures.aggregate(**AMOUNTS, sites=Count("site", distinct=True))
-        sites = totals.pop("sites")
-        by_year = dict(captures.values_list(ExtractYear("time")).annotate(pages=AMOUNTS["pages"]))
-        years = range(min(by_year), max(by_year) + 1) if by_year else ()
-        leading = captures.values_list("site").annotate(pages=AMOUNTS["pages"]).order_by("-pages", "site")
-        return Holdings(
-            Amount(**totals), sites, [(year, by_year.get(year, 0)) for year in years], list(leading[:LEADING_SITES])
+        sites = _by_site(captures)
+        amount = Amount(
+            sum(row["pages"] for row in sites),
+            sum(row["captures"] for row in sites),
+            min((row["first"] for row in sites), default=None),
+            max((row["last"] for row in sites), default=None),
         )
+        return Holdings(amount, len(sites), _by_year(captures, amount), sites[:LEADING_SITES])
 
     return remembered(policy, f"holdings {collection and collection.id} {site}", count)
 
@@ -68,12 +73,15 @@ def collections_held(policy: Policy) -> list[tuple[Collection, Amount]]:
     return sorted(held, key=lambda pair: -pair[1].pages)
 
 
-def sites_held(
-    policy: Policy, *, containing: str = "", collection: Collection | None = None, by_name: bool = False
-) -> QuerySet[Any, Any]:
-    """Rows of `site` and the fields of an `Amount`, the largest first."""
-    captures = _captures(policy, collection).filter(site__contains=containing)
-    return captures.values("site").annotate(**AMOUNTS).order_by(*([] if by_name else ["-pages"]), "site")
+def sites_held(policy: Policy, *, containing: str = "", collection: Collection | None = None) -> list[SiteRow]:
+    """The largest first. `containing` may be a part of a name, or a whole address."""
+    rows = remembered(policy, f"sites {collection and collection.id}", lambda: _by_site(_captures(policy, collection)))
+    wanted = site_named(containing) or containing.lower()
+    return [row for row in rows if wanted in row["site"] or readable_host(wanted) in readable_host(row["site"])]
+
+
+def site_named(text: str) -> str:
+    return site_of(text if "://" in text else f"http://{text}")
 
 
 def versions_of(document: Document, policy: Policy) -> QuerySet[Any, Any]:
@@ -84,3 +92,16 @@ def versions_of(document: Document, policy: Policy) -> QuerySet[Any, Any]:
 
 def _captures(policy: Policy, collection: Collection | None = None) -> QuerySet[Capture]:
     return policy.captures().filter(Q(collections=collection) if collection else Q(), document__isnull=False)
+
+
+def _by_site(captures: QuerySet[Capture]) -> list[SiteRow]:
+    return [dict(row) for row in captures.values("site").annotate(**AMOUNTS).order_by("-pages", "site")]
+
+
+def _by_year(captures: QuerySet[Capture], amount: Amount) -> list[tuple[int, int]]:
+    if not (amount.first and amount.last):
+        return []
+    pages = dict(captures.values_list(ExtractYear("time")).annotate(pages=AMOUNTS["pages"]))
+    years = range(amount.first.year, amount.last.year + 1)
+    # A crawler with a wrong clock would otherwise stretch the chart over centuries.
+    return [(year, pages.get(year, 0)) for year in years if year in pages or len(years) <= MOST_YEARS]

@@ -87,7 +87,7 @@ def harvest(request: SignedInRequest) -> HttpResponse:
             listed = read_domains(asked["file"].read(MAX_BYTES + 1) if asked["file"] else asked["domains"])
             collection = collection_named(asked["collection"], published=not asked["unpublished"])
             planned = plan_harvest(listed.starts, collection, reach)
-            job = enqueue("harvest", owner=request.user, **job_arguments(planned, reach))
+            job = enqueue("harvest", owner=request.user, by=request.user.username, **job_arguments(planned, reach))
             for fault in listed.faults[:FAULTS_SHOWN]:
                 messages.warning(request, fault)
             return redirect("job", job.id)

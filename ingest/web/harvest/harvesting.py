@@ -11,6 +11,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from ingest.archive.log import log
 from ingest.archive.models import Collection
 from ingest.jobs.locks import lock
 from ingest.jobs.running import RunningJob
@@ -30,7 +31,7 @@ MAX_DEPTH, MAX_PAGES, MAX_HOSTS, MAX_DELAY = 3, 1_000, 256, 60
 EVENTS_WAITING = 64
 FOUND = ("cause", "detail", "home", "pages", "subdomains", "sketch", "at")
 
-Event = Exchange | Visit | Exception
+Event = Exchange | Visit
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,16 +74,18 @@ def job_arguments(harvest: Harvest, reach: Reach) -> dict[str, object]:
 
 
 def run_harvest(
-    job: RunningJob, harvest_id: int, depth: int, pages: int, hosts: int, delay: float
+    job: RunningJob, harvest_id: int, depth: int, pages: int, hosts: int, delay: float, by: str = ""
 ) -> dict[str, object]:
     with lock(f"harvest-{harvest_id}"):
         harvest = Harvest.objects.filter(id=harvest_id).select_related("collection").first()
         if harvest is None:
             raise Refusal(_("The harvest's collection has been removed."))
         if harvest.finished_at is None:
+            require_fetching()
             _fetch_all(harvest, Reach(depth, pages, hosts, delay), job)
             mark_parked(harvest)
             Harvest.objects.filter(id=harvest_id).update(finished_at=timezone.now())
+            log("domains harvested", by=by, collection=harvest.collection.name, domains=harvest.visits.count())
     return {"collection": harvest.collection.name, "domains": harvest.visits.count()}
 
 
@@ -111,7 +114,7 @@ def _fetch_all(harvest: Harvest, reach: Reach, job: RunningJob) -> None:
     keep()
 
 
-def _events(visits: list[Visit], reach: Reach) -> Generator[Exchange | Visit | None, None, None]:
+def _events(visits: list[Visit], reach: Reach) -> Generator[Event | None, None, None]:
     """Each exchange as it is made, each visit after its last one, and None after a quiet second."""
     events: Queue[Event] = Queue(EVENTS_WAITING)
     pace, left, unstarted = Pace(reach.delay), len(visits), iter(visits)
@@ -124,12 +127,9 @@ def _events(visits: list[Visit], reach: Reach) -> Generator[Exchange | Visit | N
 
     def work() -> None:
         with suppress(Stopped):
-            try:
-                for visit in unstarted:
-                    visitor = Visitor(visit.domain, Crawler(pace, send), depth=reach.depth, most_pages=reach.pages)
-                    send(_found(visit, visitor.visit(visit.start)))
-            except Exception as error:
-                send(error)
+            for visit in unstarted:
+                visitor = Visitor(visit.domain, Crawler(pace, send), depth=reach.depth, most_pages=reach.pages)
+                send(_found(visit, visitor.visit(visit.start)))
 
     for _number in range(min(reach.hosts, left)):
         threading.Thread(target=work, daemon=True).start()
@@ -140,8 +140,6 @@ def _events(visits: list[Visit], reach: Reach) -> Generator[Exchange | Visit | N
             except Empty:
                 yield None
                 continue
-            if isinstance(event, Exception):
-                raise event
             left -= isinstance(event, Visit)
             yield event
     finally:

@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from http.cookiejar import CookieJar
 from urllib.parse import urljoin, urlsplit
 
+from django.conf import settings
 from protego import Protego
 
 from ingest.archive.urls import host_of, typed_url
 from ingest.web.exchanges import Exchange
+from ingest.web.failures import FetchFailed
 from ingest.web.fetching import MIB, Fetched, fetch
 from ingest.web.harvest.findings import Verdict
 
@@ -28,6 +30,8 @@ class Stopped(Exception):
 
 
 class Forbidden(Exception):
+    """A host's robots.txt forbids the request, or could not be had."""
+
     def __init__(self, verdict: Verdict) -> None:
         self.verdict = verdict
 
@@ -83,7 +87,10 @@ class Crawler:
 
     def _read_robots(self, url: str) -> Protego | Verdict:
         for _ in range(MAX_ROBOTS_REDIRECTS + 1):
-            fetched = self._fetch(url, MAX_ROBOTS_BYTES, 0)
+            try:
+                fetched = self._fetch(url, MAX_ROBOTS_BYTES, 0)
+            except FetchFailed as failure:
+                return Verdict(failure.cause)
             target = fetched.answer.redirect
             # Many sites send every unknown address to their home page.
             if not (host_of(target) and "robots" in target.lower()):
@@ -100,6 +107,7 @@ class Crawler:
                 seconds=SECONDS_FOR_A_FETCH,
                 max_bytes=max_bytes,
                 cut=True,
+                headers={"From": settings.HRAMBA_CONTACT} if settings.HRAMBA_CONTACT else {},
                 cookies=self._cookies,
                 follow=lambda url: False,
             )

@@ -16,6 +16,7 @@ from ingest.web.harvest.marking import wording_of
 from ingest.web.harvest.models import Visit
 from ingest.web.harvest.visiting import verdict_on_leaving
 
+MOST_LEVELS = 20
 COLUMNS = ("domain", "state", "reason", "pages", "captures", "bytes", "subdomains")
 
 
@@ -109,7 +110,8 @@ def tree_of(domain: Domain) -> Branch:
     def branch(host: str) -> Branch:
         if host not in branches:
             branches[host] = Branch(host)
-            branch(host.partition(".")[2]).children.append(branches[host])
+            parent = host.partition(".")[2] if host.count(".") < MOST_LEVELS else domain.name
+            branch(parent).children.append(branches[host])
         return branches[host]
 
     for host in sorted(domain.hosts, key=lambda host: host.split(".")[::-1]):

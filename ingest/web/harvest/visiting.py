@@ -1,5 +1,6 @@
 """One domain's visit: its home page, what that is, and the pages that it links to. It touches no database."""
 
+import logging
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,9 +12,11 @@ from ingest.web.fetching import MAX_REDIRECTS
 from ingest.web.harvest.domains import is_ip, is_within, registered_domain
 from ingest.web.harvest.findings import Finding, State, Verdict
 from ingest.web.harvest.lookalikes import are_alike, sketch_of
-from ingest.web.harvest.manners import Crawler, Forbidden
+from ingest.web.harvest.manners import Crawler, Forbidden, Stopped
 from ingest.web.harvest.outlines import MAX_LINK_LENGTH, Outline, outline_of
 from ingest.web.harvest.placeholders import BROKERS, placeholder_wording
+
+logger = logging.getLogger(__name__)
 
 MAX_EMBEDS = 100
 MAX_SUBDOMAINS = 500
@@ -39,6 +42,16 @@ class Visitor:
         self._failures = 0
 
     def visit(self, start: str) -> Finding:
+        try:
+            return self._visit(start)
+        except Stopped:
+            raise
+        except Exception:
+            # Otherwise one odd server would end a harvest of thousands, and end it again at each new start.
+            logger.exception("The visit to %s failed.", self.domain)
+            return Finding(Verdict(Cause.BAD_ANSWER))
+
+    def _visit(self, start: str) -> Finding:
         home = self._home(start)
         if home.outline is None:
             return Finding(home.verdict)
@@ -114,10 +127,7 @@ class Visitor:
             except Forbidden as forbidden:
                 return Answer(forbidden.verdict)
             except FetchFailed as failure:
-                if failure.cause is Cause.SWITCHED_OFF:
-                    raise
-                # A dead subdomain says nothing of how the rest of the domain bears our requests.
-                self._failures += failure.cause is Cause.TIMEOUT
+                self._failures += 1
                 return Answer(Verdict(failure.cause))
             self._failures = FAILURES_IN_A_ROW if fetched.status in OVERLOADED else 0
             target = fetched.answer.redirect

@@ -194,6 +194,12 @@ def test_a_host_that_asks_for_mercy_is_left_alone(web, harvest):
     assert web.paths("a")[-1] == "/1"
 
 
+def test_one_odd_server_costs_only_its_own_domain(web, harvest):
+    web.add("odd", "/robots.txt", status=302, Location=f"/robots{'x' * 40_000}")
+    web.live("a")
+    assert [line["state"] for line in harvest(map(web.domain, ("odd", "a"))).values()] == ["error", "live"]
+
+
 def test_the_guard_keeps_it_from_private_addresses(web, harvest, settings):
     web.live("a")
     settings.HRAMBA_FETCH_ALLOW = []
