@@ -86,8 +86,9 @@ class _Application:
             else:
                 found = [] if place else self._recorded(statement)
             self.breaches += occurrence_breaches(name, len(found), statement.least, statement.most)
-            for value in found if statement.constraint else ():
-                self.breaches += value_breaches(replace(value, name=name), statement.constraint, self.language)
+            if constraint := statement.constraint:
+                for value in found:
+                    self.breaches += value_breaches(replace(value, name=name), constraint, self.language)
         return values
 
     def _located(self, statement: StatementTemplate, scope: Scope, name: str) -> Iterator[Value]:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from ingest.archive.urls import site_of
 from ingest.extraction.results import printable
 from ingest.extraction.templates import Location
-from ingest.extraction.vocabularies import DC
+from ingest.extraction.vocabularies import DC, PREFIXES
 from ingest.refusal import Refusal
 
 STARTER = """\
@@ -42,12 +42,14 @@ def with_statement(source: str, property_uri: str, location: Location, *, label:
     before, closing, after = source.rpartition("</DescriptionTemplate>")
     if not closing:
         raise Refusal(_("The template has no DescriptionTemplate."))
+    prefix, _colon, term = property_uri.partition(":")
+    uri = f"{PREFIXES[prefix]}{term}" if prefix in PREFIXES else property_uri  # Other tools know no prefixes.
     typing = 'type="nonliteral"' if kind == "uri" else 'type="literal"' + (f" dxl:as={quoteattr(kind)}" if kind else "")
     declaration = "" if "xmlns:rdfs=" in source else ' xmlns:rdfs="http://www.w3.org/2000/01/rdf-schema#"'
     lines = [
         f'<StatementTemplate minOccurs="1" {typing}>',
         *([f"  <rdfs:label{declaration}>{escape(label)}</rdfs:label>"] if label else []),
-        f"  <Property>{escape(property_uri)}</Property>",
+        f"  <Property>{escape(uri)}</Property>",
         f'  <dxl:location format="{location.format}">',
         f"    <dxl:value>{escape(location.path)}</dxl:value>",
         "  </dxl:location>",

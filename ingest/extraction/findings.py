@@ -53,9 +53,11 @@ def _extracted(pages: Iterable[tuple[Document, Template | None]]) -> Iterator[tu
 def _outcome(document: Document, template: Template | None, future: Future[Found]) -> tuple[Document, str, Found]:
     try:
         found = pool.result_of(future)
-    except Refusal as refusal:
-        logger.warning("Nothing was extracted from %s: %s", document.url, refusal)
-        found = Found(Extraction(breaches=[Breach("failed", text=printable(str(refusal)))]) if template else None)
+    except Exception as error:  # One odd page must not stop the redrafting of its whole site.
+        logger.warning(
+            "Nothing was extracted from %s: %s", document.url, error, exc_info=not isinstance(error, Refusal)
+        )
+        found = Found(Extraction(breaches=[Breach("failed", text=printable(str(error)))]) if template else None)
     return document, template.name if template else "", found
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 from pyoxigraph import BlankNode, NamedNode, RdfFormat, Triple, serialize
 
@@ -13,19 +12,9 @@ from ingest.extraction.syntaxes.jsonld import json_ld_triples
 from ingest.extraction.templates import Format
 from ingest.extraction.terms import TYPE, Term, Thing, literal, page_node
 from ingest.extraction.vocabularies import MICROFORMATS, PREFIXES, SCHEMA
-from ingest.text.pages import Page
-
-if TYPE_CHECKING:
-    import rdflib
 
 MAX_TRIPLES = 20_000
 TOPIC = NamedNode(f"{PREFIXES['foaf']}topic")
-
-
-def page_graph(page: Page, extraction: Extraction | None = None) -> "rdflib.Graph":
-    import rdflib
-
-    return rdflib.Graph().parse(data=n_triples(Markup(page.html, page.url), extraction), format="nt")
 
 
 def n_triples(markup: Markup, extraction: Extraction | None) -> bytes:

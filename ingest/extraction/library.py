@@ -46,7 +46,7 @@ def saved_template(name: str) -> SavedTemplate:
 @transaction.atomic
 def save_templates(sources: Sequence[bytes | str], *, by: str = "") -> list[str]:
     """Save them all or none, in any order, over those of the same names. Give their names."""
-    texts = {}
+    texts: dict[str, str] = {}
     for text in map(template_text, sources):
         if not (name := _read(text).name):
             raise Refusal(_("A template needs a name to be saved: give its DescriptionSetTemplate a dxl:name."))

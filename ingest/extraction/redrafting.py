@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
 from ingest.archive.models import Document
 from ingest.extraction.library import saved_templates, with_heirs
@@ -31,6 +32,7 @@ def redraft(job: RunningJob, templates: Sequence[str] | None = None) -> dict[str
         # The follower, or another such job, may hold an older template: each reads it anew under this lock.
         with lock("follower-templates"):
             extract_documents(ordered[done : done + BATCH])
+    job.report(len(ordered), len(ordered), _("The pages are redrafted."))
     return {"pages": len(ordered)}
 
 

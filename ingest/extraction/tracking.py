@@ -20,7 +20,7 @@ from ingest.text.analysis import fold
 NUMERIC = (Kind.NUMBER, Kind.MONEY)
 CAPTURES_IN_A_CHART = 2_000
 
-Captured = tuple[str, datetime, dict[str, Any]]
+Captured = tuple[str, datetime, Any]
 """An address, a time and a stored extraction."""
 
 

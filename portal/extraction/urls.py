@@ -1,6 +1,6 @@
 from django.urls import path
 
-from portal.extraction.views import mappings, sparql, templates, tracked
+from portal.extraction.views import mappings, proxy, sparql, templates, tracked
 
 urlpatterns = [
     path("templates", templates.templates, name="templates"),
@@ -14,6 +14,7 @@ urlpatterns = [
     path("templates/mappings/<slug:vocabulary>", mappings.mappings, name="vocabulary-mappings"),
     path("templates/schedules", tracked.schedules, name="schedules"),
     path("templates/schedules/<int:id>/end", tracked.end, name="end-schedule"),
+    path("templates/proxy", proxy.proxy, name="proxy"),
     path("tracked", tracked.tracked, name="tracked"),
     path("tracked/<str:name>", tracked.tracked_values, name="tracked-values"),
     path("sparql", sparql.sparql, name="sparql"),

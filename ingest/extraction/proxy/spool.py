@@ -16,6 +16,7 @@ from ingest.extraction.results import printable
 from ingest.web.exchanges import HOP_BY_HOP, Exchange, Request
 from ingest.web.recording import write_exchange
 
+FILE_PREFIX = "hramba-proxy-"
 MAX_BODY = 100 * 1024 * 1024
 SECONDS_OF_QUIET = 2
 SECONDS_FOR_A_FILE = 30
@@ -57,7 +58,7 @@ class Spool:
         )
         with self._lock:
             if self._open is None:
-                stream = (self._folder / f"proxy-{uuid.uuid4().hex}.warc.gz").open("wb")
+                stream = (self._folder / f"{FILE_PREFIX}{uuid.uuid4().hex}.warc.gz").open("wb")
                 self._open, self._opened = (stream, WarcWriter(stream)), time.monotonic()
             write_exchange(self._open[1], exchange)
             self._open[0].flush()

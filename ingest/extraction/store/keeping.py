@@ -120,7 +120,7 @@ class Keeper:
         for graph in graphs:
             name = NamedNode(graph.entry.graph)
             held = set(self.store.quads_for_pattern(None, None, None, name))
-            wanted = {Quad(*triple, name) for triple in graph.triples}
+            wanted = {Quad(triple.subject, triple.predicate, triple.object, name) for triple in graph.triples}
             # Only the difference is written, so a query never finds a page missing while it is renewed.
             for quad in held - wanted:
                 self.store.remove(quad)

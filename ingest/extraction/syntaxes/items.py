@@ -74,7 +74,7 @@ def _microformat_items(found: dict[str, Any]) -> Iterator[Item]:
 
 def item_triples(items: Iterable[Item], base: str, vocabulary: str) -> list[Triple]:
     """A name that is no URI belongs to the vocabulary of its item's type, or else to the one given."""
-    triples = []
+    triples: list[Triple] = []
 
     def describe(item: Item, vocabulary: str) -> Thing:
         subject = (item.id and named(item.id, base)) or BlankNode()

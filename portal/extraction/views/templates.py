@@ -38,7 +38,10 @@ def templates(request: SignedInRequest) -> HttpResponse:
     findings = Findings.objects.filter(
         template__in=[row.name for row in page], document__in=request.policy.documents(readable=True)
     )
-    counts = findings.values("template").annotate(pages=Count("pk"), breached=Count("pk", filter=Q(breaches__gt=0)))
+    counts = findings.values("template").annotate(
+        pages=Count("document__resource", distinct=True),
+        breached=Count("document__resource", distinct=True, filter=Q(breaches__gt=0)),
+    )
     by_name = {row["template"]: row for row in counts}
     rows = [(row, written.get(row.name), by_name.get(row.name)) for row in page]
     jobs = Job.objects.filter(kind="redraft", state__in=[Job.State.WAITING, Job.State.RUNNING]).order_by("created_at")
@@ -64,7 +67,8 @@ def editor(request: SignedInRequest, name: str = "") -> HttpResponse:
                     typed["revision"] = str(library.saved_template(name).revision)
                     raise
             if statement.is_valid():
-                typed["source"], statement = _extended(typed["source"], statement.cleaned_data), StatementForm()
+                typed["source"] = _extended(form.cleaned_data["source"], statement.cleaned_data)
+                statement = StatementForm()
     return _editor_page(request, saved, form, statement)
 
 

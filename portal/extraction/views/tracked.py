@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -80,8 +81,13 @@ def _chart(rows: Sequence[tracking.Row], column: str) -> dict[str, object]:
             for course in highest
             for row, number in course.points
         ]
-        return {"chart": charts.bars(column, points, unit=currency), "shown": len(points), "things": len(courses)}
-    by_day = all(len({row.time.date() for row, _number in one.points}) == len(one.points) for one in courses[:LINES])
+        return {
+            "chart": charts.bars(capfirst(column), points, unit=currency),
+            "shown": len(points),
+            "things": len(courses),
+        }
+    changing = [course for course in courses if len(course.points) > 1][:LINES]
+    by_day = all(len({row.time.date() for row, _number in one.points}) == len(one.points) for one in changing)
     form = "%Y-%m-%d" if by_day else "%Y-%m-%d %H:%M:%S"
     series = [
         charts.Series(
@@ -93,9 +99,9 @@ def _chart(rows: Sequence[tracking.Row], column: str) -> dict[str, object]:
                 for row, number in course.points
             ],
         )
-        for course in courses[:LINES]
+        for course in changing
     ]
-    chart = charts.lines(column, series, unit=currency)
+    chart = charts.lines(capfirst(column), series, unit=currency)
     return {"chart": chart, "shown": len(series), "things": len(courses), "over_time": True}
 
 

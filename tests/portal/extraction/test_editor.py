@@ -20,7 +20,17 @@ def staff(client, librarian):
 
 def test_only_librarians_work_on_templates(client, reader):
     library.save_templates([BYLINE])
-    paths = ["", "/new", "/preview", "/import", "/mappings", "/schedules", "/saved/dnevnik", "/saved/dnevnik/remove"]
+    paths = [
+        "",
+        "/new",
+        "/preview",
+        "/import",
+        "/mappings",
+        "/schedules",
+        "/proxy",
+        "/saved/dnevnik",
+        "/saved/dnevnik/remove",
+    ]
     assert {client.post(f"/templates{path}").status_code for path in paths} == {302}
     client.force_login(reader)
     assert {client.post(f"/templates{path}").status_code for path in paths} == {403}

@@ -49,7 +49,7 @@ class Command(HrambaCommand):
 
     def _redraft(self, names: list[str], as_json: bool) -> None:
         with self.progress(_("Redrafting")) as report:
-            pages = run_now("redraft", report=report, templates=names).result["pages"]
+            pages = run_now("redraft", report=report, templates=names).total
         drain("index")
         if as_json:
             self.write_json({"templates": names, "pages": pages})

@@ -27,6 +27,21 @@ form.addEventListener("input", ({ target }) => {
   timer = setTimeout(renew, 500);
 });
 
+// Messages name a line, so the lines are numbered.
+const source = form.elements.source;
+const numbers = Object.assign(document.createElement("pre"), { className: "numbers", ariaHidden: "true" });
+const frame = Object.assign(document.createElement("div"), { className: "numbered" });
+source.replaceWith(frame);
+frame.append(source, numbers);
+
+function number() {
+  numbers.textContent = source.value.split("\n").map((_, at) => at + 1).join("\n") + "\n\n\n";
+  numbers.scrollTop = source.scrollTop;
+}
+source.addEventListener("input", number);
+source.addEventListener("scroll", number);
+number();
+
 // Enter would press the form's first button.
 document.getElementById("statement").addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches("input")) {
