@@ -30,7 +30,8 @@ def portal(installation, page):
 def start_template(page, site):
     page.get_by_role("navigation", name="Staff").get_by_role("link", name="Templates").click()
     page.get_by_label("For the site").fill(site)
-    page.get_by_role("button", name="Start writing").click()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Start writing").click()
 
 
 def add_value(page, property, selector):

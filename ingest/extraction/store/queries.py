@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -16,6 +17,7 @@ from ingest.spreadsheets import csv_lines
 
 MAX_ANSWER = 32 * 1024 * 1024
 MAX_NESTING = 50
+MAX_TOKENS = 4_000
 UPDATES = frozenset({"LOAD", "INSERT", "DELETE", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"})
 FORMS = frozenset({"SELECT", "ASK", "CONSTRUCT", "DESCRIBE"})
 TOKEN = re.compile(
@@ -47,6 +49,9 @@ def _refuse_updates(tokens: Sequence[str]) -> None:
 
 
 def _refuse_depth(tokens: Sequence[str]) -> None:
+    """Oxigraph recurses through brackets and rows of operators alike, and would overflow its stack."""
+    if len(tokens) > MAX_TOKENS:
+        raise Refusal(_("A query can have at most %d terms and signs.") % MAX_TOKENS)
     depth = 0
     for token in tokens:
         depth += (token in "({[") - (token in ")}]")
@@ -83,15 +88,14 @@ def _dataset(store: Store, question: Question, tokens: Sequence[str]) -> dict[st
             "default_graph": [_held(store, name) for name in question.default_graphs],
             "named_graphs": [_held(store, name) for name in question.named_graphs],
         }
-    words = [token.upper() for token in tokens]
     names = [
         token
-        for at, token in enumerate(tokens)
-        if words[at] != "NAMED" and (words[:at][-1:] == ["FROM"] or words[:at][-2:] == ["FROM", "NAMED"])
+        for before, token in pairwise(token for token in tokens if token.upper() != "NAMED")
+        if before.upper() == "FROM"
     ]
     if not names:
         return {"use_default_graph_as_union": True}
-    prologue = " ".join(tokens[: next((at for at, word in enumerate(words) if word in FORMS), 0)])
+    prologue = " ".join(tokens[: next((at for at, word in enumerate(tokens) if word.upper() in FORMS), 0)])
     if all(":" in name or name.startswith("<") for name in names):
         listing = f"{prologue} SELECT ?g {{ VALUES ?g {{ {' '.join(names)} }} }}"
         _refuse_service(listing)

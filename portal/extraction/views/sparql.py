@@ -21,7 +21,7 @@ from ingest.refusal import Refusal, Unavailable
 from portal.downloads import download
 from portal.extraction.examples import EXAMPLES
 from portal.rates import Rate, TooMany, client_of
-from portal.refusals import answer_to, refuse
+from portal.refusals import SECONDS_TO_RECOVER
 
 QUERIES = Rate("sparql", 300, timedelta(minutes=1))
 OVERRUNS = Rate("sparql overrun", 10, timedelta(minutes=10))
@@ -29,6 +29,8 @@ FORMATS = dict(
     zip(("json", "xml", "csv", "tsv", "ttl", "nt", "rdf", "jsonld"), SOLUTION_TYPES + GRAPH_TYPES, strict=True)
 )
 ALIASES = {"application/json": "json", "application/xml": "xml", "text/xml": "xml", "text/plain": "nt"}
+OTHER_NAMES = {"turtle": "ttl", "n3": "ttl", "json-ld": "jsonld", "rdf+xml": "rdf"}
+PLAIN_TEXT = "text/plain; charset=utf-8"
 ROWS_SHOWN, CHARACTERS_SHOWN = 500, 100_000
 
 
@@ -39,7 +41,8 @@ def sparql(request: HttpRequest) -> HttpResponseBase:
     given = request.GET.copy()
     given.update(request.POST)
     # A browser also accepts XML, and a client that accepts anything is a program.
-    for_people = "format" not in given and request.get_preferred_type([SOLUTION_TYPES[0], "text/html"]) == "text/html"
+    wants_page = request.get_preferred_type([SOLUTION_TYPES[0], "text/html"]) == "text/html"
+    for_people = (wants_page and "format" not in given) or (request.method in ("GET", "HEAD") and not given)
     if request.method == "OPTIONS":
         response = HttpResponse(status=204, headers={"Access-Control-Allow-Headers": "Content-Type, Accept"})
     elif for_people:
@@ -48,7 +51,9 @@ def sparql(request: HttpRequest) -> HttpResponseBase:
         try:
             response = _for_programs(request, given)
         except Refusal as refusal:
-            response = answer_to(request, refusal) or HttpResponse(status=400)
+            response = HttpResponse(printable(str(refusal)), PLAIN_TEXT, _status_of(refusal))
+            if isinstance(refusal, Unavailable | TooMany):
+                response["Retry-After"] = str(getattr(refusal, "seconds", SECONDS_TO_RECOVER))
     if not for_people:
         response["Access-Control-Allow-Origin"] = "*"
     patch_vary_headers(response, ["Accept"])
@@ -57,6 +62,7 @@ def sparql(request: HttpRequest) -> HttpResponseBase:
 
 def _for_programs(request: HttpRequest, given: Any) -> HttpResponseBase:
     name = given.get("format", "").lower()
+    name = (OTHER_NAMES | ALIASES | {one: short for short, one in FORMATS.items()}).get(name, name)
     if name and name not in FORMATS:
         raise Refusal(_("The format is one of: %s.") % ", ".join(FORMATS))
     types = [
@@ -64,7 +70,7 @@ def _for_programs(request: HttpRequest, given: Any) -> HttpResponseBase:
         for kinds in (SOLUTION_TYPES, GRAPH_TYPES)
     ]
     if not any(types):
-        return refuse(request, _("The format is one of: %s.") % ", ".join(FORMATS.values()), 406)
+        return HttpResponse(_("The format is one of: %s.") % ", ".join(FORMATS.values()), PLAIN_TEXT, 406)
     answer = _ask(request, given, types[0] or SOLUTION_TYPES[0], types[1] or GRAPH_TYPES[0])
     media_type = f"{answer.media_type}; charset=utf-8"
     if "download" in given:
@@ -115,9 +121,12 @@ def _page(request: HttpRequest, given: Any) -> HttpResponse:
         try:
             context |= _shown(_ask(request, given, SOLUTION_TYPES[0], GRAPH_TYPES[0]))
         except Refusal as refusal:
-            context["fault"] = str(refusal)
-            status = 503 if isinstance(refusal, Unavailable) else 429 if isinstance(refusal, TooMany) else 400
+            context["fault"], status = printable(str(refusal)), _status_of(refusal)
     return render(request, "extraction/sparql.html", context, status=status)
+
+
+def _status_of(refusal: Refusal) -> int:
+    return 503 if isinstance(refusal, Unavailable) else 429 if isinstance(refusal, TooMany) else 400
 
 
 def _shown(answer: Answer) -> dict[str, Any]:

@@ -46,10 +46,10 @@ def tracked_values(request: Request, name: str) -> HttpResponseBase:
         captures = captures.filter(document__findings__breaches__gt=0)
     if request.GET.get("format") == "csv":
         return csv_download(f"{name}.csv", *tracking.table_of(columns, tracking.rows_of(captures.iterator(), words)))
-    recent = list(tracking.rows_of(captures[: tracking.CAPTURES_IN_A_CHART], words))
+    numeric = [column for column, reading in columns.items() if reading in (Reading.NUMBER, Reading.MONEY)]
+    recent = list(tracking.rows_of(captures[: tracking.CAPTURES_IN_A_CHART], words)) if words or numeric else []
     # Words are looked for in the captures that the chart has read, and then the list is paged by row.
     page = page_of(request, recent) if words else page_of(request, captures, CAPTURES_IN_A_PAGE)
-    numeric = [column for column, reading in columns.items() if reading in (Reading.NUMBER, Reading.MONEY)]
     charted = request.GET["value"] if request.GET.get("value") in numeric else next(iter(numeric), "")
     context = {
         "name": name,
@@ -64,7 +64,7 @@ def tracked_values(request: Request, name: str) -> HttpResponseBase:
         "breached": breached,
         "numeric": numeric,
         "charted": charted,
-        "sampled": tracking.CAPTURES_IN_A_CHART if captures[tracking.CAPTURES_IN_A_CHART :].exists() else 0,
+        "sampled": tracking.CAPTURES_IN_A_CHART if recent and captures[tracking.CAPTURES_IN_A_CHART :].exists() else 0,
         "waiting": pending("templates").exists(),
     }
     return render(request, "extraction/values.html", context | _chart(recent, charted))

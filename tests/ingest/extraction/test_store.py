@@ -121,7 +121,8 @@ def test_a_lost_or_damaged_store_fills_itself_again(archive, kept, harm):
         ("PREFIX r: <@> SELECT * FROM NAMED r:x { ?s ?p ?o }", "nothing is fetched"),
         ("BASE <@> SELECT*FROM<x>{}", "nothing is fetched"),
         ("SELECT * {", "not valid SPARQL"),
-        pytest.param("ASK " + "{" * 5000, "at most 50 deep", id="deep"),
+        pytest.param("ASK " + "{" * 500, "at most 50 deep", id="deep"),
+        pytest.param("ASK { FILTER(" + "!" * 19_000 + "true) }", "at most 4000 terms", id="long"),
     ],
 )
 def test_a_query_can_neither_write_nor_fetch(site, query, message):

@@ -54,7 +54,7 @@ def test_updates_and_remote_graphs_are_refused_by_every_way_in(store, client, si
         client.get("/sparql", {"query": TITLES, "default-graph-uri": remote}),
         client.get("/sparql", {"query": TITLES, "named-graph-uri": "\0"}),
         client.get("/sparql", {"query": " " * 20_000 + TITLES}),
-        client.get("/sparql"),
+        client.post("/sparql"),
     ]
     assert {reply.status_code for reply in replies} == {400}
     assert site.requests == []
@@ -88,4 +88,4 @@ def test_it_answers_503_until_a_new_rule_is_applied(store, client, monkeypatch):
 
 def test_without_its_process_the_store_is_unavailable_but_the_page_opens(db, client):
     assert client.get("/sparql", {"query": TITLES}).status_code == 503
-    assert client.get("/sparql", headers=BROWSER).status_code == 200
+    assert client.get("/sparql").status_code == 200

@@ -27,6 +27,9 @@ form.addEventListener("input", ({ target }) => {
   timer = setTimeout(renew, 500);
 });
 
+// Typing can begin before this script has arrived.
+if (form.elements.source.value !== form.elements.source.defaultValue) renew();
+
 // Messages name a line, so the lines are numbered.
 const source = form.elements.source;
 const numbers = Object.assign(document.createElement("pre"), { className: "numbers", ariaHidden: "true" });
