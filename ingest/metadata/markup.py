@@ -27,6 +27,7 @@ CLASSIC_PROPERTIES = {
     "entry-title": "name", "entry-summary": "summary", "published": "published", "updated": "updated",
     "author": "author",
 }  # fmt: skip
+SOCIAL = ("og:", "article:", "twitter:", "fb:", "profile:", "book:")
 ENTRY = ".h-entry,.hentry"
 ENTRY_PROPERTY = (
     '.entry-title,.entry-summary,.published,.updated,.author,a[rel~=tag],[class^="p-"],[class*=" p-"],[class*="dt-"]'
@@ -131,7 +132,10 @@ def microdata_items(tree: Tree) -> list[Item]:
 
 def rdfa_items(tree: Tree) -> list[Item]:
     """As `microdata_items`, for RDFa Lite."""
-    return _nested_items(tree, "typeof", "property", "typeof", "resource")
+    items = _nested_items(tree, "typeof", "property", "typeof", "resource")
+    for item in items:  # Open Graph uses the same attribute, and is read with the meta tags.
+        item.properties = {name: values for name, values in item.properties.items() if not name.startswith(SOCIAL)}
+    return items
 
 
 def _nested_items(tree: Tree, scope: str, naming: str, typing: str, identifying: str) -> list[Item]:

@@ -39,7 +39,8 @@ def ranked_terms(content: Content, frequencies: Frequencies) -> list[Term]:
     places = list(islice(spans(main.text), WORDS_READ))
     lemmas, forms = main.lemmas.split(" ", WORDS_READ), main.forms.split(" ", WORDS_READ)
     verb = VERB.get(language)
-    usable = {one for one in set(lemmas) if _is_word(one, language) and not (verb and verb.fullmatch(one))}
+    lemma_of = dict(zip(forms, lemmas, strict=False))
+    usable = {one for one in set(lemma_of.values()) if _is_word(one, language) and not (verb and verb.fullmatch(one))}
     words: dict[str, list[int]] = defaultdict(list)
     pairs: dict[tuple[str, str], list[int]] = defaultdict(list)
     previous = -2
@@ -50,7 +51,7 @@ def ranked_terms(content: Content, frequencies: Frequencies) -> list[Term]:
                 pairs[lemmas[previous], lemmas[at]].append(previous)
             previous = at
 
-    emphasis = _emphasis(content, dict(zip(forms, lemmas, strict=False)))
+    emphasis = _emphasis(content, lemma_of)
     rarity = {lemma: frequencies.idf(lemma) * emphasis.get(lemma, 1) for lemma in words}
 
     def written(at: int) -> str:

@@ -14,7 +14,6 @@ from ingest.metadata.drafting.visible import Visible, present
 from ingest.metadata.markup import Node
 from ingest.metadata.statements import Element, Source, Statement
 from ingest.metadata.strings import plain, squashed, words_of
-from ingest.text.content import Content
 from ingest.text.pages import Page
 
 MAX_CREATORS = 30
@@ -22,13 +21,14 @@ WEIGHTS = {Source.DUBLIN_CORE: 12, Source.CITATION: 12, Source.JSON_LD: 8, Sourc
 MARKUP_WEIGHT = 7
 BYLINE = {
     "uthor": '[rel~=author],[class*=author i],[id*=author],[data-testid*=author i],a[href*="/author/"]',
-    "utor": '[class*=autor i],a[href*="/autor"]',
     "yline": "[class*=byline i]",
-    "avtor": "[class*=avtor]",
-    "auteur": "[class*=auteur]",
-    "writer": "[class*=writer]",
-    "posted-by": "[class*=posted-by]",
     "submitted": "[class~=submitted]",
+}
+AUTOR = {"utor": '[class*=autor i],a[href*="/autor"]'}
+BYLINE_BY_LANGUAGE = {
+    "sl": {"vtor": '[class*=avtor i],a[href*="/avtor"]'},
+    "fr": {"auteur": '[class*=auteur],a[href*="/auteur"]'},
+    "en": {"writer": "[class*=writer]", "posted-by": "[class*=posted-by]"},
 }
 NAME = '[rel~=author],.fn,[class*=name i],a[href*="/aut"]'
 ELSEWHERE = re.compile(
@@ -40,10 +40,11 @@ SPOKEN = re.compile(rf"(?:^|[|•·–,/-] |\d )(?:{BY})(?:(?<=[:：])|[\s:])\s*
 SHORT_LINE = re.compile(
     r"\n(?=[^\n]*?(?:[bB]y|BY|[vV]on|VON|[pP][ao]r|oor|:|iše|rzez| d[aei] | a[vf] ))[^\n]{2,150}(?=\n)"
 )
-MORE = re.compile(r"\s*(?:,|and|und|&amp;|et|in|y|e)\s*\n([^\n]{3,50})\n")
+MORE = re.compile(r"\s*(?:,|and|und|&|et|in|y|e)\s*\n([^\n]{3,50})\n")
 SIGNED = re.compile(
-    r"\n(?:Autor(?:in|en)?|Authors?|Avtor(?:ica)?|Text|Besedilo|Verfasser(?:in)?|Written by|Geschrieben von)"
-    r"(?: ?:\s*| ?\n|(?<=[yn]) )"
+    r"\n(?:Autor(?:in|en)?|Authors?|Avtor(?:ica)?|Text|Besedilo|Verfasser(?:in)?|Written by|Geschrieben von"
+    r"|Posted by|Eingestellt von|Gepostet von|Veröffentlicht von|Verfasst von|Escrito por|Publicado por|Publié par)"
+    r"(?: ?:\s*| ?\n|(?<=by|on|or|ar) )"
 )
 IN_SCRIPT = re.compile(r"""uthors?(?:_?[nN]ames?)?["']\s?:\s?\[?["']([^"'\\<>]{3,80})["']""")
 AGENCY = re.compile(r"\b(?:dpa|afp|apa|sda|sta|epd|kna|reuters|ap|efe|ansa|sid|hina|dts|keystone)\b", re.IGNORECASE)
@@ -74,7 +75,7 @@ def declared_credits(creators: Sequence[Statement], tags: Tags, language: str) -
 
 def marked_credits(page: Page, headline: Node | None, language: str) -> Iterator[Credit]:
     """Elements whose class or link calls them a byline, the nearest to the headline first."""
-    selector, body = present(BYLINE, page.html), page.tree.body
+    selector, body = present(BYLINE | BYLINE_BY_LANGUAGE.get(language[:2], AUTOR), page.html), page.tree.body
     nodes = body.query_selector_all(selector)[:40] if body and selector else []
     around = [headline] if headline else []
     while nodes and around and len(around) < 12 and (parent := around[-1].parent_element):
@@ -120,7 +121,13 @@ def _names_within(node: Node, language: str) -> list[str]:
     if spoken := SPOKEN.search("\n".join(lines[:8]) + "\n"):
         return _names_after(spoken, language)
     names = next(filter(None, (names_in(line, language) for line in lines[:3] if len(line) < 100)), [])
-    return [name for name in names if is_personal(name) or (len(whole) < 80 and len(name.split()) <= 4)]
+    return [name for name in names if is_personal(name) or (len(whole) < 80 and _is_handle(name))]
+
+
+def _is_handle(name: str) -> bool:
+    """A user's name or a desk's, as against the words of a sentence."""
+    words = name.split()
+    return len(words) <= 4 and sum(map(str.islower, words)) <= 1
 
 
 def _names_after(opening: re.Match[str], language: str) -> list[str]:
@@ -157,11 +164,16 @@ def _openings(visible: Visible) -> Iterator[re.Match[str]]:
             yield opening
 
 
-def closing_credits(content: Content, language: str) -> Iterator[Credit]:
-    """“Author: …” anywhere, or a news agency's mark at either end of the text."""
-    main = content.main.text
+def closing_credits(page: Page, language: str) -> Iterator[Credit]:
+    """“Author: …” anywhere, a signature under the text, or a news agency's mark at either end of it."""
+    content, main = page.content, page.content.main.text
     if signed := SIGNED.search(f"\n{main}\n{content.rest.text}\n"):
         yield Credit(3, list(filter(is_personal, _names_after(signed, language)[:1])), Source.TEXT, of_person=True)
+    last = main[main.rfind("\n") + 1 :].strip("() ")
+    if len(main) > 500 and len(last) < 60 and is_surely_personal(last.partition(",")[0]):
+        markup_before = page.html.rpartition(last)[0][-200:]
+        if not ELSEWHERE.search(markup_before):
+            yield Credit(0.3, names_in(last, language), Source.TEXT, of_person=True)
     marks = INITIALS.findall(f"{main[:500]} \n{main[-400:]}\n")
     yield from [Credit(1, [mark], Source.TEXT) for mark in marks if AGENCY.search(mark)][:1]
 

@@ -50,7 +50,11 @@ CHANGED = re.compile(
 OF_SOMETHING_ELSE = re.compile(
     r"\b(bis|until|ab|seit|since|do|od|rok|deadline|termin|geboren|born|abgerufen|retrieved|accessed|beginn):? (zum )?$"
 )
-DATE_CLASS = re.compile(r'(?:class|id|itemprop)="[^"]*(?:date|datum|time|publish|posted|meta|byline|created)[^<>]*>')
+DATE_CLASS = re.compile(r"(?:class|id|itemprop)=[^=<>]*(?:date|datum|time|publish|posted|meta|byline|created)[^<>]*>")
+ENTRY_FOOTER = re.compile(
+    r"\s*(?:This (?:entry|post|article|page) was (?:posted|(?:first |originally )?published)"
+    r"|Dieser? (?:Beitrag|Eintrag|Artikel|Text) (?:wurde|erschien)|Ta (?:vnos|prispevek) je bil objavljen)"
+)
 DATELINE_END = re.compile(r"\)?\s?[-–—:.|)]")
 IN_ADDRESS = re.compile(
     r"[/_=-]((?:19|20)\d\d)([/_-]?)([01]\d)\2([0-3]\d)(?!\d)|/((?:19|20)\d\d)/(\d\d?|[a-z]{3})/(\d\d?)/"
@@ -135,7 +139,7 @@ def address_votes(url: str) -> Iterator[Vote]:
 def script_votes(html: str) -> Iterator[Vote]:
     """Pages built by scripts keep their date in the data for those scripts."""
     for weight, pattern in IN_SCRIPT:
-        if (match := pattern.search(html)) and (day := read_date(match[1])):
+        if (match := pattern.search(html)) and (day := read_date(match[1]) or "") >= FIRST_WEB_DAY:
             yield weight, day, Source.META
             return
 
@@ -166,7 +170,7 @@ def closing_votes(content: Content, language: str) -> Iterator[Vote]:
     """The same far from the headline, where one date among many belongs to an item of a list."""
     votes = []
     for nearness, passage in ((1.5, content.main), (0.8, content.rest)):
-        lines = [line for line in passage.text.split("\n") if len(line) < 200 and YEAR.search(line)]
+        lines = [line for line in passage.text.split("\n") if len(line) < 400 and YEAR.search(line)]
         text = "\n".join(["", *lines[:MAX_DATES], ""])
         weighed = ((_weight(text, found, nearness), found.day) for found in find_dates(text, language))
         votes += [(weight, day, Source.TEXT) for weight, day in weighed if weight > 0]
@@ -179,6 +183,8 @@ def _weight(text: str, found: Found, nearness: float) -> float:
     before = found.start - text.rfind("\n", 0, found.start) - 1
     after = text[found.end : text.find("\n", found.end)]
     lead = text[max(0, found.start - 32) : found.start].lower()
+    if before < 200 and ENTRY_FOOTER.match(text, found.start - before):
+        return nearness + 3
     if before > 70 or found.day < FIRST_WEB_DAY or OF_SOMETHING_ELSE.search(lead):
         return 0
     changed, published = CHANGED.search(lead), PUBLISHED.search(lead)

@@ -68,7 +68,17 @@ DUBLIN_CORE_TAGS = {
 WORK_ENDINGS = (
     "Article", "Posting", "Report", "Recipe", "Review", "Book", "Thesis", "Episode", "Dataset", "HowTo", "Legislation",
 )  # fmt: skip
-LESSER_WORKS = ("VideoObject", "AudioObject", "Movie", "Event", "Product", "Course", "CreativeWork", "Application")
+LESSER_WORKS = (
+    "VideoObject",
+    "AudioObject",
+    "Movie",
+    "Event",
+    "Product",
+    "Course",
+    "CreativeWork",
+    "Application",
+    "Document",
+)
 HOLDERS = ("mainEntity", "blogPost", "mainContentOfPage", "mainEntityOfPage")
 
 
@@ -90,6 +100,9 @@ def declared(tags: Tags, things: Things, mappings: tuple[Mapping, ...]) -> Itera
         for head, mapping in paths[Vocabulary.MICROFORMATS if source is Source.MICROFORMATS else Vocabulary.SCHEMA]:
             for value in thing.at(mapping.path)[:MAX_VALUES] if head in names else ():
                 yield Statement(mapping.element, plain(name_of(value)), source, scheme=_kind_of(value))
+        if source is Source.RDFA:
+            stated = {name.lower(): [*map(name_of, values)] for name, values in thing.properties.items()}
+            yield from _tagged(stated, _DUBLIN_CORE, source)
     for mapping in open_graph:
         for content in tags.get(mapping.path.lower(), ())[:MAX_VALUES]:
             yield Statement(mapping.element, plain(content), Source.OPEN_GRAPH)

@@ -17,14 +17,17 @@ _DONE = (
 _LABEL = (
     r"aut(?:h?ors?|or(?:in|en|innen|\*in|:in|/in|\(en\)|ka|ica|a|es|e|ice)|eure?s?|rice)|avtor(?:ica|ji|ja|ici)?"
     r"|text[eo]?|tekst|besedilo|piše|napisala?|pripravila?|zapisala?|objavila?|verfasser(?:in)?|redakteur(?:in)?"
-    r"|reporter|writer|interview|redaktion|szerző|írta|yazar|автор|作者|记者|文|著者"
+    r"|reporter|writer|szerző|írta|yazar|автор|作者|记者|文|著者"
 )
-BY = rf"(?:(?:{_DONE})\s)?(?:by|von|par|por|door|przez)|(?:{_DONE})\s(?:da|di|av|af|de)|(?:{_LABEL})\s?[:：]|piše"
+BY = (
+    rf"(?:(?:{_DONE})\s)?(?:by|von|par|por|door|przez)|(?:{_DONE})\s(?:da|di|av|af|de)"
+    rf"|(?:{_LABEL}|interview|redaktion)\s?[:：]|piše"
+)
 """The words that open a byline."""
 OPENING = re.compile(rf"^\W*(?:(?:{BY})(?:(?<=[:：])|\b)|(?:{_LABEL}|(?-i:di|de|av|af|od|from|From))\s)[\s:]*", re.I)
 LABELLED = re.compile(r"^[^\W\d]+ ?[:：]\s?(?!/)")
 PICTURE_CREDIT = re.compile(r"\W*(?:photo|foto|image|bild|slik|illustra|ilustra|grafik|video)\w*(?: ?:| by| von)", re.I)
-LEAD_IN = re.compile(r"\D{3,30}? (?:von|by|par|de|od) (.+)")
+LEAD_IN = re.compile(r"(?:\D{3,30}? (?:von|by|par|de|od)|About|Über|Sobre) (.+)")
 INNER_BY = re.compile(r"(?:^|[\d|•·,–/-]\s?|Uhr\s|[ap]m\s)\s?(?:by|von|par|por|door|avtor:|autor:)\s", re.IGNORECASE)
 CLOSING = re.compile(
     r"\s[-–—]\s|[|•·»(\[©]|\s(?-i:on|am|le|el|at|um|für|for|vom|pour|para|from|aus|is|ist)\s|\s\d+\s?(?:min|comm|komm)|\d\d?:\d\d"

@@ -24,6 +24,9 @@ NOT_A_HEADLINE = re.compile(
 )
 HEADLINE_CLASS = re.compile(r"(entry|post|article|page|news|story|content|single)[-_]*(title|head)|headline|naslov")
 MENU_WORDS = re.compile(r"navigation|navigacija|\bmen[uüi]\b|cookie|piškotk|newsletter|sidebar|suche$|search$", re.I)
+HEADINGS = {"h1": 0.75, "h2,h3": 0.55, "h4,[class*=title],[class*=headline],[itemprop=headline]": 0}
+"""Where to look, in turn, and the score at which to look no further."""
+FIRST_OF_MATTER = "article h2,main h2,#content h2,.entry-title,.post-title,.contentheading"
 ROOT_LINK = re.compile(r"(https?://[^/]+)?/?(index\.\w+|\w\w/)?")
 LINE_BREAK = re.compile(r"<[^>]*>")
 HIDDEN_PARTS = "script,style,svg,button,.sr-only,.visually-hidden,.visuallyhidden,.screen-reader-text,.headerlink"
@@ -37,16 +40,16 @@ class Headline:
     """From 0 to 1: how well the declared titles bear it out."""
 
 
-def find_headline(tree: Tree, titles: Sequence[str], site: SiteNames) -> Headline | None:
+def find_headline(tree: Tree, titles: Sequence[str], site: SiteNames, *, is_front: bool) -> Headline | None:
     """The heading that the page is known by."""
     if tree.body is None:
         return None
     bare = [without_site(title, site) for title in dict.fromkeys(titles)]
-    wholes = [words_of(title) for title in bare if not site.holds(title)]
+    wholes = [words_of(title) for title in bare if title and not site.holds(title)]
     parts = {words_of(part) for title in bare for part in SEPARATOR.split(title)[::2] if not site.resembles(part)}
     vocabulary = {word for whole in wholes for word in whole}
     best, best_score = None, 0.0
-    for selector in ("h1", "h2,h3", "h4,[class*=title],[class*=headline],[itemprop=headline]"):
+    for selector, enough in HEADINGS.items():
         for place, node in enumerate(tree.body.query_selector_all(selector)[:MAX_HEADINGS]):
             raw = node.text
             words = words_of(raw) if len(raw) < 10 * MAX_TITLE else ()
@@ -60,8 +63,12 @@ def find_headline(tree: Tree, titles: Sequence[str], site: SiteNames) -> Headlin
             score = agreement + _standing(node, text, site) - place / 1000
             if score > best_score and text:
                 best, best_score = Headline(node, text[:MAX_TITLE], agreement), score
-        if best_score >= 0.75:
+        if best_score >= enough:
             break
+    if is_front and any(bare) and not wholes:
+        return None
+    if not (wholes or best) and (node := tree.body.query_selector(FIRST_OF_MATTER)):
+        return Headline(node, _text_of(node)[:MAX_TITLE], 0)
     return best
 
 

@@ -2,20 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from html import unescape
 
-from ingest.metadata.markup import Node, Tree
+from ingest.metadata.markup import Node
+from ingest.text.pages import Page
 
-BEFORE, AFTER = 400, 1200
+BEFORE, AFTER = 300, 1000
 """Characters of text."""
-WINDOWS = (4_000, 16_000, 120_000)
+WINDOWS = (5_000, 15_000, 120_000)
 """Characters of markup, tried in turn until they hold that much text."""
 UNSHOWN = re.compile(
     r"<(?:(script|style|svg|select|noscript|template|textarea|nav|figcaption)\b(?:[^<]++|<(?!/\1>))*+|!--.*?--)", re.S
 )
-TIME = re.compile(r'<time\b[^<>]*?\bdatetime="([^"<>]{8,40})"[^<>]*>')
+TIME = re.compile(r"""<time\b[^<>]*?\bdatetime=["']([^"'<>]{8,40})["'][^<>]*>""")
 TAGS = re.compile(r"<[^<>]*+>(?:\s*+<[^<>]*+>)*+\s*+")
 PARAGRAPH = re.compile(r"\n[^\n]{150}")
-COMMENTS = re.compile(r' id="(?:comments|respond|disqus_thread|komentarji|kommentare)"')
+COMMENTS = re.compile(r""" id=["']?(?:comments|respond|disqus_thread|komentarji|kommentare)["'>]""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +29,13 @@ class Visible:
     html: str
 
     @classmethod
-    def of(cls, tree: Tree, headline: Node | None, title: str) -> "Visible":
-        # Walking the nodes from Python would cost ten times as much as searching the serialised tree.
-        html = tree.body.html if tree.body else ""
-        heading = headline.html if headline else ""
+    def of(cls, page: Page, headline: Node | None, title: str) -> "Visible":
+        # Walking the nodes from Python would cost ten times as much as searching the markup.
+        html, heading = page.html, headline.html if headline else ""
         start = html.find(heading) if heading else -1
+        if start < 0:  # The source spells the heading otherwise than the parser does.
+            html = page.tree.body.html if page.tree.body else ""
+            start = html.find(heading) if heading else -1
         if start < 0:
             return cls._without_heading(html, title)
         end = start + len(heading)
@@ -60,7 +64,7 @@ class Visible:
 
 def _lines(html: str) -> str:
     html = TIME.sub(r"<>\1<>", UNSHOWN.sub("", html))
-    return TAGS.sub("\n", html.replace("\n", " ").replace("&nbsp;", " "))
+    return unescape(TAGS.sub("\n", html.replace("\n", " ").replace("\r", ""))).replace("\xa0", " ")
 
 
 def present(selectors: dict[str, str], html: str) -> str:

@@ -1,5 +1,6 @@
 """The draft of an HTML page: read each source once, then weigh them element by element."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -16,6 +17,7 @@ from ingest.metadata.statements import Element, Source, Statement, title_of
 from ingest.metadata.strings import plain, tidy
 from ingest.text.pages import Page
 
+FRONT = re.compile(r"https?://[^/?]+/?(?:\w\w/)?(?:index\.\w+)?")
 TITLE_TAGS = ("dc.title", "dcterms.title", "citation_title", "og:title", "twitter:title")
 
 
@@ -35,7 +37,7 @@ class WebPage:
         self.site = SiteNames.of(self.url, tags, items)
         titles = [plain(title) for name in TITLE_TAGS for title in tags.get(name, ())[:1]]
         titles += [plain(name_of(title)) for _, thing in self.things for title in thing.get("headline")[:1]]
-        headline = find_headline(tree, [*titles, self.window], self.site)
+        headline = find_headline(tree, [*titles, self.window], self.site, is_front=bool(FRONT.fullmatch(self.url)))
         self.heading = headline.node if headline else None
         self.things += things_in_body(tree, page.html, self.heading)
 
@@ -52,7 +54,7 @@ class WebPage:
 
     @cached_property
     def visible(self) -> Visible:
-        return Visible.of(self.page.tree, self.heading, title_of(self.title))
+        return Visible.of(self.page, self.heading, title_of(self.title))
 
     def draft(self) -> Iterator[Statement]:
         found = self.found
@@ -83,7 +85,7 @@ class WebPage:
         return [
             *bylines.marked_credits(self.page, self.heading, self.language),
             *bylines.spoken_credits(self.visible, self.language),
-            *bylines.closing_credits(self.page.content, self.language),
+            *bylines.closing_credits(self.page, self.language),
             *bylines.owner_credits(self.page.html, self.window, self.site, self.language),
         ]
 

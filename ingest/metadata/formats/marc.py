@@ -76,7 +76,8 @@ def surname_first(name: Statement) -> tuple[str, str] | None:
 
 
 def title_proper(entry: Entry) -> str:
-    return entry.first(Element.TITLE) or f"[{entry.url or _('Untitled')}]"
+    devised = entry.url or _("Untitled")
+    return entry.first(Element.TITLE) or f"[{devised}]"
 
 
 def agency() -> str:

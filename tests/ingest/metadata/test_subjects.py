@@ -1,0 +1,53 @@
+from ingest.archive.models import Document
+from ingest.metadata.completing import complete_drafts
+from ingest.metadata.frequencies import Frequencies, current_frequencies
+from ingest.metadata.models import Drafted, FrequencySnapshot
+from ingest.metadata.records import record_of
+from ingest.metadata.statements import Element, values_of
+from ingest.metadata.subjects import ranked_terms
+from ingest.text.pages import read_page
+from tests import warcs
+
+
+def terms(html):
+    content = read_page(html.encode(), url="", content_type="text/html", language="sl").content
+    return [term.label for term in ranked_terms(content, Frequencies())]
+
+
+def test_headings_bold_text_and_repeats_weigh_more():
+    ranked = terms(f"<h2>Vinograd</h2><p>Tu so ajda, <b>slive</b> in {'hruške ter ' * 6} še kaj.</p>")
+    assert ranked == ["hruška", "vinograd", "sliva", "ajda"]
+
+
+def test_phrases_stand_in_their_dictionary_form_and_names_keep_their_capitals():
+    ranked = terms(
+        "<p>O zemeljskem plinu je pisala Mojca Novak. Brez zemeljskega plina ne gre, pravi Mojca Novak v Ljubljani."
+    )
+    assert {"zemeljski plin", "Mojca Novak", "Ljubljana"} <= set(ranked)
+    assert not {"Mojca", "pisati"} & set(ranked)
+
+
+def pages(*topics):
+    text = "<meta name=keywords content=kmetijstvo><p>Občina in občine. Na polju je {}."
+    return [warcs.response(f"https://a.example/{topic}", text.format(topic)) for topic in topics]
+
+
+def test_declared_keywords_come_first_and_then_what_is_rare_in_the_archive(archive):
+    archive.add_records(*pages("ajda", "koruza", "pšenica", "repa"))
+    archive.catch_up()
+    assert values_of(record_of(Document.objects.get(url__endswith="ajda")), Element.SUBJECT)[:2] == [
+        "kmetijstvo",
+        "ajda",
+    ]
+
+
+def test_subjects_do_not_depend_on_the_order_of_ingest(archive):
+    for record in pages("ajda", "koruza", "pšenica", "repa"):
+        archive.add_records(record)
+        archive.catch_up()
+    one_by_one, version = dict(Drafted.objects.values_list("document", "statements")), current_frequencies().version
+    Drafted.objects.all().delete()
+    FrequencySnapshot.objects.all().delete()
+    complete_drafts(list(one_by_one))
+    assert dict(Drafted.objects.values_list("document", "statements")) == one_by_one
+    assert current_frequencies().version > version
