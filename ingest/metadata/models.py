@@ -105,7 +105,7 @@ class FrequencySnapshot(models.Model):
 class Listing(models.Model):
     """A record that harvesters have been offered. It outlives its resource, to tell them of the deletion."""
 
-    id = KeyField(primary_key=True)
+    id = models.CharField(primary_key=True, max_length=20)
     """The resource's id."""
     document_id = models.CharField(max_length=32, db_index=True)
     sets = models.TextField()

@@ -47,7 +47,8 @@ def set_addresses(site: Site, addresses: Sequence[str]) -> None:
         raise Refusal(_("%(url)s is already the address of another site.") % {"url": taken.url})
     former_home, main = site.home_id, next(iter(urls.values()))
     site.prefixes.all().delete()
-    Prefix.objects.bulk_create(Prefix(site=site, url=url, key=key, host=site_of(url)) for key, url in urls.items())
+    for key, url in urls.items():
+        site.prefixes.create(url=url, key=key, host=site_of(url))
     site.home_id, site.resource.url, site.resource.key = resource_id(main), main, url_key(main)[:KEY_LENGTH]
     site.drafted_from = ""
     site.save(update_fields=["home_id", "drafted_from"])

@@ -35,7 +35,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Listing",
             fields=[
-                ("id", ingest.archive.fields.KeyField(primary_key=True, serialize=False)),
+                ("id", models.CharField(max_length=20, primary_key=True, serialize=False)),
                 ("document_id", models.CharField(db_index=True, max_length=32)),
                 ("sets", models.TextField()),
                 ("changed_at", models.DateTimeField()),
