@@ -91,15 +91,16 @@ def entries_of(document_ids: Sequence[str]) -> Batch:
 
 
 def _holdings(documents: Sequence[Document]) -> dict[str, dict[Holder, Captures]]:
-    collections: dict[tuple[str, int | None, int, str], list[int]] = defaultdict(list)
+    collections: dict[tuple[str, str, int, str], list[int]] = defaultdict(list)
     rows = Capture.objects.filter(document_id__in=[document.id for document in documents]).values_list(
         "document_id", "owner_id", "time", "id", "memberships__collection_id"
     )
     for document_id, owner_id, time, capture_id, collection_id in rows:
-        collections[str(document_id), owner_id, seconds_of(time), capture_id] += filter(None, [collection_id])
+        owner = str(owner_id or PUBLIC_OWNER)
+        collections[document_id, owner, seconds_of(time), capture_id] += filter(None, [collection_id])
     holdings: dict[str, dict[Holder, Captures]] = defaultdict(lambda: defaultdict(list))
-    for (document_id, owner_id, seconds, capture_id), ids in collections.items():
-        holdings[document_id][str(owner_id or PUBLIC_OWNER), tuple(sorted(ids))].append((seconds, capture_id))
+    for (document_id, owner, seconds, capture_id), ids in collections.items():
+        holdings[document_id][owner, tuple(sorted(ids))].append((seconds, capture_id))
     for item in documents:
         if item.outside_collection_id:
             seconds = seconds_of(item.outside_date) if item.outside_date else ALWAYS.first

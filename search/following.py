@@ -34,6 +34,8 @@ def follow(document_ids: list[str]) -> None:
 def new_index(engine: Engine, *, live: bool) -> Index:
     index = Index(engine=engine.address, live=live)
     engine.create(index.name)
+    if live:
+        engine.keep_only(index.name, [])
     index.save()
     return index
 

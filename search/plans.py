@@ -15,6 +15,8 @@ from search.sight import Sight
 from search.vocabulary import Vocabulary
 from search.wording import RECORD, Word, exact_first, text_clause, typed_words, words_of, zones_of
 
+ByLeaf = dict[Text | Filter, Clause]
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:
@@ -56,7 +58,7 @@ def plan_for(typed: str, policy: Policy, *, readable: bool = False) -> Plan | No
     """None while nothing is indexed. With `readable`, pages whose text is closed are left out."""
     query = parse(typed)
     found = list(leaves(query.root))
-    filters = {leaf: filter_clause(leaf, policy) for leaf, _negated in found if isinstance(leaf, Filter)}
+    filters: ByLeaf = {leaf: filter_clause(leaf, policy) for leaf, _negated in found if isinstance(leaf, Filter)}
     texts = [leaf for leaf, _negated in found if isinstance(leaf, Text)]
     all_words = [word for text in texts for word in typed_words(text)]
     if len(all_words) + len(filters) > MAX_TERMS and not query.address:
@@ -72,8 +74,8 @@ def plan_for(typed: str, policy: Policy, *, readable: bool = False) -> Plan | No
     wanted = [word for text in sought for word in words[text]]
 
     def compiled(zones: tuple[str, ...]) -> Clause:
-        by_leaf: dict[Text | Filter, Clause] = {text: text_clause(text, words[text], zones) for text in texts}
-        clause = _clause(query.root, {**by_leaf, **filters})
+        by_leaf: ByLeaf = {text: text_clause(text, words[text], zones) for text in texts}
+        clause = _clause(query.root, by_leaf | filters)
         if len(wanted) == 1 and wanted[0].lemmas:
             return AllOf((clause,), better=(exact_first(wanted[0], zones_of(sought[0], zones)),))
         return clause
@@ -86,7 +88,7 @@ def plan_for(typed: str, policy: Policy, *, readable: bool = False) -> Plan | No
     return Plan(query, reader, vocabulary, sight, wanted, in_text, in_record)
 
 
-def _clause(node: Node, by_leaf: dict[Text | Filter, Clause]) -> Clause:
+def _clause(node: Node, by_leaf: ByLeaf) -> Clause:
     if isinstance(node, Text | Filter):
         return by_leaf[node]
     if isinstance(node, Not):

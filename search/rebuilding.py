@@ -1,5 +1,6 @@
 """Builds a new index beside the one in use, and swaps it in. Stopped at any point, it leaves the old one working."""
 
+import time
 from collections.abc import Callable
 
 from django.db import transaction
@@ -16,6 +17,8 @@ from search.following import LOCK, new_index, write
 from search.models import Index
 
 BATCH = 1000
+GRACE_SECONDS = 2
+"""The old index stays this long for the searches that began on it."""
 
 
 def reindex(report: Callable[[int, int], None] = lambda done, total: None) -> int:
@@ -54,6 +57,8 @@ def _rebuild(engine: Engine, report: Callable[[int, int], None]) -> int:
         with transaction.atomic():
             former.update(live=False)
             Index.objects.filter(id=index.id).update(live=True)
+    time.sleep(GRACE_SECONDS if names else 0)
+    with lock(LOCK):
         engine.keep_only(index.name, names)
         former.delete()
     return done

@@ -60,7 +60,17 @@ class ServerEngine(Engine):
         self.ask("POST", f"{self._path(name)}/_search?allow_partial_search_results=false", {"size": 1})
 
     def keep_only(self, name: str, former: Iterable[str]) -> None:
-        self.ask("PUT", f"{self._path(name)}/_alias/{self.server.index}", writing=True)
+        alias = self.server.index
+        actions = [
+            {"remove": {"index": f"{alias}-*", "alias": alias}},
+            {"add": {"index": f"{alias}-{name}", "alias": alias}},
+        ]
+        try:
+            self.ask("POST", "/_aliases", {"actions": actions}, writing=True)
+        except Unavailable as refusal:
+            # An operator may have made an index of that name. Search works without the alias.
+            if "invalid_alias_name" not in str(refusal):
+                raise
         for old in former:
             self.drop(old)
 
@@ -122,7 +132,7 @@ class ServerReader(Reader):
     exact_up_to = PAGE
 
     def __init__(self, engine: ServerEngine, path: str) -> None:
-        self.engine, self.path = engine, path
+        self.engine, self.path, self.answered = engine, path, False
 
     def count(self, clause: Clause) -> int:
         return int(
@@ -148,7 +158,7 @@ class ServerReader(Reader):
             done, body["search_after"] = done + size, hits[-1]["sort"]
 
     def stored(self, references: Sequence[Any]) -> list[str | None]:
-        found = {}
+        found: dict[str, str] = {}
         for at in range(0, len(references), PAGE):
             body = {"query": {"ids": {"values": references[at : at + PAGE]}}, "stored_fields": ["stored"], "size": PAGE}
             found |= {hit["_id"]: hit["fields"]["stored"][0] for hit in self._search(body)["hits"]["hits"]}
@@ -160,7 +170,16 @@ class ServerReader(Reader):
     def _search(self, body: Body) -> Any:
         # Term statistics of all shards, and the same replicas each time, keep the order of hits steady.
         options = "search_type=dfs_query_then_fetch&preference=hramba&allow_partial_search_results=false"
-        return self.engine.ask("POST", f"{self.path}/_search?{options}", body)
+        try:
+            answer = self.engine.ask("POST", f"{self.path}/_search?{options}", body)
+        except IndexLost:
+            if not self.answered:
+                raise
+            # A rebuild has replaced the index during a long export, which goes on in the new one.
+            self.path, self.answered = f"/{self.engine.server.index}", False
+            return self._search(body)
+        self.answered = True
+        return answer
 
 
 def _source(entry: Entry) -> Body:

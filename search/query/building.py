@@ -34,8 +34,6 @@ def term(operator: str, value: str) -> str:
 def narrowed(query: str, addition: str) -> str:
     """The query with one more condition, which an unclosed quote or bracket, or a last `OR`, must not swallow."""
     query = cleaned(query)
-    if addition in query.split():
-        return query
     if WEB_ADDRESS.match(query) and " " not in query:
         query = term("url", query)
     query += '"' * (sum(map(query.count, QUOTES)) % 2)

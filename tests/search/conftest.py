@@ -8,6 +8,11 @@ from tests import needs
 SERVERS = [pytest.param(name, marks=pytest.mark.cluster) for name in ("elasticsearch", "opensearch")]
 
 
+@pytest.fixture(autouse=True)
+def _no_grace(monkeypatch):
+    monkeypatch.setattr("search.rebuilding.GRACE_SECONDS", 0)
+
+
 @pytest.fixture
 def server_url():
     """Gives the address of a new index on a test server."""

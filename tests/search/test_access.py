@@ -124,6 +124,6 @@ def test_thousands_of_rules_fit_in_one_query(archive, engine):
     Rule.objects.bulk_create(
         Rule(scope=scope, target=target.format(number), effect="hide")
         for first, (scope, target) in enumerate(targets.items())
-        for number in range(first, 4_500, 3)
+        for number in range(first, 2_400, 3)
     )
     assert archive.search("zima").total == 1

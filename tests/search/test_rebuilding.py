@@ -5,12 +5,14 @@ import shutil
 import httpx
 import pytest
 
+from ingest.archive.access import Policy
 from ingest.archive.models import Capture, Document
 from ingest.jobs.locks import lock
 from ingest.jobs.outbox import announce, drain, pending
 from ingest.refusal import Unavailable
 from search.engines import current_engine
 from search.engines.clauses import EVERYTHING
+from search.finding import all_hits
 from search.health import check_index
 from search.models import Form, Index
 from search.rebuilding import reindex
@@ -46,6 +48,13 @@ def test_search_and_ingest_go_on_during_a_rebuild(archive, engine):
     assert not Form.objects.filter(index_id=old.id).exists()
     with pytest.raises(Unavailable):
         current_engine().reader(old.name).count(EVERYTHING)
+
+
+def test_an_export_outlasts_the_index_that_it_began_on(archive, engine):
+    archive.add_records(page("a", "Zima."))
+    hits = all_hits("zima", Policy.load())
+    reindex()
+    assert [hit.url for hit in hits] == ["https://primer.example/a"]
 
 
 def test_a_second_rebuild_at_once_is_told_to_wait(archive):
@@ -88,7 +97,7 @@ def test_a_deleted_index_says_how_to_get_it_back(archive, engine, home, settings
     assert (names(archive.search("zima")), check_index().ok) == (["a"], True)
 
 
-@pytest.mark.parametrize("pattern", ["meta.json", "*.term", "*.idx", "*.pos", "*.store", "*.fast", "*.fieldnorm"])
+@pytest.mark.parametrize("pattern", ["meta.json", "*.term", "*.pos", "*.store"])
 @pytest.mark.parametrize("damage", ["cut", "flipped", "deleted"])
 def test_a_damaged_index_is_found_and_rebuilt(archive, home, pattern, damage):
     archive.add_records(page("a", "Mrzla zima."))

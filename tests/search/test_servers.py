@@ -34,9 +34,17 @@ def index_url(server):
 def test_shards_and_replicas_follow_the_settings(archive, settings, server):
     settings.HRAMBA_SEARCH_SHARDS, settings.HRAMBA_SEARCH_REPLICAS = 3, 1
     archive.add_records(*(page(str(number), "Zima. " * (9 - number) + "Sneg. " * number) for number in range(9)))
-    [described] = httpx.get(f"{index_url(server)}/_settings").json().values()
+    [described] = httpx.get(f"{index_url(server)}/_settings", timeout=60).json().values()
     assert [described["settings"]["index"][f"number_of_{what}"] for what in ("shards", "replicas")] == ["3", "1"]
     assert names(archive.search("zima")) == list("012345678")
+
+
+def test_an_index_that_the_operator_made_beforehand_is_no_obstacle(archive, server):
+    made = server.removeprefix("opensearch+")
+    httpx.put(made, timeout=60).raise_for_status()
+    archive.add_records(page("a", "Zima."))
+    assert names(archive.search("zima")) == ["a"]
+    httpx.delete(made, timeout=60)
 
 
 def test_a_busy_server_is_waited_for(archive, server):
