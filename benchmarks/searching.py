@@ -1,4 +1,4 @@
-"""What indexing costs a page of a real crawl, and how long a search takes over 100,000 documents, by HTTP."""
+"""What indexing costs a page of a real crawl, and what each kind of query costs over 100,000 documents."""
 
 import random
 import statistics
@@ -6,16 +6,13 @@ import sys
 import time
 from collections import defaultdict
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
-import httpx
-
-from benchmarks.setup import print_table, scratch_folder, shared_data, start_django
+from benchmarks.setup import print_table, shared_data, start_django
 
 DOCUMENTS = 100_000
 SITES, SENTENCES, VERSIONED = 2_000, 8, 0.2
-REPEATS = 40
+REPEATS = 20
 
 
 def real_sentences() -> list[str]:
@@ -111,48 +108,36 @@ def indexing_cost() -> tuple[int, float]:
     return documents, (time.process_time() - started) * 1000 / documents
 
 
-def timings(address: str, asked: list[str]) -> tuple[list[float], list[int]]:
-    times, totals = [], []
-    with httpx.Client(timeout=60, trust_env=False) as client:
-        for query in asked:
-            started = time.perf_counter()
-            answer = client.get(f"{address}/api/v1/search", params={"q": query}).raise_for_status()
-            times.append((time.perf_counter() - started) * 1000)
-            totals.append(answer.json()["total"])
-    return times, totals
+def timed(query: str) -> tuple[float, int]:
+    """The CPU milliseconds of one request for the page of results, and how many pages match."""
+    from django.test import Client
+
+    from ingest.archive.access import Policy
+    from search.scopes import size_of
+
+    client, started = Client(headers={"host": "localhost"}), time.process_time()
+    status = client.get("/search", {"q": query}).status_code
+    taken = (time.process_time() - started) * 1000
+    if status != 200:
+        raise SystemExit(f"The search for {query} was answered with {status}.")
+    return taken, size_of(query, Policy.load()).pages
 
 
-def report(home: Path, sentences: list[str]) -> None:
-    from tests.installations import Installation
-
-    installation = Installation(scratch_folder())
-    installation.env["HRAMBA_HOME"] = str(home)
-    try:
-        installation.serve()
-        timings(installation.local, ["hiša"] * 10)  # Each process loads its lemmatisers on its first search.
-        measured = {kind: timings(installation.local, asked) for kind, asked in queries(sentences).items()}
-    finally:
-        installation.stop()
-    measured["all"] = (
-        [t for times, _ in measured.values() for t in times],
-        [n for _, ns in measured.values() for n in ns],
-    )
-    rows = [
-        (
-            kind,
-            f"{statistics.median(totals):,.0f}",
-            round(statistics.median(times)),
-            round(statistics.quantiles(times, n=20)[-1]),
-        )
-        for kind, (times, totals) in measured.items()
-    ]
-    print_table(("query", "median of pages found", "median, ms", "p95, ms"), rows)
+def report(sentences: list[str]) -> None:
+    timed("hiša")  # The first search loads the lemmatisers.
+    measured = {kind: [timed(query) for query in asked] for kind, asked in queries(sentences).items()}
+    measured["all"] = [one for some in measured.values() for one in some]
+    rows = []
+    for kind, some in measured.items():
+        times, totals = zip(*some, strict=True)
+        p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
+        rows.append((kind, f"{statistics.median(totals):,.0f}", round(statistics.median(times)), round(p95)))
+    print_table(("query", "median of pages found", "median, CPU ms", "p95, CPU ms"), rows)
 
 
 def main() -> None:
-    home = start_django()
+    start_django()
     from ingest.archive.intake import Intake, ingest_paths
-    from ingest.jobs.models import Change
 
     count = int(sys.argv[1]) if sys.argv[1:] else DOCUMENTS
     ingest_paths([shared_data("slovene/gov.warc.gz")], Intake(workers=1))
@@ -160,8 +145,7 @@ def main() -> None:
     print_table(("pages of gov.warc.gz", "indexing, CPU ms a page"), [(documents, f"{cost:.2f}")])
     sentences = real_sentences()
     add_made_pages(sentences, count - documents)
-    Change.objects.all().delete()  # The server would otherwise be drafting subjects while it is timed.
-    report(home, sentences)
+    report(sentences)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from ingest.archive.access import Closure, Policy, Where
@@ -88,7 +87,8 @@ def policy_about(policy: Policy, keys: Iterable[str]) -> Policy:
         following = ((one, bisect_left(ordered, one)) for one in beginnings)
         return not beginnings or any(at < len(ordered) and ordered[at].startswith(one) for one, at in following)
 
-    return replace(policy, all_closures=tuple(one for one in policy.all_closures if touches(one.where)))
+    closures = tuple(one for one in policy.all_closures if touches(one.where))
+    return Policy(policy.viewer, policy.today, closures, policy.unpublished)
 
 
 def _closed(closures: Sequence[Closure], period: Period) -> Iterator[Clause]:
