@@ -1,6 +1,7 @@
 """Figures that take a pass over much of the archive."""
 
 import hashlib
+import threading
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -12,6 +13,9 @@ from ingest.archive.models import Capture, LogEntry
 
 CAPTURES_COUNTED_ANEW = 20_000
 SECONDS_REMEMBERED = 600
+
+_COUNTING = [threading.RLock() for _ in range(256)]
+"""Readers who come at once wait for one count, and do not each start their own."""
 
 Value = TypeVar("Value")
 
@@ -26,7 +30,8 @@ def remembered(policy: Policy, name: str, count: Callable[[], Value]) -> Value:
     viewer = policy.viewer if user_id and Capture.objects.filter(owner_id=user_id).exists() else PUBLIC
     version = Policy(viewer, policy.today, policy.all_closures, policy.unpublished).version
     key = hashlib.sha256(f"{version} {logged} {name}".encode()).hexdigest()
-    value: Value | None = cache.get(key)
-    if value is None:
-        cache.set(key, value := count(), SECONDS_REMEMBERED)
+    with _COUNTING[int(key[:2], 16)]:
+        value: Value | None = cache.get(key)
+        if value is None:
+            cache.set(key, value := count(), SECONDS_REMEMBERED)
     return value

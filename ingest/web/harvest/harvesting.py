@@ -6,6 +6,7 @@ from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
 from queue import Empty, Full, Queue
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -69,7 +70,7 @@ def plan_harvest(starts: Sequence[str], collection: Collection, reach: Reach) ->
     return harvest
 
 
-def job_arguments(harvest: Harvest, reach: Reach) -> dict[str, object]:
+def job_arguments(harvest: Harvest, reach: Reach) -> dict[str, Any]:
     return {"harvest_id": harvest.id, **asdict(reach)}
 
 
