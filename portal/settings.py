@@ -77,6 +77,7 @@ INSTALLED_APPS = [
     "ingest.extraction",
     "ingest.jobs",
     "ingest.metadata",
+    "ingest.outside",
     "ingest.preservation",
     "ingest.text",
     "ingest.web",

@@ -1,3 +1,23 @@
-from django.urls import URLPattern
+from collections.abc import Callable
+from typing import Any
 
-urlpatterns: list[URLPattern] = []
+from django.urls import URLPattern, path
+from django.views.generic import TemplateView
+
+from portal.studies import library, views
+
+
+def with_csv(route: str, view: Callable[..., Any], name: str, /, **given: str) -> list[URLPattern]:
+    return [path(f"{route}.csv", view, {**given, "csv": True}, name=f"{name}-csv"), path(route, view, given, name=name)]
+
+
+urlpatterns = [
+    path("studies", TemplateView.as_view(template_name="studies/index.html"), name="studies"),
+    *(one for name in views.PAGES for one in with_csv(f"studies/{name}", views.study, f"study-{name}", name=name)),
+    *with_csv("studies/changes", views.changes, "study-changes"),
+    *with_csv("studies/similar", views.pasted, "study-text"),
+    *with_csv("documents/<slug:id>/similar", views.similar, "similar"),
+    *with_csv("sites/<str:host>/related", views.related, "related-sites"),
+    path("studies/outside", library.origins, name="outside"),
+    path("studies/outside/<str:name>", library.act, name="outside-action"),
+]

@@ -1,0 +1,1 @@
+"""Outside collections: the library's other holdings, kept elsewhere and offered beside similar pages."""

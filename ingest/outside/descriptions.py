@@ -1,0 +1,73 @@
+"""An item that is known by its Dublin Core values, with or without its text."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+
+from django.utils.translation import gettext as _
+
+from ingest.archive.analysing import Analysis
+from ingest.archive.models import Document
+from ingest.archive.urls import typed_url
+from ingest.metadata.dates import read_date
+from ingest.metadata.languages import language_tag
+from ingest.metadata.statements import Element, Source, Statement, title_of, to_json, values_of, without_repeats
+from ingest.metadata.strings import plain, tidy
+from ingest.outside.storing import Offer, fingerprint_of
+from ingest.refusal import Refusal
+from ingest.text.extracted import Extracted
+from ingest.text.pages import content_of
+
+MAX_VALUES = 100
+"""Of each element."""
+RESOLVED = (
+    (re.compile(r"(?:doi:\s*|info:doi/)?(10\.[0-9]{4,}/\S+)", re.IGNORECASE), "https://doi.org/"),
+    (re.compile(r"(?:hdl:|info:hdl/)(\S+)", re.IGNORECASE), "https://hdl.handle.net/"),
+    (re.compile(r"(urn:nbn:\S+)", re.IGNORECASE), "https://nbn-resolving.org/"),
+)
+
+Values = Mapping[Element, Sequence[str]]
+
+
+def described(identifier: str, values: Values, *, text: str = "", fallback_url: str = "") -> Offer:
+    """It links to the first of its identifiers that is a web address, or else to one that a resolver knows."""
+    url = next(_addresses(values.get(Element.IDENTIFIER, ())), fallback_url)
+    return Offer(identifier, url, fingerprint_of(url, text, sorted(values.items())), partial(_analysis, values, text))
+
+
+def _addresses(identifiers: Sequence[str]) -> Iterator[str]:
+    named = [one.strip() for one in identifiers]
+    resolved = [base + found[1] for one in named for pattern, base in RESOLVED if (found := pattern.fullmatch(one))]
+    for address in (*named, *resolved):
+        if address.lower().startswith(("http://", "https://", "www.")):
+            with suppress(Refusal):
+                yield typed_url(address)
+
+
+def _analysis(values: Values, text: str, url: str, language: str) -> Analysis:
+    draft = without_repeats(
+        Statement(element, value, Source.CATALOGUE)
+        for element, typed in values.items()
+        for value in filter(None, (_value(element, one) for one in typed[:MAX_VALUES]))
+    )
+    title = title_of(draft)
+    about = [*values_of(draft, Element.SUBJECT), *values_of(draft, Element.DESCRIPTION), *text.splitlines()]
+    # A catalogue's record is short, so its title is too much of what it says to be left out of the text.
+    main = "\n".join(filter(None, map(str.strip, [title, *about])))
+    if not main:
+        raise Refusal(_("It has no title, description or text."))
+    stated = next(filter(None, map(language_tag, values_of(draft, Element.LANGUAGE))), language)
+    content = content_of(Extracted(main, title), url=url, language=stated.partition("-")[0])
+    return Analysis(
+        "", url, Document.Kind.TEXT, content.language, title, content.analyser, to_json(draft), content.pack()
+    )
+
+
+def _value(element: Element, typed: str) -> str:
+    if element is Element.DATE:
+        return read_date(typed) or plain(typed)
+    if element is Element.LANGUAGE:
+        return language_tag(typed) or plain(typed)
+    # An address's &reg= is no entity.
+    return tidy(typed) if typed.lstrip().startswith("http") else plain(typed)

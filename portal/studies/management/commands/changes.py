@@ -1,0 +1,31 @@
+"""Show what changed between two captures of an address, word by word."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from portal.studies.commanding import StudyCommand
+from search.studies.changes import ADDED, KEPT, Changes, changes_of
+from search.studies.corpus import Corpus
+
+
+class Command(StudyCommand[Changes]):
+    help = "Show what changed between two captures of an address, word by word."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("url")
+        parser.add_argument("--old", default="", help="a time or a capture's id (default: the version before)")
+        parser.add_argument("--new", default="", help="a time or a capture's id (default: the last capture)")
+
+    def study(self, corpus: Corpus, options: dict[str, Any]) -> Changes:
+        return changes_of(options["url"], corpus.policy, options["old"], options["new"])
+
+    def lines(self, result: Changes) -> Iterator[str]:
+        for one in result.stretches:
+            if one.change != KEPT:
+                yield f"{'+' if one.change == ADDED else '-'} {one.text.strip()}"
+        yield f"From {result.old.timestamp} to {result.new.timestamp}."
+        yield f"Words removed: {result.removed:,}, added: {result.added:,}."
+        if result.cut:
+            yield "The texts are too long to compare whole."

@@ -1,0 +1,36 @@
+"""Compare the words of two or three scopes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from portal.studies.commanding import StudyCommand
+from search.studies.comparing import LEADING, Comparison, compare
+from search.studies.corpus import Corpus
+from search.studies.vocabulary import Idf
+
+
+class Command(StudyCommand[Comparison]):
+    help = "Compare the words of two or three scopes."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("scopes", nargs="+", help="two or three queries, each in quotes if it has spaces")
+        parser.add_argument(
+            "--idf", choices=[one.value for one in Idf], default=Idf.ARCHIVE, help="what N and df are counted over"
+        )
+        parser.add_argument(
+            "--limit",
+            type=int,
+            default=LEADING,
+            help="how many leading words of each; 0 for all (default: %(default)s)",
+        )
+
+    def study(self, corpus: Corpus, options: dict[str, Any]) -> Comparison:
+        return compare(corpus, options["scopes"], options["limit"], options["idf"])
+
+    def lines(self, result: Comparison) -> Iterator[str]:
+        for region in result.regions:
+            names = " and ".join(result.scopes[place].scope for place in region.scopes)
+            yield f"{'In' if len(region.scopes) == len(result.scopes) else 'Only in'} {names}: {region.count:,}"
+            yield f"  {', '.join(region.terms[:20])}"

@@ -1,0 +1,29 @@
+"""List the sites most like one site."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from ingest.archive.urls import site_of, typed_url
+from ingest.metadata.completing import GROWTH, renew_frequencies
+from portal.studies.commanding import StudyCommand
+from search.studies.corpus import Corpus
+from search.studies.sites import RelatedSites, related_sites
+
+
+class Command(StudyCommand[RelatedSites]):
+    help = "List the sites most like one site."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("site", help="a host, such as dnevnik.si")
+
+    def study(self, corpus: Corpus, options: dict[str, Any]) -> RelatedSites:
+        renew_frequencies(GROWTH)  # No worker may have run since the last ingest.
+        return related_sites(corpus, site_of(typed_url(options["site"])))
+
+    def lines(self, result: RelatedSites) -> Iterator[str]:
+        if not result.related:
+            yield "No site is like it."
+        for one in result.related:
+            yield f"{one.score:.2f}  {one.site}  {', '.join(one.words)}"

@@ -1,0 +1,31 @@
+"""Show the share of pages that use up to five words, by year or month."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from portal.studies.commanding import SCOPE_HELP, StudyCommand
+from portal.studies.forms import listed_words
+from search.studies.corpus import Corpus
+from search.studies.trends import Step, Trends, trends_of
+
+
+class Command(StudyCommand[Trends]):
+    help = "Show the share of pages that use up to five words, by year or month."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("words", help="words or phrases, with commas between them")
+        parser.add_argument("scope", nargs="*", help=SCOPE_HELP)
+        parser.add_argument("--by", choices=[one.value for one in Step], default=Step.YEAR)
+
+    def study(self, corpus: Corpus, options: dict[str, Any]) -> Trends:
+        return trends_of(corpus, " ".join(options["scope"]), listed_words(options["words"]), options["by"])
+
+    def lines(self, result: Trends) -> Iterator[str]:
+        for trend in result.trends:
+            yield trend.word
+            for one in trend.points:
+                yield f"  {one.period}  {one.share:6.1%}  {one.pages:,} of {one.total:,}"
+        if not result.exact:
+            yield "The counts are estimates."

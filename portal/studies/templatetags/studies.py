@@ -1,0 +1,33 @@
+"""`{% load studies %}`: the parts that other pages include."""
+
+from datetime import datetime
+from typing import Any
+
+from django import template
+
+from ingest.archive.times import parse_timestamp
+from portal.remembering import remembered
+from portal.studies.figures import study_path
+from search.query.building import term
+from search.studies import sites
+from search.studies.corpus import Corpus
+
+register = template.Library()
+register.simple_tag(study_path)
+
+
+@register.inclusion_tag("studies/related_list.html", takes_context=True)
+def related_sites(context: template.Context, site: str) -> dict[str, Any]:
+    policy = context["request"].policy
+    return {"result": remembered(policy, f"related {site}", lambda: sites.related_sites(Corpus(policy), site))}
+
+
+@register.inclusion_tag("studies/links.html")
+def study_links(scope: str, value: str = "") -> dict[str, str]:
+    """The studies of a query, or of an operator and its value."""
+    return {"scope": term(scope, value) if value else scope}
+
+
+@register.filter
+def time_of(timestamp: str | None) -> datetime | None:
+    return parse_timestamp(timestamp) if timestamp else None

@@ -1,0 +1,1 @@
+"""Similar pages, and studies of the pages that a query finds."""

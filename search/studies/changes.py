@@ -1,0 +1,102 @@
+"""What changed between two captures of an address, word by word."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, islice
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from rapidfuzz.distance import Levenshtein
+
+from ingest.archive.access import Policy
+from ingest.archive.lookup import nearest
+from ingest.archive.models import Capture, Document
+from ingest.archive.times import parse_timestamp
+from ingest.archive.urls import typed_url
+from ingest.refusal import Refusal
+from ingest.text.content import Content
+from search.studies.similar import document_at
+
+MAX_PIECES = 100_000
+PIECE = re.compile(r"(\w+|\S)\s*")
+"""A word or a mark, with the space after it."""
+KEPT, REMOVED, ADDED = "kept", "removed", "added"
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    capture: str
+    timestamp: str
+
+
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    change: str
+    text: str
+    words: int
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    url: str
+    old: Version
+    new: Version
+    kept: int
+    removed: int
+    added: int
+    stretches: list[Stretch]
+    cut: bool
+    """Only the beginnings of the texts were compared."""
+
+    def table(self) -> Iterator[Sequence[object]]:
+        yield "change", "words", "text"
+        yield from ((one.change, one.words, one.text.strip()) for one in self.stretches)
+
+
+def comparable_captures(url: str, policy: Policy) -> QuerySet[Capture]:
+    """The newest first."""
+    resource = document_at(url, policy).resource_id
+    return policy.captures(readable=True).filter(document__resource=resource).order_by("-time", "id")
+
+
+def changes_of(url: str, policy: Policy, old: str = "", new: str = "") -> Changes:
+    """Each of `old` and `new` is a capture's id or a time. They default to the last two versions."""
+    captures = comparable_captures(url, policy)
+    later = _chosen(new, url, captures) if new else captures.first()
+    if later is None:
+        raise Refusal(_("An item of an outside collection has no captures to compare."))
+    before = captures.filter(time__lte=later.time)
+    earlier = _chosen(old, url, captures) if old else before.exclude(document=later.document_id).first()
+    earlier = earlier or before.last() or later
+    one, other = _pieces(earlier), _pieces(later)
+    stretches = list(_stretches(one, other))
+    kept, removed, added = (sum(s.words for s in stretches if s.change == kind) for kind in (KEPT, REMOVED, ADDED))
+    versions = Version(earlier.id, earlier.timestamp), Version(later.id, later.timestamp)
+    return Changes(later.url, *versions, kept, removed, added, stretches, MAX_PIECES in (len(one), len(other)))
+
+
+def _chosen(name: str, url: str, captures: QuerySet[Capture]) -> Capture:
+    name = name.strip()
+    if re.fullmatch("[0-9a-f]{32}", name):
+        found = captures.filter(id=name).first()
+    else:
+        found = nearest(typed_url(url), parse_timestamp(name), captures)
+    if found is None:
+        raise Refusal(_("This address has no readable capture %(name)s.") % {"name": name})
+    return found
+
+
+def _pieces(capture: Capture) -> list[str]:
+    text = Content.unpack(Document.objects.get(id=str(capture.document_id)).content).main.text
+    return [found[0] for found in islice(PIECE.finditer(f"{text}\n"), MAX_PIECES)]
+
+
+def _stretches(old: list[str], new: list[str]) -> Iterator[Stretch]:
+    steps = Levenshtein.opcodes([piece.rstrip() for piece in old], [piece.rstrip() for piece in new])
+    for same, run in groupby(steps, lambda step: step.tag == "equal"):
+        group = list(run)
+        before, after = old[group[0].src_start : group[-1].src_end], new[group[0].dest_start : group[-1].dest_end]
+        for change, pieces in [(KEPT, after)] if same else [(REMOVED, before), (ADDED, after)]:
+            if pieces:
+                yield Stretch(change, "".join(pieces), sum(piece[0].isalnum() for piece in pieces))

@@ -1,0 +1,79 @@
+"""The main texts that a study reads: each URL once, and only what the viewer may read."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from django.utils.translation import gettext as _
+
+from ingest.archive.access import Policy
+from ingest.archive.models import Document
+from ingest.refusal import Refusal
+from ingest.rows import parts_of
+from ingest.text.content import Content, Passage
+from search.scopes import documents_in, size_of
+
+MAX_PAGES = 20_000
+BATCH = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    document: str
+    resource: str
+    url: str
+    site: str
+    title: str
+    language: str
+    main: Passage
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    ids: list[str]
+    pages: int
+    """All that the query finds. With more than there are ids, those are a sample."""
+
+    @property
+    def sampled(self) -> bool:
+        return self.pages > len(self.ids)
+
+
+@dataclass(slots=True)
+class Corpus:
+    """One study's view of the archive. Ask for all scopes before reading any, so that progress knows its end."""
+
+    policy: Policy
+    report: Callable[[int, int], None] = lambda done, total: None
+    read: set[str] = field(default_factory=set)
+    """The ids of the documents that the result tells of."""
+    done: int = 0
+    planned: int = 0
+
+    def scope(self, query: str, limit: int = MAX_PAGES) -> Scope:
+        ids = documents_in(query, self.policy, limit, sample=True)
+        self.planned += len(ids)
+        return Scope(ids, max(size_of(query, self.policy).pages, limit) if len(ids) == limit else len(ids))
+
+    def texts(self, ids: Sequence[str]) -> Iterator[Text]:
+        """In the order of the ids. A damaged text is left out."""
+        for part in parts_of(ids, BATCH):
+            rows = Document.objects.filter(id__in=part).values_list(
+                "id", "resource_id", "url", "site", "title", "language", "content"
+            )
+            by_id = {row[0]: row for row in rows}
+            self.read.update(by_id)
+            for row in filter(None, map(by_id.get, part)):
+                with suppress(Refusal):
+                    yield Text(*row[:6], Content.unpack(row[6]).main)
+            self.advance(len(part))
+
+    def advance(self, steps: int) -> None:
+        self.done += steps
+        self.report(self.done, max(self.planned, self.done))
+
+
+def require_between(number: int, least: int, most: int) -> None:
+    if not least <= number <= most:
+        values = {"number": str(number)[:20], "least": least, "most": most}
+        raise Refusal(_("%(number)s is out of range: give a number from %(least)d to %(most)d.") % values)

@@ -1,0 +1,118 @@
+"""How alike sites are: the cosine between the centroids of their pages."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import Window
+from django.db.models.functions import DenseRank
+
+from ingest.archive.models import Document
+from search.query.building import term
+from search.scopes import candidates
+from search.studies.corpus import Corpus, require_between
+from search.studies.similar import LEAST_SCORE, SHARED_WORDS, archive_frequencies, telling_lemmas
+from search.studies.vectors import Vectors, bag_of, vectors_of
+
+SITES, MAX_SITES = 12, 40
+PAGES_OF_A_SITE = 200
+PAGES_OF_A_RELATED_SITE = 30
+RELATED, CANDIDATE_SITES, CANDIDATE_PAGES = 8, 12, 300
+
+
+@dataclass(frozen=True, slots=True)
+class RelatedSite:
+    site: str
+    score: float
+    words: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class RelatedSites:
+    site: str
+    related: list[RelatedSite]
+    sampled: bool
+
+    def table(self) -> Iterator[Sequence[object]]:
+        yield "site", "score", "words"
+        yield from ((one.site, one.score, " ".join(one.words)) for one in self.related)
+
+
+@dataclass(frozen=True, slots=True)
+class SiteTable:
+    sites: list[str]
+    """The largest first."""
+    scores: list[list[float]]
+    all_sites: int
+    sampled: bool
+
+    def table(self) -> Iterator[Sequence[object]]:
+        yield "site", *self.sites
+        yield from ((site, *row) for site, row in zip(self.sites, self.scores, strict=True))
+
+
+def related_sites(corpus: Corpus, site: str) -> RelatedSites:
+    """The candidates are the sites whose pages the engine finds for this one's leading lemmas."""
+    own = _samples([site], corpus).get(site, [])
+    used: Counter[str] = Counter()
+    for text in corpus.texts(own):
+        used.update(bag_of(text.main).keys())
+    if not used:
+        return RelatedSites(site, [], False)
+    asked = telling_lemmas(used, archive_frequencies())
+    found = _by_site(candidates(asked, corpus.policy, CANDIDATE_PAGES, scope=f"-{term('host', site)}"))
+    pages = {site: own} | _samples(list(found)[:CANDIDATE_SITES], corpus)
+    sites, vectors = _centroids(pages, corpus)
+    scores = vectors.rows @ vectors.rows[[0]].toarray()[0]
+    related = [
+        RelatedSite(sites[row], round(float(scores[row]), 4), vectors.shared(0, row, SHARED_WORDS))
+        for row in sorted(range(1, len(sites)), key=lambda row: -scores[row])[:RELATED]
+        if scores[row] >= LEAST_SCORE
+    ]
+    return RelatedSites(site, related, any(len(ids) == PAGES_OF_A_RELATED_SITE for ids in pages.values()))
+
+
+def site_table(corpus: Corpus, scope: str, limit: int = SITES) -> SiteTable:
+    """Each of a scope's largest sites against each other."""
+    require_between(limit, 2, MAX_SITES)
+    found = corpus.scope(scope)
+    by_site = _by_site(found.ids)
+    largest = sorted(by_site, key=lambda site: (-len(by_site[site]), site))[:limit]
+    # Ids are hashes, so the first by id are an even sample.
+    pages = {site: sorted(by_site[site])[:PAGES_OF_A_SITE] for site in largest}
+    if not pages:
+        return SiteTable([], [], 0, False)
+    corpus.planned = sum(map(len, pages.values()))
+    sites, vectors = _centroids(pages, corpus)
+    scores = (vectors.rows @ vectors.rows.T).toarray().round(4).tolist()
+    return SiteTable(sites, scores, len(by_site), found.sampled or len(by_site[largest[0]]) > PAGES_OF_A_SITE)
+
+
+def _samples(sites: list[str], corpus: Corpus) -> dict[str, list[str]]:
+    """One version each of some pages of each site, in one query."""
+    documents = corpus.policy.documents(readable=True).filter(site__in=sites, outside_collection=None)
+    placed = documents.annotate(place=Window(DenseRank(), partition_by="site", order_by="resource_id"))
+    rows = placed.filter(place__lte=PAGES_OF_A_RELATED_SITE).values_list("site", "resource_id", "id")
+    pages: dict[str, dict[str, str]] = defaultdict(dict)
+    for site, resource, document in sorted(rows):
+        pages[site][resource] = document
+    return {site: list(versions.values()) for site, versions in pages.items()}
+
+
+def _by_site(ids: list[str]) -> dict[str, list[str]]:
+    """In the order of each site's first page."""
+    documents = Document.objects.only("site").in_bulk(ids)
+    by_site = defaultdict(list)
+    for one in filter(None, map(documents.get, ids)):
+        by_site[one.site].append(one.id)
+    return by_site
+
+
+def _centroids(pages: dict[str, list[str]], corpus: Corpus) -> tuple[list[str], Vectors]:
+    numbers: dict[str, int] = {}
+    groups, bags = [], []
+    for text in corpus.texts([one for ids in pages.values() for one in ids]):
+        groups.append(numbers.setdefault(text.site, len(numbers)))
+        bags.append(bag_of(text.main))
+    return list(numbers), vectors_of(bags, archive_frequencies().idf).pooled(np.array(groups))

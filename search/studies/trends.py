@@ -1,0 +1,69 @@
+"""The share of a scope's pages whose main text uses a word, in each year or month of capture."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.utils.translation import gettext as _
+
+from ingest.refusal import Refusal
+from ingest.text.words import split
+from search.query.building import narrowed, term
+from search.query.tokens import cleaned
+from search.scopes import timeline_of
+from search.studies.corpus import Corpus
+
+MAX_WORDS = 5
+
+
+class Step(StrEnum):
+    YEAR = "year"
+    MONTH = "month"
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    period: str
+    pages: int
+    total: int
+    share: float
+    query: str
+    """The search that finds these pages."""
+
+
+@dataclass(frozen=True, slots=True)
+class Trend:
+    word: str
+    points: list[Share]
+
+
+@dataclass(frozen=True, slots=True)
+class Trends:
+    trends: list[Trend]
+    exact: bool
+
+    def table(self) -> Iterator[Sequence[object]]:
+        yield "word", "period", "pages", "total", "share"
+        for trend in self.trends:
+            yield from ((trend.word, one.period, one.pages, one.total, one.share) for one in trend.points)
+
+
+def trends_of(corpus: Corpus, scope: str, words: Sequence[str], by: str = Step.YEAR) -> Trends:
+    """A word may be a phrase. A period without any page of the scope has no share, and is left out."""
+    words = list(dict.fromkeys(word for word in map(cleaned, words) if split(word)))
+    if not 1 <= len(words) <= MAX_WORDS:
+        raise Refusal(_("Give from one to %(limit)d words, with commas between them.") % {"limit": MAX_WORDS})
+    corpus.planned += len(words)
+    whole = timeline_of(scope, corpus.policy, by_month=by == Step.MONTH)
+    trends = []
+    for word in words:
+        query = narrowed(scope, term("text", word))
+        using = timeline_of(query, corpus.policy, by_month=by == Step.MONTH).pages
+        points = [
+            Share(period, pages, total, round(pages / total, 6), f"{query} from:{period} to:{period}")
+            for period, total in whole.pages.items()
+            for pages in [min(using.get(period, 0), total)]
+        ]
+        trends.append(Trend(word, points))
+        corpus.advance(1)
+    return Trends(trends, whole.exact)
