@@ -21,10 +21,10 @@ from perma.snapshots import taking  # noqa: F401 (Imported once here, and not by
 from perma.snapshots.orders import Order, order_snapshot
 
 
-def sweep(url, every):
+def sweep(url):
     """A step is a statement that writes to the database, or a flush to the disk."""
     author, codes, kills = User.objects.create_user("author", is_staff=True), [], 0
-    for step in count(1, every):
+    for step in count(1):
         connection.close()
         reading, writing = os.pipe()
         if not (child := os.fork()):
@@ -35,6 +35,7 @@ def sweep(url, every):
         os.close(reading)
         _restart()
         if not os.WIFSIGNALED(status):
+            assert status == 0, "the snapshot that nothing disturbed has failed"
             break
         kills += 1
     faults = [code for code in codes if not _resolves(code, author)]
@@ -60,9 +61,10 @@ def _snapshot_until(step, order, pipe):
     try:
         with connection.execute_wrapper(before_writes):
             os.write(pipe, order_snapshot(order).code.encode())
-            running.run(running.claim("interactive"))
+            fault = running.run(running.claim("interactive"))
+        os._exit(1 if fault else 0)
     finally:
-        os._exit(0)
+        os._exit(1)
 
 
 def _restart():

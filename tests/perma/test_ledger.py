@@ -133,5 +133,5 @@ def test_links_survive_a_move_of_the_home(snap, settings, home, tmp_path, client
 def test_a_kill_at_any_step_of_a_snapshot_loses_no_link(installation, site):
     installation.env["HRAMBA_CHROMIUM"] = "off"
     url = site.add("/slika.png", b"png", type="image/png")
-    found = json.loads(installation.python(f"from tests.perma.killing import sweep; sweep({url!r}, every=5)"))
-    assert found["kills"] > 8 and found["codes"] > 5 and found["faults"] == []
+    found = json.loads(installation.python(f"from tests.perma.killing import sweep; sweep({url!r})"))
+    assert found["kills"] > 30 and found["codes"] > 20 and found["faults"] == []
