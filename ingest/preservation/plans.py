@@ -130,7 +130,7 @@ def _pieces_to_drop(file: ArchiveFile, captures: list[Capture]) -> list[Piece]:
 
 def _captures_at(pieces: list[Piece]) -> list[Capture]:
     resources = [piece for piece in pieces if piece.head.type == "resource"]
-    found = []
+    found: list[Capture] = []
     for piece in resources:
         found += piece.volume.captures.filter(offset=piece.offset)
         found += [copy.capture for copy in piece.volume.copies.filter(offset=piece.offset)]

@@ -57,8 +57,7 @@ def entries_between(captures: QuerySet[Capture], start: datetime, end: datetime)
     last = captures.filter(time__lt=listed[0].time, status=200).last() if listed else None
     entries = []
     for capture in listed:
-        differs = last is not None and capture.sha256 != last.sha256 and capture.digest != last.digest
-        entries.append(Entry(capture, differs and capture.status == 200))
+        entries.append(Entry(capture, capture.status == 200 and last is not None and not _same_content(capture, last)))
         last = capture if capture.status == 200 else last
     return entries
 
@@ -75,3 +74,9 @@ def pages_near(url: str, policy: Policy) -> list[Capture]:
     newest.pop(root, None)
     near = sorted(newest.values(), key=lambda one: (-Prefix.similarity(key, one.key), len(one.key)))
     return [*near[:NEAR_ADDRESSES], *pages.filter(key=root).order_by("-time")[:1]]
+
+
+def _same_content(one: Capture, other: Capture) -> bool:
+    """Checksums are of the stored bytes. A document is also the same when only the compression differs."""
+    same_document = one.document_id is not None and one.document_id == other.document_id
+    return same_document or one.sha256 == other.sha256 or one.digest == other.digest

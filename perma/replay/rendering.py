@@ -15,6 +15,7 @@ from perma.replay.stills import Held, Node, make_still, serialised
 from perma.replay.styles import rewrite_css
 
 MAX_REWRITTEN = 20 << 20
+MAX_PARTS = 400_000
 SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|div|span|p)(\s[^<>]*)?/>")
 
 
@@ -31,7 +32,7 @@ def has_quote(payload: Payload, quote: str) -> bool:
 
 
 def still_style(payload: Payload, url: str, place: Place) -> str:
-    return rewrite_css(still_text(payload), Rewriter(url, place))
+    return rewrite_css(_within_limit(still_text(payload)), Rewriter(url, place))
 
 
 def still_text(payload: Payload) -> str:
@@ -43,7 +44,7 @@ def _parsed(payload: Payload) -> tuple[Node, str, str]:
     source, encoding = decode(_body(payload), content_type)
     if XHTML in content_type.lower():
         source = SELF_CLOSED.sub(r"<\1\2></\1>", source)  # Read as HTML, <script/> would swallow the page.
-    return parse(source), source, encoding
+    return parse(_within_limit(source)), source, encoding
 
 
 def _body(payload: Payload) -> bytes:
@@ -52,3 +53,9 @@ def _body(payload: Payload) -> bytes:
         message = _("This capture is larger than %(limit)d MiB, too large to show. Download it from its details.")
         raise Refusal(message % {"limit": MAX_REWRITTEN >> 20})
     return body
+
+
+def _within_limit(source: str) -> str:
+    if source.count("<") + source.lower().count("url(") > MAX_PARTS:
+        raise Refusal(_("This capture has too many tags and addresses to show. Download it from its details."))
+    return source

@@ -47,7 +47,7 @@ def captures_shown(capture: Capture, policy: Policy) -> Shown:
 
 
 def _needs(holdings: Holdings, capture: Capture, use: Use) -> list[tuple[str, Use]]:
-    named = []
+    named: list[tuple[str, Use]] = []
 
     def note(url: str, use: Use) -> str:
         if use is not Use.LINK:

@@ -1,3 +1,4 @@
+import gzip
 import re
 
 import pytest
@@ -174,17 +175,20 @@ def test_other_files_are_shown_as_fits_them(archive, get, body, type, selector):
 def test_a_page_too_large_to_rewrite_says_so(archive, get):
     archive.add(URL, b"a" * (21 << 20), type="text/css")
     assert "larger than 20 MiB" in get(f"/web/2020cs_/{URL}").words
+    archive.add(f"{URL}a.css", b"URL(a)" * 400_001, type="text/css")
+    assert "too many" in get(f"/web/2020cs_/{URL}a.css").words
 
 
 def test_the_timeline_marks_where_the_content_changed(archive, get):
     versions = {"201901": "a", "201902": "a", "202003": "b", "202005": "b"}
     archive.add_records(
         *(warcs.response(URL, body, time=time) for time, body in versions.items()),
+        warcs.response(URL, gzip.compress(b"a"), time="20190215", headers={"Content-Encoding": "gzip"}),
         warcs.response(URL, "down", time="202004", status=503),
         warcs.revisit(URL, "b", time="20201231233000"),
     )
     response = get(f"/web/*/{URL}")
-    assert "6 captures" in response.words
+    assert "7 captures" in response.words
     assert attributes(response, ".months a.changed", "href") == [f"/web/202003*/{URL}"]
     assert len(attributes(response, ".tag.changed", "class")) == 1
     assert len(attributes(get(f"/web/2020*/{URL}"), ".month li", "class")) == 4
