@@ -1,0 +1,99 @@
+from math import log
+
+import pytest
+
+from ingest.archive.access import Policy
+from ingest.archive.access.rules import add_rule
+from ingest.refusal import Refusal
+from search.studies.changes import changes_of
+from search.studies.comparing import compare
+from search.studies.contexts import contexts_of
+from search.studies.corpus import Corpus
+from search.studies.trends import trends_of
+from search.studies.vocabulary import vocabulary_of
+from tests.topics import page
+
+
+def corpus():
+    return Corpus(Policy.load())
+
+
+@pytest.fixture
+def sites(archive):
+    archive.add_records(
+        page("https://a.si/1", "Stara hiša.", time="2017"),
+        page("https://a.si/1", "Gledališče in lutke v gledališču, mesto.", time="201803"),
+        page("https://a.si/2", "Lutka in mesto.", time="201805"),
+        page("https://b.si/1", "Mesto in lutka in kolo.", time="2019"),
+        page("https://c.si/1", "Mesto, kolo, panj.", time="2019"),
+        page("https://c.si/2", "Panj.", time="2019"),
+        page("https://closed.si/", "Gledališče in skrivnost.", time="2019"),
+    )
+    add_rule("domain", "closed.si", "record_only")
+
+
+def test_weights_follow_the_stated_formula_and_a_page_counts_once(sites):
+    found = vocabulary_of(corpus(), "site:a.si")
+    assert (found.documents, found.words, found.distinct, found.sampled) == (2, 9, 5, False)
+    expected = {"gledališče": 2 * log(5 / 2), "lutka": 2 * log(5 / 4), "mesto": 0}
+    assert {one.term: one.weight for one in found.terms} == pytest.approx(expected, abs=1e-4)
+    assert found.terms[0].forms == {"gledališče": 1, "gledališču": 1}
+    in_scope = vocabulary_of(corpus(), "site:a.si", idf="scope").terms
+    assert [one.weight for one in in_scope] == pytest.approx([0, 2 * log(2 / 3), 2 * log(2 / 3)], abs=1e-4)
+    assert [(one.term, one.weight) for one in vocabulary_of(corpus(), "", "tf", limit=1).terms] == [("mesto", 4)]
+    assert vocabulary_of(corpus(), "site:none.si").terms == []
+
+
+def test_a_word_is_shown_in_its_contexts_however_it_is_typed(sites):
+    found = contexts_of(corpus(), "", "GLEDALISCU")
+    assert [(line.before, line.form, line.after) for line in found.lines][1:] == [
+        ("Gledališče in lutke v ", "gledališču", ", mesto.")
+    ]
+    sample = contexts_of(corpus(), "", "mesto", 2)
+    assert (sample.sampled, sample.documents, sample.pages) == (True, 2, 4)
+
+
+def test_three_scopes_part_their_words_into_seven_regions(sites):
+    found = compare(corpus(), ["site:a.si", "site:b.si", "site:c.si"], 0)
+    assert {tuple(region.scopes): region.terms for region in found.regions} == {
+        (0, 1, 2): ["mesto"], (0, 1): ["lutka"], (0, 2): [], (1, 2): ["kolo"], (0,): ["gledališče"], (1,): [],
+        (2,): ["panj"],
+    }  # fmt: skip
+    leading = compare(corpus(), ["https://a.si/1", "site:c.si"], 1)
+    assert [region.terms for region in leading.regions] == [[], ["gledališče"], ["panj"]]
+    assert [region.count for region in compare(corpus(), ["site:x.si", "site:y.si"], idf="scope").regions] == [0, 0, 0]
+    with pytest.raises(Refusal, match="two or three"):
+        compare(corpus(), ["site:a.si"])
+
+
+def test_a_trend_counts_main_text_and_each_point_leads_to_its_pages(engine, sites, archive):
+    lutka, menu = trends_of(corpus(), "", ["lutkami", " jedilnik", ""]).trends
+    assert [(one.period, one.pages, one.total) for one in lutka.points] == [
+        ("2017", 0, 1),
+        ("2018", 2, 2),
+        ("2019", 1, 3),
+    ]
+    assert [archive.search(one.query).total for one in lutka.points] == [0, 2, 1]
+    assert not any(one.pages for one in menu.points)
+    [monthly] = trends_of(corpus(), "site:a.si from:2018", ["gledalisce"], "month").trends
+    assert [(one.period, one.share) for one in monthly.points] == [("2018-03", 1), ("2018-05", 0)]
+    with pytest.raises(Refusal, match="one to 5"):
+        trends_of(corpus(), "", list("abcdef"))
+
+
+def test_changes_are_shown_word_by_word_between_any_two_captures(archive):
+    first = archive.add("https://a.si/", "<p>Cena je 10 evrov, danes.</p>", time="2018")
+    archive.add("https://a.si/", "<p>Cena je 12 evrov, le danes.</p>", time="2019")
+    archive.add("https://a.si/", "<p>Cena je 12 evrov, le danes.</p>", time="2020")
+    found = changes_of("a.si", Policy.load())
+    assert [(one.change, one.text.strip()) for one in found.stretches] == [
+        ("kept", "Cena je"), ("removed", "10"), ("added", "12"), ("kept", "evrov,"), ("added", "le"),
+        ("kept", "danes."),
+    ]  # fmt: skip
+    assert (found.old.capture, found.kept, found.removed, found.added) == (first.id, 4, 1, 2)
+    assert changes_of("a.si", Policy.load(), "2019", "2020").added == 0
+    assert changes_of("a.si", Policy.load(), "2020", first.id).removed == 2
+    add_rule("capture", first.id, "block")
+    assert changes_of("a.si", Policy.load()).added == 0
+    with pytest.raises(Refusal, match="no readable capture"):
+        changes_of("a.si", Policy.load(), first.id)
