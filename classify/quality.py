@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import date
+from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
+from django.db.models.expressions import Combinable
 from django.db.models.functions import TruncDate
 
 from classify.models import Decision
@@ -30,16 +31,14 @@ def overall() -> Tally:
 
 def over_time() -> dict[str, Tally]:
     """By `2026-12-25` or `2026-12`, in order."""
-    days: list[tuple[date, int, int]] = list(
-        _judged().values(day=TruncDate("at")).annotate(**_COUNTS).values_list("day", "judged", "accepted")
-    )
+    days = _counted(TruncDate("at"))
     span = (max(days)[0] - min(days)[0]).days if days else 0
     return _summed([(day.isoformat()[: 7 if span > MOST_DAYS else 10], judged, good) for day, judged, good in days])
 
 
 def by_class() -> dict[str, Tally]:
     """By the first two digits of what was suggested, in order."""
-    rows = _judged().values("suggested").annotate(**_COUNTS).values_list("suggested", "judged", "accepted")
+    rows = _counted(F("suggested"))
     return _summed([(cut(suggested, 2), judged, accepted) for suggested, judged, accepted in rows])
 
 
@@ -48,6 +47,11 @@ _COUNTS = {"judged": Count("id"), "accepted": Count("id", filter=Q(verdict=Decis
 
 def _judged() -> QuerySet[Decision]:
     return Decision.objects.filter(in_bulk=False).exclude(suggested="")
+
+
+def _counted(by: Combinable) -> list[tuple[Any, int, int]]:
+    groups: Any = _judged().values(group=by)
+    return list(groups.annotate(**_COUNTS).values_list("group", "judged", "accepted"))
 
 
 def _summed(rows: list[tuple[str, int, int]]) -> dict[str, Tally]:

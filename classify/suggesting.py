@@ -71,24 +71,23 @@ def suggest_for_lemmas(counts: Mapping[str, float], language: str, limit: int = 
 
 def suggest(classifier: Classifier, text: Text, asked: Asked) -> list[Suggestion]:
     """The likeliest first. With too little text or evidence, none."""
-    assessment = classifier.assess(text, other_than=asked.resource_id)
+    assessment = classifier.assess(text, other_than=asked.resource_id).without(map(digits_of, asked.ruled_out))
     if asked.depth:
         chosen = assessment.ranked(asked.depth)
     else:
-        chosen = list(_distinct(classifier, assessment.chances, asked.ruled_out))
+        chosen = list(_distinct(classifier, assessment.chances))
         chosen.sort(key=lambda digits: -assessment.chances[digits])
         chosen = chosen if chosen and assessment.chances[chosen[0]] >= LEAST_FOR_FIRST else []
     auxiliaries = auxiliaries_of(text) if asked.explained and chosen else ()
     return [_suggestion(classifier, assessment, digits, asked, auxiliaries) for digits in chosen[: asked.limit]]
 
 
-def _distinct(classifier: Classifier, chances: Mapping[str, float], ruled_out: Collection[str]) -> Iterator[str]:
+def _distinct(classifier: Classifier, chances: Mapping[str, float]) -> Iterator[str]:
     """The most worthwhile classes, none of them above or below another."""
-    closed = tuple(filter(None, map(digits_of, ruled_out)))
     worth = {
         digits: chance * WORTH[min(len(digits), len(WORTH)) - 1]
         for digits, chance in chances.items()
-        if chance >= LEAST and classifier.is_class(digits) and not digits.startswith(closed)
+        if chance >= LEAST and classifier.is_class(digits)
     }
     taken: list[str] = []
     for digits in sorted(worth, key=lambda digits: (-worth[digits], digits)):

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,10 +11,11 @@ from django.utils.translation import gettext as _
 from classify.files.marc import marc_records
 from classify.files.opening import head_of, is_xml, read_bytes
 from classify.notation import MAX_DEPTH, BadNotation, cut, digits_of, dotted, parse
+from ingest.metadata.languages import language_tag
 from ingest.refusal import Refusal
 from ingest.tables import read_table
 from ingest.text.decoding import decode
-from ingest.text.languages import typed_language
+from ingest.text.words import clean
 
 COLUMNS = {
     "udc": ["udk", "notation", "notations", "class", "classes", "vrstilec", "udk vrstilec", "080", "675"],
@@ -24,8 +24,8 @@ COLUMNS = {
     "lang": ["language", "jezik"],
 }
 MAX_NOTATIONS = 50
+NO_LANGUAGE = ("und", "mul", "zxx")
 _BETWEEN_NOTATIONS = re.compile(r"[;|\n]|,\s+(?=[0-9])")
-_MARC_CODES = {"fin": "fi", "swe": "sv", "fre": "fr", "spa": "es", "cze": "cs", "pol": "pl", "rum": "ro", "scr": "hr"}
 
 Found = Iterator[tuple[int, Mapping[str, object] | Refusal]]
 
@@ -81,15 +81,15 @@ def record_from(values: Mapping[str, object]) -> Record:
     title, text, code = (values.get(key) or "" for key in ("title", "text", "lang"))
     if not (isinstance(title, str) and isinstance(text, str) and isinstance(code, str)):
         raise Refusal(_("“title”, “text” and “lang” must be text."))
-    language = ""
-    with suppress(Refusal):
-        language = code and typed_language(_MARC_CODES.get(code, code))
-    return Record(title.strip(), text.strip(), language)
+    language = (language_tag(clean(code).strip(" .")) or "").partition("-")[0]
+    return Record(clean(title).strip(), clean(text).strip(), "" if language in NO_LANGUAGE else language)
 
 
 def _found(data: bytes) -> Found:
     if is_xml(data) or (head_of(data)[:5].isdigit() and b"\x1e" in data[:100_000]):
         yield from enumerate(marc_records(data, xml=is_xml(data)), 1)
+    elif re.match(r"\[\s*\{", head_of(data)):
+        raise Refusal(_("The file is one JSON array. Write each record on a line of its own, as JSON Lines."))
     elif re.search(r"""^\s*\{\s*["}]""", head_of(data), re.MULTILINE):
         for number, line in enumerate(re.split("\r\n?|\n", decode(data)[0]), 1):
             if line := line.strip(" \t\ufeff"):

@@ -1,8 +1,8 @@
 """The three methods together."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from classify.methods.features import Vector, counts_of
@@ -27,6 +27,18 @@ class Assessment:
     """No class is likelier than the one above it."""
     nearest: list[Near]
     vector: Vector | None
+
+    def without(self, ruled_out: Iterable[str]) -> "Assessment":
+        """Without these classes and all below them. What spoke for them no longer speaks for those above."""
+        chances = self.chances
+        for closed in sorted(ruled_out):
+            lost = chances.get(closed, 0)
+            chances = {
+                digits: chance - lost * closed.startswith(digits)
+                for digits, chance in chances.items()
+                if not digits.startswith(closed)
+            }
+        return self if chances is self.chances else replace(self, chances=_consistent(chances))
 
     def ranked(self, depth: int) -> list[str]:
         level = [digits for digits in self.chances if len(digits) == depth]

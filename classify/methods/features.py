@@ -72,7 +72,7 @@ class Space:
         usual = (classes.sum(axis=0) / len(counts))[together.col]
         # The divergence of shares smoothed by two usual records; the classes without the feature are summed as one.
         smoothed = (together.data + 2 * usual) / (met[together.row] + 2)
-        divergence = np.bincount(together.row, smoothed * np.log(smoothed / usual), len(numbers))
+        divergence: Array = np.bincount(together.row, smoothed * np.log(smoothed / usual), len(numbers))
         divergence += (1 - np.bincount(together.row, usual, len(numbers))) * 2 / (met + 2) * np.log(2 / (met + 2))
         rarity = 1 + np.log((len(counts) + 1) / (met + 1))
         return cls(numbers, rarity.astype(np.float32), np.sqrt(divergence + 0.3).astype(np.float32))

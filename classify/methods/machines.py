@@ -4,6 +4,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -65,17 +66,17 @@ def fit_machines(
     classes = sorted(
         digits for digits, rows in rows_of.items() if fewest <= len(rows) < len(rows_of[_told_from(digits)])
     )
-    weights, intercepts, among, part = [], [], None, matrix
     classes.sort(key=_told_from)
-    work = np.cumsum([len(rows_of[_told_from(digits)]) for digits in classes])
-    for digits, done in zip(classes, work, strict=True):
-        if among != _told_from(digits):
-            among = _told_from(digits)
-            part = _Problem(matrix[rows_of[among]])
-        columns, values, intercept = part.solve(np.isin(rows_of[among], rows_of[digits]))
-        weights.append((columns, values.astype(np.float32)))
-        intercepts.append(intercept)
-        report(done / work[-1])
+    weights, intercepts = [], []
+    work, done = sum(len(rows_of[_told_from(digits)]) for digits in classes), 0
+    for parent, siblings in groupby(classes, _told_from):
+        problem = _Problem(matrix[rows_of[parent]])
+        for digits in siblings:
+            columns, values, intercept = problem.solve(np.isin(rows_of[parent], rows_of[digits]))
+            weights.append((columns, values.astype(np.float32)))
+            intercepts.append(intercept)
+            done += len(rows_of[parent])
+            report(done / work)
     sizes = {digits: len(rows) for digits, rows in rows_of.items()}
     return Machines(space, classes, _stacked(weights, len(space.numbers)).T.tocsr(), np.array(intercepts), sizes)
 

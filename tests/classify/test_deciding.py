@@ -47,7 +47,7 @@ def test_an_accepted_class_is_recorded_and_published(archive, bees, case, librar
 def test_a_rejected_class_is_not_suggested_again(archive, bees, case, librarian):
     deciding.reject(case(bees), "638.1", by=librarian)
     archive.catch_up()
-    assert archive.search("udc:638.1").urls == []
+    assert archive.search("udc:63").urls == []
     with pytest.raises(Refusal, match="no longer"):
         deciding.accept(case(bees), "638.1", by=librarian)
 

@@ -36,6 +36,7 @@ COMARC = marc(
     "data",
     [
         LINE.encode(),
+        LINE.replace("v panju", "v\u00a0panju").replace('"sl"', '"sl-SI"').encode(),
         gzip.compress(LINE.encode()),
         f"\r\n{LINE}\r\n".encode("utf-16"),
         f'title,udc\n{TITLE},"638.1(497.4), 595.7"\n'.encode(),
