@@ -13,6 +13,9 @@ from search.plans import Plan
 
 FIRST_WINDOW = 2_000
 GROWTH = 10
+POINTS = 1_000
+"""Scores that differ by less than one in this many count as equal."""
+TIME_BITS, MAX_POINTS = 39, 1 << 22
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,18 +52,16 @@ class Window:
     def best_rows(self, count: int | None = None) -> NDArray[np.intp]:
         """Each page's best entry, in the order of the results; with `count`, at least so many if there are."""
         time = self.first if self.sort is Sort.OLDEST else -self.last
-        if self.sort is Sort.RELEVANCE:
-            lead = (self.columns["profile"] & 1) * 1e9 - self.matches.scores.round(4)
-        else:
-            lead = (self.columns["profile"] & 1) * 1e12 + time
+        # One number that orders rows: placeholders last, then the best score, then the time.
+        points = np.minimum(self.matches.scores * POINTS, MAX_POINTS).round().astype(np.int64)
+        lead = ((self.columns["profile"] & 1) << 62) - (points << TIME_BITS) + time
         rows = np.arange(len(lead))
         if count is not None and count < len(self.page_numbers):
             # Sorting 100,000 rows to show ten would take longer than finding them.
-            by_page = np.full(len(self.page_numbers), np.inf)
+            by_page = np.full(len(self.page_numbers), lead.max())
             np.minimum.at(by_page, self.pages, lead)
             rows = np.flatnonzero(lead <= np.partition(by_page, count)[count])
-        columns = self.columns
-        rows = rows[np.lexsort((columns["profile"][rows], self.pages[rows], time[rows], lead[rows]))]
+        rows = rows[np.lexsort((self.columns["profile"][rows], self.pages[rows], lead[rows]))]
         return rows[np.sort(np.unique(self.pages[rows], return_index=True)[1])]
 
     def _doubtful(self) -> NDArray[np.intp]:
