@@ -21,6 +21,7 @@ from ingest.refusal import Refusal
 from ingest.text.decoding import decode
 
 MAX_LINE = 16 * 1024 * 1024
+HEAD = 256 * 1024
 ELEMENTS = {"url": Element.IDENTIFIER, "link": Element.IDENTIFIER} | {element.value: element for element in Element} | {
     "doi": Element.IDENTIFIER, "lang": Element.LANGUAGE, "author": Element.CREATOR, "authors": Element.CREATOR,
     "year": Element.DATE, "abstract": Element.DESCRIPTION, "keywords": Element.SUBJECT, "subjects": Element.SUBJECT,
@@ -52,14 +53,14 @@ def _offers(stream: BinaryIO, outcome: Outcome) -> Iterator[Offer]:
 
 def _lines(stream: BinaryIO) -> Iterator[str | None]:
     """None for a line that is too long."""
-    mark = stream.read(2)
+    head = stream.read(HEAD)
     stream.seek(0)
-    # Latin-1 keeps the bytes of other encodings as they are, and each line's own is then detected.
-    wide = mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    # Latin-1 keeps the bytes as they are. A short line cannot tell its encoding, so the file's opening labels it.
+    wide, label = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)), f"text/plain; charset={decode(head)[1]}"
     text = io.TextIOWrapper(stream, "utf-16" if wide else "latin-1", "replace")
     while line := text.readline(MAX_LINE):
         if len(line) < MAX_LINE:
-            yield line if wide else decode(line.encode("latin-1"))[0]
+            yield line if wide else decode(line.encode("latin-1"), label)[0]
             continue
         while line and not line.endswith("\n"):
             line = text.readline(MAX_LINE)

@@ -56,7 +56,8 @@ def lemma_of(form: str, language: str) -> str:
     if len(form) < 2 or not form.isalpha():
         return form
     lemma = words.lower(_rules(language)(form), language)
-    return lemma if lemma.isalpha() else form
+    # The rules take the end of an abbreviation, such as EU, for an inflection.
+    return lemma if len(lemma) > 1 and lemma.isalpha() else form
 
 
 def is_content(form: str, lemma: str, language: str) -> bool:

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.shortcuts import get_object_or_404
-from ninja import Router, Schema
+from ninja import Router, Schema, Status
 
 from ingest.archive.access import Role
 from ingest.archive.urls import site_of, typed_url
@@ -19,7 +19,7 @@ from search.studies.vocabulary import Idf, Weight
 
 router = Router(tags=["studies"])
 
-Answer = tuple[int, Any]
+Answer = Status[Any]
 
 
 class Pasted(Schema):
@@ -107,7 +107,7 @@ def changes(request: Request, url: str, old: str = "", new: str = "") -> Changes
 @router.post("/outside", response={202: StartedHarvest}, auth=ApiRole(Role.LIBRARIAN), summary="Harvest by OAI-PMH")
 def harvest_outside(request: SignedInRequest, body: Repository) -> Answer:
     origin = oai_origin(body.url, body.collection, body.set)
-    return 202, {"collection": origin.collection.name, "job": str(start_harvest(origin, request.user).id)}
+    return Status(202, {"collection": origin.collection.name, "job": str(start_harvest(origin, request.user).id)})
 
 
 @router.post(
@@ -121,4 +121,4 @@ def review_outside(request: SignedInRequest, name: str) -> dict[str, int]:
 
 
 def _answer(outcome: object) -> Answer:
-    return 202 if isinstance(outcome, Pending) else 200, outcome
+    return Status(202 if isinstance(outcome, Pending) else 200, outcome)

@@ -61,14 +61,20 @@ def comparable_captures(url: str, policy: Policy) -> QuerySet[Capture]:
 
 
 def changes_of(url: str, policy: Policy, old: str = "", new: str = "") -> Changes:
-    """Each of `old` and `new` is a capture's id or a time. They default to the last two versions."""
+    """Each of `old` and `new` is a capture's id or a time. They default to the last two versions.
+
+    Without `old`, the first version is compared with the second.
+    """
     captures = comparable_captures(url, policy)
     later = _chosen(new, url, captures) if new else captures.first()
     if later is None:
         raise Refusal(_("An item of an outside collection has no captures to compare."))
-    before = captures.filter(time__lte=later.time)
-    earlier = _chosen(old, url, captures) if old else before.exclude(document=later.document_id).first()
-    earlier = earlier or before.last() or later
+    if old:
+        earlier = _chosen(old, url, captures)
+    else:
+        others = captures.exclude(document=later.document_id)
+        neighbour = others.filter(time__lte=later.time).first() or others.last() or captures.last() or later
+        earlier, later = sorted([neighbour, later], key=lambda capture: capture.time)
     one, other = _pieces(earlier), _pieces(later)
     stretches = list(_stretches(one, other))
     kept, removed, added = (sum(s.words for s in stretches if s.change == kind) for kind in (KEPT, REMOVED, ADDED))

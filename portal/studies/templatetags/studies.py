@@ -5,10 +5,10 @@ from typing import Any
 
 from django import template
 
+from ingest.archive.models import Capture
 from ingest.archive.times import parse_timestamp
 from portal.remembering import remembered
 from portal.studies.figures import study_path
-from search.query.building import term
 from search.studies import sites
 from search.studies.corpus import Corpus
 
@@ -23,9 +23,13 @@ def related_sites(context: template.Context, site: str) -> dict[str, Any]:
 
 
 @register.inclusion_tag("studies/links.html")
-def study_links(scope: str, value: str = "") -> dict[str, str]:
-    """The studies of a query, or of an operator and its value."""
-    return {"scope": term(scope, value) if value else scope}
+def study_links(scope: str) -> dict[str, str]:
+    return {"scope": scope}
+
+
+@register.inclusion_tag("studies/changes_link.html")
+def changes_link(capture: Capture) -> dict[str, Capture]:
+    return {"capture": capture}
 
 
 @register.filter

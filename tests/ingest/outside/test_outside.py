@@ -185,7 +185,7 @@ def test_json_lines_are_read_however_they_were_saved(db, tmp_path, encoding):
         '{"id": 1, "URL": "https://dlib.example/1", "title": "Čebele \\u0000\\ud800in čmrlji", "year": 1906}',
         "",
         "not JSON",
-        '{"id": 2, "url": "javascript:alert(1)", "text": "Kolo in veriga."}',
+        '{"id": 2, "url": "javascript:alert(1)", "text": "Kolo in veriga sta že čez šest let najboljša."}',
         '{"id": 3}',
     ]
     path.write_bytes(gzip.compress("\r\n".join(lines).encode(encoding)))

@@ -105,3 +105,7 @@ def test_lemmatize_answers_each_line(monkeypatch, capsys):
         [{"form": "V", "lemma": "v", "content": False}, {"form": "gledališču", "lemma": "gledališče", "content": True}],
         [],
     ]
+
+
+def test_an_abbreviation_is_not_cut_to_one_letter():
+    assert [word.lemma for word in analyse("EU", "sl")] == ["eu"]

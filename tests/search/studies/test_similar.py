@@ -49,7 +49,7 @@ def test_closed_pages_are_neither_offered_nor_compared(archive, engine, reader):
     archive.add_records(*pages_on("čebele", "med.si", 2), *pages_on("čebele", "blocked.si", 1, 2))
     archive.add_records(*pages_on("čebele", "record.si", 1, 3))
     archive.add_records(*pages_on("čebele", "private.si", 1, 4), owner=reader)
-    add_rule("domain", "blocked.si", "block")
+    add_rule("domain", "blocked.si", "block", reason="Court order.")
     add_rule("domain", "record.si", "record_only")
     assert [hit.url for hit in like("med.si/0")] == ["https://med.si/1"]
     assert len(like("med.si/0", Policy.load(viewer_for(reader)))) == 2

@@ -93,7 +93,7 @@ def test_changes_are_shown_word_by_word_between_any_two_captures(archive):
     assert (found.old.capture, found.kept, found.removed, found.added) == (first.id, 4, 1, 2)
     assert changes_of("a.si", Policy.load(), "2019", "2020").added == 0
     assert changes_of("a.si", Policy.load(), "2020", first.id).removed == 2
-    add_rule("capture", first.id, "block")
+    add_rule("capture", first.id, "block", reason="Court order.")
     assert changes_of("a.si", Policy.load()).added == 0
     with pytest.raises(Refusal, match="no readable capture"):
         changes_of("a.si", Policy.load(), first.id)
