@@ -21,7 +21,7 @@ VALUE_ATTRIBUTES = {
     "embed": "src", "iframe": "src", "track": "src", "object": "data", "data": "value", "meter": "value",
     "time": "datetime",
 }  # fmt: skip
-JSON_WRAPPING = re.compile(r"^\s*(?:(?://|/\*)?\s*(?:<!\[CDATA\[|<!--)\s*(?:\*/)?)")
+JSON_WRAPPING = re.compile(r"\A\s*+(?://|/\*)?\s*+(?:<!\[CDATA\[|<!--)\s*+(?:\*/)?")
 STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 CLASSIC_PROPERTIES = {
     "entry-title": "name", "entry-summary": "summary", "published": "published", "updated": "updated",

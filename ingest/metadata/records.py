@@ -54,7 +54,7 @@ def searched_records_of(documents: Sequence[Document]) -> dict[str, list[Stateme
     """As `records_of`, but a site's front page is also found by what librarians approved for the site."""
     records = records_of(documents)
     reviews = Review.objects.filter(resource__site__home_id__in={document.resource_id for document in documents})
-    of_sites = defaultdict(list)
+    of_sites: dict[str, list[Statement]] = defaultdict(list)
     for review in reviews.annotate(home_id=F("resource__site__home_id")):
         of_sites[review.home_id] += [one for one in decided([], review) if one.element in SEARCHED_FOR_SITES]
     for document in documents:

@@ -8,12 +8,15 @@ from itertools import zip_longest
 
 from django.http import QueryDict
 
-from ingest.metadata.statements import DCMI_TYPES, UDC, Element, Source, Statement
+from ingest.metadata.statements import DCMI_TYPES, UDC, Element, Source, Statement, in_element_order
 from ingest.metadata.strings import tidy
 from ingest.metadata.typed import check_count, typed_statement, typed_uri
 from ingest.refusal import Refusal
 
 WITH_AUTHORITY = (Element.CREATOR, Element.SUBJECT, Element.PUBLISHER, Element.CONTRIBUTOR, Element.COVERAGE)
+FIRST = (Element.TITLE, Element.CREATOR, Element.DATE, Element.PUBLISHER, Element.DESCRIPTION)
+"""What a librarian checks on every record stands where it needs no scrolling."""
+ORDER = (*FIRST, *(element for element in Element if element not in FIRST))
 FOLDED_FROM = {Element.RELATION: 3}
 """With this many values, an element is shown closed."""
 
@@ -69,7 +72,7 @@ class RecordForm:
 
     @property
     def groups(self) -> list[Group]:
-        return [Group(key, [row for row in self.rows if row.statement.element is key]) for key in Element]
+        return [Group(key, [row for row in self.rows if row.statement.element is key]) for key in ORDER]
 
     @property
     def errors(self) -> list[Row]:
@@ -77,7 +80,7 @@ class RecordForm:
 
     @property
     def statements(self) -> Sequence[Statement]:
-        return [row.statement for group in self.groups for row in group.rows]
+        return in_element_order(row.statement for row in self.rows)
 
 
 def _row(element: Element, text: str, uri: str, shown: str) -> Row:

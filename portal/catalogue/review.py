@@ -22,6 +22,7 @@ from ingest.metadata.sites import documents_of, set_addresses
 from ingest.metadata.statements import Element
 from ingest.metadata.typed import typed_number
 from ingest.refusal import Refusal
+from ingest.text.content import Content
 from portal.catalogue.editing import RecordForm
 from portal.catalogue.queue import keeping_selection, own_last_step, selection_of
 from portal.catalogue.records import holding_or_404
@@ -30,6 +31,7 @@ from portal.replay.frames import Frame, frame_of
 from portal.replay.visits import Visit
 
 STEPS_SHOWN = 50
+TEXT_SHOWN = 10_000
 ACTIONS = (Action.EDIT, Action.APPROVE, Action.SKIP)
 
 
@@ -62,10 +64,14 @@ def review(request: SignedInRequest, resource_id: str) -> HttpResponse:
             then = [resource_id] if action is Action.EDIT else following[:1]
             return redirect(keeping_selection(request, "review-record" if then else "review", *then))
     steps = list(holding.review.history.order_by("-number")[:STEPS_SHOWN]) if holding.review else []
+    frame = _frame(request, holding)
     context |= {
         "holding": holding,
         "resource": holding.resource,
-        "frame": _frame(request, holding),
+        "frame": frame,
+        "text": Content.unpack(frame.capture.document.content).main.text[:TEXT_SHOWN]
+        if frame and frame.capture.document
+        else "",
         "breaches": _breaches(holding),
         "place": place + 1,
         "waiting": len(waiting),
@@ -102,7 +108,7 @@ def _decide(request: SignedInRequest, holding: Holding, form: RecordForm) -> Act
 
 def _breaches(holding: Holding) -> list[Breach]:
     findings = Findings.objects.filter(document=holding.document, breaches__gt=0).values_list("extraction", flat=True)
-    return [breach for stored in findings for breach in Extraction.from_stored(stored).breaches]
+    return [breach for stored in findings if stored for breach in Extraction.from_stored(stored).breaches]
 
 
 def _addresses(holding: Holding) -> list[str]:

@@ -12,6 +12,7 @@ from ingest.text.content import Content
 from ingest.text.languages import detect
 
 MAX_KEYWORDS = 30
+STUFFED = 20
 ENOUGH_TO_TELL = 600
 TYPES = {name.lower(): name for name in DCMI_TYPES} | {
     "videoobject": "MovingImage", "video": "MovingImage", "audioobject": "Sound", "podcastepisode": "Sound",
@@ -31,20 +32,30 @@ def of_best_source(found: Sequence[Statement]) -> list[Statement]:
     return [Statement(one.element, one.value, one.source) for one in real if one.source is real[0].source]
 
 
-def keywords(found: Sequence[Statement], site: SiteNames) -> Iterator[Statement]:
+def keywords(found: Sequence[Statement], site: SiteNames, content: Content) -> Iterator[Statement]:
     parts = (
         (word, one.source)
-        for one in found
+        for one in found[:MAX_KEYWORDS]
         # A heading in a Dublin Core tag may have a comma of its own.
         for part in re.split(
             "[;|]" if one.source is Source.DUBLIN_CORE and ";" in one.value else "[,;|，、]", one.value
         )
-        if 1 < len(word := part.strip(' ."#')) <= 100
+        if 1 < len(word := part.strip(' ."#')) <= 100 and (not _is_stuffed(one) or _stands_in(word, content))
     )
     real = (
         part for part in parts if not (is_placeholder(part[0]) or NO_SUBJECT.fullmatch(part[0]) or site.holds(part[0]))
     )
     return (Statement(Element.SUBJECT, word, source) for word, source in islice(real, MAX_KEYWORDS))
+
+
+def _is_stuffed(keywords: Statement) -> bool:
+    """A list this long is written once for the whole site, and says little of any one page."""
+    return keywords.source is Source.META and keywords.value.count(",") >= STUFFED
+
+
+def _stands_in(keyword: str, content: Content) -> bool:
+    sought = f" {keyword.lower()} "
+    return sought in f" {content.title.forms} {content.main.lemmas[:20_000]} {content.main.forms[:20_000]} "
 
 
 def description(found: Sequence[Statement], title: str, site: SiteNames) -> list[Statement]:

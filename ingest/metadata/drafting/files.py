@@ -37,7 +37,7 @@ def draft_file(page: Page) -> Iterator[Statement]:
     names = shown or names_in(page.properties.get("creator", ""), content.language)
     yield from (Statement(Element.CREATOR, name, Source.TEXT if shown else Source.PROPERTIES) for name in names)
 
-    yield from elements.keywords(stated(Element.SUBJECT, "keywords"), site)
+    yield from elements.keywords(stated(Element.SUBJECT, "keywords"), site, content)
     yield from elements.description(stated(Element.DESCRIPTION, "description", "subject"), content.title.text, site)
 
     votes = list(address_votes(page.url))

@@ -61,7 +61,7 @@ class WebPage:
         yield from self.title
         credits = list(bylines.declared_credits(found[Element.CREATOR], self.tags, self.language))
         yield from bylines.choose_creators(credits, self._shown_credits, self.site)
-        yield from elements.keywords(found[Element.SUBJECT], self.site)
+        yield from elements.keywords(found[Element.SUBJECT], self.site, self.page.content)
         yield from elements.description(found[Element.DESCRIPTION], title_of(self.title), self.site)
         yield from elements.publisher(found[Element.PUBLISHER])
         for one in elements.of_best_source(found[Element.CONTRIBUTOR]):

@@ -47,7 +47,7 @@ def assembled(leader: str, fields: Iterable[Field]) -> Record:
         if (one.data or one.subfields) and size <= room:
             kept.append(one)
             room -= size
-    record.add_field(*sorted(kept, key=lambda one: one.tag))
+    record.fields = sorted(kept, key=lambda one: one.tag)
     return record
 
 

@@ -192,6 +192,11 @@ def test_a_placeholder_is_no_description(text):
     ]
 
 
+def test_of_a_whole_sites_keywords_only_those_in_the_text_are_kept():
+    head = meta("keywords", ", ".join(["most", "mesto", *(f"rubrika {number}" for number in range(25))]))
+    assert drafted(article(head=head))["subject"] == ["most", "mesto"]
+
+
 def test_declared_keywords_are_parted_and_given_once():
     head = meta("keywords", "most, Sava;promet, , Mestni list") + meta("article:tag", "Most")
     assert drafted(article(head=head))["subject"] == ["Most", "Sava", "promet"]

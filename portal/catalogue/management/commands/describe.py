@@ -1,6 +1,7 @@
 """Draft the Dublin Core record of files or addresses, and store nothing."""
 
 import gzip
+import io
 import re
 import sys
 import zlib
@@ -38,7 +39,7 @@ class Command(HrambaCommand):
     def handle(self, *, inputs: list[str], url: str, template: Path | None, live: bool, **options: Any) -> None:
         name = "json" if options["json"] else options["format"]
         self.url, self.live, self.as_json, self.failed = url and typed_url(url), live, name == "json", 0
-        describer = Describer.in_force(template and _template_in(template), with_graph=name in RDF_SYNTAXES)
+        describer = Describer.in_force(_template_in(template) if template else None, with_graph=name in RDF_SYNTAXES)
         described = self._described(inputs, describer)
         if self.as_json:
             for source, one in described:
@@ -71,8 +72,10 @@ class Command(HrambaCommand):
             return archived or describing.given_live(url)
         try:
             with sys.stdin.buffer if source == "-" else Path(source).open("rb") as file:
-                zipped = file.peek(2).startswith(b"\x1f\x8b")  # type: ignore[attr-defined]
-                body = (gzip.open(file) if zipped else file).read(describing.MAX_FILE + 1)  # noqa: SIM115
+                body = file.read(describing.MAX_FILE + 1)
+            if body.startswith(b"\x1f\x8b"):
+                with gzip.open(io.BytesIO(body)) as unpacked:
+                    body = unpacked.read(describing.MAX_FILE + 1)
         except (OSError, EOFError, ValueError, zlib.error) as error:
             raise Refusal(f"It cannot be read: {getattr(error, 'strerror', None) or error}.") from None
         return describing.given_file(body, source, self.url)
