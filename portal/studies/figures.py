@@ -113,9 +113,9 @@ def of_similar(result: Similar) -> Context:
 
 
 def of_changes(result: Changes) -> Context:
-    counts = (_("unchanged"), result.kept), (_("removed"), result.removed), (_("added"), result.added)
+    counts = (_("unchanged words"), result.kept), (_("removed words"), result.removed), (_("added words"), result.added)
     shown = [(one.change, _abridged(one.text) if one.change == KEPT else one.text) for one in result.stretches]
-    return {"chart": bars(_("Words"), [Point(*count) for count in counts]), "stretches": shown}
+    return {"chart": bars(_("Changes in the main text"), [Point(*count) for count in counts]), "stretches": shown}
 
 
 def _abridged(text: str) -> str:
