@@ -66,16 +66,6 @@ def write_pages(path: Path, count: int) -> Path:
     return _write(path, (_response(page_url(at), chance, "text/html", _page(at, chance)) for at in range(count)))
 
 
-def picture_url(number: int) -> str:
-    """Each address is captured five times."""
-    return f"https://www.stran{number // 5 % SITES}.example/slike/{number // 5}.png"
-
-
-def write_pictures(path: Path, count: int) -> Path:
-    chance = random.Random(2)
-    return _write(path, (_response(picture_url(at), chance, "image/png", chance.randbytes(300)) for at in range(count)))
-
-
 def write_huge_page(path: Path, size: int) -> Path:
     """One record of `size` bytes of HTML."""
     chance = random.Random(3)

@@ -189,5 +189,11 @@ LOGGING = {
     },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": HRAMBA_LOG_FORMAT}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "ingest.jobs": {"level": "INFO"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "ingest.jobs": {"level": "INFO"},
+        # They log a traceback for each request that fails, and we already say why it did.
+        "elastic_transport": {"level": "CRITICAL"},
+        "opensearch": {"level": "CRITICAL"},
+    },
 }

@@ -5,8 +5,8 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 class KeyField(models.TextField):  # type: ignore[type-arg]
     """ASCII text that sorts byte by byte, whatever the database's own collation is."""
 
-    def db_type(self, connection: BaseDatabaseWrapper) -> str:
-        return 'text COLLATE "C"' if connection.vendor == "postgresql" else "text"
+    def db_parameters(self, connection: BaseDatabaseWrapper) -> dict[str, str | None]:
+        return super().db_parameters(connection) | {"collation": "C" if connection.vendor == "postgresql" else None}
 
 
 def begins_with(prefix: str) -> models.Q:

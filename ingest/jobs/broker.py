@@ -7,7 +7,11 @@ lost, doubled, or sent again when Redis's visibility timeout ends during a job o
 import logging
 import os
 import socket
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from celery import Celery
@@ -47,7 +51,7 @@ def celery_app() -> Any:
 def wake(queue: str) -> None:
     """Never fails: the scheduler wakes workers again for as long as a job is due."""
     try:
-        with _connection() as broker:
+        with _sending() as broker:
             celery_app().send_task("hramba.work", [queue], queue=queue, connection=broker)
     except Exception as error:
         logger.warning("The broker does not answer, so jobs wait: %s", error)
@@ -82,26 +86,41 @@ def run_worker(queue: str, at_once: int) -> None:
 
 def check_broker() -> Check:
     try:
-        with _connection():
+        with _sending():
             return Check("broker", True, "Redis answers." if settings.HRAMBA_BROKER_URL else "A folder in the home.")
     except Exception as error:
         return Check("broker", False, f"{error} Start Redis, or mend HRAMBA_BROKER_URL. Jobs wait until then.")
 
 
-def _connection() -> Any:
-    broker = celery_app().connection_for_write()
-    broker.ensure_connection(max_retries=0, timeout=SECONDS_TO_CONNECT)
-    return broker
+@contextmanager
+def _sending() -> Iterator[Any]:
+    if settings.HRAMBA_BROKER_URL:
+        with celery_app().connection_for_write() as broker:
+            yield broker.ensure_connection(max_retries=0, timeout=SECONDS_TO_CONNECT)
+        return
+    # The file transport lets a worker take a message that is half written, so it is written apart and then moved.
+    with tempfile.TemporaryDirectory(dir=_messages().parent) as drafts:
+        with celery_app().connection_for_write(
+            transport_options=_transport_options() | {"data_folder_out": drafts}
+        ) as broker:
+            yield broker
+        for message in Path(drafts).iterdir():
+            message.rename(_messages() / message.name)
+
+
+def _messages() -> Path:
+    folder = Path(settings.HRAMBA_HOME, "cache", "broker", "messages")
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def _transport_options() -> dict[str, object]:
     if settings.HRAMBA_BROKER_URL:
         return {"socket_connect_timeout": SECONDS_TO_CONNECT, "socket_timeout": 10, "socket_keepalive": True}
-    messages, control = (settings.HRAMBA_HOME / "cache" / "broker" / name for name in ("messages", "control"))
-    messages.mkdir(parents=True, exist_ok=True)
+    messages = _messages()
     return {
         "data_folder_in": str(messages),
         "data_folder_out": str(messages),
-        "control_folder": str(control),
+        "control_folder": str(messages.with_name("control")),
         "polling_interval": 0.2,
     }

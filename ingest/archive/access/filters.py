@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, TextField
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Left
 from django.db.models.lookups import In
 
@@ -42,7 +43,7 @@ def _captures_in(places: Sequence[Where]) -> Q:
     return _any(
         [
             _keys_in(places),
-            Q(pk__in=[where.capture_id for where in places if where.capture_id]),
+            _among(F("id"), [where.capture_id for where in places if where.capture_id]),
             ~Q(method="GET") & _beginning_with(where.post_prefix for where in places if where.post_prefix),
             *([Q(member)] if collection_ids else []),
         ]
@@ -55,14 +56,19 @@ def _items_in(places: Sequence[Where]) -> Q:
 
 def _keys_in(places: Sequence[Where]) -> Q:
     keys = [where.key for where in places if where.key]
-    return Q(key__in=keys) | _beginning_with(prefix for where in places for prefix in where.prefixes)
+    return _among(F("key"), keys) | _beginning_with(prefix for where in places for prefix in where.prefixes)
 
 
 def _beginning_with(prefixes: Iterable[str]) -> Q:
     by_length = defaultdict(list)
     for prefix in prefixes:
         by_length[len(prefix)].append(prefix)
-    return _any([Q(In(Left("key", length), same)) for length, same in by_length.items()])
+    return _any([_among(Left("key", length), same) for length, same in by_length.items()])
+
+
+def _among(text: F | Left, values: list[str]) -> Q:
+    """The ORM would prepare each value by itself, every time that the condition is used."""
+    return Q(In(text, RawSQL(", ".join(["%s"] * len(values)), values, TextField()))) if values else Q(pk__in=[])
 
 
 def _any(conditions: list[Q]) -> Q:

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, replace
 from datetime import date
 
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -28,11 +29,14 @@ class Policy:
 
     @classmethod
     def load(cls, viewer: Viewer = PUBLIC) -> "Policy":
-        rules = list(Rule.objects.order_by("id"))
-        named = [rule.target for rule in rules if rule.scope == Rule.Scope.COLLECTION]
-        collections = list(
-            Collection.objects.filter(Q(published=False) | Q(name__in=named)).values_list("name", "id", "published")
-        )
+        # Every request pays for these two queries, and building them with the ORM costs more than running them.
+        rules = list(Rule.objects.raw("SELECT * FROM archive_rule ORDER BY id"))
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT name, id, published FROM archive_collection"
+                " WHERE NOT published OR name IN (SELECT target FROM archive_rule WHERE scope = 'collection')"
+            )
+            collections = cursor.fetchall()
         today = timezone.now().date()
         closures = closures_of(rules, {name: pk for name, pk, _ in collections}, viewer, today)
         unpublished = {pk for _, pk, published in collections if not published and viewer.role < Role.LIBRARIAN}
