@@ -2,8 +2,23 @@
 
 import time
 from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
 
-from benchmarks.setup import print_table, shared_data, start_django
+from warcio import ArchiveIterator
+
+from benchmarks.setup import print_table, scratch_folder, shared_data, start_django
+
+PAGES = 100
+
+
+def first_pages(name: str) -> Path:
+    whole, part = shared_data(f"slovene/{name}.warc.gz"), scratch_folder() / f"{name}.warc.gz"
+    with whole.open("rb") as stream:
+        records = ArchiveIterator(stream)
+        starts = (records.get_record_offset() for record in records if record.rec_type == "response")
+        part.write_bytes(whole.read_bytes()[: next(islice(starts, PAGES, None), None)])
+    return part
 
 
 def milliseconds(work: Callable[[], object], pages: int) -> float:
@@ -25,10 +40,10 @@ def measure(name: str) -> list[object]:
     from ingest.extraction.store.protocol import folder
     from ingest.jobs.outbox import drain
 
-    ingest_paths([shared_data(f"slovene/{name}.warc.gz")], Intake(collection=name))
+    ingest_paths([first_pages(name)], Intake(collection=name))
     drain("templates")
     documents = Document.objects.filter(captures__collections__name=name, kind="html").distinct().order_by("id")
-    tasks = [Task(material_for(one), bytes(one.content), read_template(starter(one.url))) for one in documents[:200]]
+    tasks = [Task(material_for(one), bytes(one.content), read_template(starter(one.url))) for one in documents]
     for task in tasks[:20]:
         extract(task)  # The parsers are imported when a page first needs them.
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from typing import Any
 from urllib.parse import quote
 
@@ -15,9 +16,12 @@ from ingest.metadata.markup import Item
 
 MICROFORMAT = re.compile(
     r"(?<!\S)(h-(adr|app|card|cite|entry|event|feed|geo|item|listing|org|product|recipe|resume|review|review-aggregate)"
-    r"|adr|geo|hentry|hfeed|hproduct|hrecipe|hresume|hreview|hreview-aggregate|vcard|vevent)(?!\S)"
+    r"|adr|geo|hentry|hproduct|hrecipe|hresume|hreview|hreview-aggregate|vcard|vevent)(?!\S)"
 )
-"""Only the known kinds: style sheets have classes such as `h-full`, which the parsing rules would take for items."""
+"""Only the known kinds: style sheets have classes such as `h-full`, which the parsing rules would take for items.
+
+The old `hfeed` is left out: themes put it around the whole page, which then takes seconds to parse.
+"""
 
 
 def microdata_items(root: Node, base: str) -> list[Item]:
@@ -51,9 +55,19 @@ def microformat_items(root: Node, base: str) -> list[Item]:
     import mf2py
 
     # The parser is slow, so it gets only the marked parts of the page.
-    parts = "".join(etree.tostring(node, method="html", encoding="unicode", with_tail=False) for node in outermost)
+    parts = "".join(_without_plain_elements(node) for node in outermost)
     parsed = mf2py.parse(doc=parts, url=base, html_parser="lxml")
     return [item for found in parsed["items"] for item in _microformat_items(found)]
+
+
+def _without_plain_elements(node: Node) -> str:
+    """In the old formats an element without a class or `rel` gives only its text, and the parser copies each often."""
+    node = deepcopy(node)
+    if not any(re.search(r"(?<!\S)h-", names) for names in node.xpath(".//@class")):
+        etree.strip_elements(node, "script", "style", "svg", with_tail=False)
+        for plain in node.xpath(".//*[not(@class or @rel or self::p or self::br or self::img)]"):
+            plain.drop_tag()
+    return str(etree.tostring(node, method="html", encoding="unicode", with_tail=False))
 
 
 def _microformat_items(found: dict[str, Any]) -> Iterator[Item]:

@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Sequence
-from copy import deepcopy
+from typing import Any
+from xml.dom import minidom
 
 from lxml import etree
 from pyoxigraph import Literal, NamedNode, Triple
@@ -23,7 +24,6 @@ def rdfa_triples(root: Node, base: str) -> list[Triple]:
     if not MARKED(root):
         return []
     import extruct.rdfa  # noqa: F401  (It teaches the parser Open Graph's prefixes, which pages seldom declare.)
-    from extruct.utils import parse_xmldom_html
     from pyRdfa import Options, pyRdfa
     from pyRdfa.host import MediaTypes
     from rdflib import Graph
@@ -31,20 +31,30 @@ def rdfa_triples(root: Node, base: str) -> list[Triple]:
     logging.getLogger("rdflib.term").setLevel(logging.CRITICAL)  # It logs a traceback for each ill-formed date.
     options = Options(embedded_rdf=False, vocab_expansion=False, vocab_cache=False)
     parser = pyRdfa(options, base=base, media_type=MediaTypes.html, rdfa_version="1.1")
-    document = parse_xmldom_html(etree.tostring(_marked_part(root), method="html", encoding="utf-8"), "utf-8")
-    graph = parser.graph_from_DOM(document, graph=Graph(), pgraph=Graph())
+    graph = parser.graph_from_DOM(_marked_part(root), graph=Graph(), pgraph=Graph())
     return [triple for triple in from_rdflib(graph) if triple.predicate.value not in OWN_REMARKS]
 
 
-def _marked_part(root: Node) -> Node:
-    """The parser takes a millisecond for ten elements, and most pages have RDFa only in their head."""
-    root = deepcopy(root)
+def _marked_part(root: Node) -> minidom.Document:
+    """Only the marked elements and the way to them: the parser is slow, and most pages have RDFa only in their head."""
     marked = set(MARKED(root))
-    above = {ancestor for node in marked for ancestor in node.iterancestors()}
-    for node in above:
-        if node not in marked and marked.isdisjoint(node.iterancestors()):
-            node[:] = [child for child in node if child in marked or child in above]
-    return root
+    kept = marked | {ancestor for node in marked for ancestor in node.iterancestors()}
+    document = minidom.Document()
+
+    def copy(node: Node, parent: Any, whole: bool) -> None:
+        element = parent.appendChild(document.createElement(node.tag))
+        for name, value in node.items():
+            element.setAttribute(name, value)
+        if whole and node.text:
+            element.appendChild(document.createTextNode(node.text))
+        for child in node:
+            if isinstance(child.tag, str) and (whole or child in kept):
+                copy(child, element, whole or child in marked)
+            if whole and child.tail:
+                element.appendChild(document.createTextNode(child.tail))
+
+    copy(root, document, root in marked)
+    return document
 
 
 def rdfa_items(triples: Sequence[Triple], html: str) -> list[Item]:

@@ -47,6 +47,10 @@ def test_no_context_or_vocabulary_is_fetched(site):
     assert site.requests == []
 
 
+def test_rdfa_with_an_empty_reference_is_still_read():
+    assert holds('<meta property="og:title" content="Med"><p about="[]" property="og:type">x</p>', '<> og:title "Med"')
+
+
 def test_one_broken_address_or_block_costs_nothing_else():
     html = json_ld({"@id": 5, "@type": {}}) + json_ld({"name": "Med\0", "url": "http://["})
     html += '<p itemscope><a itemprop="url" href="http://[">x</a><i itemprop="name">Sir</i></p>'
