@@ -43,8 +43,11 @@ class Holding:
         return self.review is not None and self.review.state == Review.State.APPROVED
 
 
-def held_resources(policy: Policy, collection: str = "") -> QuerySet[Resource]:
-    """Pages with a capture that the policy lists, and sites with such a page; in one collection, if it is named."""
+def held_resources(policy: Policy, collection: str = "", *, outside: bool = True) -> QuerySet[Resource]:
+    """Pages with a capture that the policy lists, and sites with such a page; in one collection, if it is named.
+
+    Items of `outside` collections are reviewed here, but their records are others' and are not passed on.
+    """
     captures = policy.captures()
     if collection:
         named = policy.collections().filter(name=collection)
@@ -55,7 +58,11 @@ def held_resources(policy: Policy, collection: str = "") -> QuerySet[Resource]:
     at_home = documents.filter(resource_id=OuterRef("site__home_id"))
     prefixes = Prefix.objects.filter(Exists(under) | Exists(at_home), site=OuterRef("pk"))
     is_site = Q(kind=Resource.Kind.SITE) & Exists(prefixes)
-    return Resource.objects.filter(Exists(documents.filter(resource=OuterRef("pk"))) | is_site)
+    held = Exists(documents.filter(resource=OuterRef("pk"))) | is_site
+    if outside:
+        items = policy.documents().filter(outside_collection__isnull=False, resource=OuterRef("pk"))
+        held |= Exists(items.filter(outside_collection__name=collection) if collection else items)
+    return Resource.objects.filter(held)
 
 
 def holdings_of(resource_ids: Sequence[str], policy: Policy) -> list[Holding]:

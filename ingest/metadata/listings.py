@@ -84,7 +84,7 @@ def relist(resource_ids: Sequence[str], public: Policy) -> None:
     if not resource_ids:
         return
     with lock("listings"):
-        resources = list(held_resources(public).filter(id__in=resource_ids))
+        resources = list(held_resources(public, outside=False).filter(id__in=resource_ids))
         held = [one.id for one in resources]
         documents, collections = current_documents(held, public), collections_of(resources, public)
         approved = set(Review.objects.filter(pk__in=held, state=Review.State.APPROVED).values_list("pk", flat=True))

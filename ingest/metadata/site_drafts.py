@@ -17,6 +17,7 @@ from ingest.metadata.statements import UDC, Element, Source, Statement, in_eleme
 
 PAGES_READ = 200
 SUBJECTS = 12
+FEWEST_FOR_A_CREATOR = 3
 MOST, SOME = 0.5, 0.15
 Record = Sequence[Statement]
 
@@ -50,7 +51,7 @@ def site_draft(addresses: Sequence[str], front: Record, pages: Sequence[Record])
     years = [one.value[:4] for page in pages for one in page if one.element is Element.DATE]
     found = [
         *(of_front(Element.TITLE) or named or [host]),
-        *_shared(pages, Element.CREATOR, MOST),
+        *_shared(pages if len(pages) >= FEWEST_FOR_A_CREATOR else [], Element.CREATOR, MOST),
         *list(_shared(pages, Element.SUBJECT, 0))[:SUBJECTS],
         *(of_front(Element.DESCRIPTION) or _shared(pages, Element.DESCRIPTION, MOST)),
         *publisher,

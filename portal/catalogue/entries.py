@@ -26,7 +26,7 @@ def entries_of(holdings: Sequence[Holding], policy: Policy) -> list[Entry]:
     entries = []
     for one in holdings:
         capture = captures.get(one.document.id) if one.document else None
-        path = replay_path(capture) if capture else timeline_path(one.url)
+        path = replay_path(capture) if capture else timeline_path(one.url) if one.is_site else ""
         entry = Entry(
             one.url,
             one.statements,
@@ -37,7 +37,7 @@ def entries_of(holdings: Sequence[Holding], policy: Policy) -> list[Entry]:
             changed_at=one.resource.changed_at,
             captured_at=capture.time if capture else None,
             address=settings.HRAMBA_BASE_URL + reverse("record", args=[one.resource.id]),
-            archived_at=links.get(one.resource.id) or settings.HRAMBA_BASE_URL + path,
+            archived_at=links.get(one.resource.id) or (path and settings.HRAMBA_BASE_URL + path),
         )
         entries.append(entry)
     return entries
@@ -61,7 +61,7 @@ def chosen_resources(policy: Policy, state: str = "all", collection: str = "", k
         raise Refusal(_("The kind is one of: %(names)s.") % {"names": ", ".join(Resource.Kind.values)})
     if collection and not policy.collections().filter(name=collection).exists():
         raise Refusal(_("There is no collection named “%(name)s”.") % {"name": collection[:100]})
-    resources = held_resources(policy, collection)
+    resources = held_resources(policy, collection, outside=False)
     if state != "all":
         approved = Review.objects.filter(state=Review.State.APPROVED).values("pk")
         resources = resources.filter(id__in=approved) if state == "approved" else resources.exclude(id__in=approved)

@@ -95,7 +95,7 @@ def _queue_page(request: SignedInRequest, form: AddForm) -> HttpResponse:
         "form": form,
         "tabs": TABS.items(),
         "orders": ORDERS.items(),
-        "collections": request.policy.collections().filter(outside=False).order_by("title"),
+        "collections": request.policy.collections().order_by("title"),
         "last_step": own_last_step(request),
     }
     return render(request, "catalogue/queue.html", context, status=400 if form.errors else 200)

@@ -64,14 +64,11 @@ def review(request: SignedInRequest, resource_id: str) -> HttpResponse:
             then = [resource_id] if action is Action.EDIT else following[:1]
             return redirect(keeping_selection(request, "review-record" if then else "review", *then))
     steps = list(holding.review.history.order_by("-number")[:STEPS_SHOWN]) if holding.review else []
-    frame = _frame(request, holding)
     context |= {
         "holding": holding,
         "resource": holding.resource,
-        "frame": frame,
-        "text": Content.unpack(frame.capture.document.content).main.text[:TEXT_SHOWN]
-        if frame and frame.capture.document
-        else "",
+        "frame": _frame(request, holding),
+        "text": _text(request, holding),
         "breaches": _breaches(holding),
         "place": place + 1,
         "waiting": len(waiting),
@@ -113,6 +110,13 @@ def _breaches(holding: Holding) -> list[Breach]:
 
 def _addresses(holding: Holding) -> list[str]:
     return [one.url for one in holding.resource.site.prefixes.all()] if holding.is_site else []
+
+
+def _text(request: SignedInRequest, holding: Holding) -> str:
+    """A page archived without its styles is hard to read in its frame."""
+    readable = request.policy.documents(readable=True).filter(id=holding.document.id if holding.document else "")
+    packed = readable.values_list("content", flat=True).first()
+    return Content.unpack(packed).main.text[:TEXT_SHOWN] if packed else ""
 
 
 def _frame(request: SignedInRequest, holding: Holding) -> Frame | None:

@@ -124,24 +124,26 @@ def _names_site(part: str, site: SiteNames, *, first: bool) -> bool:
 
 
 def choose_title(
-    titles: Sequence[Statement], headline: Headline | None, site: SiteNames, window: str
+    titles: Sequence[Statement], headline: Headline | None, site: SiteNames, matter: str
 ) -> Iterator[Statement]:
-    """The best title. `titles` are the declared ones by trust, with `window`, the `<title>`, as the last."""
+    """The best title. `titles` are the declared ones by trust, the `<title>` last; `matter` opens the main text."""
     usable = [one for one in titles if not is_placeholder(one.value)]
     bare = [Statement(Element.TITLE, without_site(one.value, site), one.source) for one in usable]
     own = [one for one in bare if not site.holds(one.value) and not FRONT_PAGE.fullmatch(one.value)]
     if own and own[0].source in (Source.DUBLIN_CORE, Source.CITATION) and not (headline and headline.agreement >= 0.6):
         yield own[0]
-    elif headline and not is_placeholder(headline.text) and _is_better(headline, own, window):
+    elif headline and not is_placeholder(headline.text) and _is_better(headline, own, matter):
         yield _as_declared(headline, own)
     elif own:
-        yield Statement(Element.TITLE, _main_part(own[0].value, own[0].value == window)[:MAX_TITLE], own[0].source)
+        yield Statement(
+            Element.TITLE, _main_part(own[0].value, own[0].value == titles[-1].value)[:MAX_TITLE], own[0].source
+        )
     else:
         # Only the site's name is left, as on a front page, where it is the title.
         yield from [one for one in bare if not FRONT_PAGE.fullmatch(one.value)][:1] or bare[:1]
 
 
-def _is_better(headline: Headline, own: Sequence[Statement], window: str) -> bool:
+def _is_better(headline: Headline, own: Sequence[Statement], matter: str) -> bool:
     if not own or headline.agreement >= 0.6:
         return True
     words = words_of(headline.text)
@@ -149,7 +151,7 @@ def _is_better(headline: Headline, own: Sequence[Statement], window: str) -> boo
     if len(shared) >= 2 and len(words) >= 3:
         return True
     # A `<title>` that is borne out by nothing is often the same on every page of the site.
-    return all(one.source is Source.META for one in own) and (len(words) >= 3 or not SEPARATOR.search(window))
+    return all(one.source is Source.META for one in own) and (len(words) >= 3 or headline.text in matter)
 
 
 def _as_declared(headline: Headline, own: Sequence[Statement]) -> Statement:

@@ -45,7 +45,9 @@ class WebPage:
         for one in declared(tags, self.things, mappings):
             self.found[one.element].append(one)
         window = Statement(Element.TITLE, self.window, Source.META)
-        self.title = list(choose_title([*self.found[Element.TITLE], window], headline, self.site, self.window))
+        self.title = list(
+            choose_title([*self.found[Element.TITLE], window], headline, self.site, page.content.main.text[:200])
+        )
 
     def _own_address(self) -> str:
         canonical = self.page.tree.document.query_selector("link[rel=canonical][href^=http]")

@@ -140,7 +140,11 @@ def _listing(identifier: str) -> Listing:
 
 def _headers(page: Sequence[Listing]) -> Iterator[Any]:
     """The policy is asked again here and for records, so that a new rule holds before the listings have followed."""
-    held = set(held_resources(Policy.load(PUBLIC)).filter(id__in=[one.id for one in page]).values_list("id", flat=True))
+    held = set(
+        held_resources(Policy.load(PUBLIC), outside=False)
+        .filter(id__in=[one.id for one in page])
+        .values_list("id", flat=True)
+    )
     return (_header(one, deleted=one.deleted or one.id not in held) for one in page)
 
 

@@ -76,6 +76,7 @@ def test_sources_give_way_in_the_order_of_trust():
     "html",
     [
         f"<title>{HEADLINE} | Mestni list</title>",
+        f"<title>{HEADLINE}</title><header><div class=tools><h1>Pisava</h1></div></header><main>{TEXT}</main>",
         f"<title>MestniList.example » Blog Archive » {HEADLINE}</title>",
         f"<title>Mestni list: {HEADLINE}</title>",
         f"<title>{HEADLINE} - Kronika - Mestni list</title>{H1}",
