@@ -62,6 +62,7 @@ def cost_of(installation: Installation, *arguments: object, cores: int = 0) -> C
 @contextmanager
 def serving(installation: Installation) -> Iterator[httpx.Client]:
     """The web server alone, so that no background work competes with the requests."""
+    installation.env["PYTHONPATH"] = str(MANAGE.parent)
     module = ["-m", "portal.operations.web", "127.0.0.1", str(installation.port), "2"]
     installation.launch("web", [sys.executable, *module])
     try:

@@ -104,7 +104,9 @@ class Installation:
         """Start a program in a process group of its own. What it prints goes to the file `process.log`."""
         log = self.folder / f"{name}-{len(self.processes)}.log"
         with log.open("w") as stream:
-            process = subprocess.Popen(command, env=self.env, stdout=stream, stderr=stream, start_new_session=True)
+            process = subprocess.Popen(
+                command, env=self.env, cwd=self.folder, stdout=stream, stderr=stream, start_new_session=True
+            )
         process.log = log
         self.processes.append(process)
         return process

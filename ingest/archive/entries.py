@@ -155,7 +155,8 @@ def _described(record: Record) -> Entry:
         media_type="" if media_type == "application/http" else media_type,
         redirect=_absolute(record.url, http.headers.get("Location")) if http and 300 <= status < 400 else "",
         digest=f"{algorithm.lower().replace('-', '')}{colon}{value}"[:140] if value else "",
-        truncated=headers.get("WARC-Truncated")[:30],
+        # Heritrix calls every revisit truncated, since it leaves the payload out.
+        truncated="" if is_revisit else headers.get("WARC-Truncated")[:30],
         refers_to=_referred(record) if is_revisit else None,
         concurrent_to=headers.get("WARC-Concurrent-To"),
     )

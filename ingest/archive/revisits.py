@@ -18,7 +18,7 @@ from ingest.rows import parts_of
 REVISITS_IN_A_BATCH = 200
 DIGEST_OF_NOTHING = "sha1:3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"
 """Heritrix gives it to a revisit that records a 304."""
-BORROWED = ("original", "sha256", "size", "status", "media_type", "redirect", "document")
+BORROWED = ("original", "sha256", "size", "truncated", "status", "media_type", "redirect", "document")
 
 
 def resolve_revisits(arrived: QuerySet[Capture], *, interactive: bool = False, workers: int = 1) -> int:
@@ -128,6 +128,7 @@ def _join(pairs: Sequence[tuple[Capture, Capture]], interactive: bool, workers: 
 
 def _borrow(revisit: Capture, original: Capture) -> None:
     revisit.original, revisit.sha256, revisit.size = original, original.sha256, original.size
+    revisit.truncated = original.truncated
     if revisit.status in (0, 304):
         revisit.status, revisit.media_type, revisit.redirect = original.status, original.media_type, original.redirect
     revisit.media_type = revisit.media_type or original.media_type

@@ -30,7 +30,7 @@ def outcome_path(job: Job) -> str:
         return ""
     if job.kind == "convert":
         return reverse("capture", args=[job.arguments["capture_id"]])
-    route = {"ingest": "collections", "verify": "preservation"}.get(job.kind)
+    route = {"ingest": "collections", "verify": "preservation", "outside-harvest": "outside"}.get(job.kind)
     return reverse(route) if route else ""
 
 

@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from ingest.archive.access import Role
@@ -23,6 +24,17 @@ from portal.paging import page_of
 from portal.permissions import SignedInRequest, requires
 
 ERRORS_SHOWN = 200
+COUNTS = {
+    "files": gettext_lazy("Files"),
+    "captures": gettext_lazy("Captures"),
+    "documents": gettext_lazy("Documents"),
+    "records": gettext_lazy("Records"),
+    "added": gettext_lazy("Added"),
+    "changed": gettext_lazy("Changed"),
+    "unchanged": gettext_lazy("Unchanged"),
+    "deleted": gettext_lazy("Deleted"),
+    "failed": gettext_lazy("Failed"),
+}
 
 
 @requires(Role.LIBRARIAN)
@@ -92,15 +104,12 @@ def jobs(request: SignedInRequest) -> HttpResponse:
 @requires(Role.READER)
 def job(request: SignedInRequest, id: UUID) -> HttpResponse:
     found = get_object_or_404(jobs_for(request.user), id=id)
-    labels = {"files": _("Files"), "captures": _("Captures"), "documents": _("Documents")}
     result = found.result if isinstance(found.result, dict) else {}
     context = {
         "job": found,
         "subject": subject_of(found),
-        "counts": [
-            (labels.get(name, name.replace("_", " ")), value) for name, value in result.items() if type(value) is int
-        ],
-        "errors": result.get("errors", [])[:ERRORS_SHOWN] if found.kind in ("ingest", "recover") else [],
+        "counts": [(label, result[name]) for name, label in COUNTS.items() if type(result.get(name)) is int],
+        "errors": result.get("errors", [])[:ERRORS_SHOWN],
         "outcome": outcome_path(found),
         "unindexed": result.get("unindexed"),
     }

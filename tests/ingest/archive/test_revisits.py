@@ -15,7 +15,7 @@ ORIGINAL_ID = ORIGINAL.split(b"WARC-Record-ID: ")[1].split()[0].decode()
 OWN = {"time": "2020", "headers": {"X-Who": "revisit"}}
 BY_DATE = {"WARC-Refers-To-Target-URI": URL, "WARC-Refers-To-Date": "2019-01-01T00:00:00Z"}
 REVISITS = {
-    "digest": warcs.revisit(URL, STORED, **OWN),
+    "digest": warcs.revisit(URL, STORED, fields={"WARC-Truncated": "length"}, **OWN),
     "digest of another URL": warcs.revisit(OTHER, STORED, **OWN),
     "URL and date": warcs.revisit(OTHER, fields=BY_DATE, **OWN),
     "record id": warcs.revisit(OTHER, fields={"WARC-Refers-To": ORIGINAL_ID}, **OWN),
@@ -38,6 +38,7 @@ def test_a_revisit_shows_its_original_under_its_own_headers(archive, names, orig
         archive.add_records(record)
     payload = open_payload(revisit())
     assert (payload.read(1000).decode(), payload.headers.get("X-Who")) == (BODY, "revisit")
+    assert not revisit().truncated
     assert archive.search("lipa from:2020").urls == [revisit().url]
 
 

@@ -1,0 +1,22 @@
+"""Every route of the portal, written as the docs write it."""
+
+import re
+from typing import NamedTuple
+
+from django.contrib.admindocs.views import simplify_regex
+from django.urls import get_resolver
+
+
+class Route(NamedTuple):
+    path: str
+    name: str
+    pattern: object
+
+
+def all_routes(patterns=None, prefix=""):
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        written = prefix + str(pattern.pattern).removeprefix("^")
+        if hasattr(pattern, "url_patterns"):
+            yield from all_routes(pattern.url_patterns, written)
+        else:
+            yield Route(re.sub(r"<\w+:", "<", simplify_regex(written)).replace("\\", ""), pattern.name, pattern)
