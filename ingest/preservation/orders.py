@@ -5,6 +5,7 @@ cut off is finished at the next start, and restoring an older database brings no
 """
 
 import json
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -21,7 +22,7 @@ from ingest.archive.revisits import release_revisits, resolve_revisits
 from ingest.archive.urls import KEY_LENGTH, url_key
 from ingest.preservation.plans import Plan
 from ingest.refusal import Refusal
-from ingest.rows import parts_of
+from ingest.rows import insert_rows, parts_of
 
 ORDER_VERSION = 1
 MAX_REASON = 2000
@@ -60,10 +61,13 @@ def bury(order: Order) -> None:
     ids = [one["id"] for one in order["captures"]]
     if Tombstone.objects.filter(id__in=ids).count() == len(ids):
         return
-    shared = {"reason": order["reason"], "former_files": list(order["files"]), "made_at": order["at"]}
-    tombstones = [Tombstone(key=url_key(one["url"])[:KEY_LENGTH], **one, **shared) for one in order["captures"]]
+    shared = (order["reason"], list(order["files"]), datetime.fromisoformat(order["at"]))
+    tombstones = [
+        (one["id"], one["url"], url_key(one["url"])[:KEY_LENGTH], datetime.fromisoformat(one["time"]), *shared)
+        for one in order["captures"]
+    ]
     with transaction.atomic():
-        Tombstone.objects.bulk_create(tombstones, batch_size=100, ignore_conflicts=True)
+        insert_rows(Tombstone, ("id", "url", "key", "time", "reason", "former_files", "made_at"), tombstones)
         captures = Capture.objects.filter(id__in=ids)
         documents = list(filter(None, captures.values_list("document_id", flat=True)))
         released = release_revisits(Capture.objects.filter(original__in=ids))

@@ -12,8 +12,8 @@ from ingest.archive.urls import ascii_url
 from ingest.archive.volumes import is_archive
 from tests import needs
 
-NOT_KEPT_APART = {"example-trunc.warc"}
-"""A spoilt copy of a record that another file holds whole, under the same id."""
+NOT_KEPT_APART = {"example-extra.warc"}
+"""It holds one record twice under one id, the second time with a wrong length. The archive keeps the whole one."""
 MISREAD_BY_WARCIO = "example-wrong-chunks.warc.gz"
 """Its gzip members end inside records. warcio gives an empty payload, and the archive gives the page."""
 
@@ -56,5 +56,4 @@ def test_every_200_that_warcio_reads_comes_back_with_the_same_payload(archive, g
             twins = Capture.objects.filter(url=url, time__range=(time, time.replace(microsecond=999_999)))
             served = {get(f"/captures/{twin.id}/payload").body for twin in twins}
             wrong += [name for payload, name in payloads.items() if payload not in served]
-    print("SHARED", len(expected), [list(p.values()) for p in expected.values() if len(p) > 1], wrong)
     assert set(wrong) <= NOT_KEPT_APART
