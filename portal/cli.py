@@ -25,7 +25,7 @@ def main() -> None:
 def commands() -> dict[str, str]:
     """Each command with the first line of its description, read without importing it: that takes seconds."""
     root = Path(__file__).resolve().parents[1]
-    patterns = [f"{package}/{app}management/commands/[!_]*.py" for package in PACKAGES for app in ("", "*/")]
+    patterns = [f"{package}/{app}management/commands/[!_]*.py" for package in PACKAGES for app in ("", "*/", "*/*/")]
     paths = sorted((path for pattern in patterns for path in root.glob(pattern)), key=lambda path: path.stem)
     return {path.stem: (ast.get_docstring(ast.parse(path.read_bytes())) or "").partition("\n")[0] for path in paths}
 

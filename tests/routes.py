@@ -6,6 +6,16 @@ from typing import NamedTuple
 from django.contrib.admindocs.views import simplify_regex
 from django.urls import get_resolver
 
+REPLAY = {
+    "payload": "/web/<time>id_/<url>",
+    "still": "/web/<time>if_/<url>",
+    "replay": "/web/<time>/<url>",
+    "timeline": "/web/*/<url>",
+    "timemap": "/web/timemap/link/<url>",
+    "timegate": "/web/<url>",
+}
+"""Their patterns have optional parts, so each is named by its plainest form."""
+
 
 class Route(NamedTuple):
     path: str
@@ -19,4 +29,5 @@ def all_routes(patterns=None, prefix=""):
         if hasattr(pattern, "url_patterns"):
             yield from all_routes(pattern.url_patterns, written)
         else:
-            yield Route(re.sub(r"<\w+:", "<", simplify_regex(written)).replace("\\", ""), pattern.name, pattern)
+            path = re.sub(r"<\w+:", "<", simplify_regex(written)).replace("\\", "")
+            yield Route(REPLAY.get(pattern.name, path.rstrip("/") if "/?$" in written else path), pattern.name, pattern)
