@@ -24,16 +24,16 @@ BYLINE = {
     "yline": "[class*=byline i]",
     "submitted": "[class~=submitted]",
 }
-AUTOR = {"utor": '[class*=autor i],a[href*="/autor"]'}
+AUTOR = {"utor": '[class*=autor i],a[href*="/autor/"],a[href*="/autoren/"],a[href*="/autore/"],a[href*="/autores/"]'}
 BYLINE_BY_LANGUAGE = {
-    "sl": {"vtor": '[class*=avtor i],a[href*="/avtor"]'},
-    "fr": {"auteur": '[class*=auteur],a[href*="/auteur"]'},
+    "sl": {"vtor": '[class*=avtor i],a[href*="/avtor/"],a[href*="/avtorji/"]'},
+    "fr": {"auteur": '[class*=auteur],a[href*="/auteur/"]'},
     "en": {"writer": "[class*=writer]", "posted-by": "[class*=posted-by]"},
 }
 NAME = '[rel~=author],.fn,[class*=name i],a[href*="/aut"]'
 ELSEWHERE = re.compile(
     r"comment|koment|kommentar|related|teaser|recommend|widget(?!-post-info|-wrap|-container)|(?<![a-z][-_])sidebar|caption|credit|photo|foto|copyright|quote|reply"
-    r"|testimonial|authori[tz]|autori[tzs]|menu|popular|avatar",
+    r"|avtorsk|testimonial|authori[tz]|autori[tzs]|menu|popular|avatar",
     re.IGNORECASE,
 )
 SPOKEN = re.compile(rf"(?:^|[|•·–,/-] |\d )(?:{BY})(?:(?<=[:：])|[\s:])\s*", re.IGNORECASE | re.MULTILINE)

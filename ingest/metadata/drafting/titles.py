@@ -40,7 +40,9 @@ class Headline:
     """From 0 to 1: how well the declared titles bear it out."""
 
 
-def find_headline(tree: Tree, titles: Sequence[str], site: SiteNames, *, is_front: bool) -> Headline | None:
+def find_headline(
+    tree: Tree, titles: Sequence[str], site: SiteNames, matter: str, *, is_front: bool
+) -> Headline | None:
     """The heading that the page is known by."""
     if tree.body is None:
         return None
@@ -60,7 +62,7 @@ def find_headline(tree: Tree, titles: Sequence[str], site: SiteNames, *, is_fron
                 continue
             text = _text_of(node) if node.first_element_child else tidy(raw)
             agreement = max(agreement, _agreement(words_of(text), wholes, parts))
-            score = agreement + _standing(node, text, site) - place / 1000
+            score = agreement + _standing(node, text, site) + 0.05 * (text in matter) - place / 1000
             if score > best_score and text:
                 best, best_score = Headline(node, text[:MAX_TITLE], agreement), score
         if best_score >= enough:
@@ -132,7 +134,7 @@ def choose_title(
     own = [one for one in bare if not site.holds(one.value) and not FRONT_PAGE.fullmatch(one.value)]
     if own and own[0].source in (Source.DUBLIN_CORE, Source.CITATION) and not (headline and headline.agreement >= 0.6):
         yield own[0]
-    elif headline and not is_placeholder(headline.text) and _is_better(headline, own, matter):
+    elif headline and not is_placeholder(headline.text) and _is_better(headline, own, matter, has_other=bool(bare)):
         yield _as_declared(headline, own)
     elif own:
         yield Statement(
@@ -143,8 +145,8 @@ def choose_title(
         yield from [one for one in bare if not FRONT_PAGE.fullmatch(one.value)][:1] or bare[:1]
 
 
-def _is_better(headline: Headline, own: Sequence[Statement], matter: str) -> bool:
-    if not own or headline.agreement >= 0.6:
+def _is_better(headline: Headline, own: Sequence[Statement], matter: str, *, has_other: bool) -> bool:
+    if not has_other or headline.agreement >= 0.6:
         return True
     words = words_of(headline.text)
     shared = set(words).intersection(word for one in own for word in words_of(one.value))

@@ -37,7 +37,10 @@ class WebPage:
         self.site = SiteNames.of(self.url, tags, items)
         titles = [plain(title) for name in TITLE_TAGS for title in tags.get(name, ())[:1]]
         titles += [plain(name_of(title)) for _, thing in self.things for title in thing.get("headline")[:1]]
-        headline = find_headline(tree, [*titles, self.window], self.site, is_front=bool(FRONT.fullmatch(self.url)))
+        matter = page.content.main.text[:300]
+        headline = find_headline(
+            tree, [*titles, self.window], self.site, matter, is_front=bool(FRONT.fullmatch(self.url))
+        )
         self.heading = headline.node if headline else None
         self.things += things_in_body(tree, page.html, self.heading)
 
@@ -45,9 +48,7 @@ class WebPage:
         for one in declared(tags, self.things, mappings):
             self.found[one.element].append(one)
         window = Statement(Element.TITLE, self.window, Source.META)
-        self.title = list(
-            choose_title([*self.found[Element.TITLE], window], headline, self.site, page.content.main.text[:200])
-        )
+        self.title = list(choose_title([*self.found[Element.TITLE], window], headline, self.site, matter))
 
     def _own_address(self) -> str:
         canonical = self.page.tree.document.query_selector("link[rel=canonical][href^=http]")

@@ -135,6 +135,7 @@ def test_each_of_several_authors_is_a_value(byline):
         article(head=meta("author", "mestnilist.example")),
         article(head=meta("og:site_name", "Glas Gorenjske") + json_ld(author={"name": "Glas Gorenjske"})),
         article(after="<div id=comments><div class=comment><b class=comment-author>Miha Kos</b></div></div>"),
+        article(after="<ul><li><a href=/zaposlovanje/avtorska-pogodba/>Avtorska pogodba</a></li></ul>"),
         article("<figure><figcaption class=author>Miha Kos</figcaption></figure>"),
         article("<p>By the end of the year, cars will cross it.</p>", text=ENGLISH),
     ],
