@@ -6,7 +6,9 @@ from datetime import UTC, datetime
 
 from playwright.sync_api import expect
 
+from perma.replay import wabac
 from tests.links import assert_valid_wacz, assert_valid_warc
+from tests.needs import tool
 
 SHELL = """<!doctype html><html lang="sl"><title>Nalagam …</title><link rel="stylesheet" href="/slog.css">
 <meta name="author" content="Ana Novak"><meta name="DC.publisher" content="Mestni list">
@@ -25,6 +27,8 @@ def test_a_snapshot_outlives_its_site(each_size, site, page, tmp_path):
     site.add("/slog.css", "h1 { color: rgb(0, 100, 0) }", type="text/css")
     site.add("/ptica.svg", PICTURE, type="image/svg+xml")
     url = site.add("/spored", SHELL)
+    each_size.env["HRAMBA_WABAC_FOLDER"] = str(each_size.folder / "share")
+    each_size.run("wabac", tool(f"wabac/webrecorder-wabac-{wabac.VERSION}.tgz"))
     each_size.add_user("ana")
     portal = each_size.serve()
 
@@ -54,6 +58,11 @@ def test_a_snapshot_outlives_its_site(each_size, site, page, tmp_path):
             page.get_by_role("link", name=name, exact=True).press("Enter")
         download.value.save_as(path := tmp_path / download.value.suggested_filename)
         check(path)
+
+    page.get_by_role("link", name="With scripts").press("Enter")
+    running = copy.frame_locator("iframe")
+    expect(running.locator("main p")).to_have_text(TEXT, timeout=60_000)
+    expect(running.locator("script[src*='app.js']")).to_have_count(1)
 
     page.get_by_role("link", name="Screenshot").press("Enter")
     expect(page.locator(".screenshot img")).to_have_js_property("naturalWidth", 1280, timeout=60_000)
