@@ -58,10 +58,10 @@ def held_resources(policy: Policy, collection: str = "", *, outside: bool = True
     at_home = documents.filter(resource_id=OuterRef("site__home_id"))
     prefixes = Prefix.objects.filter(Exists(under) | Exists(at_home), site=OuterRef("pk"))
     is_site = Q(kind=Resource.Kind.SITE) & Exists(prefixes)
-    held = Exists(documents.filter(resource=OuterRef("pk"))) | is_site
+    held = Q(Exists(documents.filter(resource=OuterRef("pk")))) | is_site
     if outside:
         items = policy.documents().filter(outside_collection__isnull=False, resource=OuterRef("pk"))
-        held |= Exists(items.filter(outside_collection__name=collection) if collection else items)
+        held |= Q(Exists(items.filter(outside_collection__name=collection) if collection else items))
     return Resource.objects.filter(held)
 
 
