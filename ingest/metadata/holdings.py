@@ -61,7 +61,8 @@ def held_resources(policy: Policy, collection: str = "", *, outside: bool = True
     held = Q(Exists(documents.filter(resource=OuterRef("pk")))) | is_site
     if outside:
         items = policy.documents().filter(outside_collection__isnull=False, resource=OuterRef("pk"))
-        held |= Q(Exists(items.filter(outside_collection__name=collection) if collection else items))
+        items = items.filter(outside_collection__name=collection) if collection else items
+        return Resource.objects.filter(held | Exists(items))
     return Resource.objects.filter(held)
 
 
