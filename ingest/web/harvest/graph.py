@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from django.db.models import Max
-
 from ingest.archive.access import Policy
 from ingest.archive.models import Collection, Document
 from ingest.archive.urls import readable_host, site_of, url_key
@@ -36,21 +34,17 @@ class Graph:
 def graph_of(collection: Collection, policy: Policy, most_pages: int | None = None) -> Graph:
     """Each page counts once, in its newest version."""
     captures = policy.captures(readable=True).filter(collections=collection, document__isnull=False)
-    chosen = captures.values_list("document__resource_id", flat=True).distinct()
+    newest = dict(captures.order_by("time", "id").values_list("document__resource_id", "document_id").iterator())
     pages: Counter[str] = Counter()
     links: Counter[tuple[str, str]] = Counter()
     # Resource ids are hashes, so the first of them are an even sample.
-    for ids in parts_of(list(chosen.order_by("document__resource_id")[:most_pages])):
-        versions = captures.filter(document__resource_id__in=ids).values_list("document__resource_id", "document_id")
-        newest = {page: version for page, version, _time in versions.annotate(last=Max("time")).order_by("last")}
-        for site, packed in Document.objects.filter(id__in=newest.values()).values_list("site", "content"):
+    for ids in parts_of(newest[page] for page in sorted(newest)[:most_pages]):
+        for site, packed in Document.objects.filter(id__in=ids).values_list("site", "content"):
             pages[site] += 1
             with suppress(Refusal):
                 links.update((site, target) for target in _sites_linked(Content.unpack(packed)) - {site, ""})
     closed = _closed({target for _source, target in links} - pages.keys(), policy)
-    return Graph(
-        pages, Counter({pair: count for pair, count in links.items() if pair[1] not in closed}), chosen.count()
-    )
+    return Graph(pages, Counter({pair: count for pair, count in links.items() if pair[1] not in closed}), len(newest))
 
 
 def as_gexf(graph: Graph, title: str) -> bytes:

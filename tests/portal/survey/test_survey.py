@@ -8,6 +8,7 @@ from django.core.management import call_command
 
 from ingest.archive.access.rules import add_rule
 from ingest.web.harvest.domains import registered_domain
+from portal.survey import reports
 from tests import warcs
 from tests.ingest.web.harvest.hosts import Hosts, html, prose
 
@@ -102,3 +103,11 @@ def test_a_librarian_starts_a_harvest_and_its_findings_obey_the_rules(archive, s
     assert client.get("/api/v1/survey/domene-2026").json()["states"]["error"] == 1
     add_rule("domain", "skrita.localhost", "hide")
     assert [one["domain"] for one in client.get("/api/v1/survey/domene-2026").json()["domains"]] == ["odprta.localhost"]
+
+
+def test_a_graph_of_a_sample_says_so_and_the_command_reads_every_page(crawl, client, monkeypatch):
+    monkeypatch.setattr(reports, "PAGES_READ_FOR_LINKS", 1)
+    assert "even sample: 1 of 4 pages" in client.get("/survey/main/links").text
+    out = io.StringIO()
+    call_command("survey", "main", "--format=gexf", stdout=out)
+    assert len(edges_of(out.getvalue())) == 4
