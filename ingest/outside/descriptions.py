@@ -16,8 +16,10 @@ from ingest.metadata.statements import Element, Source, Statement, title_of, to_
 from ingest.metadata.strings import plain, tidy
 from ingest.outside.storing import Offer, fingerprint_of
 from ingest.refusal import Refusal
-from ingest.text.extracted import Extracted
-from ingest.text.pages import content_of
+from ingest.text.analysis import analyse_all, analyser_name
+from ingest.text.content import Content
+from ingest.text.extracted import MAX_TEXT, MAX_TITLE
+from ingest.text.languages import SURE_LETTERS, detect
 
 MAX_VALUES = 100
 """Of each element."""
@@ -51,17 +53,17 @@ def _analysis(values: Values, text: str, url: str, language: str) -> Analysis:
         for element, typed in values.items()
         for value in filter(None, (_value(element, one) for one in typed[:MAX_VALUES]))
     )
-    title = title_of(draft)
+    title = title_of(draft)[:MAX_TITLE]
     about = [*values_of(draft, Element.SUBJECT), *values_of(draft, Element.DESCRIPTION), *text.splitlines()]
     # A catalogue's record is short, so its title is too much of what it says to be left out of the text.
-    main = "\n".join(filter(None, map(str.strip, [title, *about])))
+    main = "\n".join(filter(None, map(str.strip, [title, *about])))[:MAX_TEXT]
     if not main:
         raise Refusal(_("It has no title, description or text."))
-    stated = next(filter(None, map(language_tag, values_of(draft, Element.LANGUAGE))), language)
-    content = content_of(Extracted(main, title), url=url, language=stated.partition("-")[0])
-    return Analysis(
-        "", url, Document.Kind.TEXT, content.language, title, content.analyser, to_json(draft), content.pack()
-    )
+    stated = next(filter(None, map(language_tag, values_of(draft, Element.LANGUAGE))), "").partition("-")[0]
+    # A bare title is often taken for another language, so the catalogue's word counts for more.
+    language = stated if stated and len(main) < SURE_LETTERS else detect(main, stated or language)
+    content = Content(analyser_name(), language, *analyse_all([title, main, ""], language))
+    return Analysis("", url, Document.Kind.TEXT, language, title, content.analyser, to_json(draft), content.pack())
 
 
 def _value(element: Element, typed: str) -> str:

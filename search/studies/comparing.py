@@ -8,6 +8,7 @@ from itertools import combinations
 from django.utils.translation import gettext as _
 
 from ingest.refusal import Refusal
+from search.query.tokens import cleaned
 from search.studies.corpus import Corpus, Scope, require_between
 from search.studies.vocabulary import MAX_TERMS, Idf, idf_over, tally_of
 
@@ -62,7 +63,7 @@ def compare(corpus: Corpus, scopes: Sequence[str], limit: int = LEADING, idf: st
     for place, (query, scope) in enumerate(zip(scopes, found, strict=True)):
         tally = tally_of(corpus, scope)
         leading = list(tally.ranked(rarity).items())[: limit or None]
-        compared.append(Compared(query, tally.documents, len(leading), scope.sampled))
+        compared.append(Compared(cleaned(query), tally.documents, len(leading), scope.sampled))
         for lemma, weight in leading:
             places[lemma].append(place)
             weights[lemma] += weight / tally.words

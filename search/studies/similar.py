@@ -20,7 +20,7 @@ from ingest.metadata.statements import title_of
 from ingest.refusal import Refusal
 from ingest.text import lemmagen
 from ingest.text.content import Content
-from ingest.text.languages import detect
+from ingest.text.languages import SURE_LETTERS, detect
 from ingest.text.words import clean
 from search.scopes import candidates
 from search.studies.corpus import Corpus, Text, require_between
@@ -91,7 +91,10 @@ def pasted_bag(text: str) -> Bag:
     if len(text) > MAX_PASTED:
         raise Refusal(_("A text can have at most %(limit)d characters.") % {"limit": MAX_PASTED})
     text = clean(text)
-    return bag_of(lemmagen.analyse([text], detect(text, "sl"))[0])
+    language = detect(text, "sl")
+    bag = bag_of(lemmagen.analyse([text], language)[0])
+    # A few Slovene words are easily taken for another language, so they are read both ways.
+    return bag | bag_of(lemmagen.analyse([text], "sl")[0]) if len(text) < SURE_LETTERS else bag
 
 
 def archive_frequencies() -> Frequencies:

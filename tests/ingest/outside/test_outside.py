@@ -81,12 +81,13 @@ def test_a_harvest_pages_waits_and_then_takes_only_changes(repository, archive, 
         listed(record(1, "Čebele\x0b in&#2; panji"), token="a b&amp;c"),
         (503, {"Retry-After": "1"}, ""),
         (503, {"Retry-After": "Wed, 21 Oct 2015 07:28:00 GMT"}, ""),
-        listed(record(2, "Kolo in veriga", "doi:10.1234/kolo"), record(3, "Lutke", "")),
+        listed(record(2, "Kolo ima verigo in zavoro.", "doi:10.1234/kolo"), record(3, "Lutke", "")),
     ]
     assert outside(f"{repository.url}?verb=ListRecords&metadataPrefix=marc&set=knjige") == {"added": 3}
     assert repository.asked[0] == {"verb": "ListRecords", "metadataPrefix": "oai_dc", "set": "knjige"}
     assert repository.asked[1:] == [{"verb": "ListRecords", "resumptionToken": "a b&c"}] * 3
     assert (library("čebela"), library("kolesa")) == (["https://dlib.example/1"], ["https://doi.org/10.1234/kolo"])
+    assert library("zavora") == library("Kolo ima verigo in zavoro.") == ["https://doi.org/10.1234/kolo"]
     assert "verb=GetRecord" in library("lutka")[0] and archive.search("čebela").total == 0
     bees = Document.objects.get(url="https://dlib.example/1")
     assert (bees.title, bees.language, bees.outside_date) == ("Čebele in panji", "sl", datetime(1906, 2, 1, tzinfo=UTC))
@@ -168,7 +169,7 @@ def test_a_folder_is_mirrored_and_one_bad_file_costs_only_itself(db, tmp_path):
     first = outside(tmp_path, "--base-url", "https://dlib.example/files", "--review", status=1)
     assert (first["added"], first["queued"], first["errors"][0]["item"]) == (2, 2, "bad.pdf")
     assert library("čebela") == ["https://dlib.example/files/stare%20knjige/%C4%8Cebele.TXT"]
-    assert library("zavora") == ["https://dlib.example/files/kolo.pdf"]
+    assert library("kolesa") == ["https://dlib.example/files/kolo.pdf"]
     for name in ("bad.pdf", "kolo.pdf"):
         (tmp_path / name).unlink()
     assert outside(tmp_path) == {"unchanged": 1, "deleted": 1}
