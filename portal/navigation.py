@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import pgettext_lazy
 
 from ingest.archive.access import Role
@@ -39,6 +39,7 @@ MENUS = {
         Entry("udc-review", pgettext_lazy("menu", "Classification"), Role.LIBRARIAN),
         Entry("templates", pgettext_lazy("menu", "Templates"), Role.LIBRARIAN),
         Entry("harvest", pgettext_lazy("menu", "Harvest"), Role.LIBRARIAN),
+        Entry("outside", pgettext_lazy("menu", "Outside collections"), Role.LIBRARIAN),
         Entry("rules", pgettext_lazy("menu", "Access rules"), Role.LIBRARIAN),
         Entry("reports", pgettext_lazy("menu", "Reports"), Role.LIBRARIAN, lambda: inbox(closed=False).count()),
         Entry("preservation", pgettext_lazy("menu", "Preservation"), Role.LIBRARIAN),
@@ -58,12 +59,7 @@ MENUS = {
 
 def menus(role: Role, path: str) -> dict[str, list[tuple[str, Entry, bool]]]:
     """For each menu, what this role may open: its address, its entry, and whether it is the nearest above `path`."""
-    links = {
-        entry: link
-        for entries in MENUS.values()
-        for entry in entries
-        if role >= entry.role and (link := _link(entry.route))
-    }
+    links = {entry: reverse(entry.route) for entries in MENUS.values() for entry in entries if role >= entry.role}
     current = max(
         (link for link in links.values() if f"{path}/".startswith(f"{link.rstrip('/')}/")), key=len, default=""
     )
@@ -71,10 +67,3 @@ def menus(role: Role, path: str) -> dict[str, list[tuple[str, Entry, bool]]]:
         name: [(links[entry], entry, links[entry] == current) for entry in entries if entry in links]
         for name, entries in MENUS.items()
     }
-
-
-def _link(route: str) -> str:
-    try:
-        return reverse(route)
-    except NoReverseMatch:
-        return ""
