@@ -17,7 +17,7 @@ from ingest.metadata.strings import plain, tidy
 from ingest.outside.storing import Offer, fingerprint_of
 from ingest.refusal import Refusal
 from ingest.text.analysis import analyse_all, analyser_name
-from ingest.text.content import Content
+from ingest.text.content import Content, Passage
 from ingest.text.extracted import MAX_TEXT, MAX_TITLE
 from ingest.text.languages import SURE_LETTERS, detect
 
@@ -62,7 +62,8 @@ def _analysis(values: Values, text: str, url: str, language: str) -> Analysis:
     stated = next(filter(None, map(language_tag, values_of(draft, Element.LANGUAGE))), "").partition("-")[0]
     # A bare title is often taken for another language, so the catalogue's word counts for more.
     language = stated if stated and len(main) < SURE_LETTERS else detect(main, stated or language)
-    content = Content(analyser_name(), language, *analyse_all([title, main, ""], language))
+    heading, body = analyse_all([title, main], language)
+    content = Content(analyser_name(), language, heading, body, Passage())
     return Analysis("", url, Document.Kind.TEXT, language, title, content.analyser, to_json(draft), content.pack())
 
 
