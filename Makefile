@@ -2,11 +2,11 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-TRANSLATIONS := $(shell find ingest search classify perma portal -name '*.po')
+TRANSLATIONS := $(wildcard portal/locale/*/LC_MESSAGES/django.po)
 # A path with spaces is one archive; anything else is left to the shell, for ~ and wildcards.
 ARCHIVE_PATHS = $(if $(shell test -e "$(ARCHIVE)" && echo yes),"$(ARCHIVE)",$(ARCHIVE))
 
-.PHONY: run install test lint bench constraints
+.PHONY: run install test lint bench messages constraints
 
 run: install
 ifdef ARCHIVE
@@ -31,6 +31,9 @@ lint: .venv/.developing
 
 bench: .venv/.developing
 	$(BIN)/python -m benchmarks $(BENCHMARKS)
+
+messages: .venv/.developing
+	$(BIN)/hramba makemessages --locale sl --no-location --no-obsolete --no-wrap --ignore tests --ignore benchmarks
 
 # Pins the newest versions that pyproject.toml allows.
 constraints: .venv/.developing

@@ -168,6 +168,7 @@ AUTH_PASSWORD_VALIDATORS = [
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("sl", "Slovenščina"), ("en", "English")]
+LOCALE_PATHS = [Path(__file__).with_name("locale")]  # One catalogue for all packages.
 TIME_ZONE = "UTC"
 USE_TZ = True
 

@@ -85,6 +85,7 @@ class Batch:
     def _sorted_out(self) -> tuple[list[Entry], dict[tuple[str, int, int], str | None]]:
         """New captures, and known ones by their id and place, with their document."""
         rows = Capture.objects.filter(id__in=[entry.id for entry in self.entries])
+        known: dict[str, tuple[str, str | None]]
         known = {row[0]: row[1:] for row in rows.values_list("id", "sha256", "document_id")}
         new, again = [], {}
         for entry in self.entries:

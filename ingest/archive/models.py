@@ -4,6 +4,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from ingest.archive.fields import KeyField
 from ingest.archive.times import timestamp_of
@@ -55,8 +56,8 @@ class Resource(models.Model):
     """What a record describes: a page across time, or a site."""
 
     class Kind(models.TextChoices):
-        PAGE = "page", _("page")
-        SITE = "site", _("site")
+        PAGE = "page", pgettext_lazy("kind", "page")
+        SITE = "site", pgettext_lazy("kind", "site")
 
     id = models.CharField(primary_key=True, max_length=20)
     """Permanent. A page's is `urls.resource_id(url)`, so it is also the key by which hits are grouped."""
@@ -140,7 +141,9 @@ class Capture(models.Model):
         settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="+", db_index=False
     )
     """Set while the capture is private."""
-    collections = models.ManyToManyField(Collection, through="Membership", related_name="captures")
+    collections: "models.ManyToManyField[Collection, Membership]" = models.ManyToManyField(
+        Collection, through="Membership", related_name="captures"
+    )
 
     class Meta:
         indexes = [

@@ -36,12 +36,14 @@ def _as_query(content_type: str, body: bytes) -> str:
     return f"__wb_post_data={base64.b64encode(body[:MAX_QUERY]).decode()}"
 
 
-def _form_fields(content_type: str, body: bytes) -> list[tuple[object, object]]:
+def _form_fields(content_type: str, body: bytes) -> list[tuple[str, object]]:
     form = email.message_from_bytes(f"Content-Type: {content_type}\r\n\r\n".encode() + body)
     if not form.is_multipart():
         raise ValueError("The form has no parts.")
     parts = [part for part in form.get_payload() if isinstance(part, Message)]
-    return [(part.get_param("name", "", "content-disposition"), part.get_payload(decode=True) or "") for part in parts]
+    return [
+        (str(part.get_param("name", "", "content-disposition")), part.get_payload(decode=True) or "") for part in parts
+    ]
 
 
 def _leaves(name: str, value: object) -> Iterator[tuple[str, str]]:

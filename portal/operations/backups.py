@@ -84,8 +84,8 @@ def restore(folder: Path, report: Report, *, replace: bool = False) -> Copied:
         prepare_home()
     import_database(folder / SQLITE_NAME)
     prepare_home()
-    for name in REBUILT_FOLDERS:
-        shutil.rmtree(home / name, ignore_errors=True)
+    for rebuilt in REBUILT_FOLDERS:
+        shutil.rmtree(home / rebuilt, ignore_errors=True)
     reindex(report)
     run_first_jobs()
     _note_absent(checksums, home, "Neither the backup nor the home has a sound copy.", copied)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import asdict
-from typing import Any
 from uuid import uuid4
 
 from django.contrib.auth.models import User
@@ -18,7 +17,7 @@ from ingest.jobs.running import enqueue
 from ingest.refusal import Refusal
 
 
-def take_upload(upload: "UploadedFile[Any]", intake: Intake, by: User) -> Job:
+def take_upload(upload: UploadedFile, intake: Intake, by: User) -> Job:
     name = re.sub(r"[^\w. -]+", "_", upload.name or "").lstrip(".")[-60:] or "upload"
     path = storage.home() / "incoming" / uuid4().hex / name
     with storage.written_whole(path) as stream:

@@ -54,7 +54,7 @@ def dashboard(request: SignedInRequest) -> HttpResponse:
 @requires(Role.LIBRARIAN)
 def intake(request: SignedInRequest) -> HttpResponse:
     sent = request.POST.get("form")
-    upload = UploadForm(*([request.POST, request.FILES] if sent == "upload" else []), auto_id="upload-%s")
+    upload = UploadForm(request.POST if sent == "upload" else None, request.FILES or None, auto_id="upload-%s")
     folder = FolderForm(request.POST if sent == "folder" else None, auto_id="folder-%s")
     try:
         if upload.is_valid():
