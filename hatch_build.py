@@ -6,13 +6,10 @@ from typing import Any
 import polib
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-PACKAGES = ("ingest", "search", "classify", "perma", "portal")
-
 
 def compile_translations(root: Path) -> None:
-    for package in PACKAGES:
-        for catalogue in (root / package).rglob("*.po"):
-            polib.pofile(str(catalogue)).save_as_mofile(str(catalogue.with_suffix(".mo")))
+    for catalogue in (root / "portal" / "locale").rglob("*.po"):
+        polib.pofile(str(catalogue)).save_as_mofile(str(catalogue.with_suffix(".mo")))
 
 
 class TranslationsHook(BuildHookInterface):
