@@ -9,8 +9,9 @@ from classify.models import Decision, Proposal
 from ingest.archive.models import Document
 from ingest.jobs.outbox import announce
 from ingest.jobs.running import RunningJob, enqueue_once
-from ingest.metadata.records import set_all_drafted
+from ingest.metadata.records import set_drafted
 from ingest.metadata.statements import UDC, Element, Source, Statement
+from ingest.rows import ids_in_parts
 from ingest.text.content import Content
 
 FOLLOWER = "udc"
@@ -41,7 +42,7 @@ def draft_classes(document_ids: list[str]) -> None:
             if one.score >= LEAST_SCORE
         ]
     with transaction.atomic():
-        set_all_drafted(Source.CLASSIFIER, drafts)
+        set_drafted(Source.CLASSIFIER, drafts)
         Proposal.objects.filter(resource_id__in=resource_ids).delete()
 
 
@@ -62,10 +63,9 @@ def start_redrafting() -> None:
 
 
 def redraft_all(job: RunningJob) -> dict[str, int]:
-    ids, done, last = Document.objects.order_by("id").values_list("id", flat=True), 0, ""
-    total = ids.count()
-    while batch := list(ids.filter(id__gt=last)[:BATCH]):
-        announce(batch, to=[FOLLOWER])
-        done, last = done + len(batch), batch[-1]
+    done, total = 0, Document.objects.count()
+    for ids in ids_in_parts(Document.objects.all(), BATCH):
+        announce(ids, to=[FOLLOWER])
+        done += len(ids)
         job.report(done, total)
     return {"documents": done}

@@ -7,7 +7,7 @@ from classify.drafts import rejected_for
 from classify.models import Proposal
 from classify.resources import listed, texts_of
 from classify.suggesting import Asked, suggest
-from ingest.archive.access import Policy, Role, Viewer
+from ingest.archive.access import ANY_LIBRARIAN, Policy
 from ingest.archive.models import Resource
 from ingest.jobs.running import RunningJob, enqueue_once
 from ingest.metadata.models import Review
@@ -49,8 +49,7 @@ def _propose_batch() -> int:
     resources = list(_lacking().order_by("id")[:BATCH])
     if not resources:
         return 0
-    # All librarians share the proposals, so nobody's private captures are read.
-    texts = texts_of(resources, Policy.load(Viewer(role=Role.LIBRARIAN)))
+    texts = texts_of(resources, Policy.load(ANY_LIBRARIAN))
     classifier, rejected = current_classifier(), rejected_for(texts)
     proposals = {one.id: Proposal(resource=one, notation="", score=0, model=classifier.version) for one in resources}
     for key, text in texts.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 
 from classify.texts import Text, text_of_page, together
@@ -38,12 +38,6 @@ def texts_of(resources: Sequence[Resource], policy: Policy) -> dict[str, Text]:
 
 
 def _page_texts(resource_ids: Sequence[str], policy: Policy) -> dict[str, Text]:
-    newest = dict(_oldest_first(resource_ids, policy).values_list("resource_id", "id"))
+    newest = policy.newest_documents(resource_ids, readable=True)
     rows = Document.objects.filter(id__in=newest.values()).values_list("resource_id", "content")
     return {resource_id: text_of_page(Content.unpack(content)) for resource_id, content in rows}
-
-
-def _oldest_first(resource_ids: Sequence[str], policy: Policy) -> QuerySet[Document]:
-    times = policy.captures(readable=True).filter(document=OuterRef("pk")).order_by("-time").values("time")
-    documents = policy.documents(readable=True).filter(resource_id__in=resource_ids)
-    return documents.alias(last=Subquery(times[:1])).order_by(F("last").asc(nulls_first=True), "id")

@@ -8,6 +8,7 @@ from classify.current import current_classifier, models_folder
 from classify.drafts import start_redrafting
 from classify.methods.learning import compare, learn
 from classify.models import Training
+from ingest.archive.storage import written_whole
 from ingest.jobs.locks import lock
 from ingest.jobs.running import RunningJob
 from ingest.refusal import Refusal
@@ -30,8 +31,8 @@ def train(job: RunningJob) -> dict[str, object]:
         score, former_score = compare(model, former)
         name = f"model-{uuid.uuid4().hex}.npz" if score >= former_score else ""
         if name:
-            models_folder().mkdir(parents=True, exist_ok=True)
-            model.save(models_folder() / name)
+            with written_whole(models_folder() / name) as file:
+                model.save(file)
         training = Training.objects.create(
             file=name,
             examples=len(former.records),

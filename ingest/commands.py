@@ -3,21 +3,19 @@
 import json
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from ingest.faults import explained
+from ingest.progress import Report
 from ingest.refusal import Refusal, Unavailable
 
 INPUT_FAILED = 1
 WRONG_CALL = 2
 SECONDS_BETWEEN_PLAIN_LINES = 5
-
-Report = Callable[[int, int], None]
-"""Tells how much is done, and of how much."""
 
 
 class HrambaCommand(BaseCommand):

@@ -18,6 +18,14 @@ def parts_of(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     return iter(lambda: list(islice(iterator, size)), [])
 
 
+def ids_in_parts(rows: "models.QuerySet[Any]", size: int = 500) -> Iterator[list[str]]:
+    """Their text ids, in order. Each part is a query of its own, so long work holds no cursor open."""
+    ids, last = rows.order_by("id").values_list("id", flat=True), ""
+    while part := list(ids.filter(id__gt=last)[:size]):
+        yield part
+        last = part[-1]
+
+
 def insert_rows(
     model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]], *, using: str = DEFAULT_DB_ALIAS
 ) -> None:

@@ -1,7 +1,7 @@
 from ingest.jobs.kinds import Follower, JobKind, WorkingApp
 
 
-class SearchConfig(WorkingApp):
+class SearchApp(WorkingApp):
     default = True
     name = "search"
     followers = (Follower("index", "search.following.follow"),)

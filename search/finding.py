@@ -18,7 +18,6 @@ from search.hits import Hit, hits_of
 from search.plans import Plan, plan_for
 from search.query.parsing import parse
 from search.ranking import Ranked, Ranking
-from search.sight import policy_about
 from search.spelling import RARE, respelled
 
 __all__ = ["MAX_LIMIT", "MAX_OFFSET", "FacetValue", "Hit", "Results", "Sort", "all_hits", "search"]
@@ -85,7 +84,7 @@ def _hits(ranking: Ranking, pages: Iterator[Ranked]) -> Iterator[Hit]:
 
 
 def _is_captured(address: str, policy: Policy) -> bool:
-    return captures_of(address, policy_about(policy, [url_key(address)]).captures()).exists()
+    return captures_of(address, policy.about([url_key(address)]).captures()).exists()
 
 
 def _sort(name: str) -> Sort:

@@ -17,7 +17,6 @@ from search.cards import cards_of
 from search.engines.interface import Sort
 from search.plans import Plan
 from search.ranking import Ranked
-from search.sight import policy_about
 from search.snippets import Snippet, snippet_of
 
 
@@ -74,7 +73,7 @@ def hits_of(plan: Plan, ranked: Sequence[Ranked], sort: Sort) -> list[Hit]:
         shown, readable = plan.sight.shown(card, plan.period) if card else ([], False)
         if shown:
             chosen.append((shown[0 if sort is Sort.OLDEST else -1][1], readable, one.score))
-    listed = policy_about(plan.sight.policy, [card.key for card in cards if card]).captures()
+    listed = plan.sight.policy.about([card.key for card in cards if card]).captures()
     captures = listed.filter(document__isnull=False).select_related("document").in_bulk([one[0] for one in chosen])
     documents = {capture.id: capture.document for capture in captures.values() if capture.document}
     records = records_of(list(documents.values()))

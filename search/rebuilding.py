@@ -1,7 +1,6 @@
 """Builds a new index beside the one in use, and swaps it in. Stopped at any point, it leaves the old one working."""
 
 import time
-from collections.abc import Callable
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -10,7 +9,9 @@ from filelock import Timeout
 from ingest.archive.models import Document
 from ingest.jobs.locks import lock
 from ingest.jobs.running import RunningJob
+from ingest.progress import Report
 from ingest.refusal import Unavailable
+from ingest.rows import ids_in_parts
 from search.engines import current_engine
 from search.engines.interface import Engine
 from search.following import LOCK, new_index, write
@@ -21,7 +22,7 @@ GRACE_SECONDS = 2
 """The old index stays this long for the searches that began on it."""
 
 
-def reindex(report: Callable[[int, int], None] = lambda done, total: None) -> int:
+def reindex(report: Report = lambda done, total: None) -> int:
     """Build on the engine that the settings name, and tell how many documents that took in."""
     try:
         with lock("reindex", seconds=0):
@@ -34,7 +35,7 @@ def reindex_job(job: RunningJob) -> dict[str, int]:
     return {"documents": reindex(job.report)}
 
 
-def _rebuild(engine: Engine, report: Callable[[int, int], None]) -> int:
+def _rebuild(engine: Engine, report: Report) -> int:
     with lock(LOCK):
         for abandoned in Index.objects.filter(live=False):
             if abandoned.engine == engine.address:
@@ -42,10 +43,10 @@ def _rebuild(engine: Engine, report: Callable[[int, int], None]) -> int:
             abandoned.delete()
         # From here on the follower notes each change for the new index.
         index = new_index(engine, live=False)
-    done, total, last = 0, Document.objects.count(), ""
-    while ids := list(Document.objects.filter(id__gt=last).order_by("id").values_list("id", flat=True)[:BATCH]):
+    done, total = 0, Document.objects.count()
+    for ids in ids_in_parts(Document.objects.all(), BATCH):
         write(engine, index, ids)
-        done, last = done + len(ids), ids[-1]
+        done += len(ids)
         report(done, max(done, total))
     while _catch_up(engine, index) == BATCH:
         report(done, max(done, total))

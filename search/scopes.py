@@ -12,7 +12,6 @@ from search.engines.clauses import Term, any_of
 from search.engines.interface import Sort
 from search.plans import Plan, plan_for
 from search.ranking import Ranked, Ranking, Window
-from search.sight import policy_about
 
 MAX_LEMMAS = 200
 BATCH = 5_000
@@ -86,7 +85,7 @@ def _readable(plan: Plan, pages: Sequence[Ranked]) -> list[str]:
     for part in parts_of(pages, BATCH):
         cards = cards_of(plan.reader, [page.reference for page in part])
         ids = [card.document for card in cards if card]
-        policy = policy_about(plan.sight.policy, [card.key for card in cards if card])
+        policy = plan.sight.policy.about([card.key for card in cards if card])
         still = set(policy.documents(readable=True).filter(id__in=ids).values_list("id", flat=True))
         found += [one for one in ids if one in still]
     return found

@@ -1,6 +1,5 @@
 """The access rules as engine filters. They agree with `Policy.decide`, capture by capture."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -76,19 +75,6 @@ class Sight:
             return EVERYTHING
         known = Collection.objects.exclude(id__in=self.policy.unpublished).values_list("id", flat=True)
         return among("collection", map(str, known))
-
-
-def policy_about(policy: Policy, keys: Iterable[str]) -> Policy:
-    """Without the rules that cannot touch these keys. Thousands of rules make a database query take seconds."""
-    ordered = sorted(keys)
-
-    def touches(where: Where) -> bool:
-        beginnings = [*where.prefixes, *filter(None, [where.key, where.post_prefix])]
-        following = ((one, bisect_left(ordered, one)) for one in beginnings)
-        return not beginnings or any(at < len(ordered) and ordered[at].startswith(one) for one, at in following)
-
-    closures = tuple(one for one in policy.all_closures if touches(one.where))
-    return Policy(policy.viewer, policy.today, closures, policy.unpublished)
 
 
 def _closed(closures: Sequence[Closure], period: Period) -> Iterator[Clause]:

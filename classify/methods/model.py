@@ -1,9 +1,9 @@
 """A trained model, and its file: NumPy arrays and JSON, with no pickle."""
 
 import json
-import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -25,7 +25,7 @@ class Model:
     """By key, its first class at each depth for records while they were held aside. A later model is compared with
     these, since this one has learnt the answers since."""
 
-    def save(self, path: Path) -> None:
+    def save(self, file: BinaryIO) -> None:
         machines, space = self.machines, self.machines.space
         facts = {
             "format": FORMAT,
@@ -34,22 +34,19 @@ class Model:
             "learnt": sorted(self.learnt),
             "guesses": self.guesses,
         }
-        with path.open("wb") as file:
-            np.savez(
-                file,
-                allow_pickle=False,
-                facts=np.frombuffer(json.dumps(facts).encode(), np.uint8),
-                numbers=space.numbers,
-                rarity=space.rarity,
-                telling=space.telling,
-                values=machines.weights.data.astype(np.float16),
-                columns=machines.weights.indices.astype(np.min_scalar_type(len(machines.classes))),
-                starts=machines.weights.indptr,
-                intercepts=machines.intercepts,
-                weights=self.weights,
-            )
-            file.flush()
-            os.fsync(file.fileno())
+        np.savez(
+            file,
+            allow_pickle=False,
+            facts=np.frombuffer(json.dumps(facts).encode(), np.uint8),
+            numbers=space.numbers,
+            rarity=space.rarity,
+            telling=space.telling,
+            values=machines.weights.data.astype(np.float16),
+            columns=machines.weights.indices.astype(np.min_scalar_type(len(machines.classes))),
+            starts=machines.weights.indptr,
+            intercepts=machines.intercepts,
+            weights=self.weights,
+        )
 
     @classmethod
     def load(cls, path: Path) -> "Model":

@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape, quoteattr
 from django.utils.translation import gettext as _
 
 from ingest.archive.urls import site_of
-from ingest.extraction.results import printable
+from ingest.characters import storable
 from ingest.extraction.templates import Location
 from ingest.extraction.vocabularies import DC, PREFIXES
 from ingest.refusal import Refusal
@@ -55,4 +55,4 @@ def with_statement(source: str, property_uri: str, location: Location, *, label:
         "  </dxl:location>",
         "</StatementTemplate>",
     ]
-    return before.rstrip() + printable("".join(f"\n    {line}" for line in lines)) + f"\n  {closing}{after}"
+    return before.rstrip() + storable("".join(f"\n    {line}" for line in lines)) + f"\n  {closing}{after}"

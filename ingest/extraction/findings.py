@@ -10,15 +10,16 @@ from django.db import transaction
 from ingest.archive import pool
 from ingest.archive.documents import material_for
 from ingest.archive.models import Document
+from ingest.characters import storable
 from ingest.extraction.extracting import Found, Task, extract
 from ingest.extraction.library import templates_in_force
 from ingest.extraction.mappings import mappings_in_force
 from ingest.extraction.models import Findings, MappingEdit
 from ingest.extraction.patterns import template_for
-from ingest.extraction.results import Breach, Extraction, printable
+from ingest.extraction.results import Breach, Extraction
 from ingest.extraction.templates import Template
 from ingest.jobs.outbox import announce
-from ingest.metadata.records import replace_draft, set_all_drafted
+from ingest.metadata.records import replace_draft, set_drafted
 from ingest.metadata.statements import Source
 from ingest.refusal import Refusal
 
@@ -57,7 +58,7 @@ def _outcome(document: Document, template: Template | None, future: Future[Found
         logger.warning(
             "Nothing was extracted from %s: %s", document.url, error, exc_info=not isinstance(error, Refusal)
         )
-        found = Found(Extraction(breaches=[Breach("failed", text=printable(str(error)))]) if template else None)
+        found = Found(Extraction(breaches=[Breach("failed", text=storable(str(error)))]) if template else None)
     return document, template.name if template else "", found
 
 
@@ -77,5 +78,5 @@ def _store(outcomes: list[tuple[Document, str, Found]]) -> None:
             replace_draft(document, found.draft)
     changing = ["template", "extraction", "breaches", "triples"]
     Findings.objects.bulk_create(rows, update_conflicts=True, unique_fields=["document"], update_fields=changing)
-    set_all_drafted(Source.TEMPLATE, drafted)
+    set_drafted(Source.TEMPLATE, drafted)
     announce(present, to=["rdf"])

@@ -8,9 +8,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest.archive.log import log
+from ingest.characters import storable
 from ingest.extraction.models import SavedTemplate
 from ingest.extraction.profiles import read_template, template_text
-from ingest.extraction.results import printable
 from ingest.extraction.templates import Template, with_ancestors
 from ingest.refusal import Refusal
 
@@ -38,9 +38,9 @@ def resolved(template: Template) -> Template:
 
 
 def saved_template(name: str) -> SavedTemplate:
-    if found := SavedTemplate.objects.filter(name=printable(name)).first():
+    if found := SavedTemplate.objects.filter(name=storable(name)).first():
         return found
-    raise Refusal(_("No saved template is called “%s”.") % printable(name)[:100])
+    raise Refusal(_("No saved template is called “%s”.") % storable(name)[:100])
 
 
 @transaction.atomic

@@ -9,9 +9,9 @@ from html import unescape
 
 from lxml import etree
 
+from ingest.characters import storable
 from ingest.extraction import selectors
 from ingest.extraction.markup import Markup
-from ingest.extraction.results import printable
 from ingest.extraction.selectors import Node
 from ingest.extraction.templates import Format, Location
 from ingest.extraction.vocabularies import PREFIXES, local_name, one_spelling
@@ -50,7 +50,7 @@ def texts_at(location: Location, scope: Scope, *, want: str = "") -> list[str]:
         texts = [_of_value(one, want) for one in _values_at(location, scope.markup.items(location.format))]
         if location.format is Format.JSON_LD:
             texts = [unescape(text) for text in texts]  # A script is not HTML, but publishers escape it as if it were.
-    tidy = (" ".join(unicodedata.normalize("NFC", printable(text).replace("\xad", "")).split()) for text in texts)
+    tidy = (" ".join(unicodedata.normalize("NFC", storable(text).replace("\xad", "")).split()) for text in texts)
     return list(dict.fromkeys(filter(None, tidy)))
 
 

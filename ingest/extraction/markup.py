@@ -12,7 +12,7 @@ from lxml import etree
 from pyoxigraph import Triple
 from resiliparse.parse.html import HTMLTree
 
-from ingest.extraction.results import printable
+from ingest.characters import storable
 from ingest.extraction.selectors import Node
 from ingest.extraction.syntaxes.items import microdata_items, microformat_items
 from ingest.extraction.syntaxes.rdfa import rdfa_items, rdfa_triples
@@ -32,13 +32,13 @@ class Markup:
 
     @cached_property
     def tree(self) -> Tree:
-        return HTMLTree.parse(printable(self.html))
+        return HTMLTree.parse(storable(self.html))
 
     @cached_property
     def root(self) -> Node:
         """Made from the HTML5 tree, so that an XPath copied from a browser finds what it found there."""
         parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
-        root = lxml.html.document_fromstring(printable(str(self.tree)).encode(), parser)
+        root = lxml.html.document_fromstring(storable(str(self.tree)).encode(), parser)
         # One address that cannot be read would make the libraries give up on the whole page.
         for value in root.xpath("(//@href | //@src | //@data)[contains(., '//')]"):
             if not _is_readable(value):

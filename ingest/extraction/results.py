@@ -1,6 +1,5 @@
 """What a template found on one page, and where the page fell short of it."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
@@ -12,7 +11,6 @@ from ingest.extraction.vocabularies import ELEMENTS
 from ingest.metadata.statements import Element, Source, Statement, without_repeats
 
 VERSION = 1
-UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Kind(StrEnum):
@@ -122,8 +120,3 @@ class Extraction:
     def from_stored(cls, stored: Mapping[str, Any]) -> "Extraction":
         values = [Value.from_json(value) for value in stored["values"]]
         return cls(values, [Breach(**breach) for breach in stored["breaches"]], stored["classes"])
-
-
-def printable(text: str) -> str:
-    """Without the characters that XML or PostgreSQL cannot hold."""
-    return UNPRINTABLE.sub("", text)

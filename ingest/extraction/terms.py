@@ -7,7 +7,7 @@ from typing import Any
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from ingest.archive.urls import ascii_url, resource_id
-from ingest.extraction.results import printable
+from ingest.characters import storable
 from ingest.extraction.vocabularies import HRAMBA, RDF, as_iri, one_spelling
 
 Thing = NamedNode | BlankNode
@@ -27,7 +27,7 @@ def page_node(url: str) -> NamedNode:
 
 
 def literal(text: str, language: str | None = None, datatype: str | None = None) -> Literal:
-    text = printable(text[:MAX_LITERAL])
+    text = storable(text[:MAX_LITERAL])
     try:
         if language:
             return Literal(text, language=language.replace("_", "-"))

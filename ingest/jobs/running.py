@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from typing import Any
@@ -20,6 +20,7 @@ from django.utils.translation import gettext as _
 from ingest.faults import explained
 from ingest.jobs.kinds import job_kinds
 from ingest.jobs.models import Job
+from ingest.progress import Report
 from ingest.refusal import Refusal, Unavailable
 
 logger = logging.getLogger(__name__)
@@ -34,7 +35,7 @@ class LeaseLost(Exception):
 class RunningJob:
     """What a job's function is handed."""
 
-    def __init__(self, job: Job, watcher: Callable[[int, int], None] | None = None) -> None:
+    def __init__(self, job: Job, watcher: Report | None = None) -> None:
         self.id, self.owner_id = job.id, job.owner_id
         self.row = Job.objects.filter(id=job.id, lease=job.lease)
         self._watcher, self._note, self._written = watcher, "", 0.0
@@ -63,9 +64,7 @@ def enqueue_once(kind: str, **arguments: Any) -> Job:
     return next((job for job in waiting if job.arguments == arguments), None) or enqueue(kind, **arguments)
 
 
-def run_now(
-    kind: str, *, owner: User | None = None, report: Callable[[int, int], None] | None = None, **arguments: Any
-) -> Job:
+def run_now(kind: str, *, owner: User | None = None, report: Report | None = None, **arguments: Any) -> Job:
     """Run a job in this process. What it raises is raised here too, after its row is marked as failed."""
     job = Job.objects.create(kind=kind, owner=owner, arguments=arguments, language=_language(), attempts=1, **_leased())
     running = RunningJob(job, report)

@@ -18,6 +18,7 @@ from ingest.jobs import outbox, running
 from ingest.jobs.kinds import QUEUES, followers, job_kinds
 from ingest.jobs.locks import lock
 from ingest.jobs.models import Job
+from ingest.progress import Report
 from ingest.refusal import Unavailable
 
 logger = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ def run_scheduler() -> None:
         _for_ever("scheduler", _Ticker().tick)
 
 
-def catch_up(report: Callable[[int, int], None]) -> dict[str, int]:
+def catch_up(report: Report) -> dict[str, int]:
     """Do in this process all that workers and the scheduler have left to do."""
     done = {"jobs": 0, "changes": 0}
     sweep()

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 from filelock import Timeout
 
-from ingest.archive.access import PUBLIC, Policy, Role, Viewer
+from ingest.archive.access import ANY_LIBRARIAN, PUBLIC, Policy
 from ingest.archive.models import Document, Resource
 from ingest.jobs import outbox
 from ingest.jobs.locks import lock
@@ -18,7 +18,7 @@ from ingest.metadata.models import ListedUnder, Listing, Review, Site
 from ingest.metadata.queue import new_review, refresh_reviews
 from ingest.metadata.records import current_documents
 from ingest.metadata.site_drafts import redraft_sites
-from ingest.rows import parts_of
+from ingest.rows import ids_in_parts, parts_of
 
 APPROVED, DRAFT = "approved", "draft"
 FOLLOWER = "listings"
@@ -46,7 +46,7 @@ def follow(document_ids: list[str]) -> None:
     for part in parts_of([*pages, *(site.resource_id for site in sites)]):
         relist(part, Policy.load(PUBLIC))
         if waiting := list(Review.objects.filter(pk__in=part, state=Review.State.QUEUED).values_list("pk", flat=True)):
-            refresh_reviews([new_review(one) for one in holdings_of(waiting, Policy.load(Viewer(role=Role.LIBRARIAN)))])
+            refresh_reviews([new_review(one) for one in holdings_of(waiting, Policy.load(ANY_LIBRARIAN))])
 
 
 def bring_up_to_date() -> None:
@@ -71,10 +71,10 @@ def relist_all(job: RunningJob | None = None) -> None:
         if ListedUnder.objects.filter(policy=public.version).exists():
             return
         redraft_sites(Site.objects.exclude(drafted_from=public.version))
-        total, done, last = Resource.objects.count(), 0, ""
-        while part := list(Resource.objects.filter(id__gt=last).order_by("id").values_list("id", flat=True)[:500]):
+        done, total = 0, Resource.objects.count()
+        for part in ids_in_parts(Resource.objects.all()):
             relist(part, public)
-            done, last = done + len(part), part[-1]
+            done += len(part)
             if job:
                 job.report(done, total)
         ListedUnder.objects.update_or_create(id=1, defaults={"policy": public.version})

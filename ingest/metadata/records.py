@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import F, OuterRef, Subquery
+from django.db.models import F
 from django.utils import timezone
 
 from ingest.archive.access import PUBLIC, Policy
@@ -64,10 +64,7 @@ def searched_records_of(documents: Sequence[Document]) -> dict[str, list[Stateme
 
 def current_documents(resource_ids: Iterable[str], policy: Policy) -> dict[str, Document]:
     """By resource id, the listed document that was captured last, without its content."""
-    captures = policy.captures().filter(document=OuterRef("pk")).order_by("-time")
-    listed = policy.documents().filter(resource_id__in=list(resource_ids))
-    rows = listed.annotate(last=Subquery(captures.values("time")[:1])).order_by(F("last").asc(nulls_first=True), "id")
-    newest = dict(rows.values_list("resource_id", "id"))
+    newest = policy.newest_documents(resource_ids)
     documents = Document.objects.filter(id__in=newest.values()).defer("content")
     return {document.resource_id: document for document in documents}
 
@@ -101,12 +98,8 @@ def is_approved(resource: Resource) -> bool:
     return Review.objects.filter(resource=resource, state=Review.State.APPROVED).exists()
 
 
-def set_drafted(document: Document, source: Source, statements: Iterable[Statement]) -> None:
-    set_all_drafted(source, {document.id: statements})
-
-
 @transaction.atomic
-def set_all_drafted(source: Source, drafts: Mapping[str, Iterable[Statement]]) -> None:
+def set_drafted(source: Source, drafts: Mapping[str, Iterable[Statement]]) -> None:
     """Replace what one source says of each document, given by id. Only real changes are announced."""
     present = set(Document.objects.filter(id__in=drafts).values_list("id", flat=True))
     rows = Drafted.objects.filter(source=source, document_id__in=present)
@@ -137,10 +130,10 @@ def set_classes(resource: Resource, statements: Iterable[Statement] | None) -> N
     """Replace a resource's approved UDC, which hides suggested classes even when empty. None shows them again."""
     classes = None if statements is None else to_json(replace(one, scheme=UDC) for one in statements)
     Review.objects.update_or_create(resource=resource, defaults={"classes": classes})
-    mark_changed([resource.id])
+    mark_decided([resource.id])
 
 
-def mark_changed(resource_ids: Sequence[str]) -> None:
+def mark_decided(resource_ids: Sequence[str]) -> None:
     """Call it in the transaction that changes what librarians decided."""
     Resource.objects.filter(id__in=resource_ids).update(changed_at=timezone.now())
     homes = Site.objects.filter(resource_id__in=resource_ids).values_list("home_id", flat=True)

@@ -13,7 +13,7 @@ from ingest.archive.access import Policy
 from ingest.metadata.holdings import Holding, holdings_of
 from ingest.metadata.models import Review, Revision
 from ingest.metadata.queue import new_review
-from ingest.metadata.records import mark_changed
+from ingest.metadata.records import mark_decided
 from ingest.metadata.statements import UDC, Element, Statement, to_json
 from ingest.refusal import Refusal
 
@@ -51,7 +51,7 @@ def decide(resource_id: str, action: Action, edit: Edit, *, by: str, policy: Pol
         raise Refusal(_("There is no such record."))
     batch = uuid4()
     _step(*holdings[0], action, edit, by, batch)
-    mark_changed([resource_id])
+    mark_decided([resource_id])
     return batch
 
 
@@ -65,7 +65,7 @@ def approve_all(seen: Mapping[str, int], *, by: str, policy: Policy) -> tuple[UU
         if not holding.approved and not _missed(review, seen[review.pk]):
             _step(holding, review, Action.APPROVE, Edit(review.revision), by, batch)
             approved.append(review.pk)
-    mark_changed(approved)
+    mark_decided(approved)
     return batch, approved
 
 
@@ -84,7 +84,7 @@ def undo(batch: UUID, *, by: str, policy: Policy, only: str | None = None) -> li
             undone.append(review.pk)
     if not undone:
         raise Refusal(_("That step is already undone, or the record has been changed since."))
-    mark_changed(undone)
+    mark_decided(undone)
     return undone
 
 

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from ingest.archive.access import PUBLIC, Policy, Role, Viewer
+from ingest.archive.access import ANY_LIBRARIAN, PUBLIC, Policy
 from ingest.archive.models import Resource
 from ingest.archive.urls import readable_host, site_of
 from ingest.metadata.models import Site
@@ -26,7 +26,7 @@ def redraft_sites(sites: Iterable[Site]) -> None:
     """From the pages that the public may know of. A site that has none is seen only by librarians, and takes theirs."""
     public = Policy.load(PUBLIC)
     for site in sites:
-        policy = public if pages_of(site, public).exists() else Policy.load(Viewer(role=Role.LIBRARIAN))
+        policy = public if pages_of(site, public).exists() else Policy.load(ANY_LIBRARIAN)
         # Short addresses are the front page and the sections, which say most about the whole.
         ids = list(pages_of(site, policy).order_by(Length("key"), "id").values_list("id", flat=True)[:PAGES_READ])
         documents = current_documents(ids, policy)

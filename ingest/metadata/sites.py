@@ -14,7 +14,7 @@ from ingest.archive.fields import begins_with
 from ingest.archive.models import Document, Resource
 from ingest.archive.urls import KEY_LENGTH, address_of, prefix_key, resource_id, site_of, typed_url, url_key
 from ingest.metadata.models import Prefix, Site
-from ingest.metadata.records import mark_changed
+from ingest.metadata.records import mark_decided
 from ingest.refusal import Refusal
 
 MAX_PREFIXES = 50
@@ -31,7 +31,7 @@ def site_at(address: str) -> Site:
     resource, _new = Resource.objects.get_or_create(id=identity, defaults=defaults)
     site, _new = Site.objects.get_or_create(resource=resource, defaults={"home_id": resource_id(url)})
     Prefix.objects.create(site=site, url=url, key=_key(url), host=site_of(url))
-    mark_changed([site.resource_id])
+    mark_decided([site.resource_id])
     return site
 
 
@@ -53,7 +53,7 @@ def set_addresses(site: Site, addresses: Sequence[str]) -> None:
     site.drafted_from = ""
     site.save(update_fields=["home_id", "drafted_from"])
     site.resource.save(update_fields=["url", "key"])
-    mark_changed([site.resource_id, former_home])
+    mark_decided([site.resource_id, former_home])
 
 
 def under(prefixes: Iterable[Prefix]) -> Q:

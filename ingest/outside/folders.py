@@ -12,9 +12,9 @@ from ingest.archive.analysing import Analysis, analyse_all
 from ingest.archive.documents import Material
 from ingest.archive.pool import supervised
 from ingest.archive.storage import readable_name
-from ingest.commands import Report
 from ingest.outside.models import Origin
 from ingest.outside.storing import Offer, Outcome, document_id, drop, fingerprint_of, take
+from ingest.progress import Report
 from ingest.refusal import Refusal
 from ingest.text.pages import MAX_BODY
 

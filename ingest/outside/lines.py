@@ -12,11 +12,11 @@ from typing import Any, BinaryIO, cast
 
 from django.utils.translation import gettext as _
 
-from ingest.commands import Report
 from ingest.metadata.statements import Element
 from ingest.outside.descriptions import described
 from ingest.outside.models import Origin
 from ingest.outside.storing import Offer, Outcome, take
+from ingest.progress import Report
 from ingest.refusal import Refusal
 from ingest.text.decoding import decode
 

@@ -15,11 +15,11 @@ from django.utils.translation import gettext as _
 from lxml import etree
 
 from ingest.archive.times import parse_record_date
-from ingest.commands import Report
 from ingest.metadata.statements import Element
 from ingest.outside.descriptions import described
 from ingest.outside.models import Origin
 from ingest.outside.storing import Offer, Outcome, take
+from ingest.progress import Report
 from ingest.refusal import Refusal
 from ingest.text.decoding import decode
 from ingest.web.fetching import MIB, Fetched, fetch

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from ingest.archive.access import Policy, Role, Viewer
+from ingest.archive.access import ANY_LIBRARIAN, Policy
 from ingest.archive.collections import collection_named
 from ingest.archive.log import log
 from ingest.archive.models import Collection
@@ -83,7 +83,7 @@ def harvest_daily(job: RunningJob) -> None:
 def queue_for_review(collection: Collection) -> int:
     """Tell how many items were added."""
     resources = collection.items.order_by("resource_id").values_list("resource_id", flat=True).distinct()
-    return add_to_queue(list(resources), Policy.load(Viewer(role=Role.LIBRARIAN)))
+    return add_to_queue(list(resources), Policy.load(ANY_LIBRARIAN))
 
 
 @transaction.atomic

@@ -20,6 +20,7 @@ from ingest.archive.log import log
 from ingest.archive.models import Capture, Tombstone
 from ingest.archive.revisits import release_revisits, resolve_revisits
 from ingest.archive.urls import KEY_LENGTH, url_key
+from ingest.characters import storable
 from ingest.preservation.plans import Plan
 from ingest.refusal import Refusal
 from ingest.rows import insert_rows, parts_of
@@ -31,7 +32,7 @@ Order = dict[str, Any]
 
 
 def _checked_reason(text: str) -> str:
-    reason = text.replace("\0", "").encode(errors="replace").decode().strip()
+    reason = storable(text).strip()
     if not 0 < len(reason) <= MAX_REASON:
         raise Refusal(_("A purge needs a reason, of at most %(limit)d characters.") % {"limit": MAX_REASON})
     return reason

@@ -1,6 +1,6 @@
 """Checks archive files against their checksums, finds the records that changed, and keeps the history."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 
 from django.db import transaction
@@ -15,6 +15,7 @@ from ingest.jobs.running import RunningJob
 from ingest.preservation.fixity import files_due
 from ingest.preservation.inspecting import Finding, Inspection, inspect_volume
 from ingest.preservation.models import Damage, Verification
+from ingest.progress import Report
 from ingest.rows import insert_rows
 
 MAX_FINDINGS = 1000
@@ -25,7 +26,7 @@ def verify_job(job: RunningJob, everything: bool = False) -> dict[str, int]:
     return {"checked": len(verdicts), "damaged": verdicts.count(False)}
 
 
-def verify_files(files: QuerySet[ArchiveFile], report: Callable[[int, int], None]) -> Iterator[Verification]:
+def verify_files(files: QuerySet[ArchiveFile], report: Report) -> Iterator[Verification]:
     done, total = 0, files.aggregate(size=Sum("size"))["size"] or 0
     for file_id, sha256, size in list(files.order_by("id").values_list("id", "sha256", "size")):
         report(done, total)

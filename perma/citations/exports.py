@@ -31,7 +31,7 @@ def bibtex(work: Work) -> str:
         "title": f"{{{_tex(work.title)}}}",
         "organization": f"{{{_tex(work.site)}}}",
         "year": "".join(map(str, work.issued[:1])),
-        "date": _iso(work.issued),
+        "date": work.issued_iso,
         "url": work.link,
         "urldate": work.captured.isoformat(),
         "howpublished": f"\\url{{{url}}}",
@@ -48,7 +48,7 @@ def ris(work: Work) -> str:
         *(("AU", name.inverted) for name in work.authors),
         ("T2", work.site),
         ("PY", "".join(map(str, work.issued[:1]))),
-        ("DA", _iso(work.issued).replace("-", "/")),
+        ("DA", work.issued_iso.replace("-", "/")),
         ("LA", work.language),
         ("UR", work.link),
         ("Y2", f"{work.captured:%Y/%m/%d}"),
@@ -91,7 +91,7 @@ def meta_tags(work: Work) -> list[tuple[str, str]]:
         ("z:itemType", "webpage"),
         ("citation_title", work.title),
         *(("citation_author", name.inverted) for name in work.authors),
-        ("citation_publication_date", _iso(work.issued).replace("-", "/")),
+        ("citation_publication_date", work.issued_iso.replace("-", "/")),
         ("citation_language", work.language),
         ("citation_public_url", work.link),
         ("og:site_name", work.site),
@@ -123,7 +123,3 @@ EXPORTS = {
 
 def _tex(text: str) -> str:
     return re.sub(r"[\\~^{}&%$#_]", lambda found: TEX[found[0]], " ".join(text.split()))
-
-
-def _iso(parts: tuple[int, ...]) -> str:
-    return "-".join(f"{part:02}" for part in parts)

@@ -86,7 +86,7 @@ def _mla(work: Work, slovene: bool) -> str:
 def _iso690(work: Work, slovene: bool) -> str:
     written = [Name(name.family.upper(), name.given).inverted for name in work.authors]
     authors = _listed(written, " in " if slovene else " and ", "; ")
-    issued = _in_numbers(work.issued) if slovene else "-".join(f"{part:02}" for part in work.issued)
+    issued = _in_numbers(work.issued) if slovene else work.issued_iso
     medium, source = "na spletu" if slovene else "online", ", ".join(filter(None, [work.site, issued]))
     head = _sentences(authors, f"{_slanted(work.title)} [{medium}]", source)
     if slovene:

@@ -55,6 +55,10 @@ class Work:
     archive: str
     link: str
 
+    @property
+    def issued_iso(self) -> str:
+        return "-".join(f"{part:02}" for part in self.issued)
+
 
 def work_of(link: Link, record: Sequence[Statement]) -> Work:
     def first(element: Element) -> str:

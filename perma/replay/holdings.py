@@ -17,12 +17,12 @@ from ingest.archive.payloads import NoOriginal, Payload, open_payload
 from ingest.archive.times import parse_timestamp
 from ingest.archive.urls import KEY_LENGTH, address_of, url_key
 from ingest.preservation.fixity import refuse_if_damaged
+from ingest.rows import parts_of
 from perma.replay.absences import Absent, Purged, Withheld, absence_of
 from perma.replay.shortcut import plainly_nearest, posted_prefix
 
 MAX_REDIRECTS = 10
 MAX_VARIANTS = 200
-KEYS_AT_ONCE = 500
 CACHE_BUSTER = re.compile(
     r"(_|cb|callback|nocache|cachebuster|rand|random|rnd|t|ts|timestamp)=.*|([^=]*=)?(1[0-9]{12}|0\.[0-9]{8,})"
 )
@@ -90,9 +90,9 @@ class Holdings:
 
     def held(self, urls: Collection[str]) -> set[str]:
         keys = {url: url_key(url)[:KEY_LENGTH] for url in urls}
-        wanted, found = list(set(keys.values())), set[str]()
-        for at in range(0, len(wanted), KEYS_AT_ONCE):
-            captures = self._readable().filter(key__in=wanted[at : at + KEYS_AT_ONCE], status__lt=400)
+        found: set[str] = set()
+        for part in parts_of(set(keys.values())):
+            captures = self._readable().filter(key__in=part, status__lt=400)
             found.update(captures.values_list("key", flat=True).distinct())
         return {url for url, key in keys.items() if key in found}
 

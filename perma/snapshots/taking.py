@@ -27,7 +27,7 @@ STEPS = 4
 SECONDS_AFTER_A_VISIT = 5
 ACCEPT_PAGES = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 
-Report = Callable[[int, int, str], None]
+StepReport = Callable[[int, int, str], None]
 
 
 @dataclass(slots=True)
@@ -42,7 +42,7 @@ class Snapshot:
     doubts: list[Doubt] = field(default_factory=list)
 
 
-def take(url: str, report: Report) -> Snapshot:
+def take(url: str, report: StepReport) -> Snapshot:
     """Raises a Refusal that names the cause when the page itself cannot be had."""
     seconds, max_bytes = settings.HRAMBA_SNAPSHOT_SECONDS, settings.HRAMBA_SNAPSHOT_MIB * MIB
     deadline = time.monotonic() + seconds
@@ -65,7 +65,7 @@ def take(url: str, report: Report) -> Snapshot:
     return snapshot
 
 
-def _take_page(url: str, snapshot: Snapshot, recorder: Recorder, report: Report) -> None:
+def _take_page(url: str, snapshot: Snapshot, recorder: Recorder, report: StepReport) -> None:
     visit, snapshot.method = Visit(url, recorder, snapshot.page.request.url), Link.Method.FETCH
     if chromium_path():
         _visit(visit, report)
@@ -88,7 +88,7 @@ def _take_page(url: str, snapshot: Snapshot, recorder: Recorder, report: Report)
         snapshot.doubts.append(Doubt.INCOMPLETE)
 
 
-def _visit(visit: Visit, report: Report) -> None:
+def _visit(visit: Visit, report: StepReport) -> None:
     """Without what a browser adds, the page is still worth keeping, and its link says how it was made."""
     try:
         browse(

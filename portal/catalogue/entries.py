@@ -13,6 +13,7 @@ from ingest.metadata.formats.entry import Entry
 from ingest.metadata.holdings import Holding, held_resources, holdings_of, newest_captures
 from ingest.metadata.models import Review
 from ingest.refusal import Refusal
+from ingest.rows import ids_in_parts
 from perma.models import Link
 from portal.replay.addresses import replay_path, timeline_path
 
@@ -69,7 +70,5 @@ def chosen_resources(policy: Policy, state: str = "all", collection: str = "", k
 
 
 def all_entries(resources: QuerySet[Resource], policy: Policy) -> Iterator[Entry]:
-    last = ""
-    while part := list(resources.filter(id__gt=last).order_by("id").values_list("id", flat=True)[:BATCH]):
+    for part in ids_in_parts(resources, BATCH):
         yield from entries_of(holdings_of(part, policy), policy)
-        last = part[-1]

@@ -12,9 +12,9 @@ from django.db import DatabaseError, connection
 
 from ingest.archive import storage
 from ingest.archive.streams import Damaged
-from ingest.commands import Report
 from ingest.jobs.locks import is_held, lock
 from ingest.jobs.scheduling import run_first_jobs
+from ingest.progress import Report
 from ingest.refusal import Refusal
 from portal.home import check_format, format_of, prepare_home, write_format
 from portal.operations.databases import SQLITE_NAME, export_database, holds_anything, import_database

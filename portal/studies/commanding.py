@@ -8,6 +8,7 @@ import msgspec
 from django.core.management.base import CommandParser
 
 from ingest.archive.access import Policy
+from ingest.characters import for_terminal
 from ingest.commands import HrambaCommand
 from ingest.refusal import Refusal
 from ingest.spreadsheets import csv_lines
@@ -47,5 +48,4 @@ class StudyCommand(HrambaCommand, Generic[Result]):
                 self.stdout.write(line, ending="")
         else:
             for line in self.lines(result):
-                # A page's text must not steer the terminal.
-                self.stdout.write("".join(letter if letter.isprintable() else " " for letter in line))
+                self.stdout.write(for_terminal(line))

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from ingest.refusal import Refusal, Unavailable
+from ingest.rows import parts_of
 from search.engines.clauses import Clause, among
 from search.engines.interface import COLUMNS, Engine, Entry, IndexLost, Matches, Reader, Sort
 from search.engines.server_clients import Rejected, Server, client_for
@@ -159,8 +160,8 @@ class ServerReader(Reader):
 
     def stored(self, references: Sequence[Any]) -> list[str | None]:
         found: dict[str, str] = {}
-        for at in range(0, len(references), PAGE):
-            body = {"query": {"ids": {"values": references[at : at + PAGE]}}, "stored_fields": ["stored"], "size": PAGE}
+        for part in parts_of(references, PAGE):
+            body = {"query": {"ids": {"values": part}}, "stored_fields": ["stored"], "size": PAGE}
             found |= {hit["_id"]: hit["fields"]["stored"][0] for hit in self._search(body)["hits"]["hits"]}
         return [found.get(reference) for reference in references]
 

@@ -63,7 +63,7 @@ def comparable_captures(url: str, policy: Policy) -> QuerySet[Capture]:
 def changes_of(url: str, policy: Policy, old: str = "", new: str = "") -> Changes:
     """Each of `old` and `new` is a capture's id or a time. They default to the last two versions.
 
-    Without `old`, the first version is compared with the second.
+    When `new` is the first version and `old` is not given, it is compared with the second.
     """
     captures = comparable_captures(url, policy)
     later = _chosen(new, url, captures) if new else captures.first()

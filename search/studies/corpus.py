@@ -1,6 +1,6 @@
 """The main texts that a study reads: each URL once, and only what the viewer may read."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from ingest.archive.access import Policy
 from ingest.archive.models import Document
+from ingest.progress import Report
 from ingest.refusal import Refusal
 from ingest.rows import parts_of
 from ingest.text.content import Content, Passage
@@ -44,7 +45,7 @@ class Corpus:
     """One study's view of the archive. Ask for all scopes before reading any, so that progress knows its end."""
 
     policy: Policy
-    report: Callable[[int, int], None] = lambda done, total: None
+    report: Report = lambda done, total: None
     read: set[str] = field(default_factory=set)
     """The ids of the documents that the result tells of."""
     done: int = 0

@@ -85,8 +85,13 @@ class Where:
             or self.collection_id in subject.collection_ids
         )
 
+    @property
+    def beginnings(self) -> list[str]:
+        """Every key that it covers begins with one of these. There are none when it names no address."""
+        return [*self.prefixes, *filter(None, [self.key, self.post_prefix])]
+
     def may_overlap(self, other: "Where") -> bool:
-        ours, theirs = ([*where.prefixes, *filter(None, [where.key, where.post_prefix])] for where in (self, other))
+        ours, theirs = self.beginnings, other.beginnings
         return not (ours and theirs) or any(a.startswith(b) or b.startswith(a) for a in ours for b in theirs)
 
 

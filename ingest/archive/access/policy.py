@@ -1,11 +1,13 @@
 """What one viewer may see, as a decision for one capture and as querysets that agree with it."""
 
 import hashlib
+from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 
 from django.db import connection
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from ingest.archive.access.closures import Access, Closure, Decision, Subject, closures_of
@@ -48,6 +50,16 @@ class Policy:
         facts = (self.viewer.user_id, self.all_closures, sorted(self.unpublished))
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
+    def about(self, keys: Iterable[str]) -> "Policy":
+        """Without the rules that cannot touch these keys. Thousands of rules make a database query take seconds."""
+        ordered = sorted(keys)
+
+        def touches(beginnings: list[str]) -> bool:
+            following = ((one, bisect_left(ordered, one)) for one in beginnings)
+            return not beginnings or any(at < len(ordered) and ordered[at].startswith(one) for one, at in following)
+
+        return replace(self, all_closures=tuple(one for one in self.all_closures if touches(one.where.beginnings)))
+
     def closures(self, readable: bool = False) -> list[Closure]:
         """What keeps a capture from being listed, or with `readable` from being read."""
         return [closure for closure in self.all_closures if readable or not closure.decision.listed]
@@ -89,6 +101,13 @@ class Policy:
         captured = Exists(self.captures(readable).filter(document=OuterRef("pk")))
         outside = Q(outside_collection__isnull=False) & ~Q(outside_collection_id__in=self.unpublished)
         return Document.objects.filter(captured | (outside & open_items(self.closures(readable))))
+
+    def newest_documents(self, resource_ids: Iterable[str], readable: bool = False) -> dict[str, str]:
+        """By resource id, the id of the one among those documents that was captured last."""
+        times = self.captures(readable).filter(document=OuterRef("pk")).order_by("-time").values("time")
+        documents = self.documents(readable).filter(resource_id__in=list(resource_ids))
+        oldest_first = documents.alias(last=Subquery(times[:1])).order_by(F("last").asc(nulls_first=True), "id")
+        return dict(oldest_first.values_list("resource_id", "id"))
 
     def resources(self, readable: bool = False) -> QuerySet[Resource]:
         """The pages that have such a document."""

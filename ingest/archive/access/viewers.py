@@ -22,6 +22,8 @@ class Viewer:
 
 
 PUBLIC = Viewer()
+ANY_LIBRARIAN = Viewer(role=Role.LIBRARIAN)
+"""For work that all librarians share: it takes in unpublished collections, but nobody's private captures."""
 
 
 def role_of(user: User | AnonymousUser) -> Role:

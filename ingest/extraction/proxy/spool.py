@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl
 
 from ingest.archive.intake import Intake, ingest_paths
 from ingest.archive.writing import WarcWriter
-from ingest.extraction.results import printable
+from ingest.characters import storable
 from ingest.web.exchanges import HOP_BY_HOP, Exchange, Request
 from ingest.web.recording import write_exchange
 
@@ -40,14 +40,14 @@ class Spool:
     def add(self, seen: Mapping[str, Any], body: bytes) -> bool:
         """Tell whether it was kept."""
         received = [
-            (printable(name), printable(value))
+            (storable(name), storable(value))
             for name, value in seen["received"]
             if name.lower() not in HOP_BY_HOP and not SECRET_HEADER.search(name)
         ]
         addresses = [seen["url"], *(value for name, value in received if name.lower() == "location")]
         if seen["status"] in WITHOUT_THE_PAGE or len(body) > MAX_BODY or any(map(_holds_secret, addresses)):
             return False
-        sent = [(name, printable(value)) for name, value in seen["sent"] if name.lower() in KEPT_REQUEST_HEADERS]
+        sent = [(name, storable(value)) for name, value in seen["sent"] if name.lower() in KEPT_REQUEST_HEADERS]
         exchange = Exchange(
             Request(seen["url"], headers=sent),
             seen["status"],

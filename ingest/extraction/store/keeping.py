@@ -13,7 +13,7 @@ from pyoxigraph import NamedNode, Quad, Store
 from ingest.archive.access import PUBLIC, Policy
 from ingest.archive.models import Document, Resource
 from ingest.extraction.store.contents import Contents, Entry
-from ingest.extraction.store.publishing import Published, newest_readable, published_pages, published_site
+from ingest.extraction.store.publishing import Published, published_pages, published_site
 from ingest.jobs.kinds import followers
 from ingest.jobs.models import Change
 from ingest.jobs.outbox import INTERACTIVE, announce, pending
@@ -78,7 +78,7 @@ class Keeper:
         self._applied = ""
         self._policy_file.unlink(missing_ok=True)
         for entries in self._contents.pages(SWEEP):
-            newest = newest_readable([entry.resource_id for entry in entries], policy)
+            newest = policy.newest_documents([entry.resource_id for entry in entries], readable=True)
             self._withdraw([entry for entry in entries if newest.get(entry.resource_id) != entry.origin])
         readable = policy.documents(readable=True).order_by("id").values_list("id", "resource_id")
         last = ""

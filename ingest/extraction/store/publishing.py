@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from django.db.models import F, OuterRef, Subquery
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, parse
 
 from ingest.archive.access import Policy
@@ -25,18 +24,8 @@ class Published(NamedTuple):
     triples: list[Triple]
 
 
-def newest_readable(resource_ids: Iterable[str], policy: Policy) -> dict[str, str]:
-    """By resource id, the id of the document that was captured last, of those that may be read."""
-    captures = policy.captures(readable=True).filter(document=OuterRef("pk")).order_by("-time")
-    documents = policy.documents(readable=True).filter(resource_id__in=list(resource_ids))
-    rows = documents.annotate(last=Subquery(captures.values("time")[:1])).order_by(
-        F("last").asc(nulls_first=True), "id"
-    )
-    return dict(rows.values_list("resource_id", "id"))
-
-
 def published_pages(resource_ids: Iterable[str], policy: Policy) -> list[Published]:
-    newest = newest_readable(resource_ids, policy)
+    newest = policy.newest_documents(resource_ids, readable=True)
     documents = list(Document.objects.filter(id__in=newest.values()).defer("content"))
     records = records_of(documents)
     findings = Findings.objects.defer("extraction").in_bulk(newest.values())

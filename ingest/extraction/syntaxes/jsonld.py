@@ -6,7 +6,7 @@ from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, parse
 
-from ingest.extraction.results import printable
+from ingest.characters import storable
 from ingest.extraction.terms import Term, literal, named, page_node, text_or_address
 from ingest.extraction.vocabularies import SCHEMA, XSD, one_spelling
 from ingest.metadata.markup import MAX_DEPTH, Tree, json_ld_blocks
@@ -46,14 +46,14 @@ def _local(value: Any, depth: int) -> Any:
         return [_local(one, depth + 1) for one in value]
     if isinstance(value, dict):
         return {
-            printable(key): _context(inner, depth) if key == "@context" else _local(inner, depth + 1)
+            storable(key): _context(inner, depth) if key == "@context" else _local(inner, depth + 1)
             for key, inner in value.items()
             if key != "@import"
         }
     if isinstance(value, float):
         # JSON-LD would write 443.6 as the double 4.436E2.
         return {"@value": str(value), "@type": f"{XSD}decimal"} if 1e-4 <= abs(value) < 1e15 else str(value)
-    return printable(value) if isinstance(value, str) else value
+    return storable(value) if isinstance(value, str) else value
 
 
 def _context(context: Any, depth: int) -> list[Any]:

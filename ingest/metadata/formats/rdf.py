@@ -7,6 +7,7 @@ from urllib.parse import quote
 from rdflib import DC, DCTERMS, FOAF, RDFS, XSD, BNode, Graph, Literal, Namespace, URIRef
 
 from ingest.archive.urls import URL_PUNCTUATION
+from ingest.characters import UNSTORABLE
 from ingest.metadata.formats.entry import NO_ADDRESS, Entry
 from ingest.metadata.statements import UDC, Element, Source, Statement
 from ingest.metadata.strings import tidy
@@ -15,7 +16,6 @@ Triple = tuple[URIRef | BNode, URIRef, URIRef | Literal]
 SCHEMA = Namespace("http://schema.org/")
 POINTING = (Element.RELATION, Element.SOURCE, Element.RIGHTS)
 XML_NAME_AT_END = re.compile(r"[/#:][A-Za-z_][\w.-]*$")
-NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#]\S*)?", re.ASCII)
 
 
@@ -80,6 +80,6 @@ def serialised(graph: Graph, syntax: str) -> str:
     if syntax == "xml":
         # RDF/XML cannot write a property whose URI does not end in a name, nor a control character.
         for triple in list(graph):
-            if not XML_NAME_AT_END.search(str(triple[1])) or NOT_XML.search(str(triple[2])):
+            if not XML_NAME_AT_END.search(str(triple[1])) or UNSTORABLE.search(str(triple[2])):
                 graph.remove(triple)
     return graph.serialize(format=syntax)

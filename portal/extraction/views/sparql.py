@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from ingest.extraction.results import printable
+from ingest.characters import storable
 from ingest.extraction.store.client import ask, pages_waiting
 from ingest.extraction.store.protocol import GRAPH_TYPES, SOLUTION_TYPES, Answer, Question
 from ingest.extraction.vocabularies import PREFIXES
@@ -51,7 +51,7 @@ def sparql(request: HttpRequest) -> HttpResponseBase:
         try:
             response = _for_programs(request, given)
         except Refusal as refusal:
-            response = HttpResponse(printable(str(refusal)), PLAIN_TEXT, _status_of(refusal))
+            response = HttpResponse(storable(str(refusal)), PLAIN_TEXT, _status_of(refusal))
             if isinstance(refusal, Unavailable | TooMany):
                 response["Retry-After"] = str(getattr(refusal, "seconds", SECONDS_TO_RECOVER))
     if not for_people:
@@ -110,7 +110,7 @@ def _ask(request: HttpRequest, given: Any, solution_type: str, graph_type: str) 
 
 def _page(request: HttpRequest, given: Any) -> HttpResponse:
     context: dict[str, Any] = {
-        "query": printable(given.get("query", EXAMPLES[1][1])),
+        "query": storable(given.get("query", EXAMPLES[1][1])),
         "examples": EXAMPLES,
         "prefixes": PREFIXES,
         "seconds": settings.HRAMBA_SPARQL_SECONDS,
@@ -121,7 +121,7 @@ def _page(request: HttpRequest, given: Any) -> HttpResponse:
         try:
             context |= _shown(_ask(request, given, SOLUTION_TYPES[0], GRAPH_TYPES[0]))
         except Refusal as refusal:
-            context["fault"], status = printable(str(refusal)), _status_of(refusal)
+            context["fault"], status = storable(str(refusal)), _status_of(refusal)
     return render(request, "extraction/sparql.html", context, status=status)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from ingest.archive.access import Policy
+from ingest.characters import for_terminal
 from ingest.commands import HrambaCommand
 from ingest.refusal import Refusal
 from search.engines.interface import Sort
@@ -44,16 +45,11 @@ class Command(HrambaCommand):
             self.write_json(results.as_json())
             return
         for hit in results.hits:
-            self.stdout.write(self.style.MIGRATE_LABEL(_printable(hit.title or hit.url)))
-            self.stdout.write(f"  {_printable(hit.url)}  {hit.capture.time:%Y-%m-%d}")
-            parts = (self.style.SUCCESS(text) if marked else _printable(text) for text, marked in hit.snippet.parts)
+            self.stdout.write(self.style.MIGRATE_LABEL(for_terminal(hit.title or hit.url)))
+            self.stdout.write(f"  {for_terminal(hit.url)}  {hit.capture.time:%Y-%m-%d}")
+            parts = (self.style.SUCCESS(text) if marked else for_terminal(text) for text, marked in hit.snippet.parts)
             self.stdout.write(f"  {''.join(parts)}\n\n")
         about = "" if results.exact else "About "
         self.stdout.write(f"{about}{results.total:,} {'page' if results.total == 1 else 'pages'}.")
         if results.suggestion:
             self.stdout.write(f"Did you mean: {results.suggestion}")
-
-
-def _printable(text: str) -> str:
-    """A page's text must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -13,7 +13,7 @@ from ingest.extraction.store.keeping import Keeper
 from ingest.extraction.store.protocol import Question, folder
 from ingest.extraction.store.queries import answer
 from ingest.metadata.models import Review
-from ingest.metadata.records import mark_changed
+from ingest.metadata.records import mark_decided
 from ingest.metadata.sites import site_at
 from ingest.metadata.statements import Element, Source, Statement, to_json
 from ingest.refusal import Refusal
@@ -44,7 +44,7 @@ def kept(archive):
 def approve(resource, title):
     elements = {"title": to_json([Statement(Element.TITLE, title, Source.LIBRARIAN)])}
     Review.objects.create(resource=resource, state="approved", elements=elements)
-    mark_changed([resource.id])
+    mark_decided([resource.id])
 
 
 def test_a_page_has_one_graph_with_its_newest_record_markup_and_template(archive, kept):
