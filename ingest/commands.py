@@ -9,6 +9,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from ingest.characters import for_terminal
 from ingest.faults import explained
 from ingest.progress import Report
 from ingest.refusal import Refusal, Unavailable
@@ -44,7 +45,12 @@ class HrambaCommand(BaseCommand):
         self.stdout.write(json.dumps(value, ensure_ascii=False))
 
     def warn(self, message: str) -> None:
-        self.stderr.write(message, style_func=str)
+        """Messages quote addresses and file names, which strangers chose."""
+        self.stderr.write("\n".join(map(for_terminal, message.split("\n"))), style_func=str)
+
+    def write_row(self, *cells: object) -> None:
+        """A line of cells parted by tabs, whatever they hold."""
+        self.stdout.write("\t".join(for_terminal(str(cell)) for cell in cells))
 
     def exit_if_failed(self, failed: object) -> None:
         """End with status 1 when some input failed and the rest is done."""

@@ -37,10 +37,10 @@ class Found(NamedTuple):
 def read_date(text: str, language: str = "") -> str | None:
     """The first day that a short text names; or a month or year, when the text is nothing more."""
     text = " ".join(text[:300].split())
-    if compact := COMPACT.fullmatch(text):
-        return _day(*map(int, compact.groups()))
     if re.fullmatch(r"1[0-9]{9}([0-9]{3})?", text):
         return datetime.fromtimestamp(int(text[:10]), UTC).date().isoformat()
+    if compact := COMPACT.fullmatch(text):
+        return _day(*map(int, compact.groups()))
     if found := next(find_dates(C_TIME.sub("", text), language), None):
         return found.day
     if partial := YEAR_AND_MONTH.fullmatch(text) or MONTH_AND_YEAR.fullmatch(text):

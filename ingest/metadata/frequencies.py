@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
@@ -13,6 +14,7 @@ from django.db import transaction
 
 from ingest.archive.models import Document
 from ingest.metadata.models import FrequencySnapshot
+from ingest.refusal import Refusal
 from ingest.text.content import Content
 
 SAMPLE = 20_000
@@ -49,8 +51,9 @@ def count_frequencies() -> FrequencySnapshot:
     counts: Counter[str] = Counter()
     size, documents = Document.objects.count(), 0
     for packed in Document.objects.order_by("id").values_list("content", flat=True)[:SAMPLE].iterator(200):
-        counts.update(set(Content.unpack(packed).main.content_lemmas()))
-        documents += 1
+        with suppress(Refusal):  # One damaged text must not cost every other page its subjects.
+            counts.update(set(Content.unpack(packed).main.content_lemmas()))
+            documents += 1
     common = sorted((pair for pair in counts.items() if pair[1] > 1), key=lambda pair: (-pair[1], pair[0]))
     packed = zstandard.compress(msgspec.msgpack.encode(dict(common[:MAX_LEMMAS])))
     return FrequencySnapshot(archive_size=size, documents=documents, counts=packed)

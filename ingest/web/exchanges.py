@@ -161,12 +161,8 @@ def _to_first(addresses: list[str], port: int, deadline: float) -> tuple[socket.
 
 
 def _to_proxy(host: str, deadline: float) -> socket.socket:
-    try:
-        guard.checked_addresses(host)
-    except FetchFailed as failure:
-        if failure.cause is not Cause.NAME_NOT_FOUND:  # Behind a proxy, outside names often resolve only there.
-            raise
-    proxy = _proxy()
+    guard.checked_addresses(host)
+    proxy = guard.outbound_proxy()
     try:
         return socket.create_connection((proxy.hostname, proxy.port or 80), _left(deadline))
     except OSError:
@@ -183,18 +179,8 @@ def _tunnel(proxy: socket.socket, authority: str) -> None:
         raise FetchFailed(message % {"host": authority, "status": response.status}, Cause.NO_CONNECTION)
 
 
-def _proxy() -> SplitResult:
-    with suppress(ValueError):
-        proxy = urlsplit("//" + settings.HRAMBA_FETCH_PROXY.removeprefix("http://"))
-        if proxy.hostname and proxy.port != 0 and proxy.path in ("", "/"):
-            return SplitResult(*proxy)
-    raise FetchFailed(
-        _("HRAMBA_FETCH_PROXY must be an address such as http://proxy.example:3128."), Cause.NO_CONNECTION
-    )
-
-
 def _proxy_credentials() -> dict[str, str]:
-    proxy = _proxy()
+    proxy = guard.outbound_proxy()
     secret = b64encode(unquote(f"{proxy.username}:{proxy.password or ''}").encode()).decode()
     return {"Proxy-Authorization": f"Basic {secret}"} if proxy.username else {}
 

@@ -4,6 +4,7 @@ import socket
 from collections.abc import Iterable
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from urllib.parse import SplitResult, urlsplit
 
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -35,14 +36,31 @@ def require_fetching() -> None:
 
 
 def checked_addresses(host: str) -> list[str]:
-    """The addresses of a host that may be connected to. Connect to one of these, never to the name again."""
+    """The addresses of a host that may be connected to. Connect to one of these, never to the name again.
+
+    There are none only behind an outbound proxy, where outside names often resolve at the proxy alone.
+    """
     require_fetching()
     found = _resolved(host.strip("[]").rstrip(".").lower())
+    if not found:
+        if settings.HRAMBA_FETCH_PROXY:
+            return []
+        raise FetchFailed(_("The name %(host)s was not found.") % {"host": host[:255]}, Cause.NAME_NOT_FOUND)
     allowed = [str(address) for address in found if is_allowed(address, settings.HRAMBA_FETCH_ALLOW)]
     if not allowed:
         message = _("%(host)s is not a public address, so the archive may not fetch from it.")
         raise FetchFailed(message % {"host": host}, Cause.NOT_PUBLIC)
     return allowed
+
+
+def outbound_proxy() -> SplitResult:
+    with suppress(ValueError):
+        proxy = urlsplit("//" + settings.HRAMBA_FETCH_PROXY.removeprefix("http://"))
+        if proxy.hostname and proxy.port != 0 and proxy.path in ("", "/"):
+            return SplitResult(*proxy)
+    raise FetchFailed(
+        _("HRAMBA_FETCH_PROXY must be an address such as http://proxy.example:3128."), Cause.NO_CONNECTION
+    )
 
 
 def _resolved(host: str) -> list[Address]:
@@ -55,5 +73,5 @@ def _resolved(host: str) -> list[Address]:
     try:
         found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except (OSError, ValueError):
-        raise FetchFailed(_("The name %(host)s was not found.") % {"host": host[:255]}, Cause.NAME_NOT_FOUND) from None
+        return []
     return list(dict.fromkeys(ip_address(entry[4][0]) for entry in found))

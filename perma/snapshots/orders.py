@@ -12,6 +12,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from ingest.archive.access import Role, role_of
 from ingest.archive.urls import ascii_url, typed_url
 from ingest.jobs.running import RunningJob, enqueue
 from ingest.refusal import Refusal, Unavailable
@@ -51,7 +52,7 @@ def snapshot_url(text: str) -> str:
 
 def snapshots_left(user: User) -> int | None:
     """None where there is no quota."""
-    if user.is_staff:
+    if role_of(user) >= Role.LIBRARIAN:
         return None
     recent = Link.objects.filter(author=user, created_at__gt=timezone.now() - timedelta(days=QUOTA_DAYS))
     used = recent.filter(reason="").count() + recent.filter(state=Link.State.WITHDRAWN).count()

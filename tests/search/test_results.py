@@ -93,10 +93,10 @@ def test_the_command_writes_json_text_and_exports(archive):
     assert (answer["total"], len(answer["hits"])) == (2, 1)
     assert {"url", "timestamp", "title", "snippet", "score"} <= set(answer["hits"][0])
     assert answer["facets"]["site"][0]["count"] == 2
-    rows = list(csv.DictReader(io.StringIO(run("zime", "--export", "csv"))))
+    rows = list(csv.DictReader(io.StringIO(run("zime", "--format", "csv"))))
     assert [row["url"] for row in rows] == archive.search("zime").urls
     assert (rows[0]["title"], rows[0]["snippet"]) == ("'=1+1", "'@zima je tu")
-    assert [json.loads(line)["title"] for line in run("zime", "--export", "jsonl").splitlines()] == ["=1+1", "Dolga"]
+    assert [json.loads(line)["title"] for line in run("zime", "--format", "jsonl").splitlines()] == ["=1+1", "Dolga"]
     assert "Did you mean: mrzla" in run("mrzal")
 
 

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -23,7 +23,7 @@ from ingest.extraction.proxy.spool import MAX_BODY, Spool
 from ingest.jobs.health import Check
 from ingest.refusal import Unavailable
 from ingest.web import guard
-from ingest.web.failures import Cause, FetchFailed
+from ingest.web.failures import FetchFailed
 
 OPTIONS = {"connection_strategy": "lazy", "onboarding": "false", "flow_detail": "0", "termlog_verbosity": "error"}
 
@@ -99,8 +99,6 @@ def _verdict(host: str) -> dict[str, Any]:
     try:
         return {"addresses": guard.checked_addresses(host)}
     except FetchFailed as failure:
-        if settings.HRAMBA_FETCH_PROXY and failure.cause is Cause.NAME_NOT_FOUND:
-            return {"addresses": []}  # Behind a proxy, outside names often resolve only there.
         return {"refusal": str(failure)}
 
 
@@ -130,7 +128,7 @@ def _mitmproxy(listener: Listener, socket: str, password: str) -> Iterator[subpr
     if trusted := os.environ.get("SSL_CERT_FILE"):
         options["ssl_verify_upstream_trusted_ca"] = trusted
     if settings.HRAMBA_FETCH_PROXY:
-        outbound = urlsplit(settings.HRAMBA_FETCH_PROXY)
+        outbound = guard.outbound_proxy()
         options["mode"] = f"upstream:http://{outbound.netloc.rpartition('@')[2]}"
         if outbound.username:
             hidden["upstream_auth"] = unquote(f"{outbound.username}:{outbound.password or ''}")

@@ -19,10 +19,10 @@ class Command(HrambaCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("query", nargs="+", help="put -- before a query that begins with a minus")
-        parser.add_argument("--limit", type=int, help=f"how many hits (default: {DEFAULT_LIMIT}; in an export, all)")
+        parser.add_argument("--limit", type=int, help=f"how many hits (default: {DEFAULT_LIMIT}; with --format, all)")
         parser.add_argument("--offset", type=int, default=0, help="how many hits to pass over")
         parser.add_argument("--sort", choices=[sort.value for sort in Sort], default=Sort.RELEVANCE.value)
-        parser.add_argument("--export", choices=["csv", "jsonl"], help="write the hits in this format")
+        parser.add_argument("--format", choices=["csv", "jsonl"], help="write the hits in this format")
 
     def handle(self, *args: Any, **options: Any) -> None:
         from search.exports import csv_export, jsonl_export
@@ -31,11 +31,11 @@ class Command(HrambaCommand):
         query, limit, offset = " ".join(options["query"]), options["limit"], options["offset"]
         if min(limit or 0, offset) < 0:
             raise Refusal("--limit and --offset cannot be negative.")
-        if options["export"]:
-            if options["json"] and options["export"] == "csv":
-                raise Refusal("Choose either --json or --export csv.")
+        if options["format"]:
+            if options["json"] and options["format"] == "csv":
+                raise Refusal("Choose either --json or --format csv.")
             hits = all_hits(query, Policy.load(), sort=options["sort"])
-            export = csv_export if options["export"] == "csv" else jsonl_export
+            export = csv_export if options["format"] == "csv" else jsonl_export
             for line in export(islice(hits, offset, None if limit is None else offset + limit)):
                 self.stdout.write(line, ending="")
             return

@@ -92,8 +92,9 @@ def test_the_proxy_obeys_the_guard_and_wants_a_password_beyond_the_default_addre
     assert site.requests == []
 
 
-def test_the_proxy_goes_through_the_archives_outbound_proxy(installation, site):
-    installation.env["HRAMBA_FETCH_PROXY"] = f"http://ime:geslo@127.0.0.1:{site.port}"
+@pytest.mark.parametrize("scheme", ["http://", ""])
+def test_the_proxy_goes_through_the_archives_outbound_proxy(installation, site, scheme):
+    installation.env["HRAMBA_FETCH_PROXY"] = f"{scheme}ime:geslo@127.0.0.1:{site.port}"
     site.add(url := f"http://izbrana.localhost:{site.port}/", PAGE)
     _process, started = start_proxy(installation, "--bind", "0")
     assert httpx.get(url, proxy=f"http://{started['listening']}", trust_env=False, timeout=60).text == PAGE

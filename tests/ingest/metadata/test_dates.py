@@ -8,7 +8,7 @@ from ingest.metadata.dates import find_dates, read_date
 
 CHRISTMAS = """25. decembra 2019|sreda, 25. december 2019 ob 10.30|25. 12. 2019|25.12.2019|25.12.19
 |25/12/2019|12/25/2019|2019-12-25T23:59:00+01:00|2019/12/25|20191225|D:20191225120000+01'00'
-|1577275200|Dec. 25th, 2019|25 DEC 2019
+|1577275200|1577275200000|Dec. 25th, 2019|25 DEC 2019
 |Wed, 25 Dec 2019 10:00:00 GMT|Wed Dec 25 10:00:00 CET 2019|25. Dezember 2019|25 de diciembre de 2019|25 décembre 2019
 |25. prosinca 2019.|2019. december 25.|25 Aralık 2019|2019年12月25日|25.\xa012.\xa02019|10:30 25.12.2019"""
 

@@ -51,3 +51,11 @@ def test_subjects_do_not_depend_on_the_order_of_ingest(archive):
     complete_drafts(list(one_by_one))
     assert dict(Drafted.objects.values_list("document", "statements")) == one_by_one
     assert current_frequencies().version > version
+
+
+def test_one_damaged_text_leaves_the_other_pages_their_subjects(archive):
+    archive.add_records(*pages("ajda", "koruza", "repa"))
+    Document.objects.filter(url__endswith="repa").update(content=b"damaged")
+    sound = Document.objects.get(url__endswith="ajda")
+    complete_drafts([sound.id])
+    assert "ajda" in values_of(record_of(sound), Element.SUBJECT)

@@ -238,3 +238,12 @@ def test_a_killed_harvest_goes_on_where_it_stopped(web, installation, tmp_path):
     assert [line["state"] for line in lines] == ["live"] * 3
     assert web.paths("a") == web.paths("z") == ["/robots.txt", "/", "/o-nas"]
     assert installation.json("search", "collection:survey")["total"] == 5
+
+
+def test_a_page_cannot_steer_the_terminal_through_its_title(web, archive, tmp_path):
+    web.add("prazna", "/", "<title>Welcome to nginx\x1b[2J\n!</title><p>It works.")
+    (path := tmp_path / "domains.txt").write_text(web.domain("prazna"))
+    for command in (["harvest", path, "--delay=0"], ["survey", "survey"]):
+        call_command(*command, stdout=(out := io.StringIO()), stderr=io.StringIO())
+        assert "\tparked\t" in out.getvalue() and "Welcome to nginx" in out.getvalue()
+        assert "\x1b" not in out.getvalue()

@@ -50,7 +50,7 @@ class Command(HrambaCommand):
             if options["json"]:
                 self.write_json(visit.as_json())
             else:
-                self.stdout.write("{domain}\t{state}\t{pages}\t{reason}".format_map(visit.as_json()))
+                self.write_row(*map(visit.as_json().get, ("domain", "state", "pages", "reason")))
         self.warn(f"{collection.name}: " + ", ".join(f"{states[state]} {state.value}" for state in State))
         self.exit_if_failed(listed.faults)
 

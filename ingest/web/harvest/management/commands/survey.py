@@ -40,11 +40,11 @@ class Command(HrambaCommand):
         else:
             self.stdout.write(", ".join(f"{count} {state.value}" for state, count in survey.states.items()))
             for media_type, captures, size in survey.types:
-                self.stdout.write(f"{media_type}\t{captures} captures\t{size} bytes")
+                self.write_row(media_type, f"{captures} captures", f"{size} bytes")
             for domain in survey.domains:
-                self.stdout.write(
-                    "\n{domain}\t{state}\t{pages} pages\t{bytes} bytes\t{reason}".format_map(domain.as_json())
-                )
+                amounts, verdict = (f"{domain.pages} pages", f"{domain.size} bytes"), domain.verdict
+                self.stdout.write("")
+                self.write_row(readable_host(domain.name), verdict.state, *amounts, verdict.reason)
                 for line in _drawn(tree_of(domain), 1):
                     self.stdout.write(line)
 
