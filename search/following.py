@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from operator import itemgetter
 
 from django.db import transaction
 from django.utils import timezone
@@ -45,7 +46,7 @@ def write(engine: Engine, index: Index, document_ids: Sequence[str]) -> None:
     batch = entries_of(document_ids)
     # The forms go first: a page in the index can then always be found.
     with transaction.atomic():
-        rows = [(index.id, *form) for form in sorted(batch.forms())]
+        rows = [(index.id, *form) for form in sorted(batch.forms(), key=itemgetter(0))]
         insert_rows(Form, ("index_id", "folded", "form", "language", "lemma"), rows)
         insert_rows(Language, ("index_id", "code"), [(index.id, code) for code in sorted(batch.words)])
         Index.objects.filter(id=index.id).update(written_at=timezone.now())

@@ -1,8 +1,10 @@
 """Which payloads are documents, and their rows."""
 
 import hashlib
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from django.db import transaction
@@ -18,7 +20,7 @@ from ingest.jobs.outbox import announce
 from ingest.refusal import Refusal
 from ingest.rows import insert_rows, parts_of
 from ingest.text.content import Content
-from ingest.text.pages import MAX_BODY, Page, kind_of, read_page
+from ingest.text.pages import BYTES_READ, MAX_BODY, Page, kind_of, read_page
 
 if TYPE_CHECKING:
     from ingest.archive.analysing import Analysis
@@ -41,11 +43,21 @@ def material_of(url: str, content_type: str, decoded: Iterator[bytes]) -> Materi
     if not host_of(url) or url.endswith("/robots.txt"):
         return None
     start = first_bytes(decoded, SNIFFED)
-    if not start or not kind_of(content_type, url, start[:SNIFFED]):
+    if not start or not (kind := kind_of(content_type, url, start[:SNIFFED])):
         return None
-    body = (start + first_bytes(decoded, MAX_BODY - len(start)))[:MAX_BODY]
-    identity = f"{normal_url(url)}\n{hashlib.sha256(body).hexdigest()}"
+    body, digest = _start_and_digest(chain([start], decoded), BYTES_READ.get(kind, MAX_BODY))
+    identity = f"{normal_url(url)}\n{digest}"
     return Material(hashlib.sha256(identity.encode()).hexdigest()[:32], url, content_type, body)
+
+
+def _start_and_digest(chunks: Iterator[bytes], size: int) -> tuple[bytes, str]:
+    """The first `size` bytes, and the SHA-256 of the first `MAX_BODY`."""
+    start, digest, left = io.BytesIO(), hashlib.sha256(), MAX_BODY
+    while left > 0 and (chunk := next(chunks, None)) is not None:
+        start.write(chunk[: size - start.tell()])
+        digest.update(chunk[:left])
+        left -= len(chunk)
+    return start.getvalue(), digest.hexdigest()
 
 
 def stored_material(capture: Capture) -> Material | None:

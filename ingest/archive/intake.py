@@ -1,8 +1,9 @@
 """The one door into the archive, for crawls, snapshots and harvests alike."""
 
+import gc
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -67,6 +68,17 @@ class Outcome:
         self.errors.append({"file": storage.readable_name(path), "offset": offset, "message": message})
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    before = gc.get_threshold()
+    gc.set_threshold(pool.OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+
+
+@_collecting_seldom()
 def ingest_paths(
     paths: Iterable[Path | str], intake: Intake, report: Callable[[int, int], None] = lambda done, total: None
 ) -> Outcome:

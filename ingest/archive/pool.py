@@ -1,6 +1,7 @@
 """Processes for native parsers, so that a page which hangs or crashes one costs only that page."""
 
 import atexit
+import gc
 import multiprocessing
 import os
 import resource
@@ -21,6 +22,8 @@ T = TypeVar("T")
 
 SECONDS_FOR_A_PAGE = 60
 MAX_MEMORY = 4 << 30
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""A batch makes many objects and few cycles. After every 700, as by default, the collector would search in vain."""
 
 _pools: dict[int, ProcessPool] = {}
 _making = threading.Lock()
@@ -44,7 +47,7 @@ def submit(workers: int, seconds: float, function: Callable[P, T], *args: P.args
         if workers not in _pools or not _pools[workers].active:
             context: Any = multiprocessing.get_context("spawn")
             _pools[workers] = ProcessPool(workers, initializer=_prepare_worker, context=context)
-        future: Future[T] = _pools[workers].schedule(function, list(args), kwargs, timeout=seconds)
+        future: Future[T] = _pools[workers].schedule(_work, [function, *args], kwargs, timeout=seconds)
     return future
 
 
@@ -71,10 +74,18 @@ def _prepare_worker() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     django.setup()
     if settings.HRAMBA_ANALYSER == "lemmagen":  # classla's models reserve far more than they use.
         hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY if hard < 0 else min(MAX_MEMORY, hard), hard))
+
+
+def _work(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    try:
+        return function(*args, **kwargs)
+    finally:
+        gc.collect(0)  # One cycle can hold a whole file.
 
 
 def _end_with_parent() -> None:

@@ -114,6 +114,7 @@ def domain_keys(host: str) -> tuple[str, ...]:
     return f"{name})", f"{name},", f"{name}:"
 
 
+@lru_cache(maxsize=512)
 def _split(url: str) -> tuple[str, str, str, str] | None:
     """Scheme, authority, path and query of a web address, the first two in their normal form."""
     try:

@@ -17,7 +17,8 @@ from ingest.metadata.mappings import Mapping
 from ingest.metadata.statements import Statement
 from ingest.text.content import Content
 from ingest.text.decoding import decode
-from ingest.text.html import MAX_HTML, parse
+from ingest.text.extracted import MAX_HTML
+from ingest.text.html import parse
 from ingest.text.pages import Page
 
 

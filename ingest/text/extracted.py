@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+MAX_HTML = 10 * 1024 * 1024
 MAX_TEXT = 1_000_000
 """Characters of main text that are kept, and as many of the rest: about 500 printed pages."""
 MAX_TITLE = 1000

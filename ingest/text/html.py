@@ -6,11 +6,11 @@ from html import unescape
 from django.utils.translation import gettext as _
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
+from stringzilla import contains, count
 
 from ingest.refusal import Refusal
 from ingest.text.extracted import MAX_TITLE, Extracted
 
-MAX_HTML = 10 * 1024 * 1024
 MAX_DEPTH = 4000
 MAX_MARKED = 2000
 LONGEST_NOTICE = 600
@@ -18,9 +18,10 @@ LONGEST_NOTICE = 600
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9-]*)")
 # Links are found in the source, past comments and scripts: a Python object for each costs more than the whole parse.
 _LINK = re.compile(
-    r"<(?:!--(?:[^-]++|-(?!->))*+|(?i:script)(?:[^<]++|<(?!/(?i:script)))*+"
-    r"|(?:[aA]|area|AREA|frame|FRAME)\s(?:[^<>]*?[\s\"'])??(?i:href|src)\s*+=\s*+"
-    r"""("[^"<]*+"|'[^'<]*+'|[^\s<>]++))"""
+    r"<(?:!--(?:[^-]++|-(?!->))*+|[sS](?i:cript)(?:[^<]++|<(?!/(?i:script)))*+"
+    r"|[aAfF](?:(?<=[aA])(?i:rea)?|(?<=[fF])(?i:rame))\s(?:[^<>]*?[\s\"'])??(?i:href|src)\s*+=\s*+"
+    r"""("[^"]*+"|'[^'<]*+'|[^\s<>]++))""",
+    re.ASCII,
 )
 _ENTITY = re.compile(r"&#?\w{1,8};")
 _NEVER_NESTED = frozenset({
@@ -39,7 +40,7 @@ _COOKIE_NOTICE = re.compile(
 
 def parse(html: str) -> HTMLTree:
     # The parser's time grows with the square of the depth.
-    if len(html) > 3 * MAX_DEPTH and html.count("<") > MAX_DEPTH and _too_deep(html):
+    if count(html, "<") - count(html, "</") > MAX_DEPTH and _too_deep(html):
         raise Refusal(_("The page's elements are nested more than %(limit)d deep.") % {"limit": MAX_DEPTH})
     return HTMLTree.parse(html)
 
@@ -71,7 +72,7 @@ def read_html(html: str, tree: HTMLTree) -> Extracted:
         (element.tag not in ("b", "strong"), element)
         for element in document.query_selector_all("h1,h2,h3,b,strong")[:MAX_MARKED]
     ]
-    base = document.query_selector("base[href]") if "<base" in html or "<BASE" in html else None
+    base = document.query_selector("base[href]") if contains(html, "<base") or contains(html, "<BASE") else None
     title = (tree.title or "").strip()
     if not title and (heading := document.query_selector("h1")) is not None:
         title = heading.text or ""
@@ -88,7 +89,7 @@ def read_html(html: str, tree: HTMLTree) -> Extracted:
 
 
 def _href(written: str) -> str:
-    href = written.strip("\"'")
+    href = written.strip("\"'").replace("\0", "\ufffd")
     # In an attribute, `&copy=1` is a parameter and not the sign.
     return _ENTITY.sub(lambda entity: unescape(entity[0]), href) if "&" in href else href
 

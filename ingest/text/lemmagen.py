@@ -16,7 +16,7 @@ SIMPLEMMA_LANGUAGES = frozenset({"tr", "fi"})
 SAME_RULES = {"bs": "hr"}
 SAME_FUNCTION_WORDS = {"bs": "hr", "sr": "hr"}
 REMEMBERED = 150_000
-"""How many pieces of text keep their analysis, over all languages: about 40 MB."""
+"""How many words keep their analysis, over all languages: about 40 MB."""
 
 CORRECTIONS = {
     "sl": {
@@ -36,11 +36,10 @@ _SERBIAN_LATIN = str.maketrans(
     dict(zip("абвгдђежзијклмнопрстћуфхцчш", "abvgdđežzijklmnoprstćufhcčš", strict=True), љ="lj", њ="nj", џ="dž")
 )
 
-# Nearly every piece is one such word, and this finds it several times faster than the rules for all scripts.
-_LATIN_WORD = re.compile(rf"[(»]?([0-9A-Za-zÀ-ÖØ-öø-ž]{{1,{words.MAX_WORD}}})[.,:;)«!?]*")
 _DIGIT = re.compile(r"\d")
 
-Analysed = tuple[str, str, bytes]
+Analysed = tuple[str, str, str]
+"""Forms, lemmas and flags."""
 
 
 def analyse(texts: Sequence[str], language: str) -> list[Passage]:
@@ -80,40 +79,47 @@ class _Lexicon(dict[str, Analysed | None]):
 
     def __init__(self, language: str) -> None:
         self.language = language
+        self._word = cache(partial(_word, language))
 
     def __missing__(self, piece: str) -> Analysed | None:
         analysed = self._analyse(piece)
         if len(piece) <= words.MAX_WORD:
             self[piece] = analysed
-            _Lexicon.remembered += 1
-            if _Lexicon.remembered > REMEMBERED:
-                _Lexicon.remembered = 0
-                _lexicon.cache_clear()
-                self.clear()
+        _Lexicon.remembered += len(analysed[2]) if analysed else 1
+        if _Lexicon.remembered > REMEMBERED:
+            _Lexicon.remembered = 0
+            _lexicon.cache_clear()
+            self.clear()
+            self._word.cache_clear()
         return analysed
 
     def _analyse(self, piece: str) -> Analysed | None:
-        if latin := _LATIN_WORD.fullmatch(piece):
-            return self._word(words.lower(latin[1], self.language))
-        found = [self._word(words.lower(word, self.language)) for word in words.split(piece)]
-        return _joined(found) if found else None
-
-    def _word(self, form: str) -> Analysed:
-        lemma = lemma_of(form, self.language)
-        return form, lemma, b"\1" if is_content(form, lemma, self.language) else b"\0"
+        found = words.split(piece)
+        if len(found) == 1:
+            return self._word(words.lower(found[0], self.language))
+        return _joined([self._word(words.lower(word, self.language)) for word in found]) if found else None
 
 
 _lexicon = cache(_Lexicon)
 
 
+def _word(language: str, form: str) -> Analysed:
+    lemma = lemma_of(form, language)
+    return form, form if lemma == form else lemma, "\1" if is_content(form, lemma, language) else "\0"
+
+
 def _passage(text: str, lexicon: _Lexicon) -> Passage:
-    analysed = list(filter(None, map(lexicon.__getitem__, text.split())))
-    return Passage(text, *_joined(analysed)) if analysed else Passage(text)
+    forms, lemmas, flags = _joined(list(filter(None, map(lexicon.__getitem__, text.split()))))
+    return Passage(text, forms, lemmas, flags.encode())
 
 
 def _joined(analysed: list[Analysed]) -> Analysed:
-    forms, lemmas, flags = zip(*analysed, strict=True)
-    return " ".join(forms), " ".join(lemmas), b"".join(flags)
+    # `zip(*analysed)` would make an iterator for every word.
+    return (
+        " ".join([one[0] for one in analysed]),
+        " ".join([one[1] for one in analysed]),
+        "".join([one[2] for one in analysed]),
+    )
 
 
 @cache

@@ -10,11 +10,13 @@ from django.utils.translation import gettext as _
 
 from ingest.refusal import Refusal
 from ingest.text.content import Content
-from ingest.text.extracted import MAX_HIGHLIGHTS, MAX_LINKS, MAX_TEXT, MAX_TITLE, Extracted
+from ingest.text.extracted import MAX_HIGHLIGHTS, MAX_HTML, MAX_LINKS, MAX_TEXT, MAX_TITLE, Extracted
 from ingest.text.words import clean
 
 MAX_BODY = 64 * 1024 * 1024
 """No more of a payload is worth passing. A PDF or office file that is cut here cannot be read."""
+BYTES_READ = {"html": MAX_HTML, "text": 4 * MAX_TEXT}
+"""Of these kinds, less is read."""
 HEAD = 1024
 """How many of a payload's first bytes `kind_of` looks at."""
 LONGEST_LINE_AS_TITLE = 150
@@ -89,9 +91,9 @@ def read_page(body: bytes, *, url: str, content_type: str, language: str, conten
     html, tree = "", None
     if kind == "html":
         from ingest.text.decoding import decode
-        from ingest.text.html import MAX_HTML, parse, read_html
+        from ingest.text.html import parse, read_html
 
-        html = decode(body[:MAX_HTML], content_type)[0]
+        html = decode(body[: BYTES_READ[kind]], content_type)[0]
         tree = parse(html)
         extracted = Extracted("") if content else read_html(html, tree)
     elif kind:
@@ -131,7 +133,7 @@ def _read_file(kind: str, body: bytes, content_type: str) -> Extracted:
     if kind == "text":
         from ingest.text.decoding import decode
 
-        extracted = Extracted(main=decode(body[: 4 * MAX_TEXT], content_type)[0])
+        extracted = Extracted(main=decode(body[: BYTES_READ[kind]], content_type)[0])
     elif len(body) >= MAX_BODY:
         raise Refusal(_("Text is not read from a file of %(limit)d MiB or more.") % {"limit": MAX_BODY // 2**20})
     elif kind == "pdf":

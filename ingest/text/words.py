@@ -15,6 +15,9 @@ _RUN = regex.compile(
     rf"([{_UNSPACED}&&[\p{{L}}\p{{M}}]]+)|[[\p{{L}}\p{{N}}]--{_UNSPACED}][[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]*",
     regex.VERSION1,
 )
+# Most text is in Latin letters and common signs, where a far quicker rule finds the same words.
+_BEYOND_LATIN = re.compile("[^\x00-\u024f\u2010-\u2027€]")
+_LATIN_RUN = re.compile(rf"(?<![^\W_])[^\W_]{{1,{MAX_WORD}}}+(?![^\W_])")
 _UNWANTED = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\xa0\xad\u2000-\u200b\u200e\u200f\u2028-\u202f\u2060\ud800-\udfff\ufb00-\ufb06"
     "\ufeff\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff66-\uff9f\ufffe\uffff]"
@@ -48,7 +51,9 @@ def spans(text: str) -> Iterator[tuple[int, int]]:
 
 def split(text: str) -> list[str]:
     """The words of clean text, as written."""
-    return [text[start:end] for start, end in spans(text)]
+    if _BEYOND_LATIN.search(text):
+        return [text[start:end] for start, end in spans(text)]
+    return _LATIN_RUN.findall(text)
 
 
 def lower(text: str, language: str) -> str:

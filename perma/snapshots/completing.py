@@ -7,7 +7,8 @@ from contextlib import suppress
 from ingest.archive.urls import normal_url
 from ingest.refusal import Refusal
 from ingest.text.decoding import decode
-from ingest.text.html import MAX_HTML, parse
+from ingest.text.extracted import MAX_HTML
+from ingest.text.html import parse
 from ingest.web.exchanges import Exchange, Request
 from ingest.web.fetching import MAX_REDIRECTS, decoded_body
 from perma.replay.references import Rewriter, Use

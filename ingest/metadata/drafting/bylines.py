@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from stringzilla import contains
+
 from ingest.metadata.dates import find_dates
 from ingest.metadata.drafting.declared import Tags
 from ingest.metadata.drafting.given_names import GIVEN_NAMES
@@ -38,7 +40,7 @@ ELSEWHERE = re.compile(
 )
 SPOKEN = re.compile(rf"(?:^|[|•·–,/-] |\d )(?:{BY})(?:(?<=[:：])|[\s:])\s*", re.IGNORECASE | re.MULTILINE)
 SHORT_LINE = re.compile(
-    r"\n(?=[^\n]*?(?:[bB]y|BY|[vV]on|VON|[pP][ao]r|oor|:|iše|rzez| d[aei] | a[vf] ))[^\n]{2,150}(?=\n)"
+    r"\n(?=[^\n]{2,150}+\n)(?=[^\n]*?(?:[bB]y|BY|[vV]on|VON|[pP][ao]r|oor|:|iše|rzez| d[aei] | a[vf] ))[^\n]++"
 )
 MORE = re.compile(r"\s*(?:,|and|und|&|et|in|y|e)\s*\n([^\n]{3,50})\n")
 SIGNED = re.compile(
@@ -194,7 +196,7 @@ def _beside_dateline(visible: Visible, language: str) -> Iterator[Credit]:
 
 def owner_credits(html: str, window: str, site: SiteNames, language: str) -> Iterator[Credit]:
     """An author in the data for the page's scripts, or the person whose own site this is."""
-    if scripted := IN_SCRIPT.search(html):
+    if contains(html, "uthor") and (scripted := IN_SCRIPT.search(html)):
         yield Credit(1.5, list(filter(is_personal, names_in(scripted[1], language))), Source.META)
     for given, family in pairwise(re.findall(r"\w+", window)):
         if given.lower() in GIVEN_NAMES and squashed(given + family) in site.labels:

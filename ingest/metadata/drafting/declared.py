@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from stringzilla import contains
+
 from ingest.metadata import markup
 from ingest.metadata.mappings import DEFAULT_MAPPINGS, Mapping, Vocabulary
 from ingest.metadata.markup import Item, Node, Tree
@@ -172,11 +174,11 @@ def _own(works: Sequence[Item], headline: Node | None) -> Sequence[Item]:
 def things_in_body(tree: Tree, html: str, headline: Node | None) -> Things:
     """Each reader runs only when the page has its markup."""
     things: Things = []
-    if "itemprop" in html:
+    if contains(html, "itemprop"):
         things += [(Source.MICRODATA, item) for item in main_things(markup.microdata_items(tree), headline)]
-    if "typeof=" in html:
+    if contains(html, "typeof="):
         things += [(Source.RDFA, item) for item in main_things(markup.rdfa_items(tree), headline)]
-    if "hentry" in html or "h-entry" in html:
+    if contains(html, "hentry") or contains(html, "h-entry"):
         entry = markup.microformat_entry(tree, lambda node: bool(headline and node.contains(headline)))
         things += [(Source.MICROFORMATS, entry)] if entry else []
     return things

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from html import unescape
 
+from stringzilla import contains
+
 from ingest.metadata.markup import Node
 from ingest.text.pages import Page
 
@@ -15,7 +17,7 @@ UNSHOWN = re.compile(
     r"<(?:(script|style|svg|select|noscript|template|textarea|nav|figcaption)\b(?:[^<]++|<(?!/\1>))*+|!--.*?--)", re.S
 )
 TIME = re.compile(r"""<time\b[^<>]*?\bdatetime=["']([^"'<>]{8,40})["'][^<>]*>""")
-TAGS = re.compile(r"<[^<>]*+>(?:\s*+<[^<>]*+>)*+\s*+")
+TAGS = re.compile(r"<(?! )[^>]*+>?\s*+(?:<(?! )[^>]*+>?\s*+)*+")
 PARAGRAPH = re.compile(r"\n[^\n]{150}")
 COMMENTS = re.compile(r""" id=["']?(?:comments|respond|disqus_thread|komentarji|kommentare)["'>]""")
 
@@ -69,4 +71,4 @@ def _lines(html: str) -> str:
 
 def present(selectors: dict[str, str], html: str) -> str:
     """A selector list of those whose telltale string is in the page: each one costs a test of every element."""
-    return ",".join(selector for telltale, selector in selectors.items() if telltale in html)
+    return ",".join(selector for telltale, selector in selectors.items() if contains(html, telltale))

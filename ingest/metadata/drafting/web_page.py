@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from stringzilla import contains
+
 from ingest.metadata import markup
 from ingest.metadata.drafting import bylines, datelines, elements
 from ingest.metadata.drafting.declared import declared, main_things, name_of, things_in_body
@@ -32,7 +34,7 @@ class WebPage:
         agrees = self.stated_language[:2].lower() == page.content.language
         self.language = self.stated_language if agrees else page.content.language
 
-        items = markup.json_ld_items(tree) if "ld+json" in page.html else []
+        items = markup.json_ld_items(tree) if contains(page.html, "ld+json") else []
         self.things = [(Source.JSON_LD, item) for item in main_things(items)]
         self.site = SiteNames.of(self.url, tags, items)
         titles = [plain(title) for name in TITLE_TAGS for title in tags.get(name, ())[:1]]
@@ -79,7 +81,7 @@ class WebPage:
         yield from elements.language(languages, self.page.content)
         for element in (Element.SOURCE, Element.RELATION, Element.COVERAGE, Element.RIGHTS):
             yield from elements.of_best_source(found[element])
-        if "license" in self.page.html and (
+        if contains(self.page.html, "license") and (
             link := self.page.tree.document.query_selector("[rel~=license][href^=http]")
         ):
             yield Statement(Element.RIGHTS, tidy(link.getattr("href"))[:500], Source.MICROFORMATS, scheme="URI")

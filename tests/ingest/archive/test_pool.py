@@ -7,8 +7,10 @@ import time
 import pytest
 
 from ingest.archive import analysing, pool
+from ingest.archive.documents import material_of
 from ingest.archive.models import Capture, Document
 from ingest.jobs.running import run_now
+from ingest.text.extracted import MAX_HTML
 from tests import warcs
 
 real_analyse_all = analysing.analyse_all
@@ -28,6 +30,14 @@ def test_the_other_pages_of_the_batch_go_in(archive, monkeypatch):
     (error,) = archive.add_records(*records).errors
     assert "https://x.si/crash" in error["message"] and "crashed the parser" in error["message"]
     assert Capture.objects.count() == 3 and archive.search("stran").total == 2
+
+
+def test_a_worker_gets_only_what_it_reads_of_a_huge_page_yet_its_end_tells_versions_apart():
+    first, second = (
+        material_of("https://x.si/", "text/html", iter([b"<p>", b"a" * MAX_HTML, end])) for end in (b"1", b"2")
+    )
+    assert first.body == second.body and len(first.body) == MAX_HTML
+    assert first.document_id != second.document_id
 
 
 def test_work_that_hangs_or_takes_all_memory_is_ended():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from benchmarks.lemmas import score
 from ingest.refusal import Refusal
-from ingest.text.analysis import analyse, analyse_all, fold, guess_lemma, lower, split
+from ingest.text.analysis import analyse, analyse_all, fold, guess_lemma, lower, spans, split
 from ingest.text.languages import detect, typed_language
 from tests.needs import shared_data
 
@@ -89,6 +89,12 @@ def test_forms_lemmas_and_flags_stay_in_step_with_the_text(text, language):
     [passage] = analyse_all([text], language)
     assert passage.forms.split() == [lower(word, language) for word in split(passage.text)]
     assert len(passage.forms.split()) == len(passage.lemmas.split()) == len(passage.flags)
+
+
+def test_words_are_where_snippets_look_for_them():
+    for sign in map(chr, range(0x2100)):
+        text = f"{sign} a{sign}b {'c' * 64}{sign}"
+        assert split(text) == [text[start:end] for start, end in spans(text)]
 
 
 def test_lemmas_and_content_words_agree_with_the_treebank():

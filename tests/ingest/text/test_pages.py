@@ -3,7 +3,7 @@ import subprocess
 import zipfile
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ingest.refusal import Refusal
@@ -156,6 +156,7 @@ def test_a_long_page_of_unclosed_tags_is_read():
 
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(MARKUP) | st.text(max_size=3)))
+@example(["<a href=a\0b>"])
 def test_any_markup_gives_content_that_can_be_stored(pieces):
     content = Content.unpack(read("".join(pieces)).content.pack())
     assert "\0" not in content.title.text + content.main.text + content.rest.text + "".join(content.links)
