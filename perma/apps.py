@@ -7,8 +7,8 @@ class PermaApp(WorkingApp):
     default = True
     name = "perma"
     jobs = (
-        JobKind("snapshot", "perma.snapshots.orders.run", interactive=True),
-        JobKind("batch-snapshot", "perma.snapshots.orders.run"),
-        JobKind("reconcile", "perma.settling.run", every=timedelta(hours=6), at_start=True),
+        JobKind("snapshot", "perma.snapshots.orders.snapshot_job", interactive=True),
+        JobKind("batch-snapshot", "perma.snapshots.orders.snapshot_job"),
+        JobKind("reconcile", "perma.settling.reconcile_job", every=timedelta(hours=6), at_start=True),
     )
     checks = ("perma.ledger.check",)

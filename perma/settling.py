@@ -67,7 +67,7 @@ def settle_all() -> int:
     return len(codes)
 
 
-def run(job: RunningJob) -> dict[str, int]:
+def reconcile_job(job: RunningJob) -> dict[str, int]:
     return {"links": ledger.reconcile()}
 
 

@@ -76,7 +76,6 @@ def browse(
     answer: Answer,
     *,
     seconds: float,
-    scripts: bool = True,
     meanwhile: Callable[[], None] = lambda: None,
 ) -> T:
     """Give `work` a fresh browser, whose every request `answer` is asked for.
@@ -91,7 +90,7 @@ def browse(
     # A thread, because Django refuses queries beside an event loop; an event loop, because only that can stop
     # waiting for a page whose script never ends.
     with relay(answer) as proxy, ThreadPoolExecutor(1) as thread:
-        running = thread.submit(lambda: asyncio.run(_run(path, proxy, work, seconds, scripts)))
+        running = thread.submit(lambda: asyncio.run(_run(path, proxy, work, seconds)))
         while not wait([running], timeout=0.2).done:
             meanwhile()
     try:
@@ -103,9 +102,7 @@ def browse(
         raise BrowserFailed(_("Chromium failed: %(cause)s") % {"cause": error.message.splitlines()[0]}) from error
 
 
-async def _run(
-    path: str, proxy: str, work: "Callable[[BrowserContext], Awaitable[T]]", seconds: float, scripts: bool
-) -> T:
+async def _run(path: str, proxy: str, work: "Callable[[BrowserContext], Awaitable[T]]", seconds: float) -> T:
     from playwright.async_api import async_playwright
 
     async with async_playwright() as playwright:
@@ -119,7 +116,6 @@ async def _run(
             context = await browser.new_context(
                 proxy={"server": proxy, "bypass": "<-loopback>"},
                 viewport={"width": WIDTH, "height": HEIGHT},
-                java_script_enabled=scripts,
                 service_workers="block",
                 accept_downloads=False,
                 ignore_https_errors=True,

@@ -86,7 +86,7 @@ def order_snapshot(order: Order, *, in_batch: bool = False) -> Link:
     return link
 
 
-def run(job: RunningJob, code: str) -> dict[str, str]:
+def snapshot_job(job: RunningJob, code: str) -> dict[str, str]:
     from perma.snapshots.taking import STEPS, take  # Playwright and the parsers are slow to import.
 
     ledger.catch_up()

@@ -11,7 +11,6 @@ from ingest.metadata.statements import UDC, Element, Source, Statement
 from ingest.spreadsheets import csv_lines
 
 DC = "http://purl.org/dc/elements/1.1/"
-DCTERMS = "http://purl.org/dc/terms/"
 OAI_DC = "http://www.openarchives.org/OAI/2.0/oai_dc/"
 OAI_DC_SCHEMA = "http://www.openarchives.org/OAI/2.0/oai_dc.xsd"
 XSI = "http://www.w3.org/2001/XMLSchema-instance"

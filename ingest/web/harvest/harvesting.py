@@ -74,7 +74,7 @@ def job_arguments(harvest: Harvest, reach: Reach) -> dict[str, Any]:
     return {"harvest_id": harvest.id, **asdict(reach)}
 
 
-def run_harvest(
+def harvest_job(
     job: RunningJob, harvest_id: int, depth: int, pages: int, hosts: int, delay: float, by: str = ""
 ) -> dict[str, object]:
     with lock(f"harvest-{harvest_id}"):
