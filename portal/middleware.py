@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponsePermanentRedirect
+from django.urls import is_valid_path
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext as _
 
@@ -30,8 +31,8 @@ class PortalMiddleware:
         address = request.META.get("REMOTE_ADDR", "")
         vars(request)["policy"] = SimpleLazyObject(lambda: Policy.load(viewer_for(request.user, address)))
         response = self._refusal(request) or self.get_response(request)
-        if response.status_code == 404 and request.resolver_match is None and request.path.startswith(API_PREFIXES):
-            response = refuse(request, _("There is no such page."), 404)
+        if response.status_code == 404 and request.resolver_match is None:
+            response = _for_unknown_address(request) or response
         response.setdefault("Content-Security-Policy", content_security_policy())
         # What a page shows depends on who asks and from where, and a new rule must take effect at once.
         response.setdefault("Cache-Control", "private, no-cache")
@@ -56,3 +57,10 @@ class PortalMiddleware:
         # A browser never adds this header by itself, so the request cannot be a forged one.
         vars(request).update(user=user, by_api_key=True, _dont_enforce_csrf_checks=True)
         return None
+
+
+def _for_unknown_address(request: HttpRequest) -> HttpResponse | None:
+    if request.path.endswith("/") and is_valid_path(request.path_info[:-1]):
+        path, mark, query = request.get_full_path().partition("?")
+        return HttpResponsePermanentRedirect(f"{path[:-1]}{mark}{query}", preserve_request=True)
+    return refuse(request, _("There is no such page."), 404) if request.path.startswith(API_PREFIXES) else None

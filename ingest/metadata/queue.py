@@ -89,5 +89,8 @@ def resource_at(address: str, policy: Policy, *, whole_site: bool) -> str:
     url = typed_url(address)
     key = site_at(url).resource_id if whole_site else resource_id(url)
     if not held_resources(policy).filter(id=key).exists():
-        raise Refusal(_("The archive has no page at %(url)s.") % {"url": url[:200]})
+        message = _("The archive has no page at %(url)s.") % {"url": url[:200]}
+        if not whole_site and policy.documents().filter(site=site_of(url)).exists():
+            message += " " + _("It has other pages of that site, which can be added as a whole site.")
+        raise Refusal(message)
     return key

@@ -32,6 +32,7 @@ from portal.permissions import Request
 from portal.rates import Rate, client_of
 from portal.replay.addresses import timeline_path
 from portal.replay.frames import framing, frozen_frame
+from portal.templatetags.portal import language_name
 
 CITING = Rate("citing", 300, timedelta(hours=1))
 PICTURES = {"screenshot.png": SCREENSHOT, "print.pdf": PRINT}
@@ -114,6 +115,7 @@ def _about(request: Request, opened: Opened) -> dict[str, Any]:
         element.label: [one.value for one in opened.record if one.element is element][:MAX_VALUES_SHOWN]
         for element in SHOWN_ELEMENTS
     }
+    record[Element.LANGUAGE.label] = list(map(language_name, record[Element.LANGUAGE.label]))
     return {
         "link": opened.link,
         "capture": opened.page,

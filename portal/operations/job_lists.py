@@ -9,6 +9,7 @@ from django.urls import reverse
 from ingest.archive.access import Role, role_of
 from ingest.jobs.kinds import job_kinds
 from ingest.jobs.models import Job
+from portal.operations.wording import JOB_TITLES
 
 
 def jobs_for(user: User) -> QuerySet[Job]:
@@ -34,6 +35,8 @@ def outcome_path(job: Job) -> str:
     return reverse(route) if route else ""
 
 
-def subject_of(job: Job) -> str:
-    """The files of an ingest. Other jobs' arguments are for machines."""
-    return ", ".join(Path(path).name for path in job.arguments.get("paths", [])[:3])
+def title_of(job: Job) -> str:
+    """With the files of an ingest. Other jobs' arguments are for machines."""
+    files = ", ".join(Path(path).name for path in job.arguments.get("paths", [])[:3])
+    title = JOB_TITLES.get(job.kind, job.kind)
+    return f"{title}: {files}" if files else str(title)

@@ -17,9 +17,10 @@ from portal import charts
 from portal.operations import figures, watching
 from portal.operations.forms import FolderForm, UploadForm
 from portal.operations.health import VITAL, run_checks
-from portal.operations.job_lists import jobs_for, outcome_path, subject_of, without_routine
+from portal.operations.job_lists import jobs_for, outcome_path, title_of, without_routine
 from portal.operations.models import WatchedFolder
 from portal.operations.uploads import take_upload
+from portal.operations.wording import FOLLOWER_TITLES
 from portal.paging import page_of
 from portal.permissions import SignedInRequest, requires
 
@@ -44,7 +45,7 @@ def dashboard(request: SignedInRequest) -> HttpResponse:
     context = {
         "held": held,
         "types": charts.bars(_("Captures by type"), types),
-        "lags": figures.lags(),
+        "lags": [(FOLLOWER_TITLES[lag.follower], lag) for lag in figures.lags()],
         "jobs": figures.jobs_by_state(),
         "checks": run_checks(VITAL),
     }
@@ -94,7 +95,7 @@ def jobs(request: SignedInRequest) -> HttpResponse:
     page = page_of(request, rows.filter(state=state) if state in Job.State.values else rows)
     context = {
         "page": page,
-        "rows": [(job, subject_of(job)) for job in page],
+        "rows": [(job, title_of(job)) for job in page],
         "states": Job.State.choices,
         "state": state,
     }
@@ -107,7 +108,7 @@ def job(request: SignedInRequest, id: UUID) -> HttpResponse:
     result = found.result if isinstance(found.result, dict) else {}
     context = {
         "job": found,
-        "subject": subject_of(found),
+        "title": title_of(found),
         "counts": [(label, result[name]) for name, label in COUNTS.items() if type(result.get(name)) is int],
         "errors": result.get("errors", [])[:ERRORS_SHOWN],
         "outcome": outcome_path(found),

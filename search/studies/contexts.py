@@ -55,7 +55,7 @@ def contexts_of(corpus: Corpus, scope: str, word: str, limit: int = PAGES) -> Co
     plan = plan_for(term("text", word), corpus.policy)
     known = {lemma for one in plan.words for lemma in one.lemmas} if plan else set()
     lemmas = {word} if word in known or not known else known
-    found = corpus.scope(narrowed(scope, term("text", word)), limit)
+    found = corpus.scope(narrowed(corpus.query_for(scope), term("text", word)), limit)
     lines: list[Line] = []
     forms: Counter[str] = Counter()
     for text in corpus.texts(found.ids):

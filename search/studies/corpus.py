@@ -1,13 +1,16 @@
 """The main texts that a study reads: each URL once, and only what the viewer may read."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from ingest.archive.access import Policy
 from ingest.archive.models import Document
+from ingest.archive.urls import site_of, typed_url
 from ingest.progress import Report
 from ingest.refusal import Refusal
 from ingest.rows import parts_of
@@ -16,6 +19,7 @@ from search.scopes import documents_in, size_of
 
 MAX_PAGES = 20_000
 BATCH = 100
+BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +55,17 @@ class Corpus:
     done: int = 0
     planned: int = 0
 
+    def query_for(self, scope: str) -> str:
+        """An archived host typed alone means its site, where a search would find only its front page."""
+        if BARE_HOST.fullmatch(scope.strip()):
+            with suppress(Refusal):
+                site = site_of(typed_url(scope))
+                if self.policy.documents(readable=True).filter(Q(site=site) | Q(site__endswith=f".{site}")).exists():
+                    return f"site:{site}"
+        return scope
+
     def scope(self, query: str, limit: int = MAX_PAGES) -> Scope:
+        query = self.query_for(query)
         ids = documents_in(query, self.policy, limit, sample=True)
         self.planned += len(ids)
         return Scope(ids, max(size_of(query, self.policy).pages, limit) if len(ids) == limit else len(ids))

@@ -54,6 +54,7 @@ def trends_of(corpus: Corpus, scope: str, words: Sequence[str], by: str = Step.Y
     if not 1 <= len(words) <= MAX_WORDS:
         raise Refusal(_("Give from one to %(limit)d words, with commas between them.") % {"limit": MAX_WORDS})
     corpus.planned += len(words)
+    scope = corpus.query_for(scope)
     whole = timeline_of(scope, corpus.policy, by_month=by == Step.MONTH)
     trends = []
     for word in words:

@@ -94,3 +94,8 @@ def test_any_values_are_drawn_inside_the_chart_in_slovene_too(values):
         places = [value for node in ElementTree.fromstring(chart).iter() for value in node.attrib.values()]
         assert all(-0.01 <= float(place[:-1]) <= 100.01 for place in places if place.endswith("%"))
         assert all(f"&lt;{number}&gt;</th>" in chart for number in range(len(values)))
+
+
+def test_a_closing_slash_leads_to_the_same_page(client, db):
+    assert client.get("/search/?q=a")["Location"] == "/search?q=a"
+    assert client.get("/nowhere/").status_code == 404

@@ -1,4 +1,5 @@
 import math
+import re
 
 import pytest
 from hypothesis import given
@@ -128,5 +129,20 @@ def test_any_location_is_applied_or_refused(path, format, attributes):
     source = template(statement("dc:title", path, format=format, attributes=attributes), match="x.example/" + path[:1])
     try:
         assert all(value.text for value in apply_template(read_template(source), page).values)
+    except Refusal as refusal:
+        assert str(refusal)
+
+
+WHOLE = template(statement("dc:title", "//h1", attributes='dxl:as="money" minOccurs="1" maxOccurs="2" type="literal"'))
+PARTS = re.findall(r"\w+|\W", WHOLE)
+
+
+@given(
+    st.dictionaries(st.integers(0, len(PARTS) - 1), st.sampled_from([*PIECES, *PARTS, "", "²", "9" * 5000]), max_size=2)
+)
+def test_a_mistyped_template_is_applied_or_refused(mistakes):
+    source = "".join(mistakes.get(place, part) for place, part in enumerate(PARTS))
+    try:
+        assert all(value.text for value in apply_template(read_template(source), page_with("<h1>1 €</h1>")).values)
     except Refusal as refusal:
         assert str(refusal)

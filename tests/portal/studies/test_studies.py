@@ -153,3 +153,9 @@ def test_queries_do_not_grow_with_the_pages(held, archive, client):
     few = list(counts())
     archive.add_records(*(one for at in range(10, 20) for one in pages_on("čebele", f"site{at}.si", 1, at)))
     assert list(counts()) == few
+
+
+@pytest.mark.parametrize("study", ["terms?q=", "contexts?word=cebela&q=", "trends?words=čebela&q="])
+def test_a_host_typed_alone_is_its_whole_site(held, client, study):
+    meant = rows_of(client.get(f"/studies/{study.replace('?', '.csv?')}site:med.si"))
+    assert len(meant) > 1 and rows_of(client.get(f"/studies/{study.replace('?', '.csv?')}www.Med.si")) == meant

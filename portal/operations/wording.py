@@ -1,0 +1,38 @@
+"""What background work is called on pages."""
+
+from django.utils.translation import gettext_lazy as _
+
+JOB_TITLES = {
+    "ingest": _("Taking in archive files"),
+    "recover": _("Finishing interrupted ingests"),
+    "reanalyse": _("Analysing texts again"),
+    "watch": _("Looking into watched folders"),
+    "reindex": _("Rebuilding the search index"),
+    "verify": _("Checking archive files"),
+    "purge": _("Destroying captures"),
+    "convert": _("Making a PDF copy"),
+    "harvest": _("Harvesting domains"),
+    "snapshot": _("Taking a snapshot"),
+    "batch-snapshot": _("Taking a snapshot"),
+    "scheduled-captures": _("Capturing on a schedule"),
+    "reconcile": _("Checking permanent links"),
+    "redraft": _("Applying templates"),
+    "frequencies": _("Counting words"),
+    "listings": _("Updating records for OAI-PMH"),
+    "outside-harvest": _("Updating outside collections"),
+    "outside-daily": _("Updating outside collections"),
+    "udc-train": _("Training the UDC model"),
+    "udc-redraft": _("Suggesting UDC classes"),
+    "udc-propose": _("Suggesting UDC classes"),
+    "study": _("Working out a study"),
+    "forget-studies": _("Clearing old studies"),
+}
+FOLLOWER_TITLES = {
+    "index": _("Updating the search index"),
+    "subjects": _("Drafting subjects"),
+    "templates": _("Applying templates"),
+    "udc": _("Suggesting UDC classes"),
+    "listings": _("Updating records for OAI-PMH"),
+    "rdf": _("Updating the RDF store"),
+    "placeholders": _("Finding parked pages"),
+}
