@@ -14,12 +14,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from django.contrib.auth.hashers import make_password
-from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from ingest.archive.access.viewers import recovered_account
 from ingest.archive.storage import home, written_whole
 from ingest.jobs.health import Check
 from ingest.jobs.locks import lock
@@ -186,14 +185,9 @@ def _apply(entry: dict[str, Any]) -> None:
     revision = Link.objects.filter(code=code).values_list("revision", flat=True).first()
     changes = {name: values[name] for name in FIELDS} | {"revision": entry["revision"], "settled": False}
     if revision is None:
-        author = _account(values["author"]) if values["author"] else None
+        author = recovered_account(values["author"]) if values["author"] else None
         Link.objects.create(code=code, author=author, folder=top_folder(author) if author else None, **changes)
     elif revision < entry["revision"]:
         Link.objects.filter(code=code).update(**changes)
     if entry.get("captures") and not Frozen.objects.filter(link=code).exists():
         Frozen.objects.bulk_create([Frozen(link_id=code, capture_id=one) for one in entry["captures"]])
-
-
-def _account(name: str) -> User:
-    """An author whom the database has lost gets a closed account, which an administrator can open again."""
-    return User.objects.get_or_create(username=name, defaults={"is_active": False, "password": make_password(None)})[0]

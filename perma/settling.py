@@ -11,14 +11,14 @@ from filelock import BaseFileLock
 from ingest.archive.collections import collection_named, publish
 from ingest.archive.deposits import forget_note, write_note
 from ingest.archive.documents import mark_changed
-from ingest.archive.intake import INDEX, Intake, ingest_paths
+from ingest.archive.intake import Intake, ingest_paths
 from ingest.archive.models import ArchiveFile, Capture, Collection, Membership
 from ingest.archive.privacy import set_owner
 from ingest.archive.removal import Removal, remove
 from ingest.archive.storage import stored_path
-from ingest.jobs import outbox
 from ingest.jobs.locks import lock
 from ingest.jobs.models import Job
+from ingest.jobs.outbox import let_search_follow
 from ingest.jobs.running import RunningJob, enqueue
 from ingest.refusal import Refusal, Unavailable
 from perma import ledger
@@ -98,7 +98,7 @@ def _discard(link: Link) -> None:
     its_own = Q(id__in=captures_in(link).values("volume__file")) | Q(path=stored_path(path))
     if files := list(ArchiveFile.objects.filter(its_own)):
         remove(Removal(files))
-        _let_search_follow()
+        let_search_follow(interactive=True)
     path.unlink(missing_ok=True)
 
 
@@ -119,14 +119,7 @@ def _shelve(link: Link) -> None:
         # The note beside the file is what a rebuilt database goes by.
         forget_note(file.sha256)
         write_note(file, [collection], owner.get_username() if owner else None)
-    _let_search_follow()
-
-
-def _let_search_follow() -> None:
-    try:
-        outbox.drain(INDEX, interactive=True)
-    except Unavailable as outage:
-        logger.warning("Search will follow a changed link later. %s", outage)
+    let_search_follow(interactive=True)
 
 
 @transaction.atomic

@@ -14,8 +14,6 @@ from search.entries import entries_of
 from search.indexes import live_index
 from search.models import Form, Index, Language, Missed
 
-LOCK = "follower-index"
-"""The outbox holds it while `follow` runs."""
 FORGOTTEN_AFTER = timedelta(days=7)
 """An index on an engine that nothing has used for so long is no longer told what it misses."""
 

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from ingest.archive.models import Document
 from ingest.jobs.health import Check
-from ingest.jobs.outbox import pending
+from ingest.jobs.outbox import INDEX, pending
 from ingest.refusal import Refusal
 from search.engines import current_engine
 from search.engines.clauses import EVERYTHING
@@ -22,7 +22,7 @@ def check_index(*, thorough: bool = True) -> Check:
             engine.verify(index.name)
     except Refusal as refusal:
         return Check("index", False, str(refusal))
-    waiting = pending("index").count()
+    waiting = pending(INDEX).count()
     if not (entries or waiting) and Document.objects.exists():
         return Check("index", False, _("The search index is empty, but the archive is not. Run “hramba reindex”."))
     detail = _("On %(engine)s. Entries: %(entries)d. Changes that wait: %(waiting)d.")

@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from ingest.jobs.outbox import announce
+from ingest.jobs.outbox import INDEX, announce
 from ingest.refusal import Unavailable
 from ingest.rows import parts_of
 from search.engines.interface import Engine
@@ -32,6 +32,6 @@ def live_index(engine: Engine) -> Index | None:
 def _take_over(index: Index) -> None:
     """Queue what changed while another engine was in use, as between a move and the restart that follows it."""
     missed = dict(index.missed.values_list("id", "document_id"))
-    announce(missed.values(), to=["index"])
+    announce(missed.values(), to=[INDEX])
     for ids in parts_of(missed):
         index.missed.filter(id__in=ids).delete()

@@ -8,13 +8,14 @@ from filelock import Timeout
 
 from ingest.archive.models import Document
 from ingest.jobs.locks import lock
+from ingest.jobs.outbox import INDEX, follower_lock
 from ingest.jobs.running import RunningJob
 from ingest.progress import Report
 from ingest.refusal import Unavailable
 from ingest.rows import ids_in_parts
 from search.engines import current_engine
 from search.engines.interface import Engine
-from search.following import LOCK, new_index, write
+from search.following import new_index, write
 from search.models import Index
 
 BATCH = 1000
@@ -36,7 +37,7 @@ def reindex_job(job: RunningJob) -> dict[str, int]:
 
 
 def _rebuild(engine: Engine, report: Report) -> int:
-    with lock(LOCK):
+    with follower_lock(INDEX):
         for abandoned in Index.objects.filter(live=False):
             if abandoned.engine == engine.address:
                 engine.drop(abandoned.name)
@@ -50,7 +51,7 @@ def _rebuild(engine: Engine, report: Report) -> int:
         report(done, max(done, total))
     while _catch_up(engine, index) == BATCH:
         report(done, max(done, total))
-    with lock(LOCK):
+    with follower_lock(INDEX):
         while _catch_up(engine, index):
             pass
         former = Index.objects.filter(engine=engine.address).exclude(id=index.id)
@@ -59,7 +60,7 @@ def _rebuild(engine: Engine, report: Report) -> int:
             former.update(live=False)
             Index.objects.filter(id=index.id).update(live=True)
     time.sleep(GRACE_SECONDS if names else 0)
-    with lock(LOCK):
+    with follower_lock(INDEX):
         engine.keep_only(index.name, names)
         former.delete()
     return done

@@ -11,12 +11,19 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
+from filelock import BaseFileLock
 
 from ingest.archive import storage
 from ingest.archive.models import ArchiveFile, Collection, Tombstone
+from ingest.jobs.locks import lock
 from ingest.refusal import Refusal
 
 NOTE_VERSION = 1
+
+
+def file_lock(sha256: str) -> BaseFileLock:
+    """Held while a file is ingested, checked or removed. Files share locks, so that there are never many."""
+    return lock(f"file-{sha256[:3]}")
 
 
 def deposit(path: Path, sha256: str, collection: Collection, *, in_place: bool, owner_id: int | None) -> ArchiveFile:

@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -14,7 +14,7 @@ from filelock import Timeout
 from ingest.archive import pool, storage
 from ingest.archive.batches import Batch, Destination, in_batches
 from ingest.archive.collections import DEFAULT_COLLECTION, collection_named
-from ingest.archive.deposits import deposit
+from ingest.archive.deposits import deposit, file_lock
 from ingest.archive.entries import CrawlInfo, Entry, entries_of
 from ingest.archive.models import ArchiveFile, Capture, Volume
 from ingest.archive.revisits import resolve_revisits
@@ -23,12 +23,12 @@ from ingest.archive.streams import Damaged
 from ingest.archive.volumes import check_readable, is_archive, members_of, opened
 from ingest.faults import explanation
 from ingest.jobs import outbox
-from ingest.jobs.locks import lock
+from ingest.jobs.outbox import INDEX
+from ingest.progress import Report
 from ingest.refusal import Refusal, Unavailable
 from ingest.rows import parts_of
 from ingest.text.analysis import require_analyser
 
-INDEX = "index"
 INDEX_AFTER = 499
 MAX_FAULTS_OF_A_FILE = 1000
 MAX_WORKERS = 256
@@ -79,9 +79,7 @@ def _collecting_seldom() -> Iterator[None]:
 
 
 @_collecting_seldom()
-def ingest_paths(
-    paths: Iterable[Path | str], intake: Intake, report: Callable[[int, int], None] = lambda done, total: None
-) -> Outcome:
+def ingest_paths(paths: Iterable[Path | str], intake: Intake, report: Report = lambda done, total: None) -> Outcome:
     """Ingest files and folders. A bad file or record goes into `errors`; the rest is searchable on return."""
     require_analyser()
     run = _Run(intake, report)
@@ -124,7 +122,7 @@ def _cannot_read(error: OSError) -> str:
 
 
 class _Run:
-    def __init__(self, intake: Intake, report: Callable[[int, int], None]) -> None:
+    def __init__(self, intake: Intake, report: Report) -> None:
         if not 0 <= intake.workers <= MAX_WORKERS:
             raise Refusal(_("The number of workers is from 1 to %(limit)d.") % {"limit": MAX_WORKERS})
         self.intake, self.report, self.outcome = intake, report, Outcome()
@@ -139,7 +137,7 @@ class _Run:
             self.outcome.fail(path, _cannot_read(error) if isinstance(error, OSError) else str(error))
         else:
             self.collection = collection_named(self.intake.collection, published=not self.intake.unpublished)
-            with lock(f"file-{sha256[:3]}"):
+            with file_lock(sha256):
                 self._take_locked(path.resolve(), path, sha256)
         self.done += size
         self.report(self.done, self.total)

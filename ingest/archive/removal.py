@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from ingest.archive import deposits, storage
+from ingest.archive.deposits import file_lock
 from ingest.archive.documents import drop_if_uncaptured, mark_changed
 from ingest.archive.log import log
 from ingest.archive.models import ArchiveFile, Capture, Collection, Copy, Document, Membership
@@ -65,7 +66,7 @@ def remove(removal: Removal, *, by: str = "") -> None:
     """It works in short steps. If it is cut off, running it again finishes it."""
     with lock("removal"):
         for file in removal.files:
-            with lock(f"file-{file.sha256[:3]}"):
+            with file_lock(file.sha256):
                 _remove_file(file, by)
         if removal.collection:
             _remove_collection(removal.collection, by)

@@ -9,7 +9,7 @@ from ingest.archive.models import Document
 from ingest.extraction.library import saved_templates, with_heirs
 from ingest.extraction.models import Findings
 from ingest.extraction.patterns import matches, site_ending
-from ingest.jobs.locks import lock
+from ingest.jobs.outbox import follower_lock
 from ingest.jobs.running import RunningJob
 
 BATCH = 25
@@ -30,7 +30,7 @@ def redraft(job: RunningJob, templates: Sequence[str] | None = None) -> dict[str
     for done in range(0, len(ordered), BATCH):
         job.report(done, len(ordered))
         # The follower, or another such job, may hold an older template: each reads it anew under this lock.
-        with lock("follower-templates"):
+        with follower_lock("templates"):
             extract_documents(ordered[done : done + BATCH])
     job.report(len(ordered), len(ordered), _("The pages are redrafted."))
     return {"pages": len(ordered)}

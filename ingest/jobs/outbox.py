@@ -1,5 +1,6 @@
 """The database leads and derived data follows: a change leaves a row, and each follower drains its own rows."""
 
+import logging
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -7,7 +8,7 @@ from django.db import DatabaseError
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
-from filelock import Timeout
+from filelock import BaseFileLock, Timeout
 
 from ingest.jobs.kinds import followers
 from ingest.jobs.locks import lock
@@ -15,6 +16,10 @@ from ingest.jobs.models import Change
 from ingest.refusal import Unavailable
 from ingest.rows import insert_rows
 
+logger = logging.getLogger(__name__)
+
+INDEX = "index"
+"""The follower that makes pages searchable."""
 INTERACTIVE, BULK, FAILED_ONCE = 0, 1, 2
 LAST_IN_LINE = 100
 
@@ -46,12 +51,25 @@ def drain(name: str, *, interactive: bool = False) -> None:
             drain_batch(name, seconds=0.2, interactive=interactive)
 
 
+def let_search_follow(*, interactive: bool = False) -> None:
+    """For work that stands whether or not the engine answers: the index catches up when it is back."""
+    try:
+        drain(INDEX, interactive=interactive)
+    except Unavailable as outage:
+        logger.warning("Search will follow later. %s", outage)
+
+
+def follower_lock(name: str, *, seconds: float = -1) -> BaseFileLock:
+    """It is held while the follower works on a batch."""
+    return lock(f"follower-{name}", seconds=seconds)
+
+
 def drain_batch(name: str, *, seconds: float = -1, interactive: bool = False) -> int:
     """Hand the follower one bounded batch, the urgent rows first, and tell how many rows that was."""
     follower = followers()[name]
     if follower.function is None:
         raise ValueError(f"The follower {name} is drained by a process of its own.")
-    with lock(f"follower-{name}", seconds=seconds):
+    with follower_lock(name, seconds=seconds):
         rows = pending(name).filter(urgency=INTERACTIVE) if interactive else pending(name)
         batch = list(rows.values_list("id", "document_id", "urgency")[: follower.batch])
         # After a failure rows go singly and last, so that one bad document holds up no other.

@@ -1,6 +1,5 @@
 """Replaces the files that purges name with files that lack the purged records."""
 
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,17 +8,17 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
 from ingest.archive import deposits, storage
-from ingest.archive.intake import INDEX, Intake, ingest_paths
+from ingest.archive.intake import Intake, ingest_paths
 from ingest.archive.log import log
 from ingest.archive.models import ArchiveFile
 from ingest.archive.recovery import recover_deposits
 from ingest.archive.removal import Removal, remove
-from ingest.jobs import outbox
 from ingest.jobs.locks import lock
+from ingest.jobs.outbox import let_search_follow
 from ingest.jobs.running import RunningJob
 from ingest.preservation.orders import Order, bury, stored_orders
 from ingest.preservation.pieces import write_without
-from ingest.refusal import Refusal, Unavailable
+from ingest.refusal import Refusal
 from ingest.rows import parts_of
 
 
@@ -40,8 +39,7 @@ def finish_purges() -> list[dict[str, Any]]:
         files = [file for part in parts_of(by_file) for file in ArchiveFile.objects.filter(sha256__in=part)]
         replaced = [_replace(file, by_file[file.sha256]) for file in files]
     if replaced:
-        with suppress(Unavailable):  # The index catches up when it is back.
-            outbox.drain(INDEX, interactive=True)
+        let_search_follow(interactive=True)
     return replaced
 
 

@@ -8,9 +8,9 @@ from django.db.models import QuerySet, Sum
 from django.utils.translation import gettext as _
 
 from ingest.archive import storage
+from ingest.archive.deposits import file_lock
 from ingest.archive.models import ArchiveFile, Capture
 from ingest.archive.volumes import forget_unpacked
-from ingest.jobs.locks import lock
 from ingest.jobs.running import RunningJob
 from ingest.preservation.fixity import files_due
 from ingest.preservation.inspecting import Finding, Inspection, inspect_volume
@@ -30,7 +30,7 @@ def verify_files(files: QuerySet[ArchiveFile], report: Report) -> Iterator[Verif
     done, total = 0, files.aggregate(size=Sum("size"))["size"] or 0
     for file_id, sha256, size in list(files.order_by("id").values_list("id", "sha256", "size")):
         report(done, total)
-        with lock(f"file-{sha256[:3]}"):  # Ingest and removal hold it too.
+        with file_lock(sha256):
             file = ArchiveFile.objects.filter(id=file_id).first()
             verification = _verify(file) if file else None
         if verification:

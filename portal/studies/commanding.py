@@ -23,7 +23,7 @@ class StudyCommand(HrambaCommand, Generic[Result]):
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
-        parser.add_argument("--csv", action="store_true", help="write CSV to standard output")
+        parser.add_argument("--format", type=str.lower, choices=["text", "csv"], default="text")
         return parser
 
     @abstractmethod
@@ -33,8 +33,8 @@ class StudyCommand(HrambaCommand, Generic[Result]):
     def lines(self, result: Result) -> Iterable[str]: ...
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if options["json"] and options["csv"]:
-            raise Refusal("Choose either --json or --csv.")
+        if options["json"] and options["format"] == "csv":
+            raise Refusal("Choose either --json or --format csv.")
         with self.progress("Reading") as report:
             result = self.study(Corpus(Policy.load(), report), options)
         facts = msgspec.to_builtins(result)
@@ -42,7 +42,7 @@ class StudyCommand(HrambaCommand, Generic[Result]):
             self.warn("This rests on an even sample of the pages.")
         if options["json"]:
             self.write_json(facts)
-        elif options["csv"]:
+        elif options["format"] == "csv":
             rows = result.table()
             for line in csv_lines(list(map(str, next(rows))), rows):
                 self.stdout.write(line, ending="")

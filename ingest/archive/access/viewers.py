@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import AnonymousUser, User
 
 
@@ -37,3 +38,8 @@ def role_of(user: User | AnonymousUser) -> Role:
 def viewer_for(user: User | AnonymousUser, address: str = "") -> Viewer:
     role = role_of(user)
     return Viewer(user.pk if role else None, role, address)
+
+
+def recovered_account(name: str) -> User:
+    """One that the database has lost comes back closed: what is private stays so, and an administrator can open it."""
+    return User.objects.get_or_create(username=name, defaults={"is_active": False, "password": make_password(None)})[0]

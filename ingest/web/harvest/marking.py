@@ -7,11 +7,10 @@ from django.db import transaction
 
 from ingest.archive.documents import mark_changed
 from ingest.archive.fields import begins_with
-from ingest.archive.intake import INDEX
 from ingest.archive.models import Document
 from ingest.archive.urls import url_key
-from ingest.jobs import outbox
-from ingest.refusal import Refusal, Unavailable
+from ingest.jobs.outbox import let_search_follow
+from ingest.refusal import Refusal
 from ingest.rows import parts_of
 from ingest.text.content import Content
 from ingest.web.harvest.findings import CAUSES, State
@@ -45,8 +44,7 @@ def mark_parked(harvest: Harvest) -> None:
             Visit.objects.filter(id__in=ids).update(cause="lookalike", detail=str(len(group)))
     parked = Visit.objects.filter(harvest__collection=harvest.collection, cause__in=PARKED).exclude(home="")
     _mark(document_id for visit in parked.select_related("harvest").defer("sketch") for document_id in _pages_of(visit))
-    with suppress(Unavailable):  # The index catches up when it is back.
-        outbox.drain(INDEX)
+    let_search_follow()
 
 
 def _pages_of(visit: Visit) -> Iterable[str]:

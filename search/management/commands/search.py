@@ -22,7 +22,7 @@ class Command(HrambaCommand):
         parser.add_argument("--limit", type=int, help=f"how many hits (default: {DEFAULT_LIMIT}; with --format, all)")
         parser.add_argument("--offset", type=int, default=0, help="how many hits to pass over")
         parser.add_argument("--sort", choices=[sort.value for sort in Sort], default=Sort.RELEVANCE.value)
-        parser.add_argument("--format", choices=["csv", "jsonl"], help="write the hits in this format")
+        parser.add_argument("--format", type=str.lower, choices=["csv", "jsonl"], help="write the hits in this format")
 
     def handle(self, *args: Any, **options: Any) -> None:
         from search.exports import csv_export, jsonl_export

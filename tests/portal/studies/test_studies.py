@@ -52,7 +52,7 @@ def test_page_csv_api_and_command_of_each_study_agree(held, client):
         assert shown.status_code == 200 and expected in shown.text and "<script>alert" not in shown.text, address
         assert client.get(f"/api/v1/studies/{address}").json() == json.loads(command(*arguments, "--json"))
         table = rows_of(client.get(f"/studies/{name}.csv?{query}"))
-        assert table == list(csv.reader(io.StringIO(command(*arguments, "--csv")))) and expected in str(table)
+        assert table == list(csv.reader(io.StringIO(command(*arguments, "--format", "csv")))) and expected in str(table)
         assert expected in command(*arguments)
 
 

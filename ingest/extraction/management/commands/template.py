@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from ingest.commands import HrambaCommand
 from ingest.extraction import library
 from ingest.extraction.profiles import source_in
-from ingest.jobs.outbox import drain
+from ingest.jobs.outbox import let_search_follow
 from ingest.jobs.running import run_now
 from ingest.refusal import Refusal
 
@@ -50,7 +50,7 @@ class Command(HrambaCommand):
     def _redraft(self, names: list[str], as_json: bool) -> None:
         with self.progress(_("Redrafting")) as report:
             pages = run_now("redraft", report=report, templates=names).total
-        drain("index")
+        let_search_follow()
         if as_json:
             self.write_json({"templates": names, "pages": pages})
         else:

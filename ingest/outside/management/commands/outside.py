@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from ingest.archive.urls import site_of
 from ingest.commands import HrambaCommand
-from ingest.jobs.outbox import drain
+from ingest.jobs.outbox import let_search_follow
 from ingest.jobs.running import run_now
 from ingest.outside.origins import oai_origin, path_origin, queue_for_review
 from ingest.refusal import Refusal
@@ -36,7 +36,7 @@ class Command(HrambaCommand):
             origin = path_origin(path, name or path.resolve().name.partition(".")[0], options["base_url"])
         with self.progress("Reading") as report:
             outcome = dict(run_now("outside-harvest", report=report, origin=origin.id).result or {})
-        drain("index")
+        let_search_follow()
         outcome |= {
             "collection": origin.collection.name,
             "queued": queue_for_review(origin.collection) if options["review"] else 0,

@@ -6,10 +6,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from ingest.archive.collections import existing_collection
-from ingest.archive.intake import INDEX
 from ingest.archive.removal import Removal, file_named, remove
 from ingest.commands import HrambaCommand
 from ingest.jobs import outbox
+from ingest.jobs.outbox import INDEX
 from ingest.refusal import Refusal
 from ingest.rows import parts_of
 from perma.links import links_touching

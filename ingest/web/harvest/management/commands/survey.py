@@ -20,7 +20,9 @@ class Command(HrambaCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("collection", metavar="COLLECTION")
-        parser.add_argument("--format", choices=("text", "csv", "gexf"), default="text", help="gexf gives the links")
+        parser.add_argument(
+            "--format", type=str.lower, choices=("text", "csv", "gexf"), default="text", help="gexf gives the links"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         collection, policy = existing_collection(options["collection"]), Policy.load()
