@@ -74,7 +74,12 @@ def requests(installation: Installation) -> list[Row]:
             taken = milliseconds(client, paths)[WARM_UP:]
             measured = f"p95 {p95(taken):.0f} ms, median {statistics.median(taken):.0f}"
             rows.append(
-                (f"{name}, 100,000 documents, by HTTP", measured, f"under {target}", verdict(p95(taken) < target))
+                (
+                    f"{name}, {10 * PAGES:,} documents, by HTTP",
+                    measured,
+                    f"under {target}",
+                    verdict(p95(taken) < target),
+                )
             )
     return rows
 

@@ -1,6 +1,6 @@
-"""A batch of entries: analysed on the pool while the one before it is stored, then stored in one transaction."""
+"""A batch of entries: analysed on the pool while those before it are stored, then stored in one transaction."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -17,6 +17,8 @@ from ingest.rows import insert_rows
 ENTRIES_IN_A_BATCH = 1000
 PAGES_IN_A_BATCH = 200
 BYTES_IN_A_BATCH = 24 << 20
+BATCHES_AHEAD = 3
+"""Work for the pool while a batch is stored and the index is written, which takes as long as analysing several."""
 AS_READ = (
     "id", "url", "method", "time", "record_type", "record_id", "status", "media_type", "redirect", "sha256", "digest",
     "size", "truncated", "offset", "length", "refers_to",
@@ -59,6 +61,7 @@ class Batch:
         materials = {entry.material.document_id: entry.material for entry in self.entries if entry.material}
         known = set(Document.objects.filter(id__in=materials).values_list("id", flat=True))
         new = [material for key, material in materials.items() if key not in known]
+        self.size = sum(len(entry.material.body) for entry in self.entries if entry.material)
         self._analysing = Analysing(new, destination.collection.language, workers)
 
     def store(self) -> Stored:
@@ -121,3 +124,9 @@ class Batch:
         copies = places - {row[:3] for row in here if row[3] == volume_id}
         insert_rows(Copy, ("capture_id", "offset", "length", "volume_id"), [(*place, volume_id) for place in copies])
         insert_rows(Membership, ("capture_id", "collection_id"), [(pk, self.destination.collection.id) for pk in ids])
+
+
+def is_enough_ahead(waiting: Sequence[Batch]) -> bool:
+    """Whether to store the first of the batches that are being analysed, before reading another."""
+    is_large = sum(batch.size for batch in waiting) > 1.5 * BYTES_IN_A_BATCH
+    return len(waiting) > (1 if is_large else BATCHES_AHEAD)

@@ -2,6 +2,7 @@
 
 import gc
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
@@ -12,7 +13,7 @@ from django.utils.translation import gettext as _
 from filelock import Timeout
 
 from ingest.archive import pool, storage
-from ingest.archive.batches import Batch, Destination, in_batches
+from ingest.archive.batches import Batch, Destination, in_batches, is_enough_ahead
 from ingest.archive.collections import DEFAULT_COLLECTION, collection_named
 from ingest.archive.deposits import deposit, file_lock
 from ingest.archive.entries import CrawlInfo, Entry, entries_of
@@ -179,16 +180,17 @@ class _Run:
         unpack_from: list[int | None] = [None]
         for offset in unpack_from:
             volume, _made = file.volumes.get_or_create(member=member, start=start, unpacked_from=offset)
-            previous = None
+            waiting: deque[Batch] = deque()
             try:
                 for entries in in_batches(self._entries(volume, unpack_from)):
                     destination = Destination(volume, self.collection, self.intake.owner, self.intake.interactive)
-                    batch = Batch(entries, destination, self.workers)
-                    self._store(previous)
-                    previous = batch
+                    waiting.append(Batch(entries, destination, self.workers))
+                    while is_enough_ahead(waiting):
+                        self._store(waiting.popleft())
             except Damaged as damage:
                 self._note(volume, [Fault(offset or 0, str(damage))])
-            self._store(previous)
+            while waiting:
+                self._store(waiting.popleft())
 
     def _entries(self, volume: Volume, unpack_from: list[int | None]) -> Iterator[Entry]:
         try:
@@ -208,9 +210,7 @@ class _Run:
             else:
                 self._note(volume, [Fault(whole.offset, _("The file is gzipped as a whole more than once."))])
 
-    def _store(self, batch: Batch | None) -> None:
-        if batch is None:
-            return
+    def _store(self, batch: Batch) -> None:
         stored = batch.store()
         self.outcome.captures += stored.captures
         self.outcome.documents += stored.documents

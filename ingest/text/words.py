@@ -53,11 +53,13 @@ def split(text: str) -> list[str]:
     """The words of clean text, as written."""
     if _BEYOND_LATIN.search(text):
         return [text[start:end] for start, end in spans(text)]
-    return _LATIN_RUN.findall(text)
+    return [text] if len(text) <= MAX_WORD and text.isalnum() else _LATIN_RUN.findall(text)
 
 
 def lower(text: str, language: str) -> str:
     """Lower case by the language's rules: the Turkish capital of i is İ, and that of ı is I."""
+    if text.islower():
+        return text
     if language in ("tr", "az"):
         text = text.replace("I", "ı")
     return text.replace("İ", "i").lower()
