@@ -10,7 +10,7 @@ ARCHIVE_PATHS = $(if $(shell test -e "$(ARCHIVE)" && echo yes),"$(ARCHIVE)",$(AR
 
 run: install
 ifdef ARCHIVE
-	@# Status 1 says that some input failed, and the rest is worth serving.
+	@# Status 1 says that some input failed, and the rest is worth serving. A crash gives another.
 	@$(BIN)/hramba ingest $(ARCHIVE_PATHS) || test $$? = 1
 else
 	@$(BIN)/hramba demo --if-empty

@@ -3,6 +3,7 @@
 import ast
 import os
 import sys
+import traceback
 from pathlib import Path
 
 WRONG_CALL = 2
@@ -70,6 +71,9 @@ def _run(arguments: list[str]) -> None:
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would try to flush the rest at exit, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception:
+        # Python's own status for this is 1, which here says that the rest of the input is done.
+        _stop(traceback.format_exc(), os.EX_SOFTWARE)
 
 
 def _stop(message: str, status: int) -> None:

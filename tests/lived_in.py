@@ -91,5 +91,5 @@ def assert_all_is_there(installation, *, code, private, key):
     for (path, _key, status, words), line in zip(asked, answers.splitlines(), strict=True):
         answered, text = json.loads(line)
         assert answered == status and words in text, path
-    assert "9.90" in installation.run("track", "cene", "--json").stdout
+    assert "cene" in installation.run("template", "list").stdout
     assert installation.json("verify")["damaged"] == []

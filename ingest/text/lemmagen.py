@@ -13,6 +13,8 @@ LEMMAGEN_LANGUAGES = frozenset(
 )
 """LemmaGen's other models (fa, mk, pl, ru) are for non-commercial use only."""
 SIMPLEMMA_LANGUAGES = frozenset({"tr", "fi"})
+INFLECTED_NAMES = frozenset({"sl", "hr", "sr", "bs"})
+"""Here a capital after a small word marks a name, which has its own rules: Evropi is no form of a verb evropiti."""
 SAME_RULES = {"bs": "hr"}
 SAME_FUNCTION_WORDS = {"bs": "hr", "sr": "hr"}
 REMEMBERED = 150_000
@@ -37,6 +39,9 @@ _SERBIAN_LATIN = str.maketrans(
 )
 
 _DIGIT = re.compile(r"\d")
+_BEFORE_A_CAPITAL = re.compile(" (?=[A-ZČŠŽĆĐ][a-zčšžćđ])")
+_NAME = "\1"
+"""Marks a piece that begins with a name. Clean text has no such character."""
 
 Analysed = tuple[str, str, str]
 """Forms, lemmas and flags."""
@@ -46,7 +51,7 @@ def analyse(texts: Sequence[str], language: str) -> list[Passage]:
     return [_passage(text, _lexicon(language)) for text in texts]
 
 
-def lemma_of(form: str, language: str) -> str:
+def lemma_of(form: str, language: str, *, name: bool = False) -> str:
     """The lemma of a lower-case word. In a language without rules, the word itself."""
     if language == "sr":
         form = form.translate(_SERBIAN_LATIN)
@@ -54,7 +59,7 @@ def lemma_of(form: str, language: str) -> str:
         return corrected
     if len(form) < 2 or not form.isalpha():
         return form
-    lemma = words.lower(_rules(language)(form), language)
+    lemma = words.lower(_rules(language)(form.capitalize() if name else form), language)
     # The rules take the end of an abbreviation, such as EU, for an inflection.
     return lemma if len(lemma) > 1 and lemma.isalpha() else form
 
@@ -96,21 +101,28 @@ class _Lexicon(dict[str, Analysed | None]):
     def _analyse(self, piece: str) -> Analysed | None:
         found = words.split(piece)
         if len(found) == 1:
-            return self._word(words.lower(found[0], self.language))
-        return _joined([self._word(words.lower(word, self.language)) for word in found]) if found else None
+            return self._word(words.lower(found[0], self.language), piece[0] == _NAME)
+        return _joined([self._word(words.lower(word, self.language), False) for word in found]) if found else None
 
 
 _lexicon = cache(_Lexicon)
 
 
-def _word(language: str, form: str) -> Analysed:
-    lemma = lemma_of(form, language)
+def _word(language: str, form: str, name: bool) -> Analysed:
+    lemma = lemma_of(form, language, name=name and form not in function_words(language))
     return form, form if lemma == form else lemma, "\1" if is_content(form, lemma, language) else "\0"
 
 
 def _passage(text: str, lexicon: _Lexicon) -> Passage:
-    forms, lemmas, flags = _joined(list(filter(None, map(lexicon.__getitem__, text.split()))))
+    marked = _BEFORE_A_CAPITAL.sub(_marked, text) if lexicon.language in INFLECTED_NAMES else text
+    forms, lemmas, flags = _joined(list(filter(None, map(lexicon.__getitem__, marked.split()))))
     return Passage(text, forms, lemmas, flags.encode())
+
+
+def _marked(space: re.Match[str]) -> str:
+    """A capital after another capital or a sign may only begin a sentence, a heading or a menu's entry."""
+    before = space.string[max(0, space.start() - 30) : space.start()].rpartition("\n")[2].rpartition(" ")[2]
+    return f" {_NAME}" if before.endswith(",") or (before.isalpha() and (before.islower() or len(before) == 1)) else " "
 
 
 def _joined(analysed: list[Analysed]) -> Analysed:

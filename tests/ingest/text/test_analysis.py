@@ -115,3 +115,8 @@ def test_lemmatize_answers_each_line(monkeypatch, capsys):
 
 def test_an_abbreviation_is_not_cut_to_one_letter():
     assert [word.lemma for word in analyse("EU", "sl")] == ["eu"]
+
+
+def test_a_name_keeps_its_own_lemma_and_a_heading_its_common_ones():
+    lemmas = [word.lemma for word in analyse("V Evropi, Italiji in z Rusijo. Govori se. Novice - Čebele Okolje", "sl")]
+    assert " ".join(lemmas) == "v evropa italija in z rusija govoriti se novica čebela okolje"
