@@ -28,5 +28,5 @@ class Command(HrambaCommand):
             if options["json"]:
                 self.write_json(line)
             else:
-                self.stdout.write(f"{capture.timestamp} {capture.url}: {line['error'] or 'PDF by ' + line['tool']}")
+                self.write_row(f"{capture.timestamp} {capture.url}: {line['error'] or 'PDF by ' + line['tool']}")
         self.exit_if_failed(failed)

@@ -52,4 +52,4 @@ class Command(HrambaCommand):
                 self.stdout.write(f"{heading}:")
             for one in told[key]:
                 line = f"{one['id']} {one['timestamp']} {one['url']}" if isinstance(one, dict) else one
-                self.stdout.write(f"  {line}")
+                self.write_row(f"  {line}")

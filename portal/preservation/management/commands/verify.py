@@ -42,7 +42,7 @@ class Command(HrambaCommand):
     def _tell(self, found: dict[str, Any]) -> None:
         for label, findings in (("Damaged", found["damaged"]), ("As deposited", found["doubts"][:DOUBTS_SHOWN])):
             for one in findings:
-                self.stdout.write(f"{label}: {one['file']}, offset {one['offset']}: {one['message']}")
+                self.write_row(f"{label}: {one['file']}, offset {one['offset']}: {one['message']}")
         if len(found["doubts"]) > DOUBTS_SHOWN:
             self.stdout.write(f"As deposited: {len(found['doubts']) - DOUBTS_SHOWN} more, which --json lists.")
         for link in found["links"]:
