@@ -48,6 +48,12 @@ class HrambaCommand(BaseCommand):
         """Messages quote addresses and file names, which strangers chose."""
         self.stderr.write("\n".join(map(for_terminal, message.split("\n"))), style_func=str)
 
+    def warn_of_waiting_work(self) -> None:
+        from ingest.jobs.scheduling import work_waits_unattended
+
+        if work_waits_unattended():
+            self.warn("Some pages have no subjects and classes yet: “hramba catchup” or “hramba serve” adds them.")
+
     def write_row(self, *cells: object) -> None:
         """A line of cells parted by tabs, whatever they hold."""
         self.stdout.write("\t".join(for_terminal(str(cell)) for cell in cells))

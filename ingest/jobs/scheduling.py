@@ -16,7 +16,7 @@ from filelock import Timeout
 from ingest.faults import explained
 from ingest.jobs import outbox, running
 from ingest.jobs.kinds import QUEUES, followers, job_kinds
-from ingest.jobs.locks import lock
+from ingest.jobs.locks import is_held, lock
 from ingest.jobs.models import Job
 from ingest.progress import Report
 from ingest.refusal import Unavailable
@@ -54,6 +54,11 @@ def catch_up(report: Report) -> dict[str, int]:
 
 def drained_here() -> list[str]:
     return [follower.name for follower in followers().values() if follower.function]
+
+
+def work_waits_unattended() -> bool:
+    """Followers have changes to see, and no scheduler runs to hand them over."""
+    return any(outbox.pending(name).exists() for name in drained_here()) and not is_held("scheduler")
 
 
 def sweep() -> None:

@@ -31,6 +31,8 @@ class Command(HrambaCommand):
         query, limit, offset = " ".join(options["query"]), options["limit"], options["offset"]
         if min(limit or 0, offset) < 0:
             raise Refusal("--limit and --offset cannot be negative.")
+        if _asks_for_subjects(query):
+            self.warn_of_waiting_work()
         if options["format"]:
             if options["json"] and options["format"] == "csv":
                 raise Refusal("Choose either --json or --format csv.")
@@ -53,3 +55,14 @@ class Command(HrambaCommand):
         self.stdout.write(f"{about}{results.total:,} {'page' if results.total == 1 else 'pages'}.")
         if results.suggestion:
             self.stdout.write(f"Did you mean: {results.suggestion}")
+
+
+def _asks_for_subjects(query: str) -> bool:
+    from search.filters import UDC_FIELDS
+    from search.query.parsing import parse
+    from search.query.tree import Text, leaves
+
+    return any(
+        leaf.zone == "subject" if isinstance(leaf, Text) else leaf.operator in UDC_FIELDS
+        for leaf, _negated in leaves(parse(query).root)
+    )

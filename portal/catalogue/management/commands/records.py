@@ -24,6 +24,7 @@ class Command(HrambaCommand):
         parser.add_argument("--output", type=Path, metavar="FILE", help="in place of standard output")
 
     def handle(self, *, state: str, collection: str, kind: str, output: Path | None, **options: Any) -> None:
+        self.warn_of_waiting_work()
         policy = Policy.load(PUBLIC)
         entries = all_entries(chosen_resources(policy, state, collection, kind), policy)
         parts = FORMATS["json" if options["json"] else options["format"]].write(entries)

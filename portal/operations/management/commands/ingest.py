@@ -43,6 +43,8 @@ class Command(HrambaCommand):
             self.stdout.write(
                 "New files: {files:,}, captures: {captures:,}, documents: {documents:,}.".format(**result)
             )
+        if not queue:
+            self.warn_of_waiting_work()
         self.exit_if_failed(result["errors"] or result["unindexed"])
 
     def _queue(self, paths: list[Path], intake: Intake) -> dict[str, Any]:
