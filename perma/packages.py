@@ -89,7 +89,8 @@ def _copied(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> Itera
 def _rewritten(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> Iterator[Placed]:
     """A crawl's records may be ARC, revisits, or wrong in their digests, so their payloads get new ones."""
     writer = WarcWriter(stream, {"operator": settings.HRAMBA_NAME, "description": link.address})
-    for capture in sorted(captures, key=lambda one: (one.id != link.capture_id, one.time, one.id)):
+    sent = [one for one in captures if not one.is_rendered or one.id == link.capture_id]
+    for capture in sorted(sent, key=lambda one: (one.id != link.capture_id, one.time, one.id)):
         payload, offset = open_payload(capture), stream.tell()
         with TemporaryFile() as body:
             body.writelines(payload.stored())

@@ -22,6 +22,8 @@ from ingest.archive.times import parse_record_date
 from ingest.archive.urls import MAX_URL_LENGTH, ascii_url, url_key
 
 CAPTURE_TYPES = frozenset(Capture.RecordType.values)
+RENDERED_FROM = "Hramba-Rendered-From-Date"
+"""Marks a page's rendered form, with the date of the response that its `WARC-Concurrent-To` names."""
 CUT_IN_THE_FILE = "damaged record"
 
 
@@ -157,7 +159,7 @@ def _described(record: Record) -> Entry:
         digest=f"{algorithm.lower().replace('-', '')}{colon}{value}"[:140] if value else "",
         # Heritrix calls every revisit truncated, since it leaves the payload out.
         truncated="" if is_revisit else headers.get("WARC-Truncated")[:30],
-        refers_to=_referred(record) if is_revisit else None,
+        refers_to=_referred(record) if is_revisit else _rendered_from(record),
         concurrent_to=headers.get("WARC-Concurrent-To"),
     )
 
@@ -170,6 +172,13 @@ def _referred(record: Record) -> dict[str, str]:
         "record_id": record.headers.get("WARC-Refers-To")[:1000],
     }
     return {name: value for name, value in said.items() if value}
+
+
+def _rendered_from(record: Record) -> dict[str, str] | None:
+    date = record.headers.get(RENDERED_FROM) if record.type == Capture.RecordType.RESOURCE else ""
+    if not date or (time := parse_record_date(date)) is None:
+        return None
+    return {"time": time.isoformat(), "record_id": record.headers.get("WARC-Concurrent-To")[:1000]}
 
 
 def _absolute(url: str, location: str) -> str:

@@ -1,5 +1,7 @@
 """What the archive holds. `docs/architecture.md` explains how the parts relate."""
 
+from datetime import datetime
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -134,7 +136,8 @@ class Capture(models.Model):
     offset = models.BigIntegerField()
     length = models.BigIntegerField()
     refers_to = models.JSONField(null=True)
-    """What a revisit says of its original: `url`, `time` and `record_id`, where given."""
+    """What a revisit says of its original: `url`, `time` and `record_id`, where given. A rendered form says the same
+    of the response that it was made from."""
     original = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="revisits", db_index=False)
     document = models.ForeignKey(Document, null=True, on_delete=models.SET_NULL, related_name="captures")
     owner = models.ForeignKey(
@@ -161,8 +164,22 @@ class Capture(models.Model):
         return timestamp_of(self.time)
 
     @property
+    def is_rendered(self) -> bool:
+        """It is a page as its scripts left it in a snapshot's browser, which no site sent."""
+        return self.record_type == self.RecordType.RESOURCE and self.refers_to is not None
+
+    @property
+    def sent_at(self) -> datetime:
+        """When the site sent it, or sent the page that it is the rendered form of."""
+        return datetime.fromisoformat(self.refers_to["time"]) if self.refers_to and self.is_rendered else self.time
+
+    @property
     def urlkey(self) -> str:
         return f"{self.key}{self.key_rest}"
+
+
+SENT = ~models.Q(record_type=Capture.RecordType.RESOURCE) | models.Q(refers_to__isnull=True)
+"""The captures that sites sent: all but rendered forms."""
 
 
 class Membership(models.Model):

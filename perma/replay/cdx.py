@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from ingest.archive.access import Policy
 from ingest.archive.fields import begins_with
 from ingest.archive.lookup import captures_of
-from ingest.archive.models import Capture
+from ingest.archive.models import SENT, Capture
 from ingest.archive.times import timestamp_of
 from ingest.archive.urls import KEY_LENGTH, prefix_key, url_key
 from ingest.refusal import Refusal
@@ -50,7 +50,7 @@ def _passes(line: Line, query: CdxQuery) -> bool:
 
 
 def _captures(query: CdxQuery, policy: Policy) -> QuerySet[Capture]:
-    captures = policy.captures()
+    captures = policy.captures().filter(SENT)
     captures = captures_of(query.url, captures) if query.match == "exact" else captures.filter(_keys(query))
     if query.start:
         captures = captures.filter(time__gte=query.start)

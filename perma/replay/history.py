@@ -9,7 +9,7 @@ from rapidfuzz.distance import Prefix
 
 from ingest.archive.access import Policy
 from ingest.archive.lookup import captures_of
-from ingest.archive.models import Capture
+from ingest.archive.models import SENT, Capture
 from ingest.archive.urls import KEY_LENGTH, url_key
 
 MAX_LISTED = 1000
@@ -35,7 +35,8 @@ class Entry:
 def neighbours_of(capture: Capture, url: str, policy: Policy) -> Neighbours:
     """Captures of the same second share one address, and redirects lead elsewhere, so neither is a step."""
     second = capture.time.replace(microsecond=0)
-    steps = captures_of(url, policy.captures(readable=True)).filter(redirect="").exclude(status__in=(0, 206, 304))
+    steps = captures_of(url, policy.captures(readable=True)).filter(SENT, redirect="")
+    steps = steps.exclude(status__in=(0, 206, 304))
     before, after = steps.filter(time__lt=second), steps.filter(time__gt=second + timedelta(microseconds=999_999))
     previous, following = before.last(), after.first()
     first, last = previous and before.first(), following and after.last()

@@ -12,7 +12,7 @@ from ingest.archive.access import Access, Policy
 from ingest.archive.access.closures import Subject
 from ingest.archive.fields import begins_with
 from ingest.archive.lookup import candidates, nearest, ranked
-from ingest.archive.models import Capture, Tombstone
+from ingest.archive.models import SENT, Capture, Tombstone
 from ingest.archive.payloads import NoOriginal, Payload, open_payload
 from ingest.archive.times import parse_timestamp
 from ingest.archive.urls import KEY_LENGTH, address_of, url_key
@@ -48,7 +48,7 @@ class Holdings:
         """The nearest readable capture. With `named`, one of that very second is refused rather than passed over."""
         if self.frozen is None and (plain := plainly_nearest(url, time)) and self.policy.decide(plain).readable:
             return plain
-        found = list(candidates(url, time, self.among))
+        found = list(candidates(url, time, self.among.filter(SENT)))
         chosen = next(iter(found), None)
         if chosen and not self.policy.decide(chosen).readable:
             chosen = nearest(url, time, self._readable())
@@ -70,6 +70,12 @@ class Holdings:
         if not (decision := self.policy.decide(capture)).listed:
             raise absence_of(capture, decision)
         return capture
+
+    def still_form(self, capture: Capture) -> Capture:
+        """What the still view shows of it: the page as its scripts left it, where a snapshot kept that."""
+        beside = self.among.filter(key=capture.key, volume_id=capture.volume_id).select_related("volume__file")
+        rendered = beside.exclude(SENT).filter(refers_to__record_id=capture.record_id).first()
+        return rendered if rendered and self.policy.decide(rendered).readable else capture
 
     def way_from(self, capture: Capture, time: datetime) -> list[Capture]:
         """It, and the captures that its redirects lead through. None is met twice, so a loop ends."""
@@ -109,7 +115,7 @@ class Holdings:
         return payload
 
     def _readable(self) -> QuerySet[Capture]:
-        return self.among & self.policy.captures(readable=True)
+        return self.among.filter(SENT) & self.policy.captures(readable=True)
 
     def _posted(self, url: str, time: datetime) -> Capture | None:
         """The answer to a POST or the like, asked for without the request's body, which its key holds."""

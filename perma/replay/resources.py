@@ -27,6 +27,9 @@ class Shown:
 def captures_shown(capture: Capture, policy: Policy) -> Shown:
     holdings, captures, missing = Holdings(policy), {capture.id: capture}, []
     first = [(capture.redirect, Use.FRAME)] if capture.redirect else _needs(holdings, capture, Use.FRAME)
+    if (rendered := holdings.still_form(capture)) != capture:
+        captures[rendered.id] = rendered
+        first += _needs(holdings, rendered, Use.FRAME)
     waiting, seen = deque(first), set[str]()
     while waiting and len(seen) < MAX_RESOURCES:
         url, use = waiting.popleft()

@@ -13,7 +13,7 @@ from ingest.archive.urls import KEY_LENGTH, address_of, url_key
 VOLUME = ("id", "file_id", "member", "start", "unpacked_from")
 FILE = ("id", "sha256", "name", "path", "size")
 JOINED = [*(f"v.{one} AS of_volume_{one}" for one in VOLUME), *(f"f.{one} AS of_file_{one}" for one in FILE)]
-OF_THE_KEY = "SELECT * FROM archive_capture WHERE key = %(key)s"
+OF_THE_KEY = "SELECT * FROM archive_capture WHERE key = %(key)s AND (record_type <> 'resource' OR refers_to IS NULL)"
 AROUND = f"""
     SELECT c.*, {", ".join(JOINED)}
     FROM (

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 from django.utils import timezone
 
-from ingest.archive.entries import capture_id
+from ingest.archive.entries import RENDERED_FROM, capture_id
 from ingest.archive.models import Capture
 from ingest.archive.records import Record
 from ingest.archive.storage import home, written_whole
@@ -44,12 +44,14 @@ def write_snapshot(code: str, snapshot: "Snapshot") -> dict[str, Any]:
             if body:
                 writer.record("conversion", url, timezone.now(), media_type, body, of_page)
         if snapshot.rendered:
-            # Replay addresses count in seconds, and the two forms of the page must each have one.
+            # Other tools find records by the second, and the page's own must give what the site sent.
             time = max(timezone.now(), page.time.replace(microsecond=0) + timedelta(seconds=1))
             body = snapshot.rendered.encode(errors="replace")
-            written = writer.record(
-                "resource", url, time, "text/html; charset=utf-8", body, {"WARC-Concurrent-To": record_id}
-            )
+            source = {
+                "WARC-Concurrent-To": record_id,
+                RENDERED_FROM: f"{page.time.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}",
+            }
+            written = writer.record("resource", url, time, "text/html; charset=utf-8", body, source)
             ids.append(rendered_id := _id(url, time, "resource", written))
         for one in snapshot.exchanges:
             if one is not page:

@@ -3,6 +3,7 @@
 from urllib.parse import urlencode
 
 from ingest.archive.models import Capture
+from ingest.archive.times import timestamp_of
 from ingest.archive.urls import ascii_url
 from perma.replay.quotes import ANCHOR
 
@@ -26,7 +27,7 @@ def archive_path(timestamp: str, url: str, mode: str = "", prefix: str = ARCHIVE
 
 def replay_path(capture: Capture, mode: str = "", prefix: str = ARCHIVE) -> str:
     """The capture under its banner, or in another mode."""
-    return archive_path(capture.timestamp, lookup_url(capture), mode, prefix)
+    return archive_path(timestamp_of(capture.sent_at), lookup_url(capture), mode, prefix)
 
 
 def timeline_path(url: str, period: object = "") -> str:

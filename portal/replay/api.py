@@ -7,7 +7,7 @@ from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from ingest.archive.lookup import captures_of
-from ingest.archive.models import Capture
+from ingest.archive.models import SENT, Capture
 from ingest.archive.urls import typed_url
 from perma.replay.absences import Absent
 from perma.replay.details import Details, details_of
@@ -52,7 +52,7 @@ class CaptureDetails(Schema):
 @paginate(Window)
 def list_captures(request: Request, url: str) -> QuerySet[Capture]:
     """The captures of an address, the oldest first."""
-    return captures_of(typed_url(url), request.policy.captures())
+    return captures_of(typed_url(url), request.policy.captures().filter(SENT))
 
 
 @router.get("/captures/{capture_id}", response=CaptureDetails)

@@ -98,6 +98,8 @@ def _as_captured(visit: Visit, capture: Capture) -> HttpResponseBase:
 
 
 def _rewritten(visit: Visit, capture: Capture, mode: str, digits: str, passage: str = "") -> HttpResponseBase:
+    if mode not in (addresses.MEDIA, addresses.STYLE):
+        capture = visit.holdings.still_form(capture)
     opened, prefix = _opened(visit, capture), ""
     media_type = media_type_of(opened)
     kind = kind_of(media_type)

@@ -52,7 +52,9 @@ def frame_of(visit: Visit, capture: Capture, *, quote: str = "", interactive: bo
         prefix = visit.prefix(with_pass=not visit.is_public(capture))
         source = settings.HRAMBA_REPLAY_URL + addresses.replay_path(capture, addresses.INTERACTIVE, prefix)
         return Frame(capture, kind, source, can_run, running=True)
-    found = bool(quote) and kind is Kind.PAGE and has_quote(payload, quote)
+    found = (
+        bool(quote) and kind is Kind.PAGE and has_quote(visit.holdings.open(visit.holdings.still_form(capture)), quote)
+    )
     if visit.code:
         source = addresses.frozen_path(visit.code, quote if found else "")
     else:

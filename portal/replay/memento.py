@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from ingest.archive.lookup import captures_of
-from ingest.archive.models import Capture
+from ingest.archive.models import SENT, Capture
 from ingest.archive.times import timestamp_of
 from ingest.archive.urls import ascii_url
 from ingest.refusal import Refusal
@@ -42,7 +42,7 @@ def timegate(request: Request, rest: str, mode: str | None = None) -> HttpRespon
 @explains_absence
 def timemap(request: Request, rest: str) -> StreamingHttpResponse:
     url = asked_url(request, rest)
-    captures = captures_of(url, request.policy.captures())
+    captures = captures_of(url, request.policy.captures().filter(SENT))
     first, last = captures.first(), captures.last()
     if first is None or last is None:
         first = last = Holdings(request.policy).find(url, timezone.now())  # It raises, and says why.
@@ -53,7 +53,7 @@ def timemap(request: Request, rest: str) -> StreamingHttpResponse:
 def mark_memento(
     response: HttpResponseBase, request: HttpRequest, capture: Capture, neighbours: Neighbours | None = None
 ) -> None:
-    response["Memento-Datetime"] = _http_date(capture.time)
+    response["Memento-Datetime"] = _http_date(capture.sent_at)
     response["Link"] = _links(request, addresses.lookup_url(capture), capture, neighbours)
 
 
@@ -75,7 +75,7 @@ def _links(request: HttpRequest, url: str, capture: Capture, neighbours: Neighbo
         for name, step in zip(("first", "prev", "next", "last"), steps, strict=True):
             if step:
                 relations.setdefault(step, []).append(name)
-    links += [_memento(origin + addresses.replay_path(one), one.time, names) for one, names in relations.items()]
+    links += [_memento(origin + addresses.replay_path(one), one.sent_at, names) for one, names in relations.items()]
     while len(links) > 1 and sum(map(len, links)) > MAX_LINK_HEADER:
         links.pop()
     return ", ".join(links)
@@ -88,7 +88,7 @@ def _timemap_lines(
     own = f'<{origin}{addresses.timemap_path(url)}>; rel="self"; type="{LINK_FORMAT}"; {period}'
     yield ",\n".join([*_about(origin, url), own])
     ends = {"first": timestamp_of(first), "last": timestamp_of(last)}
-    rows = captures.only("url", "time", "method", "key", "key_rest").iterator()
+    rows = captures.only("url", "time", "method", "key", "key_rest", "record_type", "refers_to").iterator()
     for path, same in groupby(rows, key=addresses.replay_path):
         capture = next(same)
         names = [name for name, timestamp in list(ends.items()) if timestamp == capture.timestamp and ends.pop(name)]

@@ -8,6 +8,7 @@ from django.utils.dates import MONTHS, MONTHS_3
 from django.views.decorators.http import require_safe
 
 from ingest.archive.lookup import captures_of
+from ingest.archive.models import SENT
 from ingest.archive.times import parse_timestamp
 from perma.replay.details import details_of
 from perma.replay.history import MAX_LISTED, counts_by_month, entries_between, neighbours_of
@@ -55,7 +56,7 @@ def banner(request: Request, digits: str, rest: str, mode: str = "") -> HttpResp
 @explains_absence
 def timeline(request: Request, period: str, rest: str) -> HttpResponse:
     url = asked_url(request, rest)
-    captures = captures_of(url, request.policy.captures())
+    captures = captures_of(url, request.policy.captures().filter(SENT))
     years = counts_by_month(captures)
     if not years:
         Holdings(request.policy).find(url, timezone.now())  # It raises, and says why.

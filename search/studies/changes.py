@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 from ingest.archive.access import Policy
 from ingest.archive.lookup import nearest
-from ingest.archive.models import Capture, Document
+from ingest.archive.models import SENT, Capture, Document
 from ingest.archive.times import parse_timestamp
 from ingest.archive.urls import typed_url
 from ingest.refusal import Refusal
@@ -57,7 +57,7 @@ class Changes:
 def comparable_captures(url: str, policy: Policy) -> QuerySet[Capture]:
     """The newest first."""
     resource = document_at(url, policy).resource_id
-    return policy.captures(readable=True).filter(document__resource=resource).order_by("-time", "id")
+    return policy.captures(readable=True).filter(SENT, document__resource=resource).order_by("-time", "id")
 
 
 def changes_of(url: str, policy: Policy, old: str = "", new: str = "") -> Changes:
