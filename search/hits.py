@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import Count, Max, Min
+from django.db.models.functions import Coalesce
 
-from ingest.archive.models import Capture, Document
+from ingest.archive.models import SENT, Capture, Document
 from ingest.archive.times import timestamp_of
 from ingest.metadata.records import records_of
 from ingest.metadata.statements import title_of
@@ -81,7 +82,12 @@ def hits_of(plan: Plan, ranked: Sequence[Ranked], sort: Sort) -> list[Hit]:
     histories = (
         listed.filter(document__resource_id__in=[document.resource_id for document in documents.values()])
         .values_list("document__resource_id")
-        .annotate(Count("id"), Count("document_id", distinct=True), Min("time"), Max("time"))
+        .annotate(
+            count=Count("id", filter=SENT),
+            versions=Count("document_id", distinct=True, filter=SENT),
+            first=Min("time"),
+            last=Coalesce(Max("time", filter=SENT), Max("time")),
+        )
     )
     history = {row[0]: row[1:] for row in histories}
     return [
@@ -100,6 +106,7 @@ def hits_of(plan: Plan, ranked: Sequence[Ranked], sort: Sort) -> list[Hit]:
 
 
 def _snippet(document: Document, title: str, plan: Plan) -> Snippet:
+    wrapped = document.kind in (Document.Kind.PDF, Document.Kind.TEXT)
     with suppress(Refusal):
-        return snippet_of(Content.unpack(document.content), title, plan.words)
+        return snippet_of(Content.unpack(document.content), title, plan.words, wrapped=wrapped)
     return Snippet()

@@ -18,6 +18,11 @@ REACH = 5_000
 MAX_CHARACTERS = 400
 UNSTOPPED_LINE = re.compile(r"(?<![.!?:;,…\s])\s*\n\s*")
 """Headings and list items would otherwise run into each other."""
+WRAP = re.compile(r"\n(?:(?<=[^\n]{45}\n)|(?=[a-zß-ÿčšžćđ(]))")
+"""The end of a full line, or of one that the next goes on from in lower case."""
+OPENING_LINES = 10
+MAX_CRUMB = 60
+BREADCRUMB_STEP = re.compile("[>»›→/|]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,24 +45,41 @@ class Snippet:
         return found
 
 
-def snippet_of(content: Content, title: str, words: Sequence[Word]) -> Snippet:
-    """From the main text. Menus and footers are quoted only when nothing else holds the words."""
-    main = _below_title(content.main, title)
+def snippet_of(content: Content, title: str, words: Sequence[Word], *, wrapped: bool = False) -> Snippet:
+    """From the main text. Menus and footers are quoted only when nothing else holds the words.
+
+    In `wrapped` text, such as a PDF's, lines also end in mid-sentence.
+    """
+    opening, main = _parted_below_title(content.main, title)
     matches = _matches(main, words)
-    if not (matches or _matches(content.main, words) or _matches(content.title, words)):
-        matches = _matches(content.rest, words)
-        main = content.rest if matches or not main.forms else main
-    return _excerpt(main, matches)
+    if not matches and not _matches(content.title, words):
+        if above := _matches(content.main, words):
+            if opening:
+                main, matches = content.main, above
+        else:
+            matches = _matches(content.rest, words)
+            main = content.rest if matches or not main.forms else main
+    return _excerpt(WRAP.sub(" ", main.text) if wrapped else main.text, matches)
 
 
-def _below_title(passage: Passage, title: str) -> Passage:
-    """Without the opening lines that only repeat the title, which stands above the snippet."""
-    text, count = passage.text, 0
-    while (parts := text.split("\n", 1))[1:] and parts[0].strip().casefold() == title.casefold():
-        text, count = parts[1], count + len(split(parts[0]))
+def _parted_below_title(passage: Passage, title: str) -> tuple[bool, Passage]:
+    """Without the opening lines that repeat the title, which stands above the snippet, or lead to it as a breadcrumb.
+
+    It also tells whether any of them says something else than the title.
+    """
+    lines, title = passage.text.split("\n", OPENING_LINES), title.casefold()
+    taken = 0
+    for at, line in enumerate(lines[:-1]):
+        if BREADCRUMB_STEP.split(line)[-1].strip().casefold() == title or line.strip().casefold() == title:
+            taken = at + 1
+        elif len(line) > MAX_CRUMB or line.endswith((".", "!", "?")):
+            break
+    count = sum(len(split(line)) for line in lines[:taken])
     if not count or count >= len(passage.flags):
-        return passage
-    return Passage(text, passage.forms.split(" ", count)[-1], passage.lemmas.split(" ", count)[-1])
+        return False, passage
+    other = any(line.strip().casefold() != title for line in lines[:taken])
+    text = "\n".join(lines[taken:])
+    return other, Passage(text, passage.forms.split(" ", count)[-1], passage.lemmas.split(" ", count)[-1])
 
 
 def _matches(passage: Passage, words: Sequence[Word]) -> dict[int, int]:
@@ -94,8 +116,8 @@ def _best_start(matches: dict[int, int]) -> int:
     return max(0, positions[max(range(len(positions)), key=merit)] - LEAD) if positions else 0
 
 
-def _excerpt(passage: Passage, matches: dict[int, int]) -> Snippet:
-    text, first = passage.text, _best_start(matches)
+def _excerpt(text: str, matches: dict[int, int]) -> Snippet:
+    first = _best_start(matches)
     shown = list(islice(spans(text), first, first + WORDS))
     if not shown:
         return Snippet()
