@@ -19,6 +19,7 @@ WORTH = (1, 3.2, 4.2, 4.9, 5.4, 5.7, 6)
 """What a right class is worth, by its digits. So 638.1 is given before 63 if it is about two thirds as likely."""
 LEAST_FOR_FIRST = 0.2
 LEAST = 0.03
+SCORE_DIGITS = 4
 SIMILAR_SHOWN = 3
 LEAST_LIKENESS = 0.15
 
@@ -73,7 +74,7 @@ def suggest(classifier: Classifier, text: Text, asked: Asked) -> list[Suggestion
     """The likeliest first. With too little text or evidence, none."""
     assessment = classifier.assess(text, other_than=asked.resource_id).without(map(digits_of, asked.ruled_out))
     if asked.depth:
-        chosen = assessment.ranked(asked.depth)
+        chosen = [one for one in assessment.ranked(asked.depth) if round(assessment.chances[one], SCORE_DIGITS)]
     else:
         chosen = list(_distinct(classifier, assessment.chances))
         chosen.sort(key=lambda digits: -assessment.chances[digits])
@@ -102,7 +103,7 @@ def _suggestion(
     notation, entry = classifier.spelling(digits), classifier.scheme.classes.get(digits)
     label = classifier.scheme.label(notation, get_language() or settings.LANGUAGE_CODE) or notation
     uri = entry.uri if entry and entry.uri else f"{settings.HRAMBA_BASE_URL}/udc/{notation}"
-    score = round(assessment.chances[digits], 4)
+    score = round(assessment.chances[digits], SCORE_DIGITS)
     if not asked.explained:
         return Suggestion(notation, label, score, uri)
     similar = [one for one, likeness in assessment.nearest if digits in one.classes and likeness >= LEAST_LIKENESS]

@@ -3,6 +3,7 @@
 Positions are percentages, so that a chart fits any width while its labels keep their size.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor, log10
@@ -11,6 +12,7 @@ from django.template.loader import render_to_string
 from django.utils.formats import number_format
 from django.utils.safestring import SafeString
 
+CURRENCY = re.compile("[A-Z]{3}")
 MOST_LABELS = 9
 MOST_MARKED_POINTS = 80
 
@@ -84,7 +86,13 @@ def _plot(
     context = {
         "title": title,
         "series": series,
-        "ticks": [(_figure(tick, unit), _percent(_depth(tick, ticks))) for tick in ticks],
+        "ticks": [
+            (
+                _figure(tick, unit, cents=not all(float(one).is_integer() for one in ticks)),
+                _percent(_depth(tick, ticks)),
+            )
+            for tick in ticks
+        ],
         "labels": _spaced(labels, places),
         "rows": [(label, [column.get(label) for column in cells]) for label in labels],
     }
@@ -129,7 +137,10 @@ def _percent(share: float) -> str:
     return f"{100 * share:.2f}"
 
 
-def _figure(value: float, unit: str) -> str:
+def _figure(value: float, unit: str, *, cents: bool = True) -> str:
     digits = 2 if abs(value) >= 1 or not value else 2 - floor(log10(abs(value)))
-    text = number_format(f"{value:.{digits}f}".rstrip("0").rstrip("."), force_grouping=True)
+    shortest = f"{value:.{digits}f}".rstrip("0").rstrip(".")
+    if cents and CURRENCY.fullmatch(unit) and len(shortest.partition(".")[2]) < 2:
+        shortest = f"{value:.2f}"
+    text = number_format(shortest, force_grouping=True)
     return f"{text}\N{NO-BREAK SPACE}{unit}" if unit else text

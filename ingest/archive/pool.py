@@ -68,6 +68,19 @@ def stop_pools() -> None:
         pool.join()
 
 
+def stop_pools_on_sigterm() -> None:
+    """For a process that SIGTERM ends at once, so that its jobs go to another: `atexit` does not run then."""
+
+    def end(number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        with _making:
+            stop_pools()
+            gc.collect()  # A pool's semaphores are given back when it is collected.
+            signal.raise_signal(number)
+
+    signal.signal(signal.SIGTERM, end)
+
+
 def _prepare_worker() -> None:
     import django
 

@@ -31,6 +31,7 @@ def test_values_are_a_table_a_chart_over_time_and_a_csv(shop, client):
     assert "Values of 2 pages" in client.get("/tracked").text
     shown = client.get("/tracked/cene").text
     assert all(part in shown for part in ("<polyline", "1,299.00&nbsp;EUR", "125.90&nbsp;EUR", "/web/20190301100000/"))
+    assert "125.90\xa0EUR" in shown and "125.9\xa0EUR" not in shown
     assert "1.299,00&nbsp;EUR" in client.get("/tracked/cene", headers={"Accept-Language": "sl"}).text
     lines = b"".join(client.get("/tracked/cene", {"format": "csv", "q": "cesnje"})).decode().splitlines()
     assert [line.split(",")[2:5] for line in lines[1:]] == [["Češnje", "5", "EUR"]]

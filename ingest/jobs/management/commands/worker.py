@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from ingest.archive.pool import stop_pools_on_sigterm
 from ingest.commands import HrambaCommand
 from ingest.jobs.broker import run_worker
 from ingest.jobs.kinds import QUEUES
@@ -24,6 +25,7 @@ class Command(HrambaCommand):
         if jobs is not None and jobs < 1:
             raise Refusal("--jobs must be 1 or more.")
         if queue:
+            stop_pools_on_sigterm()
             run_worker(queue, jobs or JOBS_AT_ONCE[queue])
         else:
             supervise([hramba("worker", "--queue", one, "--jobs", str(jobs or JOBS_AT_ONCE[one])) for one in QUEUES])
