@@ -97,3 +97,9 @@ def test_changes_are_shown_word_by_word_between_any_two_captures(archive):
     assert changes_of("a.si", Policy.load()).added == 0
     with pytest.raises(Refusal, match="no readable capture"):
         changes_of("a.si", Policy.load(), first.id)
+
+
+def test_a_bare_host_as_a_scope_is_that_site(sites):
+    assert vocabulary_of(corpus(), " A.si ").terms == vocabulary_of(corpus(), "site:a.si").terms
+    assert contexts_of(corpus(), "c.si", "mesto").forms == {"mesto": 1}
+    assert trends_of(corpus(), "c.si", ["kolo"]) == trends_of(corpus(), "site:c.si", ["kolo"])
