@@ -5,11 +5,12 @@ from django.db.models import QuerySet
 from classify.current import current_classifier
 from classify.drafts import rejected_for
 from classify.models import Proposal
-from classify.resources import listed, texts_of
+from classify.resources import texts_of
 from classify.suggesting import Asked, suggest
 from ingest.archive.access import ANY_LIBRARIAN, Policy
 from ingest.archive.models import Resource
 from ingest.jobs.running import RunningJob, enqueue_once
+from ingest.metadata.holdings import held_resources
 from ingest.metadata.models import Review
 
 BATCH = 200
@@ -22,7 +23,7 @@ def undecided() -> QuerySet[Resource]:
 
 def waiting(policy: Policy) -> QuerySet[Proposal]:
     """Those for records that this librarian may see."""
-    return Proposal.objects.filter(resource__in=undecided() & listed(policy)).select_related("resource")
+    return Proposal.objects.filter(resource__in=undecided() & held_resources(policy)).select_related("resource")
 
 
 def refresh() -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 
 from classify.texts import Text, text_of_page, together
@@ -16,13 +15,6 @@ from ingest.text.content import Content
 NEAREST_THE_FRONT = 20
 SPREAD = 80
 """A site is judged by its pages with the shortest addresses, and by so many from all over it."""
-
-
-def listed(policy: Policy) -> QuerySet[Resource]:
-    """The sites, and the pages that the policy lists."""
-    return Resource.objects.filter(
-        Q(kind=Resource.Kind.SITE) | Exists(policy.documents().filter(resource=OuterRef("pk")))
-    )
 
 
 def texts_of(resources: Sequence[Resource], policy: Policy) -> dict[str, Text]:

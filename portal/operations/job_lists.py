@@ -13,8 +13,8 @@ from portal.operations.wording import JOB_TITLES
 
 
 def jobs_for(user: User) -> QuerySet[Job]:
-    """Staff see all but other people's interactive jobs, which can name private pages."""
-    personal = [kind.name for kind in job_kinds().values() if kind.interactive]
+    """Staff see all but other people's interactive jobs and batches of snapshots, which can name private pages."""
+    personal = ["batch-snapshot", *(kind.name for kind in job_kinds().values() if kind.interactive)]
     shared = ~Q(kind__in=personal) | Q(owner=None) if role_of(user) >= Role.LIBRARIAN else Q()
     return Job.objects.filter(Q(owner=user) | shared).select_related("owner").order_by("-created_at", "id")
 

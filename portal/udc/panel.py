@@ -16,6 +16,7 @@ from classify.notation import MAX_LENGTH, digits_of
 from classify.scheme import current_scheme
 from ingest.archive.access import Policy, Role
 from ingest.archive.models import Resource
+from ingest.metadata.holdings import held_resources
 from ingest.refusal import Refusal
 from portal.permissions import Request, SignedInRequest, requires
 
@@ -28,9 +29,8 @@ HISTORY_SHOWN = 20
 
 
 def resource_for(request: Request, resource_id: str) -> Resource:
-    from classify.resources import listed
 
-    return get_object_or_404(listed(request.policy), id=resource_id)
+    return get_object_or_404(held_resources(request.policy), id=resource_id)
 
 
 def panel_of(resource: Resource, policy: Policy) -> dict[str, Any]:
@@ -48,12 +48,11 @@ def panel_of(resource: Resource, policy: Policy) -> dict[str, Any]:
 
 def with_similar(suggestions: Sequence["Suggestion"], policy: Policy) -> list[tuple["Suggestion", list[Any]]]:
     """Each with those of its similar records that the viewer may know of. Only librarians see the catalogue's."""
-    from classify.resources import listed
 
     if policy.viewer.role < Role.LIBRARIAN:
         return [(suggestion, []) for suggestion in suggestions]
     ids = {record.resource_id for suggestion in suggestions for record in suggestion.similar} - {None}
-    open_ids = {None, *listed(policy).filter(id__in=ids).values_list("id", flat=True)}
+    open_ids = {None, *held_resources(policy).filter(id__in=ids).values_list("id", flat=True)}
     return [(one, [record for record in one.similar if record.resource_id in open_ids]) for one in suggestions]
 
 

@@ -34,9 +34,9 @@ def archives(request: SignedInRequest, parent: str = "") -> Json:
 
 def make_archive(request: SignedInRequest, parent: str = "") -> Json:
     sent = Sent(request)
+    folder = _folder(request, sent, "folder") or (_parent(request, parent) if parent else None)
     with blaming("url"):
         url = snapshot_url(sent.text("url") or "")
-    folder = _folder(request, sent, "folder") or (_parent(request, parent) if parent else None)
     texts = {name: sent.text(name) or "" for name in ("title", "description", "notes")}
     link = order_snapshot(Order(url, request.user, folder, bool(sent.flag("is_private")), **texts))
     return Shapes(request).archives([link])[0]
