@@ -20,7 +20,7 @@ endif
 install: .venv/.installed
 
 test: .venv/.developing
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(TESTS)
+	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal $(TESTS)
 
 lint: .venv/.developing
 	$(BIN)/ruff check .

@@ -88,7 +88,9 @@ def _phrase(first: str, second: str, spellings: list[tuple[str, str]], language:
     )
     if language != "sl" or (one.istitle() and other.istitle()):
         return f"{one} {other}"
-    adjective = ADJECTIVE["sl"].fullmatch(first) or (one[-1] == other[-1] and one.lower() != first)
+    # Two nouns can end alike too (meje parcele), but an adjective's lemma is masculine.
+    agrees = one[-1] == other[-1] and one.lower() != first and not first.endswith(("a", "e", "o"))
+    adjective = ADJECTIVE["sl"].fullmatch(first) or agrees
     if ADJECTIVE["sl"].fullmatch(second):
         return ""
     if adjective and other.islower() and (stem := ADJECTIVE_ENDING.sub("", one)) != one:

@@ -27,6 +27,10 @@ def test_phrases_stand_in_their_dictionary_form_and_names_keep_their_capitals():
     assert not {"Mojca", "pisati"} & set(ranked)
 
 
+def test_two_nouns_that_end_alike_are_not_made_to_agree():
+    assert "meja parcela" not in terms("<p>Zanima nas potek meje parcele in ureditev meje parcele.")
+
+
 def pages(*topics):
     text = "<meta name=keywords content=kmetijstvo><p>Občina in občine. Na polju je {}."
     return [warcs.response(f"https://a.example/{topic}", text.format(topic)) for topic in topics]
