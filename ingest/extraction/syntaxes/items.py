@@ -14,6 +14,7 @@ from ingest.extraction.terms import TYPE, Thing, named, text_or_address
 from ingest.extraction.vocabularies import RDF
 from ingest.metadata.markup import Item
 
+MAX_ITEM_DEPTH = 50
 MICROFORMAT = re.compile(
     r"(?<!\S)(h-(adr|app|card|cite|entry|event|feed|geo|item|listing|org|product|recipe|resume|review|review-aggregate)"
     r"|adr|geo|hentry|hproduct|hrecipe|hresume|hreview|hreview-aggregate|vcard|vevent)(?!\S)"
@@ -29,7 +30,21 @@ def microdata_items(root: Node, base: str) -> list[Item]:
         return []
     from extruct.w3cmicrodata import MicrodataExtractor
 
-    return [_microdata_item(found) for found in MicrodataExtractor(strict=True).extract_items(root, base)]
+    class Bounded(MicrodataExtractor):  # type: ignore[misc]
+        """If Python's own limit strikes inside one of extruct's shared XPaths, it stays locked for every later page."""
+
+        depth = 0
+
+        def _extract_item(self, *arguments: Any, **options: Any) -> Any:
+            if self.depth >= MAX_ITEM_DEPTH:
+                raise RecursionError(f"Microdata items are nested more than {MAX_ITEM_DEPTH} deep.")
+            self.depth += 1
+            try:
+                return super()._extract_item(*arguments, **options)
+            finally:
+                self.depth -= 1
+
+    return [_microdata_item(found) for found in Bounded(strict=True).extract_items(root, base)]
 
 
 def _microdata_item(found: dict[str, Any]) -> Item:

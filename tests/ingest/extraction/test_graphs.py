@@ -69,6 +69,15 @@ def test_any_json_gives_a_graph_that_a_strict_parser_reads(value):
     assert "Med" in [quad.object.value for quad in parse(n_triples(Markup(html, URL), None), RdfFormat.N_TRIPLES)]
 
 
+def test_a_page_of_items_nested_without_end_does_not_hang_the_next():
+    def from_deeper(frames):
+        html = '<meta property="og:title" content="Med">' + "<div itemscope itemprop=a>" * 600
+        return from_deeper(frames - 1) if frames else holds(html, '<> og:title "Med"')
+
+    # Where Python's limit would strike depends on how deep the caller already is.
+    assert all(from_deeper(frames) for frames in range(6))
+
+
 @pytest.mark.parametrize(
     "html", ["", "<frameset>", "<div itemscope itemprop=a>" * 600, "<b 1=2 a:b property=x:y>\0"], ids=range(4)
 )
