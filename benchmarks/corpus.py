@@ -66,6 +66,12 @@ def write_pages(path: Path, count: int) -> Path:
     return _write(path, (_response(page_url(at), chance, "text/html", _page(at, chance)) for at in range(count)))
 
 
+def write_pictures(path: Path, count: int) -> Path:
+    chance = random.Random(2)
+    urls = (f"https://www.stran{at % SITES}.example/slike/{WORDS[at % STEMS]}-{at}.png" for at in range(count))
+    return _write(path, (_response(url, chance, "image/png", chance.randbytes(20_000)) for url in urls))
+
+
 def write_huge_page(path: Path, size: int) -> Path:
     """One record of `size` bytes of HTML."""
     chance = random.Random(3)

@@ -18,6 +18,7 @@ from benchmarks.measuring import Cost, cost_of, new_installation, size_of, verdi
 from benchmarks.setup import print_table, scratch_folder, shared_data
 
 ROUNDS = 3
+PICTURES = 10_000
 
 
 def bare_text(body: bytes) -> str:
@@ -55,6 +56,13 @@ def start_up(cores: int) -> Cost:
     return cost_of(new_installation(), "ingest", page, "--workers", cores, cores=cores)
 
 
+def without_text() -> tuple[str, str]:
+    installation, crawl = new_installation(), corpus.write_pictures(scratch_folder() / "pictures.warc.gz", PICTURES)
+    empty, cpu = size_of(installation.home), cost_of(installation, "ingest", crawl, "--in-place").cpu - start_up(1).cpu
+    each = f"{1000 * cpu / PICTURES:.2f} CPU ms, {(size_of(installation.home) - empty) / PICTURES / 1000:.1f} kB"
+    return "a made-up picture of 20 kB: ingest and database", each
+
+
 def main() -> None:
     crawl, floors, wholes, starts = shared_data("slovene/gov.warc.gz"), [], [], []
     for _ in range(ROUNDS):
@@ -85,6 +93,7 @@ def main() -> None:
                 (name, f"{size / crawl.stat().st_size:.0%} of the WARC, {size / pages / 1000:.1f} kB a page")
                 for name, size in zip(("database", "index"), sizes, strict=True)
             ),
+            without_text(),
         ],
     )
 
