@@ -9,7 +9,7 @@ from django.utils import timezone
 from filelock import BaseFileLock
 
 from ingest.archive.collections import collection_named, publish
-from ingest.archive.deposits import forget_note, write_note
+from ingest.archive.deposits import write_note
 from ingest.archive.documents import mark_changed
 from ingest.archive.intake import Intake, ingest_paths
 from ingest.archive.models import ArchiveFile, Capture, Collection, Membership
@@ -117,8 +117,7 @@ def _shelve(link: Link) -> None:
     for file in ArchiveFile.objects.filter(id__in=captures.values("volume__file")):
         _keep_only_in(file, collection)
         # The note beside the file is what a rebuilt database goes by.
-        forget_note(file.sha256)
-        write_note(file, [collection], owner.get_username() if owner else None)
+        write_note(file, [collection], owner.get_username() if owner else None, anew=True)
     let_search_follow(interactive=True)
 
 

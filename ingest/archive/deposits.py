@@ -4,21 +4,17 @@ Beside the files lies a note for each, with what the file cannot say itself: its
 notes, a lost database can be filled again and nothing private or unpublished comes out.
 """
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 from filelock import BaseFileLock
 
-from ingest.archive import storage
+from ingest.archive import notes, storage
 from ingest.archive.models import ArchiveFile, Collection, Tombstone
 from ingest.jobs.locks import lock
 from ingest.refusal import Refusal
-
-NOTE_VERSION = 1
 
 
 def file_lock(sha256: str) -> BaseFileLock:
@@ -49,25 +45,27 @@ def deposit(path: Path, sha256: str, collection: Collection, *, in_place: bool, 
     return file
 
 
-def write_note(file: ArchiveFile, collections: list[Collection], owner: str | None) -> None:
-    """A file keeps the owner that it was first deposited with."""
+def write_note(file: ArchiveFile, collections: list[Collection], owner: str | None, *, anew: bool = False) -> None:
+    """A file keeps the owner that it was first deposited with, unless its note is written `anew`."""
+    earlier = {} if anew else read_note(file.sha256) or {}
     described = {one.name: {"title": one.title, "published": one.published} for one in collections}
-    note = {"version": NOTE_VERSION, "sha256": file.sha256, "name": file.name, "path": file.path}
-    note |= {"collections": described, "owner": (read_note(file.sha256) or {"owner": owner})["owner"]}
-    with storage.written_whole(_note_path(file.sha256)) as stream:
-        stream.write(json.dumps(note, ensure_ascii=False, indent=1).encode())
+    note = {"sha256": file.sha256, "name": file.name, "path": file.path, "collections": described}
+    notes.write(_note_path(file.sha256), {"owner": owner} | earlier | note)
 
 
-def read_note(sha256: str) -> dict[str, Any] | None:
-    try:
-        return dict(json.loads(_note_path(sha256).read_bytes()))
-    except (FileNotFoundError, ValueError):
-        return None
+def note_as_public(sha256: str, capture_ids: Iterable[str]) -> None:
+    """These captures of a private file have been opened to the public."""
+    with file_lock(sha256):
+        if note := read_note(sha256):
+            notes.write(_note_path(sha256), note | {"public": sorted({*note.get("public", []), *capture_ids})})
 
 
-def notes() -> Iterator[dict[str, Any]]:
-    paths = sorted((storage.home() / "archive" / "deposits").glob("*/*.json"))
-    return filter(None, (read_note(path.stem) for path in paths))
+def read_note(sha256: str) -> notes.Note | None:
+    return notes.read(_note_path(sha256))
+
+
+def noted_checksums() -> set[str]:
+    return {path.stem for path in notes.folder("deposits").glob("*/*.json")}
 
 
 def forget_note(sha256: str) -> None:
@@ -75,7 +73,7 @@ def forget_note(sha256: str) -> None:
 
 
 def _note_path(sha256: str) -> Path:
-    return storage.home() / "archive" / "deposits" / sha256[:2] / f"{sha256}.json"
+    return notes.folder("deposits") / sha256[:2] / f"{sha256}.json"
 
 
 def _is_sound(file: ArchiveFile, offered: Path) -> bool:

@@ -11,7 +11,7 @@ from ingest.archive.analysing import Analysing, Analysis
 from ingest.archive.documents import mark_changed, material_for
 from ingest.archive.intake import Intake, ingest_paths
 from ingest.archive.models import Document
-from ingest.archive.recovery import recover_deposits
+from ingest.archive.recovery import recover_access, recover_deposits
 from ingest.jobs.running import RunningJob
 from ingest.refusal import Refusal
 from ingest.rows import parts_of
@@ -30,6 +30,7 @@ def ingest(job: RunningJob, paths: list[str], intake: dict[str, Any], uploaded: 
 
 
 def recover(job: RunningJob) -> dict[str, Any]:
+    recover_access()
     return recover_deposits(job.report).as_json()
 
 

@@ -4,14 +4,27 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
+from ingest.archive.deposits import note_as_public
 from ingest.archive.documents import mark_changed
 from ingest.archive.models import Capture
 from ingest.archive.revisits import release_revisits, resolve_revisits
 from ingest.rows import parts_of
 
 
+def open_to_public(capture_ids: Iterable[str]) -> None:
+    """For some captures of private files."""
+    for part in parts_of(capture_ids):
+        set_owner(part, None)
+        held = list(Capture.objects.filter(id__in=part).values_list("volume__file__sha256", "id"))
+        for file in {sha256 for sha256, _pk in held}:
+            note_as_public(file, (pk for sha256, pk in held if sha256 == file))
+
+
 def set_owner(capture_ids: Iterable[str], owner_id: int | None) -> None:
-    """With None they become public. Search follows once the outbox is drained."""
+    """With None they become public. Search follows once the outbox is drained.
+
+    It changes only the database: the caller keeps the change in the ledger or in a note.
+    """
     for part in parts_of(capture_ids):
         captures = Capture.objects.filter(id__in=part)
         with transaction.atomic():

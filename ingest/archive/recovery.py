@@ -1,26 +1,41 @@
-"""Takes in again the deposited files that the database lacks, or whose ingest was cut off."""
+"""Teaches a lost or older database what the notes in `archive/` say."""
 
 from ingest.archive import storage
+from ingest.archive.access.rules import recover_rules
 from ingest.archive.access.viewers import recovered_account
-from ingest.archive.deposits import notes
+from ingest.archive.collections import recover_collection, recover_withdrawals
+from ingest.archive.deposits import noted_checksums, read_note
 from ingest.archive.intake import Intake, Outcome, ingest_paths
-from ingest.archive.models import ArchiveFile, Collection
+from ingest.archive.models import ArchiveFile
+from ingest.archive.privacy import set_owner
 from ingest.progress import Report
 
 
+def recover_access() -> None:
+    """Close again what was closed."""
+    recover_withdrawals()
+    recover_rules()
+
+
 def recover_deposits(report: Report) -> Outcome:
-    complete = set(ArchiveFile.objects.filter(complete=True).values_list("sha256", flat=True))
-    missing = [note for note in notes() if note["sha256"] not in complete]
+    """Take in again the files that the database lacks, or whose ingest was cut off."""
+    complete = ArchiveFile.objects.filter(complete=True).values_list("sha256", flat=True)
+    missing = list(filter(None, map(read_note, sorted(noted_checksums().difference(complete.iterator())))))
+    # Where a collection has no note of its own and its files' notes disagree, the closed one is believed.
+    for name, described in sorted(
+        (pair for note in missing for pair in note["collections"].items()), key=lambda pair: pair[1]["published"]
+    ):
+        recover_collection(name, described)
     total = Outcome()
     for done, note in enumerate(missing):
         report(done, len(missing))
         owner = recovered_account(note["owner"]).pk if note["owner"] else None
-        for name, described in note["collections"].items():
-            Collection.objects.get_or_create(name=name, defaults=described)
+        for name in note["collections"]:
             outcome = ingest_paths([storage.home() / note["path"]], Intake(name, in_place=True, owner=owner))
             ArchiveFile.objects.filter(id__in=outcome.file_ids).update(name=note["name"])
             total.files += outcome.files
             total.captures += outcome.captures
             total.documents += outcome.documents
             total.errors += outcome.errors
+        set_owner(note.get("public", []), None)
     return total

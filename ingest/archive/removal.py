@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from ingest.archive import deposits, storage
+from ingest.archive import collections, deposits, storage
 from ingest.archive.deposits import file_lock
 from ingest.archive.documents import drop_if_uncaptured, mark_changed
 from ingest.archive.log import log
@@ -132,4 +132,5 @@ def _remove_collection(collection: Collection, by: str) -> None:
         drop_if_uncaptured(items, interactive=True)
     with transaction.atomic():
         log("collection removed", by=by, collection=collection.name)
+        collections.forget_note(collection)
         collection.delete()

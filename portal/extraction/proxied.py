@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from ingest.archive.access import Policy
 from ingest.archive.log import log
 from ingest.archive.models import Capture
-from ingest.archive.privacy import set_owner
+from ingest.archive.privacy import open_to_public
 from ingest.extraction.proxy.spool import FILE_PREFIX
 from perma.replay.resources import captures_shown
 
@@ -22,5 +22,5 @@ def make_public(capture_ids: Iterable[str], policy: Policy, *, by: str) -> None:
     own = private_captures(policy)
     for page in own.filter(id__in=list(capture_ids)).select_related("volume__file"):
         shown = [capture.id for capture in captures_shown(page, policy).captures]
-        set_owner(list(own.filter(id__in=shown).values_list("id", flat=True)), None)
+        open_to_public(list(own.filter(id__in=shown).values_list("id", flat=True)))
         log("capture made public", by=by, url=page.url, capture=page.id)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from django.conf import settings
 from django.db import connection
 
+from ingest.archive.recovery import recover_access
 from ingest.jobs.kinds import QUEUES, working_apps
 from ingest.jobs.supervising import hramba, supervise
 from ingest.refusal import Refusal
@@ -15,6 +16,7 @@ from portal.environment import LAST_PORT
 
 def serve(host: str, port: int, workers: int, when_ready: Callable[[], None]) -> None:
     _check_free(host, port)
+    recover_access()  # A database that was restored by other means must not be served before a job gets to this.
     os.environ["HRAMBA_PORT"] = str(port)
     (settings.HRAMBA_HOME / LAST_PORT).parent.mkdir(exist_ok=True)
     (settings.HRAMBA_HOME / LAST_PORT).write_text(str(port))

@@ -9,8 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from ingest.archive.access import Role
-from ingest.archive.collections import publish
-from ingest.archive.log import log
+from ingest.archive.collections import describe, publish
 from ingest.archive.models import Collection
 from ingest.archive.urls import readable_host
 from ingest.metadata.sites import sites_holding
@@ -58,8 +57,7 @@ def edit_collection(request: SignedInRequest, name: str) -> HttpResponse:
         return redirect("collection", found.name)
     form = CollectionForm(request.POST or None, instance=found)
     if form.is_valid():
-        found.save(update_fields=form.changed_data)
-        log("collection described", by=request.user.username, collection=found.name, title=found.title)
+        describe(found, by=request.user.username)
         messages.success(request, _("The collection is saved."))
         return redirect("collection", found.name)
     return render(request, "reading/edit_collection.html", {"form": form, "collection": found})

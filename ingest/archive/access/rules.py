@@ -1,12 +1,15 @@
-"""Making and lifting access rules."""
+"""Making and lifting access rules. Each has a note, which outlives the database."""
 
-from datetime import date
+import hashlib
+from datetime import UTC, date, datetime
 from ipaddress import ip_network
+from pathlib import Path
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from ingest.archive import notes
 from ingest.archive.collections import existing_collection
 from ingest.archive.log import log
 from ingest.archive.models import Capture, Rule
@@ -17,9 +20,9 @@ MAX_RULES = 5_000
 MAX_REASON = 2_000
 MAX_AGE_DAYS = 73_000
 READING_ROOM_ROLES = ("reader", "librarian", "administrator")
+TERMS = ("scope", "target", "effect", "reason", "age_days", "networks", "role")
 
 
-@transaction.atomic
 def add_rule(
     scope: str,
     target: str,
@@ -51,20 +54,63 @@ def add_rule(
         rule.networks, rule.role = _networks(networks), role.strip().lower()
         if rule.role not in (*READING_ROOM_ROLES, "") or not (rule.networks or rule.role):
             raise Refusal(_("A reading room needs its networks, or a role: reader, librarian or administrator."))
-    rule.save()
-    log("rule added", by=by, **rule_as_json(rule))
+    with notes.access_lock():
+        _add(rule, by)
     return rule
 
 
-@transaction.atomic
 def remove_rule(rule: Rule, *, by: str = "") -> None:
-    log("rule removed", by=by, **rule_as_json(rule))
-    rule.delete()
+    with notes.access_lock():
+        _lift(rule, by)
+
+
+def recover_rules() -> None:
+    """Add the rules that only their notes know, and lift those whose notes say so."""
+    with notes.access_lock():
+        in_database = {_note_path(rule): rule for rule in Rule.objects.all()}
+        noted = {path: note for path in notes.folder("rules").glob("*.json") if (note := notes.read(path))}
+        for path, rule in in_database.items():
+            if path not in noted:
+                _write_note(rule, lifted=False)
+            elif noted[path]["lifted"]:
+                _lift(rule, "")
+        lost = [_from_note(note) for path, note in noted.items() if path not in in_database and not note["lifted"]]
+        for rule in sorted(lost, key=lambda rule: rule.made_at):
+            _add(rule, "")
 
 
 def rule_as_json(rule: Rule) -> dict[str, object]:
-    names = ("id", "scope", "target", "effect", "reason", "age_days", "networks", "role")
-    return {name: getattr(rule, name) for name in names} | {"until": rule.until.isoformat() if rule.until else None}
+    terms = {name: getattr(rule, name) for name in ("id", *TERMS)}
+    return terms | {"until": rule.until.isoformat() if rule.until else None}
+
+
+@transaction.atomic
+def _add(rule: Rule, by: str) -> None:
+    rule.save()
+    log("rule added", by=by, **rule_as_json(rule))
+    _write_note(rule, lifted=False)
+
+
+@transaction.atomic
+def _lift(rule: Rule, by: str) -> None:
+    log("rule removed", by=by, **rule_as_json(rule))
+    rule.delete()
+    _write_note(rule, lifted=True)
+
+
+def _write_note(rule: Rule, *, lifted: bool) -> None:
+    notes.write(_note_path(rule), rule_as_json(rule) | {"made_at": rule.made_at.isoformat(), "lifted": lifted})
+
+
+def _from_note(note: notes.Note) -> Rule:
+    until, made_at = note["until"] and date.fromisoformat(note["until"]), datetime.fromisoformat(note["made_at"])
+    return Rule(until=until, made_at=made_at, **{name: note[name] for name in TERMS})
+
+
+def _note_path(rule: Rule) -> Path:
+    """An older database gives a rule's id out again, so that cannot name it."""
+    identity = f"{rule.made_at.astimezone(UTC):%Y%m%d%H%M%S%f} {rule.scope} {rule.effect} {rule.target}"
+    return notes.folder("rules") / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.json"
 
 
 def _target(scope: str, text: str) -> str:

@@ -1,6 +1,7 @@
 from ingest.archive.intake import Intake
-from ingest.archive.models import Capture
+from ingest.archive.models import ArchiveFile, Capture
 from ingest.extraction.proxy.spool import Spool
+from ingest.jobs.running import run_now
 
 SITE = "https://a.example"
 
@@ -26,4 +27,9 @@ def test_a_librarian_opens_one_recorded_page_with_its_picture(archive, client, l
     client.force_login(librarian)
     waiting = client.post("/templates/proxy", chosen, follow=True).text
     assert ("Moj profil" in waiting, "Novice" in waiting) == (True, False)
+    assert {capture.url for capture in Capture.objects.filter(owner=None)} == {f"{SITE}/", f"{SITE}/a.png"}
+
+    for model in (Capture, ArchiveFile):
+        model.objects.all().delete()
+    run_now("recover")
     assert {capture.url for capture in Capture.objects.filter(owner=None)} == {f"{SITE}/", f"{SITE}/a.png"}
