@@ -1,23 +1,29 @@
 """The archive's work as jobs."""
 
 import shutil
+from datetime import timedelta
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Max, Q
 
 from ingest.archive import pool
 from ingest.archive.analysing import Analysing, Analysis
 from ingest.archive.documents import mark_changed, material_for
 from ingest.archive.intake import Intake, ingest_paths
-from ingest.archive.models import Document
+from ingest.archive.models import Document, Resource
 from ingest.archive.recovery import recover_access, recover_deposits
+from ingest.jobs.models import Job
 from ingest.jobs.running import RunningJob
 from ingest.refusal import Refusal
-from ingest.rows import parts_of
+from ingest.rows import ids_in_parts, parts_of
 from ingest.text.analysis import analyser_name, require_analyser
 
 ANALYSED = ("language", "title", "analyser", "draft", "content")
+IDS_AT_ONCE = 5000
+LONGEST_TRANSACTION = timedelta(hours=1)
 
 
 def ingest(job: RunningJob, paths: list[str], intake: dict[str, Any], uploaded: bool = False) -> dict[str, Any]:
@@ -34,21 +40,26 @@ def recover(job: RunningJob) -> dict[str, Any]:
     return recover_deposits(job.report).as_json()
 
 
-def reanalyse(job: RunningJob) -> dict[str, int]:
+def reanalyse(job: RunningJob) -> dict[str, Any]:
     """Read again, from the archive files, each document that another analyser made."""
-    stale = (
-        Document.objects.filter(outside_collection=None).exclude(analyser=analyser_name()).order_by("language", "id")
-    )
-    ids = list(stale.values_list("id", flat=True))
-    if ids:
+    stale = Document.objects.filter(outside_collection=None).exclude(analyser=analyser_name())
+    total, done = stale.filter(_changed_since_all_was_current()).count(), 0
+    if total:
         require_analyser()
-    done = 0
-    for part in parts_of(ids, 50):
-        documents = list(stale.filter(id__in=part).defer("content", "draft"))
-        for language in {document.language for document in documents}:
-            done += _reanalyse([document for document in documents if document.language == language], language)
-        job.report(done, len(ids))
-    return {"documents": done, "failed": len(ids) - done}
+        for ids in ids_in_parts(stale, IDS_AT_ONCE):
+            documents = stale.filter(id__in=ids).defer("content", "draft").order_by("language", "id")
+            for language, same in groupby(documents, lambda document: document.language):
+                for part in parts_of(same, 50):
+                    done += _reanalyse(part, language)
+                    job.report(done, total)
+    return {"documents": done, "failed": max(0, total - done), "analyser": analyser_name()}
+
+
+def _changed_since_all_was_current() -> Q:
+    """Each start asks for stale documents, and without this bound would read the whole table to find none."""
+    runs = Job.objects.filter(kind="reanalyse", state=Job.State.DONE, result__analyser=analyser_name())
+    began = runs.filter(result__failed=0).aggregate(last=Max("started_at"))["last"]
+    return Q(resource__in=Resource.objects.filter(changed_at__gte=began - LONGEST_TRANSACTION)) if began else Q()
 
 
 def _reanalyse(documents: list[Document], language: str) -> int:

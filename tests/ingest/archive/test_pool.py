@@ -51,6 +51,6 @@ def test_documents_of_another_analyser_are_read_again_from_the_files(archive):
     archive.add("https://x.si/", "<title>Lipa</title><p>Lipa cveti.</p>")
     before = Document.objects.values().get()
     Document.objects.update(analyser="earlier", title="", content=b"")
-    assert run_now("reanalyse").result == {"documents": 1, "failed": 0}
+    assert run_now("reanalyse").result == {"documents": 1, "failed": 0, "analyser": "lemmagen"}
     assert Document.objects.values().get() == before
-    assert run_now("reanalyse").result == {"documents": 0, "failed": 0}
+    assert run_now("reanalyse").result["documents"] == 0

@@ -1,15 +1,16 @@
 """What was closed stays closed when the database is lost or older than `archive/`."""
 
 import shutil
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
+from django.utils import timezone
 
 from ingest.archive import notes
 from ingest.archive.access import Policy, viewer_for
 from ingest.archive.access.rules import add_rule, remove_rule, rule_as_json
 from ingest.archive.collections import existing_collection, publish
-from ingest.archive.models import ArchiveFile, Capture, Collection, Document, Rule
+from ingest.archive.models import ArchiveFile, Capture, Collection, Document, Resource, Rule
 from ingest.archive.removal import Removal, remove
 from ingest.jobs.running import run_now
 
@@ -126,3 +127,14 @@ def test_the_notes_of_files_that_the_database_has_are_not_read(archive, monkeypa
     monkeypatch.setattr(notes, "read", lambda path: read.append(path) or reading(path))
     run_now("recover")
     assert [path.parent.name for path in read] == ["collections"]
+
+
+def test_a_start_looks_for_stale_documents_only_among_those_changed_since_the_last(archive):
+    archive.add(URL, "<p>Lipa</p>")
+    run_now("reanalyse")
+    Resource.objects.update(changed_at=timezone.now() - timedelta(days=1))
+    Document.objects.update(analyser="unseen")
+    assert run_now("reanalyse").result["documents"] == 0
+    Document.objects.update(analyser="lemmagen")
+    Document.objects.filter(id=archive.add(f"{URL}nova", "<p>Breza</p>").document_id).update(analyser="classla")
+    assert run_now("reanalyse").result["documents"] == 1
