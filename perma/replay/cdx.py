@@ -3,9 +3,10 @@
 import heapq
 import json
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import groupby, islice
 from math import ceil
-from typing import Any
+from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
@@ -18,13 +19,26 @@ from ingest.archive.times import timestamp_of
 from ingest.archive.urls import KEY_LENGTH, prefix_key, url_key
 from ingest.refusal import Refusal
 from perma.replay.cdx_queries import CdxQuery, Line
+from perma.replay.shortcut import first_listed
 
 LINES_IN_A_BLOCK = 3000
 MAX_SIFTED = 200_000
-COLUMNS = (
-    "key", "key_rest", "time", "url", "record_type", "media_type", "status", "digest", "length", "offset",
-    "volume__member", "volume__file__name",
-)  # fmt: skip
+FEW = 500
+
+
+class Row(NamedTuple):
+    key: str
+    key_rest: str
+    time: datetime
+    url: str
+    record_type: str
+    media_type: str
+    status: int
+    digest: str
+    length: int
+    offset: int
+    volume__member: str
+    volume__file__name: str
 
 
 def page_count(query: CdxQuery, policy: Policy) -> dict[str, int]:
@@ -34,7 +48,7 @@ def page_count(query: CdxQuery, policy: Policy) -> dict[str, int]:
 
 def cdx_lines(query: CdxQuery, policy: Policy) -> Iterator[str]:
     """Refuses at once, and reads the database only as the lines are taken."""
-    rows = _rows(query, _captures(query, policy))
+    rows = _few_rows(query, policy) or _rows(query, _captures(query, policy))
     if query.filters:
         rows = (row for row in rows if _passes(_line(row), query))
     if digits := query.collapse_time:
@@ -69,22 +83,30 @@ def _keys(query: CdxQuery) -> Q:
     return begins_with(prefix_key(query.url)[:KEY_LENGTH])
 
 
-def _rows(query: CdxQuery, captures: QuerySet[Capture]) -> Iterator[Any]:
-    rows = captures.values_list(*COLUMNS, named=True)
+def _few_rows(query: CdxQuery, policy: Policy) -> Iterator[Row] | None:
+    """The short way, for all the captures of one address that has few."""
+    if query.match != "exact" or query.page is not None or query.start or query.end or query.reverse:
+        return None
+    rows = first_listed(query.url, policy, Row._fields, FEW + 1 if query.sifts else min(query.limit, FEW + 1))
+    return None if rows is None or len(rows) > FEW else map(Row._make, rows)
+
+
+def _rows(query: CdxQuery, captures: QuerySet[Capture]) -> Iterator[Row]:
+    rows = captures.values_list(*Row._fields)
     if query.page is not None:
         size = query.page_size * LINES_IN_A_BLOCK
         rows = rows[query.page * size : (query.page + 1) * size]
         if query.page and not rows.exists():
             raise Refusal(_("Page %(page)d is past the last one.") % {"page": query.page})
-    elif not (query.filters or query.closest or query.collapse_time):
+    elif not query.sifts:
         rows = rows[: query.limit]
     elif query.match != "exact" and captures.order_by()[MAX_SIFTED:].exists():
         message = _("More than %(limit)d captures would have to be sifted. Narrow the query, or ask for it by page.")
         raise Refusal(message % {"limit": MAX_SIFTED})
-    return rows.iterator()
+    return map(Row._make, rows.iterator())
 
 
-def _line(row: tuple[Any, ...]) -> Line:
+def _line(row: Row) -> Line:
     key, key_rest, time, url, record_type, media_type, status, digest, length, offset, member, file_name = row
     line = {"urlkey": key + key_rest, "timestamp": timestamp_of(time), "url": url}
     if record_type == "revisit":

@@ -40,6 +40,11 @@ class CdxQuery:
     page_size: int
     counts_pages: bool
 
+    @property
+    def sifts(self) -> bool:
+        """Its lines are chosen among more than `limit` captures."""
+        return bool(self.filters or self.closest or self.collapse_time)
+
 
 def read_query(values: Mapping[str, str], filters: Sequence[str]) -> CdxQuery:
     given = {name: value.strip() for name, value in values.items() if value.strip()}

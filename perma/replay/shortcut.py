@@ -1,21 +1,29 @@
-"""The usual lookup as one query in SQL: the ORM takes longer to build it than the database to run it.
+"""The usual lookups as ready SQL: the ORM takes longer to build a query than the database to run it.
 
-It answers only where `Holdings.find` could choose nothing else, and a test holds the two together.
+Each answers only where the long way could give nothing else, and tests hold the two together.
 """
 
-from datetime import datetime
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
 
 from django.db import connection
 
-from ingest.archive.models import ArchiveFile, Capture, Volume
+from ingest.archive.access import Policy, Viewer
+from ingest.archive.models import SENT, ArchiveFile, Capture, Volume
 from ingest.archive.urls import KEY_LENGTH, address_of, url_key
 
+CAPTURE = tuple(field.attname for field in Capture._meta.concrete_fields)
 VOLUME = ("id", "file_id", "member", "start", "unpacked_from")
 FILE = ("id", "sha256", "name", "path", "size")
-JOINED = [*(f"v.{one} AS of_volume_{one}" for one in VOLUME), *(f"f.{one} AS of_file_{one}" for one in FILE)]
+SELECTED = [f'{table}."{name}"' for table, names in (("c", CAPTURE), ("v", VOLUME), ("f", FILE)) for name in names]
+TIME = CAPTURE.index("time")
 OF_THE_KEY = "SELECT * FROM archive_capture WHERE key = %(key)s AND (record_type <> 'resource' OR refers_to IS NULL)"
 AROUND = f"""
-    SELECT c.*, {", ".join(JOINED)}
+    SELECT {", ".join(SELECTED)}
     FROM (
         SELECT * FROM ({OF_THE_KEY} AND time < %(time)s ORDER BY time DESC LIMIT 2) a
         UNION ALL
@@ -25,6 +33,8 @@ AROUND = f"""
     WHERE NOT EXISTS (SELECT 1 FROM archive_tombstone WHERE key = %(key)s)
     AND NOT EXISTS (SELECT 1 FROM archive_capture WHERE key >= %(posts)s AND key < %(after_posts)s)
 """
+ANY_KEY = "\0"
+"""Keeps the key's place among a query's parameters. No rule's key can equal it."""
 
 
 def posted_prefix(url: str) -> str:
@@ -37,15 +47,47 @@ def plainly_nearest(url: str, time: datetime) -> Capture | None:
     key, posts = url_key(url), posted_prefix(url)
     moment = connection.ops.adapt_datetimefield_value(time)
     values = {"key": key, "time": moment, "posts": posts, "after_posts": f"{posts}\x7f"}
-    found = list(Capture.objects.raw(AROUND, values)) if len(key) < KEY_LENGTH else []
-    distances = [abs(one.time.replace(microsecond=0) - time.replace(microsecond=0)) for one in found]
+    found = _rows(AROUND, values) if len(key) < KEY_LENGTH else []
+    distances = [abs(_time(row[TIME]).replace(microsecond=0) - time.replace(microsecond=0)) for row in found]
     if not found or distances.count(min(distances)) > 1:
         return None
-    capture = found[distances.index(min(distances))]
-    if capture.status != 200 or not capture.sha256 or address_of(capture.url) != address_of(url):
+    capture = _capture(found[distances.index(min(distances))])
+    is_plain = capture.status == 200 and capture.sha256 and address_of(capture.url) == address_of(url)
+    return capture if is_plain else None
+
+
+def first_listed(url: str, policy: Policy, columns: tuple[str, ...], count: int) -> list[tuple[Any, ...]] | None:
+    """These columns of the address's oldest captures that the policy lists. None for an address with a cut key."""
+    if len(key := url_key(url)) >= KEY_LENGTH:
         return None
-    capture.volume = Volume.from_db(connection.alias, VOLUME, [getattr(capture, f"of_volume_{one}") for one in VOLUME])
-    capture.volume.file = ArchiveFile.from_db(
-        connection.alias, FILE, [getattr(capture, f"of_file_{one}") for one in FILE]
-    )
+    # Most viewers and addresses come under the same few rules, and so share one query.
+    sql, values = _listing(replace(policy.about([key]), viewer=Viewer(policy.viewer.user_id)), columns)
+    rows = _rows(f"{sql} LIMIT %s", [*(key if value == ANY_KEY else value for value in values), count])
+    at = columns.index("time")
+    return [(*row[:at], _time(row[at]), *row[at + 1 :]) for row in rows]
+
+
+@lru_cache(maxsize=128)
+def _listing(policy: Policy, columns: tuple[str, ...]) -> tuple[str, Sequence[Any]]:
+    captures = policy.captures().filter(SENT, key=ANY_KEY).order_by("time", "url", "id")
+    return captures.values_list(*columns).query.sql_with_params()
+
+
+def _rows(sql: str, values: Any) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return list(cursor.fetchall())
+
+
+def _capture(row: tuple[Any, ...]) -> Capture:
+    capture = Capture.from_db(connection.alias, CAPTURE, row[: len(CAPTURE)])
+    capture.time, capture.refers_to = _time(capture.time), capture.refers_to and json.loads(capture.refers_to)
+    capture.volume = Volume.from_db(connection.alias, VOLUME, row[len(CAPTURE) : -len(FILE)])
+    capture.volume.file = ArchiveFile.from_db(connection.alias, FILE, row[-len(FILE) :])
     return capture
+
+
+def _time(stored: datetime | str) -> datetime:
+    """SQLite gives it without a zone, and from a union perhaps as text."""
+    time = datetime.fromisoformat(stored) if isinstance(stored, str) else stored
+    return time if time.tzinfo else time.replace(tzinfo=UTC)

@@ -1,9 +1,9 @@
 """The route of the CDX server API."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
-from django.http import HttpResponseBase, JsonResponse, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase, JsonResponse, StreamingHttpResponse
 from django.views.decorators.http import require_safe
 
 from ingest.refusal import Refusal
@@ -24,7 +24,10 @@ def cdx(request: Request) -> HttpResponseBase:
         lines = cdx_lines(query, request.policy)
     except Refusal as refusal:
         return JsonResponse({"message": str(refusal)}, status=400)
-    return StreamingHttpResponse(_in_batches(lines), content_type=MEDIA_TYPES[query.output])
+    first = list(islice(lines, LINES_IN_A_WRITE))
+    if len(first) < LINES_IN_A_WRITE:
+        return HttpResponse("".join(first), MEDIA_TYPES[query.output])
+    return StreamingHttpResponse(_in_batches(chain(first, lines)), content_type=MEDIA_TYPES[query.output])
 
 
 def _in_batches(lines: Iterator[str]) -> Iterator[str]:

@@ -5,6 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
+from typing import Any
 
 from django.db import connection
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
@@ -14,6 +16,10 @@ from ingest.archive.access.closures import Access, Closure, Decision, Subject, c
 from ingest.archive.access.filters import open_captures, open_items
 from ingest.archive.access.viewers import PUBLIC, Role, Viewer
 from ingest.archive.models import Capture, Collection, Document, Membership, Resource, Rule
+
+RULE_COLUMNS = ("scope", "target", "effect", "reason", "until", "age_days", "role", "networks")
+
+Rows = tuple[tuple[Any, ...], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,17 +38,18 @@ class Policy:
     @classmethod
     def load(cls, viewer: Viewer = PUBLIC) -> "Policy":
         # Every request pays for these two queries, and building them with the ORM costs more than running them.
-        rules = list(Rule.objects.raw("SELECT * FROM archive_rule ORDER BY id"))
         with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {', '.join(RULE_COLUMNS)} FROM archive_rule ORDER BY id")
+            rules = tuple(cursor.fetchall())
             cursor.execute(
                 "SELECT name, id, published FROM archive_collection"
                 " WHERE NOT published OR name IN (SELECT target FROM archive_rule WHERE scope = 'collection')"
             )
-            collections = cursor.fetchall()
+            collections = tuple(cursor.fetchall())
         today = timezone.now().date()
-        closures = closures_of(rules, {name: pk for name, pk, _ in collections}, viewer, today)
+        standing = Viewer(role=viewer.role, address=viewer.address if any(networks for *_, networks in rules) else "")
         unpublished = {pk for _, pk, published in collections if not published and viewer.role < Role.LIBRARIAN}
-        return cls(viewer, today, tuple(closures), frozenset(unpublished))
+        return cls(viewer, today, _closures(rules, collections, standing, today), frozenset(unpublished))
 
     @property
     def version(self) -> str:
@@ -120,6 +127,13 @@ class Policy:
             if closure.where.collection_id and not closure.unless and not closure.since
         ]
         return Collection.objects.exclude(id__in=[*self.unpublished, *closed])
+
+
+@lru_cache(maxsize=16)
+def _closures(rules: Rows, collections: Rows, viewer: Viewer, today: date) -> tuple[Closure, ...]:
+    """Remembered by the rows themselves, so a changed rule cannot be missed."""
+    made = [Rule(**dict(zip(RULE_COLUMNS, row, strict=True))) for row in rules]
+    return tuple(closures_of(made, {name: pk for name, pk, _published in collections}, viewer, today))
 
 
 def _day_after(captured: date, age_days: int) -> int:

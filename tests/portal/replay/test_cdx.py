@@ -109,3 +109,10 @@ def test_lines_agree_with_the_indexes_of_pywbs_samples(archive, client, name):
     ours = {(line["filename"], line["offset"]): line for line in map(json.loads, b"".join(answers).splitlines())}
     for line in expected:
         assert line.items() <= ours[line["filename"], line["offset"]].items()
+
+
+def test_a_long_answer_is_streamed_whole(ask, monkeypatch):
+    whole = ask("url=*.si").getvalue()
+    monkeypatch.setattr("portal.replay.cdx.LINES_IN_A_WRITE", 2)
+    response = ask("url=*.si")
+    assert response.streaming and response.getvalue() == whole
