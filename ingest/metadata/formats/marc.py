@@ -80,6 +80,11 @@ def title_proper(entry: Entry) -> str:
     return entry.first(Element.TITLE) or f"[{devised}]"
 
 
+def languages(entry: Entry) -> list[str]:
+    """Each code once, though `en-GB` and `en-US` are two values."""
+    return list(dict.fromkeys(map(marc_language, entry.values(Element.LANGUAGE)))) or ["und"]
+
+
 def agency() -> str:
     return str(settings.HRAMBA_MARC_AGENCY or settings.HRAMBA_NAME)
 

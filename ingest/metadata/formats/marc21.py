@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 from pymarc import Field, Record
@@ -10,7 +11,7 @@ from ingest.metadata.formats import marc
 from ingest.metadata.formats.entry import Entry
 from ingest.metadata.formats.marc import control, field
 from ingest.metadata.languages import marc_language
-from ingest.metadata.statements import Element, Source
+from ingest.metadata.statements import DCMI_TYPES, Element, Source
 
 ARTICLES = {
     "eng": "the|an|a",
@@ -22,20 +23,45 @@ ARTICLES = {
     "dut": "de|het|een",
     "hun": "az?|egy",
 }
-CONTENT_TYPES = {
-    "MovingImage": ("two-dimensional moving image", "tdi"),
-    "Sound": ("sounds", "snd"),
-    "Image": ("still image", "sti"),
-    "StillImage": ("still image", "sti"),
-    "Dataset": ("computer dataset", "cod"),
-    "Software": ("computer program", "cop"),
+ACCESS_METHODS = {"http": "4", "https": "4", "ftp": "1"}
+"""The first indicator of 856, by the address's scheme."""
+
+
+class Material(NamedTuple):
+    """How one kind of content is coded. `|` says that no attempt was made to code a position."""
+
+    record_type: str
+    """Leader/06, which decides what the positions of `fixed` mean."""
+    fixed: str
+    """008/18-34."""
+    file_type: str
+    """006/09."""
+    term: str
+    code: str
+    """RDA's content type, for 336."""
+
+
+TEXT = Material("a", "|||| o    |000 | ", "d", "text", "txt")
+IMAGE = Material("k", "nnn       |o   in", "c", "still image", "sti")
+MATERIALS = {
+    "MovingImage": Material("g", "---       |o   v|", "c", "two-dimensional moving image", "tdi"),
+    "Sound": Material("i", "||nn o      || n ", "h", "sounds", "snd"),
+    "Image": IMAGE,
+    "StillImage": IMAGE,
+    "Dataset": Material("m", "     o  | |      ", "|", "computer dataset", "cod"),
+    "Software": Material("m", "     o  b |      ", "b", "computer program", "cop"),
 }
+UPDATING_SITE = "uu w o    |0    2"
+"""008/18-34 of a continuing resource: of unknown frequency, online, and with one record for all its iterations."""
 
 
 def marc21(entry: Entry) -> Record:
+    material = MATERIALS.get(entry.first(Element.TYPE), TEXT)
     # Encoding level 7 is minimal and 5 preliminary; “c” says that ISBD's punctuation is left out.
-    leader = f"00000na{'i' if entry.is_site else 'm'} a2200000{'7' if entry.approved else '5'}c 4500"
-    return marc.assembled(leader, (*_control_fields(entry), *_description(entry), *_access_points(entry)))
+    level, encoding = "i" if entry.is_site else "m", "7" if entry.approved else "5"
+    leader = f"00000n{material.record_type}{level} a2200000{encoding}c 4500"
+    fields = (*_control_fields(entry, material), *_description(entry, material), *_access_points(entry))
+    return marc.assembled(leader, fields)
 
 
 def non_filing(title: str, language: str) -> int:
@@ -45,21 +71,26 @@ def non_filing(title: str, language: str) -> int:
     return match.end() if match and match.end() <= 9 else 0
 
 
-def _control_fields(entry: Entry) -> Iterator[Field]:
+def _control_fields(entry: Entry, material: Material) -> Iterator[Field]:
     if entry.is_site:
-        dates, material = f"c{entry.year or 'uuuu'}9999", " x w o    |0    2"
+        dates = f"c{entry.year or 'uuuu'}9999"
     else:
-        dates, material = f"s{entry.year}    " if entry.year else "nuuuuuuuu", "     o    |000 | "
+        dates = f"s{entry.year}    " if entry.year else "nuuuuuuuu"
+    fixed = UPDATING_SITE if entry.is_site and material is TEXT else material.fixed
     language = marc_language(entry.first(Element.LANGUAGE))
     yield control("001", entry.id or "draft")
     yield control("003", marc.agency())
     yield control("005", f"{entry.changed_at:%Y%m%d%H%M%S}.0")
-    yield control("006", "m     o  d        ")
-    yield control("007", "cr cn|||||||||")
-    yield control("008", f"{entry.changed_at:%y%m%d}{dates}xx {material}{language} d")
+    # 006 holds the sides of a resource for which its 008 has no positions.
+    if material.record_type != "m":
+        yield control("006", f"m     o  {material.file_type} |      ")
+    if entry.is_site and material is not TEXT:
+        yield control("006", f"s{UPDATING_SITE}")
+    yield control("007", "cr |n|||||||||")
+    yield control("008", f"{entry.changed_at:%y%m%d}{dates}xx {fixed}{language} d")
 
 
-def _description(entry: Entry) -> Iterator[Field]:
+def _description(entry: Entry, material: Material) -> Iterator[Field]:
     title, creators = marc.title_proper(entry), entry.having(Element.CREATOR)
     has_main_entry = bool(creators and marc.surname_first(creators[0]))
     indicators = f"{int(has_main_entry)}{non_filing(title, entry.first(Element.LANGUAGE))}"
@@ -67,7 +98,8 @@ def _description(entry: Entry) -> Iterator[Field]:
     if entry.archived_at:
         yield field("856", "41", "u", entry.archived_at, "z", _("Archived copy"))
     if entry.url:
-        yield field("856", "40", "u", entry.url, "q", entry.first(Element.FORMAT), "z", _("Original address"))
+        method = ACCESS_METHODS.get(entry.url.partition(":")[0].lower(), " ")
+        yield field("856", f"{method}0", "u", entry.url, "q", entry.first(Element.FORMAT), "z", _("Original address"))
     yield field("035", "  ", "a", entry.number)
     yield field("040", "  ", "a", marc.agency(), "b", marc.cataloguing_language(), "e", "rda", "c", marc.agency())
     yield field("042", "  ", "a", "dc")
@@ -81,8 +113,7 @@ def _description(entry: Entry) -> Iterator[Field]:
         "c", date or _("[date of publication not identified]"),
     )  # fmt: skip
     yield field("300", "  ", "a", _("1 online resource"))
-    term, code = CONTENT_TYPES.get(entry.first(Element.TYPE), ("text", "txt"))
-    yield field("336", "  ", "a", term, "b", code, "2", "rdacontent")
+    yield field("336", "  ", "a", material.term, "b", material.code, "2", "rdacontent")
     yield field("337", "  ", "a", "computer", "b", "c", "2", "rdamedia")
     yield field("338", "  ", "a", "online resource", "b", "cr", "2", "rdacarrier")
     yield field("500", "  ", "a", marc.draft_note(entry))
@@ -95,8 +126,8 @@ def _description(entry: Entry) -> Iterator[Field]:
         (Element.SOURCE, "786", "0 ", "n"),
     ):
         yield from (field(tag, indicators, code, value) for value in entry.values(element))
-    if len(languages := entry.values(Element.LANGUAGE)) > 1:
-        yield field("041", "0 ", *(part for tag in languages for part in ("a", marc_language(tag))))
+    if len(languages := marc.languages(entry)) > 1:
+        yield field("041", "  ", *(part for code in languages for part in ("a", code)))
 
 
 def _access_points(entry: Entry) -> Iterator[Field]:
@@ -109,7 +140,8 @@ def _access_points(entry: Entry) -> Iterator[Field]:
             yield field("720", "  ", "a", name.value, *role)
     for one in entry.having(Element.SUBJECT):
         yield field("650", " 4", "a", one.value, "0", one.uri) if one.uri else field("653", "  ", "a", one.value)
-    yield from (field("655", " 7", "a", value, "2", "dct") for value in entry.values(Element.TYPE))
+    for value in entry.values(Element.TYPE):
+        yield field("655", " 7", "a", value, "2", "dct") if value in DCMI_TYPES else field("655", " 4", "a", value)
     for value in entry.values(Element.IDENTIFIER):
         if value.startswith("https://doi.org/"):
             yield field("024", "7 ", "a", value.removeprefix("https://doi.org/"), "2", "doi")

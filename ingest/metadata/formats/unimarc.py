@@ -8,7 +8,6 @@ from pymarc import Field, Record
 from ingest.metadata.formats import marc
 from ingest.metadata.formats.entry import Entry
 from ingest.metadata.formats.marc import control, field
-from ingest.metadata.languages import marc_language
 from ingest.metadata.statements import Element
 
 AUTHOR, OTHER = "070", "570"
@@ -28,12 +27,11 @@ def _processing_data(entry: Entry) -> str:
 
 
 def _description(entry: Entry) -> Iterator[Field]:
-    languages = [marc_language(tag) for tag in entry.values(Element.LANGUAGE)] or ["und"]
     yield control("001", entry.id or "draft")
     yield control("005", f"{entry.changed_at:%Y%m%d%H%M%S}.0")
     yield field("035", "  ", "a", entry.number)
     yield field("100", "  ", "a", _processing_data(entry))
-    yield field("101", "0 ", *(part for code in languages for part in ("a", code)))
+    yield field("101", "0 ", *(part for code in marc.languages(entry) for part in ("a", code)))
     yield field("135", "  ", "a", "dr|||||||||||")
     yield field("200", "1 ", "a", marc.title_proper(entry), "f", ", ".join(entry.values(Element.CREATOR)))
     date = f"{entry.year}-" if entry.is_site and entry.year else entry.year

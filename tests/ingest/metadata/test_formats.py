@@ -77,6 +77,50 @@ def test_a_site_is_an_integrating_resource_and_a_draft_says_so():
     assert record["500"]["a"].startswith("Draft record")
 
 
+def of_type(name, **facts):
+    return loaded("marc21", entry(Statement(Element.TYPE, name, Source.LIBRARIAN), **facts))
+
+
+@pytest.mark.parametrize(
+    ("name", "record_type", "content", "positions", "file_types"),
+    [
+        ("Text", "a", "txt", {23: "o"}, ["d"]),
+        ("MovingImage", "g", "tdi", {18: "-", 23: " ", 29: "o", 33: "v"}, ["c"]),
+        ("StillImage", "k", "sti", {18: "n", 23: " ", 29: "o", 33: "i", 34: "n"}, ["c"]),
+        ("Sound", "i", "snd", {20: "n", 23: "o", 33: "n"}, ["h"]),
+        ("Dataset", "m", "cod", {23: "o", 26: "|"}, []),
+        ("Software", "m", "cop", {23: "o", 26: "b"}, []),
+    ],
+)
+def test_the_leader_and_the_coded_data_agree_with_the_content_type(name, record_type, content, positions, file_types):
+    record = of_type(name)
+    fixed = record["008"].data
+    assert (record.leader[6], record["336"]["b"], len(fixed), fixed[35:38]) == (record_type, content, 40, "eng")
+    assert {at: fixed[at] for at in positions} == positions
+    assert [one.data[9] for one in record.get_fields("006")] == file_types
+
+
+def test_a_site_of_films_says_in_006_that_it_is_updated():
+    record = of_type("MovingImage", is_site=True)
+    [_file, continuing] = (one.data for one in record.get_fields("006"))
+    assert (str(record.leader)[6:8], record["008"].data[6], record["008"].data[29]) == ("gi", "c", "o")
+    assert (len(continuing), continuing[0], continuing[4], continuing[6], continuing[17]) == (18, "s", "w", "o", "2")
+
+
+def test_marc_21_claims_nothing_that_is_not_known():
+    languages = [Statement(Element.LANGUAGE, tag, Source.META) for tag in ("en-US", "sl")]
+    record = loaded("marc21", entry(*languages, is_site=True))
+    government = record["006"].data[11] + record["008"].data[28]
+    assert (government, record["007"].data[3], record["008"].data[18:20]) == ("||", "|", "uu")
+    assert str(record["041"]) == r"=041  \\$aeng$aslv"
+    assert [str(of_type(name)["655"]) for name in ("Text", "blog")] == [r"=655  \7$aText$2dct", r"=655  \4$ablog"]
+
+
+@pytest.mark.parametrize(("scheme", "indicator"), [("https", "4"), ("ftp", "1"), ("gopher", " ")])
+def test_the_access_method_is_that_of_the_address(scheme, indicator):
+    assert tuple(loaded("marc21", Entry(f"{scheme}://a.example/", []))["856"].indicators) == (indicator, "0")
+
+
 def test_unimarc_has_its_own_fields():
     record = loaded("unimarc", entry())
     assert (str(record.leader)[5:10], str(record.leader)[20:]) == ("nam0 ", "450 ")
