@@ -9,12 +9,13 @@ from django.utils.translation import gettext as _
 from ingest.archive.urls import MAX_URL_LENGTH, typed_url
 from ingest.refusal import Refusal
 from search.query.periods import ALWAYS, Period, period_named
-from search.query.tokens import DATES, WEB_ADDRESS, ZONES, Token, cleaned, tokens_of
+from search.query.tokens import DATES, QUOTES, WEB_ADDRESS, ZONES, Token, cleaned, tokens_of
 from search.query.tree import Either, Every, Filter, Node, Not, Query, Text, leaves
 
 MAX_LENGTH = 2_000
 MAX_TERMS = 50
 MAX_DEPTH = 10
+BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+")
 BARE_ADDRESS = re.compile(r"(\w[\w-]*\.)+[^\W\d_][\w-]+(:[0-9]+)?([/?]\S*)?")
 
 
@@ -38,6 +39,17 @@ def parse(typed: str) -> Query:
     if any(_is_date(leaf) for leaf, _negated in leaves(root)):
         raise Refusal(_("from: and to: hold for the whole query. They cannot follow a minus or stand beside OR."))
     return Query(root, _period(dates))
+
+
+def bare_hosts(typed: str) -> list[Text]:
+    """The plain words that look like hosts: unquoted, and in no zone. A query that cannot be read has none."""
+    try:
+        words = [leaf for leaf, _negated in leaves(parse(typed).root) if isinstance(leaf, Text)]
+    except Refusal:
+        return []
+    padded = f" {cleaned(typed)}"
+    plain = (one for one in words if not (one.zone or one.exact or one.prefix or padded[one.start] in QUOTES))
+    return [one for one in plain if BARE_HOST.fullmatch(one.text)]
 
 
 def too_many_terms() -> Refusal:

@@ -1,6 +1,5 @@
 """The main texts that a study reads: each URL once, and only what the viewer may read."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,11 +14,12 @@ from ingest.progress import Report
 from ingest.refusal import Refusal
 from ingest.rows import parts_of
 from ingest.text.content import Content, Passage
+from search.query.parsing import bare_hosts
+from search.query.tokens import cleaned
 from search.scopes import documents_in, size_of
 
 MAX_PAGES = 20_000
 BATCH = 100
-BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +56,20 @@ class Corpus:
     planned: int = 0
 
     def query_for(self, scope: str) -> str:
-        """An archived host typed alone means its site, where a search would find only its front page."""
-        if BARE_HOST.fullmatch(scope.strip()):
-            with suppress(Refusal):
-                site = site_of(typed_url(scope))
-                if self.policy.documents(readable=True).filter(Q(site=site) | Q(site__endswith=f".{site}")).exists():
-                    return f"site:{site}"
-        return scope
+        """An archived host typed as a plain word means its site, where a search would look for its name."""
+        query = scope
+        for word in sorted(bare_hosts(scope), key=lambda word: -word.start):
+            if site := self._archived_site(word.text):
+                query = cleaned(query)
+                query = f"{query[: word.start]}site:{site}{query[word.start + len(word.text) :]}"
+        return query
+
+    def _archived_site(self, host: str) -> str:
+        with suppress(Refusal):
+            site = site_of(typed_url(host))
+            if self.policy.documents(readable=True).filter(Q(site=site) | Q(site__endswith=f".{site}")).exists():
+                return site
+        return ""
 
     def scope(self, query: str, limit: int = MAX_PAGES) -> Scope:
         query = self.query_for(query)

@@ -103,3 +103,18 @@ def test_a_bare_host_as_a_scope_is_that_site(sites):
     assert vocabulary_of(corpus(), " A.si ").terms == vocabulary_of(corpus(), "site:a.si").terms
     assert contexts_of(corpus(), "c.si", "mesto").forms == {"mesto": 1}
     assert trends_of(corpus(), "c.si", ["kolo"]) == trends_of(corpus(), "site:c.si", ["kolo"])
+
+
+@pytest.mark.parametrize(
+    ("scope", "meant"),
+    [
+        ("a.si from:2018", "site:a.si from:2018"),
+        ("mesto   www.A.si", "mesto site:a.si"),
+        ("(a.si OR c.si) -b.si", "(site:a.si OR site:c.si) -site:b.si"),
+        ('"a.si" =a.si a.si* title:(a.si) url:a.si', None),
+        ("node.js closed.si from:2018", None),
+    ],
+)
+def test_a_bare_host_is_a_site_beside_other_terms_too(sites, scope, meant):
+    assert corpus().query_for(scope) == (meant or scope)
+    assert corpus().scope(scope) == corpus().scope(meant or scope)
