@@ -1,6 +1,7 @@
 """Training a new version of the model. It is put to use only if it does no worse than the one before."""
 
 import uuid
+from collections.abc import Sized
 
 from django.utils.translation import gettext as _
 
@@ -18,15 +19,20 @@ FILES_KEPT = 3
 """So that a backup taken during a training still finds the file that its database names."""
 
 
+def require_enough(records: Sized) -> None:
+    """Ask before starting the job too, so that a refusal leaves no failed job behind."""
+    if len(records) < FEWEST_RECORDS:
+        message = _(
+            "Training needs at least %(fewest)d classed records, and has %(count)d. "
+            "Import some with “hramba udc import”, or decide on more in the review."
+        )
+        raise Refusal(message % {"fewest": FEWEST_RECORDS, "count": len(records)})
+
+
 def train(job: RunningJob) -> dict[str, object]:
     with lock("udc-train"):
         former = current_classifier()
-        if len(former.records) < FEWEST_RECORDS:
-            message = _(
-                "Training needs at least %(fewest)d classed records, and has %(count)d. "
-                "Import some with “hramba udc import”, or decide on more in the review."
-            )
-            raise Refusal(message % {"fewest": FEWEST_RECORDS, "count": len(former.records)})
+        require_enough(former.records)
         model = learn(former.scheme, former.records, lambda share: job.report(round(100 * share), 100))
         score, former_score = compare(model, former)
         name = f"model-{uuid.uuid4().hex}.npz" if score >= former_score else ""

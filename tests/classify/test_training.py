@@ -3,6 +3,7 @@ import pytest
 from django.core.management import CommandError
 
 from classify.current import check_model, current_classifier, models_folder
+from ingest.jobs.models import Job
 from tests.subjects import BEES, INVENTED, invented_records, json_lines
 
 
@@ -73,9 +74,11 @@ def test_with_a_damaged_model_suggestions_go_on_and_training_mends_it(trained, u
     assert check_model().ok
 
 
-def test_training_without_records_says_what_to_do(udc):
+@pytest.mark.parametrize("options", [(), ("--queue",)])
+def test_training_without_records_says_what_to_do_and_leaves_no_job(udc, options):
     with pytest.raises(CommandError, match="hramba udc import"):
-        udc("train")
+        udc("train", *options)
+    assert not Job.objects.exists()
 
 
 def test_records_of_one_class_only_can_be_trained_on(udc, suggested):

@@ -101,6 +101,10 @@ class Command(HrambaCommand):
         self.exit_if_failed(errors)
 
     def handle_train(self, options: dict[str, Any]) -> None:
+        from classify.examples import all_examples
+        from classify.training import require_enough
+
+        require_enough(all_examples())
         if options["queue"]:
             self._tell({"job": str(enqueue_once("udc-train").id)}, "Queued as job {job}.")
             return
