@@ -40,19 +40,23 @@ class Found:
 
 
 def extract(task: Task) -> Found:
-    page = _page(task)
-    markup = Markup(page.html, page.url)
-    extraction = apply_template(task.template, page, markup) if task.template else None
-    draft = None if task.mappings is None else draft_record(page, task.mappings)
+    markup, extraction, draft = Markup(_html(task.material), task.material.url), None, None
+    if task.template or task.mappings is not None:
+        page = _page(task, markup.html)
+        extraction = apply_template(task.template, page, markup) if task.template else None
+        draft = None if task.mappings is None else draft_record(page, task.mappings)
     return Found(extraction, zlib.compress(n_triples(markup, extraction)), draft)
 
 
 def try_template(template: Template, tasks: Sequence[Task], language: str) -> list[Extraction]:
     with translation.override(language):
-        return [apply_template(template, _page(task)) for task in tasks]
+        return [apply_template(template, _page(task, _html(task.material))) for task in tasks]
 
 
-def _page(task: Task) -> Page:
+def _html(material: Material) -> str:
+    return decode(material.body[:MAX_HTML], material.content_type)[0]
+
+
+def _page(task: Task, html: str) -> Page:
     material = task.material
-    html = decode(material.body[:MAX_HTML], material.content_type)[0]
     return Page(material.url, "html", material.content_type, Content.unpack(task.content), html, parse(html))

@@ -2,14 +2,17 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 
 from django.db import transaction
+from django.db.models import OuterRef, Subquery
 
 from ingest.archive import pool
-from ingest.archive.documents import material_for
-from ingest.archive.models import Document
+from ingest.archive.documents import Material, material_for, stored_material
+from ingest.archive.models import Capture, Document
+from ingest.archive.streams import Damaged
 from ingest.characters import storable
 from ingest.extraction.extracting import Found, Task, extract
 from ingest.extraction.library import templates_in_force
@@ -31,16 +34,18 @@ PAGES_AHEAD = 4
 def extract_documents(document_ids: Sequence[str]) -> None:
     documents = Document.objects.filter(id__in=document_ids, kind=Document.Kind.HTML, outside_collection=None)
     templates = templates_in_force().values()
-    _store(list(_extracted((document, template_for(document.url, templates)) for document in documents)))
+    _store(list(_extracted(list(documents), templates)))
 
 
-def _extracted(pages: Iterable[tuple[Document, Template | None]]) -> Iterator[tuple[Document, str, Found]]:
+def _extracted(documents: Sequence[Document], templates: Collection[Template]) -> Iterator[tuple[Document, str, Found]]:
     # Ingest drafts with the default mappings, and after any edit an older draft may have been made with others.
     mappings = mappings_in_force() if MappingEdit.objects.exists() else None
     waiting: deque[tuple[Document, Template | None, Future[Found]]] = deque()
-    for document, template in pages:
+    firsts = _first_captures(documents)
+    for document in documents:
+        template = template_for(document.url, templates)
         try:
-            task = Task(material_for(document), bytes(document.content), template, mappings)
+            task = Task(_material(document, firsts.get(document.id)), bytes(document.content), template, mappings)
             future = pool.submit(1, pool.SECONDS_FOR_A_PAGE, extract, task)
         except Refusal as refusal:
             future = Future()
@@ -49,6 +54,20 @@ def _extracted(pages: Iterable[tuple[Document, Template | None]]) -> Iterator[tu
         if len(waiting) > PAGES_AHEAD:
             yield _outcome(*waiting.popleft())
     yield from (_outcome(*entry) for entry in waiting)
+
+
+def _first_captures(documents: Sequence[Document]) -> dict[str | None, Capture]:
+    """By document id."""
+    first = Capture.objects.filter(document=OuterRef("id")).order_by("time").values("id")[:1]
+    ids = Document.objects.filter(id__in=[one.id for one in documents]).values(first=Subquery(first))
+    return {one.document_id: one for one in Capture.objects.filter(id__in=ids).select_related("volume__file")}
+
+
+def _material(document: Document, first: Capture | None) -> Material:
+    with suppress(Damaged):
+        if first and (material := stored_material(first)):
+            return material
+    return material_for(document)
 
 
 def _outcome(document: Document, template: Template | None, future: Future[Found]) -> tuple[Document, str, Found]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
+from functools import cache
 from typing import Any
 from urllib.parse import quote
 
@@ -26,7 +27,7 @@ The old `hfeed` is left out: themes put it around the whole page, which then tak
 
 
 def microdata_items(root: Node, base: str) -> list[Item]:
-    if not root.xpath("//*[@itemscope][1]"):
+    if not root.xpath("//@itemscope"):
         return []
     from extruct.w3cmicrodata import MicrodataExtractor
 
@@ -62,21 +63,45 @@ def _microdata_item(found: dict[str, Any]) -> Item:
 
 
 def microformat_items(root: Node, base: str) -> list[Item]:
-    marked = [one.getparent() for one in root.xpath("//@class") if MICROFORMAT.search(one)]
-    inner = set(marked)
-    outermost = [node for node in marked if inner.isdisjoint(node.iterancestors())]
-    if not outermost:
+    classes = set(filter(MICROFORMAT.search, set(root.xpath("//@class", smart_strings=False))))
+    if not classes:
         return []
     import mf2py
 
+    marked = [one.getparent() for one in root.xpath("//@class") if one in classes]
+    inner = set(marked)
+    outermost = [node for node in marked if inner.isdisjoint(node.iterancestors())]
     # The parser is slow, so it gets only the marked parts of the page.
     parts = "".join(_without_plain_elements(node) for node in outermost)
-    parsed = mf2py.parse(doc=parts, url=base, html_parser="lxml")
+    parsed = mf2py.parse(doc=_soup(parts), url=base)
     return [item for found in parsed["items"] for item in _microformat_items(found)]
 
 
+def _soup(html: str) -> Any:
+    from bs4 import BeautifulSoup, Tag
+
+    return BeautifulSoup(html, "lxml", element_classes={Tag: _uncopied_tag()})
+
+
+@cache
+def _uncopied_tag() -> Any:
+    from bs4 import Tag
+
+    class Uncopied(Tag):
+        """For each rule of an old format mf2py copies each element that has no `original`, to keep its HTML as written.
+
+        Only the text is used here, which the rules do not change.
+        """
+
+        @property
+        def original(self) -> Tag:
+            return self
+
+    return Uncopied
+
+
 def _without_plain_elements(node: Node) -> str:
-    """In the old formats an element without a class or `rel` gives only its text, and the parser copies each often."""
+    """In the old formats an element without a class or `rel` gives only its text, but is tried by every rule."""
     node = deepcopy(node)
     if not any(re.search(r"(?<!\S)h-", names) for names in node.xpath(".//@class")):
         etree.strip_elements(node, "script", "style", "svg", with_tail=False)

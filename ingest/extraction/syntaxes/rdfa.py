@@ -21,7 +21,7 @@ OWN_REMARKS = ("http://www.w3.org/ns/rdfa#usesVocabulary", "http://www.w3.org/19
 
 
 def rdfa_triples(root: Node, base: str) -> list[Triple]:
-    if not MARKED(root):
+    if not (marked := set(MARKED(root))):
         return []
     import extruct.rdfa  # noqa: F401  (It teaches the parser Open Graph's prefixes, which pages seldom declare.)
     from pyRdfa import Options, pyRdfa
@@ -31,13 +31,13 @@ def rdfa_triples(root: Node, base: str) -> list[Triple]:
     logging.getLogger("rdflib.term").setLevel(logging.CRITICAL)  # It logs a traceback for each ill-formed date.
     options = Options(embedded_rdf=False, vocab_expansion=False, vocab_cache=False)
     parser = pyRdfa(options, base=base, media_type=MediaTypes.html, rdfa_version="1.1")
-    graph = parser.graph_from_DOM(_marked_part(root), graph=Graph(), pgraph=Graph())
+    graph, remarks = Graph(bind_namespaces="none"), Graph(bind_namespaces="none")
+    parser.graph_from_DOM(_marked_part(root, marked), graph=graph, pgraph=remarks)
     return [triple for triple in from_rdflib(graph) if triple.predicate.value not in OWN_REMARKS]
 
 
-def _marked_part(root: Node) -> minidom.Document:
+def _marked_part(root: Node, marked: set[Node]) -> minidom.Document:
     """Only the marked elements and the way to them: the parser is slow, and most pages have RDFa only in their head."""
-    marked = set(MARKED(root))
     kept = marked | {ancestor for node in marked for ancestor in node.iterancestors()}
     document = minidom.Document()
 

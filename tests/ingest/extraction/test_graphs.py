@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from bs4 import Tag
 from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import RdfFormat, Store, parse
@@ -83,3 +84,12 @@ def test_a_page_of_items_nested_without_end_does_not_hang_the_next():
 )
 def test_odd_pages_have_a_graph_too(html):
     assert holds(f'<meta property="og:title" content="Med">{html}', '<> og:title "Med"')
+
+
+def test_an_old_microformat_is_read_without_a_copy_of_each_element_for_each_rule(monkeypatch):
+    copied, copy = [], Tag.__copy__
+    monkeypatch.setattr(Tag, "__copy__", lambda tag: copied.append(tag) or copy(tag))
+    html = f"""<div class=hentry><h1 class=entry-title>Med</h1>
+    <div class=entry-content>Iz <a rel=tag href=/oznake/panj>panja</a>.</div>{"<p class=note>x" * 50}</div>"""
+    assert holds(html, '[] a mf:h-entry ; mf:name "Med" ; mf:content "Iz panja." ; mf:category "panj"')
+    assert len(copied) < 5

@@ -5,7 +5,9 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from ingest.archive.access import PUBLIC, Policy
+from ingest.archive.models import Document
 from ingest.extraction import library, previews
+from ingest.extraction.findings import extract_documents
 from ingest.extraction.mappings import read_mapping, save_mappings
 from ingest.extraction.models import Findings, SavedTemplate
 from ingest.jobs.running import run_now
@@ -114,3 +116,11 @@ def test_an_xpath_that_never_ends_is_stopped(archive, monkeypatch):
     monkeypatch.setattr(previews, "SECONDS", 1)
     with pytest.raises(Refusal, match="longer than 1 s"):
         previews.preview(template(statement("dc:title", "//*[../*[../*[../*[../*[../*/x]]]]]")), Policy.load(PUBLIC))
+
+
+def test_extraction_makes_no_query_for_a_page(archive, django_assert_max_num_queries):
+    archive.add_records(*(warcs.response(f"{URL}{number}", ARTICLE) for number in range(30)))
+    ids = list(Document.objects.values_list("id", flat=True))
+    with django_assert_max_num_queries(20):
+        extract_documents(ids)
+    assert Findings.objects.count() == 30
