@@ -6,7 +6,7 @@ from ingest.archive.models import Document
 from ingest.jobs.outbox import announce, pending
 from ingest.jobs.running import RunningJob
 from ingest.metadata.frequencies import count_frequencies, current_frequencies, keep
-from ingest.metadata.records import set_drafted
+from ingest.metadata.records import set_drafted_by
 from ingest.metadata.relations import chief_relations, link_relations
 from ingest.metadata.statements import Source
 from ingest.metadata.subjects import drafted_subjects
@@ -27,8 +27,7 @@ def complete_drafts(document_ids: list[str]) -> None:
         content = Content.unpack(packed)
         subjects[document_id] = drafted_subjects(content, frequencies)
         relations[document_id] = chief_relations(link_relations(content, url), url)
-    set_drafted(Source.LINKS, relations)
-    set_drafted(Source.WORDS, subjects)
+    set_drafted_by({Source.LINKS: relations, Source.WORDS: subjects})
 
 
 def renew_daily(job: RunningJob) -> bool:

@@ -26,6 +26,9 @@ from ingest.metadata.statements import (
 
 SEARCHED_FOR_SITES = (Element.TITLE, Element.CREATOR, Element.SUBJECT)
 
+Drafts = Mapping[str, Iterable[Statement]]
+"""By document id."""
+
 
 def record_of(described: Resource | Document, policy: Policy | None = None) -> list[Statement]:
     """In the order of the elements, each one's best value first.
@@ -98,9 +101,19 @@ def is_approved(resource: Resource) -> bool:
     return Review.objects.filter(resource=resource, state=Review.State.APPROVED).exists()
 
 
+def set_drafted(source: Source, drafts: Drafts) -> None:
+    """Replace what one source says of each document. Only real changes are announced."""
+    set_drafted_by({source: drafts})
+
+
 @transaction.atomic
-def set_drafted(source: Source, drafts: Mapping[str, Iterable[Statement]]) -> None:
-    """Replace what one source says of each document, given by id. Only real changes are announced."""
+def set_drafted_by(sources: Mapping[Source, Drafts]) -> None:
+    """As `set_drafted` for each source, but a document is announced once."""
+    _drafts_changed(list({key for source, drafts in sources.items() for key in _replace_drafted(source, drafts)}))
+
+
+def _replace_drafted(source: Source, drafts: Drafts) -> list[str]:
+    """Gives the ids of the documents that it changed."""
     present = set(Document.objects.filter(id__in=drafts).values_list("id", flat=True))
     rows = Drafted.objects.filter(source=source, document_id__in=present)
     old = dict(rows.values_list("document_id", "statements"))
@@ -113,7 +126,7 @@ def set_drafted(source: Source, drafts: Mapping[str, Iterable[Statement]]) -> No
         unique_fields=["document", "source"],
         update_fields=["statements"],
     )
-    _drafts_changed(list(changed))
+    return list(changed)
 
 
 @transaction.atomic

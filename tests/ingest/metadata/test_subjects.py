@@ -1,4 +1,5 @@
 from ingest.archive.models import Document
+from ingest.jobs.outbox import pending
 from ingest.metadata.completing import complete_drafts
 from ingest.metadata.frequencies import Frequencies, current_frequencies
 from ingest.metadata.models import Drafted, FrequencySnapshot
@@ -63,3 +64,9 @@ def test_one_damaged_text_leaves_the_other_pages_their_subjects(archive):
     sound = Document.objects.get(url__endswith="ajda")
     complete_drafts([sound.id])
     assert "ajda" in values_of(record_of(sound), Element.SUBJECT)
+
+
+def test_new_subjects_and_relations_ask_for_one_indexing(archive):
+    capture = archive.add("https://a.example/", "<p>Na polju je ajda. <a href=/repa>Repa</a>")
+    complete_drafts([capture.document_id])
+    assert (Drafted.objects.count(), pending("index").count()) == (2, 1)
