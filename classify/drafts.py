@@ -12,7 +12,6 @@ from ingest.jobs.running import RunningJob, enqueue_once
 from ingest.metadata.records import set_drafted
 from ingest.metadata.statements import UDC, Element, Source, Statement
 from ingest.rows import ids_in_parts
-from ingest.text.content import Content
 
 FOLLOWER = "udc"
 FEWEST_WORDS = 5
@@ -25,7 +24,7 @@ BATCH = 5000
 def draft_classes(document_ids: list[str]) -> None:
     from classify.current import current_classifier  # NumPy and SciPy are slow to import.
     from classify.suggesting import Asked, suggest
-    from classify.texts import text_of_page
+    from classify.texts import text_of_stored
 
     classifier = current_classifier()
     documents = list(Document.objects.filter(id__in=document_ids).only("resource_id", "placeholder", "content"))
@@ -33,7 +32,8 @@ def draft_classes(document_ids: list[str]) -> None:
     rejected = rejected_for(resource_ids)
     drafts = {}
     for document in documents:
-        text = text_of_page(Content.unpack(document.content))
+        if (text := text_of_stored(document.content)) is None:
+            continue
         asked = Asked(MOST, explained=False, resource_id=document.resource_id, ruled_out=rejected[document.resource_id])
         found = [] if document.placeholder or len(text.words) < FEWEST_WORDS else suggest(classifier, text, asked)
         drafts[document.id] = [

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from django.db.models.functions import Length
 
-from classify.texts import Text, text_of_page, together
+from classify.texts import Text, text_of_stored, together
 from ingest.archive.access import Policy
 from ingest.archive.models import Document, Resource
 from ingest.metadata.models import Site
 from ingest.metadata.sites import pages_of
 from ingest.metadata.statements import from_json, title_of
-from ingest.text.content import Content
 
 NEAREST_THE_FRONT = 20
 SPREAD = 80
@@ -32,4 +31,4 @@ def texts_of(resources: Sequence[Resource], policy: Policy) -> dict[str, Text]:
 def _page_texts(resource_ids: Sequence[str], policy: Policy) -> dict[str, Text]:
     newest = policy.newest_documents(resource_ids, readable=True)
     rows = Document.objects.filter(id__in=newest.values()).values_list("resource_id", "content")
-    return {resource_id: text_of_page(Content.unpack(content)) for resource_id, content in rows}
+    return {resource_id: text for resource_id, content in rows if (text := text_of_stored(content))}

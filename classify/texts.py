@@ -7,6 +7,7 @@ from math import log, log1p
 
 import msgspec
 
+from ingest.refusal import Refusal
 from ingest.text import lemmagen
 from ingest.text.content import Content
 from ingest.text.languages import detect
@@ -60,6 +61,14 @@ def text_of_page(content: Content) -> Text:
     if len(body) < THIN_PAGE:
         body += content.rest.content_lemmas()
     return _text(content.language, content.title.text, content.title.content_lemmas(), body[: MAX_CHARACTERS // 10])
+
+
+def text_of_stored(packed: bytes | memoryview) -> Text | None:
+    """None for a damaged text, which must not hold up the pages that are classed with it."""
+    try:
+        return text_of_page(Content.unpack(packed))
+    except Refusal:
+        return None
 
 
 def text_of_lemmas(counts: Mapping[str, float], language: str) -> Text:

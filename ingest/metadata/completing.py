@@ -1,5 +1,7 @@
 """What drafts get after ingest, off its hot path: subjects and relations."""
 
+from contextlib import suppress
+
 from django.db import transaction
 
 from ingest.archive.models import Document
@@ -10,6 +12,7 @@ from ingest.metadata.records import set_drafted_by
 from ingest.metadata.relations import chief_relations, link_relations
 from ingest.metadata.statements import Source
 from ingest.metadata.subjects import drafted_subjects
+from ingest.refusal import Refusal
 from ingest.rows import parts_of
 from ingest.text.content import Content
 
@@ -24,9 +27,10 @@ def complete_drafts(document_ids: list[str]) -> None:
     frequencies = current_frequencies()
     subjects, relations = {}, {}
     for document_id, url, packed in Document.objects.filter(id__in=document_ids).values_list("id", "url", "content"):
-        content = Content.unpack(packed)
-        subjects[document_id] = drafted_subjects(content, frequencies)
-        relations[document_id] = chief_relations(link_relations(content, url), url)
+        with suppress(Refusal):  # A damaged text would fail at every try, and its change would wait for ever.
+            content = Content.unpack(packed)
+            subjects[document_id] = drafted_subjects(content, frequencies)
+            relations[document_id] = chief_relations(link_relations(content, url), url)
     set_drafted_by({Source.LINKS: relations, Source.WORDS: subjects})
 
 

@@ -1,9 +1,11 @@
 import pytest
 
 from classify import deciding, proposals, quality
+from classify.drafts import draft_classes
 from classify.models import Decision
 from ingest.archive.access import Policy, viewer_for
-from ingest.metadata.models import Review
+from ingest.archive.models import Document
+from ingest.metadata.models import Drafted, Review
 from ingest.metadata.records import record_of
 from ingest.metadata.sites import site_at
 from ingest.metadata.statements import UDC, Source
@@ -119,3 +121,12 @@ def test_bulk_acceptance_passes_over_what_was_decided_meanwhile(archive, bees, c
     assert (classes(bees), classes(theatre)) == ([("595.7", Source.LIBRARIAN)], [("792", Source.LIBRARIAN)])
     # The correction is a miss for the class that was suggested, and bulk acceptance judges nothing.
     assert quality.by_class() == {"63": quality.Tally(judged=1, accepted=0)}
+
+
+def test_one_damaged_text_leaves_the_other_pages_their_classes(archive, bees, case):
+    damaged = archive.add("https://oder.example/", html("Gledališče", THEATRE)).document
+    Document.objects.filter(id=damaged.id).update(content=b"damaged")
+    Drafted.objects.all().delete()
+    draft_classes(list(Document.objects.values_list("id", flat=True)))
+    assert classes(bees) == [("638.1", Source.CLASSIFIER)]
+    assert case(damaged.resource).suggestions == []

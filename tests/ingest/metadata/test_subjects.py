@@ -62,7 +62,8 @@ def test_one_damaged_text_leaves_the_other_pages_their_subjects(archive):
     archive.add_records(*pages("ajda", "koruza", "repa"))
     Document.objects.filter(url__endswith="repa").update(content=b"damaged")
     sound = Document.objects.get(url__endswith="ajda")
-    complete_drafts([sound.id])
+    archive.catch_up()
+    assert not pending("subjects").exists()
     assert "ajda" in values_of(record_of(sound), Element.SUBJECT)
 
 
