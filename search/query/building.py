@@ -2,6 +2,7 @@
 
 import re
 
+from search.query.parsing import bare_address
 from search.query.tokens import FILTERS, PHRASE, QUOTES, SIGNS, VALUE, WEB_ADDRESS, ZONES, cleaned
 
 
@@ -36,6 +37,8 @@ def narrowed(query: str, addition: str) -> str:
     query = cleaned(query)
     if WEB_ADDRESS.match(query) and " " not in query:
         query = term("url", query)
+    elif bare_address(query):
+        query = f"({term('url', query)} OR {_quoted(query)})"
     query += '"' * (sum(map(query.count, QUOTES)) % 2)
     query = re.sub(rf"((^| )({'|'.join(map(re.escape, SIGNS))}))+$", "", query)
     depth = 0

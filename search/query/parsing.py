@@ -26,7 +26,7 @@ def parse(typed: str) -> Query:
         return Query(Filter("url", text), ALWAYS, typed_url(text))
     if len(text) > MAX_LENGTH or len(typed) > MAX_URL_LENGTH:
         raise Refusal(_("A query can have at most %(limit)d characters.") % {"limit": MAX_LENGTH})
-    if address := _bare_address(text):
+    if address := bare_address(text):
         # It may as well be a name, such as node.js.
         return Query(Either((Filter("url", text), Text(text))), ALWAYS, address)
     parts = _parts(deque(tokens_of(text)), "", 0)
@@ -56,7 +56,8 @@ def too_many_terms() -> Refusal:
     return Refusal(_("A query can have at most %(limit)d words and filters.") % {"limit": MAX_TERMS})
 
 
-def _bare_address(text: str) -> str:
+def bare_address(text: str) -> str:
+    """The address, if the whole text is one without its scheme. Else empty."""
     try:
         return typed_url(text) if BARE_ADDRESS.fullmatch(text) else ""
     except Refusal:

@@ -113,3 +113,9 @@ def test_more_hits_need_no_more_queries(archive, django_assert_max_num_queries):
     archive.add_records(*(page(str(number), "Zima.") for number in range(40)))
     with django_assert_max_num_queries(10):
         assert len(archive.search("zima", limit=40).hits) == 40
+
+
+def test_a_facet_of_an_address_typed_without_its_scheme_keeps_the_page(archive):
+    archive.add_records(page("a", "Zima."), page("b", "Zima."))
+    [language] = archive.search("primer.example/a").facets["language"]
+    assert names(archive.search(narrowed("primer.example/a", language.term))) == ["a"]

@@ -118,3 +118,9 @@ def test_a_bare_host_as_a_scope_is_that_site(sites):
 def test_a_bare_host_is_a_site_beside_other_terms_too(sites, scope, meant):
     assert corpus().query_for(scope) == (meant or scope)
     assert corpus().scope(scope) == corpus().scope(meant or scope)
+
+
+def test_a_page_named_without_its_scheme_is_the_same_scope_in_every_study(sites):
+    assert contexts_of(corpus(), "a.si/2", "mesto").forms == {"mesto": 1}
+    [trend] = trends_of(corpus(), "a.si/2", ["mesto"]).trends
+    assert [(one.period, one.share) for one in trend.points] == [("2018", 1)]
