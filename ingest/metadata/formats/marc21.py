@@ -71,11 +71,14 @@ def non_filing(title: str, language: str) -> int:
     return match.end() if match and match.end() <= 9 else 0
 
 
-def _control_fields(entry: Entry, material: Material) -> Iterator[Field]:
+def _dates(entry: Entry) -> str:
+    """008/06-14."""
     if entry.is_site:
-        dates = f"c{entry.year or 'uuuu'}9999"
-    else:
-        dates = f"s{entry.year}    " if entry.year else "nuuuuuuuu"
+        return f"c{entry.year or 'uuuu'}9999"
+    return f"s{entry.year}    " if entry.year else "nuuuuuuuu"
+
+
+def _control_fields(entry: Entry, material: Material) -> Iterator[Field]:
     fixed = UPDATING_SITE if entry.is_site and material is TEXT else material.fixed
     language = marc_language(entry.first(Element.LANGUAGE))
     yield control("001", entry.id or "draft")
@@ -87,7 +90,7 @@ def _control_fields(entry: Entry, material: Material) -> Iterator[Field]:
     if entry.is_site and material is not TEXT:
         yield control("006", f"s{UPDATING_SITE}")
     yield control("007", "cr |n|||||||||")
-    yield control("008", f"{entry.changed_at:%y%m%d}{dates}xx {fixed}{language} d")
+    yield control("008", f"{entry.changed_at:%y%m%d}{_dates(entry)}xx {fixed}{language} d")
 
 
 def _description(entry: Entry, material: Material) -> Iterator[Field]:
