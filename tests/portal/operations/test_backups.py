@@ -33,8 +33,9 @@ def test_a_backup_restores_everything_and_the_ledger_brings_back_a_newer_link(
 
 def test_a_backup_taken_during_an_ingest_is_consistent(installation, new_installation, tmp_path):
     ingest = installation.start("ingest", corpus.write_pages(tmp_path / "crawl.warc.gz", 1500), "--workers", 1)
-    while installation.json("backup", tmp_path / "backup")["copied"] < 2:
+    while not all(any(tmp_path.glob(f"backup/archive/{folder}/*/*")) for folder in ("files", "deposits")):
         assert ingest.poll() is None
+        installation.run("backup", tmp_path / "backup")
     installation.kill(ingest)
     restored = new_installation("empty")
     restored.run("restore", tmp_path / "backup")
