@@ -13,6 +13,8 @@ STRANGER = """
 /  /help  /robots.txt  /healthz  /sign-in?next=/help  /language/en?next=/help  /password/{invitation}
 /welcome/used 404
 /search  /search?q=čebele&sort=newest&page=1  /search?q=zaupnablocked  /search?q=zaupnaprivate  /search?q=zaupn*
+/search?q=site:{host}+panj  /search/export.csv?q=site:{host}+panj  /search/export.jsonl?q=site:{host}+panj
+/api/v1/search?q=site:{host}+panj  /studies/contexts?word=panj&q=site:{host}  /studies/terms?q=site:{host}&limit=500
 /search?q=site:{host}&within=panj  /search/advanced  /search/advanced?all_words=med&start=2001&to=2030&udc=6&site=a.si
 /search/export.csv?q=čebele  /search/export.jsonl?q=čebele  /documents/{document}?q=čebele
 /collections  /collections/{collection}  /sites?q=example&collection={collection}  /sites  /sites/{host}

@@ -33,12 +33,15 @@ from portal.extraction.schedules import schedule_captures
 from portal.operations.models import WatchedFolder
 from tests import warcs
 from tests.ingest.extraction.writing import prices
-from tests.subjects import BEES, THEATRE
+from tests.subjects import BEES, INVENTED, THEATRE
 
 AWKWARD = """=1+1 "'><vrinjeno vrinjeno="1"> & ]]> }{ \\ %s\r\nVrinjeno: 1"""
 CLOSED = ("blocked", "hidden", "embargoed", "unpublished", "private")
-MARKER = re.compile(rf"(?:zaupno|naslov)(?:{'|'.join(CLOSED)})")
-"""A closed page has "zaupno…" in its title and text, and "naslov…" in its address."""
+LISTED = ("recordonly", "onsite")
+MARKER = re.compile(rf"(?:zaupno|naslov)(?:{'|'.join(CLOSED)})|zaupno(?:{'|'.join(LISTED)})|4711[.,]17")
+"""A closed page has "zaupno…" in its title and text, and "naslov…" in its address. One whose record is listed has it
+only where a record does not reach: once, at the end of its text, and in a value that a template extracts."""
+READING_ROOM = "198.51.100.7"
 
 
 def html(title, text, link="https://med.example/0"):
@@ -48,6 +51,13 @@ def html(title, text, link="https://med.example/0"):
         f'<meta name="keywords" content="{title}"><main><h1>{title}</h1><p>{escape(text)} <b>9,90 €</b>'
         f'<p><a href="{link}">{title}</a><img src="/{len(text)}.png" alt=""></main>'
     )
+
+
+def listed_page(secret):
+    """Other words are so much commoner that the secret one does not become a subject, which is a part of the record."""
+    common = "".join(f"{word}, " for words in INVENTED.values() for word in words.split()) * 5
+    page = html("Čebele v čitalnici", f"{BEES} {common} {secret} panj.").replace("9,90", "4711,17")
+    return page.replace("<main>", '<meta name="description" content="O čebelah."><main>')
 
 
 class Planted:
@@ -140,11 +150,10 @@ class Planted:
     def _close(self):
         """Each page is in use before it is closed, and so has left its traces."""
         closed = {}
-        for kind in CLOSED:
-            records = [
-                warcs.response(f"https://naslov{kind}.example/{path}", html(f"Zaupno{kind}", f"Zaupno{kind}. {BEES}"))
-                for path in ("", "druga")
-            ]
+        for kind in (*CLOSED, *LISTED):
+            secret = f"Zaupno{kind}"
+            page = html(secret, f"{secret}. {BEES}") if kind in CLOSED else listed_page(secret)
+            records = [warcs.response(f"https://naslov{kind}.example/{path}", page) for path in ("", "druga")]
             self.archive.add_records(*records, collection="naslovunpublished" if kind == "unpublished" else "main")
             first, second = Capture.objects.filter(site=f"naslov{kind}.example").order_by("url")
             closed[kind] = self._use(first)
@@ -158,6 +167,8 @@ class Planted:
         add_rule("domain", "naslovblocked.example", Rule.Effect.BLOCK, reason=AWKWARD)
         add_rule("prefix", "naslovhidden.example/", Rule.Effect.HIDE)
         add_rule("domain", "naslovembargoed.example", Rule.Effect.EMBARGO, age_days=70_000)
+        add_rule("domain", "naslovrecordonly.example", Rule.Effect.RECORD_ONLY)
+        add_rule("domain", "naslovonsite.example", Rule.Effect.ON_SITE, networks=READING_ROOM)
         publish(collection_named("naslovunpublished"), False)
         closed["unpublished"]["collection"] = "naslovunpublished"
         set_owner(Capture.objects.filter(site="naslovprivate.example").values_list("id", flat=True), owner.id)

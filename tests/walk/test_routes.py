@@ -17,7 +17,7 @@ from tests.installations import wait_for
 from tests.routes import all_routes
 from tests.walk import formats
 from tests.walk.examples import ADMITTED, EXAMPLES, GETS
-from tests.walk.planting import AWKWARD, MARKER
+from tests.walk.planting import AWKWARD, MARKER, READING_ROOM
 
 WALKERS = ("stranger", "reader", "librarian")
 UNSAFE = ("POST", "PUT", "PATCH", "DELETE")
@@ -95,6 +95,12 @@ def test_each_route_admits_only_its_own_and_closed_material_shows_nowhere(plante
     report(faults)
     # The markers can be seen by one who may see them.
     assert MARKER.search(ask("librarian", "/search?q=čebele+collection:naslovunpublished").text.lower())
+    for kind, seen in (("onsite", True), ("recordonly", False)):
+        address = f"/documents/{planted.closed[kind]['document']}"
+        assert "Čebele v čitalnici" in ask("stranger", address).text
+        assert bool(MARKER.search(ask("stranger", address, origin=READING_ROOM).text.lower())) == seen
+        assert ask("stranger", f"/api/v1/search?q=zaupno{kind}").json()["total"] == 0
+    assert MARKER.search(ask("stranger", "/tracked/cene?format=csv", origin=READING_ROOM).body.decode())
 
 
 def test_awkward_text_stays_text_and_longer_lists_need_no_more_queries(planted, ask, settings):
