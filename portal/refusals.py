@@ -1,8 +1,9 @@
 """How the portal says no: as a page for people, as JSON for programs."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -50,13 +51,24 @@ def answer_to(request: HttpRequest, error: BaseException) -> HttpResponse | None
     return None
 
 
+def shown_in(form: BaseForm, field: str | None = None) -> AbstractContextManager[None]:
+    """Show a refusal among the form's errors, so that what was typed is not lost."""
+    return _told(lambda message: form.add_error(field, message))
+
+
+def shown_as_message(request: HttpRequest) -> AbstractContextManager[None]:
+    """Show a refusal on the page that follows."""
+    return _told(lambda message: messages.error(request, message))
+
+
 @contextmanager
-def shown_in(form: BaseForm) -> Iterator[None]:
-    """Show a refusal above the form's fields, so that what was typed is not lost."""
+def _told(tell: Callable[[str], object]) -> Iterator[None]:
     try:
         yield
+    except Unavailable:
+        raise  # Nothing that was typed is at fault.
     except Refusal as refusal:
-        form.add_error(None, _printable(refusal))
+        tell(_printable(refusal))
 
 
 def _is_unstorable_text(error: BaseException) -> bool:

@@ -1,29 +1,15 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
-from ingest.refusal import Refusal, Unavailable
 from perma.changes import MAX_DESCRIPTION, MAX_NOTES, MAX_TITLE
 from perma.folders import MAX_NAME, tree_of
 from perma.models import Folder
 from perma.papers import MAX_PAPER
 
 MAX_LIST = 1_000_000
-
-
-@contextmanager
-def refusals_shown(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
-    """A refusal becomes one of the form's errors, so that nothing typed is lost."""
-    try:
-        yield
-    except Unavailable:
-        raise
-    except Refusal as refusal:
-        form.add_error(field, str(refusal))
 
 
 class PlacingForm(forms.Form):

@@ -1,7 +1,5 @@
 """My links: the list, its folders, and what can be done to a link."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django.contrib import messages
@@ -11,28 +9,18 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from ingest.archive.access import Role
-from ingest.refusal import Refusal, Unavailable
 from perma import changes, ledger
 from perma.folders import Branch, change_folder, delete_folder, folders_of, make_folder, tree_of
 from perma.links import links_of
 from perma.models import Link
-from portal.citing.forms import LinkForm, refusals_shown
+from portal.citing.forms import LinkForm
 from portal.citing.opening import named_link, with_notices
 from portal.downloads import csv_download
 from portal.paging import page_of
 from portal.permissions import SignedInRequest, requires
+from portal.refusals import shown_as_message, shown_in
 
 COLUMNS = ("code", "link", "url", "title", "status", "private", "captured", "folder", "notes", "sha256", "message")
-
-
-@contextmanager
-def refusals_as_messages(request: SignedInRequest) -> Iterator[None]:
-    try:
-        yield
-    except Unavailable:
-        raise
-    except Refusal as refusal:
-        messages.error(request, str(refusal))
 
 
 def own_link(request: SignedInRequest, code: str) -> Link:
@@ -57,7 +45,7 @@ def my_links(request: SignedInRequest, id: int | None = None, as_csv: bool = Fal
 @requires(Role.READER)
 def edit_folder(request: SignedInRequest, id: int, action: str) -> HttpResponseBase:
     folder, name = get_object_or_404(folders_of(request.user.pk), id=id), request.POST.get("name", "")
-    with refusals_as_messages(request):
+    with shown_as_message(request):
         if action == "add":
             id = make_folder(folder, name).id
         elif action == "rename":
@@ -77,7 +65,7 @@ def edit_link(request: SignedInRequest, code: str) -> HttpResponseBase:
         request.user, request.POST if request.method == "POST" else None, initial=initial | {"folder": link.folder_id}
     )
     if form.is_valid():
-        with refusals_shown(form):
+        with shown_in(form):
             changes.change_link(link, by=request.user, **form.cleaned_data)
             messages.success(request, _("The link's details are saved."))
             return redirect("folder", link.folder_id)
@@ -98,7 +86,7 @@ def delete_link(request: SignedInRequest, code: str) -> HttpResponseBase:
 @with_notices
 def withdraw(request: SignedInRequest, code: str) -> HttpResponseBase:
     link, by = named_link(code), request.user.get_username()
-    with refusals_as_messages(request):
+    with shown_as_message(request):
         if "undo" in request.POST:
             changes.reinstate(link, by=by)
         else:

@@ -13,9 +13,10 @@ from perma.links import base_is_local
 from perma.models import Batch, Link
 from perma.papers import addresses_in_list, addresses_in_paper
 from perma.snapshots.orders import QUOTA_DAYS, Order, order_snapshot, snapshots_left
-from portal.citing.forms import BatchForm, SnapshotForm, refusals_shown
+from portal.citing.forms import BatchForm, SnapshotForm
 from portal.downloads import csv_download
 from portal.permissions import Request, SignedInRequest, requires
+from portal.refusals import shown_in
 
 RECENT_BATCHES = 20
 BOOKMARKLET = "javascript:void(window.open('{}?url='+encodeURIComponent(location.href),'_blank','noopener'))"
@@ -30,7 +31,7 @@ def snapshot(request: Request) -> HttpResponseBase:
     user = request.user
     form = SnapshotForm(user, request.POST if request.method == "POST" else None, initial=request.GET.dict())
     if form.is_valid():
-        with refusals_shown(form, "url"):
+        with shown_in(form, "url"):
             return redirect("permalink", order_snapshot(Order(author=user, **form.cleaned_data)).code)
     target = settings.HRAMBA_BASE_URL + reverse("snapshot")
     context = {
@@ -46,7 +47,7 @@ def snapshot(request: Request) -> HttpResponseBase:
 def batches(request: SignedInRequest) -> HttpResponseBase:
     form = BatchForm(request.user, *((request.POST, request.FILES) if request.method == "POST" else ()))
     if form.is_valid():
-        with refusals_shown(form):
+        with shown_in(form):
             given, paper = form.cleaned_data, form.cleaned_data["paper"]
             addresses = addresses_in_list(given["addresses"])
             if paper:

@@ -7,15 +7,15 @@ from django.views.decorators.http import require_POST
 from ingest.archive.access import Role
 from perma.models import Organisation
 from perma.organisations import add_member, change_organisation, make_organisation, remove_member
-from portal.citing.forms import OrganisationForm, refusals_shown
-from portal.citing.keeping import refusals_as_messages
+from portal.citing.forms import OrganisationForm
 from portal.permissions import SignedInRequest, requires
+from portal.refusals import shown_as_message, shown_in
 
 
 @require_POST
 @requires(Role.READER)
 def found(request: SignedInRequest) -> HttpResponseBase:
-    with refusals_as_messages(request):
+    with shown_as_message(request):
         return redirect("organisation", make_organisation(request.user, request.POST.get("name", "")).id)
     return redirect("my-links")
 
@@ -25,7 +25,7 @@ def organisation(request: SignedInRequest, id: int) -> HttpResponseBase:
     ours = get_object_or_404(Organisation, id=id, members=request.user)
     form = OrganisationForm(request.POST if request.method == "POST" else None, initial=vars(ours))
     if form.is_valid():
-        with refusals_shown(form, "name"):
+        with shown_in(form, "name"):
             change_organisation(ours, **form.cleaned_data)
             return redirect("organisation", id)
     context = {
@@ -41,7 +41,7 @@ def organisation(request: SignedInRequest, id: int) -> HttpResponseBase:
 @requires(Role.READER)
 def members(request: SignedInRequest, id: int) -> HttpResponseBase:
     ours = Organisation.objects.filter(id=id, members=request.user)
-    with refusals_as_messages(request):
+    with shown_as_message(request):
         if "remove" in request.POST:
             remove_member(get_object_or_404(ours), request.POST["remove"])
         else:

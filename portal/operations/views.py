@@ -12,7 +12,6 @@ from ingest.archive.access import Role
 from ingest.archive.models import ArchiveFile
 from ingest.jobs import running
 from ingest.jobs.models import Job
-from ingest.refusal import Refusal
 from portal import charts
 from portal.operations import figures, watching
 from portal.operations.forms import FolderForm, UploadForm
@@ -23,6 +22,7 @@ from portal.operations.uploads import take_upload
 from portal.operations.wording import FOLLOWER_TITLES
 from portal.paging import page_of
 from portal.permissions import SignedInRequest, requires
+from portal.refusals import shown_in
 
 ERRORS_SHOWN = 200
 COUNTS = {
@@ -57,15 +57,13 @@ def intake(request: SignedInRequest) -> HttpResponse:
     sent = request.POST.get("form")
     upload = UploadForm(request.POST if sent == "upload" else None, request.FILES or None, auto_id="upload-%s")
     folder = FolderForm(request.POST if sent == "folder" else None, auto_id="folder-%s")
-    try:
+    with shown_in(upload if upload.is_bound else folder):
         if upload.is_valid():
             return redirect("job", take_upload(upload.cleaned_data["file"], upload.intake(), request.user).id)
         if folder.is_valid():
             watching.watch(folder.cleaned_data["path"], folder.intake(), by=request.user.username)
             messages.success(request, _("The folder is watched. A file is taken in a minute after its last change."))
             return redirect("intake")
-    except Refusal as refusal:
-        (upload if upload.is_bound else folder).add_error(None, str(refusal))
     context = {
         "upload": upload,
         "folder": folder,
