@@ -3,11 +3,13 @@
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
+from ingest.archive.collections import name_of, publish
 from ingest.archive.log import log
+from ingest.archive.models import Collection
 from ingest.refusal import Refusal
 from perma import ledger, typed
 from perma.models import Folder, Link
-from perma.settling import settled
+from perma.settling import WITHDRAWN, settled
 
 MAX_TITLE = 2100
 MAX_DESCRIPTION = 300
@@ -40,7 +42,11 @@ def change_link(
     if changes := {name: value for name, value in wanted.items() if value not in (None, getattr(link, name))}:
         with ledger.held():
             link = ledger.write(link.code, **changes)
-    return settled(link)
+    link = settled(link)
+    if changes.get("private"):
+        # The entry also ends the remembered lists and counts, which name its site.
+        log("link made private", by=by.get_username(), code=link.code)
+    return link
 
 
 def delete_link(link: Link, *, by: User) -> Link:
@@ -67,6 +73,13 @@ def reinstate(link: Link, *, by: str = "") -> Link:
     link = _turn(link, Link.State.WITHDRAWN, state=Link.State.DONE, reason="", legal=False)
     log("link reinstated", by=by, code=link.code)
     return settled(link)
+
+
+def release(collection: Collection, published: bool, *, by: str) -> None:
+    """Release or withdraw a collection, unless that would show what withdrawn links hold."""
+    if published and collection.name == name_of(WITHDRAWN):
+        raise Refusal(_("Withdrawn snapshots cannot be released together. Reinstate each link on its page."))
+    publish(collection, published, by=by)
 
 
 def _turn(link: Link, expected: Link.State, *, state: Link.State, reason: str, legal: bool) -> Link:

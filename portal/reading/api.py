@@ -8,8 +8,8 @@ from ninja import Field, Query, Router, Schema
 from ninja.pagination import paginate
 
 from ingest.archive.access import Role
-from ingest.archive.collections import publish
 from ingest.archive.models import Collection
+from perma.changes import release
 from portal.paging import Window
 from portal.permissions import ApiRole, Request, SignedInRequest
 from portal.reading.documents import shown_document
@@ -121,7 +121,7 @@ def list_collections(request: Request) -> list[dict[str, Any]]:
 )
 def publish_collection(request: SignedInRequest, name: str, change: Publication) -> Collection:
     collection = get_object_or_404(Collection, name=name)
-    publish(collection, change.published, by=request.user.username)
+    release(collection, change.published, by=request.user.username)
     return collection
 
 

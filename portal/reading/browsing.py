@@ -9,11 +9,12 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from ingest.archive.access import Role
-from ingest.archive.collections import describe, publish
+from ingest.archive.collections import describe
 from ingest.archive.models import Collection
 from ingest.archive.urls import readable_host
 from ingest.metadata.sites import sites_holding
 from ingest.text.words import fold
+from perma.changes import release
 from portal import charts
 from portal.paging import page_of
 from portal.permissions import Request, SignedInRequest, requires
@@ -51,7 +52,7 @@ def collection(request: Request, name: str) -> HttpResponse:
 def edit_collection(request: SignedInRequest, name: str) -> HttpResponse:
     found = get_object_or_404(Collection, name=name)
     if "published" in request.POST:
-        publish(found, request.POST["published"] == "yes", by=request.user.username)
+        release(found, request.POST["published"] == "yes", by=request.user.username)
         done = _("The collection is public.") if found.published else _("Only staff see the collection now.")
         messages.success(request, done)
         return redirect("collection", found.name)

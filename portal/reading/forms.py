@@ -7,6 +7,7 @@ from ingest.archive.access import Policy
 from ingest.archive.models import Collection, Document
 from portal.fields import LongText
 from portal.templatetags.portal import language_name
+from portal.wording import collection_title
 
 LANGUAGES = ("sl", "en", "de", "it", "hr", "sr", "hu", "tr")
 MAX_DESCRIPTION = 5_000
@@ -39,7 +40,7 @@ class AdvancedForm(forms.Form):
 
     def __init__(self, data: Any, policy: Policy, **options: Any) -> None:
         super().__init__(data, **options)
-        names = policy.collections().order_by("title").values_list("name", "title")
+        names = [(one.name, collection_title(one.title)) for one in policy.collections().order_by("title")]
         self.fields["collection"] = forms.ChoiceField(
             label=_("Collection"), required=False, choices=[("", "–"), *names]
         )

@@ -16,6 +16,7 @@ from portal.permissions import Request
 from portal.reading.forms import AdvancedForm
 from portal.reading.links import search_path
 from portal.replay.addresses import timeline_path
+from portal.wording import collection_title
 from search.query.building import build_query, narrowed
 
 if TYPE_CHECKING:
@@ -117,5 +118,6 @@ def _choices(query: str, sort: str, found: "Results", facet: str) -> list[Choice
     for value in found.facets[facet]:
         wider, chosen = re.subn(rf"(^| ){re.escape(value.term)}(?= |$)", "", query)
         link = search_path(wider.strip() if chosen else narrowed(query, value.term), sort)
-        choices.append(Choice(value.label, value.count, link, bool(chosen)))
+        label = collection_title(value.label) if facet == "collection" else value.label
+        choices.append(Choice(label, value.count, link, bool(chosen)))
     return sorted(choices, key=lambda choice: not choice.chosen)

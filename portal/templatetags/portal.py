@@ -17,8 +17,11 @@ from django.utils.safestring import SafeString
 from ingest.archive.access import Role, role_of
 from ingest.archive.urls import host_of, readable_host
 from portal.navigation import menus
+from portal.wording import collection_title, type_name
 
 register = template.Library()
+register.filter(collection_title)
+register.filter(type_name)
 
 NON_ASCII_ESCAPES = re.compile(r"(%[89a-fA-F][0-9a-fA-F])+")
 

@@ -9,6 +9,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from ingest.archive.access.rules import add_rule
 from ingest.archive.models import Capture
+from perma import changes
 from perma.codes import with_check
 from perma.crawled import cite_capture
 from perma.models import Link
@@ -194,3 +195,21 @@ def test_a_purged_snapshot_leaves_a_notice_and_is_not_brought_back(snap, client)
     notice = client.get(f"/p/{link.code}")
     assert notice.status_code == 410 and "Sklep sodišča" in notice.text and "Lutke" not in notice.text
     assert not snapshot_path(link.code).exists()
+
+
+def test_withdrawn_snapshots_cannot_be_released_as_a_collection(snap, client, librarian):
+    link = changes.withdraw(snap(), "Sklep sodišča", legal=True)
+    client.force_login(librarian)
+    assert client.post("/collections/withdrawn-snapshots/edit", {"published": "yes"}).status_code == 400
+    answer = client.patch("/api/v1/collections/withdrawn-snapshots", {"published": True}, "application/json")
+    assert "Reinstate each link" in answer.json()["detail"]
+    client.logout()
+    assert client.get(f"/captures/{link.capture_id}/payload").status_code == 404
+
+
+def test_a_link_made_private_leaves_a_large_archives_lists_at_once(snap, client, reader, monkeypatch):
+    monkeypatch.setattr("portal.remembering.CAPTURES_COUNTED_ANEW", 0)
+    link = snap()
+    assert client.get("/api/v1/sites").json()["count"] == 1
+    changes.change_link(link, by=reader, private=True)
+    assert client.get("/api/v1/sites").json()["count"] == 0
