@@ -38,13 +38,14 @@ def insert_rows(
     columns = ", ".join(quote(str(fields[name].column)) for name in names)
     places = ", ".join(["%s"] * len(names))
     adapters = [(at, adapt) for at, name in enumerate(names) if (adapt := _adapter(fields[name], connection))]
-    values = [list(row) for row in rows]
-    for row in values:
+    if adapters:
+        by_column: list[Iterable[Any]] = list(zip(*rows, strict=True))
         for at, adapt in adapters:
-            row[at] = None if row[at] is None else adapt(row[at])
+            by_column[at] = [None if value is None else adapt(value) for value in by_column[at]]
+        rows = list(zip(*by_column, strict=True))
     with connection.cursor() as cursor:
         table = quote(model._meta.db_table)
-        cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({places}) ON CONFLICT DO NOTHING", values)
+        cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({places}) ON CONFLICT DO NOTHING", rows)
 
 
 def _adapter(field: "models.Field[Any, Any]", connection: BaseDatabaseWrapper) -> Callable[[Any], Any] | None:

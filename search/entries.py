@@ -18,6 +18,7 @@ from ingest.text.analysis import clean, fold
 from ingest.text.content import Content, Passage
 from search.cards import OUTSIDE_OWNER, PUBLIC_OWNER, Card
 from search.engines.interface import Entry
+from search.forms import Words
 from search.keys import path_of, pieces_of, places_of, udc_classes
 from search.query.periods import ALWAYS, seconds_of
 
@@ -43,35 +44,11 @@ Holder = tuple[str, tuple[int, ...]]
 Captures = list[tuple[int, str]]
 
 
-class Words(dict[tuple[str, str], str]):
-    """The term of each form and lemma that was asked for. One look-up a word both finds the term and notes the word."""
-
-    def __missing__(self, word: tuple[str, str]) -> str:
-        term = self[word] = form_term(word[0])
-        return term
-
-
 @dataclass(slots=True)
 class Batch:
     entries: list[Entry] = field(default_factory=list)
     words: dict[str, Words] = field(default_factory=lambda: defaultdict(Words))
     """By language."""
-
-    def forms(self) -> set[tuple[str, str, str, str]]:
-        """Folded form, form, language and lemma. Each lemma counts as a form of itself. Numbers need no row."""
-        return {
-            (fold(spelling), spelling, language, lemma)
-            for language, words in self.words.items()
-            for form, lemma in words
-            if not (form == lemma and (form.isdigit() or form == GAP))
-            for spelling in (form, lemma)
-        }
-
-
-def form_term(form: str) -> str:
-    """`gledalisce=gledališče`: it begins as a reader without carons types it, and still tells spellings apart."""
-    folded = fold(form)
-    return form if folded == form else f"{folded}={form}"
 
 
 def url_words(url: str) -> list[str]:
@@ -134,11 +111,14 @@ def _zones(document: Document, record: Sequence[Statement]) -> dict[str, list[Pa
 def _streams(zones: dict[str, list[Passage]], words: Words) -> dict[str, str]:
     streams = {}
     for zone, passages in zones.items():
-        lemmas = f" {GAP} ".join(passage.lemmas for passage in passages if passage.forms)
-        forms = f" {GAP} ".join(passage.forms for passage in passages if passage.forms).split()
-        streams[zone] = lemmas or GAP
-        streams[f"{zone}_forms"] = " ".join(map(words.__getitem__, zip(forms, lemmas.split(), strict=True))) or GAP
+        worded = [passage for passage in passages if passage.forms]
+        streams[zone] = f" {GAP} ".join([passage.lemmas for passage in worded]) or GAP
+        streams[f"{zone}_forms"] = f" {GAP} ".join([_terms(passage, words) for passage in worded]) or GAP
     return streams
+
+
+def _terms(passage: Passage, words: Words) -> str:
+    return " ".join(map(words.__getitem__, zip(passage.forms.split(), passage.lemmas.split(), strict=True)))
 
 
 def _entries(

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from operator import itemgetter
 
 from django.db import transaction
 from django.utils import timezone
@@ -11,8 +10,9 @@ from ingest.rows import insert_rows
 from search.engines import current_engine
 from search.engines.interface import Engine
 from search.entries import entries_of
+from search.forms import store_forms
 from search.indexes import live_index
-from search.models import Form, Index, Language, Missed
+from search.models import Index, Missed
 
 FORGOTTEN_AFTER = timedelta(days=7)
 """An index on an engine that nothing has used for so long is no longer told what it misses."""
@@ -44,8 +44,6 @@ def write(engine: Engine, index: Index, document_ids: Sequence[str]) -> None:
     batch = entries_of(document_ids)
     # The forms go first: a page in the index can then always be found.
     with transaction.atomic():
-        rows = [(index.id, *form) for form in sorted(batch.forms(), key=itemgetter(0))]
-        insert_rows(Form, ("index_id", "folded", "form", "language", "lemma"), rows)
-        insert_rows(Language, ("index_id", "code"), [(index.id, code) for code in sorted(batch.words)])
+        store_forms(index, batch.words)
         Index.objects.filter(id=index.id).update(written_at=timezone.now())
     engine.write(index.name, document_ids, batch.entries)

@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 from ingest.text.analysis import fold, spans
 from search.engines.clauses import all_of, among, any_of
 from search.engines.interface import ZONES
-from search.entries import form_term
+from search.forms import form_term
 from search.models import Form
 from search.plans import Plan
 from search.query.periods import ALWAYS

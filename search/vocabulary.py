@@ -8,7 +8,7 @@ from itertools import combinations, islice
 from typing import NamedTuple
 
 from ingest.text.analysis import fold, guess_lemma, lower
-from search.entries import form_term
+from search.forms import form_term
 from search.models import Form, Index
 
 MAX_LEMMAS = 8

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
 
 import regex
 
@@ -65,10 +64,10 @@ def lower(text: str, language: str) -> str:
     return text.replace("İ", "i").lower()
 
 
-@lru_cache(maxsize=200_000)
 def fold(word: str) -> str:
     """A word as it is typed in a hurry: in lower case and without carons or accents. Alike in every language."""
-    if word.isascii():
-        return word.lower()
+    plain = word.lower().replace("č", "c").replace("š", "s").replace("ž", "z")
+    if plain.isascii():  # Nearly every Slovene word, at a tenth of the cost.
+        return plain
     bare = _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold()))
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
