@@ -84,31 +84,38 @@ class _Lexicon(dict[str, Analysed | None]):
 
     def __init__(self, language: str) -> None:
         self.language = language
-        self._word = cache(partial(_word, language))
 
     def __missing__(self, piece: str) -> Analysed | None:
-        analysed = self._analyse(piece)
+        found = words.split(piece)
+        analysed: Analysed | None
+        if len(found) != 1:
+            analysed = _joined([self._word(words.lower(word, self.language)) for word in found]) if found else None
+        elif (form := words.lower(found[0], self.language)) == piece or piece[0] == _NAME:
+            analysed = _word(form, self.language, name=piece[0] == _NAME)
+        else:
+            analysed = self._word(form)
         if len(piece) <= words.MAX_WORD:
-            self[piece] = analysed
+            self._remember(piece, analysed)
+        return analysed
+
+    def _word(self, form: str) -> Analysed:
+        if not (analysed := self.get(form)):
+            self._remember(form, analysed := _word(form, self.language, name=False))
+        return analysed
+
+    def _remember(self, piece: str, analysed: Analysed | None) -> None:
         _Lexicon.remembered += len(analysed[2]) if analysed else 1
         if _Lexicon.remembered > REMEMBERED:
             _Lexicon.remembered = 0
             _lexicon.cache_clear()
             self.clear()
-            self._word.cache_clear()
-        return analysed
-
-    def _analyse(self, piece: str) -> Analysed | None:
-        found = words.split(piece)
-        if len(found) == 1:
-            return self._word(words.lower(found[0], self.language), piece[0] == _NAME)
-        return _joined([self._word(words.lower(word, self.language), False) for word in found]) if found else None
+        self[piece] = analysed
 
 
 _lexicon = cache(_Lexicon)
 
 
-def _word(language: str, form: str, name: bool) -> Analysed:
+def _word(form: str, language: str, *, name: bool) -> Analysed:
     lemma = lemma_of(form, language, name=name and form not in function_words(language))
     return form, form if lemma == form else lemma, "\1" if is_content(form, lemma, language) else "\0"
 
