@@ -5,7 +5,6 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from ingest.archive.models import Capture, Document
@@ -18,7 +17,7 @@ from ingest.text.analysis import clean, fold
 from ingest.text.content import Content, Passage
 from search.cards import OUTSIDE_OWNER, PUBLIC_OWNER, Card
 from search.engines.interface import Entry
-from search.forms import Words
+from search.forms import NewWords, form_term
 from search.keys import path_of, pieces_of, places_of, udc_classes
 from search.query.periods import ALWAYS, seconds_of
 
@@ -44,27 +43,19 @@ Holder = tuple[str, tuple[int, ...]]
 Captures = list[tuple[int, str]]
 
 
-@dataclass(slots=True)
-class Batch:
-    entries: list[Entry] = field(default_factory=list)
-    words: dict[str, Words] = field(default_factory=lambda: defaultdict(Words))
-    """By language."""
-
-
 def url_words(url: str) -> list[str]:
     return sorted(set(URL_WORD.findall(fold(unquote(url[:1000])))))
 
 
-def entries_of(document_ids: Sequence[str]) -> Batch:
-    batch = Batch()
+def entries_of(document_ids: Sequence[str], words: NewWords) -> list[Entry]:
+    entries: list[Entry] = []
     for ids in parts_of(document_ids, DOCUMENTS_IN_MEMORY):
         documents = list(Document.objects.filter(id__in=ids))
         records, holdings = searched_records_of(documents), _holdings(documents)
         for document in documents:
-            zones = _zones(document, records[document.id])
-            streams = _streams(zones, batch.words[document.language])
-            batch.entries += _entries(document, streams, records[document.id], holdings[document.id])
-    return batch
+            streams = _streams(_zones(document, records[document.id]), document.language, words)
+            entries += _entries(document, streams, records[document.id], holdings[document.id])
+    return entries
 
 
 def _holdings(documents: Sequence[Document]) -> dict[str, dict[Holder, Captures]]:
@@ -108,17 +99,21 @@ def _zones(document: Document, record: Sequence[Statement]) -> dict[str, list[Pa
     return zones
 
 
-def _streams(zones: dict[str, list[Passage]], words: Words) -> dict[str, str]:
+def _streams(zones: dict[str, list[Passage]], language: str, words: NewWords) -> dict[str, str]:
     streams = {}
+    forms: list[str] = []
+    lemmas: list[str] = []
     for zone, passages in zones.items():
-        worded = [passage for passage in passages if passage.forms]
-        streams[zone] = f" {GAP} ".join([passage.lemmas for passage in worded]) or GAP
-        streams[f"{zone}_forms"] = f" {GAP} ".join([_terms(passage, words) for passage in worded]) or GAP
+        terms = []
+        for passage in passages:
+            if own := passage.forms.split():
+                terms.append(" ".join([form if form.isascii() else form_term(form) for form in own]))
+                forms += own
+                lemmas += passage.lemmas.split()
+        streams[zone] = f" {GAP} ".join([passage.lemmas for passage in passages if passage.forms]) or GAP
+        streams[f"{zone}_forms"] = f" {GAP} ".join(terms) or GAP
+    words.note(language, forms, lemmas)
     return streams
-
-
-def _terms(passage: Passage, words: Words) -> str:
-    return " ".join(map(words.__getitem__, zip(passage.forms.split(), passage.lemmas.split(), strict=True)))
 
 
 def _entries(

@@ -10,7 +10,7 @@ from ingest.rows import insert_rows
 from search.engines import current_engine
 from search.engines.interface import Engine
 from search.entries import entries_of
-from search.forms import store_forms
+from search.forms import NewWords
 from search.indexes import live_index
 from search.models import Index, Missed
 
@@ -41,9 +41,10 @@ def new_index(engine: Engine, *, live: bool) -> Index:
 
 def write(engine: Engine, index: Index, document_ids: Sequence[str]) -> None:
     """Index these documents as the database has them now. Those that are gone leave the index."""
-    batch = entries_of(document_ids)
+    words = NewWords(index)
+    entries = entries_of(document_ids, words)
     # The forms go first: a page in the index can then always be found.
     with transaction.atomic():
-        store_forms(index, batch.words)
+        words.store()
         Index.objects.filter(id=index.id).update(written_at=timezone.now())
-    engine.write(index.name, document_ids, batch.entries)
+    engine.write(index.name, document_ids, entries)

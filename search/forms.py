@@ -1,63 +1,57 @@
 """Words' forms: as terms of the index, and as the rows that lead from what a reader types to a lemma."""
 
-from collections.abc import Mapping
-from functools import cache, partial
-from itertools import compress
+from collections import defaultdict, deque
+from functools import lru_cache
 from operator import itemgetter
-from typing import TYPE_CHECKING
 
+import numpy as np
 from django.db import transaction
+from numpy.typing import NDArray
 
 from ingest.rows import insert_rows
 from ingest.text.analysis import fold
 from search.models import Form, Index, Language
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
 REMEMBERED = 1 << 22
-"""How many words a process can know to be stored, by a hash of eight bytes each. One that it forgot is stored again."""
+"""How many words a process can know an index to have, by eight bytes each. One that it forgot is stored again."""
 
 
+@lru_cache(maxsize=10_000)
 def form_term(form: str) -> str:
     """`gledalisce=gledališče`: it begins as a reader without carons types it, and still tells spellings apart."""
     folded = fold(form)
     return form if folded == form else f"{folded}={form}"
 
 
-class Words(dict[tuple[str, str], str]):
-    """The term of each form and lemma that was asked for. One look-up a word both finds the term and notes the word."""
+class NewWords:
+    """The words of a batch that its index may lack. Offering the database all of them would cost more than indexing."""
 
-    def __missing__(self, word: tuple[str, str]) -> str:
-        form = word[0]
-        term = self[word] = form if form.isascii() else form_term(form)
-        return term
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._words: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        # The batch takes the hashes, and gives them back once its rows are committed: a failed batch loses them all.
+        self._kept = _kept_for(index.name)
+        self._hashes = self._kept.pop() if self._kept else np.zeros(REMEMBERED, np.int64)
 
+    def note(self, language: str, forms: list[str], lemmas: list[str]) -> None:
+        hashes = np.fromiter(map(hash, zip(forms, lemmas, strict=True)), np.int64, len(forms)) ^ hash(language)
+        places = hashes & (REMEMBERED - 1)
+        new = np.flatnonzero(self._hashes[places] != hashes).tolist()
+        self._words[language].update([(forms[at], lemmas[at]) for at in new])
+        self._hashes[places] = hashes
 
-def store_forms(index: Index, words: Mapping[str, Words]) -> None:
-    """Call it in a transaction. `words` are by language. Each lemma counts as a form of itself."""
-    for language in sorted(words):
-        unstored = _unstored(index, language, words[language])
-        new = {(form, lemma) for form, lemma in unstored if not (form.isdigit() and form == lemma)}
-        new |= {(lemma, lemma) for _form, lemma in new}
-        rows = sorted([(index.id, fold(form), form, language, lemma) for form, lemma in new], key=itemgetter(1))
-        insert_rows(Form, ("index_id", "folded", "form", "language", "lemma"), rows)
-    insert_rows(Language, ("index_id", "code"), [(index.id, code) for code in sorted(words)])
-
-
-def _unstored(index: Index, language: str, words: Words) -> list[tuple[str, str]]:
-    """Most words of a batch were in an earlier one, and offering them to the database costs more than indexing."""
-    import numpy as np
-
-    hashes = np.fromiter(map(hash, words), np.int64, len(words)) ^ hash((index.name, language))
-    places = hashes % REMEMBERED
-    transaction.on_commit(partial(_stored().put, places, hashes))
-    return list(compress(words, (_stored()[places] != hashes).tolist()))
+    def store(self) -> None:
+        """Call it in a transaction. Each lemma counts as a form of itself, and numbers need no row."""
+        for language, noted in sorted(self._words.items()):
+            words = {(form, lemma) for form, lemma in noted if not (form.isdigit() and form == lemma)}
+            words |= {(lemma, lemma) for _form, lemma in words}
+            rows = [(self._index.id, fold(form), form, language, lemma) for form, lemma in words]
+            insert_rows(Form, ("index_id", "folded", "form", "language", "lemma"), sorted(rows, key=itemgetter(1)))
+        insert_rows(Language, ("index_id", "code"), [(self._index.id, code) for code in sorted(self._words)])
+        transaction.on_commit(lambda: self._kept.append(self._hashes))
 
 
-@cache
-def _stored() -> "NDArray[np.int64]":
-    import numpy as np
-
-    return np.zeros(REMEMBERED, np.int64)
+@lru_cache(maxsize=2)
+def _kept_for(index_name: str) -> deque[NDArray[np.int64]]:
+    """The hashes of stored words, for the live index and one that is being built."""
+    return deque(maxlen=1)

@@ -17,6 +17,7 @@ from search.engines.clauses import EVERYTHING
 from search.engines.elasticsearch import EntriesRejected
 from search.engines.interface import COLUMNS, Entry, Sort
 from search.entries import entries_of
+from search.forms import NewWords
 from search.health import check_index
 from search.models import Index
 from search.rebuilding import reindex
@@ -56,7 +57,7 @@ def test_a_busy_server_is_waited_for(archive, server):
         httpx.put(f"{url}/_settings", json={"index.blocks.read_only_allow_delete": blocked}).raise_for_status()
 
     engine, name = current_engine(), Index.objects.get().name
-    [entry] = entries_of([Document.objects.get().id]).entries
+    [entry] = entries_of([Document.objects.get().id], NewWords(Index.objects.get()))
     block(True)
     assert httpx.put(f"{url}/_doc/x", json={}).status_code == 429
     (timer := threading.Timer(1, block, [False])).start()
