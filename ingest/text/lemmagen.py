@@ -20,18 +20,9 @@ SAME_FUNCTION_WORDS = {"bs": "hr", "sr": "hr"}
 REMEMBERED = 150_000
 """How many words keep their analysis, over all languages: about 40 MB."""
 
-CORRECTIONS = {
-    "sl": {
-        "s": "z",
-        "h": "k",
-        "vse": "ves",
-        "neki": "nek",
-        "mogoče": "mogoče",
-        "the": "the",
-        "eee": "eee",
-        "eem": "eem",
-    }
-}
+SLOVENE_CORRECTIONS = {
+    "s": "z", "h": "k", "vse": "ves", "neki": "nek", "mogoče": "mogoče", "the": "the", "eee": "eee", "eem": "eem",
+}  # fmt: skip
 """Common words of which the rules give a wrong lemma, or the rarer of two."""
 
 _SERBIAN_LATIN = str.maketrans(
@@ -48,15 +39,16 @@ Analysed = tuple[str, str, str]
 
 
 def analyse(texts: Sequence[str], language: str) -> list[Passage]:
-    return [_passage(text, _lexicon(language)) for text in texts]
+    lexicon = _lexicon(language)
+    return [_passage(text, lexicon) for text in texts]
 
 
 def lemma_of(form: str, language: str, *, name: bool = False) -> str:
     """The lemma of a lower-case word. In a language without rules, the word itself."""
     if language == "sr":
         form = form.translate(_SERBIAN_LATIN)
-    if corrected := CORRECTIONS.get(language, {}).get(form):
-        return corrected
+    if language == "sl" and form in SLOVENE_CORRECTIONS:
+        return SLOVENE_CORRECTIONS[form]
     if len(form) < 2 or not form.isalpha():
         return form
     lemma = words.lower(_rules(language)(form.capitalize() if name else form), language)
@@ -80,43 +72,44 @@ def function_words(language: str) -> frozenset[str]:
 class _Lexicon(dict[str, Analysed | None]):
     """The analysis of what stands between two spaces. Most of any page was seen before, and costs one look-up."""
 
-    remembered = 0
+    __slots__ = ("language", "words")
 
     def __init__(self, language: str) -> None:
-        self.language = language
+        self.language, self.words = language, 0
 
     def __missing__(self, piece: str) -> Analysed | None:
-        found = words.split(piece)
+        found, language = words.split(piece), self.language
         analysed: Analysed | None
         if len(found) != 1:
-            analysed = _joined([self._word(words.lower(word, self.language)) for word in found]) if found else None
-        elif (form := words.lower(found[0], self.language)) == piece or piece[0] == _NAME:
-            analysed = _word(form, self.language, name=piece[0] == _NAME)
+            analysed = _joined([self._word(words.lower(word, language)) for word in found]) if found else None
+        elif piece[0] == _NAME:
+            form = words.lower(found[0], language)
+            analysed = _word(form, language, name=form not in function_words(language))
         else:
-            analysed = self._word(form)
-        if len(piece) <= words.MAX_WORD:
-            self._remember(piece, analysed)
+            analysed = self._word(words.lower(found[0], language))
+        if len(piece) <= words.MAX_WORD and piece not in self:
+            self[piece] = analysed
+            self.words += len(found) or 1
         return analysed
 
     def _word(self, form: str) -> Analysed:
         if not (analysed := self.get(form)):
-            self._remember(form, analysed := _word(form, self.language, name=False))
+            analysed = self[form] = _word(form, self.language, name=False)
+            self.words += 1
         return analysed
 
-    def _remember(self, piece: str, analysed: Analysed | None) -> None:
-        _Lexicon.remembered += len(analysed[2]) if analysed else 1
-        if _Lexicon.remembered > REMEMBERED:
-            _Lexicon.remembered = 0
-            _lexicon.cache_clear()
-            self.clear()
-        self[piece] = analysed
+
+_lexicons: dict[str, _Lexicon] = {}
 
 
-_lexicon = cache(_Lexicon)
+def _lexicon(language: str) -> _Lexicon:
+    if sum(one.words for one in list(_lexicons.values())) > REMEMBERED:
+        _lexicons.clear()
+    return _lexicons.setdefault(language, _Lexicon(language))
 
 
 def _word(form: str, language: str, *, name: bool) -> Analysed:
-    lemma = lemma_of(form, language, name=name and form not in function_words(language))
+    lemma = lemma_of(form, language, name=name)
     return form, form if lemma == form else lemma, "\1" if is_content(form, lemma, language) else "\0"
 
 

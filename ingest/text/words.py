@@ -50,7 +50,7 @@ def spans(text: str) -> Iterator[tuple[int, int]]:
 
 def split(text: str) -> list[str]:
     """The words of clean text, as written."""
-    if _BEYOND_LATIN.search(text):
+    if not text.isascii() and _BEYOND_LATIN.search(text):
         return [text[start:end] for start, end in spans(text)]
     return [text] if len(text) <= MAX_WORD and text.isalnum() else _LATIN_RUN.findall(text)
 

@@ -79,9 +79,6 @@ def marked_credits(page: Page, headline: Node | None, language: str) -> Iterator
     """Elements whose class or link calls them a byline, the nearest to the headline first."""
     selector, body = present(BYLINE | BYLINE_BY_LANGUAGE.get(language[:2], AUTOR), page.html), page.tree.body
     nodes = body.query_selector_all(selector)[:40] if body and selector else []
-    around = [headline] if headline else []
-    while nodes and around and len(around) < 12 and (parent := around[-1].parent_element):
-        around.append(parent)
     taken: list[Node] = []
     seen: set[str] = set()
     for place, node in enumerate(nodes):
@@ -92,6 +89,7 @@ def marked_credits(page: Page, headline: Node | None, language: str) -> Iterator
         if (names := _names_within(node, language)) and names[0] not in seen:
             taken.append(node)
             seen.add(names[0])
+            around = _ancestors(headline)
             level = next((at for at, one in enumerate(around) if one.contains(node)), 6)
             far = bool(around) and level < len(around) and around[level].tag in ("body", "html")
             sibling = node.next_element_sibling
@@ -101,6 +99,13 @@ def marked_credits(page: Page, headline: Node | None, language: str) -> Iterator
             yield Credit(6 - min(level, 6) * 0.4 - far - place / 20, names, Source.TEXT, of_person=True)
         if len(taken) == 4:
             return
+
+
+def _ancestors(node: Node | None) -> list[Node]:
+    found = [node] if node else []
+    while found and len(found) < 12 and (parent := found[-1].parent_element):
+        found.append(parent)
+    return found
 
 
 def _is_elsewhere(node: Node, headline: Node | None) -> bool:

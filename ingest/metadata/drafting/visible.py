@@ -14,7 +14,9 @@ BEFORE, AFTER = 300, 1000
 WINDOWS = (5_000, 15_000, 120_000)
 """Characters of markup, tried in turn until they hold that much text."""
 UNSHOWN = re.compile(
-    r"<(?:(script|style|svg|select|noscript|template|textarea|nav|figcaption)\b(?:[^<]++|<(?!/\1>))*+|!--.*?--)", re.S
+    r"<(?=[sntf!])(?:(script|style|svg|select|noscript|template|textarea|nav|figcaption)\b(?:[^<]++|<(?!/\1>))*+"
+    r"|!--.*?--)",
+    re.S,
 )
 TIME = re.compile(r"""<time\b[^<>]*?\bdatetime=["']([^"'<>]{8,40})["'][^<>]*>""")
 TAGS = re.compile(r"<(?! )[^>]*+>?\s*+(?:<(?! )[^>]*+>?\s*+)*+")
