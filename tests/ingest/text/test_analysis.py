@@ -69,6 +69,18 @@ def test_folding_drops_carons_but_keeps_japanese_voicing():
     ]
 
 
+def test_a_letter_folds_alike_beside_slovene_letters_and_beside_others():
+    for letter in filter(str.isalpha, map(chr, range(0x2200))):
+        assert fold(f"Č{letter}šé") == f"{fold(f'Č{letter}š')}e"
+
+
+def test_words_that_were_forgotten_are_analysed_alike(monkeypatch):
+    texts = [f"{text} Živi v Evropi, (v Evropi)." for text, *_ in SENTENCES.values()]
+    remembering = [analyse_all([text], "sl") for text in texts * 2]
+    monkeypatch.setattr("ingest.text.lemmagen.REMEMBERED", 0)
+    assert [analyse_all([text], "sl") for text in texts * 2] == remembering
+
+
 def test_scripts_without_spaces_give_pairs():
     assert lemmas("東京都のWARC 本", "ja") == ["東京", "京都", "都の", "warc", "本"]
 

@@ -1,0 +1,50 @@
+"""The table of word forms, with real commits: a process remembers only what the database holds."""
+
+import pytest
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+
+from search.forms import NewWords
+from search.models import Form, Index
+from search.rebuilding import reindex
+from tests.search.pages import names, page
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def noted(index, language="sl"):
+    words = NewWords(index)
+    words.note(language, ["čebelami", "2019"], ["čebela", "2019"])
+    return words
+
+
+def rows():
+    return sorted(Form.objects.values_list("folded", "form", "language", "lemma"))
+
+
+def test_a_stored_word_is_not_offered_to_the_database_again():
+    noted(index := Index.objects.create()).store()
+    assert rows() == [("cebela", "čebela", "sl", "čebela"), ("cebelami", "čebelami", "sl", "čebela")]
+    with CaptureQueriesContext(connection) as queries:
+        noted(index).store()
+    assert [query["sql"] for query in queries if "search_form" in query["sql"]] == []
+    noted(index, "hr").store()
+    assert len(rows()) == 4
+
+
+def test_the_words_of_a_failed_batch_are_stored_by_the_next():
+    NewWords(index := Index.objects.create()).store()
+    noted(index)
+    with transaction.atomic():
+        noted(index).store()
+        transaction.set_rollback(True)
+    assert rows() == []
+    noted(index).store()
+    assert len(rows()) == 2
+
+
+def test_a_rebuilt_index_has_all_its_words(archive):
+    archive.add_records(page("a", "Predstava v lutkovnem gledališču."))
+    before = rows()
+    reindex()
+    assert (rows(), names(archive.search("gledaliscu"))) == (before, ["a"])
