@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from ingest.archive.analysing import Analysis
 
 SNIFFED = 2048
+ANALYSED = ("kind", "language", "title", "analyser", "draft", "content")
+"""The fields that a `Document` takes from an `Analysis`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,12 +101,11 @@ def store_documents(analyses: Sequence["Analysis"]) -> int:
         sorted((resource, Resource.Kind.PAGE.value, one.url, key, now) for one, resource, key in new),
     )
     names = ("id", "resource_id", "url", "key", "site", "placeholder")
-    analysed = ("kind", "language", "title", "analyser", "draft", "content")
     rows = [
-        (one.document_id, resource, one.url, key, site_of(one.url), False, *(getattr(one, name) for name in analysed))
+        (one.document_id, resource, one.url, key, site_of(one.url), False, *(getattr(one, name) for name in ANALYSED))
         for one, resource, key in new
     ]
-    insert_rows(Document, (*names, *analysed), sorted(rows, key=lambda row: row[0]))
+    insert_rows(Document, (*names, *ANALYSED), sorted(rows, key=lambda row: row[0]))
     return len(new)
 
 

@@ -11,7 +11,7 @@ from django.db.models import Max, Q
 
 from ingest.archive import pool
 from ingest.archive.analysing import Analysing, Analysis
-from ingest.archive.documents import mark_changed, material_for
+from ingest.archive.documents import ANALYSED, mark_changed, material_for
 from ingest.archive.intake import Intake, ingest_paths
 from ingest.archive.models import Document, Resource
 from ingest.archive.recovery import recover_access, recover_deposits
@@ -21,7 +21,6 @@ from ingest.refusal import Refusal
 from ingest.rows import ids_in_parts, parts_of
 from ingest.text.analysis import analyser_name, require_analyser
 
-ANALYSED = ("language", "title", "analyser", "draft", "content")
 IDS_AT_ONCE = 5000
 LONGEST_TRANSACTION = timedelta(hours=1)
 

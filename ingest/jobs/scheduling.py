@@ -53,7 +53,9 @@ def catch_up(report: Report) -> dict[str, int]:
 
 
 def drained_here() -> list[str]:
-    return [follower.name for follower in followers().values() if follower.function]
+    """Those that draft come first, so that the index takes their changes in together."""
+    drained = (follower for follower in followers().values() if follower.function)
+    return [follower.name for follower in sorted(drained, key=lambda follower: not follower.only_analysed)]
 
 
 def work_waits_unattended() -> bool:
