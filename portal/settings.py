@@ -134,7 +134,11 @@ def _database() -> dict[str, Any]:
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 60,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000",
+                # With the default log of 4 MB, each batch of an ingest would copy the same index pages from it again.
+                "init_command": (
+                    "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000; PRAGMA wal_autocheckpoint=25000;"
+                    "PRAGMA journal_size_limit=0"
+                ),
             },
         }
     if not HRAMBA_DATABASE_URL.startswith(("postgres://", "postgresql://")):

@@ -11,7 +11,6 @@ from ingest.archive.models import Capture, Document
 from ingest.metadata.records import searched_records_of
 from ingest.metadata.statements import UDC, Element, Source, Statement
 from ingest.refusal import Refusal
-from ingest.rows import parts_of
 from ingest.text import lemmagen
 from ingest.text.analysis import clean, fold
 from ingest.text.content import Content, Passage
@@ -36,7 +35,6 @@ ZONE_OF = {
     Element.COVERAGE: "about",
 }
 URL_WORD = re.compile(r"[^\W_]{1,64}")
-DOCUMENTS_IN_MEMORY = 50
 
 Holder = tuple[str, tuple[int, ...]]
 """An owner and a set of collections."""
@@ -48,13 +46,12 @@ def url_words(url: str) -> list[str]:
 
 
 def entries_of(document_ids: Sequence[str], words: NewWords) -> list[Entry]:
+    documents = list(Document.objects.filter(id__in=document_ids))
+    records, holdings = searched_records_of(documents), _holdings(documents)
     entries: list[Entry] = []
-    for ids in parts_of(document_ids, DOCUMENTS_IN_MEMORY):
-        documents = list(Document.objects.filter(id__in=ids))
-        records, holdings = searched_records_of(documents), _holdings(documents)
-        for document in documents:
-            streams = _streams(_zones(document, records[document.id]), document.language, words)
-            entries += _entries(document, streams, records[document.id], holdings[document.id])
+    for document in documents:
+        streams = _streams(_zones(document, records[document.id]), document.language, words)
+        entries += _entries(document, streams, records[document.id], holdings[document.id])
     return entries
 
 

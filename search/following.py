@@ -1,14 +1,17 @@
 """Keeps the index in step with the database."""
 
+from collections import deque
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from datetime import timedelta
 
 from django.db import transaction
 from django.utils import timezone
 
-from ingest.rows import insert_rows
+from ingest.rows import insert_rows, parts_of
 from search.engines import current_engine
-from search.engines.interface import Engine
+from search.engines.interface import Engine, Entry
 from search.entries import entries_of
 from search.forms import NewWords
 from search.indexes import live_index
@@ -16,6 +19,9 @@ from search.models import Index, Missed
 
 FORGOTTEN_AFTER = timedelta(days=7)
 """An index on an engine that nothing has used for so long is no longer told what it misses."""
+DOCUMENTS_READ_AT_ONCE = 50
+CHARACTERS_WRITTEN_AT_ONCE = 20_000_000
+"""A batch of long documents is written in parts, to bound its memory."""
 
 
 def follow(document_ids: list[str]) -> None:
@@ -41,10 +47,21 @@ def new_index(engine: Engine, *, live: bool) -> Index:
 
 def write(engine: Engine, index: Index, document_ids: Sequence[str]) -> None:
     """Index these documents as the database has them now. Those that are gone leave the index."""
-    words = NewWords(index)
-    entries = entries_of(document_ids, words)
-    # The forms go first: a page in the index can then always be found.
-    with transaction.atomic():
-        words.store()
-        Index.objects.filter(id=index.id).update(written_at=timezone.now())
-    engine.write(index.name, document_ids, entries)
+    parts = deque(parts_of(document_ids, DOCUMENTS_READ_AT_ONCE))
+    while parts:
+        words, ids, entries, size = NewWords(index), list[str](), list[Entry](), 0
+        while parts and size < CHARACTERS_WRITTEN_AT_ONCE:
+            ids += parts[0]
+            entries += (made := entries_of(parts.popleft(), words))
+            size += sum(len(stream) for entry in made for stream in entry.streams.values())
+        _store(engine, index, ids, entries, words)
+
+
+def _store(engine: Engine, index: Index, document_ids: list[str], entries: list[Entry], words: NewWords) -> None:
+    # The engine works outside Python, and the database can meanwhile. The context holds the messages' language.
+    with ThreadPoolExecutor(1) as thread:
+        written = thread.submit(copy_context().run, engine.write, index.name, document_ids, entries)
+        with transaction.atomic():
+            words.store()
+            Index.objects.filter(id=index.id).update(written_at=timezone.now())
+        written.result()

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -40,7 +41,7 @@ class Analysing:
 
     def __init__(self, materials: Sequence[Material], language: str, workers: int) -> None:
         self._language, self._workers = language, workers
-        self._tasks = [(task, self._submit(task)) for task in _tasks_of(materials)]
+        self._tasks = [(task, self._submit(task, workers)) for task in _tasks_of(materials)]
 
     def results(self) -> dict[str, Analysis | str]:
         """For each document's id, its analysis or the reason that it has none."""
@@ -49,18 +50,22 @@ class Analysing:
             results.update(self._collect(task, future))
         return results
 
-    def _submit(self, task: list[Material]) -> Future[dict[str, Analysis | str]]:
+    def _submit(self, task: list[Material], workers: int) -> Future[dict[str, Analysis | str]]:
         slowness = 1 if settings.HRAMBA_ANALYSER == "lemmagen" else 10
-        return pool.submit(self._workers, pool.SECONDS_FOR_A_PAGE * slowness, analyse_all, task, self._language)
+        return pool.submit(workers, pool.SECONDS_FOR_A_PAGE * slowness, analyse_all, task, self._language)
 
     def _collect(self, task: list[Material], future: Future[dict[str, Analysis | str]]) -> dict[str, Analysis | str]:
-        try:
+        """After a failure each page is tried alone, on the single worker, which a busy machine slows the least."""
+        with suppress(pool.Overran):
             return pool.result_of(future)
-        except pool.Overran as overrun:
-            if len(task) == 1:
-                return {task[0].document_id: str(overrun)}
-        singly = [([material], self._submit([material])) for material in task]
-        return {key: value for one, future in singly for key, value in self._collect(one, future).items()}
+        results: dict[str, Analysis | str] = {}
+        was_alone = len(task) == self._workers == 1
+        for material, alone in [(one, future if was_alone else self._submit([one], 1)) for one in task]:
+            try:
+                results |= pool.result_of(alone)
+            except pool.Overran as overrun:
+                results[material.document_id] = str(overrun)
+        return results
 
 
 def analyse(material: Material, language: str) -> Analysis:

@@ -17,8 +17,8 @@ from ingest.rows import insert_rows
 ENTRIES_IN_A_BATCH = 1000
 PAGES_IN_A_BATCH = 200
 BYTES_IN_A_BATCH = 24 << 20
-BATCHES_AHEAD = 3
-"""Work for the pool while a batch is stored and the index is written, which takes as long as analysing several."""
+BATCHES_AHEAD = 6
+"""Work for the pool while the index is written, which takes as long as analysing several batches."""
 AS_READ = (
     "id", "url", "method", "time", "record_type", "record_id", "status", "media_type", "redirect", "sha256", "digest",
     "size", "truncated", "offset", "length", "refers_to",

@@ -30,7 +30,7 @@ from ingest.refusal import Refusal, Unavailable
 from ingest.rows import parts_of
 from ingest.text.analysis import require_analyser
 
-INDEX_AFTER = 499
+INDEX_AFTER = 999
 MAX_FAULTS_OF_A_FILE = 1000
 MAX_WORKERS = 256
 

@@ -22,6 +22,10 @@ T = TypeVar("T")
 
 SECONDS_FOR_A_PAGE = 60
 MAX_MEMORY = 4 << 30
+TASKS_OF_A_WORKER = 800
+"""Then another takes its place: lemmagen3 never frees some 30 bytes of each word that it is asked about."""
+NICENESS = 10
+"""Of a pool of several workers, so that the one process which feeds them and stores their results never waits."""
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """A batch makes many objects and few cycles. After every 700, as by default, the collector would search in vain."""
 
@@ -46,7 +50,7 @@ def submit(workers: int, seconds: float, function: Callable[P, T], *args: P.args
     with _making:
         if workers not in _pools or not _pools[workers].active:
             context: Any = multiprocessing.get_context("spawn")
-            _pools[workers] = ProcessPool(workers, initializer=_prepare_worker, context=context)
+            _pools[workers] = ProcessPool(workers, TASKS_OF_A_WORKER, _prepare_worker, [workers], context)
         future: Future[T] = _pools[workers].schedule(_work, [function, *args], kwargs, timeout=seconds)
     return future
 
@@ -81,10 +85,11 @@ def stop_pools_on_sigterm() -> None:
     signal.signal(signal.SIGTERM, end)
 
 
-def _prepare_worker() -> None:
+def _prepare_worker(workers: int) -> None:
     import django
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
+    os.nice(NICENESS if workers > 1 else 0)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)

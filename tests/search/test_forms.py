@@ -43,6 +43,14 @@ def test_the_words_of_a_failed_batch_are_stored_by_the_next():
     assert len(rows()) == 2
 
 
+def test_a_batch_that_is_written_in_parts_is_whole(archive, monkeypatch):
+    monkeypatch.setattr("search.following.DOCUMENTS_READ_AT_ONCE", 2)
+    monkeypatch.setattr("search.following.CHARACTERS_WRITTEN_AT_ONCE", 1)
+    words = ["čebela", "lipa", "gora", "reka", "šola"]
+    archive.add_records(*(page(str(at), f"Zima in {word}.") for at, word in enumerate(words)))
+    assert [names(archive.search(f"zimi {word[:-1]}ami")) for word in words] == [[str(at)] for at in range(5)]
+
+
 def test_a_rebuilt_index_has_all_its_words(archive):
     archive.add_records(page("a", "Predstava v lutkovnem gledališču."))
     before = rows()

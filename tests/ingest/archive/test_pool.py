@@ -32,6 +32,27 @@ def test_the_other_pages_of_the_batch_go_in(archive, monkeypatch):
     assert Capture.objects.count() == 3 and archive.search("stran").total == 2
 
 
+def starved(materials, language):
+    if os.nice(0) > int(materials[0].body.split()[-1]):
+        raise MemoryError
+    return real_analyse_all(materials, language)
+
+
+def test_a_page_that_failed_among_yielding_workers_is_tried_on_one_that_does_not_yield(monkeypatch):
+    monkeypatch.setattr(analysing, "analyse_all", starved)
+    material = material_of("https://x.si/", "text/html", iter([b"<p>Lipa %d" % os.nice(0)]))
+    [analysis] = analysing.Analysing([material], "sl", workers=2).results().values()
+    assert analysis.url == "https://x.si/"
+
+
+def test_a_worker_is_replaced_after_its_tasks(monkeypatch):
+    pool.stop_pools()
+    monkeypatch.setattr(pool, "TASKS_OF_A_WORKER", 2)
+    first, second, third = (pool.supervised(os.getpid) for _ in range(3))
+    pool.stop_pools()
+    assert first == second != third
+
+
 def test_a_worker_gets_only_what_it_reads_of_a_huge_page_yet_its_end_tells_versions_apart():
     first, second = (
         material_of("https://x.si/", "text/html", iter([b"<p>", b"a" * MAX_HTML, end])) for end in (b"1", b"2")
