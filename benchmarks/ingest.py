@@ -14,8 +14,9 @@ from resiliparse.parse.html import HTMLTree
 from warcio import ArchiveIterator
 
 from benchmarks import corpus
-from benchmarks.measuring import Cost, cost_of, new_installation, size_of, verdict
+from benchmarks.measuring import Cost, cost_of, new_installation, size_of
 from benchmarks.setup import print_table, scratch_folder, shared_data
+from benchmarks.targets import Target, print_targets
 
 ROUNDS = 3
 PICTURES = 10_000
@@ -73,21 +74,20 @@ def main() -> None:
     sizes = [size_of(installation.home / name) for name in ("hramba.sqlite3", "index")]
     later = cost_of(installation, "catchup").cpu - cost_of(installation, "catchup").cpu
     rows = {
-        "the floor: warcio, Resiliparse, lemmagen3, Tantivy": (floor, ""),
-        "the usual stack: trafilatura in place of Resiliparse": (usual, ""),
-        "**Hramba's whole ingest, on one worker**": (ours, f"at most 2.5: {verdict(ours <= 2.5 * floor)}"),
-        "the same with the command's start-up": (min(wholes), ""),
-        "what follows in jobs: subjects, templates, graphs, classes": (later, ""),
+        "the floor: warcio, Resiliparse, lemmagen3, Tantivy": floor,
+        "the usual stack: trafilatura in place of Resiliparse": usual,
+        "**Hramba's whole ingest, on one worker**": ours,
+        "the same with the command's start-up": min(wholes),
+        "what follows in jobs: subjects, templates, graphs, classes": later,
     }
     print_table(
-        [f"gov.warc.gz, {pages:,} pages", "CPU ms a page", "× the floor", "target"],
-        [(name, f"{1000 * cpu / pages:.1f}", f"{cpu / floor:.2f}", target) for name, (cpu, target) in rows.items()],
+        [f"gov.warc.gz, {pages:,} pages", "CPU ms a page", "× the floor"],
+        [(name, f"{1000 * cpu / pages:.1f}", f"{cpu / floor:.2f}") for name, cpu in rows.items()],
     )
     wall = cost_of(new_installation(), "ingest", crawl).wall
     print_table(
         ["gov.warc.gz", "measured"],
         [
-            ("faster than the usual stack", f"{usual / ours:.1f} ×"),
             ("pages a second, on all cores, with start-up", f"{pages / wall:.0f}"),
             *(
                 (name, f"{size / crawl.stat().st_size:.0%} of the WARC, {size / pages / 1000:.1f} kB a page")
@@ -95,6 +95,12 @@ def main() -> None:
             ),
             without_text(),
         ],
+    )
+    print_targets(
+        [
+            Target("ingest: CPU against the floor", f"{ours / floor:.1f} ×", "at most 2.5", ours <= 2.5 * floor),
+            Target("ingest: faster than the usual stack", f"{usual / ours:.1f} ×", "at least 5", usual >= 5 * ours),
+        ]
     )
 
 

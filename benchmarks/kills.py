@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.measuring import new_installation
 from benchmarks.setup import print_table
+from benchmarks.targets import Target, print_targets
 from tests.kills import KINDS, Trial
 
 KILLS_OF_EACH = 25
@@ -21,6 +22,8 @@ def main() -> None:
     with ThreadPoolExecutor(2) as threads:
         rows = list(threads.map(kill_often, KINDS))
     print_table(["killed", "times", "equal to an undisturbed run after a restart", "differing in"], rows)
+    kills, equal = (sum(row[at] for row in rows) for at in (1, 2))
+    print_targets([Target("kills that lost nothing", f"{equal} of {kills}", "all", equal == kills)])
 
 
 if __name__ == "__main__":

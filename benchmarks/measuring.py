@@ -95,7 +95,3 @@ def p95(values: list[float]) -> float:
 
 def size_of(*paths: Path) -> int:
     return sum(file.stat().st_size for path in paths for file in (path, *path.rglob("*")) if file.is_file())
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "**missed**"

@@ -11,6 +11,7 @@ from statistics import mean
 from typing import Any
 
 from benchmarks.setup import print_table, shared_data, start_django
+from benchmarks.targets import Target, print_targets
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +129,9 @@ def main() -> None:
     compared = [name for name in extractors if ", text" in name]
     rows = [[name.partition(",")[0], half, *figures(name, part)] for half, part in halves.items() for name in compared]
     print_table(["", "pages", "title", "date", "creator"], rows)
+    share = seconds["Hramba, text, lemmas and draft"] / seconds["trafilatura, text and metadata"]
+    what = "text, lemmas and draft: CPU against trafilatura's"
+    print_targets([Target(what, f"{share:.3f} ×", "at most 1/3", share <= 1 / 3)])
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import httpx
 from benchmarks import corpus
 from benchmarks.measuring import new_installation, p95
 from benchmarks.setup import print_table, scratch_folder
+from benchmarks.targets import Target, print_targets
 
 READERS, SECONDS = 50, 300
 HELD, COMING = 2_000, 60_000
@@ -57,6 +58,9 @@ def main() -> None:
             ("the ingest", "ran throughout" if ended is None else f"ended early, with status {ended}"),
         ],
     )
+    faults = sum(not status.isdigit() or status >= "500" for status, _ in answers) + logs.count("database is locked")
+    what = f"{READERS} readers during an ingest: 5xx or locked"
+    print_targets([Target(what, f"{faults} of {len(answers):,}", "none", not faults and ended is None)])
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from benchmarks.setup import print_table, scratch_folder, start_django
+from benchmarks.targets import Target, print_targets
 
 PYWB = "pywb==2.10.0"
 VERSIONS = 10
@@ -170,6 +171,9 @@ def main(count: int = 1_000_000) -> None:
         tasks = ("id_, exact time", "id_, nearest time", "CDX, one URL", "CDX, closest")
         rows = [measure(task, count, servers) for task in tasks]
     print_table([f"{count:,} captures", "CPU ms", "pywb", "ratio", "median ms", "pywb", "ratio"], rows)
+    print_targets(
+        Target(f"{task}: time against pywb's", f"{ratio} ×", "at most 1", float(ratio) <= 1) for task, *_, ratio in rows
+    )
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from ipaddress import ip_network
 from statistics import median
 
 from benchmarks.setup import print_table, start_django
+from benchmarks.targets import Target, print_targets
 from tests.sites import Site
 
 RUNS = 3
@@ -46,6 +47,8 @@ def main() -> None:
         rows.append([link.get_method_display(), link.frozen.count(), f"{seconds[0]:.1f}", f"{median(seconds[1:]):.1f}"])
     site.stop()
     print_table(["method", "captures", "first, s", f"median of the next {RUNS}, s"], rows)
+    waited = float(rows[0][-1])
+    print_targets([Target("a snapshot with 30 resources, until citable", f"{waited} s", "under 10", waited < 10)])
 
 
 if __name__ == "__main__":
