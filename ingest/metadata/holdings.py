@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Concat
 
-from ingest.archive.access import PUBLIC, Policy
+from ingest.archive.access import Policy
 from ingest.archive.models import Capture, Document, Membership, Resource
 from ingest.metadata.models import Prefix, Review, Site
 from ingest.metadata.records import current_documents, decided, drafts_of
-from ingest.metadata.site_drafts import redraft_sites
+from ingest.metadata.site_drafts import shown_drafts
 from ingest.metadata.sites import documents_of
-from ingest.metadata.statements import Statement, from_json, title_of
+from ingest.metadata.statements import Statement, title_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,15 +72,10 @@ def holdings_of(resource_ids: Sequence[str], policy: Policy) -> list[Holding]:
     reviews = Review.objects.in_bulk(resources)
     documents = current_documents(resources, policy)
     drafts = drafts_of(list(documents.values()))
-    sites = Site.objects.in_bulk(resources)
-    if sites:
-        # A new access rule may have closed pages that a site's draft was made of.
-        version = Policy.load(PUBLIC).version
-        if stale := [site for site in sites.values() if site.drafted_from != version]:
-            redraft_sites(stale)
+    sites = shown_drafts(Site.objects.in_bulk(resources).values(), policy)
 
     def holding(key: str) -> Holding:
-        draft = from_json(sites[key].draft) if key in sites else drafts[documents[key].id]
+        draft = sites[key] if key in sites else drafts[documents[key].id]
         return Holding(resources[key], decided(draft, reviews.get(key)), reviews.get(key), documents.get(key))
 
     return [holding(key) for key in resource_ids if key in sites or (key in resources and key in documents)]

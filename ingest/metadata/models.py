@@ -77,7 +77,7 @@ class Site(models.Model):
     """The resource id of the page at its main address, which stands for the site in search."""
     draft = models.JSONField(default=list)
     drafted_from = models.CharField(max_length=64, default="")
-    """The version of the public's access policy under which the draft was made."""
+    """The version of the public's access policy under which the draft was made; see `site_drafts.CLOSED`."""
 
 
 class Prefix(models.Model):

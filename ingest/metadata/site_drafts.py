@@ -1,24 +1,35 @@
 """A site's record, drafted from its pages together."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from django.db import transaction
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from ingest.archive.access import ANY_LIBRARIAN, PUBLIC, Policy
+from ingest.archive.access import ANY_LIBRARIAN, PUBLIC, Policy, Role
 from ingest.archive.models import Resource
 from ingest.archive.urls import readable_host, site_of
 from ingest.metadata.models import Site
 from ingest.metadata.records import current_documents, records_of
 from ingest.metadata.sites import pages_of
-from ingest.metadata.statements import UDC, Element, Source, Statement, in_element_order, to_json, without_repeats
+from ingest.metadata.statements import (
+    UDC,
+    Element,
+    Source,
+    Statement,
+    from_json,
+    in_element_order,
+    to_json,
+    without_repeats,
+)
 
 PAGES_READ = 200
 SUBJECTS = 12
 FEWEST_FOR_A_CREATOR = 3
 MOST, SOME = 0.5, 0.15
+CLOSED = " closed"
+"""Ends the `drafted_from` of a site whose draft is made of pages that only librarians may know of."""
 Record = Sequence[Statement]
 
 
@@ -26,19 +37,41 @@ def redraft_sites(sites: Iterable[Site]) -> None:
     """From the pages that the public may know of. A site that has none is seen only by librarians, and takes theirs."""
     public = Policy.load(PUBLIC)
     for site in sites:
-        policy = public if pages_of(site, public).exists() else Policy.load(ANY_LIBRARIAN)
-        # Short addresses are the front page and the sections, which say most about the whole.
-        ids = list(pages_of(site, policy).order_by(Length("key"), "id").values_list("id", flat=True)[:PAGES_READ])
-        documents = current_documents(ids, policy)
-        records = records_of(list(documents.values()))
-        pages = {key: records[documents[key].id] for key in ids if key in documents}
-        addresses = [prefix.url for prefix in site.prefixes.all()]
-        draft = to_json(site_draft(addresses, pages.get(site.home_id, []), list(pages.values())))
+        is_public = pages_of(site, public).exists()
+        draft = to_json(_drafted_for(site, public if is_public else Policy.load(ANY_LIBRARIAN)))
         with transaction.atomic():
             if draft != site.draft:
                 Resource.objects.filter(id=site.resource_id).update(changed_at=timezone.now())
-            site.draft, site.drafted_from = draft, public.version
+            site.draft, site.drafted_from = draft, public.version + ("" if is_public else CLOSED)
             site.save(update_fields=["draft", "drafted_from"])
+
+
+def shown_drafts(sites: Collection[Site], policy: Policy) -> dict[str, list[Statement]]:
+    """By resource id, each made only of pages that this viewer may know of."""
+    if not sites:
+        return {}
+    # A new access rule may have closed pages that a site's draft was made of.
+    version = Policy.load(PUBLIC).version
+    if stale := [site for site in sites if site.drafted_from.removesuffix(CLOSED) != version]:
+        redraft_sites(stale)
+    # A reader meets a closed site through a private snapshot, or through a page that has only just been ingested.
+    is_librarian = policy.viewer.role >= Role.LIBRARIAN
+    return {
+        site.resource_id: from_json(site.draft)
+        if is_librarian or not site.drafted_from.endswith(CLOSED)
+        else _drafted_for(site, policy)
+        for site in sites
+    }
+
+
+def _drafted_for(site: Site, policy: Policy) -> list[Statement]:
+    # Short addresses are the front page and the sections, which say most about the whole.
+    ids = list(pages_of(site, policy).order_by(Length("key"), "id").values_list("id", flat=True)[:PAGES_READ])
+    documents = current_documents(ids, policy)
+    records = records_of(list(documents.values()))
+    pages = {key: records[documents[key].id] for key in ids if key in documents}
+    addresses = [prefix.url for prefix in site.prefixes.all()]
+    return site_draft(addresses, pages.get(site.home_id, []), list(pages.values()))
 
 
 def site_draft(addresses: Sequence[str], front: Record, pages: Sequence[Record]) -> list[Statement]:

@@ -26,9 +26,8 @@ def site_at(address: str) -> Site:
     url = typed_url(address)
     if known := Prefix.objects.filter(host=site_of(url), key=_key(url)).select_related("site__resource").first():
         return known.site
-    identity = hashlib.sha256(f"site {address_of(url)}".encode()).hexdigest()[:20]
     defaults = {"kind": Resource.Kind.SITE, "url": url, "key": url_key(url)[:KEY_LENGTH]}
-    resource, _new = Resource.objects.get_or_create(id=identity, defaults=defaults)
+    resource, _new = Resource.objects.get_or_create(id=_free_id(url), defaults=defaults)
     site, _new = Site.objects.get_or_create(resource=resource, defaults={"home_id": resource_id(url)})
     Prefix.objects.create(site=site, url=url, key=_key(url), host=site_of(url))
     mark_decided([site.resource_id])
@@ -77,6 +76,15 @@ def sites_holding(url: str) -> list[Site]:
     prefixes = Prefix.objects.filter(host=site_of(url)).select_related("site__resource")
     holding = [prefix for prefix in prefixes if key.startswith(prefix.key) or key == prefix.key.rstrip("/")]
     return list(dict.fromkeys(prefix.site for prefix in sorted(holding, key=lambda prefix: -len(prefix.key))))
+
+
+def _free_id(url: str) -> str:
+    """A site that has moved away keeps the id that its first address gave it."""
+    identity = f"site {address_of(url)}"
+    while True:
+        identity = hashlib.sha256(identity.encode()).hexdigest()[:20]
+        if not Site.objects.filter(pk=identity).exclude(prefixes__key=_key(url)).exists():
+            return identity
 
 
 def _key(url: str) -> str:
