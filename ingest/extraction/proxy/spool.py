@@ -1,5 +1,6 @@
 """What the proxy has seen waits in WARC files, without cookies or credentials, until it is ingested."""
 
+import logging
 import re
 import threading
 import time
@@ -15,6 +16,8 @@ from ingest.archive.writing import WarcWriter
 from ingest.characters import storable
 from ingest.web.exchanges import HOP_BY_HOP, Exchange, Request
 from ingest.web.recording import write_exchange
+
+logger = logging.getLogger(__name__)
 
 FILE_PREFIX = "hramba-proxy-"
 MAX_BODY = 100 * 1024 * 1024
@@ -75,12 +78,15 @@ class Spool:
             if self._open:
                 self._open[0].close()
             self._open, paths = None, sorted(self._folder.glob("*.warc.gz"))
-        if not paths:
-            return 0
-        outcome = ingest_paths(paths, self._intake)
+        captures = 0
         for path in paths:
-            path.unlink()
-        return outcome.captures
+            outcome = ingest_paths([path], self._intake)
+            captures += outcome.captures
+            if outcome.file_ids or not path.stat().st_size:
+                path.unlink()
+            else:
+                logger.warning("%s is kept for another try: %s", path, outcome.errors[0]["message"])
+        return captures
 
 
 def _holds_secret(url: str) -> bool:
