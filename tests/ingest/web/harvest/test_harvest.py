@@ -247,3 +247,14 @@ def test_a_page_cannot_steer_the_terminal_through_its_title(web, archive, tmp_pa
         call_command(*command, stdout=(out := io.StringIO()), stderr=io.StringIO())
         assert "\tparked\t" in out.getvalue() and "Welcome to nginx" in out.getvalue()
         assert "\x1b" not in out.getvalue()
+
+
+def test_a_body_that_was_cut_is_archived_as_truncated(web, harvest, monkeypatch):
+    monkeypatch.setattr("ingest.web.harvest.manners.MAX_BYTES", 2000)
+    web.live("a", "/dolga")
+    long = html("Dolga", prose("dolga", 2000))
+    web.add("a", "/dolga", long)
+    harvest([web.domain("a")])
+    [cut] = Capture.objects.exclude(truncated="")
+    assert (cut.url, cut.truncated, cut.status, cut.media_type) == (web.url("a", "/dolga"), "length", 200, "text/html")
+    assert b"".join(open_payload(cut).decoded()) == long.encode()[:2000]
