@@ -123,8 +123,7 @@ class _Application:
         return self._amount(value, want == Reading.MONEY, location, scope) if want else (value, "")
 
     def _amount(self, value: Value, is_money: bool, location: Location, scope: Scope) -> tuple[Value, str]:
-        for_machines = location.format in (Format.JSON_LD, Format.META) and re.fullmatch(r"[0-9]+\.[0-9]+", value.text)
-        amounts = amounts_in(value.text, "en" if for_machines else self.language)
+        amounts = amounts_in(value.text, "en" if _is_for_machines(value.text, location, scope) else self.language)
         if is_money:
             amounts = [amount for amount in amounts if amount.currency] or amounts
         if len(amounts) != 1:
@@ -158,6 +157,15 @@ class _Application:
         if len(found) > MAX_VALUES:
             self.breaches.append(Breach("cut", name, count=len(found), limit=str(MAX_VALUES)))
         return found[:MAX_VALUES]
+
+
+def _is_for_machines(text: str, location: Location, scope: Scope) -> bool:
+    """Such a number has a decimal point, whatever the page's language."""
+    if not re.fullmatch(r"[0-9]+\.[0-9]+", text):
+        return False
+    if location.format in (Format.MICRODATA, Format.RDFA):
+        return text in scope.select(selectors.xpath("//*[@itemprop or @property]/@content"))
+    return location.format in (Format.JSON_LD, Format.META)
 
 
 def _declared_currency(location: Location, scope: Scope) -> str:

@@ -130,3 +130,20 @@ def test_a_price_in_markup_has_a_decimal_point_and_its_currency_beside_it():
         html, statement("schema:price", "offers/price", format="jsonld", attributes='dxl:as="money"')
     ).values
     assert (price.text, price.currency) == ("1.459", "EUR")
+
+
+@pytest.mark.parametrize(
+    ("format", "path", "html"),
+    [
+        ("microdata", "price", '<p itemscope><i itemprop="price" content="1.699">1,699 €</i></p>'),
+        ("rdfa", "schema:price", '<p typeof="schema:Offer"><i property="schema:price" content="1.699">1,699 €</i></p>'),
+        ("microdata", "price", '<p itemscope><i itemprop="price">1,699</i></p>'),
+    ],
+)
+def test_a_number_given_for_machines_has_a_decimal_point_in_any_language(format, path, html):
+    assert found(html, path, format=format, attributes='dxl:as="number"') == ["1.699"]
+
+
+def test_a_marked_up_number_that_people_read_follows_the_pages_language():
+    html = '<p itemscope><i itemprop="price">1.699</i></p>'
+    assert found(html, "price", format="microdata", attributes='dxl:as="number"') == ["1699"]
