@@ -205,3 +205,10 @@ def test_any_line_is_an_item_or_a_reported_error(noise, fields):
     outcome = Outcome()
     offers = list(_offers(io.BytesIO(b"{}\n" + noise + b"\n" + json.dumps(fields).encode()), outcome))
     assert len(offers) >= 2 and all(offer.identifier for offer in offers)
+
+
+def test_items_without_an_id_that_share_a_title_are_all_kept(db, tmp_path):
+    path = tmp_path / "items.jsonl"
+    books = [("Prešeren", 1847), ("Prešeren", 1866), ("Jenko", 1866)]
+    path.write_text("\n".join(json.dumps({"title": "Poezije", "author": name, "year": year}) for name, year in books))
+    assert (outside(path), outside(path)) == ({"added": 3}, {"unchanged": 3})
