@@ -45,8 +45,17 @@ def check_model() -> Check:
     return Check("udc", True, _("model %d") % training.id if training else _("not trained; the outline suggests"))
 
 
-@lru_cache(maxsize=1)
 def _model(path: Path) -> Model | None:
+    """A file that was missing or damaged is tried again once it has been put back."""
+    try:
+        changed = path.stat().st_mtime_ns
+    except OSError:
+        changed = None
+    return _loaded(path, changed)
+
+
+@lru_cache(maxsize=1)
+def _loaded(path: Path, changed: int | None) -> Model | None:
     try:
         return Model.load(path)
     except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:

@@ -101,7 +101,7 @@ def accept_proposals(proposals: Sequence[Proposal], policy: Policy, *, by: User)
     texts, accepted = texts_of([proposal.resource for proposal in proposals], policy), 0
     for proposal in proposals:
         with transaction.atomic():
-            if proposal.notation and not _locked(proposal.resource):
+            if proposal.notation and not _locked(proposal.resource) and not _is_rejected(proposal):
                 _approve(proposal.resource, proposal.notation, texts.get(proposal.resource_id))
                 Decision.objects.create(
                     resource=proposal.resource,
@@ -116,6 +116,10 @@ def accept_proposals(proposals: Sequence[Proposal], policy: Policy, *, by: User)
                 )
                 accepted += 1
     return accepted
+
+
+def _is_rejected(proposal: Proposal) -> bool:
+    return any(_within(proposal.notation, one) for one in rejected_for([proposal.resource_id])[proposal.resource_id])
 
 
 def _within(notation: str, wider: str) -> bool:

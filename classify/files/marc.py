@@ -97,12 +97,19 @@ def _text(value: object, encoding: str) -> str:
 
 
 def _from_xml(data: bytes) -> Iterator[Fields]:
-    records = etree.iterparse(io.BytesIO(data.lstrip()), tag="{*}record", resolve_entities=False, no_network=True)
+    records = etree.iterparse(
+        io.BytesIO(data.lstrip()),
+        tag="{*}record",
+        resolve_entities=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
     try:
         for _event, record in records:
             # OAI-PMH wraps each MARC record in a `record` of its own, which has no fields.
             if fields := [
-                (field.get("tag", ""), [(one.get("code", ""), one.text or "") for one in list(field) or [field]])
+                (field.get("tag", ""), [(one.get("code", ""), one.text or "") for one in field.findall("*") or [field]])
                 for field in record.iterchildren("{*}controlfield", "{*}datafield")
             ]:
                 yield fields

@@ -130,3 +130,13 @@ def test_one_damaged_text_leaves_the_other_pages_their_classes(archive, bees, ca
     draft_classes(list(Document.objects.values_list("id", flat=True)))
     assert classes(bees) == [("638.1", Source.CLASSIFIER)]
     assert case(damaged.resource).suggestions == []
+
+
+def test_bulk_acceptance_does_not_approve_what_was_rejected_meanwhile(bees, case, librarian):
+    Review.objects.create(resource=bees, state=Review.State.QUEUED)
+    policy = Policy.load(viewer_for(librarian))
+    proposals.refresh()
+    waiting = list(proposals.waiting(policy))
+    deciding.reject(case(bees), "638.1", by=librarian)
+    assert deciding.accept_proposals(waiting, policy, by=librarian) == 0
+    assert Review.objects.get().classes is None

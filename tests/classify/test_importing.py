@@ -86,3 +86,9 @@ def test_a_replacement_that_partly_fails_forgets_nothing(udc):
     udc("import", LINE.encode())
     udc("import", "--replace", b"title,udc\nNogomet,796.332\n", b"", status=1)
     assert len(all_examples()) == 2
+
+
+def test_a_comment_in_a_marc_field_is_passed_over(udc):
+    data = pymarc.record_to_xml(MARC_21).replace(b"<subfield", b"<!-- checked --><?mark?><subfield")
+    assert udc("import", data.replace(b"v panju", b"v <!-- x -->panju")).json["records"] == 1
+    assert [(record.text.title, record.notations) for record in all_examples()] == [(TITLE, CLASSES)]

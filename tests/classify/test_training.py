@@ -85,3 +85,11 @@ def test_records_of_one_class_only_can_be_trained_on(udc, suggested):
     udc("import", json_lines(record | {"udc": ["6"]} for record in invented_records(12)).encode())
     udc("train")
     assert suggested("velmora kastrin")[0]["notation"] == "6"
+
+
+def test_a_model_whose_file_is_put_back_is_used_again(trained):
+    [path] = models_folder().iterdir()
+    aside = path.rename(path.with_suffix(".aside"))
+    assert current_classifier().version is None
+    aside.rename(path)
+    assert current_classifier().version == trained["version"]
