@@ -152,3 +152,11 @@ def test_an_answer_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(queries, "MAX_ANSWER", 1000)
     with pytest.raises(Refusal, match="larger than"):
         answer(Store(), Question("SELECT * { VALUES ?a { 1 2 3 4 5 } VALUES ?b { 1 2 3 4 5 } }"))
+
+
+def test_a_pages_own_graph_is_free_of_what_other_pages_say_of_it(archive, kept):
+    approve(archive.add(URL, "<title>Osnutek</title>").document.resource, "Potrjeno")
+    archive.add("https://tuja.example/", f'<p about="{URL}" property="http://purl.org/dc/elements/1.1/title">Tuje</p>')
+    pattern = "?p hramba:state 'approved' ; dc:title ?t"
+    assert kept.select(f"SELECT ?t {{ {pattern} }} ORDER BY ?t") == ["Potrjeno", "Tuje"]
+    assert kept.select(f"SELECT ?t {{ GRAPH ?p {{ {pattern} }} }}") == ["Potrjeno"]
