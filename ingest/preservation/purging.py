@@ -4,13 +4,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
 from ingest.archive import deposits, storage
+from ingest.archive.access.viewers import recovered_account
 from ingest.archive.intake import Intake, ingest_paths
 from ingest.archive.log import log
-from ingest.archive.models import ArchiveFile
+from ingest.archive.models import ArchiveFile, Capture
 from ingest.archive.recovery import recover_deposits
 from ingest.archive.removal import Removal, remove
 from ingest.jobs.locks import lock
@@ -61,12 +61,23 @@ def _replace(file: ArchiveFile, orders: list[Order]) -> dict[str, Any]:
 
 
 def _deposit_without(file: ArchiveFile, places: set[str]) -> ArchiveFile | None:
-    note = deposits.read_note(file.sha256) or {"owner": None}
-    owner = User.objects.filter(username=note["owner"]).values_list("id", flat=True).first()
+    owner, public = _privacy_of(file)
     (scratch := storage.home() / "cache").mkdir(exist_ok=True)
     with TemporaryDirectory(dir=scratch) as folder:
         if (path := write_without(file, places, Path(folder))) is None:
             return None
         for collection in file.collections.all():
             ingest_paths([path], Intake(collection.name, owner=owner, interactive=True))
-        return ArchiveFile.objects.filter(sha256=storage.sha256_of(path)).first()
+        sha256 = storage.sha256_of(path)
+    if public:
+        deposits.note_as_public(sha256, public)
+    return ArchiveFile.objects.filter(sha256=sha256).first()
+
+
+def _privacy_of(file: ArchiveFile) -> tuple[int | None, list[str]]:
+    """Its owner, and the captures that the owner has opened. Its replacement's note must say the same."""
+    if note := deposits.read_note(file.sha256):
+        return recovered_account(note["owner"]).pk if note["owner"] else None, note.get("public", [])
+    captures = Capture.objects.filter(volume__file=file)
+    owner = captures.exclude(owner=None).values_list("owner", flat=True).first()
+    return owner, list(captures.filter(owner=None).values_list("id", flat=True)) if owner else []

@@ -5,8 +5,10 @@ import pytest
 from django.db import transaction
 from warcio.archiveiterator import ArchiveIterator
 
+from ingest.archive.deposits import forget_note, read_note
 from ingest.archive.models import ArchiveFile, Capture, LogEntry, Tombstone
 from ingest.archive.payloads import open_payload
+from ingest.archive.privacy import open_to_public, set_owner
 from ingest.archive.storage import path_of, sha256_of
 from ingest.jobs.running import run_now
 from ingest.preservation.copies import store_copy
@@ -145,3 +147,24 @@ def test_a_purge_is_refused_with_its_cause(archive):
     with pytest.raises(Refusal, match="damaged"):
         plan_purge(captures_named([URL]))
     assert not Tombstone.objects.exists()
+
+
+@pytest.mark.parametrize("has_note", [True, False])
+def test_each_other_capture_stays_as_private_or_public_as_it_was(archive, reader, has_note):
+    archive.ingest(write(archive.folder, "a.warc"), owner=reader)
+    opened, closed = (Capture.objects.get(url=url).id for url in ("https://x.si/", "https://www2.x.si/clanek"))
+    open_to_public([opened])
+    if not has_note:
+        forget_note(ArchiveFile.objects.get().sha256)
+    purge(URL)
+    assert dict(Capture.objects.values_list("id", "owner")) == {opened: None, closed: reader.id}
+    note = read_note(ArchiveFile.objects.get().sha256)
+    assert (note["owner"], note.get("public")) == (reader.username, [opened])
+
+
+def test_a_capture_made_private_in_a_public_file_stays_private(archive, reader):
+    archive.ingest(write(archive.folder, "a.warc"))
+    closed = Capture.objects.get(url="https://x.si/").id
+    set_owner([closed], reader.id)
+    purge(URL)
+    assert list(Capture.objects.exclude(owner=None).values_list("id", flat=True)) == [closed]
