@@ -4,6 +4,7 @@ import io
 import pymarc
 import pytest
 import rdflib
+from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
@@ -85,3 +86,11 @@ def test_an_export_makes_no_query_for_a_record(client, archive, capture):
 
 def test_an_unknown_collection_is_refused_not_exported_empty(client, capture):
     assert client.get(reverse("export-records"), {"collection": "nobena"}).status_code == 400
+
+
+@pytest.mark.parametrize("name", ["folder", "file/records.csv"])
+def test_an_output_that_cannot_be_written_gets_a_message(db, tmp_path, name):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "file").touch()
+    with pytest.raises(CommandError, match="cannot be written"):
+        call_command("records", output=tmp_path / name)

@@ -10,6 +10,7 @@ from ingest.archive.access import PUBLIC, Policy
 from ingest.archive.storage import written_whole
 from ingest.commands import HrambaCommand
 from ingest.metadata.formats.writing import EXPORTED, FORMATS
+from ingest.refusal import Refusal
 from portal.catalogue.entries import STATES, all_entries, chosen_resources
 
 
@@ -31,5 +32,8 @@ class Command(HrambaCommand):
         if output is None:
             sys.stdout.buffer.writelines(parts)
             return
-        with written_whole(output) as file:
-            file.writelines(parts)
+        try:
+            with written_whole(output) as file:
+                file.writelines(parts)
+        except OSError as error:
+            raise Refusal(f"{output} cannot be written: {error.strerror}.") from None
