@@ -29,7 +29,6 @@ HISTORY_SHOWN = 20
 
 
 def resource_for(request: Request, resource_id: str) -> Resource:
-
     return get_object_or_404(held_resources(request.policy), id=resource_id)
 
 
@@ -48,7 +47,6 @@ def panel_of(resource: Resource, policy: Policy) -> dict[str, Any]:
 
 def with_similar(suggestions: Sequence["Suggestion"], policy: Policy) -> list[tuple["Suggestion", list[Any]]]:
     """Each with those of its similar records that the viewer may know of. Only librarians see the catalogue's."""
-
     if policy.viewer.role < Role.LIBRARIAN:
         return [(suggestion, []) for suggestion in suggestions]
     ids = {record.resource_id for suggestion in suggestions for record in suggestion.similar} - {None}

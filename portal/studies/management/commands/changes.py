@@ -11,7 +11,7 @@ from search.studies.corpus import Corpus
 
 
 class Command(StudyCommand[Changes]):
-    help = "Show what changed between two captures of an address, word by word."
+    help = __doc__
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("url")

@@ -12,7 +12,7 @@ from search.studies.corpus import Corpus
 
 
 class Command(StudyCommand[Clusters]):
-    help = "Group a scope's pages into themes, each with a suggested UDC class."
+    help = __doc__
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("scope", nargs="+", help=SCOPE_HELP)

@@ -12,7 +12,7 @@ from search.studies.vocabulary import Idf
 
 
 class Command(StudyCommand[Comparison]):
-    help = "Compare the words of two or three scopes."
+    help = __doc__
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("scopes", nargs="+", help="two or three queries, each in quotes if it has spaces")

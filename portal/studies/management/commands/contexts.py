@@ -11,7 +11,7 @@ from search.studies.corpus import Corpus
 
 
 class Command(StudyCommand[Contexts]):
-    help = "Show a word in its contexts."
+    help = __doc__
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("word")

@@ -13,7 +13,7 @@ from search.studies.sites import RelatedSites, related_sites
 
 
 class Command(StudyCommand[RelatedSites]):
-    help = "List the sites most like one site."
+    help = __doc__
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("site", help="a host, such as dnevnik.si")

@@ -14,7 +14,7 @@ from search.studies.similar import LIMIT, MAX_PASTED, Similar, document_at, simi
 
 
 class Command(StudyCommand[Similar]):
-    help = "List the pages and library items most like a page or a text."
+    help = __doc__
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("url", help="an archived page's address, or - for a text on standard input")

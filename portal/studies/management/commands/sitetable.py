@@ -12,7 +12,7 @@ from search.studies.sites import SITES, SiteTable, site_table
 
 
 class Command(StudyCommand[SiteTable]):
-    help = "Show how alike a scope's largest sites are, each against each."
+    help = __doc__
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("scope", nargs="+", help=SCOPE_HELP)

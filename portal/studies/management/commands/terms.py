@@ -11,7 +11,7 @@ from search.studies.vocabulary import TERMS, Idf, Vocabulary, Weight, vocabulary
 
 
 class Command(StudyCommand[Vocabulary]):
-    help = "Count a scope's words, and list its leading nouns, adjectives and verbs."
+    help = __doc__
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("scope", nargs="+", help=SCOPE_HELP)

@@ -12,7 +12,7 @@ from search.studies.trends import Step, Trends, trends_of
 
 
 class Command(StudyCommand[Trends]):
-    help = "Show the share of pages that use up to five words, by year or month."
+    help = __doc__
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("words", help="words or phrases, with commas between them")
