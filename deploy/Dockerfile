@@ -10,7 +10,7 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends chromium fonts-dejavu-core fonts-liberation libreoffice-writer-nogui tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 hramba \
-    && install -d -o hramba -g hramba /var/lib/hramba
+    && install -d -m 700 -o hramba -g hramba /var/lib/hramba
 COPY --from=build /opt/hramba /opt/hramba
 ENV PATH=/opt/hramba/bin:$PATH HRAMBA_HOME=/var/lib/hramba HRAMBA_LOG_FORMAT=json
 USER hramba

@@ -10,5 +10,5 @@ class OperationsApp(WorkingApp):
     jobs = (JobKind("watch", "portal.operations.watching.look_into_folders", every=timedelta(minutes=1)),)
     checks = tuple(
         f"portal.operations.health.check_{part}"
-        for part in ("home", "database", "archive_files", "background_work", "addresses")
+        for part in ("home", "database_thoroughly", "archive_files", "background_work", "addresses")
     )

@@ -2,15 +2,18 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Collection, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import DatabaseError, connection
 
 from ingest.archive import storage
+from ingest.archive.models import ArchiveFile, LogEntry
 from ingest.archive.streams import Damaged
 from ingest.jobs.locks import is_held, lock
 from ingest.jobs.scheduling import run_first_jobs
@@ -22,6 +25,8 @@ from search.rebuilding import reindex
 
 KEPT_FOLDERS = ("archive", "kept")
 REBUILT_FOLDERS = ("index", "derived", "cache")
+NEVER_DROPPED = ("archive/ledger", "archive/purges", "archive/rules")
+"""Hramba deletes nothing there, so what the home lacks it has lost."""
 SECRET_KEY = Path("secret-key")
 
 
@@ -39,6 +44,11 @@ def back_up(folder: Path, report: Report) -> Copied:
     """Make a backup, or bring one up to date by copying only what has changed."""
     home, copied = storage.home(), Copied()
     _check_backup_folder(folder)
+    if _holds_a_lost_database(folder):
+        raise Refusal(
+            f"{folder} holds accounts or decisions of a database that this home has lost, and is left as it was. "
+            "Bring them back with “hramba restore --replace”, or back up to another folder."
+        )
     with lock("removal"):
         _copy(home / SECRET_KEY, folder / SECRET_KEY, None, copied)
         # The database first: files are only added meanwhile, so all that it names is then there to copy.
@@ -53,11 +63,13 @@ def back_up(folder: Path, report: Report) -> Copied:
                 _copy(home / name, folder / name, checksums.get(name), copied)
         next_database.replace(folder / SQLITE_NAME)
         write_format(folder)
-        # What was removed or purged goes. An archive file that the home has merely lost stays.
+        # What was removed or purged goes. What the home has merely lost stays.
+        held = set(checksums.values())
         for name in set(_kept_files(folder)) - present - checksums.keys():
-            if not name.is_relative_to("archive/ledger"):
+            is_a_held_files_note = name.is_relative_to("archive/deposits") and name.stem in held
+            if not (is_a_held_files_note or any(map(name.is_relative_to, NEVER_DROPPED))):
                 (folder / name).unlink()
-    _note_absent(checksums, home, "The home lacks it.", copied)
+    _note_absent(checksums, "The home lacks it.", copied)
     return copied
 
 
@@ -88,11 +100,15 @@ def restore(folder: Path, report: Report, *, replace: bool = False) -> Copied:
         shutil.rmtree(home / rebuilt, ignore_errors=True)
     reindex(report)
     run_first_jobs()
-    _note_absent(checksums, home, "Neither the backup nor the home has a sound copy.", copied)
+    # Not the backup's list of files: a purge that was ordered since has just replaced some of them.
+    paths = [Path(path) for path in ArchiveFile.objects.values_list("path", flat=True)]
+    _note_absent(paths, "Neither the backup nor the home has a sound copy.", copied)
     return copied
 
 
 def _has_a_database() -> bool:
+    if connection.vendor == "sqlite" and not (storage.home() / SQLITE_NAME).exists():
+        return False  # Asking SQLite would make one.
     try:
         return holds_anything()
     except DatabaseError:
@@ -110,9 +126,30 @@ def _check_backup_folder(folder: Path) -> None:
         is_ours = (folder / SECRET_KEY).exists() and (folder / SECRET_KEY).read_text().strip() == settings.SECRET_KEY
         if not is_ours and any(path.name != "lost+found" for path in folder.glob("[!.]*")):
             raise Refusal(f"{folder} is not empty, and is not a backup of this archive. Name another folder.")
+        if not is_ours:
+            with suppress(OSError):  # A share can have modes of its own.
+                folder.chmod(0o700)
     except OSError as error:
         raise Refusal(f"{folder} cannot be used: {error.strerror}.") from None
     check_format(folder)
+
+
+def _holds_a_lost_database(folder: Path) -> bool:
+    """Every command makes a missing database anew, and a nightly backup would put that one over the last good one.
+
+    A database that goes on from the backup's has its first account or the first entry of its log.
+    """
+    shared = []
+    with suppress(sqlite3.DatabaseError), _reading(folder / SQLITE_NAME) as rows:
+        for model, column in ((LogEntry, "at"), (User, "date_joined")):
+            if first := rows.execute(f"SELECT MIN({column}) FROM {model._meta.db_table}").fetchone()[0]:
+                time = datetime.fromisoformat(first).replace(tzinfo=UTC)
+                shared.append(model._default_manager.filter(**{column: time}).exists())
+    return bool(shared) and not any(shared)
+
+
+def _reading(database: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True))
 
 
 def _kept_files(root: Path) -> Iterator[Path]:
@@ -122,7 +159,7 @@ def _kept_files(root: Path) -> Iterator[Path]:
 
 def _checksums(database: Path) -> dict[Path, str]:
     try:
-        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True)) as rows:
+        with _reading(database) as rows:
             return {Path(path): sha256 for path, sha256 in rows.execute("SELECT path, sha256 FROM archive_archivefile")}
     except sqlite3.DatabaseError as error:
         raise Refusal(f"The database {database} cannot be read: {error}.") from None
@@ -149,8 +186,7 @@ def _copy(source: Path, target: Path, sha256: str | None, copied: Copied) -> Non
         copied.bytes += target.stat().st_size
 
 
-def _note_absent(checksums: dict[Path, str], home: Path, message: str, copied: Copied) -> None:
-    copied.in_place = sum(name.is_absolute() for name in checksums)
-    copied.errors += [
-        {"file": str(home / name), "message": message} for name in checksums if not (home / name).exists()
-    ]
+def _note_absent(names: Collection[Path], message: str, copied: Copied) -> None:
+    paths = (storage.home() / name for name in names)
+    copied.in_place = sum(name.is_absolute() for name in names)
+    copied.errors += [{"file": str(path), "message": message} for path in paths if not path.exists()]

@@ -70,14 +70,26 @@ def import_database(source: Path) -> None:
         _migrate(draft)
         if connection.vendor == "sqlite":
             connection.close()
-            for ending in ("", "-wal", "-shm"):
-                if (old := settings.HRAMBA_HOME / f"{SQLITE_NAME}{ending}").exists():
-                    old.replace(old.with_name(f"replaced-{old.name}"))
+            _set_aside(settings.HRAMBA_HOME / SQLITE_NAME)
             draft.replace(settings.HRAMBA_HOME / SQLITE_NAME)
         else:
             with _attached(draft):
                 _copy_rows(PORTABLE, DEFAULT_DB_ALIAS)
             connection.cursor().execute("ANALYZE")
+
+
+def _set_aside(database: Path) -> None:
+    """With its write-ahead log, which SQLite would play into whichever database next has that name."""
+    is_there = database.exists()
+    for ending in ("", "-wal", "-shm"):
+        old = database.with_name(f"{database.name}{ending}")
+        aside = old.with_name(f"replaced-{old.name}")
+        if not is_there:
+            old.unlink(missing_ok=True)
+        elif old.exists():
+            old.replace(aside)
+        else:
+            aside.unlink(missing_ok=True)
 
 
 def _copy_sqlite(source: Path, target: Path) -> None:

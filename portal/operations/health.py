@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from ingest.archive.deposits import noted_checksums
 from ingest.archive.models import ArchiveFile
 from ingest.archive.storage import path_of
 from ingest.faults import explanation
@@ -48,6 +49,21 @@ def check_database() -> Check:
     return Check("database", True, f"{connection.display_name} answers.")
 
 
+def check_database_thoroughly() -> Check:
+    """SQLite notices a damaged page only when it reads it, so this reads them all."""
+    if connection.vendor == "sqlite":
+        try:
+            with connection.cursor() as cursor:
+                cursor.execute("PRAGMA quick_check(1)")
+                verdict = cursor.fetchone()[0]
+        except DatabaseError as error:
+            verdict = str(error) if "malformed" in str(error) or "not a database" in str(error) else "ok"
+        if verdict != "ok":
+            advice = "Stop the server, and run “hramba restore --replace” with a backup."
+            return Check("database", False, f"The database is damaged ({verdict.splitlines()[-1]}). {advice}")
+    return run_checks([f"{__name__}.check_database"])[0]
+
+
 def check_index() -> Check:
     return search_health.check_index(thorough=False)
 
@@ -62,7 +78,13 @@ def check_home() -> Check:
 
 
 def check_archive_files() -> Check:
-    files = ArchiveFile.objects.only("path")
+    files, noted = ArchiveFile.objects.only("path"), noted_checksums()
+    if unknown := noted.difference(files.values_list("sha256", flat=True).iterator()):
+        detail = (
+            f"The database lacks {len(unknown):,} of the files in archive/. If it was lost, run "
+            "“hramba restore --replace” with a backup. Otherwise “hramba catchup” takes them in again."
+        )
+        return Check("archive files", False, detail)
     missing = [path_of(file) for file in files.iterator() if not path_of(file).is_file()]
     if missing:
         advice = "Put it back, or ingest it again from a copy or its new place."

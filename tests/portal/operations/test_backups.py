@@ -1,4 +1,5 @@
 import json
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -18,7 +19,7 @@ def test_a_backup_restores_everything_and_the_ledger_brings_back_a_newer_link(
     first, before = each_size.json("backup", backup), rows_of(each_size)
     restored = new_installation("cluster" if each_size.is_cluster else "empty")
     restored.run("restore", backup)
-    assert rows_of(restored) == before
+    assert rows_of(restored) == before and not list(restored.home.glob("replaced-*"))
     assert_all_is_there(restored, **made)
 
     newer = take_snapshot(restored, site.add("/nova", "<p>Nova breza.</p>"))
@@ -74,3 +75,47 @@ def test_the_home_of_each_earlier_format_opens_whole(new_installation, packed):
     with tarfile.open(packed) as home:
         home.extractall(installation.home, filter="data")
     assert_all_is_there(installation, **json.loads((installation.home / "made.json").read_text()))
+
+
+def test_a_database_made_anew_does_not_replace_the_backups(installation, tmp_path):
+    backup = tmp_path / "backup"
+    installation.run("user", "ana")
+    installation.run("backup", backup)
+    (installation.home / "hramba.sqlite3").unlink()
+    before = (backup / "hramba.sqlite3").read_bytes()
+    assert "restore --replace" in installation.run("backup", backup, status=2).stderr
+    assert (backup / "hramba.sqlite3").read_bytes() == before
+    installation.run("restore", backup, "--replace")
+    installation.run("backup", backup)
+
+
+def test_a_backup_is_private_and_keeps_the_notes_that_the_home_has_lost(installation, tmp_path):
+    (backup := tmp_path / "backup").mkdir(mode=0o755)
+    records = (warcs.response(f"https://x.si/{name}") for name in "ab")
+    installation.run("ingest", warcs.write(tmp_path / "a.warc", *records))
+    installation.run("purge", "https://x.si/a", "--reason", "Odredba", "--yes")
+    installation.run("rule", "hide", "domain", "x.si")
+    installation.run("backup", backup)
+    notes = [next(backup.glob(f"archive/{name}/**/*.json")) for name in ("deposits", "purges", "rules")]
+    shutil.rmtree(installation.home / "archive")
+    installation.run("backup", backup, status=1)
+    assert [path for path in notes if not path.exists()] == []
+    assert backup.stat().st_mode & 0o077 == 0
+
+
+def test_an_older_backup_brings_back_nothing_of_two_purges_of_one_file(installation, tmp_path):
+    records = (warcs.response(f"https://x.si/{name}", f"<p>lipa {name}") for name in "abc")
+    installation.run("ingest", warcs.write(tmp_path / "a.warc", *records))
+    installation.run("backup", tmp_path / "backup")
+    for name in "ab":
+        installation.run("purge", f"https://x.si/{name}", "--reason", "Odredba", "--yes")
+    installation.run("restore", tmp_path / "backup", "--replace")
+    assert [hit["url"] for hit in installation.json("search", "lipa")["hits"]] == ["https://x.si/c"]
+    assert [path.read_bytes().count(b"lipa") for path in installation.home.glob("archive/files/*/*")] == [1]
+
+
+def test_the_replaced_database_is_not_left_with_the_log_of_an_earlier_one(installation, tmp_path):
+    installation.run("backup", tmp_path / "backup")
+    (stale := installation.home / "replaced-hramba.sqlite3-wal").write_bytes(b"of an earlier restore")
+    installation.run("restore", tmp_path / "backup", "--replace")
+    assert (installation.home / "replaced-hramba.sqlite3").exists() and not stale.exists()

@@ -3,7 +3,9 @@
 import os
 import random
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -83,3 +85,18 @@ def test_a_home_of_a_newer_format_is_refused_unchanged(installation):
 def test_a_wrong_setting_is_named(installation, name, value, status, cause):
     installation.env[name] = value
     assert cause in installation.run("search", "x", status=status).stderr
+
+
+def test_doctor_finds_a_damaged_and_a_lost_database(installation, tmp_path):
+    installation.run("ingest", warcs.write(tmp_path / "crawl.warc", warcs.response("https://x.si/")))
+    with closing(sqlite3.connect(path := installation.home / "hramba.sqlite3")) as database:
+        [(page,)] = database.execute("SELECT rootpage FROM sqlite_master WHERE name = 'auth_user'")
+        [(size,)] = database.execute("PRAGMA page_size")
+    with path.open("r+b") as stream:
+        stream.seek((page - 1) * size)
+        stream.write(b"\xff" * size)
+    assert "The database is damaged" in installation.run("doctor", status=1).stdout
+    path.unlink()
+    assert "The database lacks 1 of" in installation.run("doctor", status=1).stdout
+    installation.run("catchup")
+    assert "All 1 are there" in installation.run("doctor", status=None).stdout
