@@ -5,6 +5,7 @@ c₁…c₈ is sound when c₁·x⁷ + c₂·x⁶ + … + c₈ = 0. The weights 
 any two that have changed places, break the sum.
 """
 
+import re
 import secrets
 import unicodedata
 
@@ -15,6 +16,7 @@ from ingest.refusal import Refusal
 ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
 MODULUS = 0b100101
 LENGTH = 8
+IN_LINK = re.compile(r"/P/([^?#]*)")
 
 
 class Mistyped(Refusal):
@@ -36,8 +38,9 @@ def with_check(seven: str) -> str:
 
 def read_code(text: str) -> str:
     """Read a code, or a whole link, as it is copied from print: in any case, with any dashes, spaces or stops."""
-    text = unicodedata.normalize("NFKC", text[:500]).upper().rpartition("/P/")[2].partition("?")[0]
-    characters = "".join(filter(str.isalnum, text))
+    text = unicodedata.normalize("NFKC", text[:500]).upper()
+    in_link = IN_LINK.search(text)
+    characters = "".join(filter(str.isalnum, in_link[1] if in_link else text.partition("?")[0]))
     if len(characters) != LENGTH:
         raise Mistyped(_("The code is mistyped: a code has eight letters and digits, in two groups of four."))
     if not set(characters) <= set(ALPHABET):

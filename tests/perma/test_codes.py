@@ -27,7 +27,17 @@ def test_every_wrong_character_and_every_swap_is_called_mistyped(seven):
 
 @pytest.mark.parametrize(
     "spelling",
-    ["{a}{b}", "{a}–{b}", "{a}-{b}.", " ({a} {b}), ", "{a}\u00ad-\n{b}", "https://arhiv.example/p/{a}-{b}/?quote=x"],
+    [
+        "{a}{b}",
+        "{a}–{b}",
+        "{a}-{b}.",
+        " ({a} {b}), ",
+        "{a}\u00ad-\n{b}",
+        "https://arhiv.example/p/{a}-{b}/?quote=x",
+        "https://arhiv.example/p/{a}-{b}#cite",
+        "https://arhiv.example/p/{a}-{b}?quote=a/p/b",
+        "#{a}-{b}",
+    ],
 )
 def test_a_code_copied_from_print_resolves(spelling):
     code = random_code()
