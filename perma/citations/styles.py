@@ -118,7 +118,8 @@ def _with_initials(name: Name) -> str:
 
 
 def _site(work: Work) -> str:
-    return "" if work.authors == (Name(work.site),) else work.site
+    """Left out where the author or the title already names it."""
+    return "" if work.authors == (Name(work.site),) or work.title == work.site else work.site
 
 
 def _slanted(text: str) -> str:

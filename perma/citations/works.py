@@ -90,12 +90,18 @@ def read_name(text: str, language: str) -> Name:
         return Name(text)
     if "," in name:
         family, _comma, given = name.partition(",")
+        if all(map(_could_be_whole, (family, given))):  # "Ana Novak, Bor Kos" is a byline of two.
+            return Name(text)
         return Name(family.strip(), given.strip())
     cut = next((at for at, word in enumerate(words[1:], 1) if word in PARTICLES), len(words) - 1)
     if language[:2] in TWO_SURNAMES and not words[1].endswith("."):
         cut = 1
     # Bylines of initials alone, such as "M. K.", are common in Slovene news.
     return Name(text) if words[-1].endswith(".") else Name(" ".join(words[cut:]), " ".join(words[:cut]))
+
+
+def _could_be_whole(part: str) -> bool:
+    return sum(word not in PARTICLES and not word.endswith(".") for word in part.split()) > 1
 
 
 def _is_name_part(word: str) -> bool:

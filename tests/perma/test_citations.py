@@ -72,10 +72,12 @@ def test_a_site_that_is_its_own_author_is_named_once():
         ("dr. Ana Kos Novak", "sl", Name("Kos Novak", "Ana")),
         ("Mary Ann Evans", "en", Name("Evans", "Mary Ann")),
         ("Novak, Ana", "sl", Name("Novak", "Ana")),
+        ("Kos Novak, A. M.", "sl", Name("Kos Novak", "A. M.")),
+        ("van Dijk, Jan Willem", "en", Name("van Dijk", "Jan Willem")),
         ("Jan van Dijk", "en", Name("van Dijk", "Jan")),
         *(
             (whole, "sl", Name(whole))
-            for whole in ("Ministrstvo za kulturo", "Občina Bled", "STA", "M. K.", "RTV Koper")
+            for whole in ("Ministrstvo za kulturo", "Občina Bled", "STA", "M. K.", "RTV Koper", "Ana Novak, Bor Kos")
         ),
     ],
 )
@@ -97,3 +99,9 @@ def test_reference_managers_get_the_permanent_link_and_the_original():
     assert json.loads(EXPORTS["json"].write(WORK))[0]["issued"] == {"date-parts": [[2020, 3, 5]]}
     assert all(URL in text and LINK in text for text in (export.write(WORK) for export in EXPORTS.values()))
     assert f'data-originalurl="{URL}" data-versiondate="2024-09-17" data-versionurl="{LINK}"' in robust_link(WORK)
+
+
+def test_a_front_page_titled_by_its_site_names_the_site_once():
+    for language in ("sl", "en"):
+        apa, chicago, _mla, _iso = texts(replace(WORK, title=WORK.site), language)
+        assert apa.count(WORK.site) == chicago.count(WORK.site) == 1
