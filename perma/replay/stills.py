@@ -32,9 +32,11 @@ LAZY_PICTURES = {
     "srcset": ("data-srcset", "data-lazy-srcset"),
 }
 """Where scripts that load pictures late look for them."""
+SWITCHES = {"", "true", "false", "1", "0", "yes", "no", "lazy"}
+"""Other scripts use the same attributes only to turn late loading on or off."""
 DROPPED_ATTRIBUTES = {"integrity", "crossorigin", "ping", "action", "formaction", "manifest", "attributionsrc"}
 DOCTYPE = re.compile(r"(?:\s|<\?[^>]*+>|<!--(?>.*?-->))*+(<!doctype[^>]*+>)", re.IGNORECASE | re.DOTALL)
-REFRESH = re.compile(r"""\s*+[0-9.]++[\s;,]++(?:url\s*+=\s*+)?(?:'([^']*)|"([^"]*)|(.+))""", re.IGNORECASE | re.DOTALL)
+REFRESH = re.compile(r"""\s*+[0-9.]++[\s;,]++(?:url\s*+=\s*+)?+(?:'([^']*)|"([^"]*)|(.+))""", re.IGNORECASE | re.DOTALL)
 NOTICE_STYLE = "all:initial;display:block;padding:1em;font:1rem/1.5 sans-serif;color:#000;background:#fff3c4"
 MAX_NESTED_DOCUMENTS = 3
 
@@ -114,7 +116,8 @@ def _choose_pictures(tree: Node, rewriter: Rewriter, held: Held) -> None:
     pictures = _all(tree, "img, source")
     for node in pictures:
         for attribute, stand_ins in LAZY_PICTURES.items():
-            if lazy := next(filter(None, map(node.getattr, stand_ins)), None):
+            values = (node.getattr(name, "") for name in stand_ins)
+            if lazy := next((value for value in values if value.strip().lower() not in SWITCHES), None):
                 node[attribute] = lazy
     choices = [(node, srcset_candidates(node["srcset"])) for node in pictures if node.hasattr("srcset")]
     references = {url for node, sizes in choices for url, _descriptor in [*sizes, (node.getattr("src", ""), "")]}

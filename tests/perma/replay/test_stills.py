@@ -30,6 +30,8 @@ def value(tree, selector, attribute):
         ('<a href="\\\\y.si\\b">', "a", "href", "/LINK/https://y.si/b"),
         ('<img src="b.png"><base href="//cdn.x.si/c/">', "img", "src", "/MEDIA/https://cdn.x.si/c/b.png"),
         ('<img src="spacer.gif" data-src="č.png">', "img", "src", "/MEDIA/https://x.si/a/%C4%8D.png"),
+        ('<img src="b.png" data-lazy="true">', "img", "src", "/MEDIA/https://x.si/a/b.png"),
+        ('<img src="b.png" data-original="1" data-lazy="c.png">', "img", "src", "/MEDIA/https://x.si/a/c.png"),
         ("<noscript><img src=b></noscript>", "img", "src", "/MEDIA/https://x.si/a/b"),
         ("<body background=b>", "body", "background", "/MEDIA/https://x.si/a/b"),
         ("<video poster=b>", "video", "poster", "/MEDIA/https://x.si/a/b"),
@@ -107,3 +109,8 @@ def test_a_quoted_passage_is_marked(quote, marked):
     assert [mark.text for mark in tree.document.query_selector_all("mark")[:]] == marked
     assert len(tree.document.query_selector_all(f"#{ANCHOR}")) == bool(marked)
     assert tree.body.text == parse(html).body.text
+
+
+@pytest.mark.parametrize("content", ["30", "30; ", "30; URL=", "30;url= "])
+def test_a_page_that_only_reloads_itself_offers_no_way_onward(content):
+    assert not still(f'<meta http-equiv=refresh content="{content}"><p>').document.query_selector_all("a")
