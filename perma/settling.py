@@ -71,12 +71,17 @@ def reconcile_job(job: RunningJob) -> dict[str, int]:
     return {"links": ledger.reconcile()}
 
 
+def end_pending(code: str, **changes: object) -> None:
+    """Write how a snapshot ended, unless its author has deleted it or another worker has ended it."""
+    with ledger.held():
+        if Link.objects.filter(code=code, state=Link.State.PENDING).exists():
+            ledger.write(code, **changes)
+
+
 def _resume(link: Link) -> None:
     """A code has been given out. See that it gets its snapshot, or the reason why not."""
     if link.job and link.job.state == Job.State.FAILED:
-        with ledger.held():
-            if Link.objects.filter(code=link.code, state=Link.State.PENDING).exists():
-                ledger.write(link.code, state=Link.State.FAILED, reason=link.job.error or link.job.state)
+        end_pending(link.code, state=Link.State.FAILED, reason=link.job.error or link.job.state)
         link.refresh_from_db()
     elif link.job is None and timezone.now() - link.created_at > TIME_TO_GET_A_JOB:
         link.job = enqueue("batch-snapshot", owner=link.author, code=link.code)
@@ -105,14 +110,13 @@ def _discard(link: Link) -> None:
 def _shelve(link: Link) -> None:
     withdrawn, owner = link.state == Link.State.WITHDRAWN, link.author if link.private else None
     title, path, captures = WITHDRAWN if withdrawn else SNAPSHOTS, snapshot_path(link.code), captures_in(link)
-    collection = collection_named(title)
+    collection, owner_id = collection_named(title), owner.pk if owner else None
     if withdrawn:
         publish(collection, False)
     if path.exists() and not captures.filter(volume__file__complete=True).exists():
-        intake = Intake(title, in_place=True, owner=owner.pk if owner else None, interactive=True)
+        intake = Intake(title, in_place=True, owner=owner_id, interactive=True)
         for error in ingest_paths([path], intake).errors:
             logger.warning("%s: %s", error["file"], error["message"])
-    owner_id = owner.pk if owner else None
     set_owner([pk for pk, its_owner in captures.values_list("id", "owner") if its_owner != owner_id], owner_id)
     for file in ArchiveFile.objects.filter(id__in=captures.values("volume__file")):
         _keep_only_in(file, collection)

@@ -22,7 +22,7 @@ from perma.changes import MAX_DESCRIPTION, MAX_NOTES, MAX_TITLE
 from perma.folders import top_folder
 from perma.links import unused_code
 from perma.models import Folder, Link
-from perma.settling import link_lock, settled
+from perma.settling import end_pending, link_lock, settled
 from perma.snapshots.files import write_snapshot
 
 MAX_URL_LENGTH = 8000
@@ -98,17 +98,11 @@ def snapshot_job(job: RunningJob, code: str) -> dict[str, str]:
         except Unavailable:
             raise
         except Refusal as refusal:
-            _end(code, state=Link.State.FAILED, reason=typed.line(str(refusal)[:1000], 2000))
+            end_pending(code, state=Link.State.FAILED, reason=typed.line(str(refusal)[:1000], 2000))
         else:
             job.report(STEPS - 1, STEPS, _("Storing it in the archive"))
             with link_lock(code):
                 if Link.objects.filter(code=code, state=Link.State.PENDING).exists():
-                    _end(code, state=Link.State.DONE, **write_snapshot(code, snapshot))
+                    end_pending(code, state=Link.State.DONE, **write_snapshot(code, snapshot))
     link = settled(Link.objects.get(code=code))
     return {"code": code, "state": link.state}
-
-
-def _end(code: str, **changes: object) -> None:
-    with ledger.held():
-        if Link.objects.filter(code=code, state=Link.State.PENDING).exists():
-            ledger.write(code, **changes)
