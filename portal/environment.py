@@ -1,15 +1,18 @@
 """Reads the `HRAMBA_…` variables, and names the one that is wrong."""
 
 import os
+import re
 import secrets
+from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from urllib.parse import urlsplit
 
+import idna
 from django.core.exceptions import ImproperlyConfigured
 
 DEFAULT_PORT = 8000
 LAST_PORT = Path("cache", "port")
+ORIGIN = re.compile(r"(https?://)([^\s/:?#@\[\]]+|\[[0-9a-f:.]+\])(:[0-9]+)?")
 
 
 def text(name: str, default: str = "") -> str:
@@ -38,14 +41,12 @@ def networks(name: str) -> list[IPv4Network | IPv6Network]:
 
 
 def origin(name: str, default: str) -> str:
-    value = text(name, default).rstrip("/")
-    try:
-        parts = urlsplit(value)
-    except ValueError:
-        parts = urlsplit("")
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path or parts.query:
-        raise ImproperlyConfigured(f"{name} must be an address without a path, such as https://archive.example.")
-    return value.lower()
+    """In lower case and in ASCII, as browsers send it."""
+    if found := ORIGIN.fullmatch(text(name, default).rstrip("/").lower()):
+        scheme, host, port = found.groups("")
+        with suppress(idna.IDNAError):
+            return f"{scheme}{host if host.isascii() else idna.encode(host, uts46=True).decode()}{port}"
+    raise ImproperlyConfigured(f"{name} must be an address without a path, such as https://archive.example.")
 
 
 def last_port(home: Path) -> int:

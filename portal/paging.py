@@ -15,7 +15,9 @@ MAX_WINDOW = 500
 
 def page_of(request: HttpRequest, rows: QuerySet[Any, Any] | Sequence[Any], size: int = PAGE_SIZE) -> Page[Any]:
     """The page that `?page=` names, or the nearest that exists. Show its links with `{% paging page %}`."""
-    return Paginator(rows, size).get_page(request.GET.get("page", "1")[:12])
+    asked = request.GET.get("page", "1")[:12]
+    # Django takes a number below 1 for the last page.
+    return Paginator(rows, size).get_page(max(1, int(asked)) if asked.isdecimal() else 1)
 
 
 class Window(LimitOffsetPagination):

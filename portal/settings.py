@@ -143,7 +143,12 @@ def _database() -> dict[str, Any]:
         }
     if not HRAMBA_DATABASE_URL.startswith(("postgres://", "postgresql://")):
         raise ImproperlyConfigured("HRAMBA_DATABASE_URL must begin with postgres://, or be unset for SQLite.")
-    return dict(dj_database_url.parse(HRAMBA_DATABASE_URL, conn_max_age=300, conn_health_checks=True))
+    try:
+        return dict(dj_database_url.parse(HRAMBA_DATABASE_URL, conn_max_age=300, conn_health_checks=True))
+    except ValueError:
+        raise ImproperlyConfigured(
+            "HRAMBA_DATABASE_URL cannot be read. Percent-encode any of / ? # @ [ ] in its user name or password."
+        ) from None
 
 
 DATABASES = {"default": _database()}

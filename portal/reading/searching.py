@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from django.core.paginator import Paginator
+from django.core.paginator import Page
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from ingest.refusal import Refusal, Unavailable
 from portal.downloads import BYTE_ORDER_MARK, download
+from portal.paging import page_of
 from portal.permissions import Request
 from portal.reading.forms import AdvancedForm
 from portal.reading.links import search_path
@@ -72,19 +74,16 @@ def results(request: Request) -> HttpResponse:
     return render(request, "reading/results.html", context)
 
 
-def hits_page(request: Request, query: str, sort: str) -> tuple["Results", Any]:
+def hits_page(request: Request, query: str, sort: str) -> tuple["Results", Page[int]]:
     """The results on the page that `?page=` names, or on the last one there is, and that page for `{% paging %}`."""
     from search.finding import MAX_OFFSET, search
 
-    def pages(total: int) -> Any:
-        return Paginator(range(min(total, MAX_OFFSET)), HITS_ON_A_PAGE)
-
-    def on(page: Any) -> "Results":
+    def on(page: Page[int]) -> "Results":
         return search(query, request.policy, limit=HITS_ON_A_PAGE, offset=(page.number - 1) * HITS_ON_A_PAGE, sort=sort)
 
-    asked = pages(MAX_OFFSET).get_page(request.GET.get("page", "1")[:12])
+    asked = page_of(request, range(MAX_OFFSET), HITS_ON_A_PAGE)
     found = on(asked)
-    page = pages(found.total).get_page(asked.number)
+    page = page_of(request, range(min(found.total, MAX_OFFSET)), HITS_ON_A_PAGE)
     return found if page.number == asked.number else on(page), page
 
 
@@ -119,5 +118,5 @@ def _choices(query: str, sort: str, found: "Results", facet: str) -> list[Choice
         wider, chosen = re.subn(rf"(^| ){re.escape(value.term)}(?= |$)", "", query)
         link = search_path(wider.strip() if chosen else narrowed(query, value.term), sort)
         label = collection_title(value.label) if facet == "collection" else value.label
-        choices.append(Choice(label, value.count, link, bool(chosen)))
+        choices.append(Choice(label if facet == "site" else str(capfirst(label)), value.count, link, bool(chosen)))
     return sorted(choices, key=lambda choice: not choice.chosen)

@@ -1,14 +1,18 @@
 import re
+import runpy
+from importlib.util import find_spec
 from xml.etree import ElementTree
 
 import pytest
+from django.core.exceptions import ImproperlyConfigured
 from django.template.loader import render_to_string
 from django.utils import translation
 from hypothesis import given
 from hypothesis import strategies as st
 
-from portal import charts
+from portal import charts, environment
 from portal.downloads import csv_download
+from portal.paging import page_of
 from portal.templatetags.portal import address
 
 
@@ -99,3 +103,28 @@ def test_any_values_are_drawn_inside_the_chart_in_slovene_too(values):
 def test_a_closing_slash_leads_to_the_same_page(client, db):
     assert client.get("/search/?q=a")["Location"] == "/search?q=a"
     assert client.get("/nowhere/").status_code == 404
+
+
+@pytest.mark.parametrize(("asked", "shown"), [("0", 1), ("-3", 1), ("x", 1), ("2", 2), ("9" * 30, 3)])
+def test_a_page_that_does_not_exist_gives_the_nearest(rf, asked, shown):
+    assert page_of(rf.get("/", {"page": asked}), range(30), 10).number == shown
+
+
+def test_a_base_address_with_carons_is_spelled_as_browsers_send_it(monkeypatch):
+    monkeypatch.setenv("HRAMBA_BASE_URL", "https://Arhiv.Čebela.example:8443/")
+    assert environment.origin("HRAMBA_BASE_URL", "") == "https://arhiv.xn--ebela-gya.example:8443"
+
+
+@pytest.mark.parametrize("rest", ["a.example:port", "a.example#b", "a.example?", "me@a.example", "a b.example"])
+def test_a_base_address_that_would_spoil_every_citation_is_refused(monkeypatch, rest):
+    monkeypatch.setenv("HRAMBA_BASE_URL", f"https://{rest}")
+    with pytest.raises(ImproperlyConfigured, match="HRAMBA_BASE_URL"):
+        environment.origin("HRAMBA_BASE_URL", "")
+
+
+def test_an_unreadable_database_address_is_named_without_its_password(monkeypatch, home):
+    monkeypatch.setenv("HRAMBA_HOME", str(home))
+    monkeypatch.setenv("HRAMBA_DATABASE_URL", "postgres://hramba:ge/slo@localhost/hramba")
+    with pytest.raises(ImproperlyConfigured, match="HRAMBA_DATABASE_URL") as refused:
+        runpy.run_path(find_spec("portal.settings").origin)
+    assert "slo" not in str(refused.value)
