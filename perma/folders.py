@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from ingest.refusal import Refusal
+from ingest.text.words import fold
 from perma import typed
 from perma.models import Folder, Link, Organisation
 
@@ -62,7 +63,7 @@ def tree_of(user: User) -> list[Branch]:
     """Each folder followed by those in it: first the user's own, then the organisations'."""
     top_folder(user)
     children = defaultdict(list)
-    for folder in sorted(folders_of(user.pk).select_related("organisation"), key=lambda one: one.name.casefold()):
+    for folder in sorted(folders_of(user.pk).select_related("organisation"), key=lambda one: fold(one.name)):
         children[folder.parent_id].append(folder)
 
     def below(path: tuple[Folder, ...]) -> Iterator[Branch]:

@@ -1,8 +1,10 @@
 """Finding links, and who may see them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from ipaddress import ip_address
+from urllib.parse import quote
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -10,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from ingest.archive.access import Policy
 from ingest.archive.access.filters import open_captures
 from ingest.archive.models import Capture
-from ingest.archive.urls import host_of
+from ingest.archive.urls import URL_PUNCTUATION, host_of
 from ingest.rows import parts_of
 from ingest.web.guard import is_allowed
 from perma import ledger, typed
@@ -42,10 +44,7 @@ def links_of(policy: Policy, words: str = "") -> QuerySet[Link]:
     links = Link.objects.filter(listed, folder__in=folders_of(policy.viewer.user_id or 0))
     links = links.exclude(state=Link.State.DELETED)
     for word in typed.line(words, 500).split()[:10]:
-        # SQLite ignores case only in ASCII.
-        spellings = {word, word.lower(), word.capitalize(), word.upper()}
-        fields = ("code", "url", "title", "page_title", "notes")
-        links = links.filter(Q(*((f"{name}__icontains", one) for name in fields for one in spellings), _connector=Q.OR))
+        links = links.filter(_mentioning(word))
     return links.select_related("job", "author", "folder__organisation").order_by("-created_at", "code")
 
 
@@ -100,3 +99,14 @@ def base_is_local() -> bool:
         return not is_allowed(ip_address(host))
     except ValueError:
         return "." not in host or host.endswith(LOCAL_ENDINGS)
+
+
+def _mentioning(word: str) -> Q:
+    # SQLite ignores case only in ASCII.
+    spellings = {word, word.lower(), word.capitalize(), word.upper()}
+    fields = ("code", "url", "title", "page_title", "notes")
+    ways = [(f"{name}__icontains", one) for name in fields for one in spellings]
+    ways += [("url__icontains", quote(one, safe=URL_PUNCTUATION)) for one in spellings if not one.isascii()]
+    with suppress(Mistyped):
+        ways.append(("code", read_code(word)))
+    return Q(*ways, _connector=Q.OR)

@@ -7,7 +7,8 @@ from django.utils.translation import gettext as _
 from ingest.refusal import Refusal
 from perma import typed
 from perma.folders import MAX_NAME
-from perma.models import Folder, Organisation
+from perma.models import Folder, Link, Organisation
+from perma.usernames import user_named
 
 MAX_ORGANISATIONS = 50
 
@@ -28,9 +29,8 @@ def change_organisation(organisation: Organisation, *, name: str, default_to_pri
 
 
 def add_member(organisation: Organisation, username: str) -> None:
-    username, users = typed.line(username, 150), User.objects.filter(is_active=True)
-    user = users.filter(username=username).first() or users.filter(username__iexact=username).first()
-    if user is None:
+    user = user_named(username := typed.line(username, 150))
+    if user is None or not user.is_active:
         raise Refusal(_("There is no user “%(name)s”.") % {"name": username})
     if Organisation.objects.filter(members=user).count() >= MAX_ORGANISATIONS:
         raise Refusal(_("A user can be in at most %(limit)d organisations.") % {"limit": MAX_ORGANISATIONS})
@@ -42,8 +42,10 @@ def remove_member(organisation: Organisation, username: str) -> None:
     """When the last member leaves, an organisation without links ends."""
     organisation.members.remove(*organisation.members.filter(username=typed.line(username, 150)))
     if not organisation.members.exists():
-        if organisation.folders.filter(links__isnull=False).exists():
+        links = Link.objects.filter(folder__organisation=organisation)
+        if links.exclude(state=Link.State.DELETED).exists():
             raise Refusal(_("The last member cannot leave while the organisation has links."))
+        links.update(folder=None)
         organisation.delete()
 
 

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
 from ingest.archive.access import Role
-from portal.accounts.users import user_named
+from perma.usernames import user_named
 from portal.rates import Rate, network_of
 
 GUESSES_AT_AN_ACCOUNT = Rate("sign-in to an account from an address", 10, timedelta(minutes=15))

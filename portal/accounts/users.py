@@ -1,13 +1,10 @@
 """Accounts and their roles."""
 
-import unicodedata
-
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Q
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
@@ -16,22 +13,13 @@ from django.utils.translation import gettext_lazy
 from ingest.archive.access import Role
 from ingest.archive.log import log
 from ingest.refusal import Refusal
+from perma.usernames import user_named
 
 ROLE_NAMES = {
     Role.READER: gettext_lazy("reader"),
     Role.LIBRARIAN: gettext_lazy("librarian"),
     Role.ADMINISTRATOR: gettext_lazy("administrator"),
 }
-
-
-def user_named(name: str) -> User | None:
-    """In any letter case, since phones capitalise what is typed."""
-    name = unicodedata.normalize("NFKC", name).strip()
-    if not name.isprintable():
-        return None
-    # SQLite folds only ASCII letters.
-    spellings = Q(username__iexact=name) | Q(username__in=[name.lower(), name.capitalize(), name.upper()])
-    return min(User.objects.filter(spellings), key=lambda user: (user.username != name, user.pk), default=None)
 
 
 def granted_role(user: User) -> Role:

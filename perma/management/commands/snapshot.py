@@ -2,17 +2,16 @@
 
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
 from ingest.commands import HrambaCommand
 from ingest.jobs.running import run_now
 from ingest.refusal import Refusal, Unavailable
-from perma import typed
 from perma.links import base_is_local
 from perma.models import Link
 from perma.snapshots.orders import Order, reserve
+from perma.usernames import user_named
 
 
 class Command(HrambaCommand):
@@ -24,7 +23,7 @@ class Command(HrambaCommand):
         parser.add_argument("--private", action="store_true", help="only that account may open them")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        author = User.objects.filter(username=typed.line(options["user"] or "", 150)).first()
+        author = user_named(options["user"]) if options["user"] else None
         if options["user"] and not author:
             raise Refusal(_("There is no user “%(name)s”.") % {"name": options["user"]})
         if options["private"] and not author:

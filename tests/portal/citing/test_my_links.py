@@ -1,5 +1,7 @@
 import csv
+import html
 import io
+import re
 import subprocess
 from datetime import timedelta
 
@@ -11,7 +13,7 @@ from django.utils import timezone
 
 from ingest.archive.access.rules import add_rule
 from ingest.archive.models import Capture
-from perma.folders import make_folder, top_folder
+from perma.folders import make_folder, top_folder, tree_of
 from perma.models import Folder, Link, Organisation
 from perma.snapshots.files import snapshot_path
 from portal.accounts.keys import make_key
@@ -180,3 +182,43 @@ def test_lists_take_no_more_queries_for_more_rows(snap, site, archive, author, r
         return counts
 
     assert queries(1) == queries(3)
+
+
+def test_the_last_member_can_leave_once_the_links_are_deleted(snap, author):
+    address = author.post("/links/organisations", {"name": "Pravnik"}).url
+    link = snap(folder=Organisation.objects.get().folders.get())
+    author.post(f"/p/{link.code}/delete")
+    author.post(f"{address}/members", {"remove": "reader"})
+    assert not Organisation.objects.exists()
+    assert author.get(f"/p/{link.code}").status_code == 410
+
+
+def test_a_member_is_named_in_any_letter_case_as_at_sign_in(author, django_user_model):
+    member = django_user_model.objects.create_user("črt")
+    address = author.post("/links/organisations", {"name": "Pravnik"}).url
+    author.post(f"{address}/members", {"username": "Črt"})
+    assert member.organisations.exists()
+
+
+def test_a_folder_with_a_caron_is_not_listed_after_z(reader):
+    for name in ("Zapiski", "Članki", "Diploma", "Arhiv"):
+        make_folder(top_folder(reader), name)
+    assert [branch.name for branch in tree_of(reader)[1:]] == ["Arhiv", "Članki", "Diploma", "Zapiski"]
+
+
+def test_a_link_is_found_by_its_own_address_and_by_its_page_as_listed(snap, site, author):
+    link, _other = snap(site.add("/%C4%8Debele", ARTICLE)), snap()
+    for words in (link.address, link.code.replace("-", "").lower(), "/čebele"):
+        assert [row["code"] for row in rows_of(author.get("/links/export.csv", {"q": words}))] == [link.code], words
+
+
+def test_a_failed_private_snapshot_is_tried_again_as_private_and_in_its_folder(snap, site, author, reader):
+    folder = make_folder(top_folder(reader), "Diploma")
+    link = snap(site.add("/krog", "", status=302, headers={"Location": "/krog"}), folder=folder, private=True)
+    again = re.search(r'href="([^"]+)">Try again', author.get(f"/p/{link.code}").text)[1]
+    form = author.get(html.unescape(again)).context["form"]
+    assert (form["url"].value(), bool(form["private"].value()), form["folder"].value()) == (
+        link.url,
+        True,
+        str(folder.id),
+    )

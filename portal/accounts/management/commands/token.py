@@ -6,8 +6,8 @@ from django.core.management.base import CommandParser
 
 from ingest.commands import HrambaCommand
 from ingest.refusal import Refusal
+from perma.usernames import user_named
 from portal.accounts.keys import make_key
-from portal.accounts.users import user_named
 
 
 class Command(HrambaCommand):

@@ -7,7 +7,8 @@ from django.core.management.base import CommandParser
 from ingest.archive.access import Role
 from ingest.commands import HrambaCommand
 from ingest.refusal import Refusal
-from portal.accounts.users import ROLE_NAMES, add_user, change_user, granted_role, password_link, user_named
+from perma.usernames import user_named
+from portal.accounts.users import ROLE_NAMES, add_user, change_user, granted_role, password_link
 
 
 class Command(HrambaCommand):
