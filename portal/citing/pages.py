@@ -32,7 +32,7 @@ from portal.permissions import Request
 from portal.rates import Rate, client_of
 from portal.replay.addresses import timeline_path
 from portal.replay.frames import framing, frozen_frame
-from portal.templatetags.portal import language_name
+from portal.templatetags.portal import language_name, readable_day
 
 CITING = Rate("citing", 300, timedelta(hours=1))
 PICTURES = {"screenshot.png": SCREENSHOT, "print.pdf": PRINT}
@@ -116,6 +116,7 @@ def _about(request: Request, opened: Opened) -> dict[str, Any]:
         for element in SHOWN_ELEMENTS
     }
     record[Element.LANGUAGE.label] = list(map(language_name, record[Element.LANGUAGE.label]))
+    record[Element.DATE.label] = list(map(readable_day, record[Element.DATE.label]))
     return {
         "link": opened.link,
         "capture": opened.page,
@@ -137,20 +138,17 @@ def _about(request: Request, opened: Opened) -> dict[str, Any]:
 def _content(request: Request, opened: Opened) -> dict[str, Any]:
     if not opened.decision.readable:
         return {"withheld": absence_of(opened.page, opened.decision)}
-    link, view, pictures = opened.link, request.GET.get("view"), {}
+    link, view, pictures = opened.link, request.GET.get("view", ""), {}
     quote = typed.line(request.GET.get("quote", ""), MAX_QUOTE_LENGTH)
     if link.method == Link.Method.BROWSER:
         with suppress(Damaged):
             pictures = pictures_of(opened.page)
     running = view == "interactive"
     frame = frozen_frame(request, link.code, opened.page if running else opened.shown, quote=quote, interactive=running)
+    offered = {"interactive": frame.running, "screenshot": SCREENSHOT in pictures}
     return {
         "frame": frame,
-        "view": "interactive"
-        if frame.running
-        else "screenshot"
-        if view == "screenshot" and SCREENSHOT in pictures
-        else "",
+        "view": view if offered.get(view) else "",
         "has_screenshot": SCREENSHOT in pictures,
         "has_print": PRINT in pictures,
         "quote": quote,

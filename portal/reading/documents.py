@@ -16,7 +16,7 @@ from portal.paging import page_of
 from portal.permissions import Request
 from portal.reading.holdings import versions_of
 from portal.reading.links import search_path
-from portal.templatetags.portal import language_name
+from portal.templatetags.portal import language_name, readable_day
 from portal.wording import type_name
 from search.query.building import term
 
@@ -85,6 +85,8 @@ def _value(statement: Statement) -> dict[str, str]:
         return {"value": _("UDC %(notation)s") % {"notation": value}, "link": search_path(term("udc", value))}
     if statement.element in (Element.CREATOR, Element.SUBJECT):
         return {"value": value, "link": search_path(term(statement.element, value))}
+    if statement.element is Element.DATE:
+        return {"value": readable_day(value)}
     if statement.element is Element.TYPE:
         return {"value": type_name(value)}
     return {"value": language_name(value) if statement.element is Element.LANGUAGE else value}

@@ -1,6 +1,7 @@
 """`{% load portal %}`: forms, paging, and the portal's way of writing numbers, days and addresses."""
 
 import re
+from contextlib import suppress
 from datetime import date, datetime
 from typing import Any
 from urllib.parse import unquote
@@ -97,6 +98,14 @@ def language_name(code: str) -> str:
         return str(translation.get_language_info(code)["name_translated"])
     except KeyError:
         return translation.gettext("unknown") if code in ("", "und") else code
+
+
+def readable_day(text: str) -> str:
+    """A record's date, written like the portal's own where it is a whole day."""
+    with suppress(ValueError):
+        if (found := date.fromisoformat(text)).isoformat() == text:
+            return _written(found)
+    return text
 
 
 def _letters(escapes: str) -> str:

@@ -213,3 +213,8 @@ def test_a_link_made_private_leaves_a_large_archives_lists_at_once(snap, client,
     assert client.get("/api/v1/sites").json()["count"] == 1
     changes.change_link(link, by=reader, private=True)
     assert client.get("/api/v1/sites").json()["count"] == 0
+
+
+def test_the_record_gives_its_day_as_the_rest_of_the_page_does(snap, client):
+    link = snap()
+    assert "5. 3. 2020</dd>" in client.get(f"/p/{link.code}", headers={"Accept-Language": "sl"}).text
