@@ -119,3 +119,15 @@ def test_the_replaced_database_is_not_left_with_the_log_of_an_earlier_one(instal
     (stale := installation.home / "replaced-hramba.sqlite3-wal").write_bytes(b"of an earlier restore")
     installation.run("restore", tmp_path / "backup", "--replace")
     assert (installation.home / "replaced-hramba.sqlite3").exists() and not stale.exists()
+
+
+def test_a_file_that_joined_a_closed_collection_since_the_backup_stays_closed(installation, tmp_path):
+    crawl = warcs.write(tmp_path / "a.warc", warcs.response("https://x.si/", "<p>lipa"))
+    installation.run("ingest", crawl)
+    installation.run("backup", tmp_path / "backup")
+    installation.run("ingest", crawl, "--collection", "druga")
+    installation.run("rule", "hide", "collection", "druga")
+    installation.run("restore", tmp_path / "backup", "--replace")
+    assert installation.json("search", "lipa")["total"] == 0
+    installation.run("rule", "lift", "1")
+    assert installation.json("search", "lipa collection:druga")["total"] == 1
