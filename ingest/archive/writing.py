@@ -27,9 +27,15 @@ class WarcWriter:
         lines = "".join(f"{name}: {_one_line(value)}\r\n" for name, value in fields.items())
         self._write("warcinfo", "", datetime.now(UTC), lines.encode(), content_type="application/warc-fields")
 
-    def response(self, url: str, time: datetime, status: int, headers: HeaderLines, body: Body) -> str:
-        """The body must be coded as `headers` say: leave out a `Transfer-Encoding` that has been taken off."""
-        return self._write("response", url, time, body, http=_status_head(status, headers))
+    def response(
+        self, url: str, time: datetime, status: int, headers: HeaderLines, body: Body, *, truncated: str = ""
+    ) -> str:
+        """The body must be coded as `headers` say: leave out a `Transfer-Encoding` that has been taken off.
+
+        `truncated` is why the body is cut, such as `length` or `time`.
+        """
+        extra = {"WARC-Truncated": truncated} if truncated else None
+        return self._write("response", url, time, body, http=_status_head(status, headers), extra=extra)
 
     def request(self, url: str, time: datetime, method: str, headers: HeaderLines, body: Body, response_id: str) -> str:
         """Write it right after its response."""

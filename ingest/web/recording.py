@@ -5,17 +5,13 @@ from contextlib import suppress
 from ingest.archive.writing import WarcWriter
 from ingest.web.exchanges import Exchange, Headers
 
-HTTP_RESPONSE = "application/http; msgtype=response"
-
 
 def write_exchange(writer: WarcWriter, exchange: Exchange) -> str:
     """Write the response and its request, and give the response record's id."""
     request, time = exchange.request, exchange.time
-    if exchange.truncated:
-        extra = {"WARC-Truncated": exchange.truncated}
-        record_id = writer.record("response", request.url, time, HTTP_RESPONSE, _message(exchange), extra)
-    else:
-        record_id = writer.response(request.url, time, exchange.status, as_sent(exchange.headers), exchange.body)
+    record_id = writer.response(
+        request.url, time, exchange.status, as_sent(exchange.headers), exchange.body, truncated=exchange.truncated
+    )
     writer.request(request.url, time, request.method, as_sent(request.headers), request.body, record_id)
     return record_id
 
@@ -28,8 +24,3 @@ def as_sent(headers: Headers) -> Headers:
             value = value.encode("latin-1").decode()
         sent.append((name, value))
     return sent
-
-
-def _message(exchange: Exchange) -> bytes:
-    lines = [f"HTTP/1.1 {exchange.status} {exchange.reason}", *map(": ".join, as_sent(exchange.headers))]
-    return "".join(f"{line}\r\n" for line in [*lines, ""]).encode(errors="replace") + exchange.body

@@ -6,8 +6,10 @@ EXAMPLES = (
     (
         _("Approved records"),
         """SELECT ?page ?title ?creator WHERE {
-  ?page hramba:state "approved" ; dc:title ?title .
-  OPTIONAL { ?page dc:creator ?creator }
+  GRAPH ?page {
+    ?page hramba:state "approved" ; dc:title ?title .
+    OPTIONAL { ?page dc:creator ?creator }
+  }
 }
 LIMIT 100""",
     ),
