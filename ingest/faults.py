@@ -39,7 +39,9 @@ def explanation(error: BaseException) -> str | None:
             "home": home
         }
     if in_database and ("malformed" in text or "not a database" in text):
-        return _("The database is damaged (%(cause)s). Restore a backup with “hramba restore”.") % {"cause": text}
+        return _("The database is damaged (%(cause)s). Restore a backup with “hramba restore --replace”.") % {
+            "cause": text
+        }
     if isinstance(error, OperationalError | InterfaceError) and ("connection" in text or "is locked" in text):
         return _("The database does not answer: %(cause)s") % {"cause": text.splitlines()[0]}
     return None

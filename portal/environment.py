@@ -62,7 +62,7 @@ def secret_key(home: Path) -> str:
     path = home / "secret-key"
     try:
         if not path.exists():
-            home.mkdir(parents=True, exist_ok=True)
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
             draft = home / f"secret-key.{os.getpid()}"
             draft.touch(mode=0o600)
             draft.write_text(secrets.token_urlsafe(50))

@@ -62,9 +62,10 @@ class Analysing:
         was_alone = len(task) == self._workers == 1
         for material, alone in [(one, future if was_alone else self._submit([one], 1)) for one in task]:
             try:
-                results |= pool.result_of(alone)
+                result = pool.result_of(alone)
             except pool.Overran as overrun:
-                results[material.document_id] = str(overrun)
+                result = {material.document_id: str(overrun)}
+            results |= result
         return results
 
 

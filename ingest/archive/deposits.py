@@ -4,7 +4,9 @@ Beside the files lies a note for each, with what the file cannot say itself: its
 notes, a lost database can be filled again and nothing private or unpublished comes out.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from django.contrib.auth.models import User
@@ -66,6 +68,13 @@ def read_note(sha256: str) -> notes.Note | None:
 
 def noted_checksums() -> set[str]:
     return {path.stem for path in notes.folder("deposits").glob("*/*.json")}
+
+
+def noted_since(time: datetime | None) -> Iterator[notes.Note]:
+    for path in notes.folder("deposits").glob("*/*.json"):
+        with suppress(FileNotFoundError):
+            if (time is None or path.stat().st_mtime >= time.timestamp()) and (note := notes.read(path)):
+                yield note
 
 
 def forget_note(sha256: str) -> None:

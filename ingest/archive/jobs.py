@@ -1,20 +1,20 @@
 """The archive's work as jobs."""
 
 import shutil
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import Max, Q, QuerySet
 
 from ingest.archive import pool
 from ingest.archive.analysing import Analysing, Analysis
 from ingest.archive.documents import ANALYSED, mark_changed, material_for
 from ingest.archive.intake import Intake, ingest_paths
 from ingest.archive.models import Document, Resource
-from ingest.archive.recovery import recover_access, recover_deposits
+from ingest.archive.recovery import recover_access, recover_deposits, reopen_files_that_joined_collections
 from ingest.jobs.models import Job
 from ingest.jobs.running import RunningJob
 from ingest.refusal import Refusal
@@ -36,6 +36,7 @@ def ingest(job: RunningJob, paths: list[str], intake: dict[str, Any], uploaded: 
 
 def recover(job: RunningJob) -> dict[str, Any]:
     recover_access()
+    reopen_files_that_joined_collections(_before_last(Job.objects.filter(kind="recover")))
     return recover_deposits(job.report).as_json()
 
 
@@ -56,9 +57,14 @@ def reanalyse(job: RunningJob) -> dict[str, Any]:
 
 def _changed_since_all_was_current() -> Q:
     """Each start asks for stale documents, and without this bound would read the whole table to find none."""
-    runs = Job.objects.filter(kind="reanalyse", state=Job.State.DONE, result__analyser=analyser_name())
-    began = runs.filter(result__failed=0).aggregate(last=Max("started_at"))["last"]
-    return Q(resource__in=Resource.objects.filter(changed_at__gte=began - LONGEST_TRANSACTION)) if began else Q()
+    since = _before_last(Job.objects.filter(kind="reanalyse", result__analyser=analyser_name(), result__failed=0))
+    return Q(resource__in=Resource.objects.filter(changed_at__gte=since)) if since else Q()
+
+
+def _before_last(runs: QuerySet[Job]) -> datetime | None:
+    """The last of these runs that ended well saw all that had changed by this time."""
+    began = runs.filter(state=Job.State.DONE).aggregate(last=Max("started_at"))["last"]
+    return began - LONGEST_TRANSACTION if began else None
 
 
 def _reanalyse(documents: list[Document], language: str) -> int:

@@ -1,20 +1,32 @@
 """Teaches a lost or older database what the notes in `archive/` say."""
 
+from datetime import datetime
+
 from ingest.archive import storage
 from ingest.archive.access.rules import recover_rules
 from ingest.archive.access.viewers import recovered_account
 from ingest.archive.collections import recover_collection, recover_withdrawals
-from ingest.archive.deposits import noted_checksums, read_note
+from ingest.archive.deposits import noted_checksums, noted_since, read_note
 from ingest.archive.intake import Intake, Outcome, ingest_paths
 from ingest.archive.models import ArchiveFile
 from ingest.archive.privacy import set_owner
 from ingest.progress import Report
+from ingest.rows import parts_of
 
 
 def recover_access() -> None:
     """Close again what was closed."""
     recover_withdrawals()
     recover_rules()
+
+
+def reopen_files_that_joined_collections(since: datetime | None) -> None:
+    """Those whose notes, written `since`, name more collections than the database. Their rules must cover the file."""
+    for part in parts_of(noted_since(since)):
+        noted = {note["sha256"]: note["collections"].keys() for note in part}
+        files = ArchiveFile.objects.filter(sha256__in=noted).only("sha256").prefetch_related("collections")
+        joined = [file.id for file in files if noted[file.sha256] - {one.name for one in file.collections.all()}]
+        ArchiveFile.objects.filter(id__in=joined).update(complete=False)
 
 
 def recover_deposits(report: Report) -> Outcome:

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import DatabaseError, connection
 
-from ingest.archive import deposits, storage
+from ingest.archive import storage
 from ingest.archive.models import ArchiveFile, LogEntry
 from ingest.archive.streams import Damaged
 from ingest.jobs.locks import is_held, lock
@@ -96,7 +96,6 @@ def restore(folder: Path, report: Report, *, replace: bool = False) -> Copied:
         prepare_home()
     import_database(folder / SQLITE_NAME)
     prepare_home()
-    _mark_files_that_joined_collections()
     for rebuilt in REBUILT_FOLDERS:
         shutil.rmtree(home / rebuilt, ignore_errors=True)
     reindex(report)
@@ -105,14 +104,6 @@ def restore(folder: Path, report: Report, *, replace: bool = False) -> Copied:
     paths = [Path(path) for path in ArchiveFile.objects.values_list("path", flat=True)]
     _note_absent(paths, "Neither the backup nor the home has a sound copy.", copied)
     return copied
-
-
-def _mark_files_that_joined_collections() -> None:
-    """Recovery takes an incomplete file in again. Until then, its newer collections' rules would not cover it."""
-    for file in ArchiveFile.objects.only("sha256").prefetch_related("collections").iterator(chunk_size=500):
-        note = deposits.read_note(file.sha256)
-        if note and note["collections"].keys() - {collection.name for collection in file.collections.all()}:
-            ArchiveFile.objects.filter(id=file.id).update(complete=False)
 
 
 def _has_a_database() -> bool:

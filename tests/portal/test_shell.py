@@ -128,3 +128,8 @@ def test_an_unreadable_database_address_is_named_without_its_password(monkeypatc
     with pytest.raises(ImproperlyConfigured, match="HRAMBA_DATABASE_URL") as refused:
         runpy.run_path(find_spec("portal.settings").origin)
     assert "slo" not in str(refused.value)
+
+
+def test_a_new_home_is_closed_to_other_users(tmp_path):
+    environment.secret_key(tmp_path / "home")
+    assert (tmp_path / "home").stat().st_mode & 0o077 == 0

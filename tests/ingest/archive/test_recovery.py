@@ -1,18 +1,22 @@
 """What was closed stays closed when the database is lost or older than `archive/`."""
 
+import os
 import shutil
 from datetime import date, timedelta
 
 import pytest
+from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from ingest.archive import notes
 from ingest.archive.access import Policy, viewer_for
 from ingest.archive.access.rules import add_rule, remove_rule, rule_as_json
 from ingest.archive.collections import existing_collection, publish
+from ingest.archive.intake import Intake, ingest_paths
 from ingest.archive.models import ArchiveFile, Capture, Collection, Document, Resource, Rule
 from ingest.archive.removal import Removal, remove
 from ingest.jobs.running import run_now
+from tests import warcs
 
 URL = "https://x.si/"
 
@@ -121,9 +125,12 @@ def test_a_home_without_notes_of_collections_and_rules_gets_them(archive, home):
     assert (public_after_recovery(), Capture.objects.count()) == ([], 2)
 
 
-def test_the_notes_of_files_that_the_database_has_are_not_read(archive, monkeypatch):
+def test_the_old_notes_of_files_that_the_database_has_are_not_read(archive, monkeypatch):
     archive.add(URL)
     read, reading = [], notes.read
+    run_now("recover")
+    for path in notes.folder("deposits").rglob("*.json"):
+        os.utime(path, (0, 0))
     monkeypatch.setattr(notes, "read", lambda path: read.append(path) or reading(path))
     run_now("recover")
     assert [path.parent.name for path in read] == ["collections"]
@@ -138,3 +145,21 @@ def test_a_start_looks_for_stale_documents_only_among_those_changed_since_the_la
     Document.objects.update(analyser="lemmagen")
     Document.objects.filter(id=archive.add(f"{URL}nova", "<p>Breza</p>").document_id).update(analyser="classla")
     assert run_now("reanalyse").result["documents"] == 1
+
+
+def test_an_older_database_learns_that_a_file_joined_a_closed_collection(archive, tmp_path):
+    crawl = warcs.write(tmp_path / "crawl.warc.gz", warcs.response(URL, "<p>stran</p>"))
+    ingest_paths([crawl], Intake("prva", workers=1))
+    assert public_after_recovery() == [URL]
+    ingest_paths([crawl], Intake("zaprta", workers=1))
+    add_rule("collection", "zaprta", "block", reason="A test")
+    Rule.objects.all().delete()
+    Collection.objects.filter(name="zaprta").delete()
+    assert public_after_recovery() == []
+
+
+def test_verify_does_not_pass_an_archive_whose_database_was_lost(archive):
+    archive.add(URL, "<p>stran</p>")
+    lose_the_database()
+    with pytest.raises(CommandError, match="knows none of the files"):
+        call_command("verify")

@@ -4,11 +4,13 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from ingest.archive.deposits import noted_checksums
 from ingest.archive.models import ArchiveFile
 from ingest.archive.removal import file_named
 from ingest.commands import HrambaCommand
 from ingest.preservation.fixity import files_due
 from ingest.preservation.verifying import verify_files
+from ingest.refusal import Refusal
 from portal.preservation.reports import findings_json, links_damaged
 
 DOUBTS_SHOWN = 10
@@ -22,6 +24,8 @@ class Command(HrambaCommand):
         parser.add_argument("--due", action="store_true", help="only the files that the schedule would check")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if not ArchiveFile.objects.exists() and noted_checksums():
+            raise Refusal("The database knows none of the files in archive/. “hramba doctor” says what to do.")
         files = files_due() if options["due"] else ArchiveFile.objects.all()
         if options["files"]:
             files = files.filter(id__in=[file_named(name).id for name in options["files"]])
