@@ -65,12 +65,13 @@ def without_text() -> tuple[str, str]:
 
 
 def main() -> None:
-    crawl, floors, wholes, starts = shared_data("slovene/gov.warc.gz"), [], [], []
+    crawl, floors, usuals, wholes, starts = shared_data("slovene/gov.warc.gz"), [], [], [], []
     for _ in range(ROUNDS):
         floors.append(peer(crawl, bare_text))
+        usuals.append(peer(crawl, usual_text)[0])
         starts.append(start_up(1).cpu)
         wholes.append(cost_of(installation := new_installation(), "ingest", crawl, "--workers", 1, cores=1).cpu)
-    (floor, pages), usual, ours = min(floors), peer(crawl, usual_text)[0], min(wholes) - min(starts)
+    (floor, pages), usual, ours = min(floors), min(usuals), min(wholes) - min(starts)
     sizes = [size_of(installation.home / name) for name in ("hramba.sqlite3", "index")]
     later = cost_of(installation, "catchup").cpu - cost_of(installation, "catchup").cpu
     rows = {
