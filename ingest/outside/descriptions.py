@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from hashlib import sha256
 
 from django.utils.translation import gettext as _
 
@@ -20,6 +21,7 @@ from ingest.text.analysis import analyse_all, analyser_name
 from ingest.text.content import Content, Passage
 from ingest.text.extracted import MAX_TEXT, MAX_TITLE
 from ingest.text.languages import SURE_LETTERS, detect
+from ingest.text.words import clean
 
 MAX_VALUES = 100
 """Of each element."""
@@ -36,6 +38,16 @@ def described(identifier: str, values: Values, *, text: str = "", fallback_url: 
     """It links to the first of its identifiers that is a web address, or else to one that a resolver knows."""
     url = next(_addresses(values.get(Element.IDENTIFIER, ())), fallback_url)
     return Offer(identifier, url, fingerprint_of(url, text, sorted(values.items())), partial(_analysis, values, text))
+
+
+def devised_identifier(values: Values, text: str) -> str:
+    """Many books share a title, so the creator and the date count too. How they are spelled does not."""
+    telling = [
+        [_value(element, one) for one in values.get(element, ())[:MAX_VALUES]]
+        for element in (Element.TITLE, Element.CREATOR, Element.DATE)
+    ]
+    words = [clean(" ".join(texts)).casefold().rstrip(". ").split() for texts in (*telling, [text])]
+    return sha256(ascii(words).encode()).hexdigest()[:32]
 
 
 def _addresses(identifiers: Sequence[str]) -> Iterator[str]:

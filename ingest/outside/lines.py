@@ -6,14 +6,13 @@ import io
 import json
 import zlib
 from collections.abc import Iterator
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from django.utils.translation import gettext as _
 
 from ingest.metadata.statements import Element
-from ingest.outside.descriptions import described
+from ingest.outside.descriptions import described, devised_identifier
 from ingest.outside.models import Origin
 from ingest.outside.storing import Offer, Outcome, take
 from ingest.progress import Report
@@ -87,16 +86,10 @@ def _offer(given: dict[str, Any]) -> Offer:
             values.setdefault(element, []).extend(texts)
     text = "\n".join(_texts(fields.get("text")))
     named = [*_texts(fields.get("id")), *values.get(Element.IDENTIFIER, ())]
-    identifier = named[0] if named else _devised_identifier(values, text)
+    identifier = named[0] if named else devised_identifier(values, text)
     if str(fields.get("deleted")).lower() in ("true", "1", "yes"):
         return Offer(identifier)
     return described(identifier, values, text=text)
-
-
-def _devised_identifier(values: dict[Element, list[str]], text: str) -> str:
-    """Many books share a title, so the creator and the date count too."""
-    telling = [values[element] for element in (Element.CREATOR, Element.DATE) if element in values]
-    return sha256(ascii((values.get(Element.TITLE), text, *telling)).encode()).hexdigest()[:32]
 
 
 def _texts(value: object) -> list[str]:

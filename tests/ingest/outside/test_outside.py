@@ -212,3 +212,11 @@ def test_items_without_an_id_that_share_a_title_are_all_kept(db, tmp_path):
     books = [("Prešeren", 1847), ("Prešeren", 1866), ("Jenko", 1866)]
     path.write_text("\n".join(json.dumps({"title": "Poezije", "author": name, "year": year}) for name, year in books))
     assert (outside(path), outside(path)) == ({"added": 3}, {"unchanged": 3})
+
+
+def test_an_item_without_an_id_is_the_same_however_it_is_spelled(db, tmp_path):
+    path = tmp_path / "items.jsonl"
+    for title, date in (("Čebele in mi", "2019-12-25"), ("C\u030cEBELE in\xa0mi.", "25. 12. 2019")):
+        path.write_text(json.dumps({"title": title, "date": date}))
+        outside(path)
+    assert Document.objects.count() == 1
