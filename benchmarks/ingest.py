@@ -100,7 +100,7 @@ def main() -> None:
     print_targets(
         [
             Target("ingest: CPU against the floor", f"{ours / floor:.1f} ×", "at most 2.5", ours <= 2.5 * floor),
-            Target("ingest: faster than the usual stack", f"{usual / ours:.1f} ×", "at least 5", usual >= 5 * ours),
+            Target("ingest: faster than the usual stack", f"{usual / ours:.2f} ×", "at least 5", usual >= 5 * ours),
         ]
     )
 

@@ -27,7 +27,7 @@ def ingest(crawl: Path, cores: int, installation: Installation | None = None) ->
 
 
 def side_by_side(crawl: Path) -> float:
-    """The seconds that two ingests take which share nothing but two cores: no two workers can do better."""
+    """The seconds that two ingests take which share nothing but two cores. It shows what the machine allows."""
     with ThreadPoolExecutor(2) as threads:
         costs = threads.map(
             lambda one: cost_of(one, "ingest", crawl, "--workers", 1, cores=2), [new_installation(), new_installation()]

@@ -42,7 +42,7 @@ _OWN_LABEL = re.compile(
     rb"""(?:<meta\s[^<>]{0,200}?charset\s*=|<\?xml\s[^<>]{0,100}?encoding\s*=|^@charset)\s*["']?\s*([\w.:-]+)""",
     re.IGNORECASE,
 )
-_HIGH_BYTE = re.compile(rb"[\x80-\xff]")
+_HIGH_BYTES = re.compile(rb"[\x80-\xff][\x80-\xff]*")
 _ASCII = bytes(range(128))
 _ISO_2022_JP = re.compile(rb"\x1b\$[@B]")
 _TAG = re.compile(r"<[^<>]*>")
@@ -112,7 +112,7 @@ def _labels(body: bytes, content_type: str) -> list[str]:
 
 
 def _damaged_or_legacy(body: bytes, content_type: str) -> str:
-    first = _HIGH_BYTE.search(body)
+    first = _HIGH_BYTES.search(body)
     start = max(0, first.start() - 1024) if first else 0
     sample = body[start : start + SAMPLE]
     high = len(sample.translate(None, _ASCII))
@@ -137,7 +137,9 @@ def _damaged_or_legacy(body: bytes, content_type: str) -> str:
 
 def _best_latin(sample: bytes, candidates: list[str]) -> str:
     """The encoding whose letters best fit one language's alphabet; among equals, the text's language decides."""
-    texts = {name: _decoded(sample, name) for name in dict.fromkeys(candidates)}
+    # The candidates differ only outside ASCII, and a sign is judged by its neighbours.
+    telling = b"\n".join(sample[max(0, run.start() - 1) : run.end() + 1] for run in _HIGH_BYTES.finditer(sample))
+    texts = {name: _decoded(telling, name) for name in dict.fromkeys(candidates)}
 
     def misfit(name: str) -> tuple[int, int]:
         letters = Counter(_SUSPECT.findall(texts[name]))

@@ -100,12 +100,20 @@ def _main_and_rest(tree: HTMLTree, title: str) -> tuple[list[str], list[str]]:
         tree, main_content=True, list_bullets=False, alt_texts=False, skip_elements=["body > header"]
     )
     main = _lines(text)
-    if any(word in text for word in _COOKIE_WORDS) and not any(word in title.lower() for word in _COOKIE_WORDS):
-        main = [line for line in main if len(line) > LONGEST_NOTICE or not _COOKIE_NOTICE.search(line)]
+    if _names_cookies(text) and not _names_cookies(title.lower()):
+        main = [line for line in main if not _is_cookie_notice(line)]
     if not main:
         return whole, []
     taken = set(main)
     return main, [line for line in dict.fromkeys(whole) if line not in taken]
+
+
+def _names_cookies(text: str) -> bool:
+    return any(map(text.__contains__, _COOKIE_WORDS))
+
+
+def _is_cookie_notice(line: str) -> bool:
+    return len(line) <= LONGEST_NOTICE and _names_cookies(line.lower()) and bool(_COOKIE_NOTICE.search(line))
 
 
 def _lines(text: str) -> list[str]:
