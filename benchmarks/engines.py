@@ -46,9 +46,9 @@ def varied_queries() -> list[str]:
 
 def answers(queries: list[str]) -> list[list[str]]:
     """All the addresses that each query finds, in order."""
-    from ingest.archive.access import Policy
+    from ingest.access import Policy
     from ingest.archive.models import Document
-    from search.scopes import documents_in
+    from search.results.scopes import documents_in
 
     policy, urls = Policy.load(), dict(Document.objects.values_list("id", "url"))
     return [[urls[pk] for pk in documents_in(query, policy)] for query in queries]
@@ -63,16 +63,16 @@ def main() -> None:
     start_django()
     from django.conf import settings
 
-    from ingest.archive.intake import Intake, ingest_paths
+    from ingest.pipeline.intake import IngestOptions, ingest_paths
     from search.engines import current_engine
+    from search.indexing.reindex import reindex
     from search.models import Index
-    from search.rebuilding import reindex
 
     servers = {name: os.environ.get(f"TEST_{name.upper()}_URL") for name in ("Elasticsearch", "OpenSearch")}
     if not any(servers.values()):
         print("No search server is named: start one with .ci/services/elasticsearch and export what it prints.\n")
         return
-    ingest_paths([shared_data("slovene/gov.warc.gz")], Intake(workers=1))
+    ingest_paths([shared_data("slovene/gov.warc.gz")], IngestOptions(workers=1))
     queries = varied_queries()
     embedded, rows = answers(queries), []
     for name, url in servers.items():

@@ -30,20 +30,22 @@ def milliseconds(work: Callable[[], object], pages: int) -> float:
 def measure(name: str) -> list[object]:
     import extruct
 
-    from ingest.archive.documents import material_for
-    from ingest.archive.intake import Intake, ingest_paths
+    from ingest.archive.documents import decoded_document
     from ingest.archive.models import Document
-    from ingest.extraction.composing import starter
-    from ingest.extraction.extracting import Task, extract
-    from ingest.extraction.profiles import read_template
-    from ingest.extraction.store.keeping import Keeper
-    from ingest.extraction.store.protocol import folder
+    from ingest.describe.extraction.extractor import ExtractionTask, extract
+    from ingest.describe.extraction.template_parser import read_template
+    from ingest.describe.extraction.template_writer import starter
+    from ingest.describe.graph.protocol import folder
+    from ingest.describe.graph.synchroniser import GraphSynchroniser
     from ingest.jobs.outbox import drain
+    from ingest.pipeline.intake import IngestOptions, ingest_paths
 
-    ingest_paths([first_pages(name)], Intake(collection=name))
+    ingest_paths([first_pages(name)], IngestOptions(collection=name))
     drain("templates")
     documents = Document.objects.filter(captures__collections__name=name, kind="html").distinct().order_by("id")
-    tasks = [Task(material_for(one), bytes(one.content), read_template(starter(one.url))) for one in documents]
+    tasks = [
+        ExtractionTask(decoded_document(one), bytes(one.content), read_template(starter(one.url))) for one in documents
+    ]
     for task in tasks[:20]:
         extract(task)  # The parsers are imported when a page first needs them.
 
@@ -51,7 +53,7 @@ def measure(name: str) -> list[object]:
         for task in tasks:
             extruct.extract(task.material.body, base_url=task.material.url, errors="ignore")
 
-    keeper = Keeper(folder())
+    keeper = GraphSynchroniser(folder())
     ours, theirs = milliseconds(lambda: [extract(task) for task in tasks], len(tasks)), milliseconds(peer, len(tasks))
     loading = milliseconds(lambda: list(iter(keeper.step, False)), documents.count())
     keeper.close()

@@ -14,7 +14,7 @@ from resiliparse.parse.html import HTMLTree
 from warcio import ArchiveIterator
 
 from benchmarks import corpus
-from benchmarks.measuring import Cost, cost_of, new_installation, size_of
+from benchmarks.measurement import Cost, cost_of, new_installation, size_of
 from benchmarks.setup import print_table, scratch_folder, shared_data
 from benchmarks.targets import Target, print_targets
 

@@ -3,7 +3,7 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks.measuring import new_installation
+from benchmarks.measurement import new_installation
 from benchmarks.setup import print_table
 from benchmarks.targets import Target, print_targets
 from tests.kills import KINDS, Trial

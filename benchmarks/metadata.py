@@ -34,7 +34,7 @@ def labelled_pages() -> list[dict[str, Any]]:
 
 def hramba(body: bytes, url: str) -> Answer:
     """From the bytes, with decoding, main text and lemmas."""
-    from ingest.metadata.drafting import draft_record
+    from ingest.metadata.draft import draft_record
     from ingest.metadata.statements import Element, title_of, values_of
     from ingest.text.pages import read_page
 
@@ -62,7 +62,7 @@ def tags_alone(body: bytes, url: str) -> Answer:
     from resiliparse.parse.html import HTMLTree
 
     from ingest.metadata.markup import meta_tags
-    from ingest.text.decoding import decode
+    from ingest.text.charsets import decode
 
     tree = HTMLTree.parse(decode(body, "text/html")[0])
     tags = meta_tags(tree)
@@ -89,7 +89,7 @@ def scores(answers: Sequence[Answer], pages: Sequence[dict[str, Any]]) -> tuple[
 
 def main() -> None:
     start_django(database=False)
-    from ingest.metadata.drafting import draft_record
+    from ingest.metadata.draft import draft_record
     from ingest.text.pages import read_page
 
     pages = labelled_pages()

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import httpx
 
 from benchmarks import corpus
-from benchmarks.measuring import new_installation, p95
+from benchmarks.measurement import new_installation, p95
 from benchmarks.setup import print_table, scratch_folder
 from benchmarks.targets import Target, print_targets
 

@@ -57,17 +57,17 @@ def scores(asked: list[tuple[str, set[int]]], find: Callable[[str], set[int]]) -
 
 def ingest_sentences(sentences: list[Sentence], folder: Path) -> Callable[[str], set[int]]:
     """Gives the search, as the numbers of the sentences that a query finds."""
-    from ingest.archive.access import Policy
-    from ingest.archive.intake import Intake, ingest_paths
+    from ingest.access import Policy
     from ingest.archive.models import Document
-    from search.scopes import documents_in
+    from ingest.pipeline.intake import IngestOptions, ingest_paths
+    from search.results.scopes import documents_in
     from tests import warcs
 
     pages = [
         warcs.response(f"https://treebank.example/{number}", f"<p>{html.escape(sentence.text)}</p>")
         for number, sentence in enumerate(sentences)
     ]
-    ingest_paths([warcs.write(folder / "treebank.warc", *pages)], Intake(workers=1))
+    ingest_paths([warcs.write(folder / "treebank.warc", *pages)], IngestOptions(workers=1))
     numbers = {pk: int(url.rpartition("/")[2]) for pk, url in Document.objects.values_list("id", "url")}
     policy = Policy.load()
     return lambda query: {numbers[pk] for pk in documents_in(query, policy)}

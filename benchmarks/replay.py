@@ -48,7 +48,7 @@ def build(count: int, collection: Path) -> None:
     from django.db import transaction
 
     from ingest.archive.models import ArchiveFile, Capture, Volume
-    from ingest.rows import insert_rows, parts_of
+    from ingest.bulk import batched, insert_rows
 
     for name in ("archive", "indexes"):
         (collection / name).mkdir(parents=True)
@@ -56,7 +56,7 @@ def build(count: int, collection: Path) -> None:
     file = ArchiveFile.objects.create(sha256="", name=path.name, path=str(path), size=0, complete=True)
     volume = Volume.objects.create(file=file, start=0)
     with path.open("wb") as warc, (collection / "indexes" / "index.cdxj").open("w") as index, transaction.atomic():
-        for numbers in parts_of(range(count), 10_000):
+        for numbers in batched(range(count), 10_000):
             rows = []
             for number in numbers:
                 url, key, when, body = capture(number)
@@ -162,7 +162,7 @@ def main(count: int = 1_000_000) -> None:
     start_django()
     folder, program = scratch_folder(), str(wayback())
     build(count, folder / "collections" / "web")
-    ours = [sys.executable, "-m", "portal.operations.web", "127.0.0.1"]
+    ours = [sys.executable, "-m", "portal.operations.web_server", "127.0.0.1"]
     with ExitStack() as stack:
         servers = {
             "/cdx": stack.enter_context(server(lambda port: [*ours, port, "1"], Path(__file__).parents[1])),

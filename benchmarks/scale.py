@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from benchmarks import corpus
 from benchmarks.ingest import start_up
-from benchmarks.measuring import Cost, cost_of, milliseconds, new_installation, p95, serving, size_of
+from benchmarks.measurement import Cost, cost_of, milliseconds, new_installation, p95, serving, size_of
 from benchmarks.setup import print_table, scratch_folder
 from benchmarks.targets import Target, print_targets
 from tests.installations import MANAGE, Installation
@@ -67,7 +67,7 @@ def huge_record() -> Target:
 
 
 def requests(installation: Installation) -> list[Target]:
-    installation.python("from ingest.jobs.running import run_now; run_now('frequencies')")
+    installation.python("from ingest.jobs.runner import run_now; run_now('frequencies')")
     ids = installation.python(
         "from ingest.archive.models import Document as D; print(*D.objects.values_list('id', flat=True))"
     )

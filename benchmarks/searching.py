@@ -32,16 +32,16 @@ def add_made_pages(sentences: list[str], count: int) -> None:
     from django.db import transaction
 
     from ingest.archive.models import Capture, Membership
-    from ingest.rows import parts_of
+    from ingest.bulk import batched
     from ingest.text.analysis import analyse_all
     from ingest.text.content import Content, Passage
     from search.engines import current_engine
-    from search.following import write
+    from search.indexing.indexer import write
     from search.models import Index
 
     passages, titles = analyse_all(sentences, "sl"), analyse_all([one[:60] for one in sentences], "sl")
     chance, example, site, path = random.Random(1), Membership.objects.earliest("id"), 1, ""
-    for numbers in parts_of(range(count), 5_000):
+    for numbers in batched(range(count), 5_000):
         rows: dict[Any, list[dict[str, Any]]] = defaultdict(list)
         for number in numbers:
             if chance.random() > VERSIONED:
@@ -75,7 +75,7 @@ def _page_rows(
 
 
 def _insert(model: Any, values: list[dict[str, Any]], shared: dict[str, Any]) -> None:
-    from ingest.rows import insert_rows
+    from ingest.bulk import insert_rows
 
     fields = [field for field in model._meta.concrete_fields if not (field.null or field.primary_key)]
     usual = {field.attname: 0 if field.get_default() is None else field.get_default() for field in fields} | shared
@@ -101,7 +101,7 @@ def queries(sentences: list[str]) -> dict[str, list[str]]:
 
 
 def indexing_cost() -> tuple[int, float]:
-    from search.rebuilding import reindex
+    from search.indexing.reindex import reindex
 
     started = time.process_time()
     documents = reindex()
@@ -112,8 +112,8 @@ def timed(query: str) -> tuple[float, int]:
     """The CPU milliseconds of one request for the page of results, and how many pages match."""
     from django.test import Client
 
-    from ingest.archive.access import Policy
-    from search.scopes import size_of
+    from ingest.access import Policy
+    from search.results.scopes import size_of
 
     client, started = Client(headers={"host": "localhost"}), time.process_time()
     status = client.get("/search", {"q": query}).status_code
@@ -137,10 +137,10 @@ def report(sentences: list[str]) -> None:
 
 def main() -> None:
     start_django()
-    from ingest.archive.intake import Intake, ingest_paths
+    from ingest.pipeline.intake import IngestOptions, ingest_paths
 
     count = int(sys.argv[1]) if sys.argv[1:] else DOCUMENTS
-    ingest_paths([shared_data("slovene/gov.warc.gz")], Intake(workers=1))
+    ingest_paths([shared_data("slovene/gov.warc.gz")], IngestOptions(workers=1))
     documents, cost = indexing_cost()
     print_table(("pages of gov.warc.gz", "indexing, CPU ms a page"), [(documents, f"{cost:.2f}")])
     sentences = real_sentences()

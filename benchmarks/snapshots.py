@@ -31,8 +31,8 @@ def main() -> None:
     start_django()
     from django.conf import settings
 
-    from ingest.jobs.running import run_now
-    from perma.snapshots.orders import Order, reserve
+    from ingest.jobs.runner import run_now
+    from perma.snapshots.orders import SnapshotOrder, reserve
 
     site, rows = Site(), []
     settings.HRAMBA_FETCH_ALLOW = [ip_network("127.0.0.1/32")]
@@ -40,7 +40,7 @@ def main() -> None:
         settings.HRAMBA_CHROMIUM, seconds = chromium, []
         for _run in range(1 + RUNS):
             began = time.monotonic()
-            link = reserve(Order(page_on(site)))
+            link = reserve(SnapshotOrder(page_on(site)))
             run_now("snapshot", code=link.code)
             seconds.append(time.monotonic() - began)
         link.refresh_from_db()

@@ -35,10 +35,10 @@ def was_tuned_on(url: str) -> bool:
 
 
 def _ingest(path: Path, collection: str) -> None:
-    from ingest.archive.intake import Intake, ingest_paths
-    from ingest.metadata.completing import renew_frequencies
+    from ingest.describe.records.enrichment import renew_frequencies
+    from ingest.pipeline.intake import IngestOptions, ingest_paths
 
-    ingest_paths([path], Intake(collection))
+    ingest_paths([path], IngestOptions(collection))
     renew_frequencies(0)
 
 
@@ -49,10 +49,10 @@ def _quality(stories: dict[str, str]) -> list[tuple[str, str, str, str]]:
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.metrics import normalized_mutual_info_score
 
-    from ingest.archive.access import Policy
-    from portal.studies.kinds import classified_clusters
+    from ingest.access import Policy
+    from portal.studies.registry import classified_clusters
     from search.studies.corpus import Corpus
-    from search.studies.similar import document_at, similar_to_document
+    from search.studies.similar_pages import document_at, similar_to_document
 
     policy = Policy.load()
     corpus = Corpus(policy)
@@ -106,11 +106,11 @@ def _made_up_crawl(pages: int) -> Path:
 
 
 def _speed(pages: int) -> list[tuple[str, str]]:
-    from ingest.archive.access import Policy
+    from ingest.access import Policy
     from ingest.archive.models import Document
-    from portal.studies.kinds import classified_clusters
+    from portal.studies.registry import classified_clusters
     from search.studies.corpus import Corpus
-    from search.studies.similar import similar_to_document
+    from search.studies.similar_pages import similar_to_document
     from search.studies.vocabulary import vocabulary_of
 
     policy, scope = Policy.load(), "collection:made-up"

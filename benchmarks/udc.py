@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from benchmarks.setup import print_table, shared_data, start_django
 
 if TYPE_CHECKING:
-    from classify.files.records import Record
+    from classify.udc.readers.records import LabelledRecord
 
 LANGUAGES = ("en", "fi")
 DEPTHS = (2, 3)
@@ -21,10 +21,10 @@ def main() -> None:
 
 
 def untrained() -> None:
-    from classify.evaluation import evaluate
-    from classify.files.schemes import read_scheme
-    from classify.methods.classifier import Classifier
-    from classify.scheme import Scheme
+    from classify.udc.evaluation import evaluate
+    from classify.udc.methods.classifier import Classifier
+    from classify.udc.readers.schemes import read_scheme
+    from classify.udc.scheme import Scheme
 
     summary = Scheme(read_scheme(shared_data("udc/summary/udcs-skos.rdf.gz")).entries)
     rows = []
@@ -37,11 +37,11 @@ def untrained() -> None:
 
 
 def trained() -> None:
-    from classify.evaluation import evaluate
-    from classify.examples import labelled_from
-    from classify.methods.classifier import Classifier
-    from classify.methods.learning import learn
-    from classify.scheme import Scheme
+    from classify.udc.evaluation import evaluate
+    from classify.udc.examples import labelled_from
+    from classify.udc.methods.classifier import Classifier
+    from classify.udc.methods.fit import learn
+    from classify.udc.scheme import Scheme
 
     commonest, svm, ours, confident, seconds = [], [], [], [], []
     for language in LANGUAGES:
@@ -68,24 +68,24 @@ def trained() -> None:
     print_table(["training", "records", "CPU seconds"], seconds)
 
 
-def records(name: str) -> list["Record"]:
-    from classify.files.records import read_records
+def records(name: str) -> list["LabelledRecord"]:
+    from classify.udc.readers.records import read_records
 
     return read_records(shared_data(f"udc/records/{name}.jsonl.gz")).records
 
 
-def classes(record: "Record", depth: int) -> set[str]:
-    from classify.notation import classes_of
+def classes(record: "LabelledRecord", depth: int) -> set[str]:
+    from classify.udc.notation import classes_of
 
     return {digits for digits in classes_of(record.notations) if len(digits) == depth}
 
 
-def share_right(guesses: Sequence[str], tried: Sequence["Record"], depth: int) -> float:
+def share_right(guesses: Sequence[str], tried: Sequence["LabelledRecord"], depth: int) -> float:
     marks = [guess in right for guess, one in zip(guesses, tried, strict=True) if (right := classes(one, depth))]
     return sum(marks) / len(marks)
 
 
-def svm_guesses(taught: Sequence["Record"], tried: Sequence["Record"], depth: int) -> list[str]:
+def svm_guesses(taught: Sequence["LabelledRecord"], tried: Sequence["LabelledRecord"], depth: int) -> list[str]:
     """One machine for each class, against all other records that have a class this deep."""
     import numpy as np
     from sklearn.feature_extraction.text import TfidfVectorizer

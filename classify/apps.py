@@ -1,13 +1,13 @@
-from ingest.jobs.kinds import Follower, JobKind, WorkingApp
+from ingest.jobs.registry import HrambaAppConfig, JobKind, OutboxConsumer
 
 
-class ClassifyApp(WorkingApp):
+class ClassifyApp(HrambaAppConfig):
     default = True
     name = "classify"
     jobs = (
-        JobKind("udc-train", "classify.training.train"),
-        JobKind("udc-redraft", "classify.drafts.redraft_all"),
-        JobKind("udc-propose", "classify.proposals.propose_all"),
+        JobKind("udc-train", "classify.udc.trainer.train"),
+        JobKind("udc-redraft", "classify.udc.drafts.redraft_all"),
+        JobKind("udc-propose", "classify.udc.proposals.propose_all"),
     )
-    followers = (Follower("udc", "classify.drafts.draft_classes", only_analysed=True, batch=200),)
-    checks = ("classify.current.check_model",)
+    consumers = (OutboxConsumer("udc", "classify.udc.drafts.draft_classes", only_analysed=True, batch=200),)
+    checks = ("classify.udc.current_classifier.check_model",)

@@ -10,9 +10,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from ingest.characters import for_terminal
-from ingest.faults import explained
+from ingest.exceptions import Refusal, Unavailable
 from ingest.progress import Report
-from ingest.refusal import Refusal, Unavailable
+from ingest.system_errors import explained
 
 INPUT_FAILED = 1
 WRONG_CALL = 2
@@ -47,12 +47,6 @@ class HrambaCommand(BaseCommand):
     def warn(self, message: str) -> None:
         """Messages quote addresses and file names, which strangers chose."""
         self.stderr.write("\n".join(map(for_terminal, message.split("\n"))), style_func=str)
-
-    def warn_of_waiting_work(self) -> None:
-        from ingest.jobs.scheduling import work_waits_unattended
-
-        if work_waits_unattended():
-            self.warn("Some pages have no subjects and classes yet: “hramba catchup” or “hramba serve” adds them.")
 
     def write_row(self, *cells: object) -> None:
         """A line of cells parted by tabs, whatever they hold."""

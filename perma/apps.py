@@ -1,14 +1,14 @@
 from datetime import timedelta
 
-from ingest.jobs.kinds import JobKind, WorkingApp
+from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
-class PermaApp(WorkingApp):
+class PermaApp(HrambaAppConfig):
     default = True
     name = "perma"
     jobs = (
         JobKind("snapshot", "perma.snapshots.orders.snapshot_job", interactive=True),
         JobKind("batch-snapshot", "perma.snapshots.orders.snapshot_job"),
-        JobKind("reconcile", "perma.settling.reconcile_job", every=timedelta(hours=6), at_start=True),
+        JobKind("reconcile", "perma.links.reconcile.reconcile_job", every=timedelta(hours=6), at_start=True),
     )
-    checks = ("perma.ledger.check",)
+    checks = ("perma.links.ledger.check",)

@@ -34,7 +34,7 @@ class Folder(models.Model):
         ]
 
 
-class Batch(models.Model):
+class LinkBatch(models.Model):
     author = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
     folder = models.ForeignKey(Folder, null=True, on_delete=models.SET_NULL, related_name="+")
     name = models.TextField(default="")
@@ -43,8 +43,11 @@ class Batch(models.Model):
     """In their order: each has `url`, and a link's `code` or the `error` for which it got none."""
     created_at = models.DateTimeField(default=timezone.now)
 
+    class Meta:
+        db_table = "perma_batch"
 
-class Doubt(models.TextChoices):
+
+class QualityWarning(models.TextChoices):
     """Why a snapshot may not show what its author meant."""
 
     ERROR = "error", _("The site answered with an error or a check for robots, not with the page.")
@@ -120,7 +123,7 @@ class Link(models.Model):
 
     @property
     def doubts(self) -> list[str]:
-        return [str(Doubt(warning).label) for warning in self.warnings]
+        return [str(QualityWarning(warning).label) for warning in self.warnings]
 
     @property
     def shown_id(self) -> str:
@@ -137,11 +140,14 @@ class Link(models.Model):
         return self.is_snapshot and (young or self.state == self.State.FAILED)
 
 
-class Frozen(models.Model):
+class FrozenCapture(models.Model):
     """One of the captures that a link shows."""
 
     link = models.ForeignKey(Link, on_delete=models.CASCADE, related_name="frozen")
     capture_id = models.CharField(max_length=32, db_index=True)
+
+    class Meta:
+        db_table = "perma_frozen"
 
 
 class LedgerPosition(models.Model):

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.module_loading import module_has_submodule
 from ninja import NinjaAPI
 
-from portal.refusals import answer_to
+from portal.common.error_responses import answer_to
 
 api = NinjaAPI(
     title="Hramba",

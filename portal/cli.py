@@ -26,8 +26,8 @@ def main() -> None:
 def commands() -> dict[str, str]:
     """Each command with the first line of its description, read without importing it: that takes seconds."""
     root = Path(__file__).resolve().parents[1]
-    patterns = [f"{package}/{app}management/commands/[!_]*.py" for package in PACKAGES for app in ("", "*/", "*/*/")]
-    paths = sorted((path for pattern in patterns for path in root.glob(pattern)), key=lambda path: path.stem)
+    found = (path for package in PACKAGES for path in root.glob(f"{package}/**/management/commands/[!_]*.py"))
+    paths = sorted(found, key=lambda path: path.stem)
     return {path.stem: (ast.get_docstring(ast.parse(path.read_bytes())) or "").partition("\n")[0] for path in paths}
 
 
@@ -46,8 +46,8 @@ def _run(arguments: list[str]) -> None:
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands
 
-    from ingest.jobs.supervising import end_with_supervisor
-    from ingest.refusal import Refusal
+    from ingest.exceptions import Refusal
+    from ingest.jobs.supervisor import end_with_supervisor
 
     end_with_supervisor()
 

@@ -10,9 +10,9 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
 from ingest.archive.storage import written_whole
-from ingest.faults import explained
+from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
-from ingest.refusal import Refusal
+from ingest.system_errors import explained
 
 FORMAT_VERSION = 1
 """Raise it with any change that an earlier release could not read."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from django.urls import reverse
 from django.utils.translation import pgettext_lazy
 
-from ingest.archive.access import Role
+from ingest.access import Role
 from portal.access.reports import inbox
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Entry:
+class MenuItem:
     route: str
     label: "StrOrPromise"
     role: Role = Role.PUBLIC
@@ -25,39 +25,39 @@ class Entry:
 
 MENUS = {
     "main": (
-        Entry("search", pgettext_lazy("menu", "Search")),
-        Entry("collections", pgettext_lazy("menu", "Collections")),
-        Entry("sites", pgettext_lazy("menu", "Sites")),
-        Entry("udc", pgettext_lazy("menu", "Subjects")),
-        Entry("studies", pgettext_lazy("menu", "Studies")),
-        Entry("snapshot", pgettext_lazy("menu", "Cite a page")),
-        Entry("my-links", pgettext_lazy("menu", "My links"), Role.READER),
-        Entry("help", pgettext_lazy("menu", "Help")),
+        MenuItem("search", pgettext_lazy("menu", "Search")),
+        MenuItem("collections", pgettext_lazy("menu", "Collections")),
+        MenuItem("sites", pgettext_lazy("menu", "Sites")),
+        MenuItem("udc", pgettext_lazy("menu", "Subjects")),
+        MenuItem("studies", pgettext_lazy("menu", "Studies")),
+        MenuItem("snapshot", pgettext_lazy("menu", "Cite a page")),
+        MenuItem("my-links", pgettext_lazy("menu", "My links"), Role.READER),
+        MenuItem("help", pgettext_lazy("menu", "Help")),
     ),
     "staff": (
-        Entry("review", pgettext_lazy("menu", "Review"), Role.LIBRARIAN),
-        Entry("udc-review", pgettext_lazy("menu", "Classification"), Role.LIBRARIAN),
-        Entry("templates", pgettext_lazy("menu", "Templates"), Role.LIBRARIAN),
-        Entry("harvest", pgettext_lazy("menu", "Harvest"), Role.LIBRARIAN),
-        Entry("outside", pgettext_lazy("menu", "Outside collections"), Role.LIBRARIAN),
-        Entry("rules", pgettext_lazy("menu", "Access rules"), Role.LIBRARIAN),
-        Entry("reports", pgettext_lazy("menu", "Reports"), Role.LIBRARIAN, lambda: inbox(closed=False).count()),
-        Entry("preservation", pgettext_lazy("menu", "Preservation"), Role.LIBRARIAN),
-        Entry("dashboard", pgettext_lazy("menu", "Operations"), Role.LIBRARIAN),
-        Entry("users", pgettext_lazy("menu", "Users"), Role.ADMINISTRATOR),
+        MenuItem("review", pgettext_lazy("menu", "Review"), Role.LIBRARIAN),
+        MenuItem("udc-review", pgettext_lazy("menu", "Classification"), Role.LIBRARIAN),
+        MenuItem("templates", pgettext_lazy("menu", "Templates"), Role.LIBRARIAN),
+        MenuItem("harvest", pgettext_lazy("menu", "Harvest"), Role.LIBRARIAN),
+        MenuItem("outside", pgettext_lazy("menu", "Outside collections"), Role.LIBRARIAN),
+        MenuItem("rules", pgettext_lazy("menu", "Access rules"), Role.LIBRARIAN),
+        MenuItem("reports", pgettext_lazy("menu", "Reports"), Role.LIBRARIAN, lambda: inbox(closed=False).count()),
+        MenuItem("preservation", pgettext_lazy("menu", "Preservation"), Role.LIBRARIAN),
+        MenuItem("dashboard", pgettext_lazy("menu", "Operations"), Role.LIBRARIAN),
+        MenuItem("users", pgettext_lazy("menu", "Users"), Role.ADMINISTRATOR),
     ),
     "tools": (
-        Entry("records", pgettext_lazy("menu", "Catalogue records")),
-        Entry("generator", pgettext_lazy("menu", "Metadata generator")),
-        Entry("tracked", pgettext_lazy("menu", "Tracked values")),
-        Entry("survey", pgettext_lazy("menu", "Domain survey")),
-        Entry("sparql", "SPARQL"),
-        Entry("api-reference", "API"),
+        MenuItem("records", pgettext_lazy("menu", "Catalogue records")),
+        MenuItem("generator", pgettext_lazy("menu", "Metadata generator")),
+        MenuItem("tracked", pgettext_lazy("menu", "Tracked values")),
+        MenuItem("survey", pgettext_lazy("menu", "Domain survey")),
+        MenuItem("sparql", "SPARQL"),
+        MenuItem("api-reference", "API"),
     ),
 }
 
 
-def menus(role: Role, path: str) -> dict[str, list[tuple[str, Entry, bool]]]:
+def menus(role: Role, path: str) -> dict[str, list[tuple[str, MenuItem, bool]]]:
     """For each menu, what this role may open: its address, its entry, and whether it is the nearest above `path`."""
     links = {entry: reverse(entry.route) for entries in MENUS.values() for entry in entries if role >= entry.role}
     current = max(

@@ -74,14 +74,17 @@ INSTALLED_APPS = [
     "perma",
     "search",
     "ingest.archive",
-    "ingest.extraction",
+    "ingest.pipeline",
+    "ingest.describe.extraction",
+    "ingest.describe.graph",
+    "ingest.describe.records",
+    "ingest.describe.external",
     "ingest.jobs",
-    "ingest.metadata",
-    "ingest.outside",
     "ingest.preservation",
     "ingest.text",
-    "ingest.web",
-    "ingest.web.harvest",
+    "ingest.collect.fetch",
+    "ingest.collect.proxy",
+    "ingest.collect.survey",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -91,19 +94,19 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "portal.proxies.TrustedProxyMiddleware",
+    "portal.middleware.trusted_proxy.TrustedProxyMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "portal.replay.middleware.ReplayOriginMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "portal.sizes.RequestSizeMiddleware",
+    "portal.middleware.request_size.RequestSizeMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "portal.middleware.PortalMiddleware",
+    "portal.middleware.access.PortalMiddleware",
 ]
 
 ROOT_URLCONF = "portal.urls"
@@ -173,7 +176,7 @@ LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "CommonPassword", "NumericPassword")
-] + [{"NAME": "portal.accounts.passwords.LongEnough"}]
+] + [{"NAME": "portal.accounts.passwords.PasswordLengthValidator"}]
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("sl", "Slovenščina"), ("en", "English")]

@@ -1,9 +1,9 @@
-from ingest.jobs.kinds import Follower, JobKind, WorkingApp
+from ingest.jobs.registry import HrambaAppConfig, JobKind, OutboxConsumer
 
 
-class SearchApp(WorkingApp):
+class SearchApp(HrambaAppConfig):
     default = True
     name = "search"
-    followers = (Follower("index", "search.following.follow", batch=1000),)
-    jobs = (JobKind("reindex", "search.rebuilding.reindex_job"),)
-    checks = ("search.health.check_index",)
+    consumers = (OutboxConsumer("index", "search.indexing.indexer.index_documents", batch=1000),)
+    jobs = (JobKind("reindex", "search.indexing.reindex.reindex_job"),)
+    checks = ("search.indexing.health.check_index",)

@@ -25,17 +25,18 @@ class Index(models.Model):
     written_at = models.DateTimeField(default=timezone.now)
 
 
-class Missed(models.Model):
+class MissedDocument(models.Model):
     """A document that changed while this index was being built, or while another engine was in use."""
 
     index = models.ForeignKey(Index, on_delete=models.CASCADE, related_name="missed", db_index=False)
     document_id = models.CharField(max_length=32)
 
     class Meta:
+        db_table = "search_missed"
         constraints = [models.UniqueConstraint(fields=["index", "document_id"], name="missed_once")]
 
 
-class Form(models.Model):
+class WordForm(models.Model):
     """A word as an indexed page has it. It leads from what a reader types, with or without carons, to a lemma."""
 
     pk = models.CompositePrimaryKey("index_id", "folded", "form", "language", "lemma")
@@ -48,10 +49,16 @@ class Form(models.Model):
     language = KeyField()
     lemma = KeyField()
 
+    class Meta:
+        db_table = "search_form"
 
-class Language(models.Model):
+
+class IndexLanguage(models.Model):
     """A language that an index holds, and whose lemmatiser is therefore asked about query words."""
 
     pk = models.CompositePrimaryKey("index_id", "code")
     index = models.ForeignKey(Index, on_delete=models.CASCADE, related_name="languages", db_index=False)
     code = models.CharField(max_length=12)
+
+    class Meta:
+        db_table = "search_language"

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
-from ingest.archive.access import PUBLIC, Policy
+from ingest.access import PUBLIC, Policy
 from ingest.archive.collections import DEFAULT_COLLECTION
-from ingest.archive.intake import Intake, ingest_paths
 from ingest.archive.models import Capture
-from ingest.jobs import outbox, running
-from ingest.jobs.kinds import followers
+from ingest.jobs import outbox, runner
 from ingest.jobs.models import Job
+from ingest.jobs.registry import consumers
+from ingest.pipeline.intake import IngestOptions, ingest_paths
 from tests import warcs
 
 
@@ -45,20 +45,20 @@ class Archive:
 
     def ingest(self, paths, *, owner=None, workers=1, **intake):
         paths = paths if isinstance(paths, list | tuple) else [paths]
-        return ingest_paths(paths, Intake(owner=getattr(owner, "pk", owner), workers=workers, **intake))
+        return ingest_paths(paths, IngestOptions(owner=getattr(owner, "pk", owner), workers=workers, **intake))
 
     def catch_up(self):
         """Do what workers and the scheduler would: every waiting job and every follower, until none is left."""
-        names = [follower.name for follower in followers().values() if follower.function]
+        names = [consumer.name for consumer in consumers().values() if consumer.function]
         Job.objects.filter(state=Job.State.WAITING).update(due_at=timezone.now())
         while True:
-            if job := running.claim("interactive") or running.claim("bulk"):
-                if fault := running.run(job):
+            if job := runner.claim("interactive") or runner.claim("bulk"):
+                if fault := runner.run(job):
                     raise fault
             elif not sum(outbox.drain_batch(name) for name in names):
                 return
 
     def search(self, query, viewer=PUBLIC, **options):
-        from search.finding import search
+        from search.results.searcher import search
 
         return Searched(search(query, Policy.load(viewer), **options))

@@ -18,13 +18,13 @@ from django.core.management import call_command
 from django.test import Client
 from django.utils import timezone
 from classify.models import Training
-from ingest.archive.access import Policy
-from ingest.archive.models import ArchiveFile, Capture, Copy, Document, Membership
+from ingest.access import Policy
+from ingest.archive.models import ArchiveFile, Capture, CaptureCopy, Document, Membership
 from ingest.archive.payloads import open_payload
-from ingest.jobs import outbox, running, scheduling
+from ingest.jobs import outbox, runner, scheduler
 from ingest.jobs.models import Job
 from perma.models import Link
-from search.finding import all_hits
+from search.results.searcher import all_hits
 from search.models import Index
 
 def output(*arguments):
@@ -34,10 +34,10 @@ def output(*arguments):
 client = Client(HTTP_HOST="localhost")
 unresolved = [code for code in {shown} if "lipa" not in client.get(f"/frozen/{{code}}/page", follow=True).text]
 Job.objects.update(due_at=timezone.now())
-scheduling.sweep()
-scheduling.run_first_jobs()
-while job := running.claim("interactive") or running.claim("bulk"):
-    running.run(job)
+scheduler.sweep()
+scheduler.run_first_jobs()
+while job := runner.claim("interactive") or runner.claim("bulk"):
+    runner.run(job)
 if {again}:
     output(*{again})
 outbox.drain("index")
@@ -47,7 +47,7 @@ print(json.dumps({{
     "failed": list(Job.objects.exclude(state__in=["done", "waiting"]).values_list("kind", "error")),
     "captures": sorted(crawled.values_list("id", "sha256", "document_id", "memberships__collection__name")),
     "files": sorted(ArchiveFile.objects.filter(name="made.warc.gz").values_list("sha256", "complete")),
-    "copies": Copy.objects.count(),
+    "copies": CaptureCopy.objects.count(),
     "damaged": json.loads(output("verify", "--json"))["damaged"],
     "links": sorted(set(Link.objects.values_list("url", "state"))),
     "hits": [sorted(hit.url for hit in all_hits(query, Policy.load())) for query in ("stran OR lipa", {word!r})],

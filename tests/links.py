@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from perma.models import Link
-from perma.snapshots.orders import Order, order_snapshot
+from perma.snapshots.orders import SnapshotOrder, order_snapshot
 from tests.needs import tool
 
 ARTICLE = """<!doctype html><html lang="sl"><title>Lutke v mestu</title>
@@ -21,7 +21,7 @@ def snap(archive, site, settings, reader):
     settings.HRAMBA_CHROMIUM = "off"
 
     def take(url=None, author=reader, **order):
-        code = order_snapshot(Order(url or site.add("/clanek", ARTICLE), author, **order)).code
+        code = order_snapshot(SnapshotOrder(url or site.add("/clanek", ARTICLE), author, **order)).code
         archive.catch_up()
         return Link.objects.get(code=code)
 

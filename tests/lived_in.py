@@ -3,20 +3,20 @@
 import json
 
 from tests import warcs
-from tests.ingest.extraction.writing import prices
+from tests.ingest.describe.extraction.sample_templates import prices
 
 PAGE = "https://trgovina.example/med"
 DECIDE = f"""
 from django.contrib.auth.models import User
-from classify.deciding import assign, case_of
-from ingest.archive.access import Policy, viewer_for
+from classify.udc.decisions import assign, case_of
+from ingest.access import Policy, viewer_for
 from ingest.archive.models import Resource
-from ingest.metadata.reviewing import Action, Edit, decide
+from ingest.describe.records.review import Action, RecordEdit, decide
 from ingest.metadata.statements import Element, Source, Statement
 
 user, page = User.objects.get(username="knjiznica"), Resource.objects.get(url={PAGE!r})
 policy, creator = Policy.load(viewer_for(user)), Statement(Element.CREATOR, "Čebelarska zadruga", Source.LIBRARIAN)
-decide(page.id, Action.APPROVE, Edit(0, {{Element.CREATOR: [creator]}}), by=user.username, policy=policy)
+decide(page.id, Action.APPROVE, RecordEdit(0, {{Element.CREATOR: [creator]}}), by=user.username, policy=policy)
 assign(case_of(page, policy), "638.1(497.4)", by=user)
 """
 ROWS = """

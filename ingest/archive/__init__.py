@@ -1,1 +1,1 @@
-"""Archive files, captures, documents, URL keys and access rules."""
+"""What the archive holds: files, captures, documents, resources and collections."""

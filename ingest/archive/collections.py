@@ -10,10 +10,10 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from ingest.archive import notes
-from ingest.archive.log import log
+from ingest.archive import sidecars
+from ingest.archive.audit_log import log
 from ingest.archive.models import Collection, Resource
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
 
 MAX_NAME = 100
 DEFAULT_COLLECTION = "main"
@@ -56,7 +56,7 @@ def collection_named(title: str, *, published: bool = True, outside: bool = Fals
 
 def describe(collection: Collection, *, by: str = "") -> None:
     """Keep the title, description and language that it has been given."""
-    with notes.access_lock(), transaction.atomic():
+    with sidecars.access_lock(), transaction.atomic():
         collection.save(update_fields=["title", "description", "language"])
         collection.refresh_from_db()
         log("collection described", by=by, collection=collection.name, title=collection.title)
@@ -65,19 +65,19 @@ def describe(collection: Collection, *, by: str = "") -> None:
 
 def publish(collection: Collection, published: bool = True, *, by: str = "") -> None:
     """Release a collection to the public, or take it back."""
-    with notes.access_lock():
+    with sidecars.access_lock():
         collection.refresh_from_db()
         _publish(collection, published, by)
 
 
-def recover_collection(name: str, described: notes.Note) -> None:
+def recover_collection(name: str, described: sidecars.Note) -> None:
     """Make one that the database lacks, from its own note or else as a file's note describes it."""
     _made(name, described | _noted(name))
 
 
 def recover_withdrawals() -> None:
     """Withdraw each collection whose note says so. None is released: that is left to a librarian."""
-    with notes.access_lock():
+    with sidecars.access_lock():
         for collection in Collection.objects.all():
             noted = _noted(collection.name)
             if not noted or (noted["published"] and not collection.published):
@@ -102,7 +102,7 @@ def _publish(collection: Collection, published: bool, by: str) -> None:
     _write_note(collection)
 
 
-def _made(name: str, described: notes.Note) -> Collection:
+def _made(name: str, described: sidecars.Note) -> Collection:
     collection, is_new = Collection.objects.get_or_create(name=name, defaults=described)
     if is_new:
         # The transaction of a request that is refused after all must leave no note.
@@ -111,14 +111,14 @@ def _made(name: str, described: notes.Note) -> Collection:
 
 
 def _write_note(collection: Collection) -> None:
-    notes.write(_note_path(collection.name), {name: getattr(collection, name) for name in ("name", *NOTED)})
+    sidecars.write(_note_path(collection.name), {name: getattr(collection, name) for name in ("name", *NOTED)})
 
 
-def _noted(name: str) -> notes.Note:
-    note = notes.read(_note_path(name))
+def _noted(name: str) -> sidecars.Note:
+    note = sidecars.read(_note_path(name))
     return {field: note[field] for field in NOTED} if note else {}
 
 
 def _note_path(name: str) -> Path:
     """A name can have more bytes than a file's may."""
-    return notes.folder("collections") / f"{hashlib.sha256(name.encode()).hexdigest()[:32]}.json"
+    return sidecars.folder("collections") / f"{hashlib.sha256(name.encode()).hexdigest()[:32]}.json"

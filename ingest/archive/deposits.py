@@ -13,10 +13,10 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 from filelock import BaseFileLock
 
-from ingest.archive import notes, storage
+from ingest.archive import sidecars, storage
 from ingest.archive.models import ArchiveFile, Collection, Tombstone
+from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
-from ingest.refusal import Refusal
 
 
 def file_lock(sha256: str) -> BaseFileLock:
@@ -52,28 +52,28 @@ def write_note(file: ArchiveFile, collections: list[Collection], owner: str | No
     earlier = {} if anew else read_note(file.sha256) or {}
     described = {one.name: {"title": one.title, "published": one.published} for one in collections}
     note = {"sha256": file.sha256, "name": file.name, "path": file.path, "collections": described}
-    notes.write(_note_path(file.sha256), {"owner": owner} | earlier | note)
+    sidecars.write(_note_path(file.sha256), {"owner": owner} | earlier | note)
 
 
 def note_as_public(sha256: str, capture_ids: Iterable[str]) -> None:
     """These captures of a private file have been opened to the public."""
     with file_lock(sha256):
         if note := read_note(sha256):
-            notes.write(_note_path(sha256), note | {"public": sorted({*note.get("public", []), *capture_ids})})
+            sidecars.write(_note_path(sha256), note | {"public": sorted({*note.get("public", []), *capture_ids})})
 
 
-def read_note(sha256: str) -> notes.Note | None:
-    return notes.read(_note_path(sha256))
+def read_note(sha256: str) -> sidecars.Note | None:
+    return sidecars.read(_note_path(sha256))
 
 
 def noted_checksums() -> set[str]:
-    return {path.stem for path in notes.folder("deposits").glob("*/*.json")}
+    return {path.stem for path in sidecars.folder("deposits").glob("*/*.json")}
 
 
-def noted_since(time: datetime | None) -> Iterator[notes.Note]:
-    for path in notes.folder("deposits").glob("*/*.json"):
+def noted_since(time: datetime | None) -> Iterator[sidecars.Note]:
+    for path in sidecars.folder("deposits").glob("*/*.json"):
         with suppress(FileNotFoundError):
-            if (time is None or path.stat().st_mtime >= time.timestamp()) and (note := notes.read(path)):
+            if (time is None or path.stat().st_mtime >= time.timestamp()) and (note := sidecars.read(path)):
                 yield note
 
 
@@ -82,7 +82,7 @@ def forget_note(sha256: str) -> None:
 
 
 def _note_path(sha256: str) -> Path:
-    return notes.folder("deposits") / sha256[:2] / f"{sha256}.json"
+    return sidecars.folder("deposits") / sha256[:2] / f"{sha256}.json"
 
 
 def _is_sound(file: ArchiveFile, offered: Path) -> bool:

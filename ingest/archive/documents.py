@@ -2,36 +2,30 @@
 
 import hashlib
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from ingest.archive.bodies import first_bytes
 from ingest.archive.models import Capture, Document, Resource
 from ingest.archive.payloads import open_payload
-from ingest.archive.streams import Damaged
-from ingest.archive.urls import KEY_LENGTH, host_of, normal_url, resource_id, site_of, url_key
+from ingest.bulk import batched
+from ingest.exceptions import Refusal
 from ingest.jobs.outbox import announce
-from ingest.refusal import Refusal
-from ingest.rows import insert_rows, parts_of
 from ingest.text.content import Content
-from ingest.text.pages import BYTES_READ, MAX_BODY, Page, kind_of, read_page
-
-if TYPE_CHECKING:
-    from ingest.archive.analysing import Analysis
+from ingest.text.pages import BYTES_READ, MAX_BODY, ParsedPage, kind_of, read_page
+from ingest.warc.http_codings import first_bytes
+from ingest.warc.streams import DamagedData
+from ingest.warc.urls import host_of, normal_url
 
 SNIFFED = 2048
-ANALYSED = ("kind", "language", "title", "analyser", "draft", "content")
-"""The fields that a `Document` takes from an `Analysis`."""
 
 
 @dataclass(frozen=True, slots=True)
-class Material:
+class DecodedPayload:
     """A payload with text in it, decoded and ready to be analysed."""
 
     document_id: str
@@ -40,7 +34,7 @@ class Material:
     body: bytes
 
 
-def material_of(url: str, content_type: str, decoded: Iterator[bytes]) -> Material | None:
+def decode_payload(url: str, content_type: str, decoded: Iterator[bytes]) -> DecodedPayload | None:
     """Reads no more of the body than it needs."""
     if not host_of(url) or url.endswith("/robots.txt"):
         return None
@@ -49,7 +43,7 @@ def material_of(url: str, content_type: str, decoded: Iterator[bytes]) -> Materi
         return None
     body, digest = _start_and_digest(chain([start], decoded), BYTES_READ.get(kind, MAX_BODY))
     identity = f"{normal_url(url)}\n{digest}"
-    return Material(hashlib.sha256(identity.encode()).hexdigest()[:32], url, content_type, body)
+    return DecodedPayload(hashlib.sha256(identity.encode()).hexdigest()[:32], url, content_type, body)
 
 
 def _start_and_digest(chunks: Iterator[bytes], size: int) -> tuple[bytes, str]:
@@ -62,56 +56,35 @@ def _start_and_digest(chunks: Iterator[bytes], size: int) -> tuple[bytes, str]:
     return start.getvalue(), digest.hexdigest()
 
 
-def stored_material(capture: Capture) -> Material | None:
+def decoded_capture(capture: Capture) -> DecodedPayload | None:
     payload = open_payload(capture)
-    return material_of(capture.url, payload.headers.get("Content-Type"), payload.decoded())
+    return decode_payload(capture.url, payload.headers.get("Content-Type"), payload.decoded())
 
 
-def material_for(document: Document) -> Material:
+def decoded_document(document: Document) -> DecodedPayload:
     """From the first of its captures that can be read. It does not ask the access policy."""
     refusal: Refusal = Refusal(_("The archive holds no capture of this document."))
     for capture in document.captures.select_related("volume__file").order_by("time")[:5]:
         try:
-            if material := stored_material(capture):
-                return Material(document.id, material.url, material.content_type, material.body)
-        except Damaged as damage:
+            if material := decoded_capture(capture):
+                return DecodedPayload(document.id, material.url, material.content_type, material.body)
+        except DamagedData as damage:
             refusal = damage
     raise refusal
 
 
-def page_of(document: Document) -> Page:
+def page_of(document: Document) -> ParsedPage:
     """Parse a document again, in this process: its payload has passed the parsers once."""
-    material = material_for(document)
+    material = decoded_document(document)
     content = Content.unpack(document.content)
     return read_page(
         material.body, url=material.url, content_type=material.content_type, language=document.language, content=content
     )
 
 
-def store_documents(analyses: Sequence["Analysis"]) -> int:
-    """Call it in the transaction that stores their captures. Tells how many were new."""
-    known = set(Document.objects.filter(id__in=[one.document_id for one in analyses]).values_list("id", flat=True))
-    new = [
-        (one, resource_id(one.url), url_key(one.url)[:KEY_LENGTH]) for one in analyses if one.document_id not in known
-    ]
-    now = timezone.now()
-    insert_rows(
-        Resource,
-        ("id", "kind", "url", "key", "changed_at"),
-        sorted((resource, Resource.Kind.PAGE.value, one.url, key, now) for one, resource, key in new),
-    )
-    names = ("id", "resource_id", "url", "key", "site", "placeholder")
-    rows = [
-        (one.document_id, resource, one.url, key, site_of(one.url), False, *(getattr(one, name) for name in ANALYSED))
-        for one, resource, key in new
-    ]
-    insert_rows(Document, (*names, *ANALYSED), sorted(rows, key=lambda row: row[0]))
-    return len(new)
-
-
 def mark_changed(document_ids: Iterable[str], *, interactive: bool = False, analysed: bool = False) -> None:
     """Tell followers and harvesters that these documents have other captures, another owner or other text."""
-    for part in parts_of(set(document_ids)):
+    for part in batched(set(document_ids)):
         resources = Document.objects.filter(id__in=part).values("resource_id")
         Resource.objects.filter(id__in=resources).update(changed_at=timezone.now())
         announce(part, interactive=interactive, analysed=analysed)
@@ -120,7 +93,7 @@ def mark_changed(document_ids: Iterable[str], *, interactive: bool = False, anal
 @transaction.atomic
 def drop_if_uncaptured(document_ids: Iterable[str], *, interactive: bool = False) -> None:
     """Call it for documents that lost a capture. Their resources stay, with what librarians decided of them."""
-    for part in parts_of(set(document_ids)):
+    for part in batched(set(document_ids)):
         gone = set(Document.objects.filter(id__in=part, captures=None).values_list("id", flat=True))
         mark_changed(set(part) - gone, interactive=interactive)
         mark_changed(gone, interactive=interactive, analysed=True)

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from ingest.archive.models import Capture
-from ingest.archive.urls import KEY_LENGTH, address_of, host_of, normal_url, url_key
+from ingest.warc.urls import KEY_LENGTH, address_of, host_of, normal_url, url_key
 
 CANDIDATES_EACH_WAY = 20
 

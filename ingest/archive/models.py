@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from ingest.archive.fields import KeyField
-from ingest.archive.times import timestamp_of
+from ingest.warc.timestamps import timestamp_of
 
 
 class Collection(models.Model):
@@ -190,7 +190,7 @@ class Membership(models.Model):
         constraints = [models.UniqueConstraint(fields=["capture", "collection"], name="one_membership")]
 
 
-class Copy(models.Model):
+class CaptureCopy(models.Model):
     """Another place where a capture's record stands, so that removing one file loses nothing that another holds."""
 
     capture = models.ForeignKey(Capture, on_delete=models.CASCADE, related_name="copies")
@@ -199,6 +199,7 @@ class Copy(models.Model):
     length = models.BigIntegerField()
 
     class Meta:
+        db_table = "archive_copy"
         constraints = [models.UniqueConstraint(fields=["volume", "offset"], name="one_copy_per_place")]
 
 

@@ -6,21 +6,19 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from ingest.archive import bodies
 from ingest.archive.models import Capture, Volume
-from ingest.archive.records import Headers, Record
-from ingest.archive.streams import PIECE, Damaged
 from ingest.archive.volumes import opened
-from ingest.refusal import Refusal
-
-__all__ = ["Damaged", "NoOriginal", "Payload", "open_payload", "raw_record"]
+from ingest.exceptions import Refusal
+from ingest.warc import http_codings
+from ingest.warc.records import Headers, WarcRecord
+from ingest.warc.streams import PIECE, DamagedData
 
 CHECKED_FIRST = 16 << 20
 """A payload up to this size is checked before any of it is given. A larger one breaks off before its last piece."""
 DESCRIBE_THE_BYTES = ("content-encoding", "transfer-encoding", "content-length", "content-range")
 
 
-class NoOriginal(Refusal):
+class MissingOriginal(Refusal):
     """A revisit whose original the archive does not hold."""
 
 
@@ -42,21 +40,21 @@ class Payload:
 
     def encoded(self) -> Iterator[bytes]:
         """Without chunking, but still under its `Content-Encoding`."""
-        return bodies.without_transfer_coding(self.stored(), self.headers)
+        return http_codings.without_transfer_coding(self.stored(), self.headers)
 
     def decoded(self) -> Iterator[bytes]:
-        return bodies.decoded(self.stored(), self.headers)
+        return http_codings.decoded(self.stored(), self.headers)
 
     def read(self, limit: int) -> bytes:
         """The decoded body, cut at `limit` bytes."""
-        return bodies.first_bytes(self.decoded(), limit)[:limit]
+        return http_codings.first_bytes(self.decoded(), limit)[:limit]
 
 
 def open_payload(capture: Capture) -> Payload:
-    """Raises `Damaged` or `NoOriginal`. In a list, `select_related("volume__file")` saves two queries each."""
+    """Raises `DamagedData` or `MissingOriginal`. In a list, `select_related("volume__file")` saves two queries each."""
     if capture.record_type != Capture.RecordType.REVISIT:
         with opened(capture.volume) as extent:
-            record = _record_of(capture, Record(extent, capture.offset))
+            record = _record_of(capture, WarcRecord(extent, capture.offset))
             held = b"".join(_checked(capture, record)) if capture.size <= CHECKED_FIRST else None
             if held is not None and record.gzipped and not capture.truncated:
                 record.finish()  # The gzip checksum also covers the headers.
@@ -68,12 +66,12 @@ def open_payload(capture: Capture) -> Payload:
         )
     source = Capture.objects.select_related("volume__file").filter(id=capture.original_id or "").first()
     if source is None:
-        raise NoOriginal(
+        raise MissingOriginal(
             _("This capture only says that the page was unchanged, and the archive lacks the earlier one.")
         )
     original = open_payload(source)
     with opened(capture.volume) as extent:
-        record = _record_of(capture, Record(extent, capture.offset))
+        record = _record_of(capture, WarcRecord(extent, capture.offset))
     if not record.http or record.http.status != capture.status:
         return Payload(capture.status, original.reason, original.headers, record.headers, source, original.held)
     borrowed = DESCRIBE_THE_BYTES if record.http.headers.get("Content-Type") else (*DESCRIBE_THE_BYTES, "content-type")
@@ -91,7 +89,7 @@ def raw_record(volume: Volume, offset: int, length: int) -> Iterator[bytes]:
             yield extent.read(at, min(PIECE, offset + length - at))
 
 
-def _record_of(capture: Capture, record: Record) -> Record:
+def _record_of(capture: Capture, record: WarcRecord) -> WarcRecord:
     if record.url != capture.url:
         raise _changed(capture)
     return record
@@ -99,10 +97,10 @@ def _record_of(capture: Capture, record: Record) -> Record:
 
 def _checked_stream(capture: Capture) -> Iterator[bytes]:
     with opened(capture.volume) as extent:
-        yield from _checked(capture, Record(extent, capture.offset))
+        yield from _checked(capture, WarcRecord(extent, capture.offset))
 
 
-def _checked(capture: Capture, record: Record) -> Iterator[bytes]:
+def _checked(capture: Capture, record: WarcRecord) -> Iterator[bytes]:
     digest, last = hashlib.sha256(), b""
     record.missing = min(record.missing, capture.size)
     for chunk in record.chunks():
@@ -114,8 +112,8 @@ def _checked(capture: Capture, record: Record) -> Iterator[bytes]:
     yield last
 
 
-def _changed(capture: Capture) -> Damaged:
-    return Damaged(
+def _changed(capture: Capture) -> DamagedData:
+    return DamagedData(
         _("The record at offset %(offset)d of %(name)s is no longer what was stored.")
         % {"offset": capture.offset, "name": capture.volume.file.name}
     )

@@ -13,7 +13,7 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from ingest.archive.models import ArchiveFile
-from ingest.archive.streams import Damaged
+from ingest.warc.streams import DamagedData
 
 
 def home() -> Path:
@@ -53,7 +53,7 @@ def copy_file(source: Path, target: Path, sha256: str | None) -> None:
             digest.update(chunk)
             copy.write(chunk)
         if sha256 not in (None, digest.hexdigest()):
-            raise Damaged(_("The file has changed since its checksum was taken. Is it still being written?"))
+            raise DamagedData(_("The file has changed since its checksum was taken. Is it still being written?"))
     os.utime(target, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 

@@ -14,10 +14,10 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from ingest.archive.models import ArchiveFile, Volume
-from ingest.archive.scanning import begins_a_record, gunzipped_start, next_start
 from ingest.archive.storage import home, path_of, written_whole
-from ingest.archive.streams import PIECE, Damaged, Extent, Gunzipped
 from ingest.jobs.locks import lock
+from ingest.warc.reader import begins_a_record, gunzipped_start, next_start
+from ingest.warc.streams import PIECE, DamagedData, FileExtent, GzipMemberReader
 
 MAX_INFLATION = 200
 ALWAYS_UNPACKED = 1 << 30
@@ -35,7 +35,7 @@ def is_archive(path: Path) -> bool:
             start = stream.read(PIECE // 16)
         if start.startswith(b"PK"):
             return bool(members_of(path))
-    except (OSError, Damaged):
+    except (OSError, DamagedData):
         return False
     start = gunzipped_start(start) or start
     return start.startswith((b"WARC/", b"filedesc:")) and begins_a_record(start)
@@ -44,17 +44,17 @@ def is_archive(path: Path) -> bool:
 def check_readable(path: Path) -> None:
     """Refuse a file that holds no record at all, before it is copied."""
     if not path.is_file():
-        raise Damaged(_("It is not a file."))
+        raise DamagedData(_("It is not a file."))
     if not path.stat().st_size:
-        raise Damaged(_("The file is empty."))
+        raise DamagedData(_("The file is empty."))
     members = members_of(path)
     if not members:
-        raise Damaged(_("The package holds no WARC or ARC file."))
+        raise DamagedData(_("The package holds no WARC or ARC file."))
     with path.open("rb") as stream:
-        start = Extent(stream.fileno(), 0, min(path.stat().st_size, FIRST_RECORD_WITHIN))
+        start = FileExtent(stream.fileno(), 0, min(path.stat().st_size, FIRST_RECORD_WITHIN))
         twice_gzipped = begins_a_record(gunzipped_start(gunzipped_start(start.read(0, PIECE))))
         if not (members[0][0] or twice_gzipped) and next_start(start, 0) == start.size:
-            raise Damaged(_("It is not a WARC, ARC or WACZ file."))
+            raise DamagedData(_("It is not a WARC, ARC or WACZ file."))
 
 
 def members_of(path: Path) -> list[tuple[str, int | None]]:
@@ -68,11 +68,11 @@ def members_of(path: Path) -> list[tuple[str, int | None]]:
             members = [info for info in found if not info.filename.startswith("__MACOSX/")]
             return [(info.filename, _start_of(stream, info)) for info in members]
         except (*ZIP_ERRORS, OSError) as error:
-            raise Damaged(_("The package is damaged or cut short (%(cause)s).") % {"cause": error}) from None
+            raise DamagedData(_("The package is damaged or cut short (%(cause)s).") % {"cause": error}) from None
 
 
 @contextmanager
-def opened(volume: Volume, *, sized: bool = False) -> Iterator[Extent]:
+def opened(volume: Volume, *, sized: bool = False) -> Iterator[FileExtent]:
     """A volume's bytes. Only with `sized` do they stop where a member of a package ends, which takes longer."""
     path = _unpacked(volume) if volume.start is None or volume.unpacked_from is not None else path_of(volume.file)
     with _extent(volume, path, sized) as extent:
@@ -85,7 +85,7 @@ def forget_unpacked(file: ArchiveFile) -> None:
 
 
 @contextmanager
-def _extent(volume: Volume, path: Path, sized: bool) -> Iterator[Extent]:
+def _extent(volume: Volume, path: Path, sized: bool) -> Iterator[FileExtent]:
     with _open(volume.file, path) as stream:
         start = (volume.start or 0) if volume.unpacked_from is None else 0
         size = os.fstat(stream.fileno()).st_size - start
@@ -94,15 +94,15 @@ def _extent(volume: Volume, path: Path, sized: bool) -> Iterator[Extent]:
                 with zipfile.ZipFile(stream) as package:
                     size = package.getinfo(volume.member).compress_size
             except (*ZIP_ERRORS, KeyError) as error:
-                raise Damaged(_("The package is damaged or cut short (%(cause)s).") % {"cause": error}) from None
-        yield Extent(stream.fileno(), start, size)
+                raise DamagedData(_("The package is damaged or cut short (%(cause)s).") % {"cause": error}) from None
+        yield FileExtent(stream.fileno(), start, size)
 
 
 def _open(file: ArchiveFile, path: Path) -> io.FileIO:
     try:
         return io.FileIO(path)
     except OSError as error:
-        raise Damaged(
+        raise DamagedData(
             _("The archive file %(name)s cannot be opened (%(cause)s). Ingest it again from a copy or its new place.")
             % {"name": file.name, "cause": error.strerror}
         ) from None
@@ -132,7 +132,7 @@ def _write_copy(volume: Volume, path: Path) -> None:
         for chunk in _unzipped(volume) if volume.unpacked_from is None else _gunzipped(volume, volume.unpacked_from):
             room -= copy.write(chunk)
             if room < 0:
-                raise Damaged(_("It unpacks to more than %(limit)d times its size.") % {"limit": MAX_INFLATION})
+                raise DamagedData(_("It unpacks to more than %(limit)d times its size.") % {"limit": MAX_INFLATION})
 
 
 def _unzipped(volume: Volume) -> Iterator[bytes]:
@@ -144,12 +144,12 @@ def _unzipped(volume: Volume) -> Iterator[bytes]:
         ):
             yield from iter(partial(member.read, PIECE), b"")
     except (*ZIP_ERRORS, KeyError) as error:
-        raise Damaged(_("The package is damaged or cut short (%(cause)s).") % {"cause": error}) from None
+        raise DamagedData(_("The package is damaged or cut short (%(cause)s).") % {"cause": error}) from None
 
 
 def _gunzipped(volume: Volume, offset: int) -> Iterator[bytes]:
     """A file that is cut short gives what it has, and the last record then shows the cut."""
     with opened(Volume(file=volume.file, member=volume.member, start=volume.start), sized=True) as extent:
-        stream = Gunzipped(extent, offset)
+        stream = GzipMemberReader(extent, offset)
         while (chunk := stream.read(PIECE)) or stream.next_member():
             yield chunk or b""

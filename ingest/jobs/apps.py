@@ -1,7 +1,7 @@
-from ingest.jobs.kinds import WorkingApp
+from ingest.jobs.registry import HrambaAppConfig
 
 
-class JobsApp(WorkingApp):
+class JobsApp(HrambaAppConfig):
     default = True
     name = "ingest.jobs"
     checks = ("ingest.jobs.broker.check_broker",)

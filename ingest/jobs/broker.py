@@ -5,8 +5,6 @@ lost, doubled, or sent again when Redis's visibility timeout ends during a job o
 """
 
 import logging
-import os
-import socket
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,14 +14,12 @@ from typing import Any
 
 from celery import Celery
 from django.conf import settings
-from django.db import connection
 
-from ingest.jobs import running
-from ingest.jobs.health import Check
-from ingest.jobs.kinds import job_kinds
+from ingest.jobs.health import HealthCheck
 
 logger = logging.getLogger(__name__)
 
+WAKE_TASK = "hramba.work"
 SECONDS_TO_CONNECT = 2
 
 
@@ -44,7 +40,6 @@ def celery_app() -> Any:
         worker_redirect_stdouts=False,
         worker_cancel_long_running_tasks_on_connection_loss=False,
     )
-    app.task(name="hramba.work")(work)
     return app
 
 
@@ -52,44 +47,19 @@ def wake(queue: str) -> None:
     """Never fails: the scheduler wakes workers again for as long as a job is due."""
     try:
         with _sending() as broker:
-            celery_app().send_task("hramba.work", [queue], queue=queue, connection=broker)
+            celery_app().send_task(WAKE_TASK, [queue], queue=queue, connection=broker)
     except Exception as error:
         logger.warning("The broker does not answer, so jobs wait: %s", error)
 
 
-def work(queue: str) -> None:
-    try:
-        while job := running.claim(queue):
-            if running.due(queue).exists():
-                wake(queue)
-            if not job_kinds()[job.kind].is_routine:
-                logger.info("Job %s (%s) starts.", job.id, job.kind)
-            running.run(job)
-    finally:
-        connection.close()
-
-
-def run_worker(queue: str, at_once: int) -> None:
-    """Jobs run in threads: those that parse pages hand that to the process pool, which a forked worker could not."""
-    worker = celery_app().WorkController(
-        pool_cls="threads",
-        concurrency=at_once,
-        queues=[queue],
-        hostname=f"{queue}-{os.getpid()}@{socket.gethostname()}",
-        without_gossip=True,
-        without_mingle=True,
-        without_heartbeat=True,
-    )
-    wake(queue)
-    worker.start()
-
-
-def check_broker() -> Check:
+def check_broker() -> HealthCheck:
     try:
         with _sending():
-            return Check("broker", True, "Redis answers." if settings.HRAMBA_BROKER_URL else "A folder in the home.")
+            return HealthCheck(
+                "broker", True, "Redis answers." if settings.HRAMBA_BROKER_URL else "A folder in the home."
+            )
     except Exception as error:
-        return Check("broker", False, f"{error} Start Redis, or mend HRAMBA_BROKER_URL. Jobs wait until then.")
+        return HealthCheck("broker", False, f"{error} Start Redis, or mend HRAMBA_BROKER_URL. Jobs wait until then.")
 
 
 @contextmanager

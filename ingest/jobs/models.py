@@ -49,14 +49,15 @@ class Job(models.Model):
         return self.state in (self.State.DONE, self.State.FAILED)
 
 
-class Change(models.Model):
+class OutboxRow(models.Model):
     """An outbox row: a follower has yet to see that a document changed."""
 
-    follower = models.CharField(max_length=30)
+    consumer = models.CharField(max_length=30, db_column="follower")
     document_id = models.CharField(max_length=32)
     urgency = models.SmallIntegerField()
     """0 when somebody is waiting, 1 for bulk work, more after the follower has failed on it."""
     made_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["follower", "urgency", "id"])]
+        db_table = "jobs_change"
+        indexes = [models.Index(fields=["consumer", "urgency", "id"])]

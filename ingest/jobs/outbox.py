@@ -10,11 +10,11 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from filelock import BaseFileLock, Timeout
 
-from ingest.jobs.kinds import followers
+from ingest.bulk import insert_rows
+from ingest.exceptions import Unavailable
 from ingest.jobs.locks import lock
-from ingest.jobs.models import Change
-from ingest.refusal import Unavailable
-from ingest.rows import insert_rows
+from ingest.jobs.models import OutboxRow
+from ingest.jobs.registry import consumers
 
 logger = logging.getLogger(__name__)
 
@@ -31,14 +31,14 @@ def announce(
 
     `analysed` says that their text is new, or that they are gone. `to` names the followers, if not all need to hear.
     """
-    names = [one.name for one in followers().values() if analysed or not one.only_analysed] if to is None else list(to)
+    names = [one.name for one in consumers().values() if analysed or not one.only_analysed] if to is None else list(to)
     urgency, now = INTERACTIVE if interactive else BULK, timezone.now()
     rows = [(name, document_id, urgency, now) for document_id in sorted(set(document_ids)) for name in names]
-    insert_rows(Change, ("follower", "document_id", "urgency", "made_at"), rows)
+    insert_rows(OutboxRow, ("consumer", "document_id", "urgency", "made_at"), rows)
 
 
-def pending(name: str) -> QuerySet[Change]:
-    return Change.objects.filter(follower=name).order_by("urgency", "id")
+def pending(name: str) -> QuerySet[OutboxRow]:
+    return OutboxRow.objects.filter(consumer=name).order_by("urgency", "id")
 
 
 def drain(name: str, *, interactive: bool = False) -> None:
@@ -51,7 +51,7 @@ def drain(name: str, *, interactive: bool = False) -> None:
             drain_batch(name, seconds=0.2, interactive=interactive)
 
 
-def let_search_follow(*, interactive: bool = False) -> None:
+def drain_index(*, interactive: bool = False) -> None:
     """For work that stands whether or not the engine answers: the index catches up when it is back."""
     try:
         drain(INDEX, interactive=interactive)
@@ -59,25 +59,25 @@ def let_search_follow(*, interactive: bool = False) -> None:
         logger.warning("Search will follow later. %s", outage)
 
 
-def follower_lock(name: str, *, seconds: float = -1) -> BaseFileLock:
+def consumer_lock(name: str, *, seconds: float = -1) -> BaseFileLock:
     """It is held while the follower works on a batch."""
     return lock(f"follower-{name}", seconds=seconds)
 
 
 def drain_batch(name: str, *, seconds: float = -1, interactive: bool = False) -> int:
     """Hand the follower one bounded batch, the urgent rows first, and tell how many rows that was."""
-    follower = followers()[name]
-    if follower.function is None:
-        raise ValueError(f"The follower {name} is drained by a process of its own.")
-    with follower_lock(name, seconds=seconds):
+    consumer = consumers()[name]
+    if consumer.function is None:
+        raise ValueError(f"The consumer {name} is drained by a process of its own.")
+    with consumer_lock(name, seconds=seconds):
         rows = pending(name).filter(urgency=INTERACTIVE) if interactive else pending(name)
-        batch = list(rows.values_list("id", "document_id", "urgency")[: follower.batch])
+        batch = list(rows.values_list("id", "document_id", "urgency")[: consumer.batch])
         # After a failure rows go singly and last, so that one bad document holds up no other.
         batch = [row for row in batch if row[2] < FAILED_ONCE] or batch[:1]
-        taken = Change.objects.filter(id__in=[row[0] for row in batch])
+        taken = OutboxRow.objects.filter(id__in=[row[0] for row in batch])
         try:
             if batch:
-                import_string(follower.function)(list(dict.fromkeys(row[1] for row in batch)))
+                import_string(consumer.function)(list(dict.fromkeys(row[1] for row in batch)))
         except (Unavailable, DatabaseError, OSError):
             raise
         except Exception:

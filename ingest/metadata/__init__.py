@@ -1,1 +1,1 @@
-"""Dublin Core drafts, record review and catalogue formats."""
+"""The first Dublin Core draft: what a file says of itself. Nothing here touches the database."""

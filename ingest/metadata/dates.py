@@ -28,7 +28,7 @@ MONTH_AND_YEAR = re.compile(rf"(?P<month>{_WORD}|\d\d?(?=[./]))[./]?\s?(?:de\s)?
 MONTH_FIRST = ("en", "en-us", "en-ca")
 
 
-class Found(NamedTuple):
+class DateMatch(NamedTuple):
     day: str
     start: int
     end: int
@@ -50,7 +50,7 @@ def read_date(text: str, language: str = "") -> str | None:
     return None
 
 
-def find_dates(text: str, language: str = "") -> Iterator[Found]:
+def find_dates(text: str, language: str = "") -> Iterator[DateMatch]:
     """Every whole date in a text. The language only decides whether 3/4/2019 is in March."""
     position = 0
     while match := DATE.search(text, position):
@@ -60,7 +60,7 @@ def find_dates(text: str, language: str = "") -> Iterator[Found]:
             yield found
 
 
-def _read(match: re.Match[str], language: str) -> Found | None:
+def _read(match: re.Match[str], language: str) -> DateMatch | None:
     text, (start, end), first = match.string, match.span(), match["first"]
     if text[start - 1 : start].isdecimal():
         return None
@@ -76,7 +76,7 @@ def _read(match: re.Match[str], language: str) -> Found | None:
         day, start = _day(int(match["year"]), month_named(name[1], language) or 0, int(first)), name.start()
     else:
         return None
-    return Found(day, start, end) if day else None
+    return DateMatch(day, start, end) if day else None
 
 
 def _numeric(match: re.Match[str], language: str) -> str | None:

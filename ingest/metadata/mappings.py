@@ -7,15 +7,15 @@ from django.db.models import TextChoices
 from ingest.metadata.statements import Element
 
 
-class Vocabulary(TextChoices):
+class MarkupVocabulary(TextChoices):
     SCHEMA = "schema", "schema.org"
     OPEN_GRAPH = "open-graph", "Open Graph"
     MICROFORMATS = "microformats", "Microformats"
 
 
 @dataclass(frozen=True, slots=True)
-class Mapping:
-    vocabulary: Vocabulary
+class ElementMapping:
+    vocabulary: MarkupVocabulary
     path: str
     """A property of the thing that the page is about, or a way through nested things: `isPartOf/issn`.
 
@@ -25,7 +25,7 @@ class Mapping:
 
 
 _DEFAULTS = {
-    Vocabulary.SCHEMA: {
+    MarkupVocabulary.SCHEMA: {
         Element.TITLE: "headline name",
         Element.CREATOR: "author creator",
         Element.SUBJECT: "keywords about",
@@ -39,7 +39,7 @@ _DEFAULTS = {
         Element.COVERAGE: "spatialCoverage contentLocation temporalCoverage",
         Element.RIGHTS: "license copyrightNotice",
     },
-    Vocabulary.OPEN_GRAPH: {
+    MarkupVocabulary.OPEN_GRAPH: {
         Element.TITLE: "og:title",
         Element.CREATOR: "article:author og:article:author og:author book:author",
         Element.SUBJECT: "article:tag og:article:tag book:tag video:tag",
@@ -51,7 +51,7 @@ _DEFAULTS = {
         Element.LANGUAGE: "og:locale",
         Element.COVERAGE: "og:locality og:region",
     },
-    Vocabulary.MICROFORMATS: {
+    MarkupVocabulary.MICROFORMATS: {
         Element.TITLE: "name",
         Element.CREATOR: "author",
         Element.SUBJECT: "category",
@@ -62,7 +62,7 @@ _DEFAULTS = {
 }
 
 DEFAULT_MAPPINGS = tuple(
-    Mapping(vocabulary, path, element)
+    ElementMapping(vocabulary, path, element)
     for vocabulary, elements in _DEFAULTS.items()
     for element, paths in elements.items()
     for path in paths.split()

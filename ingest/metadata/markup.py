@@ -35,29 +35,31 @@ ENTRY_PROPERTY = (
 
 
 @dataclass(eq=False, slots=True)
-class Item:
+class MarkupItem:
     """A thing that markup describes. Types and names of properties are as the page wrote them."""
 
     types: list[str] = field(default_factory=list)
     id: str = ""
-    properties: dict[str, list["str | Item"]] = field(default_factory=dict)
+    properties: dict[str, list["str | MarkupItem"]] = field(default_factory=dict)
     node: Node = None
 
-    def add(self, name: str, value: "str | Item") -> None:
+    def add(self, name: str, value: "str | MarkupItem") -> None:
         self.properties.setdefault(name, []).append(value)
 
-    def get(self, name: str) -> list["str | Item"]:
+    def get(self, name: str) -> list["str | MarkupItem"]:
         """A property's values, also where the page wrote it with a prefix or as a whole URI."""
         if name in self.properties:
             return self.properties[name]
         endings = (f":{name}", f"/{name}", f"#{name}")
         return [value for key, values in self.properties.items() if key.endswith(endings) for value in values]
 
-    def at(self, path: str) -> list["str | Item"]:
+    def at(self, path: str) -> list["str | MarkupItem"]:
         """The values at the end of a path such as `author/name`."""
         name, _, rest = path.partition("/")
         values = self.get(name)
-        return [inner for value in values if isinstance(value, Item) for inner in value.at(rest)] if rest else values
+        return (
+            [inner for value in values if isinstance(value, MarkupItem) for inner in value.at(rest)] if rest else values
+        )
 
     @property
     def kinds(self) -> set[str]:
@@ -95,11 +97,11 @@ def _without_slips(text: str) -> str:
     return re.sub(r",\s{0,200}(?=[]}])", "", re.sub(r'\\(?![\\"/bfnrtu])', "", text))
 
 
-def json_ld_items(tree: Tree) -> list[Item]:
+def json_ld_items(tree: Tree) -> list[MarkupItem]:
     """The top items. A reference by `@id` is the very item that it names, so items can form a cycle."""
-    named: dict[str, Item] = {}
+    named: dict[str, MarkupItem] = {}
 
-    def read(value: Any, depth: int) -> Iterator[str | Item]:
+    def read(value: Any, depth: int) -> Iterator[str | MarkupItem]:
         if depth > MAX_DEPTH or value is None:
             return
         if isinstance(value, list):
@@ -111,10 +113,10 @@ def json_ld_items(tree: Tree) -> list[Item]:
             yield from read(value[keyword], depth + 1)
         else:
             identity = str(value.get("@id") or "")
-            item = named.setdefault(identity, Item(id=identity)) if identity else Item()
+            item = named.setdefault(identity, MarkupItem(id=identity)) if identity else MarkupItem()
             # Some publishers give the page, its article and its author one `@id`.
             if item.types and "@type" in value and len(value) > 2:
-                item = Item(id=identity)
+                item = MarkupItem(id=identity)
             item.types += [name for name in read(value.get("@type"), depth + 1) if isinstance(name, str)]
             for name, inner in value.items():
                 if not name.startswith("@"):
@@ -122,15 +124,15 @@ def json_ld_items(tree: Tree) -> list[Item]:
             yield item
             yield from read(value.get("@graph"), depth + 1)
 
-    return [item for item in read(json_ld_blocks(tree), 0) if isinstance(item, Item)]
+    return [item for item in read(json_ld_blocks(tree), 0) if isinstance(item, MarkupItem)]
 
 
-def microdata_items(tree: Tree) -> list[Item]:
+def microdata_items(tree: Tree) -> list[MarkupItem]:
     """The top items. Properties outside any item, which many pages have, make a last one without a type."""
     return _nested_items(tree, "itemscope", "itemprop", "itemtype", "itemid")
 
 
-def rdfa_items(tree: Tree) -> list[Item]:
+def rdfa_items(tree: Tree) -> list[MarkupItem]:
     """As `microdata_items`, for RDFa Lite."""
     items = _nested_items(tree, "typeof", "property", "typeof", "resource")
     for item in items:  # Open Graph uses the same attribute, and is read with the meta tags.
@@ -138,15 +140,15 @@ def rdfa_items(tree: Tree) -> list[Item]:
     return items
 
 
-def _nested_items(tree: Tree, scope: str, naming: str, typing: str, identifying: str) -> list[Item]:
-    items: dict[Node, Item] = {}
-    top, loose = [], Item()
+def _nested_items(tree: Tree, scope: str, naming: str, typing: str, identifying: str) -> list[MarkupItem]:
+    items: dict[Node, MarkupItem] = {}
+    top, loose = [], MarkupItem()
     for node in tree.document.query_selector_all(f"[{scope}],[{naming}]")[:MAX_NODES]:
         names = (node.getattr(naming) or "").split()
-        value: str | Item
+        value: str | MarkupItem
         if node.hasattr(scope):
             types, identity = (node.getattr(typing) or "").split(), node.getattr(identifying) or ""
-            value = items[node] = Item(types, identity, node=node)
+            value = items[node] = MarkupItem(types, identity, node=node)
             if not names:
                 top.append(value)
         else:
@@ -166,13 +168,13 @@ def _literal(node: Node, names: list[str]) -> str:
     return str(node.getattr("content") or node.getattr(attribute) or node.text)
 
 
-def microformat_entry(tree: Tree, is_main: Callable[[Node], bool]) -> Item | None:
+def microformat_entry(tree: Tree, is_main: Callable[[Node], bool]) -> MarkupItem | None:
     """The h-entry or hentry that the page is about. A page that lists several has none."""
     entries = tree.document.query_selector_all(ENTRY)[:50]
     entry = entries[0] if len(entries) == 1 else next(filter(is_main, entries), None)
     if entry is None:
         return None
-    item = Item(["h-entry"], node=entry)
+    item = MarkupItem(["h-entry"], node=entry)
     for node in entry.query_selector_all(ENTRY_PROPERTY)[:100]:
         classes = (node.getattr("class") or "").split()
         names = {CLASSIC_PROPERTIES[name] for name in classes if name in CLASSIC_PROPERTIES}

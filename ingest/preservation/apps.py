@@ -1,13 +1,13 @@
 from datetime import timedelta
 
-from ingest.jobs.kinds import JobKind, WorkingApp
+from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
-class PreservationApp(WorkingApp):
+class PreservationApp(HrambaAppConfig):
     default = True
     name = "ingest.preservation"
     jobs = (
-        JobKind("verify", "ingest.preservation.verifying.verify_job", every=timedelta(days=1)),
-        JobKind("purge", "ingest.preservation.purging.purge_job", at_start=True),
+        JobKind("verify", "ingest.preservation.verification.verify_job", every=timedelta(days=1)),
+        JobKind("purge", "ingest.preservation.purge.purge_job", at_start=True),
     )
     checks = ("ingest.preservation.fixity.check",)

@@ -11,15 +11,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest.archive.models import ArchiveFile, Capture
-from ingest.archive.streams import Damaged
-from ingest.jobs.health import Check
+from ingest.jobs.health import HealthCheck
 from ingest.preservation.models import Damage, Verification
+from ingest.warc.streams import DamagedData
 
 FIRST_CHECK_AFTER = timedelta(days=1)
 """Ingest has only just read the whole file."""
 
 
-class State(StrEnum):
+class FixityState(StrEnum):
     SOUND = "sound"
     DAMAGED = "damaged"
     UNCHECKED = "unchecked"
@@ -27,7 +27,7 @@ class State(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Fixity:
-    state: State
+    state: FixityState
     checked_at: datetime | None = None
     message: str = ""
 
@@ -39,19 +39,19 @@ def fixity_of(capture: Capture) -> Fixity:
     checks = list(Verification.objects.filter(file__in=files, latest=True).defer("damage", "doubts"))
     checked_at = min((one.at for one in checks), default=None)
     if not all(one.found_sha256 for one in checks):
-        return Fixity(State.DAMAGED, checked_at, _("Its archive file could not be read."))
+        return Fixity(FixityState.DAMAGED, checked_at, _("Its archive file could not be read."))
     if _is_damaged(capture):
-        return Fixity(State.DAMAGED, checked_at, _damage_message())
+        return Fixity(FixityState.DAMAGED, checked_at, _damage_message())
     if len(checks) < len(files) or not files:
-        return Fixity(State.UNCHECKED)
+        return Fixity(FixityState.UNCHECKED)
     elsewhere = _("Its content is unchanged, but something else in its archive file is not.")
-    return Fixity(State.SOUND, checked_at, "" if all(one.sound for one in checks) else elsewhere)
+    return Fixity(FixityState.SOUND, checked_at, "" if all(one.sound for one in checks) else elsewhere)
 
 
 def refuse_if_damaged(capture: Capture) -> None:
     """Reading a payload checks it too, but neither its headers nor, before it is sent, a part of a large one."""
     if _is_damaged(capture):
-        raise Damaged(_damage_message())
+        raise DamagedData(_damage_message())
 
 
 def damaged_files() -> QuerySet[Verification]:
@@ -66,10 +66,10 @@ def files_due() -> QuerySet[ArchiveFile]:
     return ArchiveFile.objects.filter(~Exists(recent), Q(Exists(latest)) | Q(added_at__lt=now - FIRST_CHECK_AFTER))
 
 
-def check() -> Check:
+def check() -> HealthCheck:
     names = ", ".join(damaged_files().values_list("name", flat=True)[:5])
     fault = _("Damaged: %(files)s. Ingest a sound copy of each, and run “hramba verify”.") % {"files": names}
-    return Check(_("Fixity"), not names, fault if names else _("No check has found damage."))
+    return HealthCheck(_("Fixity"), not names, fault if names else _("No check has found damage."))
 
 
 def _is_damaged(capture: Capture) -> bool:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
-from ingest.text import lemmagen, tagging
+from ingest.text import classla, lemmagen
 from ingest.text.content import Passage
 from ingest.text.words import clean, fold, lower, spans, split
 
 __all__ = [
-    "Word",
+    "AnalysedWord",
     "analyse",
     "analyse_all",
     "analyser_name",
@@ -25,7 +25,7 @@ __all__ = [
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
+class AnalysedWord:
     form: str
     """As written."""
     lemma: str
@@ -42,18 +42,18 @@ def analyser_name() -> str:
 def require_analyser() -> None:
     """Say now, and not once for each page, that the chosen analyser is missing."""
     if analyser_name() == "classla":
-        tagging.installed_languages()
+        classla.installed_languages()
 
 
-def analyse(text: str, language: str) -> list[Word]:
+def analyse(text: str, language: str) -> list[AnalysedWord]:
     [passage] = analyse_all([text], language)
     found = zip(split(passage.text), passage.lemmas.split(), passage.flags, strict=True)
-    return [Word(form, lemma, position, bool(flag)) for position, (form, lemma, flag) in enumerate(found)]
+    return [AnalysedWord(form, lemma, position, bool(flag)) for position, (form, lemma, flag) in enumerate(found)]
 
 
 def analyse_all(texts: Sequence[str], language: str) -> list[Passage]:
     """Analyse many texts at once, without an object for each word."""
-    analyser = tagging if analyser_name() == "classla" else lemmagen
+    analyser = classla if analyser_name() == "classla" else lemmagen
     passages: list[Passage] = analyser.analyse([clean(text) for text in texts], language)
     return passages
 

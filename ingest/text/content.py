@@ -8,7 +8,7 @@ import msgspec
 import zstandard
 from django.utils.translation import gettext as _
 
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
 
 VERSION = 1
 """The first byte of a packed value. A field may be added at the end, with a default, without raising it."""

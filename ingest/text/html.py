@@ -8,8 +8,8 @@ from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
 from stringzilla import contains, count
 
-from ingest.refusal import Refusal
-from ingest.text.extracted import MAX_TITLE, Extracted
+from ingest.exceptions import Refusal
+from ingest.text.extracted_text import MAX_TITLE, ExtractedText
 
 MAX_DEPTH = 4000
 MAX_MARKED = 2000
@@ -64,7 +64,7 @@ def _too_deep(html: str) -> bool:
     return False
 
 
-def read_html(html: str, tree: HTMLTree) -> Extracted:
+def read_html(html: str, tree: HTMLTree) -> ExtractedText:
     document = tree.document
     assert document is not None
     # Without the slice, each step of the loop would start from the first element.
@@ -77,7 +77,7 @@ def read_html(html: str, tree: HTMLTree) -> Extracted:
     if not title and (heading := document.query_selector("h1")) is not None:
         title = heading.text or ""
     main, rest = _main_and_rest(tree, title)
-    return Extracted(
+    return ExtractedText(
         title=title,
         main="\n".join(main),
         rest="\n".join(rest),

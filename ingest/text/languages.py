@@ -5,7 +5,7 @@ import re
 import pycld2
 from django.utils.translation import gettext as _
 
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
 
 ANALYSED = ("sl", "hr", "sr", "en", "de", "it", "hu", "tr")
 """The languages that have both lemmas and a list of function words."""

@@ -8,8 +8,8 @@ import zlib
 from django.utils.translation import gettext as _
 from lxml import etree
 
-from ingest.refusal import Refusal
-from ingest.text.extracted import Extracted
+from ingest.exceptions import Refusal
+from ingest.text.extracted_text import ExtractedText
 
 MAX_INFLATED = 32 * 1024 * 1024
 """Bytes of XML in one file. Pictures are never unpacked."""
@@ -43,7 +43,7 @@ class _Package:
         return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, no_network=True))
 
 
-def read_office(body: bytes) -> Extracted:
+def read_office(body: bytes) -> ExtractedText:
     try:
         package = _Package(body)
         if documents := package.parts(r"word/document\d?\.xml"):
@@ -55,7 +55,7 @@ def read_office(body: bytes) -> Extracted:
     raise Refusal(_("The file is neither a DOCX nor an ODT document."))
 
 
-def _read_docx(package: _Package, documents: list[etree._Element]) -> Extracted:
+def _read_docx(package: _Package, documents: list[etree._Element]) -> ExtractedText:
     documents += package.parts(r"word/(foot|end)notes\.xml")
     for document in documents:
         # A text box is stored twice, the second time for older programs.
@@ -68,7 +68,7 @@ def _read_docx(package: _Package, documents: list[etree._Element]) -> Extracted:
         if name.get(f"{W}val", "").lower().startswith(("heading", "title"))
     }
     body, properties = documents[0], _properties(package.parts(r"docProps/core\.xml"))
-    return Extracted(
+    return ExtractedText(
         title=properties.get("title", ""),
         main="\n".join(map(_docx_text, documents)),
         rest="\n".join(map(_docx_text, package.parts(r"word/(header|footer)\d*\.xml"))),
@@ -97,7 +97,7 @@ def _docx_text(element: etree._Element) -> str:
     return "".join(marks.get(node.tag) or node.text or "" for node in element.iter(f"{W}t", *marks))
 
 
-def _read_odt(package: _Package, document: etree._Element) -> Extracted:
+def _read_odt(package: _Package, document: etree._Element) -> ExtractedText:
     etree.strip_elements(document, f"{TEXT}tracked-changes", f"{TEXT}note-citation", "{*}annotation", with_tail=False)
     bold_styles = {
         style.getparent().get(f"{STYLE}name")
@@ -105,7 +105,7 @@ def _read_odt(package: _Package, document: etree._Element) -> Extracted:
         if style.get(f"{FO}font-weight") == "bold"
     }
     properties = _properties(package.parts(r"meta\.xml"))
-    return Extracted(
+    return ExtractedText(
         title=properties.get("title", ""),
         main=_odt_text(document),
         rest="\n".join(map(_odt_text, package.parts(r"styles\.xml"))),

@@ -8,9 +8,9 @@ from urllib.parse import urljoin
 
 from django.utils.translation import gettext as _
 
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
 from ingest.text.content import Content
-from ingest.text.extracted import MAX_HIGHLIGHTS, MAX_HTML, MAX_LINKS, MAX_TEXT, MAX_TITLE, Extracted
+from ingest.text.extracted_text import MAX_HIGHLIGHTS, MAX_HTML, MAX_LINKS, MAX_TEXT, MAX_TITLE, ExtractedText
 from ingest.text.words import clean
 
 MAX_BODY = 64 * 1024 * 1024
@@ -43,7 +43,7 @@ _FILE_NAME = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class ParsedPage:
     url: str
     kind: str
     content_type: str
@@ -82,7 +82,7 @@ def kind_of(content_type: str, url: str, head: bytes) -> str | None:
     return None
 
 
-def read_page(body: bytes, *, url: str, content_type: str, language: str, content: Content | None = None) -> Page:
+def read_page(body: bytes, *, url: str, content_type: str, language: str, content: Content | None = None) -> ParsedPage:
     """Read a payload that is free of transfer and content encoding. `language` is for text too short to tell.
 
     Given the `content` that was stored for this payload, it is not analysed again.
@@ -90,22 +90,22 @@ def read_page(body: bytes, *, url: str, content_type: str, language: str, conten
     kind = kind_of(content_type, url, body)
     html, tree = "", None
     if kind == "html":
-        from ingest.text.decoding import decode
+        from ingest.text.charsets import decode
         from ingest.text.html import parse, read_html
 
         html = decode(body[: BYTES_READ[kind]], content_type)[0]
         tree = parse(html)
-        extracted = Extracted("") if content else read_html(html, tree)
+        extracted = ExtractedText("") if content else read_html(html, tree)
     elif kind:
         extracted = _read_file(kind, body, content_type)
     else:
         raise Refusal(_("Text can be read only from HTML, plain text, PDF, DOCX and ODT."))
     properties = {name: tidy for name, value in extracted.properties.items() if (tidy := _one_line(value))}
     content = content or content_of(extracted, url=url, language=language)
-    return Page(url, kind, content_type, content, html, tree, properties)
+    return ParsedPage(url, kind, content_type, content, html, tree, properties)
 
 
-def content_of(extracted: Extracted, *, url: str, language: str) -> Content:
+def content_of(extracted: ExtractedText, *, url: str, language: str) -> Content:
     """Analyse text in the language that it is in, or else in the one given."""
     from ingest.text.analysis import analyse_all, analyser_name
     from ingest.text.languages import detect
@@ -129,11 +129,11 @@ def content_of(extracted: Extracted, *, url: str, language: str) -> Content:
     )
 
 
-def _read_file(kind: str, body: bytes, content_type: str) -> Extracted:
+def _read_file(kind: str, body: bytes, content_type: str) -> ExtractedText:
     if kind == "text":
-        from ingest.text.decoding import decode
+        from ingest.text.charsets import decode
 
-        extracted = Extracted(main=decode(body[: BYTES_READ[kind]], content_type)[0])
+        extracted = ExtractedText(main=decode(body[: BYTES_READ[kind]], content_type)[0])
     elif len(body) >= MAX_BODY:
         raise Refusal(_("Text is not read from a file of %(limit)d MiB or more.") % {"limit": MAX_BODY // 2**20})
     elif kind == "pdf":

@@ -8,8 +8,8 @@ from contextlib import closing, suppress
 import pypdfium2
 from django.utils.translation import gettext as _
 
-from ingest.refusal import Refusal
-from ingest.text.extracted import MAX_TEXT, Extracted
+from ingest.exceptions import Refusal
+from ingest.text.extracted_text import MAX_TEXT, ExtractedText
 
 MAX_PAGES = 2000
 PROPERTIES = {"Title": "title", "Author": "creator", "Subject": "description", "Keywords": "keywords"}
@@ -19,7 +19,7 @@ _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?")
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe for threads, even on different documents.
 
 
-def read_pdf(body: bytes) -> Extracted:
+def read_pdf(body: bytes) -> ExtractedText:
     with _ONE_AT_A_TIME:
         try:
             with closing(pypdfium2.PdfDocument(body)) as pdf:
@@ -29,7 +29,7 @@ def read_pdf(body: bytes) -> Extracted:
             if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
                 raise Refusal(_("The PDF is locked with a password.")) from error
             raise Refusal(_("The PDF is damaged or cut short.")) from error
-    return Extracted(main=text, title=properties.get("title", ""), hrefs=hrefs, properties=properties)
+    return ExtractedText(main=text, title=properties.get("title", ""), hrefs=hrefs, properties=properties)
 
 
 def _text_and_links(pdf: pypdfium2.PdfDocument) -> tuple[str, list[str]]:

@@ -8,8 +8,8 @@ from html import escape
 from typing import Any
 from urllib.parse import quote
 
-from ingest.archive.urls import URL_PUNCTUATION
-from perma.citations.works import Work
+from ingest.warc.urls import URL_PUNCTUATION
+from perma.citations.works import CitedWork
 
 TEX = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
@@ -19,7 +19,7 @@ TEX = {
 }  # fmt: skip
 
 
-def bibtex(work: Work) -> str:
+def bibtex(work: CitedWork) -> str:
     """An entry that both BibTeX and biblatex read."""
     authors = [
         _tex(name.inverted) if name.given and name.inverted.count(",") == 1 else f"{{{_tex(name.direct)}}}"
@@ -41,7 +41,7 @@ def bibtex(work: Work) -> str:
     return f"@misc{{{work.code},\n{lines}}}\n"
 
 
-def ris(work: Work) -> str:
+def ris(work: CitedWork) -> str:
     lines = [
         ("TY", "ELEC"),
         ("TI", work.title),
@@ -59,7 +59,7 @@ def ris(work: Work) -> str:
     return "".join(f"{tag}  - {' '.join(value.split())}\r\n" for tag, value in lines if value) + "ER  - \r\n"
 
 
-def csl_item(work: Work) -> dict[str, Any]:
+def csl_item(work: CitedWork) -> dict[str, Any]:
     item = {
         "id": work.code,
         "type": "webpage",
@@ -79,13 +79,13 @@ def csl_item(work: Work) -> dict[str, Any]:
     return {name: value for name, value in item.items() if value}
 
 
-def robust_link(work: Work) -> str:
+def robust_link(work: CitedWork) -> str:
     """An anchor as the Robust Links specification has it."""
     original = f'data-originalurl="{escape(work.url)}" data-versiondate="{work.captured.isoformat()}"'
     return f'<a href="{escape(work.url)}" {original} data-versionurl="{escape(work.link)}">{escape(work.title)}</a>'
 
 
-def meta_tags(work: Work) -> list[tuple[str, str]]:
+def meta_tags(work: CitedWork) -> list[tuple[str, str]]:
     """Names and contents that Zotero reads from a page's head."""
     tags = [
         ("z:itemType", "webpage"),
@@ -103,16 +103,16 @@ def meta_tags(work: Work) -> list[tuple[str, str]]:
 
 
 @dataclass(frozen=True, slots=True)
-class Export:
+class CitationFormat:
     name: str
     media_type: str
-    write: Callable[[Work], str]
+    write: Callable[[CitedWork], str]
 
 
 EXPORTS = {
-    "bib": Export("BibTeX", "application/x-bibtex; charset=utf-8", bibtex),
-    "ris": Export("RIS", "application/x-research-info-systems; charset=utf-8", ris),
-    "json": Export(
+    "bib": CitationFormat("BibTeX", "application/x-bibtex; charset=utf-8", bibtex),
+    "ris": CitationFormat("RIS", "application/x-research-info-systems; charset=utf-8", ris),
+    "json": CitationFormat(
         "CSL-JSON",
         "application/vnd.citationstyles.csl+json",
         lambda work: json.dumps([csl_item(work)], ensure_ascii=False, indent=2),

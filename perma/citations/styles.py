@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
 
-from perma.citations.works import Name, Work
+from perma.citations.works import AuthorName, CitedWork
 
 SLANT = "\0"
 """Stands on both sides of italics. No stored text holds it."""
@@ -40,11 +40,11 @@ class Citation:
         return re.sub(f"{SLANT}(.*?){SLANT}", r"<i>\1</i>", escape(self.marked))
 
 
-def citations(work: Work, language: str) -> list[Citation]:
+def citations(work: CitedWork, language: str) -> list[Citation]:
     return [Citation(style, write(work, language == "sl")) for style, (_name, write) in STYLES.items()]
 
 
-def _apa(work: Work, slovene: bool) -> str:
+def _apa(work: CitedWork, slovene: bool) -> str:
     authors = _listed([_with_initials(name) for name in work.authors], " in " if slovene else ", & ")
     if slovene:
         issued, archived = _in_numbers(work.issued) or "b. d.", f"arhivirano {_in_numbers(_captured(work))} na"
@@ -57,7 +57,7 @@ def _apa(work: Work, slovene: bool) -> str:
     return f"{_sentences(*head, _site(work))} {work.url} ({archived} {work.link})"
 
 
-def _chicago(work: Work, slovene: bool) -> str:
+def _chicago(work: CitedWork, slovene: bool) -> str:
     names = work.authors if len(work.authors) <= 6 else work.authors[:3]
     written = [name.direct if at else name.inverted for at, name in enumerate(names)]
     more = ", ".join(written) + (" idr." if slovene else ", et al.")
@@ -68,7 +68,7 @@ def _chicago(work: Work, slovene: bool) -> str:
     return f"{head} {work.url}. {archived} {work.link}."
 
 
-def _mla(work: Work, slovene: bool) -> str:
+def _mla(work: CitedWork, slovene: bool) -> str:
     def day(parts: Sequence[int]) -> str:
         if slovene:
             return _in_words(parts, slovene)
@@ -77,14 +77,14 @@ def _mla(work: Work, slovene: bool) -> str:
     written = [name.direct if at else name.inverted for at, name in enumerate(work.authors)]
     if len(written) > 2:
         written = [written[0] + (", idr." if slovene else ", et al.")]
-    authors = "" if work.authors == (Name(work.site),) else _listed(written, ", in " if slovene else ", and ")
+    authors = "" if work.authors == (AuthorName(work.site),) else _listed(written, ", in " if slovene else ", and ")
     source = ", ".join(filter(None, [_slanted(work.site), day(work.issued), work.url]))
     archive = f"{_slanted(work.archive)}, {day(_captured(work))}, {work.link}"
     return f"{_sentences(authors, _quoted(work.title, slovene))} {source}. {archive}."
 
 
-def _iso690(work: Work, slovene: bool) -> str:
-    written = [Name(name.family.upper(), name.given).inverted for name in work.authors]
+def _iso690(work: CitedWork, slovene: bool) -> str:
+    written = [AuthorName(name.family.upper(), name.given).inverted for name in work.authors]
     authors = _listed(written, " in " if slovene else " and ", "; ")
     issued = _in_numbers(work.issued) if slovene else work.issued_iso
     medium, source = "na spletu" if slovene else "online", ", ".join(filter(None, [work.site, issued]))
@@ -96,7 +96,7 @@ def _iso690(work: Work, slovene: bool) -> str:
     return f"{head} Available from: {work.url}. Archived copy: {work.link} [viewed {work.captured.isoformat()}]."
 
 
-STYLES: dict[str, tuple[str, Callable[[Work, bool], str]]] = {
+STYLES: dict[str, tuple[str, Callable[[CitedWork, bool], str]]] = {
     "apa": ("APA", _apa),
     "chicago": ("Chicago", _chicago),
     "mla": ("MLA", _mla),
@@ -112,14 +112,14 @@ def _listed(names: Sequence[str], last: str, between: str = ", ") -> str:
     return last.join(filter(None, [between.join(names[:-1]), *names[-1:]]))
 
 
-def _with_initials(name: Name) -> str:
+def _with_initials(name: AuthorName) -> str:
     given = re.sub(r"(\w)[\w'’]*\.?", r"\1.", name.given.replace(".", ". "))
-    return Name(name.family, " ".join(given.split()).replace(" -", "-")).inverted
+    return AuthorName(name.family, " ".join(given.split()).replace(" -", "-")).inverted
 
 
-def _site(work: Work) -> str:
+def _site(work: CitedWork) -> str:
     """Left out where the author or the title already names it."""
-    return "" if work.authors == (Name(work.site),) or work.title == work.site else work.site
+    return "" if work.authors == (AuthorName(work.site),) or work.title == work.site else work.site
 
 
 def _slanted(text: str) -> str:
@@ -132,7 +132,7 @@ def _quoted(title: str, slovene: bool) -> str:
     return f"“{_sentences(title.replace('“', '‘').replace('”', '’'))}”"
 
 
-def _captured(work: Work) -> tuple[int, ...]:
+def _captured(work: CitedWork) -> tuple[int, ...]:
     return work.captured.year, work.captured.month, work.captured.day
 
 

@@ -7,8 +7,8 @@ from datetime import date
 
 from django.conf import settings
 
-from ingest.archive.urls import readable_host, site_of
 from ingest.metadata.statements import Element, Statement, title_of, values_of
+from ingest.warc.urls import readable_host, site_of
 from perma.models import Link
 
 MAX_AUTHORS = 20
@@ -27,7 +27,7 @@ TWO_SURNAMES = ("sl", "hr", "es")
 
 
 @dataclass(frozen=True, slots=True)
-class Name:
+class AuthorName:
     family: str
     """Or an organisation's whole name."""
     given: str = ""
@@ -42,10 +42,10 @@ class Name:
 
 
 @dataclass(frozen=True, slots=True)
-class Work:
+class CitedWork:
     code: str
     title: str
-    authors: tuple[Name, ...]
+    authors: tuple[AuthorName, ...]
     site: str
     issued: tuple[int, ...]
     """Year, month and day, as far as they are known."""
@@ -60,17 +60,17 @@ class Work:
         return "-".join(f"{part:02}" for part in self.issued)
 
 
-def work_of(link: Link, record: Sequence[Statement]) -> Work:
+def work_of(link: Link, record: Sequence[Statement]) -> CitedWork:
     def first(element: Element) -> str:
         return " ".join(next(iter(values_of(record, element)), "").split())
 
     site, language = first(Element.PUBLISHER) or readable_host(site_of(link.url)), first(Element.LANGUAGE)
     creators = values_of(record, Element.CREATOR)[:MAX_AUTHORS]
     issued = re.match(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d))?)?", first(Element.DATE), re.ASCII)
-    return Work(
+    return CitedWork(
         code=link.code,
         title=" ".join((link.title or title_of(record) or link.url).split()),
-        authors=tuple(dict.fromkeys(Name(site) if one == site else read_name(one, language) for one in creators)),
+        authors=tuple(dict.fromkeys(AuthorName(site) if one == site else read_name(one, language) for one in creators)),
         site=site,
         issued=tuple(int(part) for part in issued.groups() if part) if issued else (),
         language=language,
@@ -81,23 +81,23 @@ def work_of(link: Link, record: Sequence[Statement]) -> Work:
     )
 
 
-def read_name(text: str, language: str) -> Name:
+def read_name(text: str, language: str) -> AuthorName:
     """Split a person's name. What may not be one stays whole, which is the smaller mistake."""
     text = " ".join(text.split())
     name = ACADEMIC_TITLES.sub("", text)
     words = name.replace(",", " ").split()
     if not 2 <= len(words) <= 4 or BODIES.search(name) or not all(map(_is_name_part, words)):
-        return Name(text)
+        return AuthorName(text)
     if "," in name:
         family, _comma, given = name.partition(",")
         if all(map(_could_be_whole, (family, given))):  # "Ana Novak, Bor Kos" is a byline of two.
-            return Name(text)
-        return Name(family.strip(), given.strip())
+            return AuthorName(text)
+        return AuthorName(family.strip(), given.strip())
     cut = next((at for at, word in enumerate(words[1:], 1) if word in PARTICLES), len(words) - 1)
     if language[:2] in TWO_SURNAMES and not words[1].endswith("."):
         cut = 1
     # Bylines of initials alone, such as "M. K.", are common in Slovene news.
-    return Name(text) if words[-1].endswith(".") else Name(" ".join(words[cut:]), " ".join(words[:cut]))
+    return AuthorName(text) if words[-1].endswith(".") else AuthorName(" ".join(words[cut:]), " ".join(words[:cut]))
 
 
 def _could_be_whole(part: str) -> bool:

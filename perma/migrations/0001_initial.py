@@ -48,7 +48,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Batch",
+            name="LinkBatch",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.TextField(default="")),
@@ -67,6 +67,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={"db_table": "perma_batch"},
         ),
         migrations.CreateModel(
             name="Link",
@@ -139,7 +140,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Frozen",
+            name="FrozenCapture",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("capture_id", models.CharField(db_index=True, max_length=32)),
@@ -150,6 +151,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={"db_table": "perma_frozen"},
         ),
         migrations.CreateModel(
             name="Organisation",

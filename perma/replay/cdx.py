@@ -11,13 +11,13 @@ from typing import NamedTuple
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from ingest.archive.access import Policy
+from ingest.access import Policy
 from ingest.archive.fields import begins_with
 from ingest.archive.lookup import captures_of
 from ingest.archive.models import SENT, Capture
-from ingest.archive.times import timestamp_of
-from ingest.archive.urls import KEY_LENGTH, prefix_key, url_key
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
+from ingest.warc.timestamps import timestamp_of
+from ingest.warc.urls import KEY_LENGTH, prefix_key, url_key
 from perma.replay.cdx_queries import CdxQuery, Line
 from perma.replay.shortcut import first_listed
 
@@ -26,7 +26,7 @@ MAX_SIFTED = 200_000
 FEW = 500
 
 
-class Row(NamedTuple):
+class CdxRow(NamedTuple):
     key: str
     key_rest: str
     time: datetime
@@ -83,16 +83,16 @@ def _keys(query: CdxQuery) -> Q:
     return begins_with(prefix_key(query.url)[:KEY_LENGTH])
 
 
-def _few_rows(query: CdxQuery, policy: Policy) -> Iterator[Row] | None:
+def _few_rows(query: CdxQuery, policy: Policy) -> Iterator[CdxRow] | None:
     """The short way, for all the captures of one address that has few."""
     if query.match != "exact" or query.page is not None or query.start or query.end or query.reverse:
         return None
-    rows = first_listed(query.url, policy, Row._fields, FEW + 1 if query.sifts else min(query.limit, FEW + 1))
-    return None if rows is None or len(rows) > FEW else map(Row._make, rows)
+    rows = first_listed(query.url, policy, CdxRow._fields, FEW + 1 if query.sifts else min(query.limit, FEW + 1))
+    return None if rows is None or len(rows) > FEW else map(CdxRow._make, rows)
 
 
-def _rows(query: CdxQuery, captures: QuerySet[Capture]) -> Iterator[Row]:
-    rows = captures.values_list(*Row._fields)
+def _rows(query: CdxQuery, captures: QuerySet[Capture]) -> Iterator[CdxRow]:
+    rows = captures.values_list(*CdxRow._fields)
     if query.page is not None:
         size = query.page_size * LINES_IN_A_BLOCK
         rows = rows[query.page * size : (query.page + 1) * size]
@@ -103,10 +103,10 @@ def _rows(query: CdxQuery, captures: QuerySet[Capture]) -> Iterator[Row]:
     elif query.match != "exact" and captures.order_by()[MAX_SIFTED:].exists():
         message = _("More than %(limit)d captures would have to be sifted. Narrow the query, or ask for it by page.")
         raise Refusal(message % {"limit": MAX_SIFTED})
-    return map(Row._make, rows.iterator())
+    return map(CdxRow._make, rows.iterator())
 
 
-def _line(row: Row) -> Line:
+def _line(row: CdxRow) -> Line:
     key, key_rest, time, url, record_type, media_type, status, digest, length, offset, member, file_name = row
     line = {"urlkey": key + key_rest, "timestamp": timestamp_of(time), "url": url}
     if record_type == "revisit":

@@ -8,9 +8,9 @@ from datetime import datetime
 
 from django.utils.translation import gettext as _
 
-from ingest.archive.times import parse_timestamp
-from ingest.archive.urls import typed_url
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
+from ingest.warc.timestamps import parse_timestamp
+from ingest.warc.urls import typed_url
 
 Line = dict[str, str]
 

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ingest.archive.access import Policy
+from ingest.access import Policy
 from ingest.archive.models import Capture, Collection
-from ingest.preservation.copies import PdfCopy, copy_of
+from ingest.exceptions import Refusal
 from ingest.preservation.fixity import Fixity, fixity_of
-from ingest.refusal import Refusal
-from perma.replay.holdings import Holdings
-from perma.replay.resources import Shown, captures_shown
+from ingest.preservation.pdf_copies import PdfCopy, copy_of
+from perma.replay.embedded_captures import EmbeddedCaptures, captures_shown
+from perma.replay.resolver import CaptureResolver
 
 
 @dataclass(frozen=True, slots=True)
-class Details:
+class CaptureInfo:
     capture: Capture
     collections: Sequence[Collection]
     original: Capture | None
@@ -22,21 +22,21 @@ class Details:
     """Why its record cannot be read. All that follows comes from that record."""
     headers: Sequence[tuple[str, str]] = ()
     record_headers: Sequence[tuple[str, str]] = ()
-    shown: Shown | None = None
+    shown: EmbeddedCaptures | None = None
     pdf_copy: PdfCopy | None = None
 
 
-def details_of(capture: Capture, policy: Policy) -> Details:
+def details_of(capture: Capture, policy: Policy) -> CaptureInfo:
     collections = list(policy.collections().filter(captures=capture))
     original = policy.captures().filter(id=capture.original_id).first() if capture.original_id else None
     known = (capture, collections, original, fixity_of(capture))
     try:
-        payload = Holdings(policy).open(capture)
+        payload = CaptureResolver(policy).open(capture)
     except Refusal as refusal:
-        return Details(*known, problem=str(refusal))
+        return CaptureInfo(*known, problem=str(refusal))
     # A revisit's own headers name its original, which may be closed.
     hidden = () if original else ("warc-refers-to",)
-    return Details(
+    return CaptureInfo(
         *known,
         headers=payload.headers,
         record_headers=[line for line in payload.record_headers if not line[0].lower().startswith(hidden)],

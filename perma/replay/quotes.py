@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 
-from perma.replay.stills import Node
+from perma.replay.html_rewriter import Node
 
 ANCHOR = "hramba-quote"
 MAX_QUOTE_LENGTH = 2000

@@ -12,9 +12,9 @@ from typing import Any
 
 from django.db import connection
 
-from ingest.archive.access import Policy, Viewer
+from ingest.access import Policy, Viewer
 from ingest.archive.models import SENT, ArchiveFile, Capture, Volume
-from ingest.archive.urls import KEY_LENGTH, address_of, url_key
+from ingest.warc.urls import KEY_LENGTH, address_of, url_key
 
 CAPTURE = tuple(field.attname for field in Capture._meta.concrete_fields)
 VOLUME = ("id", "file_id", "member", "start", "unpacked_from")

@@ -12,8 +12,8 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 
 from ingest.archive.storage import written_whole
-from ingest.jobs.health import Check
-from ingest.refusal import Refusal, Unavailable
+from ingest.exceptions import Refusal, Unavailable
+from ingest.jobs.health import HealthCheck
 
 VERSION = "2.27.3"
 PACKAGE = f"@webrecorder/wabac@{VERSION}"
@@ -36,14 +36,14 @@ def is_ready() -> bool:
     return has_own_origin() and script_path().is_file()
 
 
-def check() -> Check:
+def check() -> HealthCheck:
     if not script_path().is_file():
         detail = _("wabac.js is not installed, so pages show without their scripts. Run “hramba wabac”; it needs npm.")
     elif not has_own_origin():
         detail = _("HRAMBA_REPLAY_URL must name a host of its own, such as replay.archive.example.")
     else:
         detail = f"wabac.js {VERSION}, {settings.HRAMBA_REPLAY_URL}"
-    return Check(_("Interactive replay"), is_ready(), detail, optional=True)
+    return HealthCheck(_("Interactive replay"), is_ready(), detail, optional=True)
 
 
 def install(package: Path | None = None) -> Path:

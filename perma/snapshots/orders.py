@@ -12,25 +12,25 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from ingest.archive.access import Role, role_of
-from ingest.archive.urls import ascii_url, typed_url
-from ingest.jobs.running import RunningJob, enqueue
-from ingest.refusal import Refusal, Unavailable
-from ingest.web.guard import require_fetching
-from perma import ledger, typed
-from perma.changes import MAX_DESCRIPTION, MAX_NOTES, MAX_TITLE
-from perma.folders import top_folder
-from perma.links import unused_code
+from ingest.access import Role, role_of
+from ingest.collect.fetch.guard import require_fetching
+from ingest.exceptions import Refusal, Unavailable
+from ingest.jobs.runner import RunningJob, enqueue
+from ingest.warc.urls import ascii_url, typed_url
+from perma.links import ledger, text_input
+from perma.links.actions import MAX_DESCRIPTION, MAX_NOTES, MAX_TITLE
+from perma.links.folders import top_folder
+from perma.links.lookup import unused_code
+from perma.links.reconcile import end_pending, link_lock, reconciled
 from perma.models import Folder, Link
-from perma.settling import end_pending, link_lock, settled
-from perma.snapshots.files import write_snapshot
+from perma.snapshots.writer import write_snapshot
 
 MAX_URL_LENGTH = 8000
 QUOTA_DAYS = 30
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class SnapshotOrder:
     url: str
     author: User | None = None
     """None for the command line."""
@@ -43,7 +43,7 @@ class Order:
 
 def snapshot_url(text: str) -> str:
     """An address as it was typed. Its fragment stays, because some sites choose the page by it."""
-    fragment = typed.line(text.partition("#")[2], MAX_URL_LENGTH).removesuffix(">")
+    fragment = text_input.line(text.partition("#")[2], MAX_URL_LENGTH).removesuffix(">")
     url = typed_url(text) + (f"#{ascii_url(fragment)}" if fragment else "")
     if len(url) > MAX_URL_LENGTH:
         raise Refusal(_("An address can have at most %(limit)d characters.") % {"limit": MAX_URL_LENGTH})
@@ -59,10 +59,13 @@ def snapshots_left(user: User) -> int | None:
     return max(0, int(settings.HRAMBA_SNAPSHOT_QUOTA) - used)
 
 
-def reserve(order: Order) -> Link:
+def reserve(order: SnapshotOrder) -> Link:
     """Check an order and give it its code."""
-    url, notes = snapshot_url(order.url), typed.paragraphs(order.notes, MAX_NOTES)
-    texts = {"title": typed.line(order.title, MAX_TITLE), "description": typed.line(order.description, MAX_DESCRIPTION)}
+    url, notes = snapshot_url(order.url), text_input.paragraphs(order.notes, MAX_NOTES)
+    texts = {
+        "title": text_input.line(order.title, MAX_TITLE),
+        "description": text_input.line(order.description, MAX_DESCRIPTION),
+    }
     require_fetching()
     folder = order.folder or (top_folder(order.author) if order.author else None)
     private = order.private or bool(folder and folder.organisation and folder.organisation.default_to_private)
@@ -78,7 +81,7 @@ def reserve(order: Order) -> Link:
     return link
 
 
-def order_snapshot(order: Order, *, in_batch: bool = False) -> Link:
+def order_snapshot(order: SnapshotOrder, *, in_batch: bool = False) -> Link:
     """A worker takes it. A batch waits behind single snapshots."""
     link = reserve(order)
     link.job = enqueue("batch-snapshot" if in_batch else "snapshot", owner=order.author, code=link.code)
@@ -87,7 +90,7 @@ def order_snapshot(order: Order, *, in_batch: bool = False) -> Link:
 
 
 def snapshot_job(job: RunningJob, code: str) -> dict[str, str]:
-    from perma.snapshots.taking import STEPS, take  # Playwright and the parsers are slow to import.
+    from perma.snapshots.capture import STEPS, take  # Playwright and the parsers are slow to import.
 
     ledger.catch_up()
     Link.objects.filter(code=code).update(job=job.id)
@@ -98,11 +101,11 @@ def snapshot_job(job: RunningJob, code: str) -> dict[str, str]:
         except Unavailable:
             raise
         except Refusal as refusal:
-            end_pending(code, state=Link.State.FAILED, reason=typed.line(str(refusal)[:1000], 2000))
+            end_pending(code, state=Link.State.FAILED, reason=text_input.line(str(refusal)[:1000], 2000))
         else:
             job.report(STEPS - 1, STEPS, _("Storing it in the archive"))
             with link_lock(code):
                 if Link.objects.filter(code=code, state=Link.State.PENDING).exists():
                     end_pending(code, state=Link.State.DONE, **write_snapshot(code, snapshot))
-    link = settled(Link.objects.get(code=code))
+    link = reconciled(Link.objects.get(code=code))
     return {"code": code, "state": link.state}

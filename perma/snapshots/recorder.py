@@ -7,18 +7,18 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
-from ingest.archive.urls import normal_url, typed_url
-from ingest.refusal import Refusal
-from ingest.web.exchanges import Exchange, Request, exchange
-from ingest.web.fetching import Fetched
+from ingest.collect.fetch.client import FetchResult
+from ingest.collect.fetch.exchanges import Exchange, FetchRequest, exchange
+from ingest.exceptions import Refusal
+from ingest.warc.urls import normal_url, typed_url
 
 MAX_REQUESTS = 2000
 WHOLE_ANSWERS_ONLY = {"range", "if-range", "if-none-match", "if-modified-since"}
 """A part of a file, or word that it is unchanged, could not be replayed."""
 
 
-class Recorder:
-    def __init__(self, first: Fetched, headers: Mapping[str, str], *, deadline: float, max_bytes: int) -> None:
+class SnapshotRecorder:
+    def __init__(self, first: FetchResult, headers: Mapping[str, str], *, deadline: float, max_bytes: int) -> None:
         self.deadline, self.incomplete = deadline, False
         self._headers, self._max_bytes = headers, max_bytes
         self._kept = list(first.exchanges)
@@ -46,13 +46,13 @@ class Recorder:
         found = (one for one in reversed(self.exchanges) if normal_url(one.request.url) == wanted)
         return next((one for one in found if one.request.method == "GET"), None)
 
-    def answer(self, request: Request) -> Exchange:
+    def answer(self, request: FetchRequest) -> Exchange:
         with self._lock:
             if self._unplayed and normal_url(self._unplayed[0].request.url) == normal_url(request.url):
                 return self._unplayed.pop(0)
         return self.record(request)
 
-    def record(self, request: Request) -> Exchange:
+    def record(self, request: FetchRequest) -> Exchange:
         with self._lock:
             self._asked += 1
             if self._asked > MAX_REQUESTS:
@@ -66,7 +66,7 @@ class Recorder:
             with self._lock:
                 self._open, self._active_at = self._open - 1, time.monotonic()
 
-    def _ours(self, request: Request) -> Request:
+    def _ours(self, request: FetchRequest) -> FetchRequest:
         dropped = WHOLE_ANSWERS_ONLY | {name.lower() for name in self._headers}
         headers = [(name, value) for name, value in request.headers if name.lower() not in dropped]
         return replace(request, url=typed_url(request.url), headers=[*self._headers.items(), *headers])

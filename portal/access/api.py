@@ -6,13 +6,13 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
-from ingest.archive.access import Role
-from ingest.archive.access.rules import add_rule, remove_rule
+from ingest.access import Role
+from ingest.access.rules import add_rule, remove_rule
 from ingest.archive.models import LogEntry, Rule
 from portal.access.models import Report
 from portal.access.reports import MAX_MESSAGE, close_report, inbox
-from portal.paging import Window
-from portal.permissions import ApiRole, SignedInRequest
+from portal.common.pagination import ApiPagination
+from portal.common.permissions import ApiRole, SignedInRequest
 
 router = Router(tags=["access"], auth=ApiRole(Role.LIBRARIAN))
 
@@ -60,7 +60,7 @@ class ReportOutcome(Schema):
 
 
 @router.get("/rules", response=list[AccessRule], summary="The access rules")
-@paginate(Window)
+@paginate(ApiPagination)
 def list_rules(request: SignedInRequest) -> QuerySet[Rule]:
     return Rule.objects.order_by("id")
 
@@ -77,13 +77,13 @@ def lift_rule(request: SignedInRequest, id: int) -> Status[None]:
 
 
 @router.get("/log", response=list[Logged], summary="Who changed what, the latest first")
-@paginate(Window)
+@paginate(ApiPagination)
 def list_log(request: SignedInRequest) -> QuerySet[LogEntry]:
     return LogEntry.objects.order_by("-id")
 
 
 @router.get("/reports", response=list[PageReport], summary="Readers' reports of pages")
-@paginate(Window)
+@paginate(ApiPagination)
 def list_reports(request: SignedInRequest, closed: bool = False) -> QuerySet[Report]:
     return inbox(closed=closed)
 

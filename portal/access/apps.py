@@ -1,7 +1,7 @@
-from ingest.jobs.kinds import WorkingApp
+from ingest.jobs.registry import HrambaAppConfig
 
 
-class AccessApp(WorkingApp):
+class AccessApp(HrambaAppConfig):
     default = True
     name = "portal.access"
     label = "portal_access"

@@ -1,12 +1,12 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from ingest.archive.access.rules import MAX_REASON
+from ingest.access.rules import MAX_REASON
 from ingest.archive.models import Rule
 from portal.access.models import Report
 from portal.access.reports import MAX_MESSAGE
 from portal.accounts.users import ROLE_NAMES
-from portal.fields import DayField, LongText
+from portal.common.fields import DayField, LongText
 
 EFFECTS = [
     (Rule.Effect.BLOCK, _("Block: readers see only the reason")),

@@ -6,13 +6,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ingest.archive.log import log
+from ingest.archive.audit_log import log
 from ingest.archive.models import Capture
 from portal.access.models import Report
-from portal.rates import Rate
+from portal.accounts.rate_limits import RateLimit
 
 MAX_MESSAGE = 5_000
-REPORTS = Rate("reports", 30, timedelta(hours=1))
+REPORTS = RateLimit("reports", 30, timedelta(hours=1))
 
 
 def report_capture(capture: Capture, client: str, *, kind: str, message: str, email: str) -> Report:

@@ -7,19 +7,19 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from ingest.archive.access import Role
-from ingest.archive.access.rules import add_rule, remove_rule
+from ingest.access import Role
+from ingest.access.rules import add_rule, remove_rule
 from ingest.archive.models import LogEntry, Rule
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
 from portal.access.forms import OutcomeForm, ReportForm, RuleForm
+from portal.access.labels import action_name
 from portal.access.models import Report
 from portal.access.reports import close_report, inbox, report_capture
-from portal.access.wording import action_name
-from portal.paging import page_of
-from portal.permissions import Request, SignedInRequest, requires
-from portal.rates import client_of
-from portal.refusals import shown_in
-from portal.replay.addresses import archive_path, replay_path
+from portal.accounts.rate_limits import client_of
+from portal.common.error_responses import shown_in
+from portal.common.pagination import page_of
+from portal.common.permissions import PortalRequest, SignedInRequest, requires
+from portal.replay.paths import archive_path, replay_path
 
 
 @requires(Role.LIBRARIAN)
@@ -55,7 +55,7 @@ def log(request: SignedInRequest) -> HttpResponse:
     return render(request, "access/log.html", {"page": page, "rows": rows})
 
 
-def report(request: Request, id: str) -> HttpResponse:
+def report(request: PortalRequest, id: str) -> HttpResponse:
     capture = get_object_or_404(request.policy.captures(), id=id)
     form = ReportForm(request.POST or None)
     if form.is_valid():

@@ -1,8 +1,8 @@
 from ninja import Router, Schema
 
-from ingest.archive.access import Role
+from ingest.access import Role
 from portal.accounts.users import granted_role
-from portal.permissions import ApiRole, SignedInRequest
+from portal.common.permissions import ApiRole, SignedInRequest
 
 router = Router(tags=["accounts"])
 

@@ -1,7 +1,7 @@
-from ingest.jobs.kinds import WorkingApp
+from ingest.jobs.registry import HrambaAppConfig
 
 
-class AccountsApp(WorkingApp):
+class AccountsApp(HrambaAppConfig):
     default = True
     name = "portal.accounts"
     label = "portal_accounts"

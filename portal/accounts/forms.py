@@ -6,13 +6,13 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
-from ingest.archive.access import Role
-from perma.usernames import user_named
-from portal.rates import Rate, network_of
+from ingest.access import Role
+from perma.links.usernames import user_named
+from portal.accounts.rate_limits import RateLimit, network_of
 
-GUESSES_AT_AN_ACCOUNT = Rate("sign-in to an account from an address", 10, timedelta(minutes=15))
-GUESSES_FROM_AN_ADDRESS = Rate("sign-in from an address", 100, timedelta(minutes=15))
-GUESSES_FROM_ANYWHERE = Rate("sign-in to an account", 200, timedelta(hours=1))
+GUESSES_AT_AN_ACCOUNT = RateLimit("sign-in to an account from an address", 10, timedelta(minutes=15))
+GUESSES_FROM_AN_ADDRESS = RateLimit("sign-in from an address", 100, timedelta(minutes=15))
+GUESSES_FROM_ANYWHERE = RateLimit("sign-in to an account", 200, timedelta(hours=1))
 
 
 class SignInForm(AuthenticationForm):

@@ -15,8 +15,11 @@ class ApiKey(models.Model):
     used_on = models.DateField(null=True)
 
 
-class Use(models.Model):
-    """One counted use of something that has a `portal.rates.Rate`."""
+class RateLimitUse(models.Model):
+    """One counted use of something that has a `portal.accounts.rate_limits.RateLimit`."""
 
     key = models.CharField(max_length=32, db_index=True)
     expires_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        db_table = "portal_accounts_use"

@@ -2,7 +2,7 @@ from django.contrib.auth.password_validation import MinimumLengthValidator
 from django.utils.translation import gettext as _
 
 
-class LongEnough(MinimumLengthValidator):
+class PasswordLengthValidator(MinimumLengthValidator):
     """Django's own message has no Slovene translation."""
 
     def get_error_message(self) -> str:

@@ -1,24 +1,24 @@
 from django.contrib.auth.views import LoginView, LogoutView, PasswordResetConfirmView
 from django.urls import path, reverse_lazy
 
-from portal.accounts import signing_in, views
 from portal.accounts.forms import SignInForm
+from portal.accounts.views import accounts, sign_in
 
-sign_in = LoginView.as_view(template_name="accounts/sign_in.html", authentication_form=SignInForm)
+sign_in_form = LoginView.as_view(template_name="accounts/sign_in.html", authentication_form=SignInForm)
 set_password = PasswordResetConfirmView.as_view(
     template_name="accounts/password.html", post_reset_login=True, success_url=reverse_lazy("account")
 )
 
 urlpatterns = [
-    path("sign-in", sign_in, name="sign-in"),
+    path("sign-in", sign_in_form, name="sign-in"),
     path("sign-out", LogoutView.as_view(), name="sign-out"),
-    path("welcome/<str:token>", signing_in.make_first_staff, name="first-staff"),
+    path("welcome/<str:token>", sign_in.make_first_staff, name="first-staff"),
     path("password/<str:uidb64>/<str:token>", set_password, name="set-password"),
-    path("language/<str:code>", signing_in.choose_language, name="language"),
-    path("account", views.account, name="account"),
-    path("account/password", views.change_password, name="change-password"),
-    path("account/keys/<int:id>/revoke", views.revoke_key, name="revoke-key"),
-    path("users", views.users, name="users"),
-    path("users/<int:id>", views.user, name="user"),
-    path("users/<int:id>/password-link", views.new_password_link, name="password-link"),
+    path("language/<str:code>", sign_in.choose_language, name="language"),
+    path("account", accounts.account, name="account"),
+    path("account/password", accounts.change_password, name="change-password"),
+    path("account/keys/<int:id>/revoke", accounts.revoke_key, name="revoke-key"),
+    path("users", accounts.users, name="users"),
+    path("users/<int:id>", accounts.user, name="user"),
+    path("users/<int:id>/password-link", accounts.new_password_link, name="password-link"),
 ]

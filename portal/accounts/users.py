@@ -10,10 +10,10 @@ from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from ingest.archive.access import Role
-from ingest.archive.log import log
-from ingest.refusal import Refusal
-from perma.usernames import user_named
+from ingest.access import Role
+from ingest.archive.audit_log import log
+from ingest.exceptions import Refusal
+from perma.links.usernames import user_named
 
 ROLE_NAMES = {
     Role.READER: gettext_lazy("reader"),

@@ -5,19 +5,19 @@ from uuid import UUID
 from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError
 
-from ingest.archive.access import Role
-from ingest.archive.urls import resource_id, typed_url
-from ingest.metadata import reviewing
-from ingest.metadata.holdings import Holding, holdings_of
-from ingest.metadata.models import Revision
+from ingest.access import Role
+from ingest.describe.records.described_resources import DescribedResource, described_resources
+from ingest.describe.records.models import Revision
+from ingest.describe.records.review import EditConflict, RecordEdit, decide, undo
+from ingest.describe.records.validation import check_count, typed_number, typed_statement
 from ingest.metadata.statements import Element, by_element, to_json
-from ingest.metadata.typed import check_count, typed_number, typed_statement
-from portal.catalogue import generator
-from portal.catalogue.entries import chosen_resources, entries_of
-from portal.catalogue.queue import queue_all
-from portal.catalogue.records import holding_or_404
-from portal.paging import Window
-from portal.permissions import ApiRole, Request, SignedInRequest
+from ingest.warc.urls import resource_id, typed_url
+from portal.catalogue.export_records import chosen_resources, export_records
+from portal.catalogue.views import generator
+from portal.catalogue.views.queue import queue_all
+from portal.catalogue.views.records import holding_or_404
+from portal.common.pagination import ApiPagination
+from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
 
 router = Router(tags=["catalogue"])
 LIBRARIAN = ApiRole(Role.LIBRARIAN)
@@ -85,8 +85,8 @@ class Queued(Schema):
     errors: list[str]
 
 
-def _shown(request: Request, holdings: list[Holding]) -> list[dict[str, Any]]:
-    entries = entries_of(holdings, request.policy)
+def _shown(request: PortalRequest, holdings: list[DescribedResource]) -> list[dict[str, Any]]:
+    entries = export_records(holdings, request.policy)
     return [
         entry.as_json() | {"revision": one.review.revision if one.review else 0}
         for one, entry in zip(holdings, entries, strict=True)
@@ -94,7 +94,7 @@ def _shown(request: Request, holdings: list[Holding]) -> list[dict[str, Any]]:
 
 
 @router.post("/describe", response=Description, summary="Draft a record without storing it")
-def describe_page(request: Request, page: PageToDescribe) -> dict[str, Any]:
+def describe_page(request: PortalRequest, page: PageToDescribe) -> dict[str, Any]:
     if page.html is None:
         given = generator.given_address(request, page.url, live=False)
     else:
@@ -105,8 +105,8 @@ def describe_page(request: Request, page: PageToDescribe) -> dict[str, Any]:
 
 @router.get("/records", response=CatalogueRecords, summary="Records of pages and sites")
 def list_records(
-    request: Request,
-    window: Query[Window.Input],
+    request: PortalRequest,
+    window: Query[ApiPagination.Input],
     state: Literal["all", "approved", "draft"] = "all",
     collection: str = "",
     kind: Literal["", "page", "site"] = "",
@@ -115,11 +115,11 @@ def list_records(
     resources = chosen_resources(request.policy, state, collection, kind)
     resources = resources.filter(id=resource_id(typed_url(url))) if url else resources
     ids = list(resources.order_by("id").values_list("id", flat=True)[window.offset : window.offset + window.limit])
-    return {"items": _shown(request, holdings_of(ids, request.policy)), "count": resources.count()}
+    return {"items": _shown(request, described_resources(ids, request.policy)), "count": resources.count()}
 
 
 @router.get("/records/{record_id}", response=CatalogueRecord, summary="One record")
-def read_record(request: Request, record_id: str) -> dict[str, Any]:
+def read_record(request: PortalRequest, record_id: str) -> dict[str, Any]:
     return _shown(request, [holding_or_404(request, record_id)])[0]
 
 
@@ -131,11 +131,11 @@ def decide_record(request: SignedInRequest, record_id: str, decision: RecordDeci
         element: [typed_statement(element, one.value, one.uri) for one in values if one.value.strip()]
         for element, values in decision.elements.items()
     }
-    edit = reviewing.Edit(decision.revision, elements, decision.number and typed_number(decision.number))
+    edit = RecordEdit(decision.revision, elements, decision.number and typed_number(decision.number))
     try:
         action = Revision.Action(decision.action)
-        batch = reviewing.decide(record_id, action, edit, by=request.user.username, policy=request.policy)
-    except reviewing.Conflict as conflict:
+        batch = decide(record_id, action, edit, by=request.user.username, policy=request.policy)
+    except EditConflict as conflict:
         raise HttpError(409, str(conflict)) from None
     return _shown(request, [holding_or_404(request, record_id)])[0] | {"batch": batch}
 
@@ -148,7 +148,7 @@ def record_history(request: SignedInRequest, record_id: str) -> list[Revision]:
 
 @router.post("/review/undo/{batch}", response=list[str], auth=LIBRARIAN, summary="Undo a step; gives its records' ids")
 def undo_step(request: SignedInRequest, batch: UUID) -> list[str]:
-    return reviewing.undo(batch, by=request.user.username, policy=request.policy)
+    return undo(batch, by=request.user.username, policy=request.policy)
 
 
 @router.post("/review/queue", response=Queued, auth=LIBRARIAN, summary="Put pages or sites into the review queue")

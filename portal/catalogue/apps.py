@@ -1,7 +1,7 @@
-from ingest.jobs.kinds import WorkingApp
+from ingest.jobs.registry import HrambaAppConfig
 
 
-class CatalogueApp(WorkingApp):
+class CatalogueApp(HrambaAppConfig):
     default = True
     name = "portal.catalogue"
     label = "portal_catalogue"

@@ -1,7 +1,7 @@
 from django.urls import path, re_path
 
-from portal.catalogue import generator, queue, records, review
 from portal.catalogue.oai.views import oai
+from portal.catalogue.views import generator, queue, records, review
 
 RESOURCE = r"(?P<resource_id>[0-9a-f]{20})"
 

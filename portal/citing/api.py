@@ -6,20 +6,20 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
-from ingest.archive.access import Role
-from perma import changes, ledger
+from ingest.access import Role
 from perma.citations.exports import bibtex, csl_item, ris, robust_link
 from perma.citations.styles import citations
-from perma.crawled import link_to
-from perma.folders import folder_for
-from perma.links import base_is_local, links_of, manages
-from perma.models import Doubt, Link
-from perma.snapshots.orders import Order, order_snapshot
-from portal.citing.keeping import own_link
-from portal.citing.opening import named_link, open_link, require_visible, with_notices
-from portal.citing.pages import new_link
-from portal.paging import Window
-from portal.permissions import ApiRole, Request, SignedInRequest
+from perma.links import actions, ledger
+from perma.links.capture_links import link_to
+from perma.links.folders import folder_for
+from perma.links.lookup import base_is_local, links_of, manages
+from perma.models import Link, QualityWarning
+from perma.snapshots.orders import SnapshotOrder, order_snapshot
+from portal.citing.link_access import named_link, open_link, require_visible, with_notices
+from portal.citing.views.my_links import own_link
+from portal.citing.views.permalinks import new_link
+from portal.common.pagination import ApiPagination
+from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
 
 router = Router(tags=["citing"])
 AUTHOR = ApiRole(Role.READER)
@@ -34,7 +34,7 @@ class PublicLink(Schema):
     title: str = Field(validation_alias="name")
     description: str
     method: Link.Method | Literal[""]
-    warnings: list[Doubt]
+    warnings: list[QualityWarning]
     private: bool
     capture_id: str
     captured_at: datetime | None
@@ -82,18 +82,18 @@ class Citations(Schema):
 def make_snapshot(request: SignedInRequest, order: NewSnapshot) -> Status[Link]:
     """Order a snapshot. Ask for its link until `status` is no longer `pending`."""
     given = order.dict() | {"folder": folder_for(request.user, order.folder)}
-    return Status(202, order_snapshot(Order(author=request.user, **given)))
+    return Status(202, order_snapshot(SnapshotOrder(author=request.user, **given)))
 
 
 @router.post("/captures/{capture_id}/link", response=PublicLink)
-def cite_a_capture(request: Request, capture_id: str) -> Any:
+def cite_a_capture(request: PortalRequest, capture_id: str) -> Any:
     """The permanent link of a capture, made if it has none. It needs no account."""
     capture = get_object_or_404(request.policy.captures().select_related("volume__file"), id=capture_id)
     return one_link(request, (link_to(capture) or new_link(request, capture)).code)
 
 
 @router.get("/links", response=list[OwnLink], auth=AUTHOR)
-@paginate(Window)
+@paginate(ApiPagination)
 def my_links(request: SignedInRequest, q: str = "", folder: int | None = None) -> QuerySet[Link]:
     """The links in your own and shared folders, the newest first."""
     ledger.catch_up()
@@ -103,7 +103,7 @@ def my_links(request: SignedInRequest, q: str = "", folder: int | None = None) -
 
 @router.get("/links/{code}", response=PublicLink)
 @with_notices
-def one_link(request: Request, code: str) -> Any:
+def one_link(request: PortalRequest, code: str) -> Any:
     """A link, by its code as anybody may have typed it."""
     link = named_link(code)
     if link.state == Link.State.DONE:
@@ -118,20 +118,20 @@ def one_link(request: Request, code: str) -> Any:
 def change_link(request: SignedInRequest, code: str, change: LinkChange) -> Any:
     """Change what is said of one of your links, or where it is kept."""
     folder = None if change.folder is None else folder_for(request.user, change.folder)
-    return changes.change_link(own_link(request, code), by=request.user, **change.dict() | {"folder": folder})
+    return actions.change_link(own_link(request, code), by=request.user, **change.dict() | {"folder": folder})
 
 
 @router.delete("/links/{code}", response={204: None}, auth=AUTHOR)
 @with_notices
 def delete_link(request: SignedInRequest, code: str) -> Any:
     """Delete one of your links and its snapshot, within 24 hours of making it."""
-    changes.delete_link(own_link(request, code), by=request.user)
+    actions.delete_link(own_link(request, code), by=request.user)
     return Status(204, None)
 
 
 @router.get("/links/{code}/citations", response=Citations)
 @with_notices
-def link_citations(request: Request, code: str, language: Literal["sl", "en"] = "en") -> Any:
+def link_citations(request: PortalRequest, code: str, language: Literal["sl", "en"] = "en") -> Any:
     """A link in each citation style and format."""
     work = open_link(named_link(code), request.policy).work
     return Citations(
@@ -148,7 +148,7 @@ def link_citations(request: Request, code: str, language: Literal["sl", "en"] = 
 @with_notices
 def withdraw_link(request: SignedInRequest, code: str, withdrawal: Withdrawal) -> Any:
     """Put a notice in a link's place."""
-    changes.withdraw(named_link(code), withdrawal.reason, legal=withdrawal.legal, by=request.user.get_username())
+    actions.withdraw(named_link(code), withdrawal.reason, legal=withdrawal.legal, by=request.user.get_username())
     return Status(204, None)
 
 
@@ -156,5 +156,5 @@ def withdraw_link(request: SignedInRequest, code: str, withdrawal: Withdrawal) -
 @with_notices
 def reinstate_link(request: SignedInRequest, code: str) -> Any:
     """Take the notice away."""
-    changes.reinstate(named_link(code), by=request.user.get_username())
+    actions.reinstate(named_link(code), by=request.user.get_username())
     return Status(204, None)

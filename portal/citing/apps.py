@@ -1,7 +1,7 @@
-from ingest.jobs.kinds import WorkingApp
+from ingest.jobs.registry import HrambaAppConfig
 
 
-class CitingApp(WorkingApp):
+class CitingApp(HrambaAppConfig):
     default = True
     name = "portal.citing"
     label = "portal_citing"

@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from ingest.archive.collections import collection_named
-from ingest.archive.intake import Intake, Outcome, ingest_paths
-from ingest.archive.writing import WarcWriter
-from portal.demo.rendering import files_on
+from ingest.pipeline.intake import IngestOptions, IngestResult, ingest_paths
+from ingest.warc.writer import WarcWriter
+from portal.demo.site_files import files_on
 
 COLLECTION = "Demo"
 DESCRIPTION = "Pet izmišljenih spletišč, zajetih v letih 2021–2025. Five made-up sites, captured from 2021 to 2025."
@@ -24,18 +24,18 @@ VISITS = (
 )
 
 
-def load_demo() -> Outcome:
+def load_demo() -> IngestResult:
     collection = collection_named(COLLECTION)
     # Each packing gives its records new ids, so ingest could not tell that it has seen them.
     if collection.files.filter(name="demo.warc.gz", complete=True).exists():
-        return Outcome()
+        return IngestResult()
     collection.description = collection.description or DESCRIPTION
     collection.save(update_fields=["description"])
     with TemporaryDirectory(prefix="hramba-demo-") as folder:
         path = Path(folder, "demo.warc.gz")
         with path.open("wb") as stream:
             write_demo(stream)
-        return ingest_paths([path], Intake(collection=COLLECTION, workers=1))
+        return ingest_paths([path], IngestOptions(collection=COLLECTION, workers=1))
 
 
 def write_demo(stream: IO[bytes]) -> None:

@@ -6,19 +6,20 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema, Status
 from ninja.pagination import paginate
 
-from ingest.archive.access import Role
-from ingest.extraction import library, tracking
-from ingest.extraction.mappings import mapping_as_json, mappings_in_force, read_mapping, save_mappings
-from ingest.extraction.models import SavedTemplate
-from ingest.extraction.previews import preview
-from ingest.jobs.running import enqueue
-from ingest.metadata.mappings import Vocabulary
+from ingest.access import Role
+from ingest.describe.extraction import saved_templates
+from ingest.describe.extraction.mappings import mapping_as_json, mappings_in_force, read_mapping, save_mappings
+from ingest.describe.extraction.models import SavedTemplate
+from ingest.describe.extraction.previews import preview
+from ingest.describe.extraction.tracked_values import captured, columns_of, rows_of
+from ingest.jobs.runner import enqueue
+from ingest.metadata.mappings import MarkupVocabulary
 from ingest.metadata.statements import Element
+from portal.common.pagination import ApiPagination
+from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
 from portal.extraction.models import Schedule
 from portal.extraction.schedules import end_schedule, schedule_captures
 from portal.extraction.views.templates import saved_or_404
-from portal.paging import Window
-from portal.permissions import ApiRole, Request, SignedInRequest
 
 router = Router(tags=["extraction"], auth=ApiRole(Role.LIBRARIAN))
 
@@ -43,7 +44,7 @@ class Redrafting(Schema):
 
 
 class VocabularyMapping(Schema):
-    vocabulary: Vocabulary
+    vocabulary: MarkupVocabulary
     path: str
     element: Element
 
@@ -61,14 +62,14 @@ class CaptureSchedule(NewSchedule):
 
 
 @router.get("/templates", response=list[ExtractionTemplate], summary="The extraction templates")
-@paginate(Window)
+@paginate(ApiPagination)
 def list_templates(request: SignedInRequest) -> QuerySet[SavedTemplate]:
     return SavedTemplate.objects.order_by("name")
 
 
 @router.post("/templates", response={202: Redrafting}, summary="Save a template, over any of the same name")
 def save_template(request: SignedInRequest, template: TemplateSource) -> Status[dict[str, str]]:
-    names = library.save_templates([template.source], by=request.user.username)
+    names = saved_templates.save_templates([template.source], by=request.user.username)
     return Status(202, {"job": str(enqueue("redraft", owner=request.user, templates=names).id)})
 
 
@@ -79,7 +80,7 @@ def get_template(request: SignedInRequest, name: str) -> SavedTemplate:
 
 @router.delete("/templates/{name}", response={202: Redrafting}, summary="Remove a template")
 def remove_template(request: SignedInRequest, name: str) -> Status[dict[str, str]]:
-    library.remove_template(saved_or_404(name).name, by=request.user.username)
+    saved_templates.remove_template(saved_or_404(name).name, by=request.user.username)
     return Status(202, {"job": str(enqueue("redraft", owner=request.user, templates=[name]).id)})
 
 
@@ -104,20 +105,20 @@ def replace_mappings(request: SignedInRequest, mappings: list[VocabularyMapping]
 
 @router.get("/tracked/{name}", auth=None, summary="A template's values in each capture, the newest first")
 def tracked_values(
-    request: Request,
+    request: PortalRequest,
     name: str,
     url: str = "",
     limit: Annotated[int, Query(ge=1, le=500, description="Captures, each of which can give many rows")] = 50,
     offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
 ) -> dict[str, Any]:
-    columns = tracking.columns_of(library.templates_in_force()[saved_or_404(name).name])
-    captures = tracking.captured(name, request.policy, url)
-    rows = [row.as_json() for row in tracking.rows_of(captures[offset : offset + limit])]
+    columns = columns_of(saved_templates.templates_in_force()[saved_or_404(name).name])
+    captures = captured(name, request.policy, url)
+    rows = [row.as_json() for row in rows_of(captures[offset : offset + limit])]
     return {"template": name, "columns": list(columns), "captures": captures.count(), "rows": rows}
 
 
 @router.get("/schedules", response=list[CaptureSchedule], summary="The addresses that are captured again")
-@paginate(Window)
+@paginate(ApiPagination)
 def list_schedules(request: SignedInRequest) -> QuerySet[Schedule]:
     return Schedule.objects.select_related("link").order_by("id")
 

@@ -1,9 +1,9 @@
 from datetime import timedelta
 
-from ingest.jobs.kinds import JobKind, WorkingApp
+from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
-class ExtractionApp(WorkingApp):
+class ExtractionApp(HrambaAppConfig):
     default = True
     name = "portal.extraction"
     label = "portal_extraction"

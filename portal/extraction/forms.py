@@ -3,8 +3,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from ingest.extraction.templates import Format
-from ingest.metadata.mappings import Mapping
+from ingest.describe.extraction.templates import LocationFormat
+from ingest.metadata.mappings import ElementMapping
 from ingest.metadata.statements import Element
 from portal.extraction.models import INTERVALS
 
@@ -35,13 +35,13 @@ class StatementForm(forms.Form):
     format = forms.ChoiceField(
         label=_("Found by"),
         choices=[
-            (Format.CSS, "CSS"),
-            (Format.XPATH, "XPath"),
-            (Format.JSON_LD, "JSON-LD"),
-            (Format.MICRODATA, "Microdata"),
-            (Format.RDFA, "RDFa"),
-            (Format.MICROFORMATS, "Microformats"),
-            (Format.META, _("meta tag")),
+            (LocationFormat.CSS, "CSS"),
+            (LocationFormat.XPATH, "XPath"),
+            (LocationFormat.JSON_LD, "JSON-LD"),
+            (LocationFormat.MICRODATA, "Microdata"),
+            (LocationFormat.RDFA, "RDFa"),
+            (LocationFormat.MICROFORMATS, "Microformats"),
+            (LocationFormat.META, _("meta tag")),
         ],
     )
     kind = forms.ChoiceField(
@@ -59,7 +59,7 @@ class StatementForm(forms.Form):
 class MappingsForm(forms.Form):
     """One vocabulary's mappings: for each element, the properties that give it."""
 
-    def __init__(self, mappings: list[Mapping], data: Any = None) -> None:
+    def __init__(self, mappings: list[ElementMapping], data: Any = None) -> None:
         super().__init__(data)
         for element in Element:
             paths = " ".join(mapping.path for mapping in mappings if mapping.element is element)

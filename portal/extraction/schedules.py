@@ -7,13 +7,13 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from ingest.archive.access import Role, role_of
-from ingest.archive.log import log
-from ingest.archive.urls import resource_id
-from ingest.jobs.running import RunningJob, enqueue_once
-from ingest.refusal import Refusal
+from ingest.access import Role, role_of
+from ingest.archive.audit_log import log
+from ingest.exceptions import Refusal
+from ingest.jobs.runner import RunningJob, enqueue_once
+from ingest.warc.urls import resource_id
 from perma.models import Link
-from perma.snapshots.orders import Order, order_snapshot, snapshot_url
+from perma.snapshots.orders import SnapshotOrder, order_snapshot, snapshot_url
 from portal.extraction.models import Schedule
 
 MAX_SCHEDULES = 5_000
@@ -54,7 +54,7 @@ def capture_due(job: RunningJob) -> dict[str, int]:
         try:
             if role_of(schedule.owner) < Role.LIBRARIAN:
                 raise Refusal(_("%s is no longer a librarian. Set the schedule again.") % schedule.owner.username)
-            row.update(link=order_snapshot(Order(schedule.url, schedule.owner), in_batch=True), refusal="")
+            row.update(link=order_snapshot(SnapshotOrder(schedule.url, schedule.owner), in_batch=True), refusal="")
             ordered += 1
         except Refusal as refusal:
             row.update(refusal=str(refusal))

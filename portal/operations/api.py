@@ -7,14 +7,14 @@ from django.shortcuts import get_object_or_404
 from ninja import File, Form, Router, Schema, UploadedFile
 from ninja.pagination import paginate
 
-from ingest.archive.access import Role
+from ingest.access import Role
 from ingest.archive.collections import DEFAULT_COLLECTION
-from ingest.archive.intake import Intake
 from ingest.jobs.models import Job
+from ingest.pipeline.intake import IngestOptions
+from portal.common.pagination import ApiPagination
+from portal.common.permissions import ApiRole, SignedInRequest
 from portal.operations.job_lists import jobs_for, without_routine
 from portal.operations.uploads import take_upload
-from portal.paging import Window
-from portal.permissions import ApiRole, SignedInRequest
 
 router = Router(tags=["operations"])
 
@@ -39,11 +39,11 @@ def upload_archive(
     unpublished: Form[bool] = False,
 ) -> Job:
     """Send a WARC, ARC or WACZ file. The answer is the job that ingests it."""
-    return take_upload(file, Intake(collection, unpublished=unpublished), request.user)
+    return take_upload(file, IngestOptions(collection, unpublished=unpublished), request.user)
 
 
 @router.get("/jobs", response=list[JobState], auth=ApiRole(Role.READER))
-@paginate(Window)
+@paginate(ApiPagination)
 def list_jobs(request: SignedInRequest) -> QuerySet[Job]:
     """Your jobs, the newest first. Staff also see the archive's."""
     return without_routine(jobs_for(request.user))

@@ -1,13 +1,13 @@
 from datetime import timedelta
 
-from ingest.jobs.kinds import JobKind, WorkingApp
+from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
-class OperationsApp(WorkingApp):
+class OperationsApp(HrambaAppConfig):
     default = True
     name = "portal.operations"
     label = "portal_operations"
-    jobs = (JobKind("watch", "portal.operations.watching.look_into_folders", every=timedelta(minutes=1)),)
+    jobs = (JobKind("watch", "portal.operations.watched_folders.look_into_folders", every=timedelta(minutes=1)),)
     checks = tuple(
         f"portal.operations.health.check_{part}"
         for part in ("home", "database_thoroughly", "archive_files", "background_work", "addresses")

@@ -14,14 +14,14 @@ from django.db import DatabaseError, connection
 
 from ingest.archive import storage
 from ingest.archive.models import ArchiveFile, LogEntry
-from ingest.archive.streams import Damaged
+from ingest.exceptions import Refusal
 from ingest.jobs.locks import is_held, lock
-from ingest.jobs.scheduling import run_first_jobs
+from ingest.jobs.scheduler import run_first_jobs
 from ingest.progress import Report
-from ingest.refusal import Refusal
+from ingest.warc.streams import DamagedData
 from portal.home import check_format, format_of, prepare_home, write_format
-from portal.operations.databases import SQLITE_NAME, export_database, holds_anything, import_database
-from search.rebuilding import reindex
+from portal.operations.database_copy import SQLITE_NAME, export_database, holds_anything, import_database
+from search.indexing.reindex import reindex
 
 KEPT_FOLDERS = ("archive", "kept")
 REBUILT_FOLDERS = ("index", "derived", "cache")
@@ -31,7 +31,7 @@ SECRET_KEY = Path("secret-key")
 
 
 @dataclass(slots=True)
-class Copied:
+class BackupResult:
     copied: int = 0
     unchanged: int = 0
     bytes: int = 0
@@ -40,9 +40,9 @@ class Copied:
     errors: list[dict[str, str]] = field(default_factory=list)
 
 
-def back_up(folder: Path, report: Report) -> Copied:
+def back_up(folder: Path, report: Report) -> BackupResult:
     """Make a backup, or bring one up to date by copying only what has changed."""
-    home, copied = storage.home(), Copied()
+    home, copied = storage.home(), BackupResult()
     _check_backup_folder(folder)
     if _holds_a_lost_database(folder):
         raise Refusal(
@@ -73,9 +73,9 @@ def back_up(folder: Path, report: Report) -> Copied:
     return copied
 
 
-def restore(folder: Path, report: Report, *, replace: bool = False) -> Copied:
+def restore(folder: Path, report: Report, *, replace: bool = False) -> BackupResult:
     """Files that the home already has stay: a ledger or a deposit newer than the backup is taken in afterwards."""
-    home, copied = storage.home(), Copied()
+    home, copied = storage.home(), BackupResult()
     if format_of(folder) is None or not (folder / SQLITE_NAME).is_file():
         raise Refusal(f"{folder} is not a finished backup of Hramba.")
     check_format(folder)
@@ -173,11 +173,11 @@ def _is_current(source: Path, copy: Path, *, immutable: bool) -> bool:
     return ours.st_size == theirs.st_size and (immutable or ours.st_mtime_ns == theirs.st_mtime_ns)
 
 
-def _copy(source: Path, target: Path, sha256: str | None, copied: Copied) -> None:
+def _copy(source: Path, target: Path, sha256: str | None, copied: BackupResult) -> None:
     """A damaged archive file is reported, and never replaces a copy."""
     try:
         storage.copy_file(source, target, sha256)
-    except Damaged:
+    except DamagedData:
         copied.errors.append({"file": str(source), "message": "It no longer has its checksum, and was not copied."})
     except FileNotFoundError:
         return  # Work in progress that has ended meanwhile. `_note_absent` names an archive file.
@@ -186,7 +186,7 @@ def _copy(source: Path, target: Path, sha256: str | None, copied: Copied) -> Non
         copied.bytes += target.stat().st_size
 
 
-def _note_absent(names: Collection[Path], message: str, copied: Copied) -> None:
+def _note_absent(names: Collection[Path], message: str, copied: BackupResult) -> None:
     paths = (storage.home() / name for name in names)
     copied.in_place = sum(name.is_absolute() for name in names)
     copied.errors += [{"file": str(path), "message": message} for path in paths if not path.exists()]

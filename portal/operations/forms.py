@@ -2,7 +2,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from ingest.archive.collections import DEFAULT_COLLECTION, MAX_NAME
-from ingest.archive.intake import Intake
+from ingest.pipeline.intake import IngestOptions
 
 
 class IntakeForm(forms.Form):
@@ -13,9 +13,9 @@ class IntakeForm(forms.Form):
         label=_("Keep a new collection from the public until it is released"), required=False
     )
 
-    def intake(self) -> Intake:
+    def intake(self) -> IngestOptions:
         said = self.cleaned_data
-        return Intake(said["collection"], said.get("in_place", False), said["unpublished"])
+        return IngestOptions(said["collection"], said.get("in_place", False), said["unpublished"])
 
 
 class UploadForm(IntakeForm):

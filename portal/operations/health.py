@@ -13,13 +13,13 @@ from django.utils.module_loading import import_string
 from ingest.archive.deposits import noted_checksums
 from ingest.archive.models import ArchiveFile
 from ingest.archive.storage import path_of
-from ingest.faults import explanation
-from ingest.jobs.health import Check
-from ingest.jobs.kinds import working_apps
+from ingest.jobs.health import HealthCheck
 from ingest.jobs.locks import is_held
-from ingest.jobs.models import Change, Job
+from ingest.jobs.models import Job, OutboxRow
+from ingest.jobs.registry import hramba_apps
+from ingest.system_errors import explanation
 from portal.home import check_format, unapplied_migrations
-from search import health as search_health
+from search.indexing import health as search_health
 
 VITAL = (f"{__name__}.check_database", f"{__name__}.check_index", "ingest.jobs.broker.check_broker")
 LITTLE_ROOM = 1 << 30
@@ -27,29 +27,29 @@ LONG_WAIT = timedelta(minutes=10)
 
 
 def all_checks() -> list[str]:
-    declared = sorted(working_apps(), key=lambda app: not app.name.startswith("portal.operations"))
+    declared = sorted(hramba_apps(), key=lambda app: not app.name.startswith("portal.operations"))
     return [path for app in declared for path in app.checks]
 
 
-def run_checks(paths: Iterable[str]) -> list[Check]:
+def run_checks(paths: Iterable[str]) -> list[HealthCheck]:
     checks = []
     for path in paths:
         try:
             checks.append(import_string(path)())
         except Exception as error:
             name = path.rpartition(".")[2].removeprefix("check_").replace("_", " ")
-            checks.append(Check(name, False, explanation(error) or str(error).strip().partition("\n")[0]))
+            checks.append(HealthCheck(name, False, explanation(error) or str(error).strip().partition("\n")[0]))
             connection.close_if_unusable_or_obsolete()
     return checks
 
 
-def check_database() -> Check:
+def check_database() -> HealthCheck:
     if unapplied_migrations():
-        return Check("database", False, "Its tables are missing or out of date. Run “hramba migrate”.")
-    return Check("database", True, f"{connection.display_name} answers.")
+        return HealthCheck("database", False, "Its tables are missing or out of date. Run “hramba migrate”.")
+    return HealthCheck("database", True, f"{connection.display_name} answers.")
 
 
-def check_database_thoroughly() -> Check:
+def check_database_thoroughly() -> HealthCheck:
     """SQLite notices a damaged page only when it reads it, so this reads them all."""
     if connection.vendor == "sqlite":
         try:
@@ -60,57 +60,59 @@ def check_database_thoroughly() -> Check:
             verdict = str(error) if "malformed" in str(error) or "not a database" in str(error) else "ok"
         if verdict != "ok":
             advice = "Stop the server, and run “hramba restore --replace” with a backup."
-            return Check("database", False, f"The database is damaged ({verdict.splitlines()[-1]}). {advice}")
+            return HealthCheck("database", False, f"The database is damaged ({verdict.splitlines()[-1]}). {advice}")
     return run_checks([f"{__name__}.check_database"])[0]
 
 
-def check_index() -> Check:
+def check_index() -> HealthCheck:
     return search_health.check_index(thorough=False)
 
 
-def check_home() -> Check:
+def check_home() -> HealthCheck:
     home = settings.HRAMBA_HOME
     check_format(home)
     tempfile.TemporaryFile(dir=home).close()
     free = shutil.disk_usage(home).free
     advice = " Free some space, or ingest with --in-place." if free < LITTLE_ROOM else ""
-    return Check("home", free >= LITTLE_ROOM, f"{home} has {free / 2**30:,.1f} GiB free.{advice}")
+    return HealthCheck("home", free >= LITTLE_ROOM, f"{home} has {free / 2**30:,.1f} GiB free.{advice}")
 
 
-def check_archive_files() -> Check:
+def check_archive_files() -> HealthCheck:
     files, noted = ArchiveFile.objects.only("path"), noted_checksums()
     if unknown := noted.difference(files.values_list("sha256", flat=True).iterator()):
         detail = (
             f"The database lacks {len(unknown):,} of the files in archive/. If it was lost, run "
             "“hramba restore --replace” with a backup. Otherwise “hramba catchup” takes them in again."
         )
-        return Check("archive files", False, detail)
+        return HealthCheck("archive files", False, detail)
     missing = [path_of(file) for file in files.iterator() if not path_of(file).is_file()]
     if missing:
         advice = "Put it back, or ingest it again from a copy or its new place."
-        return Check("archive files", False, f"{len(missing):,} missing, such as {missing[0]}. {advice}")
-    return Check("archive files", True, f"All {files.count():,} are there. “hramba verify” checks their content.")
+        return HealthCheck("archive files", False, f"{len(missing):,} missing, such as {missing[0]}. {advice}")
+    return HealthCheck("archive files", True, f"All {files.count():,} are there. “hramba verify” checks their content.")
 
 
-def check_background_work() -> Check:
+def check_background_work() -> HealthCheck:
     stale = Job.objects.filter(state=Job.State.WAITING, due_at__lt=timezone.now() - LONG_WAIT).count()
-    waiting = f"Changes to follow: {Change.objects.count():,}. Jobs waiting over ten minutes: {stale:,}."
+    waiting = f"Changes to follow: {OutboxRow.objects.count():,}. Jobs waiting over ten minutes: {stale:,}."
     if not is_held("scheduler"):
         start = "“hramba scheduler” and “hramba worker”" if settings.HRAMBA_BROKER_URL else "“hramba serve”"
         detail = f"No scheduler runs. {waiting} Start {start}, or run “hramba catchup”."
-        return Check("background work", False, detail, optional=True)
-    return Check("background work", not stale, f"{waiting}{' Start more workers.' if stale else ''}", optional=True)
+        return HealthCheck("background work", False, detail, optional=True)
+    return HealthCheck(
+        "background work", not stale, f"{waiting}{' Start more workers.' if stale else ''}", optional=True
+    )
 
 
-def check_addresses() -> Check:
+def check_addresses() -> HealthCheck:
     base, replay = settings.HRAMBA_BASE_URL, settings.HRAMBA_REPLAY_URL
     if base == replay:
-        return Check("addresses", False, "HRAMBA_REPLAY_URL must name another host than HRAMBA_BASE_URL.")
+        return HealthCheck("addresses", False, "HRAMBA_REPLAY_URL must name another host than HRAMBA_BASE_URL.")
     if not base.startswith("https://"):
         detail = f"Citations will name {base}. Set HRAMBA_BASE_URL to a public https address before anyone cites."
-        return Check("addresses", False, detail, optional=True)
+        return HealthCheck("addresses", False, detail, optional=True)
     if not settings.HRAMBA_TRUSTED_PROXIES:
-        return Check("addresses", False, "Name the TLS proxy's network in HRAMBA_TRUSTED_PROXIES.")
+        return HealthCheck("addresses", False, "Name the TLS proxy's network in HRAMBA_TRUSTED_PROXIES.")
     if not replay.startswith("https://"):
-        return Check("addresses", False, "Set HRAMBA_REPLAY_URL to an https host under the portal's.")
-    return Check("addresses", True, f"{base}, with replay at {replay}.")
+        return HealthCheck("addresses", False, "Set HRAMBA_REPLAY_URL to an https host under the portal's.")
+    return HealthCheck("addresses", True, f"{base}, with replay at {replay}.")

@@ -6,10 +6,10 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 
-from ingest.archive.access import Role, role_of
-from ingest.jobs.kinds import job_kinds
+from ingest.access import Role, role_of
 from ingest.jobs.models import Job
-from portal.operations.wording import JOB_TITLES
+from ingest.jobs.registry import job_kinds
+from portal.operations.labels import JOB_TITLES
 
 
 def jobs_for(user: User) -> QuerySet[Job]:

@@ -8,16 +8,16 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 
 from ingest.archive import storage
+from ingest.archive.audit_log import log
 from ingest.archive.collections import collection_named
-from ingest.archive.intake import Intake
-from ingest.archive.log import log
 from ingest.archive.volumes import check_readable
+from ingest.exceptions import Refusal
 from ingest.jobs.models import Job
-from ingest.jobs.running import enqueue
-from ingest.refusal import Refusal
+from ingest.jobs.runner import enqueue
+from ingest.pipeline.intake import IngestOptions
 
 
-def take_upload(upload: UploadedFile, intake: Intake, by: User) -> Job:
+def take_upload(upload: UploadedFile, intake: IngestOptions, by: User) -> Job:
     name = re.sub(r"[^\w. -]+", "_", upload.name or "").lstrip(".")[-60:] or "upload"
     path = storage.home() / "incoming" / uuid4().hex / name
     with storage.written_whole(path) as stream:

@@ -1,8 +1,8 @@
-from ingest.jobs.kinds import JobKind, WorkingApp
+from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
-class PreservationPagesApp(WorkingApp):
+class PreservationPagesApp(HrambaAppConfig):
     default = True
     name = "portal.preservation"
     label = "portal_preservation"
-    jobs = (JobKind("convert", "perma.replay.printing.convert_job"),)
+    jobs = (JobKind("convert", "perma.replay.pdf_printer.convert_job"),)

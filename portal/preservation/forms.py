@@ -1,9 +1,9 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from ingest.preservation.orders import MAX_REASON
-from ingest.preservation.plans import Plan, captures_named, plan_purge
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
+from ingest.preservation.purge_orders import MAX_REASON
+from ingest.preservation.purge_plans import PurgePlan, captures_named, plan_purge
 
 
 class PurgeForm(forms.Form):
@@ -18,7 +18,7 @@ class PurgeForm(forms.Form):
         max_length=MAX_REASON,
     )  # fmt: skip
 
-    def clean_targets(self) -> Plan:
+    def clean_targets(self) -> PurgePlan:
         try:
             return plan_purge(captures_named(self.cleaned_data["targets"].splitlines()))
         except Refusal as refusal:

@@ -4,9 +4,9 @@ from typing import Any
 
 from ingest.archive.models import Capture
 from ingest.preservation.models import Verification
-from ingest.preservation.plans import Plan
-from ingest.preservation.verifying import captures_touched
-from perma.links import links_touching
+from ingest.preservation.purge_plans import PurgePlan
+from ingest.preservation.verification import captures_touched
+from perma.links.lookup import links_touching
 from perma.models import Link
 
 
@@ -16,7 +16,7 @@ def links_damaged(verification: Verification) -> list[Link]:
     return links_touching(captures_touched(verification).values_list("id", flat=True))
 
 
-def links_purged(plan: Plan) -> list[Link]:
+def links_purged(plan: PurgePlan) -> list[Link]:
     return links_touching([*plan.ids, *plan.revisits().values_list("id", flat=True)])
 
 
@@ -33,7 +33,7 @@ def findings_json(verification: Verification, findings: list[dict[str, Any]]) ->
     ]
 
 
-def plan_json(plan: Plan) -> dict[str, Any]:
+def plan_json(plan: PurgePlan) -> dict[str, Any]:
     return {
         "captures": [_capture_json(one) for one in plan.captures],
         "revisits": [_capture_json(one) for one in plan.revisits()],

@@ -10,28 +10,28 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from ingest.archive.access import Role
+from ingest.access import Role
 from ingest.archive.models import ArchiveFile, LogEntry, Tombstone
-from ingest.jobs.running import enqueue, enqueue_once
-from ingest.preservation.copies import copy_of
+from ingest.jobs.runner import enqueue, enqueue_once
 from ingest.preservation.fixity import damaged_files, files_due
 from ingest.preservation.models import Verification
-from ingest.preservation.orders import order_purge
-from perma.replay.absences import Absent
-from perma.replay.holdings import Holdings
-from portal.downloads import download
-from portal.paging import page_of
-from portal.permissions import Request, SignedInRequest, requires
+from ingest.preservation.pdf_copies import copy_of
+from ingest.preservation.purge_orders import order_purge
+from perma.replay.exceptions import CaptureNotFound
+from perma.replay.resolver import CaptureResolver
+from portal.common.downloads import download
+from portal.common.pagination import page_of
+from portal.common.permissions import PortalRequest, SignedInRequest, requires
 from portal.preservation.forms import PurgeForm
 from portal.preservation.reports import links_damaged, links_purged
-from portal.replay.absences import explains_absence
+from portal.replay.error_pages import explains_absence
 
 SHOWN = 50
 
 
 @requires(Role.LIBRARIAN)
 @require_safe
-def overview(request: Request) -> HttpResponse:
+def overview(request: PortalRequest) -> HttpResponse:
     latest = Verification.objects.filter(latest=True, file__isnull=False)
     context = {
         "files": ArchiveFile.objects.aggregate(count=Count("id"), size=Sum("size")),
@@ -53,7 +53,7 @@ def verify(request: SignedInRequest) -> HttpResponse:
 
 @requires(Role.LIBRARIAN)
 @require_safe
-def verification(request: Request, verification_id: int) -> HttpResponse:
+def verification(request: PortalRequest, verification_id: int) -> HttpResponse:
     check = get_object_or_404(Verification, id=verification_id)
     history = Verification.objects.filter(sha256=check.sha256).defer("damage", "doubts").order_by("-at")[:SHOWN]
     context = {"check": check, "links": links_damaged(check), "history": history}
@@ -86,17 +86,17 @@ def purges(request: SignedInRequest) -> HttpResponse:
 @require_POST
 @explains_absence
 def convert(request: SignedInRequest, capture_id: str) -> HttpResponse:
-    holdings = Holdings(request.policy)
+    holdings = CaptureResolver(request.policy)
     holdings.require_readable(holdings.with_id(capture_id))
     return redirect("job", enqueue("convert", owner=request.user, capture_id=capture_id).id)
 
 
 @require_safe
 @explains_absence
-def pdf_copy(request: Request, capture_id: str) -> HttpResponseBase:
-    holdings = Holdings(request.policy)
+def pdf_copy(request: PortalRequest, capture_id: str) -> HttpResponseBase:
+    holdings = CaptureResolver(request.policy)
     capture = holdings.with_id(capture_id)
     holdings.require_readable(capture)
     if (copy := copy_of(capture)) is None:
-        raise Absent("", _("This capture has no PDF copy."))
+        raise CaptureNotFound("", _("This capture has no PDF copy."))
     return download(f"{capture.site}-{capture.timestamp}.pdf", copy.read(), "application/pdf")

@@ -7,13 +7,13 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 from ninja.pagination import paginate
 
-from ingest.archive.access import Role
+from ingest.access import Role
 from ingest.archive.models import Collection
-from perma.changes import release
-from portal.paging import Window
-from portal.permissions import ApiRole, Request, SignedInRequest
-from portal.reading.documents import shown_document
-from portal.reading.holdings import SiteRow, collections_held, sites_held, versions_of
+from perma.links.actions import release
+from portal.common.pagination import ApiPagination
+from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
+from portal.reading.page_counts import SiteRow, collections_held, sites_held, versions_of
+from portal.reading.views.documents import shown_document
 
 router = Router(tags=["reading"])
 
@@ -85,8 +85,8 @@ class Publication(Schema):
 
 
 @router.get("/search", response=SearchResults, summary="Search, with one hit for each URL")
-def search_archive(request: Request, asked: Query[SearchAsked]) -> JsonResponse:
-    from search.finding import search
+def search_archive(request: PortalRequest, asked: Query[SearchAsked]) -> JsonResponse:
+    from search.results.searcher import search
 
     results = search(asked.q, request.policy, limit=asked.limit, offset=asked.offset, sort=asked.sort)
     # Passing it through the schema would drop the keys that the schema does not name.
@@ -94,7 +94,7 @@ def search_archive(request: Request, asked: Query[SearchAsked]) -> JsonResponse:
 
 
 @router.get("/documents/{slug:id}", response=WholeDocument, summary="A document's record, versions and text")
-def read_document(request: Request, id: str) -> dict[str, Any]:
+def read_document(request: PortalRequest, id: str) -> dict[str, Any]:
     shown = shown_document(id, request.policy)
     return {name: getattr(shown.document, name) for name in ("id", "resource_id", "url", "language")} | {
         "title": shown.title,
@@ -108,8 +108,8 @@ def read_document(request: Request, id: str) -> dict[str, Any]:
 
 
 @router.get("/collections", response=list[HeldCollection], summary="The collections, the largest first")
-@paginate(Window)
-def list_collections(request: Request) -> list[dict[str, Any]]:
+@paginate(ApiPagination)
+def list_collections(request: PortalRequest) -> list[dict[str, Any]]:
     return [vars(collection) | asdict(amount) for collection, amount in collections_held(request.policy)]
 
 
@@ -126,7 +126,7 @@ def publish_collection(request: SignedInRequest, name: str, change: Publication)
 
 
 @router.get("/sites", response=list[HeldSite], summary="The sites, the largest first")
-@paginate(Window)
-def list_sites(request: Request, containing: str = "", collection: str = "") -> list[SiteRow]:
+@paginate(ApiPagination)
+def list_sites(request: PortalRequest, containing: str = "", collection: str = "") -> list[SiteRow]:
     within = get_object_or_404(request.policy.collections(), name=collection) if collection else None
     return sites_held(request.policy, containing=containing, collection=within)

@@ -1,7 +1,7 @@
-from ingest.jobs.kinds import WorkingApp
+from ingest.jobs.registry import HrambaAppConfig
 
 
-class ReadingApp(WorkingApp):
+class ReadingApp(HrambaAppConfig):
     default = True
     name = "portal.reading"
     label = "portal_reading"

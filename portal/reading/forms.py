@@ -3,11 +3,11 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from ingest.archive.access import Policy
+from ingest.access import Policy
 from ingest.archive.models import Collection, Document
-from portal.fields import LongText
+from portal.common.fields import LongText
+from portal.common.labels import collection_title
 from portal.templatetags.portal import language_name
-from portal.wording import collection_title
 
 LANGUAGES = ("sl", "en", "de", "it", "hr", "sr", "hu", "tr")
 MAX_DESCRIPTION = 5_000

@@ -8,13 +8,13 @@ from ninja.pagination import paginate
 
 from ingest.archive.lookup import captures_of
 from ingest.archive.models import SENT, Capture
-from ingest.archive.urls import typed_url
-from perma.replay.absences import Absent
-from perma.replay.details import Details, details_of
-from perma.replay.holdings import Holdings
-from portal.paging import Window
-from portal.permissions import Request
-from portal.replay import addresses
+from ingest.warc.urls import typed_url
+from perma.replay.details import CaptureInfo, details_of
+from perma.replay.exceptions import CaptureNotFound
+from perma.replay.resolver import CaptureResolver
+from portal.common.pagination import ApiPagination
+from portal.common.permissions import PortalRequest
+from portal.replay import paths
 
 router = Router(tags=["replay"])
 
@@ -32,7 +32,7 @@ class ListedCapture(Schema):
 
     @staticmethod
     def resolve_replay(capture: Capture, context: dict[str, HttpRequest]) -> str:
-        return context["request"].build_absolute_uri("/")[:-1] + addresses.replay_path(capture)
+        return context["request"].build_absolute_uri("/")[:-1] + paths.replay_path(capture)
 
 
 class CaptureDetails(Schema):
@@ -49,16 +49,16 @@ class CaptureDetails(Schema):
 
 
 @router.get("/captures", response=list[ListedCapture])
-@paginate(Window)
-def list_captures(request: Request, url: str) -> QuerySet[Capture]:
+@paginate(ApiPagination)
+def list_captures(request: PortalRequest, url: str) -> QuerySet[Capture]:
     """The captures of an address, the oldest first."""
     return captures_of(typed_url(url), request.policy.captures().filter(SENT))
 
 
 @router.get("/captures/{capture_id}", response=CaptureDetails)
-def capture_details(request: Request, capture_id: str) -> Details:
+def capture_details(request: PortalRequest, capture_id: str) -> CaptureInfo:
     """Where a capture is kept, its headers, and what it lacks."""
     try:
-        return details_of(Holdings(request.policy).with_id(capture_id), request.policy)
-    except Absent as absence:
+        return details_of(CaptureResolver(request.policy).with_id(capture_id), request.policy)
+    except CaptureNotFound as absence:
         raise HttpError(absence.status, f"{absence} {absence.reason}".strip()) from None

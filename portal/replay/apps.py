@@ -1,7 +1,7 @@
-from ingest.jobs.kinds import WorkingApp
+from ingest.jobs.registry import HrambaAppConfig
 
 
-class ReplayApp(WorkingApp):
+class ReplayApp(HrambaAppConfig):
     default = True
     name = "portal.replay"
     label = "portal_replay"

@@ -12,15 +12,16 @@ from django.utils import translation
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext as _
 
-from ingest.archive.access import Policy, Viewer
-from ingest.faults import explained
-from ingest.refusal import Refusal, Unavailable
+from ingest.access import Policy, Viewer
+from ingest.exceptions import Refusal, Unavailable
+from ingest.system_errors import explained
 from perma.replay import wabac
-from portal.rates import RequestCounter, TooMany
-from portal.replay.absences import plain_refusal
+from portal.accounts.rate_limits import RequestCounter
+from portal.common.error_responses import RateLimitExceeded
+from portal.replay.error_pages import plain_refusal
 from portal.replay.origin import LOADER_POLICY
 
-STATUSES = {TooMany: 429, Unavailable: 503, PermissionDenied: 403}
+STATUSES = {RateLimitExceeded: 429, Unavailable: 503, PermissionDenied: 403}
 
 
 class ReplayOriginMiddleware:

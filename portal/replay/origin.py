@@ -9,11 +9,12 @@ from django.urls import path, re_path
 from django.views.decorators.http import require_safe
 
 from perma.replay import wabac
-from perma.replay.absences import Absent
-from portal.permissions import Request
-from portal.replay import addresses, content
-from portal.replay.absences import explains_plainly
-from portal.replay.visits import asked_url
+from perma.replay.exceptions import CaptureNotFound
+from portal.common.permissions import PortalRequest
+from portal.replay import paths
+from portal.replay.error_pages import explains_plainly
+from portal.replay.replay_request import asked_url
+from portal.replay.views import content
 
 LOADER_SCRIPT = Path(__file__).parent / "static" / "replay" / "loader.js"
 LOADER_POLICY = "default-src 'self'; style-src 'unsafe-inline'; form-action 'none'; base-uri 'none'"
@@ -22,9 +23,9 @@ PAGE_POLICY = "default-src 'self' 'unsafe-eval' 'unsafe-inline' data: blob:; for
 
 
 @require_safe
-def loader(request: Request, digits: str, rest: str, code: str = "", token: str = "") -> HttpResponse:
+def loader(request: PortalRequest, digits: str, rest: str, code: str = "", token: str = "") -> HttpResponse:
     """Starts the worker. It shows nothing of the archive itself, so it has nothing to refuse."""
-    own = addresses.frozen_prefix(code) if code else addresses.ARCHIVE
+    own = paths.frozen_prefix(code) if code else paths.ARCHIVE
     context = {
         "collection": (code or "web") + ("-closed" if token else ""),
         "prefix": f"/pass/{token}{own}" if token else own,
@@ -39,16 +40,16 @@ def loader(request: Request, digits: str, rest: str, code: str = "", token: str 
 
 @require_safe
 @explains_plainly
-def script(request: Request, file: Path | None = None) -> HttpResponseBase:
+def script(request: PortalRequest, file: Path | None = None) -> HttpResponseBase:
     file = file or wabac.script_path()
     if not file.is_file():
-        raise Absent("", wabac.check().detail)
+        raise CaptureNotFound("", wabac.check().detail)
     return FileResponse(file.open("rb"), content_type="text/javascript", headers={"Cache-Control": "max-age=3600"})
 
 
 urlpatterns = [
     path("sw.js", script),
     path("loader.js", script, {"file": LOADER_SCRIPT}),
-    re_path(addresses.pattern(addresses.PAYLOAD), content.payload_for_scripts),
-    re_path(addresses.pattern(addresses.INTERACTIVE), loader),
+    re_path(paths.pattern(paths.PAYLOAD), content.payload_for_scripts),
+    re_path(paths.pattern(paths.INTERACTIVE), loader),
 ]

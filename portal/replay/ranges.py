@@ -6,8 +6,8 @@ from itertools import chain
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
-from ingest.archive.bodies import first_bytes
 from ingest.archive.payloads import Payload
+from ingest.warc.http_codings import first_bytes
 
 BUFFERED = 4 << 20
 """A body up to this size is measured by reading it."""

@@ -5,13 +5,13 @@ import re
 from django.http import HttpResponseBase
 
 from ingest.archive.models import Capture
-from portal.replay.visits import Visit
+from portal.replay.replay_request import ReplayRequest
 
 ALLOWED = "allow-top-navigation-by-user-activation allow-downloads"
 PDF = re.compile(r"application/pdf\s*(;[^,]*)?", re.IGNORECASE)
 
 
-def sandboxed(response: HttpResponseBase, visit: Visit, capture: Capture, prefix: str = "") -> HttpResponseBase:
+def sandboxed(response: HttpResponseBase, visit: ReplayRequest, capture: Capture, prefix: str = "") -> HttpResponseBase:
     """The content may load only what stands under `prefix`, so it cannot ask the portal for anything either."""
     request = visit.request
     # A policy cannot name a host by its IPv6 address.

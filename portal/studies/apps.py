@@ -1,13 +1,13 @@
 from datetime import timedelta
 
-from ingest.jobs.kinds import JobKind, WorkingApp
+from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
-class StudiesApp(WorkingApp):
+class StudiesApp(HrambaAppConfig):
     default = True
     name = "portal.studies"
     label = "portal_studies"
     jobs = (
-        JobKind("study", "portal.studies.waiting.study_job"),
-        JobKind("forget-studies", "portal.studies.waiting.forget_results", every=timedelta(hours=1)),
+        JobKind("study", "portal.studies.jobs.study_job"),
+        JobKind("forget-studies", "portal.studies.jobs.forget_results", every=timedelta(hours=1)),
     )

@@ -6,9 +6,9 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from portal.fields import LongText
-from search.studies import clusters, comparing, contexts, similar, sites, vocabulary
-from search.studies.trends import Step
+from portal.common.fields import LongText
+from search.studies import clusters, comparison, concordance, similar_pages, sites, vocabulary
+from search.studies.trends import TrendStep
 from search.studies.vocabulary import Idf, Weight
 
 SCOPE_HINT = _("Any search, such as site:rtvslo.si/sport from:2019. Leave it empty for the whole archive.")
@@ -53,14 +53,14 @@ class TermsForm(ScopeForm):
 
 class ContextsForm(ScopeForm):
     word = forms.CharField(label=_("Word"))
-    limit = _number(_("Number of pages"), contexts.PAGES, 1, contexts.MAX_PAGES)
+    limit = _number(_("Number of pages"), concordance.PAGES, 1, concordance.MAX_PAGES)
 
 
 class CompareForm(StudyForm):
     a = forms.CharField(label=_("First scope"), help_text=_("A search, such as site:dnevnik.si, or a page's address."))
     b = forms.CharField(label=_("Second scope"))
     c = forms.CharField(label=_("Third scope"), help_text=_("It may stay empty."), required=False)
-    limit = _number(_("Leading words of each"), comparing.LEADING, 0, vocabulary.MAX_TERMS, _("0 compares all words."))
+    limit = _number(_("Leading words of each"), comparison.LEADING, 0, vocabulary.MAX_TERMS, _("0 compares all words."))
     idf = _idf()
 
     def arguments(self) -> dict[str, Any]:
@@ -70,7 +70,7 @@ class CompareForm(StudyForm):
 
 class TrendsForm(ScopeForm):
     words = forms.CharField(label=_("Words"), help_text=_("Up to five words or phrases, with commas between them."))
-    by = _choice(_("Count by"), (Step.YEAR.value, _("year")), (Step.MONTH.value, _("month")))
+    by = _choice(_("Count by"), (TrendStep.YEAR.value, _("year")), (TrendStep.MONTH.value, _("month")))
 
     def clean_words(self) -> list[str]:
         return listed_words(self.cleaned_data["words"])
@@ -94,7 +94,7 @@ class ChangesForm(StudyForm):
 
 
 class PastedForm(StudyForm):
-    text = LongText(label=_("Text"), max_length=similar.MAX_PASTED, widget=forms.Textarea({"rows": 7}))
+    text = LongText(label=_("Text"), max_length=similar_pages.MAX_PASTED, widget=forms.Textarea({"rows": 7}))
 
 
 def listed_words(typed: str) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Any
 from django.urls import URLPattern, path
 from django.views.generic import TemplateView
 
-from portal.studies import library, views
+from portal.studies.views import external, studies
 
 
 def with_csv(route: str, view: Callable[..., Any], name: str, /, **given: str) -> list[URLPattern]:
@@ -13,11 +13,11 @@ def with_csv(route: str, view: Callable[..., Any], name: str, /, **given: str) -
 
 urlpatterns = [
     path("studies", TemplateView.as_view(template_name="studies/index.html"), name="studies"),
-    *(one for name in views.PAGES for one in with_csv(f"studies/{name}", views.study, f"study-{name}", name=name)),
-    *with_csv("studies/changes", views.changes, "study-changes"),
-    *with_csv("studies/similar", views.pasted, "study-text"),
-    *with_csv("documents/<slug:id>/similar", views.similar, "similar"),
-    *with_csv("sites/<str:host>/related", views.related, "related-sites"),
-    path("studies/outside", library.origins, name="outside"),
-    path("studies/outside/<str:name>", library.act, name="outside-action"),
+    *(one for name in studies.PAGES for one in with_csv(f"studies/{name}", studies.study, f"study-{name}", name=name)),
+    *with_csv("studies/changes", studies.changes, "study-changes"),
+    *with_csv("studies/similar", studies.pasted, "study-text"),
+    *with_csv("documents/<slug:id>/similar", studies.similar, "similar"),
+    *with_csv("sites/<str:host>/related", studies.related, "related-sites"),
+    path("studies/outside", external.origins, name="outside"),
+    path("studies/outside/<str:name>", external.act, name="outside-action"),
 ]

@@ -1,6 +1,6 @@
 from ninja import Router, Schema
 
-from portal.permissions import Request
+from portal.common.permissions import PortalRequest
 from portal.survey.reports import surveyed
 
 router = Router(tags=["survey"])
@@ -29,5 +29,5 @@ class DomainSurvey(Schema):
 
 
 @router.get("/survey/{name}", response=DomainSurvey, summary="A collection's domains by state, its types and sizes")
-def survey_collection(request: Request, name: str) -> dict[str, object]:
+def survey_collection(request: PortalRequest, name: str) -> dict[str, object]:
     return surveyed(name, request.policy)[1].as_json()

@@ -1,7 +1,7 @@
-from ingest.jobs.kinds import WorkingApp
+from ingest.jobs.registry import HrambaAppConfig
 
 
-class SurveyApp(WorkingApp):
+class SurveyApp(HrambaAppConfig):
     default = True
     name = "portal.survey"
     label = "portal_survey"

@@ -1,8 +1,8 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from ingest.web.harvest.harvesting import DEFAULT_COLLECTION
-from portal.fields import LongText
+from ingest.collect.survey.harvester import DEFAULT_COLLECTION
+from portal.common.fields import LongText
 
 
 class HarvestForm(forms.Form):

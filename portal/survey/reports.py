@@ -2,23 +2,23 @@
 
 from django.shortcuts import get_object_or_404
 
-from ingest.archive.access import Policy
+from ingest.access import Policy
 from ingest.archive.models import Collection
-from ingest.web.harvest.graph import Graph, graph_of
-from ingest.web.harvest.survey import Survey, survey_of
-from portal.remembering import remembered
+from ingest.collect.survey.link_graph import LinkGraph, graph_of
+from ingest.collect.survey.report import Survey, survey_of
+from portal.common.cache import cached
 
 PAGES_READ_FOR_LINKS = 5_000
 
 
 def surveyed(name: str, policy: Policy) -> tuple[Collection, Survey]:
     collection = _collection(name, policy)
-    return collection, remembered(policy, f"survey {name}", lambda: survey_of(collection, policy))
+    return collection, cached(policy, f"survey {name}", lambda: survey_of(collection, policy))
 
 
-def linked(name: str, policy: Policy) -> tuple[Collection, Graph]:
+def linked(name: str, policy: Policy) -> tuple[Collection, LinkGraph]:
     collection = _collection(name, policy)
-    return collection, remembered(policy, f"links {name}", lambda: graph_of(collection, policy, PAGES_READ_FOR_LINKS))
+    return collection, cached(policy, f"links {name}", lambda: graph_of(collection, policy, PAGES_READ_FOR_LINKS))
 
 
 def _collection(name: str, policy: Policy) -> Collection:

@@ -4,21 +4,21 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from ingest.archive.access import Role
+from ingest.access import Role
 from ingest.archive.collections import collection_named
-from ingest.archive.urls import readable_host
-from ingest.jobs.running import enqueue
-from ingest.web.harvest.graph import as_gexf
-from ingest.web.harvest.harvesting import Reach, job_arguments, plan_harvest
-from ingest.web.harvest.lists import MAX_BYTES, read_domains
-from ingest.web.harvest.survey import COLUMNS, tree_of
-from portal import charts
-from portal.downloads import csv_download, download
-from portal.paging import page_of
-from portal.permissions import Request, SignedInRequest, requires
-from portal.reading.holdings import collections_held
-from portal.refusals import shown_in
-from portal.survey.arcs import diagram_of
+from ingest.collect.survey.harvester import HarvestLimits, job_arguments, plan_harvest
+from ingest.collect.survey.link_graph import as_gexf
+from ingest.collect.survey.report import COLUMNS, tree_of
+from ingest.collect.survey.seed_lists import MAX_BYTES, read_domains
+from ingest.jobs.runner import enqueue
+from ingest.warc.urls import readable_host
+from portal.common import charts
+from portal.common.downloads import csv_download, download
+from portal.common.error_responses import shown_in
+from portal.common.pagination import page_of
+from portal.common.permissions import PortalRequest, SignedInRequest, requires
+from portal.reading.page_counts import collections_held
+from portal.survey.arc_diagram import diagram_of
 from portal.survey.forms import HarvestForm
 from portal.survey.reports import linked, surveyed
 
@@ -26,12 +26,12 @@ TYPES_SHOWN = 8
 FAULTS_SHOWN = 10
 
 
-def index(request: Request) -> HttpResponse:
+def index(request: PortalRequest) -> HttpResponse:
     held = [(collection, amount) for collection, amount in collections_held(request.policy) if not collection.outside]
     return render(request, "survey/index.html", {"page": page_of(request, held)})
 
 
-def report(request: Request, name: str) -> HttpResponse:
+def report(request: PortalRequest, name: str) -> HttpResponse:
     collection, survey = surveyed(name, request.policy)
     state, wanted = request.GET.get("state", ""), request.GET.get("q", "").strip().lower()
     domains = [one for one in survey.domains if state in ("", one.verdict.state) and wanted in readable_host(one.name)]
@@ -51,12 +51,12 @@ def report(request: Request, name: str) -> HttpResponse:
     return render(request, "survey/report.html", context)
 
 
-def domains_csv(request: Request, name: str) -> HttpResponseBase:
+def domains_csv(request: PortalRequest, name: str) -> HttpResponseBase:
     domains = surveyed(name, request.policy)[1].domains
     return csv_download(f"{name}-domains.csv", COLUMNS, [one.as_row() for one in domains])
 
 
-def domain(request: Request, name: str, host: str) -> HttpResponse:
+def domain(request: PortalRequest, name: str, host: str) -> HttpResponse:
     collection, survey = surveyed(name, request.policy)
     found = next((one for one in survey.domains if one.name == host), None)
     if found is None:
@@ -64,17 +64,17 @@ def domain(request: Request, name: str, host: str) -> HttpResponse:
     return render(request, "survey/domain.html", {"collection": collection, "domain": found, "tree": tree_of(found)})
 
 
-def links(request: Request, name: str) -> HttpResponse:
+def links(request: PortalRequest, name: str) -> HttpResponse:
     collection, graph = linked(name, request.policy)
     context = {"collection": collection, "graph": graph, "read": graph.pages.total(), "diagram": diagram_of(graph)}
     return render(request, "survey/links.html", context | {"page": page_of(request, graph.rows(), 25)})
 
 
-def links_csv(request: Request, name: str) -> HttpResponseBase:
+def links_csv(request: PortalRequest, name: str) -> HttpResponseBase:
     return csv_download(f"{name}-links.csv", ("source", "target", "pages"), linked(name, request.policy)[1].rows())
 
 
-def links_gexf(request: Request, name: str) -> HttpResponseBase:
+def links_gexf(request: PortalRequest, name: str) -> HttpResponseBase:
     return download(f"{name}.gexf", as_gexf(linked(name, request.policy)[1], name), "application/gexf+xml")
 
 
@@ -83,7 +83,7 @@ def harvest(request: SignedInRequest) -> HttpResponse:
     form = HarvestForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with shown_in(form), transaction.atomic():
-            asked, reach = form.cleaned_data, Reach(depth=form.cleaned_data["depth"])
+            asked, reach = form.cleaned_data, HarvestLimits(depth=form.cleaned_data["depth"])
             listed = read_domains(asked["file"].read(MAX_BYTES + 1) if asked["file"] else asked["domains"])
             collection = collection_named(asked["collection"], published=not asked["unpublished"])
             planned = plan_harvest(listed.starts, collection, reach)

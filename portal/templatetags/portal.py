@@ -15,10 +15,10 @@ from django.utils.formats import date_format, number_format
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from ingest.archive.access import Role, role_of
-from ingest.archive.urls import host_of, readable_host
+from ingest.access import Role, role_of
+from ingest.warc.urls import host_of, readable_host
+from portal.common.labels import collection_title, type_name
 from portal.navigation import menus
-from portal.wording import collection_title, type_name
 
 register = template.Library()
 register.filter(collection_title)

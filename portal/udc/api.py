@@ -4,11 +4,11 @@ from typing import Any, Literal
 from django.utils.translation import get_language
 from ninja import Field, Query, Router, Schema
 
-from classify.notation import MAX_DEPTH, BadNotation, parse
-from classify.scheme import current_scheme
-from ingest.archive.access import Role
-from portal.permissions import ApiRole, Request, SignedInRequest
-from portal.udc.panel import resource_for, take_step
+from classify.udc.notation import MAX_DEPTH, InvalidNotation, parse
+from classify.udc.scheme import current_scheme
+from ingest.access import Role
+from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
+from portal.udc.views.panel import resource_for, take_step
 
 router = Router(tags=["udc"])
 
@@ -67,16 +67,16 @@ class UdcStep(Schema):
 
 
 @router.get("/udc/classes", response=list[UdcClass], summary="Find classes by notation or caption")
-def find_classes(request: Request, q: str, limit: int = Query(20, ge=1, le=100)) -> Any:  # type: ignore[type-arg]
+def find_classes(request: PortalRequest, q: str, limit: int = Query(20, ge=1, le=100)) -> Any:  # type: ignore[type-arg]
     found = current_scheme().find(q, limit)
     return [{"notation": entry.notation, "label": entry.caption(get_language())} for entry in found]
 
 
 @router.get("/udc/parse", response=ParsedNotation, summary="Check a notation and take it apart")
-def parse_notation(request: Request, notation: str) -> Any:
+def parse_notation(request: PortalRequest, notation: str) -> Any:
     try:
         read = parse(notation)
-    except BadNotation as bad:
+    except InvalidNotation as bad:
         return {"notation": notation, "error": str(bad), "position": bad.position}
     labels = {part: current_scheme().label(part, get_language()) for part in (*read.main, *read.auxiliaries)}
     parts = [{"notation": part, "label": label} for part, label in labels.items() if label]
@@ -84,14 +84,14 @@ def parse_notation(request: Request, notation: str) -> Any:
 
 
 @router.post("/udc/suggest", response=list[UdcSuggestion], summary="Suggest classes for a text")
-def suggest_classes(request: Request, given: TextToClass) -> Any:
-    from classify.current import current_classifier
-    from classify.suggesting import Asked, suggest
+def suggest_classes(request: PortalRequest, given: TextToClass) -> Any:
+    from classify.udc.current_classifier import current_classifier
+    from classify.udc.suggestions import SuggestOptions, suggest
     from ingest.text.languages import typed_language
 
     classifier = current_classifier()
     text = classifier.read(given.title, given.text, given.lang and typed_language(given.lang))
-    return suggest(classifier, text, Asked(given.limit, given.depth))
+    return suggest(classifier, text, SuggestOptions(given.limit, given.depth))
 
 
 @router.get(
@@ -101,7 +101,7 @@ def suggest_classes(request: Request, given: TextToClass) -> Any:
     summary="A page's or site's classes, suggestions and decisions",
 )
 def resource_classes(request: SignedInRequest, resource_id: str) -> Any:
-    from classify.deciding import case_of
+    from classify.udc.decisions import case_of
 
     case = case_of(resource_for(request, resource_id), request.policy)
     return {
@@ -118,7 +118,7 @@ def resource_classes(request: SignedInRequest, resource_id: str) -> Any:
     summary="Accept or reject a suggestion, or assign or withdraw a class",
 )
 def decide_on_class(request: SignedInRequest, resource_id: str, given: UdcStep) -> Any:
-    from classify.deciding import case_of
+    from classify.udc.decisions import case_of
 
     case = case_of(resource_for(request, resource_id), request.policy)
     return take_step(case, given.step, given.notation, given.auxiliaries, request.user)

@@ -1,7 +1,7 @@
-from ingest.jobs.kinds import WorkingApp
+from ingest.jobs.registry import HrambaAppConfig
 
 
-class UdcApp(WorkingApp):
+class UdcApp(HrambaAppConfig):
     default = True
     name = "portal.udc"
     label = "portal_udc"

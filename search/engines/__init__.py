@@ -2,10 +2,10 @@
 
 from django.conf import settings
 
-from search.engines.interface import Engine
+from search.engines.interface import SearchEngine
 
 
-def current_engine() -> Engine:
+def current_engine() -> SearchEngine:
     if settings.HRAMBA_SEARCH_URL:
         from search.engines.elasticsearch import ServerEngine
 

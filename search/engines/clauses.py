@@ -10,7 +10,7 @@ PATTERN_BYTES = 800
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """Scores by BM25. It is the only clause that does, besides `Scored`."""
+    """Scores by BM25. It is the only clause that does, besides `ConstantScore`."""
 
     field: str
     value: str
@@ -18,13 +18,13 @@ class Term:
 
 
 @dataclass(frozen=True, slots=True)
-class Among:
+class Terms:
     field: str
     values: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Begins:
+class Prefixes:
     field: str
     prefixes: tuple[str, ...]
 
@@ -48,14 +48,14 @@ class Near:
 
 
 @dataclass(frozen=True, slots=True)
-class Between:
+class Range:
     field: str
     first: int
     last: int
 
 
 @dataclass(frozen=True, slots=True)
-class Scored:
+class ConstantScore:
     clause: "Clause"
     score: float
 
@@ -73,7 +73,7 @@ class AllOf:
     """Need not hold, but add their scores."""
 
 
-Clause = Term | Among | Begins | Phrase | Near | Between | Scored | AnyOf | AllOf
+Clause = Term | Terms | Prefixes | Phrase | Near | Range | ConstantScore | AnyOf | AllOf
 EVERYTHING = AllOf()
 NOTHING = AnyOf(())
 
@@ -91,7 +91,7 @@ def all_of(parts: Iterable[Clause], without: Iterable[Clause] = ()) -> Clause:
 
 def among(field: str, values: Iterable[str]) -> Clause:
     kept = tuple(sorted(set(values)))
-    return Among(field, kept) if kept else NOTHING
+    return Terms(field, kept) if kept else NOTHING
 
 
 def patterns_of(terms: Iterable[str]) -> Iterator[str]:

@@ -11,11 +11,11 @@ import numpy as np
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from ingest.refusal import Refusal, Unavailable
-from ingest.rows import parts_of
+from ingest.bulk import batched
+from ingest.exceptions import Refusal, Unavailable
 from search.engines.clauses import Clause, among
-from search.engines.interface import COLUMNS, Engine, Entry, IndexLost, Matches, Reader, Sort
-from search.engines.server_clients import Rejected, Server, client_for
+from search.engines.interface import COLUMNS, IndexEntry, IndexLost, IndexReader, Matches, SearchEngine, Sort
+from search.engines.server_clients import ServerAddress, ServerError, client_for
 from search.engines.server_queries import Body, index_body, query_of
 
 PAGE = 10_000
@@ -30,9 +30,9 @@ class EntriesRejected(Exception):
     """The server took the rest of a batch. The outbox sets the documents aside, and tries each again."""
 
 
-class ServerEngine(Engine):
+class ServerEngine(SearchEngine):
     def __init__(self, url: str) -> None:
-        self.server = Server.at(url, settings.HRAMBA_SEARCH_API_KEY, settings.HRAMBA_SEARCH_CA)
+        self.server = ServerAddress.at(url, settings.HRAMBA_SEARCH_API_KEY, settings.HRAMBA_SEARCH_CA)
         self.client = client_for(self.server, os.getpid())
         self.address = f"{self.server.origin}/{self.server.index}"
 
@@ -42,7 +42,7 @@ class ServerEngine(Engine):
     def create(self, name: str) -> None:
         self.ask("PUT", self._path(name), index_body(), writing=True)
 
-    def write(self, name: str, replacing: Sequence[str], entries: Iterable[Entry]) -> None:
+    def write(self, name: str, replacing: Sequence[str], entries: Iterable[IndexEntry]) -> None:
         # This also finds a deleted index, which a bulk request would make again without its mapping.
         self.ask("POST", f"{self._path(name)}/_refresh", writing=True)
         actions = {entry.id: _lines({"index": {"_id": entry.id}}, _source(entry)) for entry in entries}
@@ -53,7 +53,7 @@ class ServerEngine(Engine):
         if failures:
             raise EntriesRejected(f"{self.address} rejected {len(failures)} entries, such as {failures[0]}")
 
-    def reader(self, name: str) -> Reader:
+    def reader(self, name: str) -> IndexReader:
         return ServerReader(self, self._path(name))
 
     def verify(self, name: str) -> None:
@@ -85,7 +85,7 @@ class ServerEngine(Engine):
         while True:
             try:
                 return self.client.request(method, path, body, WRITE_SECONDS if writing else READ_SECONDS)
-            except Rejected as rejected:
+            except ServerError as rejected:
                 if rejected.status != BUSY or (pause := next(pauses, None)) is None:
                     raise self._refusal(rejected) from rejected
                 time.sleep(pause)
@@ -105,12 +105,12 @@ class ServerEngine(Engine):
                 break
             actions = [action for action, _item in again]
             time.sleep(pause)
-        raise self._refusal(Rejected(again[0][1]["status"], again[0][1]["error"]))
+        raise self._refusal(ServerError(again[0][1]["status"], again[0][1]["error"]))
 
     def _path(self, name: str) -> str:
         return f"/{self.server.index}-{name}"
 
-    def _refusal(self, rejected: Rejected) -> Refusal:
+    def _refusal(self, rejected: ServerError) -> Refusal:
         if "index_not_found_exception" in rejected.detail:
             return IndexLost(self.address)
         if "too_many_clauses" in rejected.detail or "too_many_nested_clauses" in rejected.detail:
@@ -129,7 +129,7 @@ class ServerEngine(Engine):
         )
 
 
-class ServerReader(Reader):
+class ServerReader(IndexReader):
     exact_up_to = PAGE
 
     def __init__(self, engine: ServerEngine, path: str) -> None:
@@ -160,7 +160,7 @@ class ServerReader(Reader):
 
     def stored(self, references: Sequence[Any]) -> list[str | None]:
         found: dict[str, str] = {}
-        for part in parts_of(references, PAGE):
+        for part in batched(references, PAGE):
             body = {"query": {"ids": {"values": part}}, "stored_fields": ["stored"], "size": PAGE}
             found |= {hit["_id"]: hit["fields"]["stored"][0] for hit in self._search(body)["hits"]["hits"]}
         return [found.get(reference) for reference in references]
@@ -183,7 +183,7 @@ class ServerReader(Reader):
         return answer
 
 
-def _source(entry: Entry) -> Body:
+def _source(entry: IndexEntry) -> Body:
     return {**entry.streams, **entry.keywords, **entry.numbers, "stored": entry.stored}
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext as _
 
-from ingest.refusal import Unavailable
+from ingest.exceptions import Unavailable
 from search.engines.clauses import Clause
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Sort(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class IndexEntry:
     """One document, as captured for one set of collections and one owner."""
 
     id: str
@@ -64,7 +64,7 @@ class Matches:
     columns: dict[str, "NDArray[np.int64]"]
 
 
-class Reader(ABC):
+class IndexReader(ABC):
     """One index, open for the length of one search."""
 
     exact_up_to: int
@@ -85,7 +85,7 @@ class Reader(ABC):
         """Both engines take and answer `terms` and `cardinality` aggregations in Elasticsearch's JSON."""
 
 
-class Engine(ABC):
+class SearchEngine(ABC):
     """Holds indexes by name."""
 
     address: str
@@ -98,11 +98,11 @@ class Engine(ABC):
     def create(self, name: str) -> None: ...
 
     @abstractmethod
-    def write(self, name: str, replacing: Sequence[str], entries: Iterable[Entry]) -> None:
+    def write(self, name: str, replacing: Sequence[str], entries: Iterable[IndexEntry]) -> None:
         """Drop the entries of the documents in `replacing` and add these, durably. They can be found on return."""
 
     @abstractmethod
-    def reader(self, name: str) -> Reader: ...
+    def reader(self, name: str) -> IndexReader: ...
 
     @abstractmethod
     def verify(self, name: str) -> None:

@@ -10,14 +10,14 @@ from urllib.parse import unquote, urlsplit
 
 from django.utils.translation import gettext as _
 
-from ingest.refusal import Unavailable
+from ingest.exceptions import Unavailable
 
 JSON, JSON_LINES = "application/json", "application/x-ndjson"
 INDEX_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,199}")
 
 
 @dataclass(frozen=True, slots=True)
-class Server:
+class ServerAddress:
     opensearch: bool
     origin: str
     """With the path at which a proxy serves it, if any."""
@@ -27,7 +27,7 @@ class Server:
     ca: str
 
     @classmethod
-    def at(cls, url: str, api_key: str, ca: str) -> "Server":
+    def at(cls, url: str, api_key: str, ca: str) -> "ServerAddress":
         try:
             parts = urlsplit(url)
             port = f":{parts.port}" if parts.port else {"http": ":80", "https": ":443"}[parts.scheme.rpartition("+")[2]]
@@ -50,7 +50,7 @@ class Server:
         return cls(flavour == "opensearch", f"{scheme}://{host}{port}{path}", index or "hramba", login, api_key, ca)
 
 
-class Rejected(Exception):
+class ServerError(Exception):
     """The server answered with an error, or with status 0 did not answer."""
 
     def __init__(self, status: int, detail: object) -> None:
@@ -58,14 +58,14 @@ class Rejected(Exception):
         self.status, self.detail = status, str(detail)
 
 
-class Client(ABC):
+class ServerClient(ABC):
     @abstractmethod
     def request(self, method: str, path: str, body: dict[str, Any] | bytes | None, seconds: float) -> Any:
-        """Bytes are sent as JSON Lines. Raises `Rejected`."""
+        """Bytes are sent as JSON Lines. Raises `ServerError`."""
 
 
-class ElasticsearchClient(Client):
-    def __init__(self, server: Server) -> None:
+class ElasticsearchClient(ServerClient):
+    def __init__(self, server: ServerAddress) -> None:
         from elasticsearch import Elasticsearch
 
         options: dict[str, Any] = {"api_key": server.api_key} if server.api_key else {"basic_auth": server.login}
@@ -83,14 +83,14 @@ class ElasticsearchClient(Client):
         except ApiError as error:
             if isinstance(error, UnsupportedProductError) or error.meta.status == 406:
                 hint = _("it is not Elasticsearch; for OpenSearch, begin HRAMBA_SEARCH_URL with opensearch+")
-                raise Rejected(0, hint) from error
-            raise Rejected(error.meta.status, error.body) from error
+                raise ServerError(0, hint) from error
+            raise ServerError(error.meta.status, error.body) from error
         except TransportError as error:
-            raise Rejected(0, error.message) from error
+            raise ServerError(0, error.message) from error
 
 
-class OpenSearchClient(Client):
-    def __init__(self, server: Server) -> None:
+class OpenSearchClient(ServerClient):
+    def __init__(self, server: ServerAddress) -> None:
         from opensearchpy import OpenSearch
 
         headers = {"authorization": f"ApiKey {server.api_key}"} if server.api_key else {}
@@ -113,10 +113,10 @@ class OpenSearchClient(Client):
             )
         except TransportError as error:
             status = error.status_code if isinstance(error.status_code, int) else 0
-            raise Rejected(status, error.info if status else error.error) from error
+            raise ServerError(status, error.info if status else error.error) from error
 
 
 @lru_cache(maxsize=4)
-def client_for(server: Server, process_id: int) -> Client:
+def client_for(server: ServerAddress, process_id: int) -> ServerClient:
     """A forked process must not share its parent's connections."""
     return OpenSearchClient(server) if server.opensearch else ElasticsearchClient(server)

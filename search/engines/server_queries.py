@@ -6,15 +6,15 @@ from django.conf import settings
 
 from search.engines.clauses import (
     AllOf,
-    Among,
     AnyOf,
-    Begins,
-    Between,
     Clause,
+    ConstantScore,
     Near,
     Phrase,
-    Scored,
+    Prefixes,
+    Range,
     Term,
+    Terms,
     patterns_of,
 )
 from search.engines.interface import FACETS, KEYWORDS, NUMBERS, STREAMS
@@ -43,7 +43,7 @@ def query_of(clause: Clause) -> Body:
     match clause:
         case Term(field, value, weight):
             return {"term": {field: {"value": value, "boost": weight * BM25_SCALE}}}
-        case Scored(inner, score):
+        case ConstantScore(inner, score):
             return {"constant_score": {"filter": query_of(inner), "boost": score}}
         case AnyOf(parts):
             return _any([query_of(part) for part in parts])
@@ -58,15 +58,15 @@ def query_of(clause: Clause) -> Body:
     return {"constant_score": {"filter": _filter(clause), "boost": 0}}
 
 
-def _filter(clause: Among | Begins | Between | Near | Phrase) -> Body:
+def _filter(clause: Terms | Prefixes | Range | Near | Phrase) -> Body:
     match clause:
-        case Among(field, values):
+        case Terms(field, values):
             return {"terms": {field: list(values)}}
-        case Begins(field, (prefix,)):
+        case Prefixes(field, (prefix,)):
             return {"prefix": {field: prefix}}
-        case Begins(field, prefixes):
+        case Prefixes(field, prefixes):
             return _any([{"regexp": {field: {"value": f"{one}.*", "flags": "NONE"}}} for one in patterns_of(prefixes)])
-        case Between(field, first, last):
+        case Range(field, first, last):
             return {"range": {field: {"gte": first, "lte": last}}}
         case Near(field, one, other, gap):
             return _any([_in_order(field, (one, other), gap), _in_order(field, (other, one), gap)])

@@ -19,7 +19,7 @@ import tantivy
 from django.conf import settings
 
 from search.engines.clauses import Clause
-from search.engines.interface import COLUMNS, Engine, Entry, IndexLost, Matches, Reader, Sort
+from search.engines.interface import COLUMNS, IndexEntry, IndexLost, IndexReader, Matches, SearchEngine, Sort
 from search.engines.tantivy_queries import SCHEMA, query_of
 
 WRITER_BYTES = 64_000_000
@@ -27,7 +27,7 @@ SEGMENT_PARTS = ("term", "idx", "pos", "store", "fast", "fieldnorm")
 ORDERS = {Sort.NEWEST: ("span", tantivy.Order.Desc), Sort.OLDEST: ("first", tantivy.Order.Asc)}
 
 
-class TantivyEngine(Engine):
+class TantivyEngine(SearchEngine):
     address = "tantivy"
 
     def __init__(self, folder: Path) -> None:
@@ -38,7 +38,7 @@ class TantivyEngine(Engine):
         with _explained():
             tantivy.Index(SCHEMA, str(self.folder / name))
 
-    def write(self, name: str, replacing: Sequence[str], entries: Iterable[Entry]) -> None:
+    def write(self, name: str, replacing: Sequence[str], entries: Iterable[IndexEntry]) -> None:
         documents = [_document(entry) for entry in entries]
         with _explained():
             writer = _open(self.folder / name).writer(WRITER_BYTES, 1)
@@ -51,7 +51,7 @@ class TantivyEngine(Engine):
             finally:
                 writer.wait_merging_threads()  # It also gives up the index's lock, for the next process.
 
-    def reader(self, name: str) -> Reader:
+    def reader(self, name: str) -> IndexReader:
         folder = self.folder / name
         with _explained():
             return TantivyReader(_searcher(folder, _meta(folder)))
@@ -76,7 +76,7 @@ class TantivyEngine(Engine):
         shutil.rmtree(self.folder / name, ignore_errors=True)
 
 
-class TantivyReader(Reader):
+class TantivyReader(IndexReader):
     exact_up_to = 100_000
 
     def __init__(self, searcher: tantivy.Searcher) -> None:
@@ -114,7 +114,7 @@ class TantivyReader(Reader):
             return self.searcher.aggregate(query, aggregations)
 
 
-def _document(entry: Entry) -> tantivy.Document:
+def _document(entry: IndexEntry) -> tantivy.Document:
     document = tantivy.Document()
     for name, stream in entry.streams.items():
         document.add_text(name, stream)

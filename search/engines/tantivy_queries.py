@@ -6,15 +6,15 @@ from tantivy import FieldType, Occur, Query, Schema, SchemaBuilder
 
 from search.engines.clauses import (
     AllOf,
-    Among,
     AnyOf,
-    Begins,
-    Between,
     Clause,
+    ConstantScore,
     Near,
     Phrase,
-    Scored,
+    Prefixes,
+    Range,
     Term,
+    Terms,
     patterns_of,
 )
 from search.engines.interface import FACETS, KEYWORDS, NUMBERS, STREAMS
@@ -39,7 +39,7 @@ def query_of(clause: Clause) -> Query:
     match clause:
         case Term(field, value, weight):
             return Query.boost_query(Query.term_query(SCHEMA, field, value, "freq"), weight)
-        case Scored(inner, score):
+        case ConstantScore(inner, score):
             return Query.const_score_query(query_of(inner), score)
         case AnyOf(parts):
             return _any([query_of(part) for part in parts])
@@ -53,15 +53,15 @@ def query_of(clause: Clause) -> Query:
     return Query.const_score_query(_filter(clause), 0)
 
 
-def _filter(clause: Among | Begins | Between | Near | Phrase) -> Query:
+def _filter(clause: Terms | Prefixes | Range | Near | Phrase) -> Query:
     match clause:
-        case Among(field, values) if len(values) <= 4:
+        case Terms(field, values) if len(values) <= 4:
             return _any([Query.term_query(SCHEMA, field, value, "basic") for value in values])
-        case Among(field, values):
+        case Terms(field, values):
             return Query.term_set_query(SCHEMA, field, list(values))
-        case Begins(field, prefixes):
+        case Prefixes(field, prefixes):
             return _any([_beginning(field, pattern) for pattern in patterns_of(prefixes)])
-        case Between(field, first, last):
+        case Range(field, first, last):
             return Query.range_query(SCHEMA, field, FieldType.Integer, first, last)
         case Near(field, one, other, gap):
             return _any([_phrase(field, (one, other), gap), _phrase(field, (other, one), gap)])

@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Form",
+            name="WordForm",
             fields=[
                 (
                     "pk",
@@ -57,9 +57,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={"db_table": "search_form"},
         ),
         migrations.CreateModel(
-            name="Language",
+            name="IndexLanguage",
             fields=[
                 (
                     "pk",
@@ -78,9 +79,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={"db_table": "search_language"},
         ),
         migrations.CreateModel(
-            name="Missed",
+            name="MissedDocument",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("document_id", models.CharField(max_length=32)),
@@ -95,6 +97,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "db_table": "search_missed",
                 "constraints": [models.UniqueConstraint(fields=("index", "document_id"), name="missed_once")],
             },
         ),

@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 
 from django.utils.translation import gettext as _
 
-from ingest.archive.times import parse_timestamp
+from ingest.exceptions import Refusal
 from ingest.metadata.months import month_named
-from ingest.refusal import Refusal
+from ingest.warc.timestamps import parse_timestamp
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 DAY_FIRST = (

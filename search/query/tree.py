@@ -7,7 +7,7 @@ from search.query.periods import Period
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class TextQuery:
     """One word, or several that stand together."""
 
     text: str
@@ -21,7 +21,7 @@ class Text:
 
 
 @dataclass(frozen=True, slots=True)
-class Filter:
+class FieldFilter:
     operator: str
     value: str
 
@@ -32,16 +32,16 @@ class Not:
 
 
 @dataclass(frozen=True, slots=True)
-class Every:
+class And:
     parts: tuple["Node", ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Either:
+class Or:
     parts: tuple["Node", ...]
 
 
-Node = Text | Filter | Not | Every | Either
+Node = TextQuery | FieldFilter | Not | And | Or
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,11 +52,11 @@ class Query:
     """Set when the whole query looks like a web address."""
 
 
-def leaves(node: Node, *, negated: bool = False) -> Iterator[tuple[Text | Filter, bool]]:
+def leaves(node: Node, *, negated: bool = False) -> Iterator[tuple[TextQuery | FieldFilter, bool]]:
     """The words and filters of a tree, each with whether it is excluded."""
     if isinstance(node, Not):
         yield from leaves(node.part, negated=not negated)
-    elif isinstance(node, Every | Either):
+    elif isinstance(node, And | Or):
         for part in node.parts:
             yield from leaves(part, negated=negated)
     else:

@@ -9,14 +9,14 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from rapidfuzz.distance import Levenshtein
 
-from ingest.archive.access import Policy
+from ingest.access import Policy
 from ingest.archive.lookup import nearest
 from ingest.archive.models import SENT, Capture, Document
-from ingest.archive.times import parse_timestamp
-from ingest.archive.urls import typed_url
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
 from ingest.text.content import Content
-from search.studies.similar import document_at
+from ingest.warc.timestamps import parse_timestamp
+from ingest.warc.urls import typed_url
+from search.studies.similar_pages import document_at
 
 MAX_PIECES = 100_000
 PIECE = re.compile(r"(\w+|\S)\s*")
@@ -25,27 +25,27 @@ KEPT, REMOVED, ADDED = "kept", "removed", "added"
 
 
 @dataclass(frozen=True, slots=True)
-class Version:
+class ComparedCapture:
     capture: str
     timestamp: str
 
 
 @dataclass(frozen=True, slots=True)
-class Stretch:
+class DiffSegment:
     change: str
     text: str
     words: int
 
 
 @dataclass(frozen=True, slots=True)
-class Changes:
+class CaptureDiff:
     url: str
-    old: Version
-    new: Version
+    old: ComparedCapture
+    new: ComparedCapture
     kept: int
     removed: int
     added: int
-    stretches: list[Stretch]
+    stretches: list[DiffSegment]
     cut: bool
     """Only the beginnings of the texts were compared."""
 
@@ -60,7 +60,7 @@ def comparable_captures(url: str, policy: Policy) -> QuerySet[Capture]:
     return policy.captures(readable=True).filter(SENT, document__resource=resource).order_by("-time", "id")
 
 
-def changes_of(url: str, policy: Policy, old: str = "", new: str = "") -> Changes:
+def changes_of(url: str, policy: Policy, old: str = "", new: str = "") -> CaptureDiff:
     """Each of `old` and `new` is a capture's id or a time. They default to the last two versions.
 
     When `new` is the first version and `old` is not given, it is compared with the second.
@@ -78,8 +78,8 @@ def changes_of(url: str, policy: Policy, old: str = "", new: str = "") -> Change
     one, other = _pieces(earlier), _pieces(later)
     stretches = list(_stretches(one, other))
     kept, removed, added = (sum(s.words for s in stretches if s.change == kind) for kind in (KEPT, REMOVED, ADDED))
-    versions = Version(earlier.id, earlier.timestamp), Version(later.id, later.timestamp)
-    return Changes(later.url, *versions, kept, removed, added, stretches, MAX_PIECES in (len(one), len(other)))
+    versions = ComparedCapture(earlier.id, earlier.timestamp), ComparedCapture(later.id, later.timestamp)
+    return CaptureDiff(later.url, *versions, kept, removed, added, stretches, MAX_PIECES in (len(one), len(other)))
 
 
 def _chosen(name: str, url: str, captures: QuerySet[Capture]) -> Capture:
@@ -98,11 +98,11 @@ def _pieces(capture: Capture) -> list[str]:
     return [found[0] for found in islice(PIECE.finditer(f"{text}\n"), MAX_PIECES)]
 
 
-def _stretches(old: list[str], new: list[str]) -> Iterator[Stretch]:
+def _stretches(old: list[str], new: list[str]) -> Iterator[DiffSegment]:
     steps = Levenshtein.opcodes([piece.rstrip() for piece in old], [piece.rstrip() for piece in new])
     for same, run in groupby(steps, lambda step: step.tag == "equal"):
         group = list(run)
         before, after = old[group[0].src_start : group[-1].src_end], new[group[0].dest_start : group[-1].dest_end]
         for change, pieces in [(KEPT, after)] if same else [(REMOVED, before), (ADDED, after)]:
             if pieces:
-                yield Stretch(change, "".join(pieces), sum(piece[0].isalnum() for piece in pieces))
+                yield DiffSegment(change, "".join(pieces), sum(piece[0].isalnum() for piece in pieces))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from search.studies.corpus import Corpus, require_between
-from search.studies.partitions import partition
+from search.studies.spectral import partition
 from search.studies.vectors import Bag, bag_of, vectors_of
 
 MAX_CLUSTERS = 100

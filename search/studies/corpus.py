@@ -7,23 +7,23 @@ from dataclasses import dataclass, field
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from ingest.archive.access import Policy
+from ingest.access import Policy
 from ingest.archive.models import Document
-from ingest.archive.urls import site_of, typed_url
+from ingest.bulk import batched
+from ingest.exceptions import Refusal
 from ingest.progress import Report
-from ingest.refusal import Refusal
-from ingest.rows import parts_of
 from ingest.text.content import Content, Passage
-from search.query.parsing import bare_hosts
-from search.query.tokens import cleaned
-from search.scopes import documents_in, size_of
+from ingest.warc.urls import site_of, typed_url
+from search.query.parser import bare_hosts
+from search.query.tokeniser import cleaned
+from search.results.scopes import documents_in, size_of
 
 MAX_PAGES = 20_000
 BATCH = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class CorpusText:
     document: str
     resource: str
     url: str
@@ -34,7 +34,7 @@ class Text:
 
 
 @dataclass(frozen=True, slots=True)
-class Scope:
+class ScopeSample:
     ids: list[str]
     pages: int
     """All that the query finds. With more than there are ids, those are a sample."""
@@ -71,15 +71,15 @@ class Corpus:
                 return site
         return ""
 
-    def scope(self, query: str, limit: int = MAX_PAGES) -> Scope:
+    def scope(self, query: str, limit: int = MAX_PAGES) -> ScopeSample:
         query = self.query_for(query)
         ids = documents_in(query, self.policy, limit, sample=True)
         self.planned += len(ids)
-        return Scope(ids, max(size_of(query, self.policy).pages, limit) if len(ids) == limit else len(ids))
+        return ScopeSample(ids, max(size_of(query, self.policy).pages, limit) if len(ids) == limit else len(ids))
 
-    def texts(self, ids: Sequence[str]) -> Iterator[Text]:
+    def texts(self, ids: Sequence[str]) -> Iterator[CorpusText]:
         """In the order of the ids. A damaged text is left out."""
-        for part in parts_of(ids, BATCH):
+        for part in batched(ids, BATCH):
             rows = Document.objects.filter(id__in=part).values_list(
                 "id", "resource_id", "url", "site", "title", "language", "content"
             )
@@ -87,7 +87,7 @@ class Corpus:
             self.read.update(by_id)
             for row in filter(None, map(by_id.get, part)):
                 with suppress(Refusal):
-                    yield Text(*row[:6], Content.unpack(row[6]).main)
+                    yield CorpusText(*row[:6], Content.unpack(row[6]).main)
             self.advance(len(part))
 
     def advance(self, steps: int) -> None:

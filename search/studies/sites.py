@@ -9,11 +9,11 @@ from django.db.models import Window
 from django.db.models.functions import DenseRank
 
 from ingest.archive.models import Document
-from search.query.building import term
-from search.scopes import candidates
+from search.query.builder import term
+from search.results.scopes import candidates
 from search.studies.corpus import Corpus, require_between
-from search.studies.similar import LEAST_SCORE, SHARED_WORDS, archive_frequencies, telling_lemmas
-from search.studies.vectors import Vectors, bag_of, vectors_of
+from search.studies.similar_pages import LEAST_SCORE, SHARED_WORDS, archive_frequencies, telling_lemmas
+from search.studies.vectors import TfidfVectors, bag_of, vectors_of
 
 SITES, MAX_SITES = 12, 40
 PAGES_OF_A_SITE = 200
@@ -109,7 +109,7 @@ def _by_site(ids: list[str]) -> dict[str, list[str]]:
     return by_site
 
 
-def _centroids(pages: dict[str, list[str]], corpus: Corpus) -> tuple[list[str], Vectors]:
+def _centroids(pages: dict[str, list[str]], corpus: Corpus) -> tuple[list[str], TfidfVectors]:
     numbers: dict[str, int] = {}
     groups, bags = [], []
     for text in corpus.texts([one for ids in pages.values() for one in ids]):

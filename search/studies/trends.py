@@ -6,23 +6,23 @@ from enum import StrEnum
 
 from django.utils.translation import gettext as _
 
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
 from ingest.text.words import split
-from search.query.building import narrowed, term
-from search.query.tokens import cleaned
-from search.scopes import timeline_of
+from search.query.builder import narrowed, term
+from search.query.tokeniser import cleaned
+from search.results.scopes import timeline_of
 from search.studies.corpus import Corpus
 
 MAX_WORDS = 5
 
 
-class Step(StrEnum):
+class TrendStep(StrEnum):
     YEAR = "year"
     MONTH = "month"
 
 
 @dataclass(frozen=True, slots=True)
-class Share:
+class TrendPoint:
     period: str
     pages: int
     total: int
@@ -34,7 +34,7 @@ class Share:
 @dataclass(frozen=True, slots=True)
 class Trend:
     word: str
-    points: list[Share]
+    points: list[TrendPoint]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,20 +48,20 @@ class Trends:
             yield from ((trend.word, one.period, one.pages, one.total, one.share) for one in trend.points)
 
 
-def trends_of(corpus: Corpus, scope: str, words: Sequence[str], by: str = Step.YEAR) -> Trends:
+def trends_of(corpus: Corpus, scope: str, words: Sequence[str], by: str = TrendStep.YEAR) -> Trends:
     """A word may be a phrase. A period without any page of the scope has no share, and is left out."""
     words = list(dict.fromkeys(word for word in map(cleaned, words) if split(word)))
     if not 1 <= len(words) <= MAX_WORDS:
         raise Refusal(_("Give from one to %(limit)d words, with commas between them.") % {"limit": MAX_WORDS})
     corpus.planned += len(words)
     scope = corpus.query_for(scope)
-    whole = timeline_of(scope, corpus.policy, by_month=by == Step.MONTH)
+    whole = timeline_of(scope, corpus.policy, by_month=by == TrendStep.MONTH)
     trends = []
     for word in words:
         query = narrowed(scope, term("text", word))
-        using = timeline_of(query, corpus.policy, by_month=by == Step.MONTH).pages
+        using = timeline_of(query, corpus.policy, by_month=by == TrendStep.MONTH).pages
         points = [
-            Share(period, pages, total, round(pages / total, 6), f"{query} from:{period} to:{period}")
+            TrendPoint(period, pages, total, round(pages / total, 6), f"{query} from:{period} to:{period}")
             for period, total in whole.pages.items()
             for pages in [min(using.get(period, 0), total)]
         ]

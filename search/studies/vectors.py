@@ -23,7 +23,7 @@ Bag = Mapping[str, float]
 
 
 @dataclass(frozen=True, slots=True)
-class Vectors:
+class TfidfVectors:
     rows: Any
     """A SciPy CSR array with a row of length 1 for each text, or of zeros for one without words."""
     lemmas: list[str]
@@ -38,19 +38,19 @@ class Vectors:
         """The lemmas that add most to the cosine of two rows."""
         return list(self.leading(self.rows[[one]].multiply(self.rows[[other]]).toarray()[0], count))
 
-    def pooled(self, groups: NDArray[np.intp]) -> "Vectors":
+    def pooled(self, groups: NDArray[np.intp]) -> "TfidfVectors":
         """The centroid of each group, given each row's group by a number from 0."""
         from scipy.sparse import csr_array
 
         members = csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
-        return Vectors(_normalised(members @ self.rows), self.lemmas)
+        return TfidfVectors(_normalised(members @ self.rows), self.lemmas)
 
 
 def bag_of(passage: Passage) -> Counter[str]:
     return Counter(compress(passage.lemmas.split(" ", MAX_WORDS), passage.flags[:MAX_WORDS]))
 
 
-def vectors_of(bags: Iterable[Bag], idf: Callable[[str], float] | None = None) -> Vectors:
+def vectors_of(bags: Iterable[Bag], idf: Callable[[str], float] | None = None) -> TfidfVectors:
     """Without `idf` it is counted over these texts, and a lemma that only one of them uses is left out."""
     from scipy.sparse import csr_array  # Slow to import.
 
@@ -67,7 +67,7 @@ def vectors_of(bags: Iterable[Bag], idf: Callable[[str], float] | None = None) -
     weights = rarity**IDF_POWER * burstiness**BURSTINESS_POWER
     rows = csr_array((tf * weights[column], column, np.array(ends, np.int32)), shape=(texts, max(1, len(numbers))))
     rows.eliminate_zeros()
-    return Vectors(_normalised(rows), list(numbers))
+    return TfidfVectors(_normalised(rows), list(numbers))
 
 
 def _normalised(rows: Any) -> Any:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from itertools import compress
 from math import log
 
-from search.studies.corpus import Corpus, Scope, require_between
+from search.studies.corpus import Corpus, ScopeSample, require_between
 
 TERMS, MAX_TERMS = 50, 10_000
 
@@ -25,7 +25,7 @@ class Idf(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Term:
+class WeightedTerm:
     term: str
     weight: float
     count: int
@@ -35,11 +35,11 @@ class Term:
 
 
 @dataclass(frozen=True, slots=True)
-class Vocabulary:
+class ScopeVocabulary:
     documents: int
     words: int
     distinct: int
-    terms: list[Term]
+    terms: list[WeightedTerm]
     pages: int
     """All in the scope. With `sampled`, only `documents` of them were read."""
     sampled: bool
@@ -51,7 +51,7 @@ class Vocabulary:
 
 
 @dataclass(slots=True)
-class Tally:
+class WordCounts:
     """`tf`, `df` and `forms` are of content words alone."""
 
     documents: int = 0
@@ -68,7 +68,7 @@ class Tally:
 
 def vocabulary_of(
     corpus: Corpus, scope: str, weight: str = Weight.TFIDF, idf: str = Idf.ARCHIVE, limit: int = TERMS
-) -> Vocabulary:
+) -> ScopeVocabulary:
     require_between(limit, 1, MAX_TERMS)
     found = corpus.scope(scope)
     whole = corpus.scope("") if weight == Weight.TFIDF and idf == Idf.ARCHIVE and found.ids else None
@@ -82,8 +82,8 @@ def vocabulary_of(
     for (lemma, form), count in tally.forms.most_common():
         if lemma in wanted:
             forms[lemma][form] = count
-    terms = [Term(one, round(weights[one], 4), tally.tf[one], tally.df[one], forms[one]) for one in leading]
-    return Vocabulary(
+    terms = [WeightedTerm(one, round(weights[one], 4), tally.tf[one], tally.df[one], forms[one]) for one in leading]
+    return ScopeVocabulary(
         tally.documents,
         tally.words,
         len(tally.lemmas),
@@ -94,8 +94,8 @@ def vocabulary_of(
     )
 
 
-def tally_of(corpus: Corpus, scope: Scope) -> Tally:
-    tally = Tally()
+def tally_of(corpus: Corpus, scope: ScopeSample) -> WordCounts:
+    tally = WordCounts()
     for text in corpus.texts(scope.ids):
         lemmas, flags = text.main.lemmas.split(), text.main.flags
         content = list(compress(lemmas, flags))
@@ -108,7 +108,7 @@ def tally_of(corpus: Corpus, scope: Scope) -> Tally:
     return tally
 
 
-def idf_over(corpus: Corpus, scope: Scope) -> Callable[[str], float]:
+def idf_over(corpus: Corpus, scope: ScopeSample) -> Callable[[str], float]:
     df: Counter[str] = Counter()
     for text in corpus.texts(scope.ids):
         df.update(set(text.main.content_lemmas()))

@@ -7,9 +7,9 @@ from playwright.sync_api import expect
 from sickle import Sickle
 from warcio import ArchiveIterator
 
-from ingest.archive.urls import resource_id
+from ingest.warc.urls import resource_id
 from tests import needs, warcs
-from tests.ingest.extraction.writing import description, statement, template
+from tests.ingest.describe.extraction.sample_templates import description, statement, template
 from tests.installations import wait_for
 
 AUDI = "https://www.rtvslo.si/zabava/avtomobilnost/testi/audi-a6-50-tdi-quattro-nemir-v-premijskem-razredu/475392"

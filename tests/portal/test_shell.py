@@ -10,9 +10,10 @@ from django.utils import translation
 from hypothesis import given
 from hypothesis import strategies as st
 
-from portal import charts, environment
-from portal.downloads import csv_download
-from portal.paging import page_of
+from portal import environment
+from portal.common import charts
+from portal.common.downloads import csv_download
+from portal.common.pagination import page_of
 from portal.templatetags.portal import address
 
 

@@ -10,7 +10,7 @@ SERVERS = [pytest.param(name, marks=pytest.mark.cluster) for name in ("elasticse
 
 @pytest.fixture(autouse=True)
 def _no_grace(monkeypatch):
-    monkeypatch.setattr("search.rebuilding.GRACE_SECONDS", 0)
+    monkeypatch.setattr("search.indexing.reindex.GRACE_SECONDS", 0)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks import engines, recall
 from ingest.text.analysis import fold
-from search.rebuilding import reindex
+from search.indexing.reindex import reindex
 from tests import needs
 
 

@@ -1,11 +1,11 @@
 import pytest
 from django.test import Client
 
-from ingest.extraction.store import server
+from ingest.describe.graph import server
 from ingest.jobs.outbox import pending
-from portal.refusals import API_PREFIXES
+from portal.common.error_responses import API_PREFIXES
 from tests.installations import wait_for
-from tests.walk.planting import Planted
+from tests.walk.sample_archive import Planted
 
 BROWSER = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 

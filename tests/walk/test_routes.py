@@ -10,14 +10,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
+from ingest.describe.records.oai_headers import bring_up_to_date
 from ingest.jobs.outbox import pending
-from ingest.metadata.listings import bring_up_to_date
 from portal.api import api
 from tests.installations import wait_for
 from tests.routes import all_routes
 from tests.walk import formats
 from tests.walk.examples import ADMITTED, EXAMPLES, GETS
-from tests.walk.planting import AWKWARD, MARKER, READING_ROOM
+from tests.walk.sample_archive import AWKWARD, MARKER, READING_ROOM
 
 WALKERS = ("stranger", "reader", "librarian")
 UNSAFE = ("POST", "PUT", "PATCH", "DELETE")

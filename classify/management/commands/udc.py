@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import CommandParser
 
-from classify.notation import MAX_DEPTH, parse
+from classify.udc.notation import MAX_DEPTH, parse
 from ingest.commands import HrambaCommand
-from ingest.jobs.running import enqueue_once, run_now
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
+from ingest.jobs.runner import enqueue_once, run_now
 
 if TYPE_CHECKING:
-    from classify.files.records import Reading
+    from classify.udc.readers.records import ParsedRecords
 
 MAX_LINE = 8 * 2**20
 ERRORS_SHOWN = 20
@@ -67,8 +67,8 @@ class Command(HrambaCommand):
         self.exit_if_failed(failed)
 
     def handle_load(self, options: dict[str, Any]) -> None:
-        from classify.editions import load_edition
-        from classify.files.schemes import read_scheme
+        from classify.udc.editions import load_edition
+        from classify.udc.readers.schemes import read_scheme
 
         try:
             found = read_scheme(options["file"])
@@ -83,9 +83,9 @@ class Command(HrambaCommand):
         return None
 
     def handle_import(self, options: dict[str, Any]) -> None:
-        from classify.drafts import start_redrafting
-        from classify.examples import import_examples, labelled_from
-        from classify.files.records import read_records
+        from classify.udc.drafts import start_redrafting
+        from classify.udc.examples import import_examples, labelled_from
+        from classify.udc.readers.records import read_records
 
         readings = {path: read_records(path) for path in options["files"]}
         errors = [error for path, reading in readings.items() for error in self._errors(path, reading)]
@@ -101,8 +101,8 @@ class Command(HrambaCommand):
         self.exit_if_failed(errors)
 
     def handle_train(self, options: dict[str, Any]) -> None:
-        from classify.examples import all_examples
-        from classify.training import require_enough
+        from classify.udc.examples import all_examples
+        from classify.udc.trainer import require_enough
 
         require_enough(all_examples())
         if options["queue"]:
@@ -117,9 +117,9 @@ class Command(HrambaCommand):
         )
 
     def handle_eval(self, options: dict[str, Any]) -> None:
-        from classify.current import current_classifier
-        from classify.evaluation import CONFIDENT, evaluate
-        from classify.files.records import read_records
+        from classify.udc.current_classifier import current_classifier
+        from classify.udc.evaluation import CONFIDENT, evaluate
+        from classify.udc.readers.records import read_records
 
         reading, classifier = read_records(options["file"]), current_classifier()
         errors = self._errors(options["file"], reading)
@@ -138,11 +138,11 @@ class Command(HrambaCommand):
         self.exit_if_failed(errors)
 
     def handle_suggest(self, options: dict[str, Any]) -> None:
-        from classify.current import current_classifier
-        from classify.files.records import json_object, record_from
-        from classify.suggesting import Asked, suggest
+        from classify.udc.current_classifier import current_classifier
+        from classify.udc.readers.records import json_object, record_from
+        from classify.udc.suggestions import SuggestOptions, suggest
 
-        classifier, asked, failed = current_classifier(), Asked(options["limit"], options["depth"]), False
+        classifier, asked, failed = current_classifier(), SuggestOptions(options["limit"], options["depth"]), False
         for number, line in enumerate(_lines(), 1):
             try:
                 record = record_from(json_object(line.strip() or "{}"))
@@ -161,7 +161,7 @@ class Command(HrambaCommand):
         else:
             self.stdout.write(sentence.format_map(result))
 
-    def _errors(self, path: Path, reading: "Reading") -> list[dict[str, object]]:
+    def _errors(self, path: Path, reading: "ParsedRecords") -> list[dict[str, object]]:
         for line, message in reading.errors[:ERRORS_SHOWN]:
             self.warn(f"{path}:{line}: {message}" if line else f"{path}: {message}")
         if len(reading.errors) > ERRORS_SHOWN:
@@ -177,7 +177,7 @@ def _count(typed: str) -> int:
 
 def _lines() -> Iterator[str]:
     """Those of standard input, one at a time. Of an overlong line only the start is kept."""
-    from ingest.text.decoding import decode
+    from ingest.text.charsets import decode
 
     while line := sys.stdin.buffer.readline(MAX_LINE):
         rest = line

@@ -266,7 +266,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Copy",
+            name="CaptureCopy",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("offset", models.BigIntegerField()),
@@ -284,6 +284,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={"db_table": "archive_copy"},
         ),
         migrations.AddField(
             model_name="capture",
@@ -297,7 +298,7 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("capture", "collection"), name="one_membership"),
         ),
         migrations.AddConstraint(
-            model_name="copy",
+            model_name="capturecopy",
             constraint=models.UniqueConstraint(fields=("volume", "offset"), name="one_copy_per_place"),
         ),
         migrations.AddIndex(

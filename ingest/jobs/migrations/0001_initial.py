@@ -17,16 +17,17 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Change",
+            name="OutboxRow",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("follower", models.CharField(max_length=30)),
+                ("consumer", models.CharField(db_column="follower", max_length=30)),
                 ("document_id", models.CharField(max_length=32)),
                 ("urgency", models.SmallIntegerField()),
                 ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
             options={
-                "indexes": [models.Index(fields=["follower", "urgency", "id"], name="jobs_change_followe_6f1d59_idx")],
+                "db_table": "jobs_change",
+                "indexes": [models.Index(fields=["consumer", "urgency", "id"], name="jobs_change_followe_6f1d59_idx")],
             },
         ),
         migrations.CreateModel(

@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from ingest.commands import HrambaCommand
-from perma.ledger import reconcile
+from perma.links.reconcile import reconcile
 from perma.models import Link
 
 

@@ -6,12 +6,12 @@ from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
 from ingest.commands import HrambaCommand
-from ingest.jobs.running import run_now
-from ingest.refusal import Refusal, Unavailable
-from perma.links import base_is_local
+from ingest.exceptions import Refusal, Unavailable
+from ingest.jobs.runner import run_now
+from perma.links.lookup import base_is_local
+from perma.links.usernames import user_named
 from perma.models import Link
-from perma.snapshots.orders import Order, reserve
-from perma.usernames import user_named
+from perma.snapshots.orders import SnapshotOrder, reserve
 
 
 class Command(HrambaCommand):
@@ -28,12 +28,15 @@ class Command(HrambaCommand):
             raise Refusal(_("There is no user “%(name)s”.") % {"name": options["user"]})
         if options["private"] and not author:
             raise Refusal(_("A private link needs an author: name one with --user."))
-        links = [self._take(Order(url, author, private=options["private"]), options["json"]) for url in options["urls"]]
+        links = [
+            self._take(SnapshotOrder(url, author, private=options["private"]), options["json"])
+            for url in options["urls"]
+        ]
         if any(links) and base_is_local():
             self.warn(_("These links work only on this machine. Set HRAMBA_BASE_URL before they are printed."))
         self.exit_if_failed(None in links)
 
-    def _take(self, order: Order, as_json: bool) -> Link | None:
+    def _take(self, order: SnapshotOrder, as_json: bool) -> Link | None:
         url, link, error = order.url.encode(errors="replace").decode(), None, None
         try:
             reserved = reserve(order)

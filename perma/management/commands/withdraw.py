@@ -6,9 +6,9 @@ from django.core.management.base import CommandParser
 from django.utils.translation import gettext as _
 
 from ingest.commands import HrambaCommand
-from ingest.refusal import Refusal
-from perma.changes import reinstate, withdraw
-from perma.links import find_link
+from ingest.exceptions import Refusal
+from perma.links.actions import reinstate, withdraw
+from perma.links.lookup import find_link
 
 
 class Command(HrambaCommand):

@@ -15,12 +15,13 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Use",
+            name="RateLimitUse",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("key", models.CharField(db_index=True, max_length=32)),
                 ("expires_at", models.DateTimeField(db_index=True)),
             ],
+            options={"db_table": "portal_accounts_use"},
         ),
         migrations.CreateModel(
             name="ApiKey",

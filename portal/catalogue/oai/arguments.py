@@ -77,7 +77,7 @@ def _moment(text: str | None, time_of_day: str) -> datetime | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class ResumptionToken:
     """How far a harvest has come. Records go by id, which never changes, so none is missed or sent twice."""
 
     arguments: dict[str, str] = field(default_factory=dict)
@@ -89,7 +89,7 @@ class Place:
         return signing.Signer(salt="oai", sep=".").sign_object(asdict(self))
 
     @classmethod
-    def of(cls, arguments: dict[str, str]) -> "Place":
+    def of(cls, arguments: dict[str, str]) -> "ResumptionToken":
         if "resumptionToken" not in arguments:
             return cls(arguments)
         try:

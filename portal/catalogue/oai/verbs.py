@@ -14,25 +14,25 @@ from django.utils import timezone
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from ingest.archive.access import PUBLIC, Policy
-from ingest.archive.urls import host_of
-from ingest.metadata import listings
-from ingest.metadata.formats import dublin_core, marc
-from ingest.metadata.formats.dublin_core import SCHEMA_LOCATION, XSI
-from ingest.metadata.formats.entry import Entry
-from ingest.metadata.formats.marc21 import marc21
-from ingest.metadata.holdings import held_resources, holdings_of
-from ingest.metadata.models import Listing
+from ingest.access import PUBLIC, Policy
+from ingest.describe.formats import dublin_core, marc
+from ingest.describe.formats.dublin_core import SCHEMA_LOCATION, XSI
+from ingest.describe.formats.export_record import ExportRecord
+from ingest.describe.formats.marc21 import marc21
+from ingest.describe.records import oai_headers
+from ingest.describe.records.described_resources import described_resources, listed_resources
+from ingest.describe.records.models import OaiHeader
 from ingest.metadata.statements import Element, Source, Statement
 from ingest.metadata.strings import tidy
-from portal.catalogue.entries import entries_of
-from portal.catalogue.oai.arguments import OaiError, Place, checked, period
+from ingest.warc.urls import host_of
+from portal.catalogue.export_records import export_records
+from portal.catalogue.oai.arguments import OaiError, ResumptionToken, checked, period
 
 OAI = "http://www.openarchives.org/OAI/2.0/"
 IDENTIFIERS = f"{OAI}oai-identifier"
 PAGE_SIZE = 100
 E = ElementMaker(namespace=OAI, nsmap={None: OAI, "xsi": XSI})
-PREFIXES: dict[str, tuple[str, str, Callable[[Entry], Any]]] = {
+PREFIXES: dict[str, tuple[str, str, Callable[[ExportRecord], Any]]] = {
     "oai_dc": (dublin_core.OAI_DC_SCHEMA, dublin_core.OAI_DC, dublin_core.oai_dc),
     "marc21": (marc.MARCXML_SCHEMA, marc.MARCXML, lambda entry: marc.xml_of(marc21(entry))),
 }
@@ -54,13 +54,13 @@ def reply_to(data: QueryDict) -> bytes:
 
 
 def identify(arguments: Arguments) -> Iterator[Any]:
-    listings.bring_up_to_date()
+    oai_headers.bring_up_to_date()
     email = re.search(r"[\w.+-]+@[\w-]+(\.[\w-]+)+", settings.HRAMBA_CONTACT)
     yield E.repositoryName(tidy(settings.HRAMBA_NAME))
     yield E.baseURL(_base_url())
     yield E.protocolVersion("2.0")
     yield E.adminEmail(email[0] if email else f"webmaster@{_repository()}")
-    yield E.earliestDatestamp(_stamp(Listing.objects.aggregate(first=Min("datestamp"))["first"] or timezone.now()))
+    yield E.earliestDatestamp(_stamp(OaiHeader.objects.aggregate(first=Min("datestamp"))["first"] or timezone.now()))
     yield E.deletedRecord("persistent")
     yield E.granularity("YYYY-MM-DDThh:mm:ssZ")
     part = ElementMaker(namespace=IDENTIFIERS, nsmap={None: IDENTIFIERS})
@@ -79,9 +79,9 @@ def list_metadata_formats(arguments: Arguments) -> Iterator[Any]:
 def list_sets(arguments: Arguments) -> Iterator[Any]:
     if "resumptionToken" in arguments:
         raise OaiError("badResumptionToken", "The list of sets is always given whole.")
-    names = {listings.APPROVED: "Approved by a librarian", listings.DRAFT: "Drafts, not yet approved"}
+    names = {oai_headers.APPROVED: "Approved by a librarian", oai_headers.DRAFT: "Drafts, not yet approved"}
     for collection in Policy.load(PUBLIC).collections().filter(outside=False).order_by("name"):
-        names[listings.set_of(collection.name)] = tidy(collection.title)
+        names[oai_headers.set_of(collection.name)] = tidy(collection.title)
     return (E.set(E.setSpec(spec), E.setName(name)) for spec, name in names.items())
 
 
@@ -91,14 +91,14 @@ def get_record(arguments: Arguments) -> Iterator[Any]:
 
 
 def list_items(arguments: Arguments) -> Iterator[Any]:
-    place = Place.of(arguments)
+    place = ResumptionToken.of(arguments)
     asked = place.arguments
     _check_prefix(asked)
     if not place.after:
-        listings.bring_up_to_date()
+        oai_headers.bring_up_to_date()
     since, until = period(asked)
     conditions = {"datestamp__gte": since, "datestamp__lte": until, "sets__regex": _in_set(asked.get("set"))}
-    matching = Listing.objects.filter(**{name: value for name, value in conditions.items() if value})
+    matching = OaiHeader.objects.filter(**{name: value for name, value in conditions.items() if value})
     found = list(matching.filter(id__gt=place.after).order_by("id")[: PAGE_SIZE + 1])
     if not found:
         raise OaiError("noRecordsMatch", "No record matches the request.")
@@ -130,28 +130,28 @@ def _check_prefix(arguments: Arguments) -> None:
         raise OaiError("cannotDisseminateFormat", f"The formats are: {', '.join(PREFIXES)}.")
 
 
-def _listing(identifier: str) -> Listing:
-    listings.bring_up_to_date()
+def _listing(identifier: str) -> OaiHeader:
+    oai_headers.bring_up_to_date()
     key = identifier.rpartition(":")[2]
-    if identifier == _identifier(key) and (listing := Listing.objects.filter(id=key).first()):
+    if identifier == _identifier(key) and (listing := OaiHeader.objects.filter(id=key).first()):
         return listing
     raise OaiError("idDoesNotExist", "No record has that identifier.")
 
 
-def _headers(page: Sequence[Listing]) -> Iterator[Any]:
+def _headers(page: Sequence[OaiHeader]) -> Iterator[Any]:
     """The policy is asked again here and for records, so that a new rule holds before the listings have followed."""
     held = set(
-        held_resources(Policy.load(PUBLIC), outside=False)
+        listed_resources(Policy.load(PUBLIC), outside=False)
         .filter(id__in=[one.id for one in page])
         .values_list("id", flat=True)
     )
     return (_header(one, deleted=one.deleted or one.id not in held) for one in page)
 
 
-def _records(page: Sequence[Listing], prefix: str) -> Iterator[Any]:
+def _records(page: Sequence[OaiHeader], prefix: str) -> Iterator[Any]:
     policy = Policy.load(PUBLIC)
-    holdings = holdings_of([one.id for one in page if not one.deleted], policy)
-    entries = {entry.id: entry for entry in entries_of(holdings, policy)}
+    holdings = described_resources([one.id for one in page if not one.deleted], policy)
+    entries = {entry.id: entry for entry in export_records(holdings, policy)}
     for listing in page:
         entry = entries.get(listing.id)
         record = E.record(_header(listing, deleted=entry is None))
@@ -159,12 +159,14 @@ def _records(page: Sequence[Listing], prefix: str) -> Iterator[Any]:
             record.append(E.metadata(PREFIXES[prefix][2](entry)))
             if note := marc.draft_note(entry):
                 record.append(
-                    E.about(dublin_core.oai_dc(Entry("", [Statement(Element.DESCRIPTION, note, Source.CAPTURE)])))
+                    E.about(
+                        dublin_core.oai_dc(ExportRecord("", [Statement(Element.DESCRIPTION, note, Source.CAPTURE)]))
+                    )
                 )
         yield record
 
 
-def _header(listing: Listing, *, deleted: bool) -> Any:
+def _header(listing: OaiHeader, *, deleted: bool) -> Any:
     facts = E.identifier(_identifier(listing.id)), E.datestamp(_stamp(listing.datestamp))
     return E.header({"status": "deleted"} if deleted else {}, *facts, *map(E.setSpec, listing.sets.split()))
 

@@ -6,20 +6,20 @@ from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from ingest.archive.access import PUBLIC, Policy
-from ingest.archive.times import parse_record_date
-from ingest.archive.urls import typed_url
-from perma import changes, ledger
-from perma.batches import order_batch
-from perma.folders import folder_for, folders_of
-from perma.links import links_of
-from perma.models import Batch, Folder, Link
-from perma.snapshots.orders import Order, order_snapshot, snapshot_url, snapshots_left
-from portal.citing.keeping import own_link
-from portal.citing.opening import named_link, open_link
-from portal.citing.perma_api.protocol import Invalid, Sent, blaming, listed
-from portal.citing.perma_api.shapes import Json, Shapes
-from portal.permissions import SignedInRequest
+from ingest.access import PUBLIC, Policy
+from ingest.warc.timestamps import parse_record_date
+from ingest.warc.urls import typed_url
+from perma.links import actions, ledger
+from perma.links.folders import folder_for, folders_of
+from perma.links.lookup import links_of
+from perma.models import Folder, Link, LinkBatch
+from perma.snapshots.batches import order_batch
+from perma.snapshots.orders import SnapshotOrder, order_snapshot, snapshot_url, snapshots_left
+from portal.citing.link_access import named_link, open_link
+from portal.citing.perma_api.protocol import InvalidFields, RequestFields, blaming, listed
+from portal.citing.perma_api.serializers import Json, PermaSerializer
+from portal.citing.views.my_links import own_link
+from portal.common.permissions import SignedInRequest
 
 FORMATS = {"warc": "warc.gz", "wacz": "wacz"}
 TIME_FILTERS = {"date": "created_at__date", "min_date": "created_at__gte", "max_date": "created_at__lte"}
@@ -29,33 +29,33 @@ def archives(request: SignedInRequest, parent: str = "") -> Json:
     ledger.catch_up()
     links = links_of(request.policy, request.GET.get("q", ""))
     links = links.filter(folder=_parent(request, parent)) if parent else links
-    return listed(request, _filtered(request, links), Shapes(request).archives)
+    return listed(request, _filtered(request, links), PermaSerializer(request).archives)
 
 
 def make_archive(request: SignedInRequest, parent: str = "") -> Json:
-    sent = Sent(request)
+    sent = RequestFields(request)
     folder = _folder(request, sent, "folder") or (_parent(request, parent) if parent else None)
     with blaming("url"):
         url = snapshot_url(sent.text("url") or "")
     texts = {name: sent.text(name) or "" for name in ("title", "description", "notes")}
-    link = order_snapshot(Order(url, request.user, folder, bool(sent.flag("is_private")), **texts))
-    return Shapes(request).archives([link])[0]
+    link = order_snapshot(SnapshotOrder(url, request.user, folder, bool(sent.flag("is_private")), **texts))
+    return PermaSerializer(request).archives([link])[0]
 
 
 def archive(request: SignedInRequest, code: str) -> Json:
-    return Shapes(request).archives([own_link(request, code)])[0]
+    return PermaSerializer(request).archives([own_link(request, code)])[0]
 
 
 def change_archive(request: SignedInRequest, code: str) -> Json:
-    sent = Sent(request)
+    sent = RequestFields(request)
     texts = {name: sent.text(name) for name in ("title", "description", "notes")}
     link, folder = own_link(request, code), _folder(request, sent, "folder")
-    changes.change_link(link, by=request.user, private=sent.flag("is_private"), folder=folder, **texts)
+    actions.change_link(link, by=request.user, private=sent.flag("is_private"), folder=folder, **texts)
     return archive(request, code)
 
 
 def move_archive(request: SignedInRequest, parent: str, code: str) -> Json:
-    changes.change_link(own_link(request, code), by=request.user, folder=_parent(request, parent))
+    actions.change_link(own_link(request, code), by=request.user, folder=_parent(request, parent))
     return archive(request, code)
 
 
@@ -63,13 +63,13 @@ def delete_archive(request: SignedInRequest, code: str) -> None:
     link = own_link(request, code)
     if not link.can_be_deleted:
         raise PermissionDenied(_("A link can be deleted only in its first 24 hours. You can make it private instead."))
-    changes.delete_link(link, by=request.user)
+    actions.delete_link(link, by=request.user)
 
 
 def download(request: SignedInRequest, code: str) -> HttpResponseBase:
     extension = FORMATS.get(request.GET.get("file_format", "warc"))
     if extension is None:
-        raise Invalid("file_format", _("The format is warc or wacz."))
+        raise InvalidFields("file_format", _("The format is warc or wacz."))
     return open_link(named_link(code), request.policy).package(extension)
 
 
@@ -78,45 +78,47 @@ def public_archives(request: SignedInRequest) -> Json:
     links = Link.objects.filter(state=Link.State.DONE, private=False, settled=True)
     listed_pages = Policy.load(PUBLIC).captures().values("id")
     links = links.filter(capture_id__in=listed_pages).select_related("job").order_by("-created_at", "code")
-    return listed(request, _filtered(request, links), Shapes(request).public_archives)
+    return listed(request, _filtered(request, links), PermaSerializer(request).public_archives)
 
 
 def public_archive(request: SignedInRequest, code: str) -> Json:
-    return Shapes(request).public_archives([open_link(named_link(code), Policy.load(PUBLIC)).link])[0]
+    return PermaSerializer(request).public_archives([open_link(named_link(code), Policy.load(PUBLIC)).link])[0]
 
 
 def capture_jobs(request: SignedInRequest) -> Json:
     waiting = links_of(request.policy).filter(author=request.user, state=Link.State.PENDING)
-    return listed(request, waiting, Shapes(request).jobs)
+    return listed(request, waiting, PermaSerializer(request).jobs)
 
 
 def capture_job(request: SignedInRequest, code: str) -> Json:
-    return Shapes(request).jobs([own_link(request, code)])[0]
+    return PermaSerializer(request).jobs([own_link(request, code)])[0]
 
 
 def batches(request: SignedInRequest) -> Json:
-    return listed(request, Batch.objects.filter(author=request.user).order_by("-id"), Shapes(request).batches)
+    return listed(
+        request, LinkBatch.objects.filter(author=request.user).order_by("-id"), PermaSerializer(request).batches
+    )
 
 
 def make_batch(request: SignedInRequest) -> Json:
-    sent = Sent(request)
+    sent = RequestFields(request)
     folder = _folder(request, sent, "target_folder") or folder_for(request.user, None)
     with blaming("urls"):
-        made = order_batch(sent.texts("urls"), Order("", request.user, folder))
+        made = order_batch(sent.texts("urls"), SnapshotOrder("", request.user, folder))
     left = snapshots_left(request.user)
     quota = {"links_remaining": "Infinity" if left is None else left, "links_remaining_period": "monthly"}
-    return Shapes(request).batches([made])[0] | quota
+    return PermaSerializer(request).batches([made])[0] | quota
 
 
 def batch(request: SignedInRequest, id: str) -> Json:
-    return Shapes(request).batches([get_object_or_404(Batch, id=id, author=request.user)])[0]
+    return PermaSerializer(request).batches([get_object_or_404(LinkBatch, id=id, author=request.user)])[0]
 
 
 def _parent(request: SignedInRequest, parent: str) -> Folder:
     return get_object_or_404(folders_of(request.user.pk), id=parent)
 
 
-def _folder(request: SignedInRequest, sent: Sent, field: str) -> Folder | None:
+def _folder(request: SignedInRequest, sent: RequestFields, field: str) -> Folder | None:
     with blaming(field):
         return None if (pk := sent.number(field)) is None else folder_for(request.user, pk)
 
@@ -131,6 +133,6 @@ def _filtered(request: SignedInRequest, links: QuerySet[Link]) -> QuerySet[Link]
     for name, lookup in TIME_FILTERS.items():
         if text := request.GET.get(name):
             if (time := parse_record_date(text)) is None:
-                raise Invalid(name, _("This must be a time such as 2024-05-17T09:30:00Z."))
+                raise InvalidFields(name, _("This must be a time such as 2024-05-17T09:30:00Z."))
             links = links.filter(**{lookup: time})
     return links

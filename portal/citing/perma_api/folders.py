@@ -4,26 +4,26 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from perma.folders import Branch, change_folder, delete_folder, folder_for, make_folder
+from perma.links.folders import FolderNode, change_folder, delete_folder, folder_for, make_folder
 from perma.models import Organisation
-from portal.citing.perma_api.protocol import Invalid, Sent, blaming, listed
-from portal.citing.perma_api.shapes import Json, Shapes
-from portal.permissions import SignedInRequest
+from portal.citing.perma_api.protocol import InvalidFields, RequestFields, blaming, listed
+from portal.citing.perma_api.serializers import Json, PermaSerializer
+from portal.common.permissions import SignedInRequest
 
 
 def user(request: SignedInRequest) -> Json:
-    return Shapes(request).user()
+    return PermaSerializer(request).user()
 
 
 def folders(request: SignedInRequest, parent: str = "") -> Json:
-    shapes, within = Shapes(request), _branch(request, parent).folder.id if parent else None
+    shapes, within = PermaSerializer(request), _branch(request, parent).folder.id if parent else None
     return listed(request, [one for one in shapes.tree.values() if one.folder.parent_id == within], shapes.folders)
 
 
 def make(request: SignedInRequest, parent: str = "") -> Json:
-    sent = Sent(request)
+    sent = RequestFields(request)
     if not parent and sent.number("parent") is None:
-        raise Invalid("parent", _("A new folder needs the folder that it goes in."))
+        raise InvalidFields("parent", _("A new folder needs the folder that it goes in."))
     with blaming("parent"):
         within = _branch(request, parent).folder if parent else folder_for(request.user, sent.number("parent"))
     with blaming("name"):
@@ -31,11 +31,11 @@ def make(request: SignedInRequest, parent: str = "") -> Json:
 
 
 def folder(request: SignedInRequest, id: str) -> Json:
-    return Shapes(request).folders([_branch(request, id)])[0]
+    return PermaSerializer(request).folders([_branch(request, id)])[0]
 
 
 def change(request: SignedInRequest, id: str) -> Json:
-    sent = Sent(request)
+    sent = RequestFields(request)
     with blaming("parent"):
         parent = None if sent.number("parent") is None else folder_for(request.user, sent.number("parent"))
     with blaming("parent" if parent else "name"):
@@ -55,14 +55,14 @@ def delete(request: SignedInRequest, id: str) -> None:
 
 def organisations(request: SignedInRequest) -> Json:
     ours = Organisation.objects.filter(members=request.user).order_by("name", "id")
-    return listed(request, ours, Shapes(request).organisations)
+    return listed(request, ours, PermaSerializer(request).organisations)
 
 
 def organisation(request: SignedInRequest, id: str) -> Json:
-    return Shapes(request).organisations([get_object_or_404(Organisation, id=id, members=request.user)])[0]
+    return PermaSerializer(request).organisations([get_object_or_404(Organisation, id=id, members=request.user)])[0]
 
 
-def _branch(request: SignedInRequest, id: str) -> Branch:
-    if branch := Shapes(request).tree.get(int(id)):
+def _branch(request: SignedInRequest, id: str) -> FolderNode:
+    if branch := PermaSerializer(request).tree.get(int(id)):
         return branch
     raise Http404

@@ -10,10 +10,10 @@ from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse, Q
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 
-from ingest.refusal import Refusal, Unavailable
-from portal.citing.opening import Closed, with_notices
-from portal.permissions import SignedInRequest
-from portal.refusals import refuse
+from ingest.exceptions import Refusal, Unavailable
+from portal.citing.link_access import LinkClosed, with_notices
+from portal.common.error_responses import refuse
+from portal.common.permissions import SignedInRequest
 
 DEFAULT_LIMIT = 20
 MAX_LIMIT = 500
@@ -22,7 +22,7 @@ GENERAL = "error"
 Handler = Callable[..., Any]
 
 
-class Invalid(Exception):
+class InvalidFields(Exception):
     def __init__(self, field: str, message: str) -> None:
         self.field, self.message = field, message
 
@@ -32,10 +32,10 @@ def blaming(field: str) -> Iterator[None]:
     """Perma's refusals are keyed by the field at fault."""
     try:
         yield
-    except (Unavailable, Closed):
+    except (Unavailable, LinkClosed):
         raise
     except Refusal as refusal:
-        raise Invalid(field, str(refusal)) from refusal
+        raise InvalidFields(field, str(refusal)) from refusal
 
 
 def endpoint(*, public: bool = False, **handlers: Handler) -> Callable[..., HttpResponseBase]:
@@ -56,7 +56,7 @@ def endpoint(*, public: bool = False, **handlers: Handler) -> Callable[..., Http
         try:
             with blaming(GENERAL):
                 result = handler(request, **arguments)
-        except Invalid as invalid:
+        except InvalidFields as invalid:
             return JsonResponse({invalid.field: [invalid.message]}, status=400)
         except Http404:
             return refuse(request, _("Not found."), 404)
@@ -69,39 +69,41 @@ def endpoint(*, public: bool = False, **handlers: Handler) -> Callable[..., Http
     return view
 
 
-class Sent:
+class RequestFields:
     """A request's fields, from JSON or from a form. Each is None where it was not sent."""
 
     def __init__(self, request: SignedInRequest) -> None:
         self._fields: dict[str, Any]
         if request.content_type == "multipart/form-data":
             if request.FILES or request.method != "POST":
-                raise Invalid("file", _("This archive keeps only what it has fetched itself, and takes no uploads."))
+                raise InvalidFields(
+                    "file", _("This archive keeps only what it has fetched itself, and takes no uploads.")
+                )
             self._fields = request.POST.dict()
         elif "json" in (request.content_type or "") or request.body.lstrip().startswith(b"{"):
             try:
                 self._fields = {**json.loads(request.body or "{}")}
             except (ValueError, TypeError, RecursionError):
-                raise Invalid(GENERAL, _("The request's body is not a JSON object.")) from None
+                raise InvalidFields(GENERAL, _("The request's body is not a JSON object.")) from None
         else:
             self._fields = QueryDict(request.body).dict()
 
     def text(self, name: str) -> str | None:
         value = self._fields.get(name)
         if not isinstance(value, str | None):
-            raise Invalid(name, _("This must be text."))
+            raise InvalidFields(name, _("This must be text."))
         return value
 
     def texts(self, name: str) -> list[str]:
         values = self._fields.get(name, [])
         if not (isinstance(values, list) and all(isinstance(value, str) for value in values)):
-            raise Invalid(name, _("This must be a list of addresses."))
+            raise InvalidFields(name, _("This must be a list of addresses."))
         return values
 
     def flag(self, name: str) -> bool | None:
         meanings = {"true": True, "1": True, "on": True, "false": False, "0": False, "none": None, "": None}
         if (value := str(self._fields.get(name)).lower()) not in meanings:
-            raise Invalid(name, _("This must be true or false."))
+            raise InvalidFields(name, _("This must be true or false."))
         return meanings[value]
 
     def number(self, name: str) -> int | None:
@@ -132,5 +134,5 @@ def listed(
 
 def _whole(name: str, text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) <= 15):
-        raise Invalid(name, _("This must be a whole number."))
+        raise InvalidFields(name, _("This must be a whole number."))
     return int(text)

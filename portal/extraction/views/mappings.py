@@ -5,18 +5,18 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from ingest.archive.access import Role
-from ingest.extraction.mappings import mappings_in_force, read_mapping, save_mappings
-from ingest.jobs.running import enqueue
-from ingest.metadata.mappings import DEFAULT_MAPPINGS, Vocabulary
+from ingest.access import Role
+from ingest.describe.extraction.mappings import mappings_in_force, read_mapping, save_mappings
+from ingest.jobs.runner import enqueue
+from ingest.metadata.mappings import DEFAULT_MAPPINGS, MarkupVocabulary
+from portal.common.error_responses import shown_in
+from portal.common.permissions import SignedInRequest, requires
 from portal.extraction.forms import MappingsForm
-from portal.permissions import SignedInRequest, requires
-from portal.refusals import shown_in
 
 
 @requires(Role.LIBRARIAN)
-def mappings(request: SignedInRequest, vocabulary: str = Vocabulary.SCHEMA) -> HttpResponse:
-    if vocabulary not in Vocabulary.values:
+def mappings(request: SignedInRequest, vocabulary: str = MarkupVocabulary.SCHEMA) -> HttpResponse:
+    if vocabulary not in MarkupVocabulary.values:
         raise Http404
     in_force = mappings_in_force()
     form = MappingsForm([one for one in in_force if one.vocabulary == vocabulary], request.POST or None)
@@ -34,5 +34,5 @@ def mappings(request: SignedInRequest, vocabulary: str = Vocabulary.SCHEMA) -> H
             else:
                 messages.info(request, _("The mappings are as they were."))
             return redirect("vocabulary-mappings", vocabulary)
-    context = {"form": form, "vocabulary": vocabulary, "vocabularies": Vocabulary.choices}
+    context = {"form": form, "vocabulary": vocabulary, "vocabularies": MarkupVocabulary.choices}
     return render(request, "extraction/mappings.html", context, status=400 if form.errors else 200)

@@ -5,11 +5,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
-from ingest.archive.access import Role
-from portal.extraction.proxied import make_public, private_captures
-from portal.paging import PAGE_SIZE, page_of
-from portal.permissions import SignedInRequest, requires
-from portal.replay.addresses import replay_path
+from ingest.access import Role
+from portal.common.pagination import PAGE_SIZE, page_of
+from portal.common.permissions import SignedInRequest, requires
+from portal.extraction.proxy_captures import make_public, private_captures
+from portal.replay.paths import replay_path
 
 
 @requires(Role.LIBRARIAN)

@@ -14,17 +14,17 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from ingest.characters import storable
-from ingest.extraction.store.client import ask, pages_waiting
-from ingest.extraction.store.protocol import GRAPH_TYPES, SOLUTION_TYPES, Answer, Question
-from ingest.extraction.vocabularies import PREFIXES
-from ingest.refusal import Refusal, Unavailable
-from portal.downloads import download
-from portal.extraction.examples import EXAMPLES
-from portal.rates import Rate, TooMany, client_of
-from portal.refusals import SECONDS_TO_RECOVER
+from ingest.describe.extraction.vocabularies import PREFIXES
+from ingest.describe.graph.client import ask, pages_waiting
+from ingest.describe.graph.protocol import GRAPH_TYPES, SOLUTION_TYPES, SparqlRequest, SparqlResponse
+from ingest.exceptions import Refusal, Unavailable
+from portal.accounts.rate_limits import RateLimit, client_of
+from portal.common.downloads import download
+from portal.common.error_responses import SECONDS_TO_RECOVER, RateLimitExceeded
+from portal.extraction.sparql_examples import EXAMPLES
 
-QUERIES = Rate("sparql", 300, timedelta(minutes=1))
-OVERRUNS = Rate("sparql overrun", 10, timedelta(minutes=10))
+QUERIES = RateLimit("sparql", 300, timedelta(minutes=1))
+OVERRUNS = RateLimit("sparql overrun", 10, timedelta(minutes=10))
 FORMATS = dict(
     zip(("json", "xml", "csv", "tsv", "ttl", "nt", "rdf", "jsonld"), SOLUTION_TYPES + GRAPH_TYPES, strict=True)
 )
@@ -52,7 +52,7 @@ def sparql(request: HttpRequest) -> HttpResponseBase:
             response = _for_programs(request, given)
         except Refusal as refusal:
             response = HttpResponse(storable(str(refusal)), PLAIN_TEXT, _status_of(refusal))
-            if isinstance(refusal, Unavailable | TooMany):
+            if isinstance(refusal, Unavailable | RateLimitExceeded):
                 response["Retry-After"] = str(getattr(refusal, "seconds", SECONDS_TO_RECOVER))
     if not for_people:
         response["Access-Control-Allow-Origin"] = "*"
@@ -87,7 +87,7 @@ def _preferred(request: HttpRequest, types: tuple[str, ...]) -> str:
     return offered.get(request.get_preferred_type(list(offered)) or "", "")
 
 
-def _ask(request: HttpRequest, given: Any, solution_type: str, graph_type: str) -> Answer:
+def _ask(request: HttpRequest, given: Any, solution_type: str, graph_type: str) -> SparqlResponse:
     if "update" in given or request.content_type == "application/sparql-update":
         raise Refusal(_("The store is read-only, so %s is refused.") % "SPARQL Update")
     queries = given.getlist("query")
@@ -96,7 +96,7 @@ def _ask(request: HttpRequest, given: Any, solution_type: str, graph_type: str) 
     if len(queries) != 1:
         raise Refusal(_("Give one query, as the parameter “query” or as a body of type application/sparql-query."))
     graphs = (tuple(given.getlist(name)) for name in ("default-graph-uri", "named-graph-uri"))
-    question, client = Question(queries[0], solution_type, graph_type, *graphs), client_of(request)
+    question, client = SparqlRequest(queries[0], solution_type, graph_type, *graphs), client_of(request)
     QUERIES.spend(client)
     # A query that overruns starts the store again, which ends everybody else's too.
     OVERRUNS.spend(client)
@@ -126,10 +126,10 @@ def _page(request: HttpRequest, given: Any) -> HttpResponse:
 
 
 def _status_of(refusal: Refusal) -> int:
-    return 503 if isinstance(refusal, Unavailable) else 429 if isinstance(refusal, TooMany) else 400
+    return 503 if isinstance(refusal, Unavailable) else 429 if isinstance(refusal, RateLimitExceeded) else 400
 
 
-def _shown(answer: Answer) -> dict[str, Any]:
+def _shown(answer: SparqlResponse) -> dict[str, Any]:
     if answer.media_type in GRAPH_TYPES:
         text = answer.body.decode()
         return {"turtle": text[:CHARACTERS_SHOWN], "cut": len(text) > CHARACTERS_SHOWN, "formats": list(FORMATS)[4:]}

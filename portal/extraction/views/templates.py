@@ -9,33 +9,33 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from ingest.archive.access import Role
-from ingest.archive.urls import typed_url
-from ingest.extraction import library
-from ingest.extraction.composing import starter, with_statement
-from ingest.extraction.models import Findings, SavedTemplate
-from ingest.extraction.previews import CANDIDATES, preview
-from ingest.extraction.profiles import source_in
-from ingest.extraction.templates import Format, Location
-from ingest.extraction.vocabularies import DC, SCHEMA
+from ingest.access import Role
+from ingest.describe.extraction import saved_templates
+from ingest.describe.extraction.models import SavedTemplate, StoredExtraction
+from ingest.describe.extraction.previews import CANDIDATES, preview
+from ingest.describe.extraction.template_parser import source_in
+from ingest.describe.extraction.template_writer import starter, with_statement
+from ingest.describe.extraction.templates import Location, LocationFormat
+from ingest.describe.extraction.vocabularies import DC, SCHEMA
+from ingest.exceptions import Refusal
 from ingest.jobs.models import Job
-from ingest.jobs.running import enqueue
+from ingest.jobs.runner import enqueue
 from ingest.metadata.statements import Element
-from ingest.refusal import Refusal
-from portal.downloads import download
+from ingest.warc.urls import typed_url
+from portal.common.downloads import download
+from portal.common.error_responses import shown_in
+from portal.common.pagination import page_of
+from portal.common.permissions import SignedInRequest, requires
 from portal.extraction.forms import StatementForm, TemplateForm
-from portal.paging import page_of
-from portal.permissions import SignedInRequest, requires
-from portal.refusals import shown_in
-from portal.replay.addresses import replay_path
+from portal.replay.paths import replay_path
 
 PROPERTIES = [f"{DC}{element.value}" for element in Element] + [f"{SCHEMA}name", f"{SCHEMA}price"]
 
 
 @requires(Role.LIBRARIAN)
 def templates(request: SignedInRequest) -> HttpResponse:
-    page, written = page_of(request, SavedTemplate.objects.order_by("name")), library.saved_templates()
-    findings = Findings.objects.filter(
+    page, written = page_of(request, SavedTemplate.objects.order_by("name")), saved_templates.saved_templates()
+    findings = StoredExtraction.objects.filter(
         template__in=[row.name for row in page], document__in=request.policy.documents(readable=True)
     )
     counts = findings.values("template").annotate(
@@ -63,8 +63,8 @@ def editor(request: SignedInRequest, name: str = "") -> HttpResponse:
             if "save" in typed:
                 try:
                     return _save(request, name, form.cleaned_data)
-                except library.EditedMeanwhile:
-                    typed["revision"] = str(library.saved_template(name).revision)
+                except saved_templates.TemplateConflict:
+                    typed["revision"] = str(saved_templates.saved_template(name).revision)
                     raise
             if statement.is_valid():
                 typed["source"] = _extended(form.cleaned_data["source"], statement.cleaned_data)
@@ -73,12 +73,14 @@ def editor(request: SignedInRequest, name: str = "") -> HttpResponse:
 
 
 def _save(request: SignedInRequest, name: str, typed: dict[str, Any]) -> HttpResponse:
-    name = library.save_edited(typed["source"], name=name, revision=typed["revision"] or 0, by=request.user.username)
+    name = saved_templates.save_edited(
+        typed["source"], name=name, revision=typed["revision"] or 0, by=request.user.username
+    )
     return _redrafting(request, [name], _("“%s” is saved. Its pages are being redrafted.") % name)
 
 
 def _extended(source: str, added: dict[str, Any]) -> str:
-    location = Location(Format(added["format"]), added["path"])
+    location = Location(LocationFormat(added["format"]), added["path"])
     return with_statement(source, added["property"], location, label=added["label"], kind=added["kind"])
 
 
@@ -112,7 +114,9 @@ def import_templates(request: SignedInRequest) -> HttpResponse:
     try:
         if not (files := request.FILES.getlist("files")):
             raise Refusal(_("Choose one or more template files."))
-        names = library.save_templates([source_in(file, file.name or "") for file in files], by=request.user.username)
+        names = saved_templates.save_templates(
+            [source_in(file, file.name or "") for file in files], by=request.user.username
+        )
     except Refusal as refusal:
         messages.error(request, _("Nothing was imported. %s") % refusal)
         return redirect("templates")
@@ -127,7 +131,7 @@ def export_template(request: SignedInRequest, name: str) -> HttpResponseBase:
 @requires(Role.LIBRARIAN)
 @require_POST
 def remove_template(request: SignedInRequest, name: str) -> HttpResponse:
-    library.remove_template(saved_or_404(name).name, by=request.user.username)
+    saved_templates.remove_template(saved_or_404(name).name, by=request.user.username)
     return _redrafting(request, [name], _("“%s” is removed. Its pages are being redrafted.") % name)
 
 
@@ -139,6 +143,6 @@ def _redrafting(request: SignedInRequest, names: list[str], message: str) -> Htt
 
 def saved_or_404(name: str) -> SavedTemplate:
     try:
-        return library.saved_template(name)
+        return saved_templates.saved_template(name)
     except Refusal as refusal:
         raise Http404(str(refusal)) from None

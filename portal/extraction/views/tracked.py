@@ -10,44 +10,55 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from ingest.archive.access import Role
-from ingest.extraction import library, tracking
-from ingest.extraction.models import Findings
-from ingest.extraction.templates import Reading
+from ingest.access import Role
+from ingest.describe.extraction import saved_templates
+from ingest.describe.extraction.models import StoredExtraction
+from ingest.describe.extraction.templates import ValueType
+from ingest.describe.extraction.tracked_values import (
+    CAPTURES_IN_A_CHART,
+    TrackedRow,
+    captured,
+    columns_of,
+    rows_of,
+    table_of,
+    time_series_of,
+)
 from ingest.jobs.outbox import pending
-from portal import charts
-from portal.downloads import csv_download
+from portal.common import charts
+from portal.common.downloads import csv_download
+from portal.common.error_responses import shown_in
+from portal.common.pagination import page_of
+from portal.common.permissions import PortalRequest, SignedInRequest, requires
 from portal.extraction.forms import ScheduleForm
 from portal.extraction.models import Schedule
 from portal.extraction.schedules import end_schedule, schedule_captures
 from portal.extraction.views.templates import saved_or_404
-from portal.paging import page_of
-from portal.permissions import Request, SignedInRequest, requires
-from portal.refusals import shown_in
-from portal.replay.addresses import archive_path
+from portal.replay.paths import archive_path
 
 CAPTURES_IN_A_PAGE = 20
 LINES, BARS = 6, 12
 
 
-def tracked(request: Request) -> HttpResponse:
-    findings = Findings.objects.exclude(template="").filter(document__in=request.policy.documents(readable=True))
+def tracked(request: PortalRequest) -> HttpResponse:
+    findings = StoredExtraction.objects.exclude(template="").filter(
+        document__in=request.policy.documents(readable=True)
+    )
     counts = findings.values("template").annotate(pages=Count("document__resource", distinct=True)).order_by("template")
-    page, templates = page_of(request, counts), library.templates_in_force()
-    rows = [(row, tracking.columns_of(templates[row["template"]])) for row in page if row["template"] in templates]
+    page, templates = page_of(request, counts), saved_templates.templates_in_force()
+    rows = [(row, columns_of(templates[row["template"]])) for row in page if row["template"] in templates]
     return render(request, "extraction/tracked.html", {"page": page, "rows": rows})
 
 
-def tracked_values(request: Request, name: str) -> HttpResponseBase:
-    columns = tracking.columns_of(library.templates_in_force()[saved_or_404(name).name])
+def tracked_values(request: PortalRequest, name: str) -> HttpResponseBase:
+    columns = columns_of(saved_templates.templates_in_force()[saved_or_404(name).name])
     address, words = request.GET.get("url", ""), request.GET.get("q", "")[:200]
-    captures = tracking.captured(name, request.policy, address)
+    captures = captured(name, request.policy, address)
     if breached := "breaches" in request.GET:
         captures = captures.filter(document__findings__breaches__gt=0)
     if request.GET.get("format") == "csv":
-        return csv_download(f"{name}.csv", *tracking.table_of(columns, tracking.rows_of(captures.iterator(), words)))
-    numeric = [column for column, reading in columns.items() if reading in (Reading.NUMBER, Reading.MONEY)]
-    recent = list(tracking.rows_of(captures[: tracking.CAPTURES_IN_A_CHART], words)) if words or numeric else []
+        return csv_download(f"{name}.csv", *table_of(columns, rows_of(captures.iterator(), words)))
+    numeric = [column for column, reading in columns.items() if reading in (ValueType.NUMBER, ValueType.MONEY)]
+    recent = list(rows_of(captures[:CAPTURES_IN_A_CHART], words)) if words or numeric else []
     # Words are looked for in the captures that the chart has read, and then the list is paged by row.
     page = page_of(request, recent) if words else page_of(request, captures, CAPTURES_IN_A_PAGE)
     charted = request.GET["value"] if request.GET.get("value") in numeric else next(iter(numeric), "")
@@ -57,21 +68,21 @@ def tracked_values(request: Request, name: str) -> HttpResponseBase:
         "page": page,
         "rows": [
             (row, archive_path(row.timestamp, row.url), [(row.cells.get(one), one in numeric) for one in columns])
-            for row in (page if words else tracking.rows_of(page))
+            for row in (page if words else rows_of(page))
         ],
         "address": address,
         "words": words,
         "breached": breached,
         "numeric": numeric,
         "charted": charted,
-        "sampled": tracking.CAPTURES_IN_A_CHART if recent and captures[tracking.CAPTURES_IN_A_CHART :].exists() else 0,
+        "sampled": CAPTURES_IN_A_CHART if recent and captures[CAPTURES_IN_A_CHART:].exists() else 0,
         "waiting": pending("templates").exists(),
     }
     return render(request, "extraction/values.html", context | _chart(recent, charted))
 
 
-def _chart(rows: Sequence[tracking.Row], column: str) -> dict[str, object]:
-    courses, currency = tracking.courses_of(rows, column)
+def _chart(rows: Sequence[TrackedRow], column: str) -> dict[str, object]:
+    courses, currency = time_series_of(rows, column)
     if not courses:
         return {}
     if len(courses[0].points) == 1:

@@ -2,9 +2,9 @@
 
 from django import template
 
-from portal.replay import addresses
+from portal.replay import paths
 
 register = template.Library()
-register.filter("replay_path", addresses.replay_path)
-register.filter("timeline_path", addresses.timeline_path)
-register.filter("timemap_path", addresses.timemap_path)
+register.filter("replay_path", paths.replay_path)
+register.filter("timeline_path", paths.timeline_path)
+register.filter("timemap_path", paths.timemap_path)

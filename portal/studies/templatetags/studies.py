@@ -6,9 +6,9 @@ from typing import Any
 from django import template
 
 from ingest.archive.models import Capture
-from ingest.archive.times import parse_timestamp
-from portal.remembering import remembered
-from portal.studies.figures import study_path
+from ingest.warc.timestamps import parse_timestamp
+from portal.common.cache import cached
+from portal.studies.charts import study_path
 from search.studies import sites
 from search.studies.corpus import Corpus
 
@@ -19,7 +19,7 @@ register.simple_tag(study_path)
 @register.inclusion_tag("studies/related_list.html", takes_context=True)
 def related_sites(context: template.Context, site: str) -> dict[str, Any]:
     policy = context["request"].policy
-    return {"result": remembered(policy, f"related {site}", lambda: sites.related_sites(Corpus(policy), site))}
+    return {"result": cached(policy, f"related {site}", lambda: sites.related_sites(Corpus(policy), site))}
 
 
 @register.inclusion_tag("studies/links.html")

@@ -5,11 +5,11 @@ from typing import Any
 from django import template
 from django.utils.translation import get_language
 
-from classify.entries import Entry
-from classify.scheme import current_scheme
+from classify.udc.scheme import current_scheme
+from classify.udc.scheme_entries import SchemeEntry
 from ingest.archive.models import Resource
 from ingest.text.content import Content
-from portal.udc.panel import panel_of, with_similar
+from portal.udc.views.panel import panel_of, with_similar
 
 register = template.Library()
 
@@ -21,7 +21,7 @@ def udc_panel(context: template.Context, resource: Resource) -> dict[str, Any]:
 
 @register.inclusion_tag("udc/suggestions.html", takes_context=True)
 def udc_suggestions(context: template.Context, content: Content) -> dict[str, Any]:
-    from classify.suggesting import suggest_for
+    from classify.udc.suggestions import suggest_for
 
     found = suggest_for(content)
     return {
@@ -39,12 +39,12 @@ def udc_label(context: template.Context, notation: str) -> str:
 
 
 @register.filter
-def caption(entry: Entry) -> str:
+def caption(entry: SchemeEntry) -> str:
     return entry.caption(get_language())
 
 
 @register.filter
-def included(entry: Entry) -> str:
+def included(entry: SchemeEntry) -> str:
     """What the class takes in, in the reader's language."""
     return ", ".join(entry.words.get(get_language(), ())) or ". ".join(entry.notes.get(get_language(), ()))
 

@@ -13,7 +13,7 @@ class Command(HrambaCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from search.engines import current_engine
-        from search.rebuilding import reindex
+        from search.indexing.reindex import reindex
 
         with self.progress("Indexing") as report:
             documents = reindex(report)

@@ -5,10 +5,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.archive.access import Policy
+from ingest.access import Policy
 from ingest.characters import for_terminal
 from ingest.commands import HrambaCommand
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
+from ingest.jobs.scheduler import warn_of_waiting_work
 from search.engines.interface import Sort
 
 DEFAULT_LIMIT = 10
@@ -25,14 +26,14 @@ class Command(HrambaCommand):
         parser.add_argument("--format", type=str.lower, choices=["csv", "jsonl"], help="write the hits in this format")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from search.exports import csv_export, jsonl_export
-        from search.finding import all_hits, search
+        from search.results.exports import csv_export, jsonl_export
+        from search.results.searcher import all_hits, search
 
         query, limit, offset = " ".join(options["query"]), options["limit"], options["offset"]
         if min(limit or 0, offset) < 0:
             raise Refusal("--limit and --offset cannot be negative.")
         if _asks_for_subjects(query):
-            self.warn_of_waiting_work()
+            warn_of_waiting_work(self.warn)
         if options["format"]:
             if options["json"] and options["format"] == "csv":
                 raise Refusal("Choose either --json or --format csv.")
@@ -58,11 +59,11 @@ class Command(HrambaCommand):
 
 
 def _asks_for_subjects(query: str) -> bool:
-    from search.filters import UDC_FIELDS
-    from search.query.parsing import parse
-    from search.query.tree import Text, leaves
+    from search.query.parser import parse
+    from search.query.tree import TextQuery, leaves
+    from search.results.field_filters import UDC_FIELDS
 
     return any(
-        leaf.zone == "subject" if isinstance(leaf, Text) else leaf.operator in UDC_FIELDS
+        leaf.zone == "subject" if isinstance(leaf, TextQuery) else leaf.operator in UDC_FIELDS
         for leaf, _negated in leaves(parse(query).root)
     )

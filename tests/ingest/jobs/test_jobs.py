@@ -5,9 +5,9 @@ import pytest
 from django.apps import apps
 from django.utils import timezone
 
-from ingest.jobs import outbox, running, scheduling
-from ingest.jobs.kinds import Follower, JobKind
+from ingest.jobs import outbox, runner, scheduler
 from ingest.jobs.models import Job
+from ingest.jobs.registry import JobKind, OutboxConsumer
 
 WORK = "tests.ingest.jobs.work"
 
@@ -17,28 +17,28 @@ def work(db, monkeypatch):
     app = apps.get_app_config("jobs")
     kinds = [JobKind("count", f"{WORK}.count"), JobKind("urgent", f"{WORK}.count", interactive=True)]
     monkeypatch.setattr(app, "jobs", (*kinds, JobKind("hourly", f"{WORK}.count", every=timedelta(hours=1))))
-    monkeypatch.setattr(app, "followers", (Follower("test", f"{WORK}.follow", batch=3),))
+    monkeypatch.setattr(app, "consumers", (OutboxConsumer("test", f"{WORK}.follow", batch=3),))
     import_module(WORK).seen.clear()
     return import_module(WORK)
 
 
 def let_time_pass():
     Job.objects.update(due_at=timezone.now() - timedelta(seconds=1))
-    scheduling.sweep()
+    scheduler.sweep()
 
 
 def after_runs(count, **arguments):
-    job = running.enqueue("count", **arguments)
+    job = runner.enqueue("count", **arguments)
     for _ in range(count):
         let_time_pass()
-        running.run(running.claim("bulk"))
+        runner.run(runner.claim("bulk"))
     job.refresh_from_db()
     return job
 
 
 def test_a_job_is_claimed_once_and_from_its_own_queue():
-    bulk, urgent = running.enqueue("count"), running.enqueue("urgent")
-    assert [running.claim(queue) for queue in ("interactive", "interactive", "bulk", "bulk")] == [
+    bulk, urgent = runner.enqueue("count"), runner.enqueue("urgent")
+    assert [runner.claim(queue) for queue in ("interactive", "interactive", "bulk", "bulk")] == [
         urgent,
         None,
         bulk,
@@ -61,35 +61,35 @@ def test_a_refusal_is_final_a_crash_is_tried_again_and_an_outage_is_waited_out(t
 
 
 def test_a_job_whose_worker_went_silent_goes_to_another_and_the_first_stops():
-    running.enqueue("count")
-    silent = running.claim("bulk")
-    scheduling.sweep()
-    assert running.claim("bulk") is None
+    runner.enqueue("count")
+    silent = runner.claim("bulk")
+    scheduler.sweep()
+    assert runner.claim("bulk") is None
     let_time_pass()
-    second = running.claim("bulk")
-    running.run(silent)
+    second = runner.claim("bulk")
+    runner.run(silent)
     assert Job.objects.get().state == "running"
-    running.run(second)
+    runner.run(second)
     assert Job.objects.get().state == "done"
 
 
 def test_a_job_that_kills_every_worker_fails_in_the_end_and_can_be_tried_again():
-    running.enqueue("count")
-    while running.claim("bulk"):
+    runner.enqueue("count")
+    while runner.claim("bulk"):
         let_time_pass()
     assert (Job.objects.get().state, Job.objects.get().attempts) == ("failed", 3)
-    running.retry(Job.objects.get())
-    assert running.claim("bulk")
+    runner.retry(Job.objects.get())
+    assert runner.claim("bulk")
 
 
 def test_a_periodic_job_starts_once_in_its_period():
     hourly = Job.objects.filter(kind="hourly")
     for _ in range(2):
-        scheduling.start_periodic_jobs()
+        scheduler.start_periodic_jobs()
         hourly.update(state="done")
     assert hourly.count() == 1
     hourly.update(created_at=timezone.now() - timedelta(minutes=61))
-    scheduling.start_periodic_jobs()
+    scheduler.start_periodic_jobs()
     assert hourly.count() == 2
 
 

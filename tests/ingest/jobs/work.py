@@ -1,6 +1,6 @@
 """Jobs and a follower for the tests of the machinery."""
 
-from ingest.refusal import Refusal, Unavailable
+from ingest.exceptions import Refusal, Unavailable
 
 seen = []
 

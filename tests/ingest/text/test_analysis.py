@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.lemmas import score
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
 from ingest.text.analysis import analyse, analyse_all, fold, guess_lemma, lower, spans, split
 from ingest.text.languages import detect, typed_language
 from tests.needs import shared_data

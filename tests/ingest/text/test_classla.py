@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from ingest.archive.models import Document
-from ingest.refusal import Unavailable
+from ingest.exceptions import Unavailable
+from ingest.pipeline.health import check_analyser
 from ingest.text.analysis import analyse, guess_lemma
 from ingest.text.content import Content
-from ingest.text.health import check_analyser
 from tests.needs import shared_data, tool
 from tests.warcs import response, write
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
 from ingest.text.content import Content
-from ingest.text.extracted import MAX_TEXT
+from ingest.text.extracted_text import MAX_TEXT
 from ingest.text.office import MAX_INFLATED
 from ingest.text.pages import kind_of, read_page
 from portal.demo.leaflet import leaflet_pdf

@@ -3,12 +3,12 @@ from datetime import UTC, datetime, timedelta
 
 from django.forms import model_to_dict
 
-from ingest.archive.access import PUBLIC, Policy, viewer_for
-from ingest.archive.access.rules import add_rule, remove_rule
+from ingest.access import PUBLIC, Policy, viewer_for
+from ingest.access.rules import add_rule, remove_rule
 from ingest.archive.models import Capture
 from perma.replay import cdx
 from perma.replay.cdx_queries import read_query
-from perma.replay.holdings import Holdings
+from perma.replay.resolver import CaptureResolver
 from perma.replay.shortcut import plainly_nearest
 from tests import warcs
 
@@ -26,7 +26,7 @@ def test_the_short_way_chooses_what_the_long_way_would(archive):
         ),
         warcs.revisit(URLS[0], "never captured", time=moments[100]),
     )
-    long_way = Holdings(Policy.load(), Capture.objects.all())
+    long_way = CaptureResolver(Policy.load(), Capture.objects.all())
     answers = [(url, time, plainly_nearest(url, time)) for url in URLS[:3] for time in moments]
     short = [answer for answer in answers if answer[2]]
     assert 50 < len(short) < len(answers)

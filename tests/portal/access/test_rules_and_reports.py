@@ -6,7 +6,7 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 
 from portal.access.models import Report
-from portal.accounts.keys import make_key
+from portal.accounts.api_keys import make_key
 
 URL = "https://novice.example/clanek"
 

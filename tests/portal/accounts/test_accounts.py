@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 from django.test import Client
 
+from portal.accounts.api_keys import make_key
 from portal.accounts.first_staff import first_staff_path
-from portal.accounts.keys import make_key
 from portal.accounts.models import ApiKey
 
 pytestmark = pytest.mark.django_db

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from lxml import html
 
-from ingest.archive.access.rules import add_rule
+from ingest.access.rules import add_rule
 from tests.schemas import valid
 
 pytestmark = pytest.mark.django_db
@@ -106,7 +106,7 @@ def test_the_command_describes_each_input_and_names_those_that_fail(tmp_path, ca
 
 
 def test_a_template_outranks_the_page_and_its_breaches_are_told(tmp_path, capfd):
-    from ingest.extraction.profiles import DXL
+    from ingest.describe.extraction.template_parser import DXL
 
     (tmp_path / "a.html").write_text(PAGE)
     (tmp_path / "t.xml").write_text(TEMPLATE % DXL.strip("{}"))

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.archive.access import Policy
-from ingest.archive.access.rules import add_rule, remove_rule
+from ingest.access import Policy
+from ingest.access.rules import add_rule, remove_rule
 from ingest.archive.documents import drop_if_uncaptured
-from ingest.archive.urls import resource_id
-from ingest.metadata import listings, reviewing
-from ingest.metadata.models import Listing
-from ingest.metadata.sites import site_at
+from ingest.describe.records import oai_headers, review
+from ingest.describe.records.models import OaiHeader
+from ingest.describe.records.sites import site_at
+from ingest.warc.urls import resource_id
 from portal.catalogue.oai import verbs
 from tests import warcs
 from tests.schemas import valid
@@ -24,7 +24,7 @@ def identifier(url):
 
 
 def approve(key):
-    reviewing.approve_all({key: 0}, by="ana", policy=Policy.load())
+    review.approve_all({key: 0}, by="ana", policy=Policy.load())
 
 
 @pytest.fixture
@@ -33,8 +33,8 @@ def ask(client, archive, monkeypatch):
     archive.add_records(
         *(warcs.response(url, f"<title>Stran \x0b&#1; &lt;{url}</title>") for url in URLS), collection="novice"
     )
-    listings.bring_up_to_date()
-    Listing.objects.update(datestamp=LONG_AGO)
+    oai_headers.bring_up_to_date()
+    OaiHeader.objects.update(datestamp=LONG_AGO)
     return lambda verb, **arguments: valid(client.get("/oai", {"verb": verb} | arguments).content)
 
 
@@ -83,7 +83,7 @@ def test_a_harvest_stays_right_while_records_change(ask, archive):
         url = next(changing)
         approve(resource_id(url))
         archive.add(f"{url}/new", "<title>Nova</title>")
-        listings.bring_up_to_date()
+        oai_headers.bring_up_to_date()
 
     harvested = [one for one, _deleted in harvest(ask, between=change)]
     assert len(harvested) == len(set(harvested))
@@ -94,13 +94,13 @@ def test_a_blocked_record_is_deleted_and_comes_back_with_the_rules_end(ask):
     rule = add_rule(scope="url", target=URLS[0], effect="block", reason="Odredba")
     assert harvest(ask, "ListRecords", **{"from": "2021-01-01"}) == [(identifier(URLS[0]), True)]
     assert URLS[0] not in "".join(ask("GetRecord", identifier=identifier(URLS[0]), metadataPrefix="marc21").itertext())
-    Listing.objects.update(datestamp=LONG_AGO)
+    OaiHeader.objects.update(datestamp=LONG_AGO)
     remove_rule(rule)
     assert harvest(ask, **{"from": "2021-01-01"}) == [(identifier(URLS[0]), False)]
 
 
 def test_a_rule_holds_at_once_in_an_archive_too_large_to_relist_while_waiting(ask, archive, monkeypatch):
-    monkeypatch.setattr(listings, "DONE_WHILE_WAITING", 2)
+    monkeypatch.setattr(oai_headers, "DONE_WHILE_WAITING", 2)
     add_rule(scope="domain", target="a.example", effect="block", reason="Odredba")
     assert {deleted for _one, deleted in harvest(ask, "ListRecords") + harvest(ask)} == {True}
     archive.catch_up()

@@ -9,9 +9,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from ingest.archive.access.rules import add_rule
-from ingest.archive.urls import resource_id
-from ingest.metadata.sites import site_at
+from ingest.access.rules import add_rule
+from ingest.describe.records.sites import site_at
+from ingest.warc.urls import resource_id
 from perma.models import Link
 from tests import warcs
 

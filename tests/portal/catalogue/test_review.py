@@ -6,13 +6,13 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from lxml import html
 
-from ingest.archive.access.rules import add_rule
+from ingest.access.rules import add_rule
 from ingest.archive.models import Resource
-from ingest.archive.urls import resource_id
-from ingest.metadata.models import Review, Site
-from ingest.metadata.records import record_of, set_classes
+from ingest.describe.records.models import Review, Site
+from ingest.describe.records.record_values import record_of, set_classes
 from ingest.metadata.statements import UDC, Element, Source, Statement, values_of
-from portal.accounts.keys import make_key
+from ingest.warc.urls import resource_id
+from portal.accounts.api_keys import make_key
 from tests import warcs
 
 URL = "https://cebela.example/med"

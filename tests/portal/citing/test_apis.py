@@ -7,9 +7,9 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from perma.links.organisations import make_organisation
 from perma.models import Link
-from perma.organisations import make_organisation
-from portal.accounts.keys import make_key
+from portal.accounts.api_keys import make_key
 from tests.links import ARTICLE, content_of
 
 ARCHIVE = """guid creation_timestamp url title description warc_size warc_download_url wacz_download_url

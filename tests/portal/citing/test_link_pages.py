@@ -7,14 +7,14 @@ import pytest
 from django.core.management import call_command
 from warcio.archiveiterator import ArchiveIterator
 
-from ingest.archive.access.rules import add_rule
+from ingest.access.rules import add_rule
 from ingest.archive.models import Capture
-from perma import changes
-from perma.codes import with_check
-from perma.crawled import cite_capture
+from perma.links import actions
+from perma.links.capture_links import cite_capture
+from perma.links.codes import with_check
+from perma.links.snapshot_files import snapshot_path
 from perma.models import Link
-from perma.snapshots.files import snapshot_path
-from perma.snapshots.orders import Order, order_snapshot
+from perma.snapshots.orders import SnapshotOrder, order_snapshot
 from tests import warcs
 from tests.links import ARTICLE, assert_valid_wacz, assert_valid_warc, content_of
 
@@ -103,7 +103,7 @@ def test_a_quoted_passage_is_found_or_said_to_be_missing(crawled, client):
 def test_an_unfinished_snapshot_shows_progress_and_a_failed_one_its_cause_to_its_author(
     snap, site, archive, client, reader
 ):
-    link = order_snapshot(Order(site.add("/", status=302, headers={"Location": "/"}), reader))
+    link = order_snapshot(SnapshotOrder(site.add("/", status=302, headers={"Location": "/"}), reader))
     waiting = client.get(f"/p/{link.code}")
     assert (waiting.status_code, waiting["Refresh"]) == (202, "1")
     archive.catch_up()
@@ -198,7 +198,7 @@ def test_a_purged_snapshot_leaves_a_notice_and_is_not_brought_back(snap, client)
 
 
 def test_withdrawn_snapshots_cannot_be_released_as_a_collection(snap, client, librarian):
-    link = changes.withdraw(snap(), "Sklep sodišča", legal=True)
+    link = actions.withdraw(snap(), "Sklep sodišča", legal=True)
     client.force_login(librarian)
     assert client.post("/collections/withdrawn-snapshots/edit", {"published": "yes"}).status_code == 400
     answer = client.patch("/api/v1/collections/withdrawn-snapshots", {"published": True}, "application/json")
@@ -208,10 +208,10 @@ def test_withdrawn_snapshots_cannot_be_released_as_a_collection(snap, client, li
 
 
 def test_a_link_made_private_leaves_a_large_archives_lists_at_once(snap, client, reader, monkeypatch):
-    monkeypatch.setattr("portal.remembering.CAPTURES_COUNTED_ANEW", 0)
+    monkeypatch.setattr("portal.common.cache.CAPTURES_COUNTED_ANEW", 0)
     link = snap()
     assert client.get("/api/v1/sites").json()["count"] == 1
-    changes.change_link(link, by=reader, private=True)
+    actions.change_link(link, by=reader, private=True)
     assert client.get("/api/v1/sites").json()["count"] == 0
 
 

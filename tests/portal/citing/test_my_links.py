@@ -11,12 +11,12 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from ingest.archive.access.rules import add_rule
+from ingest.access.rules import add_rule
 from ingest.archive.models import Capture
-from perma.folders import make_folder, top_folder, tree_of
+from perma.links.folders import make_folder, top_folder, tree_of
+from perma.links.snapshot_files import snapshot_path
 from perma.models import Folder, Link, Organisation
-from perma.snapshots.files import snapshot_path
-from portal.accounts.keys import make_key
+from portal.accounts.api_keys import make_key
 from tests.links import ARTICLE, content_of
 from tests.needs import program
 

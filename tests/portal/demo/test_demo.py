@@ -6,7 +6,7 @@ from django.core.management import call_command
 
 from ingest.archive.models import Capture, Document
 from portal.demo.crawl import VISITS
-from portal.demo.rendering import files_on
+from portal.demo.site_files import files_on
 
 
 def test_the_demo_can_be_searched_and_loading_it_twice_adds_nothing(archive):

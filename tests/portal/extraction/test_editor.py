@@ -1,13 +1,13 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from ingest.extraction import library
-from ingest.extraction.mappings import mappings_in_force
-from ingest.extraction.models import SavedTemplate
+from ingest.describe.extraction import saved_templates
+from ingest.describe.extraction.mappings import mappings_in_force
+from ingest.describe.extraction.models import SavedTemplate
+from ingest.describe.records.record_values import record_of
 from ingest.metadata.mappings import DEFAULT_MAPPINGS
-from ingest.metadata.records import record_of
 from ingest.metadata.statements import Element, values_of
-from tests.ingest.extraction.writing import URL, prices, statement, template
+from tests.ingest.describe.extraction.sample_templates import URL, prices, statement, template
 
 BYLINE = template(statement("dc:creator", "//i"))
 
@@ -19,7 +19,7 @@ def staff(client, librarian):
 
 
 def test_only_librarians_work_on_templates(client, reader):
-    library.save_templates([BYLINE])
+    saved_templates.save_templates([BYLINE])
     paths = [
         "",
         "/new",
@@ -62,8 +62,8 @@ def test_a_refused_template_stays_in_the_editor(staff):
 
 
 def test_a_second_librarian_is_warned_before_replacing_the_firsts_work(staff):
-    library.save_templates([BYLINE])
-    library.save_templates([BYLINE], by="Ana")
+    saved_templates.save_templates([BYLINE])
+    saved_templates.save_templates([BYLINE], by="Ana")
     mine = {"source": BYLINE.replace("//i", "//u"), "save": ""}
     assert "already called" in staff.post("/templates/new", mine).text
     warned = staff.post("/templates/saved/dnevnik", mine | {"revision": 1})

@@ -5,13 +5,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from ingest.archive.access.rules import add_rule
-from ingest.extraction import library
-from ingest.jobs.running import run_now
+from ingest.access.rules import add_rule
+from ingest.describe.extraction import saved_templates
+from ingest.jobs.runner import run_now
 from perma.models import Link
 from portal.extraction.models import Schedule
 from tests import warcs
-from tests.ingest.extraction.writing import prices
+from tests.ingest.describe.extraction.sample_templates import prices
 
 
 def offer(name, price, year):
@@ -21,7 +21,7 @@ def offer(name, price, year):
 
 @pytest.fixture
 def shop(archive):
-    library.save_templates([prices()])
+    saved_templates.save_templates([prices()])
     archive.add_records(offer("Med", "125,90 €", 2019), offer("Med", "1.299,00 €", 2020), offer("Češnje", "5 €", 2020))
     archive.catch_up()
     return archive
@@ -71,7 +71,7 @@ def test_a_schedule_orders_one_snapshot_each_time_it_is_due(client, librarian, s
 
 
 def test_a_scheduled_capture_joins_the_tracked_values(transactional_db, archive, client, librarian, site):
-    library.save_templates([prices(match=site.url("/*"))])
+    saved_templates.save_templates([prices(match=site.url("/*"))])
     client.force_login(librarian)
     order = {"url": site.add("/med", "<h1>Med</h1><b>12,50 €</b>"), "hours": 6}
     assert client.post("/api/v1/schedules", order, content_type="application/json").status_code == 201

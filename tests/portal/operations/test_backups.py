@@ -25,7 +25,7 @@ def test_a_backup_restores_everything_and_the_ledger_brings_back_a_newer_link(
     newer = take_snapshot(restored, site.add("/nova", "<p>Nova breza.</p>"))
     assert "--replace" in restored.run("restore", backup, status=2).stderr
     restored.run("restore", backup, "--replace")
-    assert restored.python(f"from perma.links import find_link; print(find_link({newer!r}).state)") == "done"
+    assert restored.python(f"from perma.links.lookup import find_link; print(find_link({newer!r}).state)") == "done"
     assert restored.json("search", "breze")["total"] == 1
 
     second = each_size.json("backup", backup)

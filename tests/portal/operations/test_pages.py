@@ -7,8 +7,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from ingest.archive.models import ArchiveFile
 from ingest.jobs.models import Job
-from ingest.jobs.running import enqueue, run_now
-from portal.accounts.keys import make_key
+from ingest.jobs.runner import enqueue, run_now
+from portal.accounts.api_keys import make_key
 from tests import warcs
 
 RECORD = warcs.response("https://x.si/", "<p>Lipa cveti.</p>")

@@ -7,11 +7,11 @@ import pytest
 from django.core.management import call_command
 from warcio.archiveiterator import ArchiveIterator
 
-from ingest.archive.access.rules import add_rule
+from ingest.access.rules import add_rule
 from ingest.archive.models import ArchiveFile, Capture
 from ingest.archive.storage import path_of
-from ingest.preservation.copies import copy_of
-from perma.crawled import cite_capture
+from ingest.preservation.pdf_copies import copy_of
+from perma.links.capture_links import cite_capture
 from tests import needs, warcs
 
 URL = "https://x.si/"

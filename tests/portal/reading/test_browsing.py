@@ -3,8 +3,8 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from ingest.archive.access.rules import add_rule
-from portal import remembering
+from ingest.access.rules import add_rule
+from portal.common import cache
 from tests import warcs
 
 
@@ -34,7 +34,7 @@ def test_holdings_count_a_page_once_and_years_in_utc(archive, client):
 
 @pytest.mark.parametrize("counted_anew", [0, 100])
 def test_closed_material_is_in_no_list_or_count(archive, client, reader, monkeypatch, counted_anew):
-    monkeypatch.setattr(remembering, "CAPTURES_COUNTED_ANEW", counted_anew)
+    monkeypatch.setattr(cache, "CAPTURES_COUNTED_ANEW", counted_anew)
     archive.add("https://odprta.example/", "<p>Odprto</p>")
     closed = [
         archive.add("https://skrita.example/", "<p>Blokirano</p>"),

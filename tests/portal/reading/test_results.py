@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ingest.archive.access.rules import add_rule
+from ingest.access.rules import add_rule
 from tests import warcs
 
 

@@ -4,10 +4,10 @@ from datetime import date
 
 import pytest
 
-from ingest.archive.access.rules import add_rule
-from ingest.archive.privacy import set_owner
-from portal.replay import passes
-from portal.replay.addresses import replay_path
+from ingest.access.rules import add_rule
+from ingest.pipeline.ownership import set_owner
+from portal.replay import tokens
+from portal.replay.paths import replay_path
 from tests import warcs
 
 URL, PICTURE = "https://x.si/page", "https://x.si/picture"
@@ -91,7 +91,7 @@ def test_a_private_page_loads_its_pictures_by_a_pass(archive, get, client, reade
     assert get(path).words == SECRET
     assert get(path, address=ROOM).status_code == 403
     assert get(path.replace(f"/pass/{reader.id}-", "/pass/99-")).status_code == 403
-    later = time.time() + 2 * passes.PERIOD + 1
+    later = time.time() + 2 * tokens.PERIOD + 1
     monkeypatch.setattr(time, "time", lambda: later)
     assert get(path).status_code == 403
 

@@ -113,6 +113,6 @@ def test_lines_agree_with_the_indexes_of_pywbs_samples(archive, client, name):
 
 def test_a_long_answer_is_streamed_whole(ask, monkeypatch):
     whole = ask("url=*.si").getvalue()
-    monkeypatch.setattr("portal.replay.cdx.LINES_IN_A_WRITE", 2)
+    monkeypatch.setattr("portal.replay.views.cdx.LINES_IN_A_WRITE", 2)
     response = ask("url=*.si")
     assert response.streaming and response.getvalue() == whole

@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from ingest.archive.access.rules import add_rule
+from ingest.access.rules import add_rule
 from ingest.archive.models import Capture
-from perma.crawled import cite_capture
-from portal.replay.addresses import frozen_path
+from perma.links.capture_links import cite_capture
+from portal.replay.paths import frozen_path
 from tests import warcs
 
 URL = "https://x.si/"

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ingest.archive.models import Capture
-from portal.replay.addresses import replay_path
+from portal.replay.paths import replay_path
 from tests import warcs
 
 ODD = st.lists(st.sampled_from([*"a1/:.?&=%*[]@#~!(\0\nč ", "x.si", "http://", "url:", "2020", "9" * 20]), max_size=6)

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from ingest.text.html import parse
-from portal.replay.addresses import replay_path
+from portal.replay.paths import replay_path
 from tests import warcs
 
 URL = "https://x.si/"

@@ -6,7 +6,7 @@ import pytest
 
 from ingest.archive.models import ArchiveFile
 from ingest.archive.storage import path_of
-from portal.replay.addresses import replay_path
+from portal.replay.paths import replay_path
 from tests import warcs
 
 URL = "https://x.si/film"

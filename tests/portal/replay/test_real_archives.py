@@ -7,9 +7,9 @@ import brotli
 from warcio.archiveiterator import ArchiveIterator
 
 from ingest.archive.models import Capture
-from ingest.archive.times import parse_record_date, timestamp_of
-from ingest.archive.urls import ascii_url
 from ingest.archive.volumes import is_archive
+from ingest.warc.timestamps import parse_record_date, timestamp_of
+from ingest.warc.urls import ascii_url
 from tests import needs
 
 NOT_KEPT_APART = {"example-extra.warc"}

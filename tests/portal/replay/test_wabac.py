@@ -1,6 +1,6 @@
 import pytest
 
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
 from perma.replay import wabac
 from tests import needs, warcs
 

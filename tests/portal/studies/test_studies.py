@@ -7,10 +7,10 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from ingest.archive.access.rules import add_rule
+from ingest.access.rules import add_rule
 from ingest.archive.models import Capture, Document
-from ingest.archive.privacy import set_owner
 from ingest.jobs.models import Job
+from ingest.pipeline.ownership import set_owner
 from tests import warcs
 from tests.topics import page, pages_on, text_on
 
@@ -96,7 +96,7 @@ def test_a_long_study_waits_for_its_job_and_never_shows_what_was_closed_since(
 ):
     archive.catch_up()
     at_once = [client.get(f"/api/v1/studies/{address}").json() for address, _, _ in STUDIES[:5]]
-    monkeypatch.setattr("portal.studies.waiting.CPU_SECONDS_IN_A_REQUEST", -1)
+    monkeypatch.setattr("portal.studies.jobs.CPU_SECONDS_IN_A_REQUEST", -1)
     address = "/studies/terms?q=site:med.si"
     waiting = client.get(address)
     assert (waiting.status_code, waiting["Refresh"]) == (202, "2") and "<progress" in waiting.text

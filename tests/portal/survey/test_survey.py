@@ -6,11 +6,11 @@ from xml.etree import ElementTree
 import pytest
 from django.core.management import call_command
 
-from ingest.archive.access.rules import add_rule
-from ingest.web.harvest.domains import registered_domain
+from ingest.access.rules import add_rule
+from ingest.collect.survey.domains import registered_domain
 from portal.survey import reports
 from tests import warcs
-from tests.ingest.web.harvest.hosts import Hosts, html, prose
+from tests.ingest.collect.survey.hosts import Hosts, html, prose
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from django.test.utils import CaptureQueriesContext
 from lxml import html as markup
 
 from classify.models import Decision
-from ingest.archive.access.rules import add_rule
-from ingest.metadata.models import Review
+from ingest.access.rules import add_rule
+from ingest.describe.records.models import Review
 from tests.subjects import BEES, NONSENSE, THEATRE, html
 
 

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import normalized_mutual_info_score
 
-from ingest.archive.access import Policy
+from ingest.access import Policy
 from search.studies.clusters import clusters_of
 from search.studies.corpus import Corpus
-from search.studies.partitions import EXACT_UP_TO, partition
-from search.studies.similar import document_at, similar_to_document
+from search.studies.similar_pages import document_at, similar_to_document
+from search.studies.spectral import EXACT_UP_TO, partition
 from search.studies.vectors import vectors_of
 from tests import needs
 from tests.topics import WORDS, page, pages_on, text_on

@@ -2,12 +2,12 @@ from math import log
 
 import pytest
 
-from ingest.archive.access import Policy
-from ingest.archive.access.rules import add_rule
-from ingest.refusal import Refusal
+from ingest.access import Policy
+from ingest.access.rules import add_rule
+from ingest.exceptions import Refusal
 from search.studies.changes import changes_of
-from search.studies.comparing import compare
-from search.studies.contexts import contexts_of
+from search.studies.comparison import compare
+from search.studies.concordance import contexts_of
 from search.studies.corpus import Corpus
 from search.studies.trends import trends_of
 from search.studies.vocabulary import vocabulary_of

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ingest.archive.pool import stop_pools_on_sigterm
 from ingest.commands import HrambaCommand
-from ingest.jobs.scheduling import run_scheduler
+from ingest.jobs.process_pool import stop_pools_on_sigterm
+from ingest.jobs.scheduler import run_scheduler
 
 
 class Command(HrambaCommand):

@@ -4,12 +4,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.archive.pool import stop_pools_on_sigterm
 from ingest.commands import HrambaCommand
-from ingest.jobs.broker import run_worker
-from ingest.jobs.kinds import QUEUES
-from ingest.jobs.supervising import hramba, supervise
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
+from ingest.jobs.process_pool import stop_pools_on_sigterm
+from ingest.jobs.registry import QUEUES
+from ingest.jobs.supervisor import hramba, supervise
+from ingest.jobs.worker import run_worker
 
 JOBS_AT_ONCE = {"interactive": 4, "bulk": 2}
 

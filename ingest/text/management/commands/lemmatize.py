@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from ingest.commands import HrambaCommand
 from ingest.text.analysis import analyse
-from ingest.text.decoding import decode_lines
+from ingest.text.charsets import decode_lines
 from ingest.text.languages import typed_language
 
 

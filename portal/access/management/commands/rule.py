@@ -4,11 +4,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.archive.access.rules import READING_ROOM_ROLES, add_rule, remove_rule, rule_as_json
+from ingest.access.rules import READING_ROOM_ROLES, add_rule, remove_rule, rule_as_json
 from ingest.archive.models import Rule
 from ingest.commands import HrambaCommand
-from ingest.refusal import Refusal
-from portal.fields import typed_day
+from ingest.exceptions import Refusal
+from portal.common.fields import typed_day
 
 TERMS = ("until", "age_days", "networks", "role", "reason")
 

@@ -5,9 +5,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from ingest.commands import HrambaCommand
-from ingest.refusal import Refusal
-from perma.usernames import user_named
-from portal.accounts.keys import make_key
+from ingest.exceptions import Refusal
+from perma.links.usernames import user_named
+from portal.accounts.api_keys import make_key
 
 
 class Command(HrambaCommand):

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.archive.access import Role
+from ingest.access import Role
 from ingest.commands import HrambaCommand
-from ingest.refusal import Refusal
-from perma.usernames import user_named
+from ingest.exceptions import Refusal
+from perma.links.usernames import user_named
 from portal.accounts.users import ROLE_NAMES, add_user, change_user, granted_role, password_link
 
 

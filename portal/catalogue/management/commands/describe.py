@@ -11,17 +11,24 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.archive.access import PUBLIC, Policy
-from ingest.archive.urls import typed_url
+from ingest.access import PUBLIC, Policy
 from ingest.commands import HrambaCommand
-from ingest.extraction.library import resolved
-from ingest.extraction.profiles import read_template, source_in
-from ingest.extraction.templates import Template
-from ingest.metadata.formats.entry import Entry
-from ingest.metadata.formats.writing import FORMATS, RDF_SYNTAXES
-from ingest.refusal import Refusal
-from portal.catalogue import describing
-from portal.catalogue.describing import Describer, Description, Given
+from ingest.describe.extraction.saved_templates import resolved
+from ingest.describe.extraction.template_parser import read_template, source_in
+from ingest.describe.extraction.templates import Template
+from ingest.describe.formats.export_record import ExportRecord
+from ingest.describe.formats.registry import FORMATS, RDF_SYNTAXES
+from ingest.exceptions import Refusal
+from ingest.warc.urls import typed_url
+from portal.catalogue.describer import (
+    MAX_FILE,
+    Describer,
+    PageDescription,
+    PageInput,
+    given_archived,
+    given_file,
+    given_live,
+)
 
 ADDRESS = re.compile(r"\s*(https?://|www\.|[\w-]+(\.[\w-]+)+(:\d+)?/)", re.IGNORECASE)
 
@@ -44,13 +51,13 @@ class Command(HrambaCommand):
         if self.as_json:
             for source, one in described:
                 found = {"template": one.extraction.as_json()} if one.extraction else {}
-                self.write_json({"input": source} | Entry(one.url, one.statements).as_json() | found)
+                self.write_json({"input": source} | ExportRecord(one.url, one.statements).as_json() | found)
         else:
-            entries = [Entry(one.url, one.statements, triples=one.triples) for _source, one in described]
+            entries = [ExportRecord(one.url, one.statements, triples=one.triples) for _source, one in described]
             sys.stdout.buffer.writelines(FORMATS[name].write(entries) if entries else ())
         self.exit_if_failed(self.failed)
 
-    def _described(self, inputs: Sequence[str], describer: Describer) -> Iterator[tuple[str, Description]]:
+    def _described(self, inputs: Sequence[str], describer: Describer) -> Iterator[tuple[str, PageDescription]]:
         for source in inputs:
             shown = source.encode(errors="replace").decode()
             try:
@@ -65,20 +72,20 @@ class Command(HrambaCommand):
                 self.warn(f"{shown}: {breach.message}")
             yield shown, description
 
-    def _given(self, source: str) -> Given:
+    def _given(self, source: str) -> PageInput:
         if ADDRESS.match(source) and not Path(source[:255]).exists():
             url = typed_url(source)
-            archived = None if self.live else describing.given_archived(url, Policy.load(PUBLIC))
-            return archived or describing.given_live(url)
+            archived = None if self.live else given_archived(url, Policy.load(PUBLIC))
+            return archived or given_live(url)
         try:
             with sys.stdin.buffer if source == "-" else Path(source).open("rb") as file:
-                body = file.read(describing.MAX_FILE + 1)
+                body = file.read(MAX_FILE + 1)
             if body.startswith(b"\x1f\x8b"):
                 with gzip.open(io.BytesIO(body)) as unpacked:
-                    body = unpacked.read(describing.MAX_FILE + 1)
+                    body = unpacked.read(MAX_FILE + 1)
         except (OSError, EOFError, ValueError, zlib.error) as error:
             raise Refusal(f"It cannot be read: {getattr(error, 'strerror', None) or error}.") from None
-        return describing.given_file(body, source, self.url)
+        return given_file(body, source, self.url)
 
 
 def _template_in(path: Path) -> Template:

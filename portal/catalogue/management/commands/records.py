@@ -6,12 +6,13 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.archive.access import PUBLIC, Policy
+from ingest.access import PUBLIC, Policy
 from ingest.archive.storage import written_whole
 from ingest.commands import HrambaCommand
-from ingest.metadata.formats.writing import EXPORTED, FORMATS
-from ingest.refusal import Refusal
-from portal.catalogue.entries import STATES, all_entries, chosen_resources
+from ingest.describe.formats.registry import EXPORTED, FORMATS
+from ingest.exceptions import Refusal
+from ingest.jobs.scheduler import warn_of_waiting_work
+from portal.catalogue.export_records import STATES, all_export_records, chosen_resources
 
 
 class Command(HrambaCommand):
@@ -25,9 +26,9 @@ class Command(HrambaCommand):
         parser.add_argument("--output", type=Path, metavar="FILE", help="in place of standard output")
 
     def handle(self, *, state: str, collection: str, kind: str, output: Path | None, **options: Any) -> None:
-        self.warn_of_waiting_work()
+        warn_of_waiting_work(self.warn)
         policy = Policy.load(PUBLIC)
-        entries = all_entries(chosen_resources(policy, state, collection, kind), policy)
+        entries = all_export_records(chosen_resources(policy, state, collection, kind), policy)
         parts = FORMATS["json" if options["json"] else options["format"]].write(entries)
         if output is None:
             sys.stdout.buffer.writelines(parts)

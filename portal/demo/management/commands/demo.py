@@ -4,9 +4,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.archive.intake import Outcome
 from ingest.archive.models import Capture
 from ingest.commands import HrambaCommand
+from ingest.pipeline.intake import IngestResult
 from portal.demo.crawl import load_demo
 
 
@@ -17,7 +17,7 @@ class Command(HrambaCommand):
         parser.add_argument("--if-empty", action="store_true", help="do nothing if the archive holds any capture")
 
     def handle(self, *, if_empty: bool, json: bool, **options: Any) -> None:
-        outcome = Outcome() if if_empty and Capture.objects.exists() else load_demo()
+        outcome = IngestResult() if if_empty and Capture.objects.exists() else load_demo()
         problems = [error["message"] for error in outcome.errors] + ([outcome.unindexed] if outcome.unindexed else [])
         for problem in problems:
             self.warn(problem)

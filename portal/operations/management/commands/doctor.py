@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.text import capfirst
 
 from ingest.commands import HrambaCommand
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
 from portal.home import prepare_home
 from portal.operations.health import all_checks, run_checks
 

@@ -7,9 +7,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from ingest.archive.collections import DEFAULT_COLLECTION, collection_named
-from ingest.archive.intake import Intake, Outcome, archive_files
 from ingest.commands import HrambaCommand
-from ingest.jobs.running import enqueue, run_now
+from ingest.jobs.runner import enqueue, run_now
+from ingest.jobs.scheduler import warn_of_waiting_work
+from ingest.pipeline.intake import IngestOptions, IngestResult, archive_files
 
 
 class Command(HrambaCommand):
@@ -24,7 +25,9 @@ class Command(HrambaCommand):
         parser.add_argument("--queue", action="store_true", help="hand each file to the workers, and return at once")
 
     def handle(self, *, paths: list[Path], json: bool, queue: bool, **options: Any) -> None:
-        intake = Intake(options["collection"], options["in_place"], options["unpublished"], workers=options["workers"])
+        intake = IngestOptions(
+            options["collection"], options["in_place"], options["unpublished"], workers=options["workers"]
+        )
         if queue:
             result = self._queue(paths, intake)
         else:
@@ -44,11 +47,11 @@ class Command(HrambaCommand):
                 "New files: {files:,}, captures: {captures:,}, documents: {documents:,}.".format(**result)
             )
         if not queue:
-            self.warn_of_waiting_work()
+            warn_of_waiting_work(self.warn)
         self.exit_if_failed(result["errors"] or result["unindexed"])
 
-    def _queue(self, paths: list[Path], intake: Intake) -> dict[str, Any]:
-        outcome = Outcome()
+    def _queue(self, paths: list[Path], intake: IngestOptions) -> dict[str, Any]:
+        outcome = IngestResult()
         collection_named(intake.collection, published=not intake.unpublished)
         files = archive_files(paths, outcome)
         jobs = [enqueue("ingest", paths=[str(path)], intake=asdict(intake)) for path, _size in files]

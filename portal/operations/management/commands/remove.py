@@ -6,13 +6,13 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from ingest.archive.collections import existing_collection
-from ingest.archive.removal import Removal, file_named, remove
+from ingest.bulk import batched
 from ingest.commands import HrambaCommand
+from ingest.exceptions import Refusal
 from ingest.jobs import outbox
 from ingest.jobs.outbox import INDEX
-from ingest.refusal import Refusal
-from ingest.rows import parts_of
-from perma.links import links_touching
+from ingest.preservation.removal import Removal, file_named, remove
+from perma.links.lookup import links_touching
 
 
 class Command(HrambaCommand):
@@ -53,7 +53,7 @@ def _touched(removal: Removal) -> dict[str, Any]:
         "captures": removal.captures().count(),
         "documents": removal.documents().count(),
         "revisits": removal.revisits().count(),
-        "links": sorted({link.code for part in parts_of(ids) for link in links_touching(part)}),
+        "links": sorted({link.code for part in batched(ids) for link in links_touching(part)}),
     }
 
 

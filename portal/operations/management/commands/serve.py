@@ -6,12 +6,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from ingest.archive.pool import cores
 from ingest.commands import HrambaCommand
-from ingest.refusal import Refusal
+from ingest.exceptions import Refusal
+from ingest.jobs.process_pool import cores
 from portal import environment
 from portal.accounts.first_staff import first_staff_path
-from portal.operations.serving import serve
+from portal.operations.processes import serve
 
 
 class Command(HrambaCommand):

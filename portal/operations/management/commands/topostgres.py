@@ -4,7 +4,7 @@ from typing import Any
 
 from ingest.archive.models import Capture
 from ingest.commands import HrambaCommand
-from portal.operations.databases import move_to_postgres
+from portal.operations.database_copy import move_to_postgres
 
 
 class Command(HrambaCommand):

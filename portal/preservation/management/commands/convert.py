@@ -5,9 +5,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from ingest.commands import HrambaCommand
-from ingest.preservation.plans import captures_named
-from ingest.refusal import Refusal
-from perma.replay.printing import convert
+from ingest.exceptions import Refusal
+from ingest.preservation.purge_plans import captures_named
+from perma.replay.pdf_printer import convert
 
 
 class Command(HrambaCommand):

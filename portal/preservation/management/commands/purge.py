@@ -6,9 +6,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from ingest.commands import HrambaCommand
-from ingest.preservation.orders import order_purge
-from ingest.preservation.plans import captures_named, plan_purge
-from ingest.preservation.purging import finish_purges
+from ingest.preservation.purge import finish_purges
+from ingest.preservation.purge_orders import order_purge
+from ingest.preservation.purge_plans import captures_named, plan_purge
 from portal.preservation.reports import plan_json
 
 HEADINGS = {

@@ -6,11 +6,11 @@ from django.core.management.base import CommandParser
 
 from ingest.archive.deposits import noted_checksums
 from ingest.archive.models import ArchiveFile
-from ingest.archive.removal import file_named
 from ingest.commands import HrambaCommand
+from ingest.exceptions import Refusal
 from ingest.preservation.fixity import files_due
-from ingest.preservation.verifying import verify_files
-from ingest.refusal import Refusal
+from ingest.preservation.removal import file_named
+from ingest.preservation.verification import verify_files
 from portal.preservation.reports import findings_json, links_damaged
 
 DOUBTS_SHOWN = 10

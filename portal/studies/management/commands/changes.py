@@ -5,12 +5,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from portal.studies.commanding import StudyCommand
-from search.studies.changes import ADDED, KEPT, Changes, changes_of
+from portal.studies.base_command import StudyCommand
+from search.studies.changes import ADDED, KEPT, CaptureDiff, changes_of
 from search.studies.corpus import Corpus
 
 
-class Command(StudyCommand[Changes]):
+class Command(StudyCommand[CaptureDiff]):
     help = __doc__
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -18,10 +18,10 @@ class Command(StudyCommand[Changes]):
         parser.add_argument("--old", default="", help="a time or a capture's id (default: the version before)")
         parser.add_argument("--new", default="", help="a time or a capture's id (default: the last capture)")
 
-    def study(self, corpus: Corpus, options: dict[str, Any]) -> Changes:
+    def study(self, corpus: Corpus, options: dict[str, Any]) -> CaptureDiff:
         return changes_of(options["url"], corpus.policy, options["old"], options["new"])
 
-    def lines(self, result: Changes) -> Iterator[str]:
+    def lines(self, result: CaptureDiff) -> Iterator[str]:
         for one in result.stretches:
             if one.change != KEPT:
                 yield f"{'+' if one.change == ADDED else '-'} {one.text.strip()}"

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from portal.studies.commanding import SCOPE_HELP, StudyCommand
-from portal.studies.kinds import classified_clusters
+from portal.studies.base_command import SCOPE_HELP, StudyCommand
+from portal.studies.registry import classified_clusters
 from search.studies.clusters import Clusters
 from search.studies.corpus import Corpus
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from portal.studies.commanding import StudyCommand
-from search.studies.comparing import LEADING, Comparison, compare
+from portal.studies.base_command import StudyCommand
+from search.studies.comparison import LEADING, Comparison, compare
 from search.studies.corpus import Corpus
 from search.studies.vocabulary import Idf
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from portal.studies.commanding import SCOPE_HELP, StudyCommand
-from search.studies.contexts import PAGES, Contexts, contexts_of
+from portal.studies.base_command import SCOPE_HELP, StudyCommand
+from search.studies.concordance import PAGES, Concordance, contexts_of
 from search.studies.corpus import Corpus
 
 
-class Command(StudyCommand[Contexts]):
+class Command(StudyCommand[Concordance]):
     help = __doc__
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -18,10 +18,10 @@ class Command(StudyCommand[Contexts]):
         parser.add_argument("scope", nargs="*", help=SCOPE_HELP)
         parser.add_argument("--limit", type=int, default=PAGES, help="how many pages (default: %(default)s)")
 
-    def study(self, corpus: Corpus, options: dict[str, Any]) -> Contexts:
+    def study(self, corpus: Corpus, options: dict[str, Any]) -> Concordance:
         return contexts_of(corpus, " ".join(options["scope"]), options["word"], options["limit"])
 
-    def lines(self, result: Contexts) -> Iterator[str]:
+    def lines(self, result: Concordance) -> Iterator[str]:
         for line in result.lines:
             yield f"{line.before[-45:]:>45}{line.form}{line.after[:45]}"
         yield f"Pages: {result.documents:,} of {result.pages:,}."

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.archive.urls import site_of, typed_url
-from ingest.metadata.completing import GROWTH, renew_frequencies
-from portal.studies.commanding import StudyCommand
+from ingest.describe.records.enrichment import GROWTH, renew_frequencies
+from ingest.warc.urls import site_of, typed_url
+from portal.studies.base_command import StudyCommand
 from search.studies.corpus import Corpus
 from search.studies.sites import RelatedSites, related_sites
 

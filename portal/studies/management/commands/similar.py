@@ -6,28 +6,35 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.metadata.completing import GROWTH, renew_frequencies
-from ingest.text.decoding import decode
-from portal.studies.commanding import StudyCommand
+from ingest.describe.records.enrichment import GROWTH, renew_frequencies
+from ingest.text.charsets import decode
+from portal.studies.base_command import StudyCommand
 from search.studies.corpus import Corpus
-from search.studies.similar import LIMIT, MAX_PASTED, Similar, document_at, similar_to_document, similar_to_text
+from search.studies.similar_pages import (
+    LIMIT,
+    MAX_PASTED,
+    SimilarPages,
+    document_at,
+    similar_to_document,
+    similar_to_text,
+)
 
 
-class Command(StudyCommand[Similar]):
+class Command(StudyCommand[SimilarPages]):
     help = __doc__
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("url", help="an archived page's address, or - for a text on standard input")
         parser.add_argument("--limit", type=int, default=LIMIT, help="how many pages (default: %(default)s)")
 
-    def study(self, corpus: Corpus, options: dict[str, Any]) -> Similar:
+    def study(self, corpus: Corpus, options: dict[str, Any]) -> SimilarPages:
         renew_frequencies(GROWTH)  # No worker may have run since the last ingest.
         if options["url"] == "-":
             text = decode(sys.stdin.buffer.read(4 * MAX_PASTED + 4), "text/plain")[0]
             return similar_to_text(text, corpus.policy, options["limit"])
         return similar_to_document(document_at(options["url"], corpus.policy), corpus.policy, options["limit"])
 
-    def lines(self, result: Similar) -> Iterator[str]:
+    def lines(self, result: SimilarPages) -> Iterator[str]:
         if not result.hits:
             yield "No page is like it."
         for heading, found in (((), result.hits), (("", "Related in the library:"), result.library)):

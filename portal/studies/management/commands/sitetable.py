@@ -5,8 +5,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.metadata.completing import GROWTH, renew_frequencies
-from portal.studies.commanding import SCOPE_HELP, StudyCommand
+from ingest.describe.records.enrichment import GROWTH, renew_frequencies
+from portal.studies.base_command import SCOPE_HELP, StudyCommand
 from search.studies.corpus import Corpus
 from search.studies.sites import SITES, SiteTable, site_table
 

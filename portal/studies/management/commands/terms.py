@@ -5,12 +5,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from portal.studies.commanding import SCOPE_HELP, StudyCommand
+from portal.studies.base_command import SCOPE_HELP, StudyCommand
 from search.studies.corpus import Corpus
-from search.studies.vocabulary import TERMS, Idf, Vocabulary, Weight, vocabulary_of
+from search.studies.vocabulary import TERMS, Idf, ScopeVocabulary, Weight, vocabulary_of
 
 
-class Command(StudyCommand[Vocabulary]):
+class Command(StudyCommand[ScopeVocabulary]):
     help = __doc__
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -21,10 +21,10 @@ class Command(StudyCommand[Vocabulary]):
         )
         parser.add_argument("--limit", type=int, default=TERMS, help="how many words (default: %(default)s)")
 
-    def study(self, corpus: Corpus, options: dict[str, Any]) -> Vocabulary:
+    def study(self, corpus: Corpus, options: dict[str, Any]) -> ScopeVocabulary:
         return vocabulary_of(corpus, " ".join(options["scope"]), options["weight"], options["idf"], options["limit"])
 
-    def lines(self, result: Vocabulary) -> Iterator[str]:
+    def lines(self, result: ScopeVocabulary) -> Iterator[str]:
         for one in result.terms:
             yield f"{one.weight:10.1f}  {one.term:<24} {' '.join(list(one.forms)[:5])}"
         yield f"Documents: {result.documents:,}, words: {result.words:,}, distinct lemmas: {result.distinct:,}."

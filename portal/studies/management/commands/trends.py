@@ -5,10 +5,10 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from portal.studies.commanding import SCOPE_HELP, StudyCommand
+from portal.studies.base_command import SCOPE_HELP, StudyCommand
 from portal.studies.forms import listed_words
 from search.studies.corpus import Corpus
-from search.studies.trends import Step, Trends, trends_of
+from search.studies.trends import Trends, TrendStep, trends_of
 
 
 class Command(StudyCommand[Trends]):
@@ -17,7 +17,7 @@ class Command(StudyCommand[Trends]):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("words", help="words or phrases, with commas between them")
         parser.add_argument("scope", nargs="*", help=SCOPE_HELP)
-        parser.add_argument("--by", choices=[one.value for one in Step], default=Step.YEAR)
+        parser.add_argument("--by", choices=[one.value for one in TrendStep], default=TrendStep.YEAR)
 
     def study(self, corpus: Corpus, options: dict[str, Any]) -> Trends:
         return trends_of(corpus, " ".join(options["scope"]), listed_words(options["words"]), options["by"])

@@ -1,0 +1,1 @@
+"""Text features and linear models, which know no particular scheme."""

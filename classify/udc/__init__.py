@@ -1,0 +1,1 @@
+"""UDC: notations, schemes, suggestions and decisions."""

@@ -1,0 +1,36 @@
+"""The place that a text is plainly about, and the language that it is plainly in."""
+
+from functools import cache
+
+from classify.learning.texts import ClassifierText
+from classify.udc.outline import LANGUAGE_AUXILIARIES, outline
+from ingest.text.lemmagen import lemma_of
+
+PLAINLY = 2
+"""The weight of a word in the title, or of one used three times."""
+WORDS_FOR_A_LANGUAGE = 25
+
+
+def auxiliaries_of(text: ClassifierText) -> tuple[str, ...]:
+    terms = text.words | text.pairs
+    weights = {
+        notation: sum(terms.get(name, 0) for name in names) for notation, names in _places(text.language).items()
+    }
+    total = sum(weights.values())
+    found = [notation for notation, weight in weights.items() if weight >= PLAINLY and weight > 0.6 * total]
+    if len(text.words) >= WORDS_FOR_A_LANGUAGE and text.language in LANGUAGE_AUXILIARIES:
+        found.append(LANGUAGE_AUXILIARIES[text.language])
+    return tuple(found)
+
+
+@cache
+def _places(language: str) -> dict[str, set[str]]:
+    return {
+        entry.notation: {
+            spelling
+            for name in map(str.lower, entry.words.get(language, ()))
+            for spelling in (name, " ".join(lemma_of(word, language) for word in name.split()))
+        }
+        for entry in outline()
+        if entry.notation.startswith("(")
+    }

@@ -1,0 +1,174 @@
+"""What a librarian does with a resource's classes. Each step is recorded, published and learnt from at once."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from classify.learning.resource_texts import texts_of
+from classify.learning.texts import ClassifierText
+from classify.models import Decision, Example, Proposal
+from classify.udc.current_classifier import current_classifier
+from classify.udc.drafts import CONSUMER, rejected_for
+from classify.udc.examples import store
+from classify.udc.methods.neighbours import LabelledText
+from classify.udc.notation import digits_of, parse
+from classify.udc.scheme import current_scheme
+from classify.udc.suggestions import LIMIT, Suggestion, SuggestOptions, suggest
+from ingest.access import Policy
+from ingest.archive.models import Resource
+from ingest.describe.records.models import Review
+from ingest.describe.records.record_values import set_classes
+from ingest.exceptions import Refusal
+from ingest.jobs.outbox import announce
+from ingest.metadata.statements import UDC, Element, Source, Statement, from_json
+
+MAX_CLASSES = 20
+MAX_IN_BULK = 1000
+Verdict = Decision.Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class ClassificationCase:
+    """A resource as one librarian sees it now."""
+
+    resource: Resource
+    text: ClassifierText | None
+    approved: list[Statement]
+    suggestions: list[Suggestion]
+    """Without those that were rejected, or that an approved class already says."""
+    model: int | None
+
+    def suggestion(self, notation: str) -> Suggestion:
+        for suggestion in self.suggestions:
+            if suggestion.notation == notation:
+                return suggestion
+        raise Refusal(_("%(notation)s is no longer among the suggestions.") % {"notation": notation[:40]})
+
+
+def case_of(resource: Resource, policy: Policy) -> ClassificationCase:
+    classifier, approved = current_classifier(), _approved(resource)
+    text = texts_of([resource], policy).get(resource.id)
+    asked = SuggestOptions(
+        LIMIT + len(approved), resource_id=resource.id, ruled_out=rejected_for([resource.id])[resource.id]
+    )
+    found = suggest(classifier, text, asked) if text else []
+    still_open = [one for one in found if not any(_within(given.value, one.notation) for given in approved)]
+    return ClassificationCase(resource, text, approved, still_open[:LIMIT], classifier.version)
+
+
+@transaction.atomic
+def accept(case: ClassificationCase, notation: str, auxiliaries: Iterable[str] = (), *, by: User) -> Decision:
+    suggestion, wanted = case.suggestion(notation), set(auxiliaries)
+    full = notation + "".join(one for one in suggestion.auxiliaries if one in wanted)
+    _approve(case.resource, full, case.text)
+    return _record(case, Verdict.ACCEPTED, full, suggestion, by)
+
+
+@transaction.atomic
+def reject(case: ClassificationCase, notation: str, *, by: User) -> Decision:
+    decision = _record(case, Verdict.REJECTED, notation, case.suggestion(notation), by)
+    announce(case.resource.documents.values_list("id", flat=True), interactive=True, to=[CONSUMER])
+    return decision
+
+
+@transaction.atomic
+def assign(case: ClassificationCase, typed: str, *, by: User) -> Decision:
+    """A notation that the librarian typed. As the first step on a resource, it also judges the first suggestion."""
+    notation = parse(typed)
+    if not digits_of(notation.text):
+        raise Refusal(_("A notation must begin with a main number, such as 638.1."))
+    judged = next((one for one in case.suggestions if _within(notation.text, one.notation)), None)
+    verdict = Verdict.ACCEPTED if judged else Verdict.ADDED
+    if not judged and case.suggestions and not case.resource.decisions.exists():
+        verdict, judged = Verdict.CORRECTED, case.suggestions[0]
+    _approve(case.resource, notation.text, case.text)
+    return _record(case, verdict, notation.text, judged, by)
+
+
+@transaction.atomic
+def withdraw(case: ClassificationCase, notation: str, *, by: User) -> Decision:
+    """Take back an approved class."""
+    approved = _locked(case.resource)
+    if notation not in [statement.value for statement in approved]:
+        raise Refusal(_("%(notation)s is not among the approved classes.") % {"notation": notation[:40]})
+    _publish(case.resource, [statement for statement in approved if statement.value != notation], case.text)
+    return _record(case, Verdict.WITHDRAWN, notation, None, by)
+
+
+def accept_proposals(proposals: Sequence[Proposal], policy: Policy, *, by: User) -> int:
+    """Accept each one's class, unless somebody has decided on the record meanwhile. Tells how many were accepted."""
+    texts, accepted = texts_of([proposal.resource for proposal in proposals], policy), 0
+    for proposal in proposals:
+        with transaction.atomic():
+            if proposal.notation and not _locked(proposal.resource) and not _is_rejected(proposal):
+                _approve(proposal.resource, proposal.notation, texts.get(proposal.resource_id))
+                Decision.objects.create(
+                    resource=proposal.resource,
+                    verdict=Verdict.ACCEPTED,
+                    notation=proposal.notation,
+                    edition=current_scheme().edition,
+                    suggested=proposal.notation,
+                    score=proposal.score,
+                    model=proposal.model,
+                    in_bulk=True,
+                    by=by.get_username(),
+                )
+                accepted += 1
+    return accepted
+
+
+def _is_rejected(proposal: Proposal) -> bool:
+    return any(_within(proposal.notation, one) for one in rejected_for([proposal.resource_id])[proposal.resource_id])
+
+
+def _within(notation: str, wider: str) -> bool:
+    return digits_of(notation).startswith(digits_of(wider))
+
+
+def _approved(resource: Resource) -> list[Statement]:
+    return from_json(Review.objects.filter(resource=resource).values_list("classes", flat=True).first() or [])
+
+
+def _locked(resource: Resource) -> list[Statement]:
+    """The approved classes, which no other librarian can change before this transaction ends."""
+    Resource.objects.select_for_update().get(id=resource.id)
+    return _approved(resource)
+
+
+def _approve(resource: Resource, notation: str, text: ClassifierText | None) -> None:
+    approved, scheme = _locked(resource), current_scheme()
+    if notation in [statement.value for statement in approved]:
+        raise Refusal(_("%(notation)s is already approved.") % {"notation": notation})
+    if len(approved) >= MAX_CLASSES:
+        raise Refusal(_("A record has at most %(limit)d classes.") % {"limit": MAX_CLASSES})
+    uri = scheme.entries[notation].uri if notation in scheme.entries else ""
+    _publish(
+        resource, [*approved, Statement(Element.SUBJECT, notation, Source.LIBRARIAN, UDC, uri, scheme.edition)], text
+    )
+
+
+def _publish(resource: Resource, approved: Sequence[Statement], text: ClassifierText | None) -> None:
+    set_classes(resource, approved or None)
+    if approved and text and not text.too_short:
+        store([LabelledText(resource.id, text.pack(), [statement.value for statement in approved], resource.id)])
+    else:
+        Example.objects.filter(resource=resource).delete()
+
+
+def _record(
+    case: ClassificationCase, verdict: Decision.Verdict, notation: str, judged: Suggestion | None, by: User
+) -> Decision:
+    Proposal.objects.filter(resource=case.resource).delete()
+    return Decision.objects.create(
+        resource=case.resource,
+        verdict=verdict,
+        notation=notation,
+        edition=current_scheme().edition,
+        suggested=judged.notation if judged else "",
+        score=judged.score if judged else None,
+        model=case.model,
+        by=by.get_username(),
+    )

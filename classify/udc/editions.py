@@ -1,0 +1,21 @@
+"""Putting a library's own scheme to use. Decisions and models hold notations, so no edition can shift them."""
+
+import hashlib
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from classify.models import Edition
+from classify.udc.drafts import start_redrafting
+from classify.udc.scheme_entries import SchemeEntry, pack
+from ingest.text.words import clean
+
+
+@transaction.atomic
+def load_edition(entries: Sequence[SchemeEntry], name: str) -> Edition:
+    packed = pack(entries)
+    edition = Edition.objects.create(
+        name=" ".join(clean(name).split())[:100], digest=hashlib.sha256(packed).hexdigest(), entries=packed
+    )
+    start_redrafting()
+    return edition

@@ -1,0 +1,73 @@
+"""The labelled records that the classifier learns from."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+from django.db import transaction
+from django.db.models import Count, Max
+from django.utils.translation import gettext as _
+
+from classify.learning.texts import text_of
+from classify.models import Example
+from classify.udc.methods.neighbours import LabelledText
+from classify.udc.readers.records import LabelledRecord
+from ingest.bulk import batched
+from ingest.exceptions import Refusal
+from ingest.text.languages import detect
+
+MAX_IMPORTED = 100_000
+
+_loaded: tuple[object, tuple[LabelledText, ...]] = (None, ())
+
+
+def all_examples() -> tuple[LabelledText, ...]:
+    """The same tuple for as long as none changes. After a change, only the new ones are read."""
+    global _loaded
+    state, records = _loaded
+    now = Example.objects.aggregate(Count("key"), Max("changed_at"))
+    if now != state:
+        known = {record.digest: record for record in records}
+        digests = dict(Example.objects.values_list("key", "digest"))
+        found = {key: known[digest] for key, digest in digests.items() if digest in known}
+        for keys in batched([key for key in digests if key not in found]):
+            rows = Example.objects.filter(key__in=keys).values_list("key", "text", "notations", "resource_id")
+            found |= {key: LabelledText(key, bytes(text), notations, of) for key, text, notations, of in rows}
+        records = tuple(found[key] for key in sorted(found))
+        _loaded = now, records
+    return records
+
+
+def labelled_from(records: Sequence[LabelledRecord]) -> list[LabelledText]:
+    """Records with the same title and text are one, with the classes of all: so none is both taught and held aside."""
+    # Many titles together show their language, where one alone may not.
+    fallback = detect("\n".join(record.title for record in records), "sl")
+    merged: dict[str, tuple[bytes, dict[str, None]]] = {}
+    for record in records:
+        text = text_of(record.title, record.text, record.language, fallback=fallback)
+        if not text.too_short:
+            key = hashlib.sha256(f"{record.title}\n{record.text}".encode(errors="replace")).hexdigest()[:32]
+            merged.setdefault(key, (text.pack(), {}))[1].update(dict.fromkeys(record.notations))
+    return [LabelledText(key, packed, list(notations)) for key, (packed, notations) in merged.items()]
+
+
+@transaction.atomic
+def import_examples(records: Sequence[LabelledText], *, replace: bool = False) -> int:
+    """Store a catalogue's records, and tell how many were new or changed. `replace` forgets earlier imports."""
+    imported = Example.objects.filter(resource=None)
+    if replace:
+        imported.delete()
+    digests = dict(imported.values_list("key", "digest"))
+    if len(digests.keys() | {record.key for record in records}) > MAX_IMPORTED:
+        raise Refusal(_("At most %(limit)d imported records are kept. Import a sample.") % {"limit": MAX_IMPORTED})
+    changed = [record for record in records if digests.get(record.key) != record.digest]
+    store(changed)
+    return len(changed)
+
+
+def store(records: Iterable[LabelledText]) -> None:
+    rows = [
+        Example(key=one.key, resource_id=one.resource_id, text=one.packed, notations=one.notations, digest=one.digest)
+        for one in records
+    ]
+    changing = ["text", "notations", "digest", "changed_at"]
+    Example.objects.bulk_create(rows, 500, update_conflicts=True, unique_fields=["key"], update_fields=changing)

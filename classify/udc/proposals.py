@@ -1,0 +1,62 @@
+"""The records under review that have no class yet, ordered by how sure their first suggestion is."""
+
+from django.db.models import QuerySet
+
+from classify.learning.resource_texts import texts_of
+from classify.models import Proposal
+from classify.udc.current_classifier import current_classifier
+from classify.udc.drafts import rejected_for
+from classify.udc.suggestions import SuggestOptions, suggest
+from ingest.access import ANY_LIBRARIAN, Policy
+from ingest.archive.models import Resource
+from ingest.describe.records.described_resources import listed_resources
+from ingest.describe.records.models import Review
+from ingest.jobs.runner import RunningJob, enqueue_once
+
+BATCH = 200
+
+
+def undecided() -> QuerySet[Resource]:
+    under_review = [Review.State.QUEUED, Review.State.SKIPPED, Review.State.APPROVED]
+    return Resource.objects.filter(review__state__in=under_review, review__classes__isnull=True)
+
+
+def waiting(policy: Policy) -> QuerySet[Proposal]:
+    """Those for records that this librarian may see."""
+    return Proposal.objects.filter(resource__in=undecided() & listed_resources(policy)).select_related("resource")
+
+
+def refresh() -> int:
+    """Propose for one batch at once and leave the rest to a job. Tells how many are left."""
+    _propose_batch()
+    if left := _lacking().count():
+        enqueue_once("udc-propose")
+    return left
+
+
+def propose_all(job: RunningJob) -> dict[str, int]:
+    done = 0
+    while made := _propose_batch():
+        done += made
+        job.report(done, done + _lacking().count())
+    return {"records": done}
+
+
+def _lacking() -> QuerySet[Resource]:
+    return undecided().filter(proposal__isnull=True)
+
+
+def _propose_batch() -> int:
+    resources = list(_lacking().order_by("id")[:BATCH])
+    if not resources:
+        return 0
+    texts = texts_of(resources, Policy.load(ANY_LIBRARIAN))
+    classifier, rejected = current_classifier(), rejected_for(texts)
+    proposals = {one.id: Proposal(resource=one, notation="", score=0, model=classifier.version) for one in resources}
+    for key, text in texts.items():
+        for first in suggest(
+            classifier, text, SuggestOptions(1, explained=False, resource_id=key, ruled_out=rejected[key])
+        ):
+            proposals[key].notation, proposals[key].score = first.notation, first.score
+    Proposal.objects.bulk_create(proposals.values(), ignore_conflicts=True)
+    return len(resources)

@@ -1,0 +1,66 @@
+"""Training a new version of the model. It is put to use only if it does no worse than the one before."""
+
+import uuid
+from collections.abc import Sized
+
+from django.utils.translation import gettext as _
+
+from classify.models import Training
+from classify.udc.current_classifier import current_classifier, models_folder
+from classify.udc.drafts import start_redrafting
+from classify.udc.methods.fit import compare, learn
+from ingest.archive.storage import written_whole
+from ingest.exceptions import Refusal
+from ingest.jobs.locks import lock
+from ingest.jobs.runner import RunningJob
+
+FEWEST_RECORDS = 10
+FILES_KEPT = 3
+"""So that a backup taken during a training still finds the file that its database names."""
+
+
+def require_enough(records: Sized) -> None:
+    """Ask before starting the job too, so that a refusal leaves no failed job behind."""
+    if len(records) < FEWEST_RECORDS:
+        message = _(
+            "Training needs at least %(fewest)d classed records, and has %(count)d. "
+            "Import some with “hramba udc import”, or decide on more in the review."
+        )
+        raise Refusal(message % {"fewest": FEWEST_RECORDS, "count": len(records)})
+
+
+def train(job: RunningJob) -> dict[str, object]:
+    with lock("udc-train"):
+        former = current_classifier()
+        require_enough(former.records)
+        model = learn(former.scheme, former.records, lambda share: job.report(round(100 * share), 100))
+        score, former_score = compare(model, former)
+        name = f"model-{uuid.uuid4().hex}.npz" if score >= former_score else ""
+        if name:
+            with written_whole(models_folder() / name) as file:
+                model.save(file)
+        training = Training.objects.create(
+            file=name,
+            examples=len(former.records),
+            held_aside=len(model.guesses),
+            score=score,
+            former_score=former_score,
+        )
+        if name:
+            start_redrafting()
+        _forget_old_files()
+    return {
+        "version": training.id,
+        "adopted": bool(name),
+        "records": training.examples,
+        "held_aside": training.held_aside,
+        "score": round(score, 4),
+        "former_score": round(former_score, 4),
+    }
+
+
+def _forget_old_files() -> None:
+    kept = set(Training.objects.exclude(file="").order_by("-id").values_list("file", flat=True)[:FILES_KEPT])
+    for path in models_folder().glob("model-*.npz"):
+        if path.name not in kept:
+            path.unlink()

@@ -1,0 +1,21 @@
+"""A class with the number of pages in it that a viewer can read."""
+
+from dataclasses import dataclass
+
+from classify.udc.scheme_entries import SchemeEntry
+from ingest.access import Policy
+from search.results.scopes import size_of
+
+
+@dataclass(frozen=True, slots=True)
+class ClassNode:
+    entry: SchemeEntry
+    approved: int
+    suggested: int
+    exact: bool
+
+
+def branch_of(entry: SchemeEntry, policy: Policy) -> ClassNode:
+    """The counts take in all classes below, as the searches `udc-approved:` and `udc-suggested:` do."""
+    approved, suggested = (size_of(f"udc-{kind}:{entry.notation}", policy) for kind in ("approved", "suggested"))
+    return ClassNode(entry, approved.pages, suggested.pages, approved.exact and suggested.exact)

@@ -1,0 +1,178 @@
+"""The rules as data: what each one closes to one viewer, today."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time, timedelta
+from enum import StrEnum
+from functools import lru_cache
+from ipaddress import IPv6Address, ip_address, ip_network
+
+from ingest.access.viewers import Role, Viewer
+from ingest.archive.models import Rule
+from ingest.warc.urls import KEY_LENGTH, domain_keys, prefix_key, url_key
+
+
+class Access(StrEnum):
+    """From the strictest to the most open."""
+
+    HIDDEN = "hidden"
+    PRIVATE = "private"
+    BLOCKED = "blocked"
+    EMBARGOED = "embargoed"
+    RECORD_ONLY = "record_only"
+    ON_SITE = "on_site"
+    OPEN = "open"
+
+
+STRICTEST_FIRST = list(Access)
+ACCESS_BY_EFFECT: dict[str, Access] = {
+    Rule.Effect.HIDE: Access.HIDDEN,
+    Rule.Effect.BLOCK: Access.BLOCKED,
+    Rule.Effect.EMBARGO: Access.EMBARGOED,
+    Rule.Effect.RECORD_ONLY: Access.RECORD_ONLY,
+    Rule.Effect.ON_SITE: Access.ON_SITE,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class AccessDecision:
+    access: Access
+    reason: str = ""
+    until: date | None = None
+    """The first day on which an embargoed capture is open."""
+
+    @property
+    def listed(self) -> bool:
+        """It may appear in lists and counts, with its record."""
+        return self.access in (Access.OPEN, Access.ON_SITE, Access.RECORD_ONLY)
+
+    @property
+    def readable(self) -> bool:
+        """Its content may be shown."""
+        return self.access is Access.OPEN
+
+
+@dataclass(frozen=True, slots=True)
+class AccessSubject:
+    """What the rules look at, in a capture or an outside item."""
+
+    capture_id: str
+    key: str
+    method: str
+    time: datetime | None
+    collection_ids: Collection[int]
+
+
+@dataclass(frozen=True, slots=True)
+class RuleTarget:
+    """What a rule names. A capture is there if any of the fields that are set holds for it."""
+
+    narrowness: tuple[int, int]
+    capture_id: str = ""
+    key: str = ""
+    prefixes: tuple[str, ...] = ()
+    """Its key begins with one of these."""
+    post_prefix: str = ""
+    """Its method is not GET, and its key, which then includes the request's body, begins so. It has no document."""
+    collection_id: int | None = None
+
+    def covers(self, subject: AccessSubject) -> bool:
+        return (
+            "" != self.capture_id == subject.capture_id
+            or "" != self.key == subject.key
+            or subject.key.startswith(self.prefixes)
+            or (subject.method != "GET" and bool(self.post_prefix) and subject.key.startswith(self.post_prefix))
+            or self.collection_id in subject.collection_ids
+        )
+
+    @property
+    def beginnings(self) -> list[str]:
+        """Every key that it covers begins with one of these. There are none when it names no address."""
+        return [*self.prefixes, *filter(None, [self.key, self.post_prefix])]
+
+    def plain_values(self) -> tuple[object, ...]:
+        return (self.capture_id, self.key, self.prefixes, self.post_prefix, self.collection_id)
+
+    def may_overlap(self, other: "RuleTarget") -> bool:
+        ours, theirs = self.beginnings, other.beginnings
+        return not (ours and theirs) or any(a.startswith(b) or b.startswith(a) for a in ours for b in theirs)
+
+
+@dataclass(frozen=True, slots=True)
+class Restriction:
+    """Closes the captures that are in `where`, in none of `unless`, and made at or after `since` if that is set."""
+
+    where: RuleTarget
+    decision: AccessDecision
+    unless: tuple[RuleTarget, ...] = ()
+    since: datetime | None = None
+
+    def plain_values(self) -> tuple[object, ...]:
+        """Return all that it says as strings, numbers and tuples."""
+        decision = (self.decision.access.value, self.decision.reason, str(self.decision.until))
+        unless = tuple(target.plain_values() for target in self.unless)
+        return (self.where.plain_values(), decision, unless, str(self.since))
+
+    def closes(self, subject: AccessSubject) -> bool:
+        return (
+            self.where.covers(subject)
+            and (self.since is None or (subject.time is not None and subject.time >= self.since))
+            and not any(where.covers(subject) for where in self.unless)
+        )
+
+
+def restrictions_of(
+    rules: Sequence[Rule], collection_ids: Mapping[str, int], viewer: Viewer, today: date
+) -> list[Restriction]:
+    """The rules that bind this viewer today, the strictest first, each with the narrower rules that allow."""
+    placed = [(rule, where) for rule in rules if (where := _where(rule, collection_ids))]
+    allowed = [replace(where, post_prefix="") for rule, where in placed if rule.effect == Rule.Effect.ALLOW]
+    restrictions = [
+        Restriction(
+            where,
+            AccessDecision(ACCESS_BY_EFFECT[rule.effect], rule.reason, rule.until),
+            tuple(one for one in allowed if one.narrowness > where.narrowness and one.may_overlap(where)),
+            # Whole days, so that what is closed changes once a day and not every second.
+            datetime.combine(today - timedelta(rule.age_days), time(), UTC) if rule.age_days else None,
+        )
+        for rule, where in placed
+        if _binds(rule, viewer, today)
+    ]
+    return sorted(restrictions, key=lambda restriction: STRICTEST_FIRST.index(restriction.decision.access))
+
+
+def _binds(rule: Rule, viewer: Viewer, today: date) -> bool:
+    if rule.effect == Rule.Effect.ON_SITE:
+        return not (rule.role and viewer.role >= Role[rule.role.upper()]) and not _is_in(viewer.address, rule.networks)
+    return rule.effect != Rule.Effect.ALLOW and not (rule.until and rule.until <= today)
+
+
+def _is_in(address: str, networks: str) -> bool:
+    try:
+        found = ip_address(address)
+    except ValueError:
+        return False
+    if isinstance(found, IPv6Address) and found.ipv4_mapped:
+        found = found.ipv4_mapped
+    return any(found in ip_network(network) for network in networks.split(",") if network)
+
+
+def _where(rule: Rule, collection_ids: Mapping[str, int]) -> RuleTarget | None:
+    if rule.scope == Rule.Scope.COLLECTION:
+        return RuleTarget((0, 0), collection_id=collection_ids[rule.target]) if rule.target in collection_ids else None
+    return _place(rule.scope, rule.target)
+
+
+@lru_cache(maxsize=20_000)
+def _place(scope: str, target: str) -> RuleTarget:
+    if scope == Rule.Scope.DOMAIN:
+        keys = domain_keys(target)
+        return RuleTarget((1, len(keys[0])), prefixes=keys)
+    if scope == Rule.Scope.PREFIX:
+        prefix = prefix_key(target)[:KEY_LENGTH]
+        # The key of /sport/ itself has lost its slash.
+        return RuleTarget((2, len(prefix)), key=url_key(target)[:KEY_LENGTH], prefixes=(prefix,))
+    if scope == Rule.Scope.URL:
+        key = url_key(target)[:KEY_LENGTH]
+        return RuleTarget((3, 0), key=key, post_prefix=f"{key.partition('?')[0]}?")
+    return RuleTarget((4, 0), capture_id=target)

@@ -1,0 +1,1 @@
+"""Getting pages from the live web, as WARC."""

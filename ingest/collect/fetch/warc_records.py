@@ -1,0 +1,26 @@
+"""Exchanges as WARC records."""
+
+from contextlib import suppress
+
+from ingest.collect.fetch.exchanges import Exchange, Headers
+from ingest.warc.writer import WarcWriter
+
+
+def write_exchange(writer: WarcWriter, exchange: Exchange) -> str:
+    """Write the response and its request, and give the response record's id."""
+    request, time = exchange.request, exchange.time
+    record_id = writer.response(
+        request.url, time, exchange.status, as_sent(exchange.headers), exchange.body, truncated=exchange.truncated
+    )
+    writer.request(request.url, time, request.method, as_sent(request.headers), request.body, record_id)
+    return record_id
+
+
+def as_sent(headers: Headers) -> Headers:
+    """Headers are read as Latin-1 and written as UTF-8, which would spoil those that were UTF-8 already."""
+    sent = []
+    for name, value in headers:
+        with suppress(UnicodeError):
+            value = value.encode("latin-1").decode()
+        sent.append((name, value))
+    return sent

@@ -1,0 +1,94 @@
+"""What the proxy has seen waits in WARC files, without cookies or credentials, until it is ingested."""
+
+import logging
+import re
+import threading
+import time
+import uuid
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import parse_qsl
+
+from ingest.characters import storable
+from ingest.collect.fetch.exchanges import HOP_BY_HOP, Exchange, FetchRequest
+from ingest.collect.fetch.warc_records import write_exchange
+from ingest.pipeline.intake import IngestOptions, ingest_paths
+from ingest.warc.writer import WarcWriter
+
+logger = logging.getLogger(__name__)
+
+FILE_PREFIX = "hramba-proxy-"
+MAX_BODY = 100 * 1024 * 1024
+SECONDS_OF_QUIET = 2
+SECONDS_FOR_A_FILE = 30
+KEPT_REQUEST_HEADERS = frozenset({"host", "accept", "accept-encoding", "accept-language", "user-agent"})
+SECRET_HEADER = re.compile(r"cookie|auth(?!or\b)|token|secret|session|api-?key|csrf|xsrf", re.IGNORECASE)
+SECRET_PARAMETER = re.compile(
+    r"pass(word|wd)?|pwd|geslo|(\w+[_-])?(token|secret)|api[_-]?key|(php|j)?sess(ion)?[_-]?id", re.IGNORECASE
+)
+WITHOUT_THE_PAGE = (101, 206, 304, 401, 407)
+
+
+class Spool:
+    """Any thread may `add`."""
+
+    def __init__(self, folder: Path, intake: IngestOptions) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._folder, self._intake, self._lock = folder, intake, threading.Lock()
+        self._open: tuple[IO[bytes], WarcWriter] | None = None
+        self._opened = self._written = 0.0
+
+    def add(self, seen: Mapping[str, Any], body: bytes) -> bool:
+        """Tell whether it was kept."""
+        received = [
+            (storable(name), storable(value))
+            for name, value in seen["received"]
+            if name.lower() not in HOP_BY_HOP and not SECRET_HEADER.search(name)
+        ]
+        addresses = [seen["url"], *(value for name, value in received if name.lower() == "location")]
+        if seen["status"] in WITHOUT_THE_PAGE or len(body) > MAX_BODY or any(map(_holds_secret, addresses)):
+            return False
+        sent = [(name, storable(value)) for name, value in seen["sent"] if name.lower() in KEPT_REQUEST_HEADERS]
+        exchange = Exchange(
+            FetchRequest(seen["url"], headers=sent),
+            seen["status"],
+            seen["reason"],
+            received,
+            body,
+            time=datetime.fromtimestamp(seen["time"], UTC),
+        )
+        with self._lock:
+            if self._open is None:
+                stream = (self._folder / f"{FILE_PREFIX}{uuid.uuid4().hex}.warc.gz").open("wb")
+                self._open, self._opened = (stream, WarcWriter(stream)), time.monotonic()
+            write_exchange(self._open[1], exchange)
+            self._open[0].flush()
+            self._written = time.monotonic()
+        return True
+
+    def is_due(self) -> bool:
+        now = time.monotonic()
+        return bool(self._open) and (now - self._written > SECONDS_OF_QUIET or now - self._opened > SECONDS_FOR_A_FILE)
+
+    def ingest(self) -> int:
+        """Also what an earlier run left behind. Tell how many captures are new."""
+        with self._lock:
+            if self._open:
+                self._open[0].close()
+            self._open, paths = None, sorted(self._folder.glob("*.warc.gz"))
+        captures = 0
+        for path in paths:
+            outcome = ingest_paths([path], self._intake)
+            captures += outcome.captures
+            if outcome.file_ids or not path.stat().st_size:
+                path.unlink()
+            else:
+                logger.warning("%s is kept for another try: %s", path, outcome.errors[0]["message"])
+        return captures
+
+
+def _holds_secret(url: str) -> bool:
+    parameters = parse_qsl(re.sub("[?#;]", "&", url))
+    return any(SECRET_PARAMETER.fullmatch(name) for name, _value in parameters)

@@ -1,0 +1,160 @@
+"""A harvest: many threads fetch, and one writes WARC and the database."""
+
+import hashlib
+import threading
+from collections.abc import Generator, Sequence
+from contextlib import closing, suppress
+from dataclasses import asdict, dataclass
+from queue import Empty, Full, Queue
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ingest.archive.audit_log import log
+from ingest.archive.models import Collection
+from ingest.collect.fetch.exchanges import Exchange
+from ingest.collect.fetch.guard import require_fetching
+from ingest.collect.fetch.politeness import CrawlStopped, HostThrottle, PoliteFetcher
+from ingest.collect.survey.domain_visitor import DomainVisitor
+from ingest.collect.survey.domains import domain_of
+from ingest.collect.survey.models import DomainVisit, Harvest
+from ingest.collect.survey.parked_pages import mark_parked
+from ingest.collect.survey.verdicts import DomainFinding
+from ingest.collect.survey.warc_parts import WarcParts
+from ingest.exceptions import Refusal
+from ingest.jobs.locks import lock
+from ingest.jobs.runner import RunningJob
+
+DEFAULT_COLLECTION = "survey"
+MAX_DEPTH, MAX_PAGES, MAX_HOSTS, MAX_DELAY = 3, 1_000, 256, 60
+EVENTS_WAITING = 64
+FOUND = ("cause", "detail", "home", "pages", "subdomains", "sketch", "at")
+
+Event = Exchange | DomainVisit
+
+
+@dataclass(frozen=True, slots=True)
+class HarvestLimits:
+    depth: int = 1
+    pages: int = 100
+    """Of one domain."""
+    hosts: int = 32
+    """Domains that are visited at once."""
+    delay: float = 1
+    """Seconds between requests to one host."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.depth <= MAX_DEPTH:
+            message = _("The depth is from 0 to %(limit)d. For a deep crawl use a crawler, and ingest its files.")
+            raise Refusal(message % {"limit": MAX_DEPTH})
+        if not (1 <= self.pages <= MAX_PAGES and 1 <= self.hosts <= MAX_HOSTS and 0 <= self.delay <= MAX_DELAY):
+            message = _(
+                "A harvest takes 1 to %(pages)d pages of a domain, from 1 to %(hosts)d hosts at once, "
+                "with a delay of 0 to %(delay)d seconds."
+            )
+            raise Refusal(message % {"pages": MAX_PAGES, "hosts": MAX_HOSTS, "delay": MAX_DELAY})
+
+
+@transaction.atomic
+def plan_harvest(starts: Sequence[str], collection: Collection, reach: HarvestLimits) -> Harvest:
+    """A new harvest of these home pages, or the unfinished one that there is."""
+    require_fetching()
+    digest = hashlib.sha256(repr((sorted(starts), reach.depth, reach.pages)).encode()).hexdigest()
+    if unfinished := collection.harvests.filter(digest=digest, finished_at=None).first():
+        return unfinished
+    harvest = Harvest.objects.create(collection=collection, digest=digest)
+    visits = [DomainVisit(harvest=harvest, domain=domain_of(start), start=start) for start in starts]
+    DomainVisit.objects.bulk_create(visits, batch_size=500)
+    return harvest
+
+
+def job_arguments(harvest: Harvest, reach: HarvestLimits) -> dict[str, Any]:
+    return {"harvest_id": harvest.id, **asdict(reach)}
+
+
+def harvest_job(
+    job: RunningJob, harvest_id: int, depth: int, pages: int, hosts: int, delay: float, by: str = ""
+) -> dict[str, object]:
+    with lock(f"harvest-{harvest_id}"):
+        harvest = Harvest.objects.filter(id=harvest_id).select_related("collection").first()
+        if harvest is None:
+            raise Refusal(_("The harvest's collection has been removed."))
+        if harvest.finished_at is None:
+            require_fetching()
+            _fetch_all(harvest, HarvestLimits(depth, pages, hosts, delay), job)
+            mark_parked(harvest)
+            Harvest.objects.filter(id=harvest_id).update(finished_at=timezone.now())
+            log("domains harvested", by=by, collection=harvest.collection.name, domains=harvest.visits.count())
+    return {"collection": harvest.collection.name, "domains": harvest.visits.count()}
+
+
+def _fetch_all(harvest: Harvest, reach: HarvestLimits, job: RunningJob) -> None:
+    parts, waiting, total = (
+        WarcParts(harvest),
+        list(harvest.visits.filter(cause="").order_by("id")),
+        harvest.visits.count(),
+    )
+    done, visited = total - len(waiting), list[DomainVisit]()
+
+    def keep() -> None:
+        # A visit counts as done only once its records are on the disk.
+        parts.seal()
+        DomainVisit.objects.bulk_update(visited, FOUND, batch_size=50)
+        visited.clear()
+        parts.ingest()
+
+    keep()
+    with closing(_events(waiting, reach)) as events:
+        for event in events:
+            if isinstance(event, Exchange):
+                parts.write(event)
+            elif event:
+                visited.append(event)
+                done += 1
+            job.report(done, total)
+            if parts.is_due:
+                keep()
+    keep()
+
+
+def _events(visits: list[DomainVisit], reach: HarvestLimits) -> Generator[Event | None, None, None]:
+    """Each exchange as it is made, each visit after its last one, and None after a quiet second."""
+    events: Queue[Event] = Queue(EVENTS_WAITING)
+    pace, left, unstarted = HostThrottle(reach.delay), len(visits), iter(visits)
+
+    def send(event: Event) -> None:
+        while not pace.stopping.is_set():
+            with suppress(Full):
+                return events.put(event, timeout=0.2)
+        raise CrawlStopped
+
+    def work() -> None:
+        with suppress(CrawlStopped):
+            for visit in unstarted:
+                visitor = DomainVisitor(
+                    visit.domain, PoliteFetcher(pace, send), depth=reach.depth, most_pages=reach.pages
+                )
+                send(_found(visit, visitor.visit(visit.start)))
+
+    for _number in range(min(reach.hosts, left)):
+        threading.Thread(target=work, daemon=True).start()
+    try:
+        while left:
+            try:
+                event = events.get(timeout=1)
+            except Empty:
+                yield None
+                continue
+            left -= isinstance(event, DomainVisit)
+            yield event
+    finally:
+        pace.stopping.set()
+
+
+def _found(visit: DomainVisit, finding: DomainFinding) -> DomainVisit:
+    visit.cause, visit.detail, visit.at = finding.verdict.cause, finding.verdict.detail, timezone.now()
+    visit.home, visit.pages, visit.sketch = finding.home, finding.pages, finding.sketch
+    visit.subdomains = list(finding.subdomains)
+    return visit

@@ -1,0 +1,165 @@
+"""A collection's domains, whether it was harvested here or came from another crawler."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from django.db.models import Count, QuerySet, Sum
+
+from ingest.access import Policy
+from ingest.archive.models import Capture, Collection, Document
+from ingest.bulk import batched
+from ingest.collect.survey.domain_visitor import verdict_on_leaving
+from ingest.collect.survey.domains import domain_of, is_within, registered_domain
+from ingest.collect.survey.models import DomainVisit
+from ingest.collect.survey.parked_pages import wording_of
+from ingest.collect.survey.verdicts import DomainState, Verdict
+from ingest.warc.urls import KEY_LENGTH, host_of, readable_host, url_key
+
+MOST_LEVELS = 20
+COLUMNS = ("domain", "state", "reason", "pages", "captures", "bytes", "subdomains")
+
+
+@dataclass(slots=True)
+class DomainSummary:
+    name: str
+    verdict: Verdict = field(default_factory=lambda: Verdict("inner_pages"))
+    captures: int = 0
+    size: int = 0
+    hosts: dict[str, int] = field(default_factory=dict)
+    """The pages held of each of its hosts. One that was only linked to has none."""
+
+    @property
+    def pages(self) -> int:
+        return sum(self.hosts.values())
+
+    @property
+    def subdomains(self) -> list[str]:
+        return sorted(self.hosts.keys() - {self.name})
+
+    def as_row(self) -> list[object]:
+        return [" ".join(value) if isinstance(value, list) else value for value in self.as_json().values()]
+
+    def as_json(self) -> dict[str, object]:
+        values = (
+            readable_host(self.name),
+            self.verdict.state,
+            self.verdict.reason,
+            self.pages,
+            self.captures,
+            self.size,
+        )
+        return dict(zip(COLUMNS, (*values, list(map(readable_host, self.subdomains))), strict=True))
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    domains: list[DomainSummary]
+    """Those with most pages first."""
+    types: list[tuple[str, int, int]]
+    """Each media type with its captures and their bytes, the most captures first."""
+
+    @property
+    def states(self) -> dict[DomainState, int]:
+        counts = Counter(domain.verdict.state for domain in self.domains)
+        return {state: counts[state] for state in DomainState}
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "states": self.states,
+            "types": [dict(zip(("type", "captures", "bytes"), row, strict=True)) for row in self.types],
+            "domains": [domain.as_json() for domain in self.domains],
+        }
+
+
+@dataclass(slots=True)
+class HostNode:
+    """A host in a domain's tree. It has no `pages` if it only stands between others."""
+
+    host: str
+    pages: int | None = None
+    children: list["HostNode"] = field(default_factory=list)
+
+
+def survey_of(collection: Collection, policy: Policy) -> Survey:
+    captures = policy.captures().filter(collections=collection).exclude(site="")
+    visits = {host_of(visit.start).removeprefix("www."): visit for visit in _visits(collection, policy)}
+    domains = {name: DomainSummary(name, visit.verdict) for name, visit in visits.items()}
+    for name, visit in visits.items():
+        linked = (host for host in visit.subdomains if _is_listed(f"http://{host}/", visit, policy))
+        domains[name].hosts = dict.fromkeys(linked, 0)
+    amounts = captures.values_list("site").annotate(
+        Count("id"), Sum("size"), Count("document__resource", distinct=True)
+    )
+    for site, count, size, pages in amounts:
+        name = next((one for one in _upwards(site) if one in visits), registered_domain(site))
+        domain = domains.setdefault(name, DomainSummary(name))
+        domain.captures, domain.size, domain.hosts[site] = domain.captures + count, domain.size + size, pages
+    for name, verdict in _judged(captures, domains.keys() - visits.keys(), policy).items():
+        domains[name].verdict = verdict
+    types = captures.filter(status=200).values_list("media_type").annotate(count=Count("id"), bytes=Sum("size"))
+    return Survey(
+        sorted(domains.values(), key=lambda domain: (-domain.pages, domain.name)),
+        list(types.order_by("-count", "media_type")),
+    )
+
+
+def tree_of(domain: DomainSummary) -> HostNode:
+    branches = {domain.name: HostNode(domain.name)}
+
+    def branch(host: str) -> HostNode:
+        if host not in branches:
+            branches[host] = HostNode(host)
+            parent = host.partition(".")[2] if host.count(".") < MOST_LEVELS else domain.name
+            branch(parent).children.append(branches[host])
+        return branches[host]
+
+    for host in sorted(domain.hosts, key=lambda host: host.split(".")[::-1]):
+        branch(host).pages = domain.hosts[host]
+    return branches[domain.name]
+
+
+def _upwards(host: str) -> Iterator[str]:
+    labels = host.split(".")
+    return (".".join(labels[at:]) for at in range(len(labels)))
+
+
+def _visits(collection: Collection, policy: Policy) -> Iterator[DomainVisit]:
+    """The oldest first."""
+    visits = DomainVisit.objects.filter(harvest__collection=collection).exclude(cause="").select_related("harvest")
+    for visit in visits.defer("sketch").order_by("at").iterator():
+        if all(_is_listed(url, visit, policy) for url in (visit.start, visit.home) if url):
+            yield visit
+
+
+def _is_listed(url: str, visit: DomainVisit, policy: Policy) -> bool:
+    """A visit may have left no capture, so the policy is asked as for an item that is kept elsewhere."""
+    if not policy.all_restrictions:
+        return True
+    item = Document(
+        key=url_key(url)[:KEY_LENGTH], outside_collection_id=visit.harvest.collection_id, outside_date=visit.at
+    )
+    return policy.decide_item(item).listed
+
+
+def _judged(captures: QuerySet[Capture], names: set[str], policy: Policy) -> dict[str, Verdict]:
+    """By the last capture of each domain's home page that does more than lead to another address of the domain."""
+    homes = captures.filter(key__endswith=")/", method="GET", status__gte=200).exclude(status=304).order_by("time")
+    verdicts, parked = {}, {}
+    fields = ("site", "url", "status", "redirect", "document_id", "document__placeholder")
+    last = {
+        site: (status, redirect, document_id if is_placeholder else None)
+        for site, url, status, redirect, document_id, is_placeholder in homes.values_list(*fields).iterator()
+        if site in names and not (redirect and is_within(redirect, domain_of(url)))
+    }
+    for site, (status, redirect, placeholder_id) in last.items():
+        if host_of(redirect):
+            verdicts[site] = verdict_on_leaving(redirect)
+        else:
+            verdicts[site] = Verdict("answers") if status < 300 else Verdict("status", str(status))
+        if placeholder_id:
+            parked[placeholder_id] = site
+    for ids in batched(parked):
+        for document in policy.documents(readable=True).filter(id__in=ids).only("content"):
+            verdicts[parked[document.id]] = Verdict("wording", wording_of(document))
+    return verdicts

@@ -1,0 +1,92 @@
+"""An item that is known by its Dublin Core values, with or without its text."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from hashlib import sha256
+
+from django.utils.translation import gettext as _
+
+from ingest.archive.models import Document
+from ingest.describe.external.synchroniser import SourceItem, fingerprint_of
+from ingest.exceptions import Refusal
+from ingest.metadata.dates import read_date
+from ingest.metadata.languages import language_tag
+from ingest.metadata.statements import Element, Source, Statement, title_of, to_json, values_of, without_repeats
+from ingest.metadata.strings import plain, tidy
+from ingest.pipeline.analysis import DocumentAnalysis
+from ingest.text.analysis import analyse_all, analyser_name
+from ingest.text.content import Content, Passage
+from ingest.text.extracted_text import MAX_TEXT, MAX_TITLE
+from ingest.text.languages import SURE_LETTERS, detect
+from ingest.text.words import clean
+from ingest.warc.urls import typed_url
+
+MAX_VALUES = 100
+"""Of each element."""
+RESOLVED = (
+    (re.compile(r"(?:doi:\s*|info:doi/)?(10\.[0-9]{4,}/\S+)", re.IGNORECASE), "https://doi.org/"),
+    (re.compile(r"(?:hdl:|info:hdl/)(\S+)", re.IGNORECASE), "https://hdl.handle.net/"),
+    (re.compile(r"(urn:nbn:\S+)", re.IGNORECASE), "https://nbn-resolving.org/"),
+)
+
+Values = Mapping[Element, Sequence[str]]
+
+
+def described(identifier: str, values: Values, *, text: str = "", fallback_url: str = "") -> SourceItem:
+    """It links to the first of its identifiers that is a web address, or else to one that a resolver knows."""
+    url = next(_addresses(values.get(Element.IDENTIFIER, ())), fallback_url)
+    return SourceItem(
+        identifier, url, fingerprint_of(url, text, sorted(values.items())), partial(_analysis, values, text)
+    )
+
+
+def devised_identifier(values: Values, text: str) -> str:
+    """Many books share a title, so the creator and the date count too. How they are spelled does not."""
+    telling = [
+        [_value(element, one) for one in values.get(element, ())[:MAX_VALUES]]
+        for element in (Element.TITLE, Element.CREATOR, Element.DATE)
+    ]
+    words = [clean(" ".join(texts)).casefold().rstrip(". ").split() for texts in (*telling, [text])]
+    return sha256(ascii(words).encode()).hexdigest()[:32]
+
+
+def _addresses(identifiers: Sequence[str]) -> Iterator[str]:
+    named = [one.strip() for one in identifiers]
+    resolved = [base + found[1] for one in named for pattern, base in RESOLVED if (found := pattern.fullmatch(one))]
+    for address in (*named, *resolved):
+        if address.lower().startswith(("http://", "https://", "www.")):
+            with suppress(Refusal):
+                yield typed_url(address)
+
+
+def _analysis(values: Values, text: str, url: str, language: str) -> DocumentAnalysis:
+    draft = without_repeats(
+        Statement(element, value, Source.CATALOGUE)
+        for element, typed in values.items()
+        for value in filter(None, (_value(element, one) for one in typed[:MAX_VALUES]))
+    )
+    title = title_of(draft)[:MAX_TITLE]
+    about = [*values_of(draft, Element.SUBJECT), *values_of(draft, Element.DESCRIPTION), *text.splitlines()]
+    # A catalogue's record is short, so its title is too much of what it says to be left out of the text.
+    main = "\n".join(filter(None, map(str.strip, [title, *about])))[:MAX_TEXT]
+    if not main:
+        raise Refusal(_("It has no title, description or text."))
+    stated = next(filter(None, map(language_tag, values_of(draft, Element.LANGUAGE))), "").partition("-")[0]
+    # A bare title is often taken for another language, so the catalogue's word counts for more.
+    language = stated if stated and len(main) < SURE_LETTERS else detect(main, stated or language)
+    heading, body = analyse_all([title, main], language)
+    content = Content(analyser_name(), language, heading, body, Passage())
+    return DocumentAnalysis(
+        "", url, Document.Kind.TEXT, language, title, content.analyser, to_json(draft), content.pack()
+    )
+
+
+def _value(element: Element, typed: str) -> str:
+    if element is Element.DATE:
+        return read_date(typed) or plain(typed)
+    if element is Element.LANGUAGE:
+        return language_tag(typed) or plain(typed)
+    # An address's &reg= is no entity.
+    return tidy(typed) if typed.lstrip().startswith("http") else plain(typed)

@@ -1,0 +1,97 @@
+"""A JSON Lines file with an item on each line. It adds and changes items, and deletes only those that it marks."""
+
+import codecs
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+
+from django.utils.translation import gettext as _
+
+from ingest.describe.external.descriptions import described, devised_identifier
+from ingest.describe.external.models import Origin
+from ingest.describe.external.synchroniser import SourceItem, SyncResult, take
+from ingest.exceptions import Refusal
+from ingest.metadata.statements import Element
+from ingest.progress import Report
+from ingest.text.charsets import decode
+
+MAX_LINE = 16 * 1024 * 1024
+HEAD = 256 * 1024
+ELEMENTS = {"url": Element.IDENTIFIER, "link": Element.IDENTIFIER} | {element.value: element for element in Element} | {
+    "doi": Element.IDENTIFIER, "lang": Element.LANGUAGE, "author": Element.CREATOR, "authors": Element.CREATOR,
+    "year": Element.DATE, "abstract": Element.DESCRIPTION, "keywords": Element.SUBJECT, "subjects": Element.SUBJECT,
+}  # fmt: skip
+
+
+def read_lines(origin: Origin, outcome: SyncResult, report: Report) -> None:
+    path = Path(origin.address)
+    try:
+        with path.open("rb") as file:
+            stream = cast(BinaryIO, gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+            take(origin, _offers(stream, outcome), outcome, lambda: report(file.tell(), path.stat().st_size))
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        outcome.fail(path.name, _("The gzip file is damaged or cut short."))
+    except PermissionError as error:
+        raise Refusal(_("%(name)s cannot be read: %(cause)s.") % {"name": path, "cause": error.strerror}) from None
+
+
+def _offers(stream: BinaryIO, outcome: SyncResult) -> Iterator[SourceItem]:
+    for number, line in enumerate(_lines(stream), 1):
+        try:
+            if line is None:
+                raise Refusal(_("A line can have at most %(limit)d MiB.") % {"limit": MAX_LINE // 2**20})
+            if line.strip():
+                yield from map(_offer, _objects(line))
+        except Refusal as refusal:
+            outcome.fail(_("line %(number)d") % {"number": number}, str(refusal))
+
+
+def _lines(stream: BinaryIO) -> Iterator[str | None]:
+    """None for a line that is too long."""
+    head = stream.read(HEAD)
+    stream.seek(0)
+    # Latin-1 keeps the bytes as they are. A short line cannot tell its encoding, so the file's opening labels it.
+    wide, label = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)), f"text/plain; charset={decode(head)[1]}"
+    text = io.TextIOWrapper(stream, "utf-16" if wide else "latin-1", "replace")
+    while line := text.readline(MAX_LINE):
+        if len(line) < MAX_LINE:
+            yield line if wide else decode(line.encode("latin-1"), label)[0]
+            continue
+        while line and not line.endswith("\n"):
+            line = text.readline(MAX_LINE)
+        yield None
+    text.detach()
+
+
+def _objects(line: str) -> list[dict[str, Any]]:
+    try:
+        value = json.loads(line.strip().removesuffix(","), strict=False)
+    except (ValueError, RecursionError):
+        value = None
+    found = value if isinstance(value, list) else [value]
+    if not all(isinstance(one, dict) for one in found):
+        raise Refusal(_("It is not a JSON object."))
+    return found
+
+
+def _offer(given: dict[str, Any]) -> SourceItem:
+    fields = {name.strip().lower().removeprefix("dc:"): value for name, value in given.items()}
+    values: dict[Element, list[str]] = {}
+    for name, element in ELEMENTS.items():
+        if texts := _texts(fields.get(name)):
+            values.setdefault(element, []).extend(texts)
+    text = "\n".join(_texts(fields.get("text")))
+    named = [*_texts(fields.get("id")), *values.get(Element.IDENTIFIER, ())]
+    identifier = named[0] if named else devised_identifier(values, text)
+    if str(fields.get("deleted")).lower() in ("true", "1", "yes"):
+        return SourceItem(identifier)
+    return described(identifier, values, text=text)
+
+
+def _texts(value: object) -> list[str]:
+    listed = value if isinstance(value, list) else [value]
+    return [text for one in listed if isinstance(one, str | int | float) and (text := str(one).strip())]

@@ -1,0 +1,148 @@
+"""Harvests a repository's Dublin Core by OAI-PMH 2.0: all of it once, and from then on what has changed."""
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from email.utils import parsedate_to_datetime
+from typing import Any
+from urllib.parse import urlencode
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from lxml import etree
+
+from ingest.collect.fetch.client import MIB, FetchResult, fetch
+from ingest.describe.external.descriptions import described
+from ingest.describe.external.models import Origin
+from ingest.describe.external.synchroniser import SourceItem, SyncResult, take
+from ingest.exceptions import Refusal
+from ingest.metadata.statements import Element
+from ingest.progress import Report
+from ingest.text.charsets import decode
+from ingest.warc.timestamps import parse_record_date
+
+SECONDS, MAX_ANSWER = 120, 64 * MIB
+TRIES, USUAL_WAIT, LONGEST_WAIT = 6, 10, 600
+MAX_EMPTY_PARTS = 1000
+NOT_IN_XML = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(0*([0-8]|1[124-9]|2[0-9]|3[01])|x0*([0-8bcef]|1[0-9a-f]));",
+    re.IGNORECASE,
+)
+DECLARATION = re.compile(r"^\s*<\?xml[^>]*>")
+
+
+class _TokenExpired(Refusal):
+    pass
+
+
+def harvest_repository(origin: Origin, outcome: SyncResult, report: Report) -> None:
+    """Each part is stored with the token of the next, so that a harvest that was cut off goes on from there."""
+    try:
+        _follow(origin, outcome, report)
+    except _TokenExpired:
+        origin.token = ""
+        _follow(origin, outcome, report)
+
+
+def _follow(origin: Origin, outcome: SyncResult, report: Report) -> None:
+    tokens, empty = set[str](), 0
+    while True:
+        answer = _list_records(origin)
+        if not origin.token:
+            origin.began = _day(answer.findtext("{*}responseDate"))
+        records, token = answer.findall("{*}ListRecords/{*}record"), answer.find("{*}ListRecords/{*}resumptionToken")
+        size = "" if token is None else token.get("completeListSize", "")
+        take(origin, _offers(origin, records, outcome), outcome, lambda: None)
+        report(outcome.seen, int(size) if re.fullmatch("[0-9]{1,12}", size) else 0)
+        origin.token = "" if token is None else (token.text or "").strip()
+        if not origin.token:
+            break
+        empty = 0 if records else empty + 1
+        if origin.token in tokens or empty > MAX_EMPTY_PARTS:
+            raise Refusal(_("The repository's list goes round in a circle."))
+        tokens.add(origin.token)
+        origin.save(update_fields=["token", "began"])
+    origin.since = origin.began
+    origin.save(update_fields=["token", "began", "since"])
+
+
+def _list_records(origin: Origin) -> Any:
+    # Every repository must understand a day. What it sends twice because of that is known by its fingerprint.
+    first = {"metadataPrefix": "oai_dc", "from": origin.since and origin.since.isoformat(), "set": origin.set}
+    asked = {"resumptionToken": origin.token} if origin.token else {name: one for name, one in first.items() if one}
+    answer = _parsed(_patiently(_request(origin, verb="ListRecords", **asked)))
+    for error in answer.findall("{*}error"):
+        code = error.get("code", "")
+        if code == "noRecordsMatch":
+            return answer
+        message = _("The repository refuses the request: %(cause)s") % {"cause": f"{code} {error.text or ''}"[:300]}
+        raise (_TokenExpired if origin.token and code in ("badResumptionToken", "badArgument") else Refusal)(message)
+    if answer.find("{*}ListRecords") is None:
+        raise _not_oai()
+    return answer
+
+
+def _request(origin: Origin, **arguments: object) -> str:
+    return f"{origin.address}{'&' if '?' in origin.address else '?'}{urlencode(arguments)}"
+
+
+def _patiently(url: str) -> FetchResult:
+    for tries_left in reversed(range(TRIES)):
+        fetched = fetch(url, seconds=SECONDS, max_bytes=MAX_ANSWER)
+        if fetched.status not in (429, 503):
+            break
+        wait = _seconds(fetched.answer.header("Retry-After").strip())
+        if not tries_left or wait > LONGEST_WAIT:
+            raise Refusal(_("The repository is busy. The next harvest goes on from where this one stopped."))
+        time.sleep(wait)
+    # Some repositories give the protocol's own errors an HTTP status too.
+    if fetched.status != 200 and b"OAI-PMH" not in fetched.body[:2000]:
+        raise Refusal(_("The repository answers with HTTP status %(status)d.") % {"status": fetched.status})
+    return fetched
+
+
+def _seconds(retry_after: str) -> float:
+    if re.fullmatch("[0-9]{1,12}", retry_after):
+        return int(retry_after)
+    with suppress(ValueError, TypeError, OverflowError):
+        return max(0, (parsedate_to_datetime(retry_after) - timezone.now()).total_seconds())
+    return USUAL_WAIT
+
+
+def _parsed(fetched: FetchResult) -> Any:
+    """Control characters, which catalogues are full of, are forgiven. An answer that is cut short is not."""
+    text = NOT_IN_XML.sub(" ", DECLARATION.sub("", decode(fetched.body, fetched.content_type)[0]))
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+    try:
+        return etree.fromstring(text.strip().encode(errors="replace"), parser)
+    except etree.XMLSyntaxError as error:
+        if "OAI-PMH" not in text[:2000]:
+            raise _not_oai() from None
+        raise Refusal(_("The repository's answer is not well-formed XML: %(cause)s") % {"cause": error.msg}) from None
+
+
+def _not_oai() -> Refusal:
+    return Refusal(_("The address does not answer in OAI-PMH. Give the repository's base URL."))
+
+
+def _offers(origin: Origin, records: list[Any], outcome: SyncResult) -> Iterator[SourceItem]:
+    for record in records:
+        identifier = (record.findtext("{*}header/{*}identifier") or "").strip()
+        if not identifier:
+            outcome.fail("", _("A record has no identifier."))
+        elif record.find("{*}header").get("status") == "deleted":
+            yield SourceItem(identifier)
+        else:
+            values = defaultdict(list)
+            for node in record.iterfind("{*}metadata/*/*"):
+                if (name := node.tag.rpartition("}")[2]) in Element.values:
+                    values[Element(name)].append("".join(node.itertext()))
+            own = _request(origin, verb="GetRecord", metadataPrefix="oai_dc", identifier=identifier[:1000])
+            yield described(identifier, values, fallback_url=own)
+
+
+def _day(response_date: str | None) -> date:
+    return (parse_record_date(response_date or "") or timezone.now()).date()

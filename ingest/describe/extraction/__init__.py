@@ -1,0 +1,1 @@
+"""Extraction templates, the RDF graph of a page, and tracked values."""

@@ -1,0 +1,111 @@
+"""Follows the outbox: applies each new page's template and stores its graph."""
+
+import logging
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+
+from django.db import transaction
+from django.db.models import OuterRef, Subquery
+
+from ingest.archive.documents import DecodedPayload, decoded_capture, decoded_document
+from ingest.archive.models import Capture, Document
+from ingest.characters import storable
+from ingest.describe.extraction.extractor import ExtractionOutput, ExtractionTask, extract
+from ingest.describe.extraction.mappings import mappings_in_force
+from ingest.describe.extraction.models import MappingEdit, StoredExtraction
+from ingest.describe.extraction.results import Extraction, Violation
+from ingest.describe.extraction.saved_templates import templates_in_force
+from ingest.describe.extraction.templates import Template
+from ingest.describe.extraction.url_patterns import template_for
+from ingest.describe.records.record_values import replace_draft, set_drafted
+from ingest.exceptions import Refusal
+from ingest.jobs import process_pool
+from ingest.jobs.outbox import announce
+from ingest.metadata.statements import Source
+from ingest.warc.streams import DamagedData
+
+logger = logging.getLogger(__name__)
+
+PAGES_AHEAD = 4
+
+
+def extract_documents(document_ids: Sequence[str]) -> None:
+    documents = Document.objects.filter(id__in=document_ids, kind=Document.Kind.HTML, outside_collection=None)
+    templates = templates_in_force().values()
+    _store(list(_extracted(list(documents), templates)))
+
+
+def _extracted(
+    documents: Sequence[Document], templates: Collection[Template]
+) -> Iterator[tuple[Document, str, ExtractionOutput]]:
+    # Ingest drafts with the default mappings, and after any edit an older draft may have been made with others.
+    mappings = mappings_in_force() if MappingEdit.objects.exists() else None
+    waiting: deque[tuple[Document, Template | None, Future[ExtractionOutput]]] = deque()
+    firsts = _first_captures(documents)
+    for document in documents:
+        template = template_for(document.url, templates)
+        try:
+            task = ExtractionTask(
+                _material(document, firsts.get(document.id)), bytes(document.content), template, mappings
+            )
+            future = process_pool.submit(1, process_pool.SECONDS_FOR_A_PAGE, extract, task)
+        except Refusal as refusal:
+            future = Future()
+            future.set_exception(refusal)
+        waiting.append((document, template, future))
+        if len(waiting) > PAGES_AHEAD:
+            yield _outcome(*waiting.popleft())
+    yield from (_outcome(*entry) for entry in waiting)
+
+
+def _first_captures(documents: Sequence[Document]) -> dict[str | None, Capture]:
+    """By document id."""
+    first = Capture.objects.filter(document=OuterRef("id")).order_by("time").values("id")[:1]
+    ids = Document.objects.filter(id__in=[one.id for one in documents]).values(first=Subquery(first))
+    return {one.document_id: one for one in Capture.objects.filter(id__in=ids).select_related("volume__file")}
+
+
+def _material(document: Document, first: Capture | None) -> DecodedPayload:
+    with suppress(DamagedData):
+        if first and (material := decoded_capture(first)):
+            return material
+    return decoded_document(document)
+
+
+def _outcome(
+    document: Document, template: Template | None, future: Future[ExtractionOutput]
+) -> tuple[Document, str, ExtractionOutput]:
+    try:
+        found = process_pool.result_of(future)
+    except Exception as error:  # One odd page must not stop the redrafting of its whole site.
+        logger.warning(
+            "Nothing was extracted from %s: %s", document.url, error, exc_info=not isinstance(error, Refusal)
+        )
+        found = ExtractionOutput(
+            Extraction(breaches=[Violation("failed", text=storable(str(error)))]) if template else None
+        )
+    return document, template.name if template else "", found
+
+
+@transaction.atomic
+def _store(outcomes: list[tuple[Document, str, ExtractionOutput]]) -> None:
+    ids = [document.id for document, _template, _found in outcomes]
+    present = set(Document.objects.filter(id__in=ids).values_list("id", flat=True))
+    rows, drafted = [], {}
+    for document, template, found in outcomes:
+        if document.id not in present:
+            continue
+        rows.append(row := StoredExtraction(document=document, template=template, triples=found.triples))
+        if found.extraction:
+            row.extraction, row.breaches = found.extraction.stored(), len(found.extraction.breaches)
+        drafted[document.id] = found.extraction.statements() if found.extraction else []
+        if found.draft is not None:
+            replace_draft(document, found.draft)
+    changing = ["template", "extraction", "breaches", "triples"]
+    StoredExtraction.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["document"], update_fields=changing
+    )
+    set_drafted(Source.TEMPLATE, drafted)
+    announce(present, to=["rdf"])

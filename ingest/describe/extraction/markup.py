@@ -1,0 +1,99 @@
+"""A page, or a part of one, with each of its syntaxes read at most once and only when it is asked for."""
+
+import logging
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+import lxml.html
+from lxml import etree
+from pyoxigraph import Triple
+from resiliparse.parse.html import HTMLTree
+
+from ingest.characters import storable
+from ingest.describe.extraction.rdf_terms import page_node
+from ingest.describe.extraction.selectors import Node
+from ingest.describe.extraction.syntaxes.items import microdata_items, microformat_items
+from ingest.describe.extraction.syntaxes.rdfa import rdfa_items, rdfa_triples
+from ingest.describe.extraction.templates import LocationFormat
+from ingest.describe.extraction.vocabularies import as_iri
+from ingest.metadata.markup import MarkupItem, Tree, json_ld_items, meta_tags
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+class PageMarkup:
+    def __init__(self, html: str, url: str) -> None:
+        self.html, self.url = html, url
+        self._items: dict[LocationFormat, list[MarkupItem]] = {}
+
+    @cached_property
+    def tree(self) -> Tree:
+        return HTMLTree.parse(storable(self.html))
+
+    @cached_property
+    def root(self) -> Node:
+        """Made from the HTML5 tree, so that an XPath copied from a browser finds what it found there."""
+        parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
+        root = lxml.html.document_fromstring(storable(str(self.tree)).encode(), parser)
+        # One address that cannot be read would make the libraries give up on the whole page.
+        for value in root.xpath("(//@href | //@src | //@data)[contains(., '//')]"):
+            if not _is_readable(value):
+                del value.getparent().attrib[value.attrname]
+        return root
+
+    @cached_property
+    def base(self) -> str:
+        url = page_node(self.url).value
+        declared = next((as_iri(href, url) for href in self.root.xpath("//base/@href")), None)
+        return declared if declared and re.match("https?:", declared) else url
+
+    @cached_property
+    def rdfa(self) -> list[Triple]:
+        return self._forgiving(lambda: rdfa_triples(self.root, self.base))
+
+    def items(self, format: LocationFormat) -> list[MarkupItem]:
+        if format not in self._items:
+            readers: dict[LocationFormat, Callable[[], list[MarkupItem]]] = {
+                LocationFormat.JSON_LD: lambda: json_ld_items(self.tree),
+                LocationFormat.MICRODATA: lambda: microdata_items(self.root, self.base),
+                LocationFormat.MICROFORMATS: lambda: microformat_items(self.root, self.base),
+                LocationFormat.RDFA: lambda: rdfa_items(self.rdfa, self.html),
+                LocationFormat.META: lambda: [
+                    MarkupItem(properties={name: [*all] for name, all in meta_tags(self.tree).items()})
+                ],
+            }
+            self._items[format] = self._forgiving(readers[format])
+        return self._items[format]
+
+    def part(self, node: Node) -> "PageMarkup":
+        """The markup at and below one element, under the vocabulary and prefixes that hold there."""
+        html = etree.tostring(node, method="html", encoding="unicode", with_tail=False)
+        if node.tag in ("tr", "td", "th", "tbody"):
+            html = f"<table>{html}</table>"
+        wrapper = etree.Element("div", {} if node.get("itemscope") is not None else {"itemscope": ""})
+        for name in ("vocab", "prefix"):
+            for value in node.xpath(f"ancestor::*[@{name}][1]/@{name}"):
+                wrapper.set(name, value)
+        opening = etree.tostring(wrapper, method="html", encoding="unicode").removesuffix("</div>")
+        return PageMarkup(f"{opening}{html}</div>", self.base)
+
+    def _forgiving(self, read: Callable[[], list[T]]) -> list[T]:
+        """These libraries raise whatever odd markup leads them to, which should cost only that syntax."""
+        try:
+            return read()
+        except MemoryError:
+            raise
+        except Exception as error:
+            logger.warning("Some structured markup of %s cannot be read: %r", self.url, error)
+            return []
+
+
+def _is_readable(url: str) -> bool:
+    try:
+        return bool(urlsplit(url.strip()))
+    except ValueError:
+        return False

@@ -1,0 +1,106 @@
+"""The templates that librarians have saved."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ingest.archive.audit_log import log
+from ingest.characters import storable
+from ingest.describe.extraction.models import SavedTemplate
+from ingest.describe.extraction.template_parser import read_template, template_text
+from ingest.describe.extraction.templates import Template, with_ancestors
+from ingest.exceptions import Refusal
+
+MAX_TEMPLATES = 2_000
+
+
+class TemplateConflict(Refusal):
+    """Somebody else has saved the template since the editor was opened."""
+
+
+def saved_templates() -> dict[str, Template]:
+    """By name, as they were written."""
+    return {name: _read(source) for name, source in SavedTemplate.objects.values_list("name", "source")}
+
+
+def templates_in_force() -> dict[str, Template]:
+    """By name, each with what it inherits."""
+    saved = saved_templates()
+    return {name: with_ancestors(template, saved) for name, template in saved.items()}
+
+
+def resolved(template: Template) -> Template:
+    """Any template, with what it inherits from saved ones."""
+    return with_ancestors(template, saved_templates()) if template.extends else template
+
+
+def saved_template(name: str) -> SavedTemplate:
+    if found := SavedTemplate.objects.filter(name=storable(name)).first():
+        return found
+    raise Refusal(_("No saved template is called “%s”.") % storable(name)[:100])
+
+
+@transaction.atomic
+def save_templates(sources: Sequence[bytes | str], *, by: str = "") -> list[str]:
+    """Save them all or none, in any order, over those of the same names. Give their names."""
+    texts: dict[str, str] = {}
+    for text in map(template_text, sources):
+        if not (name := _read(text).name):
+            raise Refusal(_("A template needs a name to be saved: give its DescriptionSetTemplate a dxl:name."))
+        if texts.setdefault(name, text) != text:
+            raise Refusal(_("Two of the templates are called “%s”.") % name)
+    rows = {row.name: row for row in SavedTemplate.objects.select_for_update()}
+    _check_together({name: _read(row.source) for name, row in rows.items()} | {n: _read(t) for n, t in texts.items()})
+    for name, text in texts.items():
+        row = rows.get(name) or SavedTemplate(name=name, revision=0)
+        row.source, row.saved_by, row.saved_at, row.revision = text, by, timezone.now(), row.revision + 1
+        row.save()
+        log("template saved", by=by, name=name, revision=row.revision)
+    return list(texts)
+
+
+@transaction.atomic
+def save_edited(source: str, *, name: str, revision: int, by: str) -> str:
+    """Save what was typed over revision `revision` of the template `name`. Under another name it is a new template."""
+    new_name = read_template(source).name
+    present = SavedTemplate.objects.select_for_update().filter(name=new_name).first()
+    if present and new_name != name:
+        raise Refusal(_("Another template is already called “%s”. Change dxl:name.") % new_name)
+    if present and present.revision != revision:
+        message = _(
+            "%s saved this template while you were editing. Your text is still here: save again to replace theirs."
+        )
+        raise TemplateConflict(message % (present.saved_by or _("Somebody")))
+    return save_templates([source], by=by)[0]
+
+
+@transaction.atomic
+def remove_template(name: str, *, by: str = "") -> None:
+    row = saved_template(name)
+    if heirs := sorted(heir for heir, template in saved_templates().items() if template.extends == name):
+        raise Refusal(_("Other templates extend it: %s. Change or remove those first.") % ", ".join(heirs))
+    log("template removed", by=by, name=name, source=row.source)
+    row.delete()
+
+
+def with_heirs(names: Sequence[str]) -> set[str]:
+    """The names, and those of the templates that inherit from them."""
+    saved, family = saved_templates(), set(names)
+    while heirs := {name for name, template in saved.items() if template.extends in family} - family:
+        family |= heirs
+    return family
+
+
+def _check_together(templates: Mapping[str, Template]) -> None:
+    if len(templates) > MAX_TEMPLATES:
+        raise Refusal(_("There can be at most %d templates.") % MAX_TEMPLATES)
+    for template in templates.values():
+        with_ancestors(template, templates)
+
+
+@lru_cache(maxsize=2 * MAX_TEMPLATES)
+def _read(source: str) -> Template:
+    return read_template(source)

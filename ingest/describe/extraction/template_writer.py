@@ -1,0 +1,58 @@
+"""Writes the XML that a librarian would otherwise have to type."""
+
+import re
+from xml.sax.saxutils import escape, quoteattr
+
+from django.utils.translation import gettext as _
+
+from ingest.characters import storable
+from ingest.describe.extraction.templates import Location
+from ingest.describe.extraction.vocabularies import DC, PREFIXES
+from ingest.exceptions import Refusal
+from ingest.warc.urls import site_of
+
+STARTER = """\
+<DescriptionSetTemplate xmlns="http://dublincore.org/xml/dc-dsp/2008/01/14"
+    xmlns:dxl="urn:hramba:dxl"
+    xmlns:rdfs="http://www.w3.org/2000/01/rdf-schema#"
+    dxl:name={name}>
+  <dxl:match>https://{site}/*</dxl:match>
+  <DescriptionTemplate>
+    <StatementTemplate minOccurs="1" maxOccurs="1" type="literal">
+      <rdfs:label>{label}</rdfs:label>
+      <Property>{property}</Property>
+      <dxl:location format="general_html">
+        <dxl:value>//h1</dxl:value>
+      </dxl:location>
+    </StatementTemplate>
+  </DescriptionTemplate>
+</DescriptionSetTemplate>
+"""
+
+
+def starter(url: str) -> str:
+    """A first template for the site of this address."""
+    site = site_of(url) or "site.example"
+    name = re.sub(r"\W+", "-", site).strip("-")[:80]
+    return STARTER.format(name=quoteattr(name), site=escape(site), label=_("Title"), property=f"{DC}title")
+
+
+def with_statement(source: str, property_uri: str, location: Location, *, label: str, kind: str) -> str:
+    """Adds to the last description as text, which keeps the author's layout. `kind` is a reading, `uri` or empty."""
+    before, closing, after = source.rpartition("</DescriptionTemplate>")
+    if not closing:
+        raise Refusal(_("The template has no DescriptionTemplate."))
+    prefix, _colon, term = property_uri.partition(":")
+    uri = f"{PREFIXES[prefix]}{term}" if prefix in PREFIXES else property_uri  # Other tools know no prefixes.
+    typing = 'type="nonliteral"' if kind == "uri" else 'type="literal"' + (f" dxl:as={quoteattr(kind)}" if kind else "")
+    declaration = "" if "xmlns:rdfs=" in source else ' xmlns:rdfs="http://www.w3.org/2000/01/rdf-schema#"'
+    lines = [
+        f'<StatementTemplate minOccurs="1" {typing}>',
+        *([f"  <rdfs:label{declaration}>{escape(label)}</rdfs:label>"] if label else []),
+        f"  <Property>{escape(uri)}</Property>",
+        f'  <dxl:location format="{location.format}">',
+        f"    <dxl:value>{escape(location.path)}</dxl:value>",
+        "  </dxl:location>",
+        "</StatementTemplate>",
+    ]
+    return before.rstrip() + storable("".join(f"\n    {line}" for line in lines)) + f"\n  {closing}{after}"

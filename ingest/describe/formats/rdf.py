@@ -1,0 +1,85 @@
+"""A record as triples about its page's address."""
+
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import quote
+
+from rdflib import DC, DCTERMS, FOAF, RDFS, XSD, BNode, Graph, Literal, Namespace, URIRef
+
+from ingest.characters import UNSTORABLE
+from ingest.describe.formats.export_record import NO_ADDRESS, ExportRecord
+from ingest.metadata.statements import UDC, Element, Source, Statement
+from ingest.metadata.strings import tidy
+from ingest.warc.urls import URL_PUNCTUATION
+
+Triple = tuple[URIRef | BNode, URIRef, URIRef | Literal]
+SCHEMA = Namespace("http://schema.org/")
+POINTING = (Element.RELATION, Element.SOURCE, Element.RIGHTS)
+XML_NAME_AT_END = re.compile(r"[/#:][A-Za-z_][\w.-]*$")
+WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#]\S*)?", re.ASCII)
+
+
+def iri(url: str) -> URIRef:
+    """Archived addresses hold characters that no RDF syntax allows."""
+    path, mark, fragment = re.sub(r"%(?![0-9a-fA-F]{2})", "%25", url).partition("#")
+    safe = re.sub(r"[][#]", "", URL_PUNCTUATION)
+    return URIRef(quote(path, safe=safe, errors="replace") + mark + quote(fragment, safe=safe, errors="replace"))
+
+
+def record_triples(url: str, statements: Iterable[Statement]) -> Iterator[Triple]:
+    """Suggested classes are left out. A value with an authority URI also gives that URI, by DCMI's terms."""
+    return _about_page(iri(url), statements)
+
+
+def _about_page(page: URIRef | BNode, statements: Iterable[Statement]) -> Iterator[Triple]:
+    for one in statements:
+        if one.source is Source.CLASSIFIER or not (value := tidy(one.value)):
+            continue
+        if one.element in POINTING and WEB_ADDRESS.fullmatch(value):
+            yield page, DC[one.element.value], iri(value)
+        else:
+            yield page, DC[one.element.value], Literal(value, datatype=DCTERMS.UDC if one.scheme == UDC else None)
+        if one.uri:
+            yield page, DCTERMS[one.element.value], iri(one.uri)
+            yield iri(one.uri), RDFS.label, Literal(value)
+
+
+def graph_of(entries: Iterable[ExportRecord]) -> Graph:
+    graph = Graph(bind_namespaces="core")
+    for prefix, namespace in (("dc", DC), ("dcterms", DCTERMS), ("foaf", FOAF), ("schema", SCHEMA)):
+        graph.bind(prefix, namespace)
+    for entry in entries:
+        page = iri(entry.url) if entry.url else BNode()
+        for triple in (*_about_page(page, entry.statements), *_about_record(entry)):
+            graph.add(triple)
+        for subject, predicate, value in Graph().parse(data=entry.triples, format="nt") if entry.triples else ():
+            if str(value).strip():
+                graph.add((page if subject == URIRef(NO_ADDRESS) else subject, predicate, value))
+    return graph
+
+
+def _about_record(entry: ExportRecord) -> Iterator[Triple]:
+    if entry.address:
+        record = iri(entry.address)
+        yield record, FOAF.primaryTopic, iri(entry.url)
+        yield record, SCHEMA.creativeWorkStatus, Literal("approved" if entry.approved else "draft")
+        yield record, DCTERMS.modified, Literal(entry.changed_at.replace(microsecond=0), datatype=XSD.dateTime)
+        if entry.number:
+            yield record, DCTERMS.identifier, Literal(entry.number)
+    if entry.archived_at:
+        yield iri(entry.url), SCHEMA.archivedAt, iri(entry.archived_at)
+
+
+def serialised(graph: Graph, syntax: str) -> str:
+    """`syntax` is rdflib's name for it. JSON-LD carries its context, so that nothing has to be fetched."""
+    if syntax == "json-ld":
+        context = {"dc": str(DC), "dcterms": str(DCTERMS), "foaf": str(FOAF), "schema": str(SCHEMA)}
+        return graph.serialize(format=syntax, context=context, indent=2) + "\n"
+    if syntax == "nt":
+        return "".join(f"{line}\n" for line in sorted(graph.serialize(format=syntax).split("\n")) if line)
+    if syntax == "xml":
+        # RDF/XML cannot write a property whose URI does not end in a name, nor a control character.
+        for triple in list(graph):
+            if not XML_NAME_AT_END.search(str(triple[1])) or UNSTORABLE.search(str(triple[2])):
+                graph.remove(triple)
+    return graph.serialize(format=syntax)

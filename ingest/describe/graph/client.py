@@ -1,0 +1,52 @@
+"""Asking the store's process."""
+
+import json
+from contextlib import suppress
+from dataclasses import asdict
+from http import HTTPStatus
+
+from django.conf import settings
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from ingest.describe.graph.protocol import SparqlRequest, SparqlResponse, address_file, pass_phrase
+from ingest.exceptions import Refusal, Unavailable
+from ingest.jobs.health import HealthCheck
+from ingest.jobs.outbox import pending
+
+SECONDS_TO_SPARE = 10
+"""Beyond a query's own time: the store may be starting again, or applying a rule."""
+
+
+def ask(question: SparqlRequest) -> SparqlResponse:
+    import httpx
+
+    question.check()
+    headers = {"Authorization": pass_phrase(), "Accept-Language": translation.get_language() or "en"}
+    seconds = settings.HRAMBA_SPARQL_SECONDS + SECONDS_TO_SPARE
+    with suppress(httpx.HTTPError, httpx.InvalidURL, FileNotFoundError):
+        address = settings.HRAMBA_RDF_URL or address_file().read_text()
+        # The store speaks plain HTTP, and loading the authorities' certificates would take longer than most queries.
+        with httpx.Client(trust_env=False, verify=address.startswith("https:"), timeout=seconds) as client:
+            reply = client.post(address, content=json.dumps(asdict(question)), headers=headers)
+        if reply.status_code == HTTPStatus.OK:
+            return SparqlResponse(reply.headers["Content-Type"], reply.content)
+        if reply.status_code == HTTPStatus.BAD_REQUEST:
+            raise Refusal(reply.text)
+        if reply.status_code in (HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.FORBIDDEN):
+            raise Unavailable(reply.text)
+    raise Unavailable(_("The RDF store does not answer. It may be starting: try again in a moment."))
+
+
+def pages_waiting() -> int:
+    """How many changes the store has yet to take in."""
+    return pending("rdf").count() + pending("templates").count()
+
+
+def check() -> HealthCheck:
+    try:
+        ask(SparqlRequest("ASK {}"))
+    except Refusal as refusal:
+        remedy = _("`hramba serve` runs it, or `hramba rdf` at HRAMBA_RDF_URL.")
+        return HealthCheck(_("RDF store"), False, f"{refusal} {remedy}", optional=not settings.HRAMBA_RDF_URL)
+    return HealthCheck(_("RDF store"), True, _("Changes waiting: %d") % pages_waiting())

@@ -1,0 +1,172 @@
+"""The process that owns the store: one thread follows the outbox, and others answer queries."""
+
+import json
+import logging
+import os
+import resource
+import socket
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from django.conf import settings
+from django.db import DatabaseError, connections
+from django.utils import translation
+from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext as _
+from filelock import Timeout
+
+from ingest.describe.graph.protocol import SparqlRequest, SparqlResponse, address_file, folder, pass_phrase
+from ingest.describe.graph.sparql import answer
+from ingest.describe.graph.synchroniser import GraphSynchroniser
+from ingest.exceptions import Refusal, Unavailable
+from ingest.jobs.locks import lock
+
+logger = logging.getLogger(__name__)
+
+SECONDS_IDLE = 1
+SECONDS_TO_CATCH_UP = 3
+QUERIES_AT_ONCE = 4
+MAX_MEMORY = 4 << 30
+STACK = 64 << 20
+"""Oxigraph recurses through a query, and the longest that is allowed must fit."""
+INHERITED_SOCKET = "_HRAMBA_RDF_SOCKET"
+
+
+def run_store(host: str, port: int) -> None:
+    """Serve until the process is ended."""
+    hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+    resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY if hard < 0 else min(MAX_MEMORY, hard), hard))
+    threading.stack_size(STACK)
+    try:
+        with lock("rdf-store", seconds=5), serving(host, port):
+            threading.Event().wait()
+    except Timeout:
+        raise Refusal(_("Another process already owns the RDF store of this home.")) from None
+
+
+@contextmanager
+def serving(host: str = "127.0.0.1", port: int = 0) -> Iterator[None]:
+    with StoreServer(host, port) as server:
+        threads = [threading.Thread(target=work, daemon=True) for work in (server.follow, server.listen)]
+        for thread in threads:
+            thread.start()
+        address_file().write_text(
+            f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{server.socket.getsockname()[1]}"
+        )
+        try:
+            yield
+        finally:
+            address_file().unlink(missing_ok=True)
+            server.stopping = True
+            server.wake.set()
+            server.shutdown()
+            threads[0].join()
+            server.keeper.close()
+
+
+class StoreServer(ThreadingHTTPServer):
+    def __init__(self, host: str, port: int) -> None:
+        super().__init__((host, port), QueryHandler, bind_and_activate=False)
+        self.socket.close()
+        inherited = os.environ.pop(INHERITED_SOCKET, "")
+        try:
+            self.socket = socket.socket(fileno=int(inherited)) if inherited else socket.create_server((host, port))
+        except (OSError, OverflowError) as error:
+            raise Refusal(_("The RDF store cannot listen there: %s.") % error) from None
+        self.keeper = GraphSynchroniser(folder())
+        self.wake, self.stopping = threading.Event(), False
+        self.places = threading.Semaphore(QUERIES_AT_ONCE)
+
+    def listen(self) -> None:
+        self.serve_forever(poll_interval=0.1)
+
+    def follow(self) -> None:
+        while not self.stopping:
+            try:
+                busy = self.keeper.step()
+            except Exception:
+                logger.exception("The RDF store could not follow the archive, and tries again.")
+                connections.close_all()
+                busy = False
+            if not busy:
+                self.wake.wait(SECONDS_IDLE)
+                self.wake.clear()
+        connections.close_all()
+
+    def wait_until_current(self) -> None:
+        deadline = time.monotonic() + SECONDS_TO_CATCH_UP
+        with suppress(DatabaseError):
+            while time.monotonic() < deadline:
+                if self.keeper.is_current():
+                    return
+                self.wake.set()
+                time.sleep(0.05)
+        raise Unavailable(_("The RDF store is applying a change of access or of records. Try again in a moment."))
+
+    def start_again(self) -> None:
+        """Nothing can stop a query in Oxigraph but the end of its process. New callers wait at the same socket."""
+        self.socket.set_inheritable(True)
+        os.environ[INHERITED_SOCKET] = str(self.socket.fileno())
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+
+
+class QueryHandler(BaseHTTPRequestHandler):
+    server: StoreServer
+    timeout = 30
+
+    def do_POST(self) -> None:
+        self._replying, self._language = threading.Lock(), self.headers.get("Accept-Language", "en")
+        if not constant_time_compare(self.headers.get("Authorization", ""), pass_phrase()):
+            self._refuse(HTTPStatus.FORBIDDEN, _("The RDF store belongs to another installation."))
+            return
+        question = SparqlRequest(**json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        with translation.override(self._language):
+            try:
+                self.server.wait_until_current()
+                self._reply(HTTPStatus.OK, self._answer(question))
+            except Unavailable as outage:
+                self._refuse(HTTPStatus.SERVICE_UNAVAILABLE, str(outage))
+            except Refusal as refusal:
+                self._refuse(HTTPStatus.BAD_REQUEST, str(refusal))
+            finally:
+                connections.close_all()
+
+    def _answer(self, question: SparqlRequest) -> SparqlResponse:
+        if not self.server.places.acquire(timeout=SECONDS_TO_CATCH_UP):
+            raise Unavailable(_("The RDF store is busy with other queries. Try again in a moment."))
+        message = _("The query was stopped at its time limit of %d s. Narrow it, or add a LIMIT.")
+        alarm = threading.Timer(
+            settings.HRAMBA_SPARQL_SECONDS, self._overran, [message % settings.HRAMBA_SPARQL_SECONDS]
+        )
+        alarm.daemon = True
+        alarm.start()
+        try:
+            return answer(self.server.keeper.store, question)
+        finally:
+            alarm.cancel()
+            self.server.places.release()
+
+    def _overran(self, message: str) -> None:
+        logger.warning("A query overran its time, so the RDF store starts again.")
+        self._refuse(HTTPStatus.BAD_REQUEST, message)
+        self.server.start_again()
+
+    def _refuse(self, status: HTTPStatus, message: str) -> None:
+        self._reply(status, SparqlResponse("text/plain; charset=utf-8", message.encode(errors="replace")))
+
+    def _reply(self, status: HTTPStatus, reply: SparqlResponse) -> None:
+        if self._replying.acquire(blocking=False):
+            with suppress(OSError):
+                self.send_response(status)
+                self.send_header("Content-Type", reply.media_type)
+                self.send_header("Content-Length", str(len(reply.body)))
+                self.end_headers()
+                self.wfile.write(reply.body)
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass

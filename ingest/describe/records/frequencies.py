@@ -1,0 +1,67 @@
+"""In how many documents each lemma stands: a versioned snapshot, so that the order of ingest changes nothing."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
+
+import msgspec
+import zstandard
+from django.db import transaction
+
+from ingest.archive.models import Document
+from ingest.describe.records.models import FrequencySnapshot
+from ingest.exceptions import Refusal
+from ingest.text.content import Content
+
+SAMPLE = 20_000
+"""Documents' ids are hashes, so the first by id are an even sample, and the same one in every database."""
+MAX_LEMMAS = 200_000
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentFrequencies:
+    version: int = 0
+    archive_size: int = 0
+    documents: int = 0
+    counts: Mapping[str, int] = field(default_factory=dict)
+
+    def idf(self, lemma: str) -> float:
+        """Above 0, and the same for every lemma while there is no snapshot."""
+        return 0.1 + math.log((self.documents + 2) / (self.counts.get(lemma, 1) + 0.5))
+
+
+def current_frequencies() -> DocumentFrequencies:
+    newest = FrequencySnapshot.objects.order_by("-id").values_list("id", "made_at").first()
+    return _load(*newest) if newest else DocumentFrequencies()
+
+
+@lru_cache(maxsize=1)
+def _load(version: int, made_at: datetime) -> DocumentFrequencies:
+    row = FrequencySnapshot.objects.get(id=version, made_at=made_at)
+    counts = msgspec.msgpack.decode(zstandard.decompress(bytes(row.counts)))
+    return DocumentFrequencies(version, row.archive_size, row.documents, counts)
+
+
+def count_frequencies() -> FrequencySnapshot:
+    """A snapshot that is yet to be kept. Counting takes seconds, so it is done outside any transaction."""
+    counts: Counter[str] = Counter()
+    size, documents = Document.objects.count(), 0
+    for packed in Document.objects.order_by("id").values_list("content", flat=True)[:SAMPLE].iterator(200):
+        with suppress(Refusal):  # One damaged text must not cost every other page its subjects.
+            counts.update(set(Content.unpack(packed).main.content_lemmas()))
+            documents += 1
+    common = sorted((pair for pair in counts.items() if pair[1] > 1), key=lambda pair: (-pair[1], pair[0]))
+    packed = zstandard.compress(msgspec.msgpack.encode(dict(common[:MAX_LEMMAS])))
+    return FrequencySnapshot(archive_size=size, documents=documents, counts=packed)
+
+
+@transaction.atomic
+def keep(snapshot: FrequencySnapshot) -> None:
+    """The one before it stays too, for readers that have just asked for its version."""
+    snapshot.save()
+    kept = list(FrequencySnapshot.objects.order_by("-id").values_list("id", flat=True)[:2])
+    FrequencySnapshot.objects.exclude(id__in=kept).delete()

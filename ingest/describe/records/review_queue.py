@@ -1,0 +1,96 @@
+"""The review queue: what waits, and in which order."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ingest.access import Policy
+from ingest.bulk import batched
+from ingest.describe.records.described_resources import DescribedResource, described_resources, listed_resources
+from ingest.describe.records.models import Review
+from ingest.describe.records.sites import site_at
+from ingest.exceptions import Refusal
+from ingest.metadata.statements import Element, Source, Statement
+from ingest.warc.urls import resource_id, site_of, typed_url
+
+MAX_ADDED = 10_000
+ORDERS = {
+    "added": ("queued_at", "pk"),
+    "sure": ("-confidence", "pk"),
+    "doubtful": ("confidence", "pk"),
+    "site": ("site", "resource__key", "pk"),
+}
+SHARES = {
+    Element.TITLE: 0.4,
+    Element.DATE: 0.2,
+    Element.CREATOR: 0.15,
+    Element.DESCRIPTION: 0.15,
+    Element.PUBLISHER: 0.1,
+}
+TRUST = {
+    Source.LIBRARIAN: 1.0, Source.TEMPLATE: 1.0, Source.DUBLIN_CORE: 0.95, Source.CITATION: 0.95, Source.JSON_LD: 0.9,
+    Source.MICRODATA: 0.85, Source.RDFA: 0.85, Source.MICROFORMATS: 0.85, Source.OPEN_GRAPH: 0.85, Source.META: 0.7,
+}  # fmt: skip
+LEAST_TRUST = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class QueueFilter:
+    state: str = Review.State.QUEUED
+    collection: str = ""
+    site: str = ""
+    order: str = "added"
+
+    def reviews(self, policy: Policy) -> QuerySet[Review]:
+        reviews = Review.objects.filter(state=self.state)
+        reviews = reviews.filter(site=site_of(typed_url(self.site))) if self.site else reviews
+        held = listed_resources(policy, self.collection).filter(review__in=reviews)
+        return Review.objects.filter(resource__in=held).order_by(*ORDERS[self.order])
+
+
+def confidence(statements: Sequence[Statement]) -> float:
+    """From 0 to 1: how complete a record is, and how trusted its sources. It is no probability."""
+    best = {one.element: one.source for one in reversed(statements)}
+    return round(sum(share * TRUST.get(best[key], LEAST_TRUST) for key, share in SHARES.items() if key in best), 3)
+
+
+def new_review(holding: DescribedResource) -> Review:
+    return Review(resource=holding.resource, site=site_of(holding.url), confidence=confidence(holding.statements))
+
+
+def add_to_queue(resource_ids: Iterable[str], policy: Policy) -> int:
+    """Tell how many were added. Approved records stay as they are, and skipped ones wait again."""
+    added = 0
+    for part in batched(dict.fromkeys(resource_ids)):
+        reviews = [new_review(one) for one in described_resources(part, policy)]
+        with transaction.atomic():
+            Review.objects.bulk_create(reviews, ignore_conflicts=True)
+            idle = Review.objects.filter(pk__in=[one.pk for one in reviews])
+            idle = idle.filter(state__in=[Review.State.DRAFT, Review.State.SKIPPED])
+            added += idle.update(state=Review.State.QUEUED, queued_at=timezone.now())
+        refresh_reviews(reviews)
+    return added
+
+
+def refresh_reviews(fresh: Sequence[Review]) -> None:
+    """Bring what the queue sorts by into step with the drafts."""
+    stored = Review.objects.in_bulk([one.pk for one in fresh])
+    differing = [one for one in fresh if (one.site, one.confidence) != (stored[one.pk].site, stored[one.pk].confidence)]
+    Review.objects.bulk_update(differing, ["site", "confidence"])
+
+
+@transaction.atomic
+def resource_at(address: str, policy: Policy, *, whole_site: bool) -> str:
+    """The id of the archived page at an address, or of its site, which is made if need be."""
+    url = typed_url(address)
+    key = site_at(url).resource_id if whole_site else resource_id(url)
+    if not listed_resources(policy).filter(id=key).exists():
+        message = _("The archive has no page at %(url)s.") % {"url": url[:200]}
+        if not whole_site and policy.documents().filter(site=site_of(url)).exists():
+            message += " " + _("It has other pages of that site, which can be added as a whole site.")
+        raise Refusal(message)
+    return key

@@ -1,0 +1,112 @@
+"""A site's record, drafted from its pages together."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from django.db import transaction
+from django.db.models.functions import Length
+from django.utils import timezone
+
+from ingest.access import ANY_LIBRARIAN, PUBLIC, Policy, Role
+from ingest.archive.models import Resource
+from ingest.describe.records.models import Site
+from ingest.describe.records.record_values import current_documents, records_of
+from ingest.describe.records.sites import pages_of
+from ingest.metadata.statements import (
+    UDC,
+    Element,
+    Source,
+    Statement,
+    from_json,
+    in_element_order,
+    to_json,
+    without_repeats,
+)
+from ingest.warc.urls import readable_host, site_of
+
+PAGES_READ = 200
+SUBJECTS = 12
+FEWEST_FOR_A_CREATOR = 3
+MOST, SOME = 0.5, 0.15
+CLOSED = " closed"
+"""Ends the `drafted_from` of a site whose draft is made of pages that only librarians may know of."""
+Record = Sequence[Statement]
+
+
+def redraft_sites(sites: Iterable[Site]) -> None:
+    """From the pages that the public may know of. A site that has none is seen only by librarians, and takes theirs."""
+    public = Policy.load(PUBLIC)
+    for site in sites:
+        is_public = pages_of(site, public).exists()
+        draft = to_json(_drafted_for(site, public if is_public else Policy.load(ANY_LIBRARIAN)))
+        with transaction.atomic():
+            if draft != site.draft:
+                Resource.objects.filter(id=site.resource_id).update(changed_at=timezone.now())
+            site.draft, site.drafted_from = draft, public.version + ("" if is_public else CLOSED)
+            site.save(update_fields=["draft", "drafted_from"])
+
+
+def shown_drafts(sites: Collection[Site], policy: Policy) -> dict[str, list[Statement]]:
+    """By resource id, each made only of pages that this viewer may know of."""
+    if not sites:
+        return {}
+    # A new access rule may have closed pages that a site's draft was made of.
+    version = Policy.load(PUBLIC).version
+    if stale := [site for site in sites if site.drafted_from.removesuffix(CLOSED) != version]:
+        redraft_sites(stale)
+    # A reader meets a closed site through a private snapshot, or through a page that has only just been ingested.
+    is_librarian = policy.viewer.role >= Role.LIBRARIAN
+    return {
+        site.resource_id: from_json(site.draft)
+        if is_librarian or not site.drafted_from.endswith(CLOSED)
+        else _drafted_for(site, policy)
+        for site in sites
+    }
+
+
+def _drafted_for(site: Site, policy: Policy) -> list[Statement]:
+    # Short addresses are the front page and the sections, which say most about the whole.
+    ids = list(pages_of(site, policy).order_by(Length("key"), "id").values_list("id", flat=True)[:PAGES_READ])
+    documents = current_documents(ids, policy)
+    records = records_of(list(documents.values()))
+    pages = {key: records[documents[key].id] for key in ids if key in documents}
+    addresses = [prefix.url for prefix in site.prefixes.all()]
+    return site_draft(addresses, pages.get(site.home_id, []), list(pages.values()))
+
+
+def site_draft(addresses: Sequence[str], front: Record, pages: Sequence[Record]) -> list[Statement]:
+    def of_front(element: Element) -> list[Statement]:
+        return [one for one in front if one.element is element][:1]
+
+    publisher = list(_shared(pages, Element.PUBLISHER, SOME))[:1]
+    named = [Statement(Element.TITLE, one.value, one.source) for one in publisher]
+    host = Statement(Element.TITLE, readable_host(site_of(addresses[0])), Source.ADDRESS)
+    years = [one.value[:4] for page in pages for one in page if one.element is Element.DATE]
+    found = [
+        *(of_front(Element.TITLE) or named or [host]),
+        *_shared(pages if len(pages) >= FEWEST_FOR_A_CREATOR else [], Element.CREATOR, MOST),
+        *list(_shared(pages, Element.SUBJECT, 0))[:SUBJECTS],
+        *(of_front(Element.DESCRIPTION) or _shared(pages, Element.DESCRIPTION, MOST)),
+        *publisher,
+        *([Statement(Element.DATE, min(years), Source.PAGES, scheme="W3CDTF")] if years else []),
+        Statement(Element.TYPE, "InteractiveResource", Source.PAGES, scheme="DCMIType"),
+        *_shared(pages, Element.FORMAT, SOME),
+        *(Statement(Element.IDENTIFIER, url, Source.ADDRESS, scheme="URI") for url in addresses),
+        *_shared(pages, Element.LANGUAGE, SOME),
+        *_shared(pages, Element.COVERAGE, MOST),
+        *_shared(pages, Element.RIGHTS, MOST),
+    ]
+    return in_element_order(without_repeats(found))
+
+
+def _shared(pages: Sequence[Record], element: Element, share: float) -> Iterator[Statement]:
+    """The values that more than this share of the pages have, the commonest first."""
+    counts = Counter(
+        (one.value.partition("-")[0] if element is Element.LANGUAGE else one.value, one.scheme)
+        for page in pages
+        for one in page
+        if one.element is element and one.scheme != UDC
+    )
+    for (value, scheme), count in counts.most_common():
+        if count > share * len(pages):
+            yield Statement(element, value, Source.PAGES, scheme)

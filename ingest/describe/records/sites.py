@@ -1,0 +1,92 @@
+"""Sites as resources: a titled set of address prefixes, former addresses included."""
+
+import hashlib
+import operator
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from ingest.access import Policy
+from ingest.archive.fields import begins_with
+from ingest.archive.models import Document, Resource
+from ingest.describe.records.models import Site, SitePrefix
+from ingest.describe.records.record_values import mark_decided
+from ingest.exceptions import Refusal
+from ingest.warc.urls import KEY_LENGTH, address_of, prefix_key, resource_id, site_of, typed_url, url_key
+
+MAX_PREFIXES = 50
+
+
+@transaction.atomic
+def site_at(address: str) -> Site:
+    """The site that has this address, present or former; a new one if there is none."""
+    url = typed_url(address)
+    if known := SitePrefix.objects.filter(host=site_of(url), key=_key(url)).select_related("site__resource").first():
+        return known.site
+    defaults = {"kind": Resource.Kind.SITE, "url": url, "key": url_key(url)[:KEY_LENGTH]}
+    resource, _new = Resource.objects.get_or_create(id=_free_id(url), defaults=defaults)
+    site, _new = Site.objects.get_or_create(resource=resource, defaults={"home_id": resource_id(url)})
+    SitePrefix.objects.create(site=site, url=url, key=_key(url), host=site_of(url))
+    mark_decided([site.resource_id])
+    return site
+
+
+@transaction.atomic
+def set_addresses(site: Site, addresses: Sequence[str]) -> None:
+    """Replace a site's addresses; the first is its main one. Its id never changes."""
+    if not 0 < len(addresses) <= MAX_PREFIXES:
+        raise Refusal(_("A site has from 1 to %(limit)d addresses.") % {"limit": MAX_PREFIXES})
+    urls: dict[str, str] = {}
+    for url in map(typed_url, addresses):
+        urls.setdefault(_key(url), url)
+    if taken := SitePrefix.objects.filter(key__in=urls).exclude(site=site).first():
+        raise Refusal(_("%(url)s is already the address of another site.") % {"url": taken.url})
+    former_home, main = site.home_id, next(iter(urls.values()))
+    site.prefixes.all().delete()
+    for key, url in urls.items():
+        site.prefixes.create(url=url, key=key, host=site_of(url))
+    site.home_id, site.resource.url, site.resource.key = resource_id(main), main, url_key(main)[:KEY_LENGTH]
+    site.drafted_from = ""
+    site.save(update_fields=["home_id", "drafted_from"])
+    site.resource.save(update_fields=["url", "key"])
+    mark_decided([site.resource_id, former_home])
+
+
+def under(prefixes: Iterable[SitePrefix]) -> Q:
+    """Rows whose `key` is at or under one of the prefixes."""
+    conditions = (begins_with(prefix.key) | Q(key=prefix.key.rstrip("/")) for prefix in prefixes)
+    return reduce(operator.or_, conditions, Q(pk__in=[]))
+
+
+def documents_of(site: Site, policy: Policy, *, readable: bool = False) -> QuerySet[Document]:
+    """Every version of the site's pages that the policy lists, or lets be read."""
+    return policy.documents(readable).filter(resource__in=Resource.objects.filter(under(site.prefixes.all())))
+
+
+def pages_of(site: Site, policy: Policy, *, readable: bool = False) -> QuerySet[Resource]:
+    return policy.resources(readable).filter(under(site.prefixes.all()))
+
+
+def sites_holding(url: str) -> list[Site]:
+    """The sites that an address belongs to, the narrowest first."""
+    key = url_key(url)
+    prefixes = SitePrefix.objects.filter(host=site_of(url)).select_related("site__resource")
+    holding = [prefix for prefix in prefixes if key.startswith(prefix.key) or key == prefix.key.rstrip("/")]
+    return list(dict.fromkeys(prefix.site for prefix in sorted(holding, key=lambda prefix: -len(prefix.key))))
+
+
+def _free_id(url: str) -> str:
+    """A site that has moved away keeps the id that its first address gave it."""
+    identity = f"site {address_of(url)}"
+    while True:
+        identity = hashlib.sha256(identity.encode()).hexdigest()[:20]
+        if not Site.objects.filter(pk=identity).exclude(prefixes__key=_key(url)).exists():
+            return identity
+
+
+def _key(url: str) -> str:
+    # A site's address names a folder even when it is typed without the closing slash.
+    return prefix_key(url if "?" in url or url.endswith("/") else f"{url}/")[:KEY_LENGTH]

@@ -1,0 +1,131 @@
+"""The words and phrases that characterise a document, by tf-idf with weight for how the author set them."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import islice
+
+from ingest.describe.records.frequencies import DocumentFrequencies
+from ingest.metadata.months import month_named
+from ingest.metadata.statements import Element, Source, Statement
+from ingest.text.analysis import lower, spans, split
+from ingest.text.content import Content
+
+WORDS_READ = 5000
+SUBJECTS = 10
+OFTEN = 5
+TITLE_WEIGHT, HEADING_WEIGHT, BOLD_WEIGHT, REPEAT_WEIGHT = 2.0, 1.5, 1.3, 1.25
+# The default lemmatiser gives no part of speech, but these endings tell what makes a poor heading by itself.
+VERB = {"sl": re.compile(r".{2,}(?:[aeis]ti|[^aeiou]ti|[eo]či)"), "hr": re.compile(r".{2,}(?:[aeisu]ti|ći)")}
+ADJECTIVE = {"sl": re.compile(r".{2,}(?:[^aeiou]en|[aeo][lvrjč]en|[sšč]ki|[lj]iv|[žčš]no)")}
+ADJECTIVE_ENDING = re.compile(r"(?:ega|emu|imi|ih|im|em|[aeio])$")
+
+
+@dataclass(frozen=True, slots=True)
+class SubjectTerm:
+    label: str
+    weight: float
+    count: int
+
+
+def drafted_subjects(content: Content, frequencies: DocumentFrequencies) -> list[Statement]:
+    terms = ranked_terms(content, frequencies)[:SUBJECTS]
+    return [Statement(Element.SUBJECT, term.label, Source.WORDS) for term in terms]
+
+
+def ranked_terms(content: Content, frequencies: DocumentFrequencies) -> list[SubjectTerm]:
+    main, language = content.main, content.language
+    places = list(islice(spans(main.text), WORDS_READ))
+    lemmas, forms = main.lemmas.split(" ", WORDS_READ), main.forms.split(" ", WORDS_READ)
+    verb = VERB.get(language)
+    lemma_of = dict(zip(forms, lemmas, strict=False))
+    usable = {one for one in set(lemma_of.values()) if _is_word(one, language) and not (verb and verb.fullmatch(one))}
+    words: dict[str, list[int]] = defaultdict(list)
+    pairs: dict[tuple[str, str], list[int]] = defaultdict(list)
+    previous = -2
+    for at, (start, _end) in enumerate(places):
+        if main.flags[at] and lemmas[at] in usable:
+            words[lemmas[at]].append(at)
+            if previous == at - 1 and main.text[places[previous][1] : start] == " ":
+                pairs[lemmas[previous], lemmas[at]].append(previous)
+            previous = at
+
+    emphasis = _emphasis(content, lemma_of)
+    rarity = {lemma: frequencies.idf(lemma) * emphasis.get(lemma, 1) for lemma in words}
+
+    def written(at: int) -> str:
+        return main.text[slice(*places[at])]
+
+    def spelling(at: int) -> tuple[str, str]:
+        one, other = written(at), written(at + 1)
+        only_opens = one.istitle() and other.islower() and not _is_mid_sentence(main.text, places[at][0])
+        return forms[at] if only_opens else one, other
+
+    terms, named = [], set()
+    for (first, second), found in pairs.items():
+        if len(found) > 1 and first != second:
+            spellings = [spelling(at) for at in found[:10]]
+            if label := _phrase(first, second, spellings, language):
+                terms.append(
+                    SubjectTerm(label, 0.6 * _frequency(len(found)) * (rarity[first] + rarity[second]), len(found))
+                )
+                # A word that never stands without its partner, such as a given name, is no subject by itself.
+                named |= {lemma for lemma in (first, second) if len(words[lemma]) == len(found) and not label.islower()}
+    adjective = ADJECTIVE.get(language)
+    for lemma in sorted(words.keys() - named, key=lambda one: (-_frequency(len(words[one])) * rarity[one], one))[:60]:
+        found = words[lemma]
+        inside = [written(at) for at in found[:10] if _is_mid_sentence(main.text, places[at][0])]
+        # German capitalises every noun, so a word in lower case is none.
+        no_noun = (adjective and adjective.fullmatch(lemma)) or (language == "de" and any(map(str.islower, inside)))
+        weight = _frequency(len(found)) * rarity[lemma] * (0.5 if no_noun else 1)
+        terms.append(SubjectTerm(_cased(lemma, inside), weight, len(found)))
+    return sorted(terms, key=lambda term: (-term.weight, term.label))
+
+
+def _phrase(first: str, second: str, spellings: list[tuple[str, str]], language: str) -> str:
+    """Two words as a heading. They agree in gender and case, so their lemmas side by side would be wrong."""
+    one, other = max(
+        spellings, key=lambda pair: (pair[1].lower() == second, pair[0].lower() == first, pair[0].islower())
+    )
+    if language != "sl" or (one.istitle() and other.istitle()):
+        return f"{one} {other}"
+    # Two nouns can end alike too (meje parcele), but an adjective's lemma is masculine.
+    agrees = one[-1] == other[-1] and one.lower() != first and not first.endswith(("a", "e", "o"))
+    adjective = ADJECTIVE["sl"].fullmatch(first) or agrees
+    if ADJECTIVE["sl"].fullmatch(second):
+        return ""
+    if adjective and other.islower() and (stem := ADJECTIVE_ENDING.sub("", one)) != one:
+        ending = "a" if second.endswith(("a", "ost", "ev")) else "o" if second.endswith(("o", "e")) else "i"
+        return f"{stem}{'e' if ending == 'o' and stem[-1] in 'cčjšž' else ending} {second}"
+    return f"{one} {other}" if one.lower() == first else ""
+
+
+def _is_word(lemma: str, language: str) -> bool:
+    long_enough = len(lemma) > 2 or (len(lemma) == 2 and lemma[0] > "\u2e7f")
+    return long_enough and lemma.isalpha() and not (len(lemma) > 4 and month_named(lemma, language))
+
+
+def _frequency(count: int) -> float:
+    return (1 + math.log(count)) * (REPEAT_WEIGHT if count > OFTEN else 1)
+
+
+def _emphasis(content: Content, lemma_of: dict[str, str]) -> dict[str, float]:
+    weights: dict[str, float] = {}
+    for weight, lines in ((BOLD_WEIGHT, content.bold), (HEADING_WEIGHT, content.headings)):
+        weights |= {lemma_of.get(form, form): weight for form in split(lower(" ".join(lines), content.language))}
+    return weights | dict.fromkeys(content.title.lemmas.split(), TITLE_WEIGHT)
+
+
+def _is_mid_sentence(text: str, start: int) -> bool:
+    return start > 1 and text[start - 1] == " " and (text[start - 2].isalpha() or text[start - 2] == ",")
+
+
+def _cased(lemma: str, mid_sentence: list[str]) -> str:
+    """A name keeps its capital, and an abbreviation all of them."""
+    if not mid_sentence or any(map(str.islower, mid_sentence)):
+        return lemma
+    usual = Counter(mid_sentence).most_common(1)[0][0]
+    if usual.lower() == lemma or not usual.istitle() or usual[0].lower() != lemma[0]:
+        return usual
+    return usual[0] + lemma[1:]

@@ -1,1 +1,0 @@
-"""Extraction templates, RDF graphs and the RDF store."""

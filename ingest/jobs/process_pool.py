@@ -1,0 +1,114 @@
+"""Processes for native parsers, so that a page which hangs or crashes one costs only that page."""
+
+import atexit
+import gc
+import multiprocessing
+import os
+import resource
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, ParamSpec, TypeVar
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+from pebble import ProcessExpired, ProcessPool
+
+from ingest.exceptions import Refusal
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+SECONDS_FOR_A_PAGE = 60
+MAX_MEMORY = 4 << 30
+TASKS_OF_A_WORKER = 800
+"""Then another takes its place: lemmagen3 never frees some 30 bytes of each word that it is asked about."""
+NICENESS = 10
+"""Of a pool of several workers, so that the one process which feeds them and stores their results never waits."""
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""A batch makes many objects and few cycles. After every 700, as by default, the collector would search in vain."""
+
+_pools: dict[int, ProcessPool] = {}
+_making = threading.Lock()
+
+
+class ParserLimitExceeded(Refusal):
+    """The work took too long or too much memory, or crashed its process."""
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def supervised(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """Call a module's function in another process, which has no database. Its arguments and result are pickled."""
+    return result_of(submit(1, SECONDS_FOR_A_PAGE, function, *args, **kwargs))
+
+
+def submit(workers: int, seconds: float, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+    with _making:
+        if workers not in _pools or not _pools[workers].active:
+            context: Any = multiprocessing.get_context("spawn")
+            _pools[workers] = ProcessPool(workers, TASKS_OF_A_WORKER, _prepare_worker, [workers], context)
+        future: Future[T] = _pools[workers].schedule(_work, [function, *args], kwargs, timeout=seconds)
+    return future
+
+
+def result_of(future: Future[T]) -> T:
+    try:
+        return future.result()
+    except TimeoutError:
+        raise ParserLimitExceeded(
+            _("Reading it took longer than %(limit)d seconds.") % {"limit": SECONDS_FOR_A_PAGE}
+        ) from None
+    except (ProcessExpired, MemoryError):
+        raise ParserLimitExceeded(_("Reading it crashed the parser, or took too much memory.")) from None
+
+
+@atexit.register
+def stop_pools() -> None:
+    while _pools:
+        pool = _pools.popitem()[1]
+        pool.stop()  # type: ignore[no-untyped-call]
+        pool.join()
+
+
+def stop_pools_on_sigterm() -> None:
+    """For a process that SIGTERM ends at once, so that its jobs go to another: `atexit` does not run then."""
+
+    def end(number: int, frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        with _making:
+            stop_pools()
+            gc.collect()  # A pool's semaphores are given back when it is collected.
+            signal.raise_signal(number)
+
+    signal.signal(signal.SIGTERM, end)
+
+
+def _prepare_worker(workers: int) -> None:
+    import django
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
+    os.nice(NICENESS if workers > 1 else 0)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    django.setup()
+    if settings.HRAMBA_ANALYSER == "lemmagen":  # classla's models reserve far more than they use.
+        hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY if hard < 0 else min(MAX_MEMORY, hard), hard))
+
+
+def _work(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    try:
+        return function(*args, **kwargs)
+    finally:
+        gc.collect(0)  # One cycle can hold a whole file.
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

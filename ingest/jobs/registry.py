@@ -1,0 +1,69 @@
+"""How an app declares its background work. Functions are named by path, so declaring them imports nothing."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.apps import AppConfig, apps
+
+QUEUES = ("interactive", "bulk")
+
+
+@dataclass(frozen=True, slots=True)
+class JobKind:
+    """A function `(job: RunningJob, **arguments) -> JSON` that can run twice without harm."""
+
+    name: str
+    function: str
+    interactive: bool = False
+    """Somebody is waiting: it goes on the queue that bulk work never blocks."""
+    every: timedelta | None = None
+    """The scheduler starts it this often, without arguments."""
+    at_start: bool = False
+    """The scheduler starts it, without arguments, each time that it starts itself. So does `hramba catchup`."""
+    attempts: int = 3
+    """How often it is tried after a crash or a lost worker. A refusal is final; an outage is waited out."""
+
+    @property
+    def is_routine(self) -> bool:
+        return bool(self.every or self.at_start)
+
+    @property
+    def queue(self) -> str:
+        return "interactive" if self.interactive else "bulk"
+
+
+@dataclass(frozen=True, slots=True)
+class OutboxConsumer:
+    """A function `(document_ids: list[str]) -> None` that keeps derived data in step with the database.
+
+    It is also given the ids of documents that were removed.
+    """
+
+    name: str
+    function: str | None
+    """None when a process of its own drains it."""
+    only_analysed: bool = False
+    """Hear only of new text, not of new captures, owners or record values."""
+    batch: int = 500
+
+
+class HrambaAppConfig(AppConfig):
+    default = False
+    jobs: tuple[JobKind, ...] = ()
+    consumers: tuple[OutboxConsumer, ...] = ()
+    checks: tuple[str, ...] = ()
+    """Paths of functions `() -> health.Check`, which `hramba doctor` calls."""
+    daemons: tuple[str, ...] = ()
+    """Commands that `hramba serve` keeps running."""
+
+
+def hramba_apps() -> list[HrambaAppConfig]:
+    return [app for app in apps.get_app_configs() if isinstance(app, HrambaAppConfig)]
+
+
+def job_kinds() -> dict[str, JobKind]:
+    return {kind.name: kind for app in hramba_apps() for kind in app.jobs}
+
+
+def consumers() -> dict[str, OutboxConsumer]:
+    return {one.name: one for app in hramba_apps() for one in app.consumers}

@@ -1,0 +1,141 @@
+"""What happens with nobody asking: lost jobs are sent again, periodic ones start, and followers catch up."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+from filelock import Timeout
+
+from ingest.exceptions import Unavailable
+from ingest.jobs import outbox, runner
+from ingest.jobs.locks import is_held, lock
+from ingest.jobs.models import Job
+from ingest.jobs.registry import QUEUES, consumers, job_kinds
+from ingest.progress import Report
+from ingest.system_errors import explained
+
+logger = logging.getLogger(__name__)
+
+UNFINISHED = (Job.State.WAITING, Job.State.RUNNING)
+LONGEST_PAUSE = 30
+KEEP_ROUTINE_JOBS = timedelta(days=1)
+
+
+def run_scheduler() -> None:
+    """A second scheduler waits here, and takes over when the first ends."""
+    with lock("scheduler"):
+        for name in drained_here():
+            threading.Thread(target=_for_ever, args=[name, partial(_follow, name)], daemon=True).start()
+        _for_ever("scheduler", _Ticker().tick)
+
+
+def catch_up(report: Report) -> dict[str, int]:
+    """Do in this process all that workers and the scheduler have left to do."""
+    done = {"jobs": 0, "changes": 0}
+    sweep()
+    start_first_jobs()
+    while True:
+        if job := next(filter(None, map(runner.claim, QUEUES)), None):
+            runner.run(job)
+            done["jobs"] += 1
+        elif changes := sum(outbox.drain_batch(name) for name in drained_here()):
+            done["changes"] += changes
+            report(done["changes"], done["changes"] + sum(outbox.pending(name).count() for name in drained_here()))
+        else:
+            return done
+
+
+def drained_here() -> list[str]:
+    """Those that draft come first, so that the index takes their changes in together."""
+    drained = (consumer for consumer in consumers().values() if consumer.function)
+    return [consumer.name for consumer in sorted(drained, key=lambda consumer: not consumer.only_analysed)]
+
+
+def warn_of_waiting_work(warn: Callable[[str], None]) -> None:
+    """Warn if outbox rows are waiting and no scheduler is running to drain them."""
+    if any(outbox.pending(name).exists() for name in drained_here()) and not is_held("scheduler"):
+        warn("Some pages have no subjects and classes yet: “hramba catchup” or “hramba serve” adds them.")
+
+
+def sweep() -> None:
+    """Take back the jobs whose workers have stopped renewing their leases."""
+    now = timezone.now()
+    lapsed = Job.objects.filter(state=Job.State.RUNNING, due_at__lt=now)
+    for job in lapsed:
+        kind, row = job_kinds().get(job.kind), lapsed.filter(id=job.id)
+        if kind and job.attempts < kind.attempts:
+            logger.warning("Job %s (%s) lost its worker, and is sent again.", job.id, job.kind)
+            row.update(state=Job.State.WAITING, lease=None)
+        else:
+            row.update(state=Job.State.FAILED, lease=None, finished_at=now, error="Its worker stopped every time.")
+
+
+def start_first_jobs() -> None:
+    for kind in job_kinds().values():
+        if kind.at_start:
+            runner.enqueue_once(kind.name)
+
+
+def run_first_jobs() -> None:
+    for kind in job_kinds().values():
+        if kind.at_start:
+            runner.run_now(kind.name)
+
+
+def start_periodic_jobs() -> None:
+    now = timezone.now()
+    for kind in job_kinds().values():
+        if kind.every:
+            jobs = Job.objects.filter(kind=kind.name, owner=None)
+            if not (jobs.filter(created_at__gt=now - kind.every) | jobs.filter(state__in=UNFINISHED)).exists():
+                jobs.filter(state=Job.State.DONE, created_at__lt=now - KEEP_ROUTINE_JOBS).delete()
+                runner.enqueue(kind.name)
+
+
+class _Ticker:
+    def __init__(self) -> None:
+        self._begun, self._woken = False, dict.fromkeys(QUEUES, 0.0)
+
+    def tick(self) -> bool:
+        from ingest.jobs.broker import wake
+
+        if not self._begun:
+            start_first_jobs()
+            self._begun = True
+        sweep()
+        start_periodic_jobs()
+        for queue in QUEUES:
+            if time.monotonic() - self._woken[queue] > settings.HRAMBA_LEASE_SECONDS / 4 and runner.due(queue).exists():
+                self._woken[queue] = time.monotonic()
+                wake(queue)
+        return False
+
+
+def _follow(name: str) -> bool:
+    with suppress(Timeout):
+        return outbox.pending(name).exists() and outbox.drain_batch(name, seconds=0) > 0
+    return False
+
+
+def _for_ever(name: str, step: Callable[[], bool]) -> None:
+    """`step` tells whether there is more to do at once. After each failure in a row the pause is longer."""
+    pause = 1
+    while True:
+        try:
+            with explained():
+                more = step()
+        except Exception as error:
+            logger.error("%s: %s", name, error, exc_info=not isinstance(error, Unavailable))
+            connection.close()
+            more, pause = False, min(LONGEST_PAUSE, pause * 2)
+        else:
+            pause = 1
+        if not more:
+            time.sleep(pause)

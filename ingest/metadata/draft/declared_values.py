@@ -1,0 +1,188 @@
+"""Every value that a page's markup declares, the most trusted source first. Nothing is weighed yet."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from stringzilla import contains
+
+from ingest.metadata import markup
+from ingest.metadata.mappings import DEFAULT_MAPPINGS, ElementMapping, MarkupVocabulary
+from ingest.metadata.markup import MarkupItem, Node, Tree
+from ingest.metadata.statements import Element, Source, Statement
+from ingest.metadata.strings import plain
+
+Tags = dict[str, list[str]]
+Things = list[tuple[Source, MarkupItem]]
+MAX_VALUES = 50
+
+REFINEMENTS = {
+    Element.TITLE: "alternative",
+    Element.CREATOR: "author creator.personalname creator.corporatename creator.name",
+    Element.SUBJECT: "keywords subject.keywords",
+    Element.DESCRIPTION: "abstract description.abstract",
+    Element.DATE: "issued date.issued created date.created available",
+    Element.IDENTIFIER: "identifier.uri identifier.doi identifier.isbn identifier.issn",
+    Element.RELATION: "ispartof relation.ispartof haspart isversionof references replaces",
+    Element.COVERAGE: "spatial temporal coverage.spatial coverage.temporal coverage.placename",
+    Element.RIGHTS: "license rightsholder accessrights",
+}
+CITATION_TAGS = {
+    Element.TITLE: "citation_title bepress_citation_title eprints.title",
+    Element.CREATOR: "citation_author citation_authors bepress_citation_author eprints.creators_name",
+    Element.SUBJECT: "citation_keywords citation_keyword",
+    Element.DESCRIPTION: "citation_abstract eprints.abstract",
+    Element.PUBLISHER: "citation_publisher citation_dissertation_institution citation_technical_report_institution",
+    Element.CONTRIBUTOR: "citation_editor",
+    Element.DATE: "citation_publication_date citation_date citation_online_date bepress_citation_date "
+    "prism.publicationdate eprints.date citation_year",
+    Element.IDENTIFIER: "citation_doi citation_isbn prism.doi",
+    Element.SOURCE: "citation_journal_title citation_conference_title citation_inbook_title prism.publicationname",
+    Element.LANGUAGE: "citation_language",
+}
+META_TAGS = {
+    Element.TITLE: "twitter:title title parsely-title sailthru.title headline",
+    Element.CREATOR: "author authors parsely-author sailthru.author byl byline article.author article:author_name "
+    "cxenseparse:author shareaholic:article_author_name author_name dable:author",
+    Element.SUBJECT: "keywords news_keywords parsely-tags",
+    Element.DESCRIPTION: "description twitter:description abstract",
+    Element.PUBLISHER: "publisher",
+    Element.CONTRIBUTOR: "contributor",
+    Element.DATE: "pubdate publishdate publish_date publish-date published published_date published-date "
+    "published_time published_at publication_date publicationdate datepublished date_published "
+    "article.published article.created article:publication_date originalpublicationdate parsely-pub-date "
+    "sailthru.date cxenseparse:recs:publishtime cxenseparse:publishtime shareaholic:article_published_time pdate "
+    "displaydate created creation_date creation-date datecreated date",
+    Element.COVERAGE: "geo.placename coverage",
+    Element.RIGHTS: "copyright rights",
+}
+DUBLIN_CORE_TAGS = {
+    element: " ".join(
+        f"{prefix}{name}"
+        for name in (
+            [*REFINEMENTS[element].split(), element]
+            if element is Element.DATE
+            else [element, *REFINEMENTS.get(element, "").split()]
+        )
+        for prefix in ("dc.", "dcterms.", "dc:", "dcterms:", "dct.", "dct:")
+    )
+    for element in Element
+}
+
+WORK_ENDINGS = (
+    "Article", "Posting", "Report", "Recipe", "Review", "Book", "Thesis", "Episode", "Dataset", "HowTo", "Legislation",
+)  # fmt: skip
+LESSER_WORKS = (
+    "VideoObject",
+    "AudioObject",
+    "Movie",
+    "Event",
+    "Product",
+    "Course",
+    "CreativeWork",
+    "Application",
+    "Document",
+)
+HOLDERS = ("mainEntity", "blogPost", "mainContentOfPage", "mainEntityOfPage")
+
+
+def _ranked(table: dict[Element, str]) -> dict[str, tuple[int, Element]]:
+    pairs = [(name, element) for element, names in table.items() for name in names.split()]
+    return {name: (rank, element) for rank, (name, element) in enumerate(pairs)}
+
+
+_DUBLIN_CORE, _CITATION, _META = _ranked(DUBLIN_CORE_TAGS), _ranked(CITATION_TAGS), _ranked(META_TAGS)
+
+
+def declared(tags: Tags, things: Things, mappings: tuple[ElementMapping, ...]) -> Iterator[Statement]:
+    # Arranging the mappings for every page would cost more than using them.
+    paths, open_graph = _DEFAULT if mappings is DEFAULT_MAPPINGS else _arranged(mappings)
+    yield from _tagged(tags, _DUBLIN_CORE, Source.DUBLIN_CORE)
+    yield from _tagged(tags, _CITATION, Source.CITATION)
+    for source, thing in things:
+        names = {name.rpartition("/")[2].rpartition(":")[2] for name in thing.properties}
+        for head, mapping in paths[
+            MarkupVocabulary.MICROFORMATS if source is Source.MICROFORMATS else MarkupVocabulary.SCHEMA
+        ]:
+            for value in thing.at(mapping.path)[:MAX_VALUES] if head in names else ():
+                yield Statement(mapping.element, plain(name_of(value)), source, scheme=_kind_of(value))
+        if source is Source.RDFA:
+            stated = {name.lower(): [*map(name_of, values)] for name, values in thing.properties.items()}
+            yield from _tagged(stated, _DUBLIN_CORE, source)
+    for mapping in open_graph:
+        for content in tags.get(mapping.path.lower(), ())[:MAX_VALUES]:
+            yield Statement(mapping.element, plain(content), Source.OPEN_GRAPH)
+    yield from _tagged(tags, _META, Source.META)
+
+
+def _arranged(
+    mappings: tuple[ElementMapping, ...],
+) -> tuple[dict[MarkupVocabulary, list[tuple[str, ElementMapping]]], list[ElementMapping]]:
+    paths = {
+        vocabulary: [(one.path.partition("/")[0], one) for one in mappings if one.vocabulary == vocabulary]
+        for vocabulary in MarkupVocabulary
+    }
+    return paths, [mapping for _, mapping in paths[MarkupVocabulary.OPEN_GRAPH]]
+
+
+_DEFAULT = _arranged(DEFAULT_MAPPINGS)
+
+
+def _tagged(tags: Tags, table: dict[str, tuple[int, Element]], source: Source) -> Iterator[Statement]:
+    for name in sorted(tags.keys() & table.keys(), key=table.__getitem__):
+        for content in tags[name][:MAX_VALUES]:
+            yield Statement(table[name][1], plain(content), source)
+
+
+def name_of(value: str | MarkupItem) -> str:
+    if isinstance(value, str):
+        return value
+    if name := _first_text(value, "name"):
+        return name
+    parts = f"{_first_text(value, 'givenName')} {_first_text(value, 'familyName')}".strip()
+    return parts or (str(value.node.text) if value.node else "")
+
+
+def _first_text(item: MarkupItem, name: str) -> str:
+    return next((value for value in item.get(name) if isinstance(value, str) and value.strip()), "")
+
+
+def _kind_of(value: str | MarkupItem) -> str:
+    return "Person" if isinstance(value, MarkupItem) and "Person" in value.kinds else ""
+
+
+def main_things(items: Iterable[MarkupItem], headline: Node | None = None) -> list[MarkupItem]:
+    """Those of the items that describe this page, and not its site, its menu or the pages that it advertises."""
+    found = list(dict.fromkeys(_with_held(items)))
+    kinds = {item: item.kinds for item in found}
+
+    def having(endings: str | tuple[str, ...]) -> list[MarkupItem]:
+        return [item for item in found if any(kind.endswith(endings) for kind in kinds[item])]
+
+    works, pages, lesser = having(WORK_ENDINGS), having(("Page", "Blog")), having(LESSER_WORKS)
+    loose = [item for item in found if not item.types and not item.id]
+    return [*_own(works, headline), *pages[:1], *([] if works else _own(lesser, headline)), *loose[:1]]
+
+
+def _with_held(items: Iterable[MarkupItem]) -> Iterator[MarkupItem]:
+    for item in items:
+        yield item
+        for name in HOLDERS:
+            yield from (inner for inner in item.properties.get(name, ()) if isinstance(inner, MarkupItem))
+
+
+def _own(works: Sequence[MarkupItem], headline: Node | None) -> Sequence[MarkupItem]:
+    if len(works) < 2 or works[0].node is None:
+        return works[:2] if len(works) < 5 else []
+    return [work for work in works if headline and work.node.contains(headline)][:2]
+
+
+def things_in_body(tree: Tree, html: str, headline: Node | None) -> Things:
+    """Each reader runs only when the page has its markup."""
+    things: Things = []
+    if contains(html, "itemprop"):
+        things += [(Source.MICRODATA, item) for item in main_things(markup.microdata_items(tree), headline)]
+    if contains(html, "typeof="):
+        things += [(Source.RDFA, item) for item in main_things(markup.rdfa_items(tree), headline)]
+    if contains(html, "hentry") or contains(html, "h-entry"):
+        entry = markup.microformat_entry(tree, lambda node: bool(headline and node.contains(headline)))
+        things += [(Source.MICROFORMATS, entry)] if entry else []
+    return things

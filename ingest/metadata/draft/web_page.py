@@ -1,0 +1,113 @@
+"""The draft of an HTML page: read each source once, then weigh them element by element."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from stringzilla import contains
+
+from ingest.metadata import markup
+from ingest.metadata.draft import bylines, datelines, elements
+from ingest.metadata.draft.declared_values import declared, main_things, name_of, things_in_body
+from ingest.metadata.draft.personal_names import names_in
+from ingest.metadata.draft.site_names import SiteNames
+from ingest.metadata.draft.titles import choose_title, find_headline
+from ingest.metadata.draft.visible_text import VisibleText
+from ingest.metadata.mappings import ElementMapping
+from ingest.metadata.statements import Element, Source, Statement, title_of
+from ingest.metadata.strings import plain, tidy
+from ingest.text.pages import ParsedPage
+
+FRONT = re.compile(r"https?://[^/?]+/?(?:\w\w/)?(?:index\.\w+)?")
+TITLE_TAGS = ("dc.title", "dcterms.title", "citation_title", "og:title", "twitter:title")
+
+
+class WebPage:
+    def __init__(self, page: ParsedPage, mappings: tuple[ElementMapping, ...]) -> None:
+        self.page, tree = page, page.tree
+        self.tags = tags = markup.meta_tags(tree)
+        self.url = page.url or self._own_address()
+        self.window = tidy((tree.title or "")[:1000])
+        self.stated_language = (tree.document.first_element_child.getattr("lang") or "").strip().replace("_", "-")
+        # The region matters: en-GB writes dates unlike en-US.
+        agrees = self.stated_language[:2].lower() == page.content.language
+        self.language = self.stated_language if agrees else page.content.language
+
+        items = markup.json_ld_items(tree) if contains(page.html, "ld+json") else []
+        self.things = [(Source.JSON_LD, item) for item in main_things(items)]
+        self.site = SiteNames.of(self.url, tags, items)
+        titles = [plain(title) for name in TITLE_TAGS for title in tags.get(name, ())[:1]]
+        titles += [plain(name_of(title)) for _, thing in self.things for title in thing.get("headline")[:1]]
+        matter = page.content.main.text[:300]
+        headline = find_headline(
+            tree, [*titles, self.window], self.site, matter, is_front=bool(FRONT.fullmatch(self.url))
+        )
+        self.heading = headline.node if headline else None
+        self.things += things_in_body(tree, page.html, self.heading)
+
+        self.found: dict[Element, list[Statement]] = defaultdict(list)
+        for one in declared(tags, self.things, mappings):
+            self.found[one.element].append(one)
+        window = Statement(Element.TITLE, self.window, Source.META)
+        self.title = list(choose_title([*self.found[Element.TITLE], window], headline, self.site, matter))
+
+    def _own_address(self) -> str:
+        canonical = self.page.tree.document.query_selector("link[rel=canonical][href^=http]")
+        stated = tidy(canonical.getattr("href") if canonical else next(iter(self.tags.get("og:url", ())), ""))
+        return stated if stated.startswith(("http://", "https://")) else ""
+
+    @cached_property
+    def visible(self) -> VisibleText:
+        return VisibleText.of(self.page, self.heading, title_of(self.title))
+
+    def draft(self) -> Iterator[Statement]:
+        found = self.found
+        yield from self.title
+        credits = list(bylines.declared_credits(found[Element.CREATOR], self.tags, self.language))
+        yield from bylines.choose_creators(credits, self._shown_credits, self.site)
+        yield from elements.keywords(found[Element.SUBJECT], self.site, self.page.content)
+        yield from elements.description(found[Element.DESCRIPTION], title_of(self.title), self.site)
+        yield from elements.publisher(found[Element.PUBLISHER])
+        for one in elements.of_best_source(found[Element.CONTRIBUTOR]):
+            names = names_in(one.value, self.language, inverted=True)
+            yield from (Statement(one.element, name, one.source) for name in names)
+        yield from datelines.choose_date(self._date_votes(), self.url)
+        yield elements.dcmi_type(self._types())
+        yield Statement(Element.IDENTIFIER, self.url, Source.CAPTURE if self.page.url else Source.META, scheme="URI")
+        yield from elements.identifiers(found[Element.IDENTIFIER])
+        stated = [self.stated_language, *self.tags.get("content-language", ()), *self.tags.get("language", ())]
+        languages = [*found[Element.LANGUAGE], *(Statement(Element.LANGUAGE, one, Source.META) for one in stated)]
+        yield from elements.language(languages, self.page.content)
+        for element in (Element.SOURCE, Element.RELATION, Element.COVERAGE, Element.RIGHTS):
+            yield from elements.of_best_source(found[element])
+        if contains(self.page.html, "license") and (
+            link := self.page.tree.document.query_selector("[rel~=license][href^=http]")
+        ):
+            yield Statement(Element.RIGHTS, tidy(link.getattr("href"))[:500], Source.MICROFORMATS, scheme="URI")
+
+    def _shown_credits(self) -> list[bylines.Credit]:
+        return [
+            *bylines.marked_credits(self.page, self.heading, self.language),
+            *bylines.spoken_credits(self.visible, self.language),
+            *bylines.closing_credits(self.page, self.language),
+            *bylines.owner_credits(self.page.html, self.window, self.site, self.language),
+        ]
+
+    def _date_votes(self) -> list[datelines.Vote]:
+        """The costlier sources are asked only while there is doubt."""
+        votes = list(datelines.declared_votes(self.found[Element.DATE], self.language, lambda: self.visible))
+        votes += datelines.address_votes(self.url)
+        if not datelines.is_settled(votes):
+            votes += datelines.dateline_votes(self.visible, self.language)
+            votes += datelines.change_votes(self.tags, self.things, self.language)
+        if all(weight < datelines.DOUBTFUL for weight, _, _ in votes):
+            votes += datelines.script_votes(self.page.html)
+            votes += datelines.marked_votes(self.page, self.language)
+            votes += datelines.closing_votes(self.page.content, self.language)
+        return votes
+
+    def _types(self) -> list[tuple[str, Source]]:
+        said = [(one.value, one.source) for one in self.found[Element.TYPE]]
+        said += [(kind, source) for source, thing in self.things[:1] for kind in sorted(thing.kinds)]
+        return said + [(kind, Source.OPEN_GRAPH) for kind in self.tags.get("og:type", ())]

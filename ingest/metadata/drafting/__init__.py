@@ -1,5 +1,0 @@
-"""A page's first draft: what can be told from the page alone, without the database."""
-
-from ingest.metadata.drafting.record import draft_record
-
-__all__ = ["draft_record"]

@@ -1,0 +1,1 @@
+"""Ingest: from archive files to captures and analysed documents."""

@@ -1,0 +1,211 @@
+"""From a volume's records to the captures that they are, in one pass that holds no large payload."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from urllib.parse import urljoin
+
+from django.utils.translation import gettext as _
+
+from ingest.archive.documents import DecodedPayload, decode_payload
+from ingest.archive.models import Capture
+from ingest.warc import http_codings
+from ingest.warc.reader import LocatedRecord, RecordFault, read_records
+from ingest.warc.records import WarcRecord
+from ingest.warc.request_keys import MAX_REQUEST_BODY, request_key
+from ingest.warc.streams import PIECE, DamagedData, FileExtent
+from ingest.warc.timestamps import parse_record_date
+from ingest.warc.urls import MAX_URL_LENGTH, ascii_url, url_key
+
+CAPTURE_TYPES = frozenset(Capture.RecordType.values)
+RENDERED_FROM = "Hramba-Rendered-From-Date"
+"""Marks a page's rendered form, with the date of the response that its `WARC-Concurrent-To` names."""
+CUT_IN_THE_FILE = "damaged record"
+
+
+@dataclass(slots=True)
+class ParsedCapture:
+    """A capture on its way to the database, with its fields named as `Capture` names them."""
+
+    url: str
+    time: datetime
+    record_type: str
+    record_id: str
+    status: int
+    media_type: str
+    redirect: str
+    digest: str
+    truncated: str
+    refers_to: dict[str, str] | None
+    concurrent_to: str
+    sha256: str = ""
+    size: int = 0
+    material: DecodedPayload | None = None
+    id: str = ""
+    urlkey: str = ""
+    method: str = "GET"
+    offset: int = 0
+    length: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedRequest:
+    url: str
+    record_id: str
+    concurrent_to: str
+    method: str
+    urlkey: str
+
+
+@dataclass(frozen=True, slots=True)
+class CrawlInfo:
+    fields: dict[str, str]
+
+
+def capture_id(url: str, time: datetime, record_type: str, record_id: str) -> str:
+    return hashlib.sha256("\n".join((url, time.isoformat(), record_type, record_id)).encode()).hexdigest()[:32]
+
+
+def parse_captures(extent: FileExtent) -> Iterator[ParsedCapture | CrawlInfo | RecordFault]:
+    """An entry waits for one more record, because its request may stand before or after it."""
+    waiting: ParsedCapture | None = None
+    request: ParsedRequest | None = None
+    try:
+        for found in read_records(extent, _read):
+            if isinstance(found, RecordFault):
+                yield found
+            elif isinstance(found.value, CrawlInfo):
+                yield found.value
+            elif isinstance(found.value, ParsedRequest):
+                request = found.value
+            elif isinstance(found.value, ParsedCapture):
+                if waiting:
+                    yield waiting
+                waiting = _placed(found.value, found)
+            if waiting and request and _belong_together(waiting, request):
+                if request.method != "GET":
+                    waiting.method, waiting.urlkey, waiting.material = request.method, request.urlkey, None
+                yield waiting
+                waiting = request = None
+    except Exception:
+        if waiting:
+            yield waiting
+        raise
+    if waiting:
+        yield waiting
+
+
+def _belong_together(entry: ParsedCapture, request: ParsedRequest) -> bool:
+    if request.url != entry.url:
+        return False
+    linked = request.concurrent_to == entry.record_id or entry.concurrent_to == request.record_id
+    return linked or not request.concurrent_to
+
+
+def _placed(
+    entry: ParsedCapture, found: LocatedRecord[ParsedCapture | ParsedRequest | CrawlInfo | None]
+) -> ParsedCapture:
+    entry.offset, entry.length, entry.urlkey = found.offset, found.length, url_key(entry.url)
+    identity = entry.record_id
+    if found.incomplete or not identity:
+        # So that a whole copy of the record, or another ARC record of the same second, is a capture of its own.
+        identity += entry.sha256
+    if found.incomplete:
+        entry.truncated = CUT_IN_THE_FILE
+    entry.id = capture_id(entry.url, entry.time, entry.record_type, identity)
+    return entry
+
+
+def _read(record: WarcRecord) -> ParsedCapture | ParsedRequest | CrawlInfo | None:
+    if record.type == "warcinfo":
+        text = http_codings.first_bytes(record.chunks(), PIECE)[:PIECE].decode(errors="replace").replace("\0", "")
+        return CrawlInfo(dict(re.findall(r"^([\w-]{1,60}): *(\S[^\r\n]{0,500})", text, re.MULTILINE)[:50]))
+    if record.type == "request" and record.http and len(record.url) <= MAX_URL_LENGTH:
+        method = record.http.line.partition(" ")[0].upper()
+        method = method if re.fullmatch("[A-Z]{3,10}", method) else "GET"
+        body = http_codings.first_bytes(record.chunks(), MAX_REQUEST_BODY)
+        key = request_key(record.url, method, record.http.headers.get("Content-Type"), body)
+        ids = (record.headers.get(name) for name in ("WARC-Record-ID", "WARC-Concurrent-To"))
+        return ParsedRequest(record.url, next(ids), next(ids), method, key)
+    if record.type not in CAPTURE_TYPES:
+        return None
+    entry = _described(record)
+    if record.type != Capture.RecordType.REVISIT:
+        _read_payload(record, entry)
+    return entry
+
+
+def _described(record: WarcRecord) -> ParsedCapture:
+    headers, http, is_revisit = record.headers, record.http, record.type == Capture.RecordType.REVISIT
+    time = parse_record_date(headers.get("WARC-Date"))
+    if time is None:
+        raise DamagedData(_("The record's date “%(text)s” cannot be read.") % {"text": headers.get("WARC-Date")[:40]})
+    if not 0 < len(record.url) <= MAX_URL_LENGTH:
+        raise DamagedData(
+            _("The record has no URL, or one of more than %(limit)d characters.") % {"limit": MAX_URL_LENGTH}
+        )
+    status = (http.status if http else 0) or (0 if is_revisit else 200)
+    content_type = http.headers.get("Content-Type") if http else "" if is_revisit else headers.get("Content-Type")
+    media_type = re.split(r"[;,\s]", content_type.lower(), maxsplit=1)[0][:255]
+    algorithm, colon, value = headers.get("WARC-Payload-Digest").partition(":")
+    return ParsedCapture(
+        url=record.url,
+        time=time,
+        record_type=record.type,
+        record_id=headers.get("WARC-Record-ID")[:1000],
+        status=status,
+        media_type="" if media_type == "application/http" else media_type,
+        redirect=_absolute(record.url, http.headers.get("Location")) if http and 300 <= status < 400 else "",
+        digest=f"{algorithm.lower().replace('-', '')}{colon}{value}"[:140] if value else "",
+        # Heritrix calls every revisit truncated, since it leaves the payload out.
+        truncated="" if is_revisit else headers.get("WARC-Truncated")[:30],
+        refers_to=_referred(record) if is_revisit else _rendered_from(record),
+        concurrent_to=headers.get("WARC-Concurrent-To"),
+    )
+
+
+def _referred(record: WarcRecord) -> dict[str, str]:
+    time = parse_record_date(record.headers.get("WARC-Refers-To-Date"))
+    said = {
+        "url": record.headers.get("WARC-Refers-To-Target-URI").strip("<>")[:MAX_URL_LENGTH],
+        "time": time.isoformat() if time else "",
+        "record_id": record.headers.get("WARC-Refers-To")[:1000],
+    }
+    return {name: value for name, value in said.items() if value}
+
+
+def _rendered_from(record: WarcRecord) -> dict[str, str] | None:
+    date = record.headers.get(RENDERED_FROM) if record.type == Capture.RecordType.RESOURCE else ""
+    if not date or (time := parse_record_date(date)) is None:
+        return None
+    return {"time": time.isoformat(), "record_id": record.headers.get("WARC-Concurrent-To")[:1000]}
+
+
+def _absolute(url: str, location: str) -> str:
+    with suppress(ValueError):
+        return ascii_url(urljoin(url, location))[:MAX_URL_LENGTH] if location else ""
+    return ""
+
+
+def _read_payload(record: WarcRecord, entry: ParsedCapture) -> None:
+    digests = [hashlib.sha256()] if entry.digest else [hashlib.sha256(), hashlib.sha1()]
+
+    def hashed() -> Iterator[bytes]:
+        for chunk in record.chunks():
+            entry.size += len(chunk)
+            for digest in digests:
+                digest.update(chunk)
+            yield chunk
+
+    stored = hashed()
+    if entry.status == 200:
+        headers = record.http.headers if record.http else record.headers
+        entry.material = decode_payload(entry.url, headers.get("Content-Type"), http_codings.decoded(stored, headers))
+    for _chunk in stored:
+        pass
+    entry.sha256 = digests[0].hexdigest()
+    entry.digest = entry.digest or f"sha1:{base64.b32encode(digests[1].digest()).decode()}"

@@ -1,0 +1,13 @@
+"""Whether the chosen analyser can work here."""
+
+from ingest.exceptions import Unavailable
+from ingest.jobs.health import HealthCheck
+from ingest.text.analysis import analyse, analyser_name
+
+
+def check_analyser() -> HealthCheck:
+    try:
+        [word] = analyse("gledališču", "sl")
+    except Unavailable as error:
+        return HealthCheck("analyser", False, str(error))
+    return HealthCheck("analyser", True, f"{analyser_name()}: {word.form} → {word.lemma}")

@@ -1,0 +1,83 @@
+"""Replaces the files that purges name with files that lack the purged records."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from ingest.access.viewers import recovered_account
+from ingest.archive import deposits, storage
+from ingest.archive.audit_log import log
+from ingest.archive.models import ArchiveFile, Capture
+from ingest.bulk import batched
+from ingest.exceptions import Refusal
+from ingest.jobs.locks import lock
+from ingest.jobs.outbox import drain_index
+from ingest.jobs.runner import RunningJob
+from ingest.pipeline.intake import IngestOptions, ingest_paths
+from ingest.pipeline.recovery import recover_deposits
+from ingest.preservation.purge_orders import Order, bury, stored_orders
+from ingest.preservation.removal import Removal, remove
+from ingest.preservation.warc_rewriter import write_without
+
+
+def purge_job(job: RunningJob) -> list[dict[str, Any]]:
+    return finish_purges()
+
+
+def finish_purges() -> list[dict[str, Any]]:
+    """Gives each file that it replaced, with the checksums before and after."""
+    with lock("purge"):
+        orders = stored_orders()
+        for order in orders:
+            bury(order)
+        by_file: dict[str, list[Order]] = {}
+        for order in orders:
+            for sha256 in order["files"]:
+                by_file.setdefault(sha256, []).append(order)
+        files = [file for part in batched(by_file) for file in ArchiveFile.objects.filter(sha256__in=part)]
+        replaced = [_replace(file, by_file[file.sha256]) for file in files]
+    if replaced:
+        drain_index(interactive=True)
+    return replaced
+
+
+def _replace(file: ArchiveFile, orders: list[Order]) -> dict[str, Any]:
+    """The replacement enters as any file does, and so holds a second copy of every capture before this one goes."""
+    replacement = None
+    if storage.path_of(file).is_file():
+        replacement = _deposit_without(file, {place for order in orders for place in order["files"][file.sha256]})
+    else:
+        recover_deposits(lambda done, total: None)  # This database is older than the purge.
+    removal = Removal([file])
+    if removal.captures().exists():
+        message = _("%(name)s was not replaced, because other captures would be lost. Run “hramba verify”.")
+        raise Refusal(message % {"name": file.name})
+    checksums = {"file": file.name, "sha256_before": file.sha256, "sha256_after": replacement and replacement.sha256}
+    log("file purged", by=orders[-1]["by"], reason=orders[-1]["reason"], **checksums)
+    remove(removal, by=orders[-1]["by"])
+    return checksums
+
+
+def _deposit_without(file: ArchiveFile, places: set[str]) -> ArchiveFile | None:
+    owner, public = _privacy_of(file)
+    (scratch := storage.home() / "cache").mkdir(exist_ok=True)
+    with TemporaryDirectory(dir=scratch) as folder:
+        if (path := write_without(file, places, Path(folder))) is None:
+            return None
+        for collection in file.collections.all():
+            ingest_paths([path], IngestOptions(collection.name, owner=owner, interactive=True))
+        sha256 = storage.sha256_of(path)
+    if public:
+        deposits.note_as_public(sha256, public)
+    return ArchiveFile.objects.filter(sha256=sha256).first()
+
+
+def _privacy_of(file: ArchiveFile) -> tuple[int | None, list[str]]:
+    """Its owner, and the captures that the owner has opened. Its replacement's note must say the same."""
+    if note := deposits.read_note(file.sha256):
+        return recovered_account(note["owner"]).pk if note["owner"] else None, note.get("public", [])
+    captures = Capture.objects.filter(volume__file=file)
+    owner = captures.exclude(owner=None).values_list("owner", flat=True).first()
+    return owner, list(captures.filter(owner=None).values_list("id", flat=True)) if owner else []

@@ -1,0 +1,138 @@
+"""Takes a wrong file or collection out again. A capture that another file holds too stays."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from ingest.archive import collections, deposits, storage
+from ingest.archive.audit_log import log
+from ingest.archive.deposits import file_lock
+from ingest.archive.documents import drop_if_uncaptured, mark_changed
+from ingest.archive.models import ArchiveFile, Capture, CaptureCopy, Collection, Document, Membership
+from ingest.archive.volumes import forget_unpacked
+from ingest.bulk import batched
+from ingest.exceptions import Refusal
+from ingest.jobs.locks import lock
+from ingest.pipeline.revisits import release_revisits, resolve_revisits
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    files: list[ArchiveFile]
+    collection: Collection | None = None
+
+    @classmethod
+    def of_collection(cls, collection: Collection) -> "Removal":
+        """Its files go with it, unless they are in another collection too."""
+        others = Collection.objects.exclude(id=collection.id)
+        return cls(list(collection.files.exclude(collections__in=others)), collection)
+
+    def captures(self) -> QuerySet[Capture]:
+        """Those that will be gone."""
+        elsewhere = CaptureCopy.objects.filter(capture=OuterRef("pk")).exclude(volume__file__in=self.files)
+        return Capture.objects.filter(~Exists(elsewhere), volume__file__in=self.files)
+
+    def documents(self) -> QuerySet[Document]:
+        staying = Capture.objects.filter(document=OuterRef("pk")).exclude(id__in=self.captures())
+        items = Q(outside_collection=self.collection) if self.collection else Q()
+        return Document.objects.filter(Q(~Exists(staying), id__in=self.captures().values("document")) | items)
+
+    def revisits(self) -> QuerySet[Capture]:
+        """Those in other files that lose their original."""
+        return Capture.objects.filter(original__in=self.captures()).exclude(id__in=self.captures())
+
+
+def file_named(text: str) -> ArchiveFile:
+    """By a path to the same content, its name, or the start of its SHA-256."""
+    if Path(text).is_file():
+        found = ArchiveFile.objects.filter(sha256=storage.sha256_of(Path(text)))
+    else:
+        by_checksum = Q(sha256__startswith=text.lower()) if len(text) >= 8 else Q()
+        found = ArchiveFile.objects.filter(Q(name=storage.readable_name(Path(text).name)) | by_checksum)
+    files = list(found[:10])
+    if len(files) > 1:
+        checksums = ", ".join(file.sha256[:12] for file in files)
+        raise Refusal(_("Several files are called so. Name one by its checksum: %(list)s.") % {"list": checksums})
+    if not files:
+        raise Refusal(_("The archive holds no file “%(name)s”.") % {"name": storage.readable_name(text)})
+    return files[0]
+
+
+def remove(removal: Removal, *, by: str = "") -> None:
+    """It works in short steps. If it is cut off, running it again finishes it."""
+    with lock("removal"):
+        for file in removal.files:
+            with file_lock(file.sha256):
+                _remove_file(file, by)
+        if removal.collection:
+            _remove_collection(removal.collection, by)
+
+
+def _remove_file(file: ArchiveFile, by: str) -> None:
+    deposits.forget_note(file.sha256)
+    ArchiveFile.objects.filter(id=file.id).update(complete=False)
+    held = Capture.objects.filter(
+        Q(volume__file=file) | Q(id__in=CaptureCopy.objects.filter(volume__file=file).values("capture"))
+    )
+    released: list[str] = []
+    while ids := list(held.values_list("id", flat=True)[:500]):
+        released += _take_out(ids, file)
+    for part in batched(released):
+        resolve_revisits(Capture.objects.filter(id__in=part), interactive=True)
+    forget_unpacked(file)
+    if storage.path_of(file).is_relative_to(storage.home() / "archive"):
+        storage.path_of(file).unlink(missing_ok=True)
+    with transaction.atomic():
+        log("file removed", by=by, name=file.name, sha256=file.sha256)
+        ArchiveFile.objects.filter(id=file.id).delete()
+
+
+@transaction.atomic
+def _take_out(ids: list[str], file: ArchiveFile) -> list[str]:
+    """Gives the revisits that lost their original."""
+    captures = Capture.objects.filter(id__in=ids)
+    documents = list(filter(None, captures.values_list("document_id", flat=True)))
+    CaptureCopy.objects.filter(capture__in=ids, volume__file=file).delete()
+    moved = {
+        copy.capture_id: copy for copy in CaptureCopy.objects.filter(capture__in=captures.filter(volume__file=file))
+    }
+    places = [Capture(id=pk, volume_id=to.volume_id, offset=to.offset, length=to.length) for pk, to in moved.items()]
+    Capture.objects.bulk_update(places, ["volume", "offset", "length"], batch_size=100)
+    CaptureCopy.objects.filter(id__in=[copy.id for copy in moved.values()]).delete()
+    gone = captures.filter(volume__file=file)
+    released = release_revisits(Capture.objects.filter(original__in=gone))
+    gone.delete()
+    _keep_true_memberships(ids)
+    drop_if_uncaptured(documents, interactive=True)
+    return released
+
+
+def _keep_true_memberships(ids: list[str]) -> None:
+    """A capture is in the collections of the files that hold it."""
+    true = defaultdict(set)
+    for capture, collection in (
+        *Capture.objects.filter(id__in=ids).values_list("id", "volume__file__collections"),
+        *CaptureCopy.objects.filter(capture__in=ids).values_list("capture", "volume__file__collections"),
+    ):
+        true[capture].add(collection)
+    rows = Membership.objects.filter(capture__in=ids).values_list("id", "capture", "collection")
+    Membership.objects.filter(id__in=[pk for pk, capture, one in rows if one not in true[capture]]).delete()
+
+
+def _remove_collection(collection: Collection, by: str) -> None:
+    for file in collection.files.all():
+        deposits.write_note(file, list(file.collections.exclude(id=collection.id)), None)
+    while rows := list(collection.memberships.values_list("id", "capture__document_id")[:500]):
+        with transaction.atomic():
+            Membership.objects.filter(id__in=[row[0] for row in rows]).delete()
+            mark_changed((row[1] for row in rows if row[1]), interactive=True)
+    while items := list(collection.items.values_list("id", flat=True)[:500]):
+        drop_if_uncaptured(items, interactive=True)
+    with transaction.atomic():
+        log("collection removed", by=by, collection=collection.name)
+        collections.forget_note(collection)
+        collection.delete()

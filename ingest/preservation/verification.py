@@ -1,0 +1,101 @@
+"""Checks archive files against their checksums, finds the records that changed, and keeps the history."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from django.db import transaction
+from django.db.models import QuerySet, Sum
+from django.utils.translation import gettext as _
+
+from ingest.archive import storage
+from ingest.archive.deposits import file_lock
+from ingest.archive.models import ArchiveFile, Capture
+from ingest.archive.volumes import forget_unpacked
+from ingest.bulk import insert_rows
+from ingest.jobs.runner import RunningJob
+from ingest.preservation.fixity import files_due
+from ingest.preservation.models import Damage, Verification
+from ingest.preservation.record_checks import RecordFinding, VolumeInspection, inspect_volume
+from ingest.progress import Report
+
+MAX_FINDINGS = 1000
+
+
+def verify_job(job: RunningJob, everything: bool = False) -> dict[str, int]:
+    verdicts = [one.sound for one in verify_files(ArchiveFile.objects.all() if everything else files_due(), job.report)]
+    return {"checked": len(verdicts), "damaged": verdicts.count(False)}
+
+
+def verify_files(files: QuerySet[ArchiveFile], report: Report) -> Iterator[Verification]:
+    done, total = 0, files.aggregate(size=Sum("size"))["size"] or 0
+    for file_id, sha256, size in list(files.order_by("id").values_list("id", "sha256", "size")):
+        report(done, total)
+        with file_lock(sha256):
+            file = ArchiveFile.objects.filter(id=file_id).first()
+            verification = _verify(file) if file else None
+        if verification:
+            yield verification
+        done += size
+
+
+def captures_touched(verification: Verification) -> QuerySet[Capture]:
+    """The damaged captures with their revisits. Where the damage could not be placed, all of the file's."""
+    if any(finding["offset"] is None for finding in verification.damage):
+        hit = Capture.objects.filter(volume__file=verification.file)
+    else:
+        hit = Capture.objects.filter(id__in=Damage.objects.filter(file=verification.file).values("capture"))
+    return Capture.objects.filter(id__in=hit.values("id").union(Capture.objects.filter(original__in=hit).values("id")))
+
+
+def _verify(file: ArchiveFile) -> Verification:
+    try:
+        checksum = storage.sha256_of(storage.path_of(file))
+    except OSError as error:
+        message = _("The file cannot be read: %(cause)s.") % {"cause": error.strerror}
+        return _recorded(file, "", VolumeInspection(damage=[RecordFinding("", None, message)]))
+    found = _inspected(file)
+    if checksum != file.sha256:
+        _explain_change(file, found)
+    elif found.damage:
+        forget_unpacked(file)  # The file is whole, so the fault may be in its unpacked copy.
+        found = _inspected(file)
+    return _recorded(file, checksum, found)
+
+
+def _inspected(file: ArchiveFile) -> VolumeInspection:
+    found = VolumeInspection()
+    for volume in file.volumes.order_by("id"):
+        inspect_volume(volume, found)
+    return found
+
+
+def _explain_change(file: ArchiveFile, found: VolumeInspection) -> None:
+    """Count as damage whatever was not wrong with the file already."""
+    known = {(fault["member"], fault["offset"]) for fault in file.faults}
+    found.damage += [one for one in found.unreadable if (one.member, one.offset) not in known]
+    before = file.verifications.filter(found_sha256=file.sha256).order_by("at").last()
+    # Some crawlers get every digest wrong. Without an earlier check, theirs count only where nothing else explains it.
+    if (before and len(before.doubts) < MAX_FINDINGS) or not found.damage:
+        known |= {(doubt["member"], doubt["offset"]) for doubt in (before.doubts if before else [])}
+        found.damage += [one for one in found.mismatches if (one.member, one.offset) not in known]
+        found.mismatches = [one for one in found.mismatches if (one.member, one.offset) in known]
+    if not found.damage:
+        message = _("The file's checksum has changed, though no record's content has.")
+        found.damage.append(RecordFinding("", None, message))
+
+
+@transaction.atomic
+def _recorded(file: ArchiveFile, checksum: str, found: VolumeInspection) -> Verification:
+    file.verifications.filter(latest=True).update(latest=False)
+    Damage.objects.filter(file=file).delete()
+    insert_rows(Damage, ("capture_id", "file_id"), [(one.capture, file.id) for one in found.damage if one.capture])
+    damage = sorted(found.damage, key=lambda one: (one.member, one.offset or 0))
+    return file.verifications.create(
+        name=file.name,
+        sha256=file.sha256,
+        found_sha256=checksum,
+        sound=not damage,
+        records=found.records,
+        damage=[asdict(one) for one in damage[:MAX_FINDINGS]],
+        doubts=[asdict(one) for one in found.mismatches[:MAX_FINDINGS]],
+    )

@@ -1,0 +1,78 @@
+"""A file cut at its records, and a copy of it without some of them."""
+
+import gzip
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from ingest.archive.models import ArchiveFile, Volume
+from ingest.archive.payloads import raw_record
+from ingest.archive.volumes import opened
+from ingest.warc.reader import MultiRecordGzip, RecordFault, read_records
+from ingest.warc.records import WarcRecord
+
+
+@dataclass(frozen=True, slots=True)
+class RecordHead:
+    """What tells which records belong together."""
+
+    type: str = ""
+    url: str = ""
+    record_id: str = ""
+    related: frozenset[str] = frozenset()
+    gzipped: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class FileSegment:
+    """A record with what follows it up to the next, or a stretch that cannot be read."""
+
+    volume: Volume
+    offset: int
+    end: int
+    head: RecordHead
+
+    @property
+    def place(self) -> str:
+        """The same in every database."""
+        return f"{self.volume.member}@{self.volume.unpacked_from}+{self.offset}"
+
+
+def segments_of(file: ArchiveFile) -> Iterator[FileSegment]:
+    for volume in file.volumes.order_by("id"):
+        heads: dict[int, RecordHead] = {}
+        with opened(volume, sized=True) as extent:
+            end = extent.size
+            try:
+                for item in read_records(extent, _head):
+                    heads[item.offset] = RecordHead(gzipped=True) if isinstance(item, RecordFault) else item.value
+            except MultiRecordGzip as whole:
+                end = whole.offset
+        for offset, following in pairwise([*heads, end]):
+            yield FileSegment(volume, offset, following, heads[offset])
+
+
+def write_without(file: ArchiveFile, places: Collection[str], folder: Path) -> Path | None:
+    """The other records keep their bytes. Of a package only the records remain: its indexes quote the pages."""
+    pieces = list(segments_of(file))
+    kept = [piece for piece in pieces if piece.place not in places]
+    if not kept:
+        return None
+    is_package = any(piece.volume.member for piece in pieces)
+    packs = is_package or any(piece.volume.unpacked_from is not None for piece in pieces)
+    name = f"{Path(file.name).stem}.warc.gz" if is_package else file.name
+    with (path := folder / name).open("wb") as copy:
+        for piece in kept:
+            chunks = raw_record(piece.volume, piece.offset, piece.end - piece.offset)
+            if packs and not piece.head.gzipped:
+                with gzip.GzipFile("", "wb", fileobj=copy, mtime=0) as member:
+                    member.writelines(chunks)
+            else:
+                copy.writelines(chunks)
+    return path
+
+
+def _head(record: WarcRecord) -> RecordHead:
+    related = (value for name, value in record.headers if name.lower() in ("warc-concurrent-to", "warc-refers-to"))
+    return RecordHead(record.type, record.url, record.headers.get("WARC-Record-ID"), frozenset(related), record.gzipped)

@@ -1,7 +1,0 @@
-from ingest.jobs.kinds import WorkingApp
-
-
-class TextApp(WorkingApp):
-    default = True
-    name = "ingest.text"
-    checks = ("ingest.text.health.check_analyser",)

@@ -1,0 +1,23 @@
+"""What each format's reader gives, before any analysis."""
+
+from dataclasses import dataclass, field
+
+MAX_HTML = 10 * 1024 * 1024
+MAX_TEXT = 1_000_000
+"""Characters of main text that are kept, and as many of the rest: about 500 printed pages."""
+MAX_TITLE = 1000
+MAX_LINKS = 5000
+MAX_HIGHLIGHTS = 200
+"""Of headings, and of bold phrases."""
+
+
+@dataclass(frozen=True, slots=True)
+class ExtractedText:
+    main: str
+    title: str = ""
+    rest: str = ""
+    headings: list[str] = field(default_factory=list)
+    bold: list[str] = field(default_factory=list)
+    base: str = ""
+    hrefs: list[str] = field(default_factory=list)
+    properties: dict[str, str] = field(default_factory=dict)

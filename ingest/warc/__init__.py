@@ -1,0 +1,1 @@
+"""WARC and ARC records in and out, and URL keys. Nothing here touches the database."""

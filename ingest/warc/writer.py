@@ -1,0 +1,105 @@
+"""Writing WARC 1.1, gzipped by record. What is written enters the archive by the normal ingest."""
+
+import io
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from http.client import responses
+from typing import IO, Any
+
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from ingest.warc.urls import ascii_url
+
+HeaderLines = Sequence[tuple[str, str]]
+Body = bytes | IO[bytes]
+"""A stream must be seekable, and is written from its start."""
+
+SAME_PAYLOAD = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest"
+
+
+class WarcWriter:
+    """Each method gives the new record's id."""
+
+    def __init__(self, stream: IO[bytes], info: Mapping[str, str] | None = None) -> None:
+        self._writer = WARCWriter(stream, gzip=True, warc_version="1.1")
+        fields = {"software": "Hramba", "format": "WARC File Format 1.1", **(info or {})}
+        lines = "".join(f"{name}: {_one_line(value)}\r\n" for name, value in fields.items())
+        self._write("warcinfo", "", datetime.now(UTC), lines.encode(), content_type="application/warc-fields")
+
+    def response(
+        self, url: str, time: datetime, status: int, headers: HeaderLines, body: Body, *, truncated: str = ""
+    ) -> str:
+        """The body must be coded as `headers` say: leave out a `Transfer-Encoding` that has been taken off.
+
+        `truncated` is why the body is cut, such as `length` or `time`.
+        """
+        extra = {"WARC-Truncated": truncated} if truncated else None
+        return self._write("response", url, time, body, http=_status_head(status, headers), extra=extra)
+
+    def request(self, url: str, time: datetime, method: str, headers: HeaderLines, body: Body, response_id: str) -> str:
+        """Write it right after its response."""
+        target = "/" + ascii_url(url).split("/", 3)[-1] if url.count("/") > 2 else "/"
+        head = _Head(f"{method} {target} HTTP/1.1", _clean(headers), is_http_request=True)
+        return self._write("request", url, time, body, http=head, extra={"WARC-Concurrent-To": response_id})
+
+    def revisit(
+        self, url: str, time: datetime, status: int, headers: HeaderLines, digest: str, original_time: datetime
+    ) -> str:
+        """`digest` is the `Capture.digest` of the earlier capture of this URL."""
+        extra = {
+            "WARC-Profile": SAME_PAYLOAD,
+            "WARC-Payload-Digest": digest,
+            "WARC-Refers-To-Target-URI": ascii_url(url),
+            "WARC-Refers-To-Date": _date(original_time),
+        }
+        return self._write("revisit", url, time, b"", http=_status_head(status, headers), extra=extra)
+
+    def record(
+        self, kind: str, url: str, time: datetime, content_type: str, body: Body, extra: Mapping[str, str] | None = None
+    ) -> str:
+        """A record without HTTP headers: `resource`, `metadata` or `conversion`."""
+        return self._write(kind, url, time, body, content_type=content_type, extra=extra)
+
+    def _write(
+        self,
+        kind: str,
+        url: str,
+        time: datetime,
+        body: Body,
+        *,
+        content_type: str = "",
+        http: Any = None,
+        extra: Mapping[str, str] | None = None,
+    ) -> str:
+        payload = io.BytesIO(body) if isinstance(body, bytes) else body
+        length = payload.seek(0, io.SEEK_END)
+        payload.seek(0)
+        headers = {"WARC-Date": _date(time), **{name: _one_line(value) for name, value in (extra or {}).items()}}
+        record = self._writer.create_warc_record(
+            ascii_url(url), kind, payload, length, _one_line(content_type), headers, http_headers=http
+        )
+        self._writer.write_record(record)
+        return str(record.rec_headers.get_header("WARC-Record-ID"))
+
+
+class _Head(StatusAndHeaders):  # type: ignore[misc]
+    def to_ascii_bytes(self, filter_func: object = None) -> bytes:
+        """warcio would percent-encode a header that is not ASCII, and so change what the server said."""
+        return str(self.to_str(filter_func)).encode(errors="replace") + b"\r\n"
+
+
+def _status_head(status: int, headers: HeaderLines) -> _Head:
+    return _Head(f"{status} {responses.get(status, '')}".strip(), _clean(headers), protocol="HTTP/1.1")
+
+
+def _clean(headers: HeaderLines) -> list[tuple[str, str]]:
+    return [(_one_line(name), _one_line(value)) for name, value in headers]
+
+
+def _one_line(text: str) -> str:
+    return text.replace("\r", " ").replace("\n", " ")
+
+
+def _date(time: datetime) -> str:
+    return time.astimezone(UTC).isoformat().replace("+00:00", "Z")

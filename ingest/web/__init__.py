@@ -1,1 +1,0 @@
-"""The fetch guard and shallow domain harvests."""

@@ -1,0 +1,1 @@
+"""Permanent links: codes, the ledger, folders and downloads."""

@@ -1,0 +1,92 @@
+"""What can be done to a link once it has its code. What it shows is not among those things."""
+
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+
+from ingest.archive.audit_log import log
+from ingest.archive.collections import name_of, publish
+from ingest.archive.models import Collection
+from ingest.exceptions import Refusal
+from perma.links import ledger, text_input
+from perma.links.reconcile import WITHDRAWN, reconciled
+from perma.models import Folder, Link
+
+MAX_TITLE = 2100
+MAX_DESCRIPTION = 300
+MAX_NOTES = 10_000
+MAX_REASON = 2000
+
+
+def change_link(
+    link: Link,
+    *,
+    by: User,
+    title: str | None = None,
+    description: str | None = None,
+    notes: str | None = None,
+    private: bool | None = None,
+    folder: Folder | None = None,
+) -> Link:
+    """For one who manages it. What is None stays as it is."""
+    link.notes = link.notes if notes is None else text_input.paragraphs(notes, MAX_NOTES)
+    wanted = {
+        "title": None if title is None else text_input.line(title, MAX_TITLE),
+        "description": None if description is None else text_input.line(description, MAX_DESCRIPTION),
+        "private": private,
+    }
+    if folder and link.folder:
+        if by.pk != link.author_id and folder.organisation_id != link.folder.organisation_id:
+            raise Refusal(_("Only its author can take a link out of an organisation."))
+        link.folder = folder
+    link.save(update_fields=["notes", "folder"])
+    if changes := {name: value for name, value in wanted.items() if value not in (None, getattr(link, name))}:
+        with ledger.held():
+            link = ledger.write(link.code, **changes)
+    link = reconciled(link)
+    if changes.get("private"):
+        # The entry also ends the remembered lists and counts, which name its site.
+        log("link made private", by=by.get_username(), code=link.code)
+    return link
+
+
+def delete_link(link: Link, *, by: User) -> Link:
+    """Its snapshot leaves the archive. Its code stays taken, and shows a notice."""
+    with ledger.held():
+        link.refresh_from_db()
+        if not link.can_be_deleted:
+            raise Refusal(_("A link can be deleted only in its first 24 hours. You can make it private instead."))
+        link = ledger.write(link.code, state=Link.State.DELETED, title="", description="")
+    log("link deleted", by=by.get_username(), code=link.code)
+    return reconciled(link)
+
+
+def withdraw(link: Link, reason: str, *, legal: bool, by: str = "") -> Link:
+    """Put a notice in its place. A snapshot is kept for librarians; a crawl's capture follows the access rules."""
+    if not (reason := text_input.line(reason, MAX_REASON)):
+        raise Refusal(_("A withdrawal needs a reason, which readers will see."))
+    link = _turn(link, Link.State.DONE, state=Link.State.WITHDRAWN, reason=reason, legal=legal)
+    log("link withdrawn", by=by, code=link.code, reason=reason, legal=legal)
+    return reconciled(link)
+
+
+def reinstate(link: Link, *, by: str = "") -> Link:
+    link = _turn(link, Link.State.WITHDRAWN, state=Link.State.DONE, reason="", legal=False)
+    log("link reinstated", by=by, code=link.code)
+    return reconciled(link)
+
+
+def release(collection: Collection, published: bool, *, by: str) -> None:
+    """Release or withdraw a collection, unless that would show what withdrawn links hold."""
+    if published and collection.name == name_of(WITHDRAWN):
+        raise Refusal(_("Withdrawn snapshots cannot be released together. Reinstate each link on its page."))
+    publish(collection, published, by=by)
+
+
+def _turn(link: Link, expected: Link.State, *, state: Link.State, reason: str, legal: bool) -> Link:
+    with ledger.held():
+        link.refresh_from_db()
+        if link.state != expected:
+            raise Refusal(
+                _("That cannot be done to a link in the state “%(state)s”.") % {"state": link.get_state_display()}
+            )
+        return ledger.write(link.code, state=state, reason=reason, legal=legal)

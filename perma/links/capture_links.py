@@ -1,0 +1,52 @@
+"""Links to captures that the archive already holds."""
+
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+
+from ingest.access import PUBLIC, Policy
+from ingest.archive.collections import name_of
+from ingest.archive.models import Capture, Collection
+from ingest.archive.payloads import open_payload
+from ingest.exceptions import Refusal
+from perma.links import ledger
+from perma.links.lookup import links_touching, unused_code
+from perma.links.reconcile import SNAPSHOTS, reconciled
+from perma.models import Link
+from perma.replay.embedded_captures import captures_shown
+
+
+def link_to(capture: Capture) -> Link | None:
+    """The link that a capture has: its own, or that of the snapshot which it is a part of."""
+    links = links_touching([capture.id])
+    return next((link for link in links if link.is_snapshot or link.capture_id == capture.id), None)
+
+
+def cite_capture(capture: Capture) -> Link:
+    """The same link for whoever asks, frozen with what the public could see when the first one did."""
+    if link := link_to(capture):
+        return link
+    policy = Policy.load(PUBLIC)
+    if not policy.decide(capture).listed:
+        raise Refusal(_("Only a capture that the public may know of can have a permanent link."))
+    open_payload(capture)  # Raises for one that is damaged, or that repeats a capture which the archive lacks.
+    # Its author may delete a snapshot or make it private, so no other link leans on one.
+    snapshots = Collection.objects.filter(name=name_of(SNAPSHOTS)).values_list("id", flat=True)
+    # A closed page is frozen whole for the day when it opens. Replay asks the rules about each capture anyway.
+    restrictions = policy.all_restrictions if policy.decide(capture).readable else tuple(policy.restrictions())
+    shown = captures_shown(
+        capture, replace(policy, all_restrictions=restrictions, unpublished=policy.unpublished.union(snapshots))
+    )
+    ids = [pk for one in shown.captures for pk in (one.id, one.original_id) if pk]
+    with ledger.held():
+        link = Link.objects.filter(capture_id=capture.id).first() or ledger.write(
+            unused_code(),
+            state=Link.State.DONE,
+            method=Link.Method.CRAWL,
+            url=capture.url,
+            capture_id=capture.id,
+            captured_at=capture.time,
+            sha256=capture.sha256,
+            captures=list(dict.fromkeys(ids)),
+        )
+    return reconciled(link)

@@ -1,0 +1,26 @@
+"""Whether a link still shows what it showed when it was made."""
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ingest.archive.models import Capture
+from ingest.archive.payloads import CHECKED_FIRST, open_payload
+from ingest.exceptions import Refusal
+from ingest.preservation.fixity import Fixity, FixityState, fixity_of
+from perma.models import Link
+
+
+def proof_of(link: Link, page: Capture) -> Fixity:
+    """The page is compared with the ledger's checksum now. For a very large one the last scheduled check stands."""
+    if page.sha256 != link.sha256:
+        return Fixity(
+            FixityState.DAMAGED, timezone.now(), _("The copy differs from the one that the link was made for.")
+        )
+    fixity = fixity_of(page)
+    if fixity.state is FixityState.DAMAGED or page.size > CHECKED_FIRST:
+        return fixity
+    try:
+        open_payload(page)
+    except Refusal as damage:
+        return Fixity(FixityState.DAMAGED, timezone.now(), str(damage))
+    return Fixity(FixityState.SOUND, timezone.now(), fixity.message)

@@ -1,0 +1,173 @@
+"""The ledger: all that makes a link what it is, on disk beside the archive files before anybody is shown it.
+
+A month has a file, an entry a line: a checksum, a space and JSON. The database only ever learns of a change by reading
+it back from here, so recovery after a crash or a restore takes the path that every new link takes.
+"""
+
+import hashlib
+import json
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ingest.access.viewers import recovered_account
+from ingest.archive.storage import home, written_whole
+from ingest.exceptions import Unavailable
+from ingest.jobs.health import HealthCheck
+from ingest.jobs.locks import lock
+from perma.links.folders import top_folder
+from perma.models import FrozenCapture, LedgerPosition, Link
+
+logger = logging.getLogger(__name__)
+
+VERSION = 1
+FIELDS = (
+    "url", "state", "method", "private", "title", "description", "capture_id", "rendered_id", "captured_at", "sha256",
+    "warnings", "reason", "legal", "created_at",
+)  # fmt: skip
+ENTRIES_AT_ONCE = 200
+
+
+@contextmanager
+def held() -> Iterator[None]:
+    """Keep others from writing, and bring the database up to date. Never enter it inside a transaction."""
+    with lock("ledger"):
+        _read_on()
+        yield
+
+
+def write(code: str, **changes: Any) -> Link:
+    """Inside `held`: set some of `FIELDS`, `author` or the frozen `captures`, and give the link as it then is."""
+    captures = changes.pop("captures", None)
+    link = Link.objects.filter(code=code).select_related("author").first() or Link(code=code)
+    for name, value in changes.items():
+        setattr(link, name, value)
+    link.revision += 1
+    _append(link, captures)
+    _read_on()
+    return Link.objects.get(code=code)
+
+
+def catch_up() -> None:
+    """Read what the database has not seen. It costs one query when there is nothing."""
+    if _unread():
+        with lock("ledger"):
+            _read_on()
+
+
+def check() -> HealthCheck:
+    damaged = [
+        f"{path.name}:{number}"
+        for path in _files()
+        for number, line in enumerate(_lines(path), 1)
+        if line.strip() and not line.endswith(b"\t\n") and _parsed(line) is None
+    ]
+    if damaged:
+        message = _("Damaged lines: %(places)s. Copy those files from a backup, and run “hramba reconcile”.")
+        return HealthCheck(_("Ledger"), False, message % {"places": ", ".join(damaged[:10])})
+    return HealthCheck(_("Ledger"), True, _("Every line matches its checksum."))
+
+
+def _folder() -> Path:
+    return home() / "archive" / "ledger"
+
+
+def _files() -> list[Path]:
+    return sorted(_folder().glob("*.ledger"))
+
+
+def _append(link: Link, captures: list[str] | None) -> None:
+    now = timezone.now()
+    values = {name: getattr(link, name) for name in FIELDS} | {"author": link.author and link.author.get_username()}
+    entry = {"version": VERSION, "at": now, "code": link.code, "revision": link.revision, "link": values}
+    if captures is not None:
+        entry["captures"] = captures
+    text = json.dumps(entry, separators=(",", ":"), default=lambda time: time.isoformat()).encode()
+    path = _folder() / f"{now:%Y-%m}.ledger"
+    if not path.exists():
+        with written_whole(path):
+            pass
+    with path.open("r+b") as stream:
+        stream.seek(max(0, path.stat().st_size - 1))
+        # A writer died in mid-line. The tab marks the rest as never finished, and so never shown.
+        after_torn = b"" if stream.read(1) in (b"", b"\n") else b"\t\n"
+        stream.write(b"%b%b %b\n" % (after_torn, _checksum(text), text))
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _checksum(text: bytes) -> bytes:
+    return hashlib.sha256(text).hexdigest()[:16].encode()
+
+
+def _parsed(line: bytes) -> dict[str, Any] | None:
+    checksum, _space, text = line.strip().partition(b" ")
+    if checksum != _checksum(text) or line.endswith(b"\t\n"):
+        return None
+    entry: dict[str, Any] = json.loads(text)
+    if entry["version"] > VERSION:
+        raise Unavailable(_("The ledger was written by a newer version of Hramba. Install that version."))
+    return entry
+
+
+def _lines(path: Path, offset: int = 0) -> Iterator[bytes]:
+    with path.open("rb") as stream:
+        stream.seek(offset)
+        yield from (line for line in stream if line.endswith(b"\n"))
+
+
+def revisions() -> dict[str, int]:
+    """The newest revision of each link that the ledger alone could bring back."""
+    newest: dict[str, int] = {}
+    frozen = set()
+    for entry in filter(None, (_parsed(line) for path in _files() for line in _lines(path))):
+        if entry.get("captures"):
+            frozen.add(entry["code"])
+        if entry["code"] in frozen or not entry["link"]["capture_id"]:
+            newest[entry["code"]] = max(entry["revision"], newest.get(entry["code"], 0))
+    return newest
+
+
+def _unread() -> list[tuple[Path, int]]:
+    seen = dict(LedgerPosition.objects.values_list("name", "offset"))
+    files = [(path, seen.get(path.name, 0), path.stat().st_size) for path in _files()]
+    # A file that has shrunk came from a backup. Reading it all again does no harm.
+    return [(path, offset if offset < size else 0) for path, offset, size in files if offset != size]
+
+
+def _read_on() -> None:
+    for path, offset in _unread():
+        lines = _lines(path, offset)
+        while True:
+            some = list(islice(lines, ENTRIES_AT_ONCE))
+            with transaction.atomic():
+                for line in some:
+                    if entry := _parsed(line):
+                        _apply(entry)
+                    elif not line.endswith(b"\t\n"):
+                        logger.warning("The ledger file %s has a damaged line at offset %d.", path.name, offset)
+                    offset += len(line)
+                LedgerPosition.objects.update_or_create(name=path.name, defaults={"offset": offset})
+            if len(some) < ENTRIES_AT_ONCE:
+                break
+
+
+def _apply(entry: dict[str, Any]) -> None:
+    code, values = entry["code"], entry["link"]
+    revision = Link.objects.filter(code=code).values_list("revision", flat=True).first()
+    changes = {name: values[name] for name in FIELDS} | {"revision": entry["revision"], "settled": False}
+    if revision is None:
+        author = recovered_account(values["author"]) if values["author"] else None
+        Link.objects.create(code=code, author=author, folder=top_folder(author) if author else None, **changes)
+    elif revision < entry["revision"]:
+        Link.objects.filter(code=code).update(**changes)
+    if entry.get("captures") and not FrozenCapture.objects.filter(link=code).exists():
+        FrozenCapture.objects.bulk_create([FrozenCapture(link_id=code, capture_id=one) for one in entry["captures"]])

@@ -1,0 +1,55 @@
+"""Organisations. Each member can do all with the shared folders, and can add and remove members."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from ingest.exceptions import Refusal
+from perma.links import text_input
+from perma.links.folders import MAX_NAME
+from perma.links.usernames import user_named
+from perma.models import Folder, Link, Organisation
+
+MAX_ORGANISATIONS = 50
+
+
+@transaction.atomic
+def make_organisation(founder: User, name: str) -> Organisation:
+    organisation = Organisation.objects.create(name=_name(name))
+    add_member(organisation, founder.get_username())
+    Folder.objects.create(organisation=organisation, name=organisation.name)
+    return organisation
+
+
+@transaction.atomic
+def change_organisation(organisation: Organisation, *, name: str, default_to_private: bool) -> None:
+    organisation.name, organisation.default_to_private = _name(name), default_to_private
+    organisation.save()
+    organisation.folders.filter(parent=None).update(name=organisation.name)
+
+
+def add_member(organisation: Organisation, username: str) -> None:
+    user = user_named(username := text_input.line(username, 150))
+    if user is None or not user.is_active:
+        raise Refusal(_("There is no user “%(name)s”.") % {"name": username})
+    if Organisation.objects.filter(members=user).count() >= MAX_ORGANISATIONS:
+        raise Refusal(_("A user can be in at most %(limit)d organisations.") % {"limit": MAX_ORGANISATIONS})
+    organisation.members.add(user)
+
+
+@transaction.atomic
+def remove_member(organisation: Organisation, username: str) -> None:
+    """When the last member leaves, an organisation without links ends."""
+    organisation.members.remove(*organisation.members.filter(username=text_input.line(username, 150)))
+    if not organisation.members.exists():
+        links = Link.objects.filter(folder__organisation=organisation)
+        if links.exclude(state=Link.State.DELETED).exists():
+            raise Refusal(_("The last member cannot leave while the organisation has links."))
+        links.update(folder=None)
+        organisation.delete()
+
+
+def _name(text: str) -> str:
+    if not (name := text_input.line(text, MAX_NAME)):
+        raise Refusal(_("The name is empty."))
+    return name

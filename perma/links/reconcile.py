@@ -1,0 +1,155 @@
+"""Brings the archive into line with what the ledger says of a link. Each step can be done twice."""
+
+import logging
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+from filelock import BaseFileLock
+
+from ingest.archive.collections import collection_named, publish
+from ingest.archive.deposits import write_note
+from ingest.archive.documents import mark_changed
+from ingest.archive.models import ArchiveFile, Capture, Collection, Membership
+from ingest.archive.storage import stored_path
+from ingest.exceptions import Refusal, Unavailable
+from ingest.jobs.locks import lock
+from ingest.jobs.models import Job
+from ingest.jobs.outbox import drain_index
+from ingest.jobs.runner import RunningJob, enqueue
+from ingest.pipeline.intake import IngestOptions, ingest_paths
+from ingest.pipeline.ownership import set_owner
+from ingest.preservation.removal import Removal, remove
+from perma.links import ledger
+from perma.links.lookup import captures_in
+from perma.links.snapshot_files import snapshot_path
+from perma.models import FrozenCapture, LedgerPosition, Link
+
+logger = logging.getLogger(__name__)
+
+SNAPSHOTS, WITHDRAWN = "Snapshots", "Withdrawn snapshots"
+"""The titles of two collections. The second is never published."""
+TIME_TO_GET_A_JOB = timedelta(minutes=1)
+
+
+def link_lock(code: str) -> BaseFileLock:
+    return lock(f"link-{code[:2]}")
+
+
+def reconciled(link: Link) -> Link:
+    """The link, once the archive agrees with it."""
+    if not link.settled and link.state != Link.State.PENDING:
+        with link_lock(link.code):
+            link.refresh_from_db()
+            if not link.settled:
+                _reconcile_link(link)
+    elif link.state == Link.State.PENDING:
+        _resume(link)
+    return link
+
+
+def reconcile_links() -> int:
+    ledger.catch_up()
+    held = Exists(Capture.objects.filter(id=OuterRef("capture_id")))
+    lost = Link.objects.filter(~held, ~Q(method=Link.Method.CRAWL), state=Link.State.DONE)
+    for code in lost.values_list("code", flat=True):
+        if snapshot_path(code).exists():
+            Link.objects.filter(code=code).update(settled=False)
+    codes = list(Link.objects.filter(settled=False).values_list("code", flat=True))
+    for code in codes:
+        try:
+            reconciled(Link.objects.get(code=code))
+        except Unavailable:
+            raise
+        except Refusal as refusal:
+            logger.warning("The link %s cannot be restored. %s", code, refusal)
+    return len(codes)
+
+
+def reconcile() -> int:
+    """Make the ledger, the database and the archive agree, after any of them was restored or lost.
+
+    Tells how many links needed something.
+    """
+    ledger.catch_up()
+    # The database is read first, so that a link made meanwhile is never taken for one that the ledger lacks.
+    in_database, in_ledger = dict(Link.objects.values_list("code", "revision")), ledger.revisions()
+    if any(revision > in_database.get(code, 0) for code, revision in in_ledger.items()):
+        with lock("ledger"):  # A file was mended or replaced behind the place up to which it had been read.
+            LedgerPosition.objects.all().delete()
+    for code, revision in in_database.items():
+        if revision > in_ledger.get(code, 0):
+            with ledger.held():
+                ledger.write(
+                    code, captures=list(FrozenCapture.objects.filter(link=code).values_list("capture_id", flat=True))
+                )
+    return reconcile_links()
+
+
+def reconcile_job(job: RunningJob) -> dict[str, int]:
+    return {"links": reconcile()}
+
+
+def end_pending(code: str, **changes: object) -> None:
+    """Write how a snapshot ended, unless its author has deleted it or another worker has ended it."""
+    with ledger.held():
+        if Link.objects.filter(code=code, state=Link.State.PENDING).exists():
+            ledger.write(code, **changes)
+
+
+def _resume(link: Link) -> None:
+    """A code has been given out. See that it gets its snapshot, or the reason why not."""
+    if link.job and link.job.state == Job.State.FAILED:
+        end_pending(link.code, state=Link.State.FAILED, reason=link.job.error or link.job.state)
+        link.refresh_from_db()
+    elif link.job is None and timezone.now() - link.created_at > TIME_TO_GET_A_JOB:
+        link.job = enqueue("batch-snapshot", owner=link.author, code=link.code)
+        link.save(update_fields=["job"])
+
+
+def _reconcile_link(link: Link) -> None:
+    if link.state in (Link.State.FAILED, Link.State.DELETED):
+        _discard(link)
+    elif link.is_snapshot:
+        _shelve(link)
+    title = Capture.objects.filter(id=link.shown_id).values_list("document__title", flat=True).first()
+    link.page_title, link.settled = title or "", True
+    Link.objects.filter(code=link.code, revision=link.revision).update(page_title=link.page_title, settled=True)
+
+
+def _discard(link: Link) -> None:
+    path = snapshot_path(link.code)
+    its_own = Q(id__in=captures_in(link).values("volume__file")) | Q(path=stored_path(path))
+    if files := list(ArchiveFile.objects.filter(its_own)):
+        remove(Removal(files))
+        drain_index(interactive=True)
+    path.unlink(missing_ok=True)
+
+
+def _shelve(link: Link) -> None:
+    withdrawn, owner = link.state == Link.State.WITHDRAWN, link.author if link.private else None
+    title, path, captures = WITHDRAWN if withdrawn else SNAPSHOTS, snapshot_path(link.code), captures_in(link)
+    collection, owner_id = collection_named(title), owner.pk if owner else None
+    if withdrawn:
+        publish(collection, False)
+    if path.exists() and not captures.filter(volume__file__complete=True).exists():
+        intake = IngestOptions(title, in_place=True, owner=owner_id, interactive=True)
+        for error in ingest_paths([path], intake).errors:
+            logger.warning("%s: %s", error["file"], error["message"])
+    set_owner([pk for pk, its_owner in captures.values_list("id", "owner") if its_owner != owner_id], owner_id)
+    for file in ArchiveFile.objects.filter(id__in=captures.values("volume__file")):
+        _keep_only_in(file, collection)
+        # The note beside the file is what a rebuilt database goes by.
+        write_note(file, [collection], owner.get_username() if owner else None, anew=True)
+    drain_index(interactive=True)
+
+
+@transaction.atomic
+def _keep_only_in(file: ArchiveFile, collection: Collection) -> None:
+    captures = Capture.objects.filter(volume__file=file)
+    if Membership.objects.filter(capture__in=captures).exclude(collection=collection).delete()[0]:
+        rows = [Membership(capture_id=pk, collection=collection) for pk in captures.values_list("id", flat=True)]
+        Membership.objects.bulk_create(rows, ignore_conflicts=True)
+        file.collections.set([collection])
+        mark_changed(filter(None, captures.values_list("document_id", flat=True)), interactive=True)

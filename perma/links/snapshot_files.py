@@ -1,0 +1,37 @@
+"""Where a snapshot's WARC is kept, and reading its screenshot and print back."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from ingest.archive.models import Capture
+from ingest.archive.storage import home
+from ingest.archive.volumes import opened
+from ingest.warc.records import WarcRecord
+from ingest.warc.streams import FileExtent
+
+SCREENSHOT, PRINT = "image/png", "application/pdf"
+
+
+def snapshot_path(code: str) -> Path:
+    return home() / "archive" / "snapshots" / code[:2] / f"{code}.warc.gz"
+
+
+def pictures_of(page: Capture) -> dict[str, bytes]:
+    """A snapshot's `SCREENSHOT` and `PRINT`, where it has them. Raises `Damaged`."""
+    with opened(page.volume) as extent:
+        following = [record for record, _length in islice(records_from(extent, page.offset + page.length), 3)]
+        return {
+            record.headers.get("Content-Type"): b"".join(WarcRecord(extent, record.offset).chunks())
+            for record in following
+            if record.headers.get("WARC-Refers-To") == page.record_id
+        }
+
+
+def records_from(extent: FileExtent, offset: int) -> Iterator[tuple[WarcRecord, int]]:
+    """Each with its length in the file. It has been read to its end, so its gzip checksum holds."""
+    while offset < extent.size:
+        record = WarcRecord(extent, offset)
+        record.finish()
+        yield record, (length := record.finish_member())
+        offset += length

@@ -1,0 +1,21 @@
+"""Text that an author types."""
+
+import unicodedata
+
+from django.utils.translation import gettext as _
+
+from ingest.characters import storable
+from ingest.exceptions import Refusal
+
+
+def paragraphs(text: str, limit: int) -> str:
+    text = unicodedata.normalize("NFC", storable(text).replace("\x7f", "")).replace("\r\n", "\n").strip()
+    if len(text) > limit:
+        raise Refusal(
+            _("The text “%(start)s…” is longer than %(limit)d characters.") % {"start": text[:20], "limit": limit}
+        )
+    return text
+
+
+def line(text: str, limit: int) -> str:
+    return paragraphs(" ".join(text.split()), limit)

@@ -1,0 +1,158 @@
+"""The still view of a page: its markup without scripts, and with every address leading into the archive."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from html import escape
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from ingest.text.html import parse
+from ingest.warc.urls import normal_url
+from perma.replay.css_rewriter import rewrite_css
+from perma.replay.url_rewriter import NOWHERE, UrlRewriter, UrlRole, srcset_candidates
+
+Node = Any
+"""Resiliparse ships no types."""
+Held = Callable[[set[str]], set[str]]
+"""Tells which of these addresses the archive holds."""
+
+ADDRESSES = {
+    "href": "a, area, image, use, feImage",
+    "xlink:href": "a, image, use, feImage",
+    "src": "img, input, video, audio, source, track, embed, iframe, frame",
+    "poster": "video",
+    "data": "object",
+    "background": "body, table, thead, tbody, tfoot, tr, td, th",
+}
+USES = {"a": UrlRole.LINK, "area": UrlRole.LINK, "iframe": UrlRole.FRAME, "frame": UrlRole.FRAME}
+LAZY_PICTURES = {
+    "src": ("data-src", "data-lazy-src", "data-original", "data-lazy"),
+    "srcset": ("data-srcset", "data-lazy-srcset"),
+}
+"""Where scripts that load pictures late look for them."""
+SWITCHES = {"", "true", "false", "1", "0", "yes", "no", "lazy"}
+"""Other scripts use the same attributes only to turn late loading on or off."""
+DROPPED_ATTRIBUTES = {"integrity", "crossorigin", "ping", "action", "formaction", "manifest", "attributionsrc"}
+DOCTYPE = re.compile(r"(?:\s|<\?[^>]*+>|<!--(?>.*?-->))*+(<!doctype[^>]*+>)", re.IGNORECASE | re.DOTALL)
+REFRESH = re.compile(r"""\s*+[0-9.]++[\s;,]++(?:url\s*+=\s*+)?+(?:'([^']*)|"([^"]*)|(.+))""", re.IGNORECASE | re.DOTALL)
+NOTICE_STYLE = "all:initial;display:block;padding:1em;font:1rem/1.5 sans-serif;color:#000;background:#fff3c4"
+MAX_NESTED_DOCUMENTS = 3
+
+
+def make_still(tree: Node, rewriter: UrlRewriter, held: Held, depth: int = 0) -> None:
+    """Rewrite a parsed page in place."""
+    own_url = normal_url(rewriter.base)
+    if (base := tree.document.query_selector("base[href]")) is not None:
+        rewriter = replace(rewriter, base=rewriter.absolute(base["href"]) or rewriter.base)
+    forward = _refresh_target(tree, rewriter)
+    if forward and normal_url(forward) != own_url:
+        _offer_forward(tree, forward)
+    for script in _all(tree, "script[src]"):
+        rewriter.rewrite(script["src"], UrlRole.SCRIPT)
+    for link in _all(tree, "link"):
+        _rewrite_link(link, rewriter)
+    # What a template holds cannot be reached to be rewritten, and is shown only by scripts or as a shadow root.
+    for node in _all(
+        tree, "script, base, meta[http-equiv], meta[charset], meta[name=referrer], template:not([shadowrootmode])"
+    ):
+        node.parent.remove_child(node)
+    _choose_pictures(tree, rewriter, held)
+    for attribute, tags in ADDRESSES.items():
+        for node in _all(tree, tags):
+            if attribute in node.attrs:
+                _rewrite_address(node, attribute, rewriter, own_url)
+    for style in _all(tree, "style"):
+        style.text = rewrite_css(style.text, rewriter)
+    for node in _all(tree, "*"):
+        for name in node.attrs:
+            if name == "style":
+                node[name] = rewrite_css(node[name], rewriter)
+            elif name == "srcdoc":
+                node[name] = _nested(node[name], rewriter, held, depth + 1)
+            elif name in DROPPED_ATTRIBUTES or name.startswith("on"):
+                node.delattr(name)
+
+
+def serialised(tree: Node, source: str) -> str:
+    """The parser shortens any doctype to HTML5's, which would take an old page out of its layout mode."""
+    html: str = tree.document.html
+    written, short = DOCTYPE.match(source), DOCTYPE.match(html)
+    return html[: short.start(1)] + written[1] + html[short.end(1) :] if written and short else html
+
+
+def _all(tree: Node, selector: str) -> list[Node]:
+    return list(tree.document.query_selector_all(selector)[:])
+
+
+def _rewrite_link(link: Node, rewriter: UrlRewriter) -> None:
+    """Only stylesheets stay. Hints such as `preconnect` reach the live web in spite of any policy."""
+    relations = link.getattr("rel", "").lower().split()
+    is_preloaded = "preload" in relations and link.getattr("as") == "style" and link.hasattr("onload")
+    if not (("stylesheet" in relations or is_preloaded) and link.hasattr("href")):
+        link.parent.remove_child(link)
+        return
+    link["rel"] = "alternate stylesheet" if "alternate" in relations else "stylesheet"
+    link["href"] = rewriter.rewrite(link["href"], UrlRole.STYLE)
+    if "media" in link.getattr("onload", ""):
+        link["media"] = "all"  # As the handler would have set it.
+
+
+def _rewrite_address(node: Node, attribute: str, rewriter: UrlRewriter, own_url: str) -> None:
+    reference, use = node[attribute].strip(), USES.get(node.tag, UrlRole.MEDIA)
+    if use is UrlRole.LINK and "#" in reference and normal_url(rewriter.absolute(reference) or "") == own_url:
+        reference = reference[reference.index("#") :]
+    node[attribute] = address = rewriter.rewrite(reference, use)
+    if use is UrlRole.LINK:
+        # A sandboxed frame may not steer its neighbours, so each page opens under its own banner.
+        node["target"] = "_self" if address.startswith("#") else "_top"
+        if address == NOWHERE:
+            node[attribute], node["target"] = "#", "_self"
+
+
+def _choose_pictures(tree: Node, rewriter: UrlRewriter, held: Held) -> None:
+    """Of a picture's sizes keep those that were captured: a crawler takes the one for its own screen."""
+    pictures = _all(tree, "img, source")
+    for node in pictures:
+        for attribute, stand_ins in LAZY_PICTURES.items():
+            values = (node.getattr(name, "") for name in stand_ins)
+            if lazy := next((value for value in values if value.strip().lower() not in SWITCHES), None):
+                node[attribute] = lazy
+    choices = [(node, srcset_candidates(node["srcset"])) for node in pictures if node.hasattr("srcset")]
+    references = {url for node, sizes in choices for url, _descriptor in [*sizes, (node.getattr("src", ""), "")]}
+    urls = {reference: rewriter.absolute(reference) for reference in references if reference}
+    found = held(set(filter(None, urls.values())))
+    usable = {reference for reference, url in urls.items() if url in found or reference.startswith("data:")}
+    for node, sizes in choices:
+        kept = [(url, descriptor) for url, descriptor in sizes if url in usable]
+        node["srcset"] = ", ".join(f"{rewriter.rewrite(url, UrlRole.MEDIA)} {size}".strip() for url, size in kept)
+        if kept and node.tag == "img" and node.getattr("src") not in usable:
+            node["src"] = kept[0][0]
+
+
+def _refresh_target(tree: Node, rewriter: UrlRewriter) -> str | None:
+    for meta in _all(tree, "meta[http-equiv][content]"):
+        found = REFRESH.match(meta["content"]) if meta["http-equiv"].strip().lower() == "refresh" else None
+        if found and meta.parent.tag != "noscript":
+            return rewriter.absolute(found[1] or found[2] or found[3] or "")
+    return None
+
+
+def _offer_forward(tree: Node, url: str) -> None:
+    """A sandbox without scripts does not follow a refresh, so the reader is given a link."""
+    if tree.body is None:
+        return
+    notice = tree.create_element("p")
+    notice["style"] = NOTICE_STYLE
+    link = f'<a href="{escape(url)}" style="color:#003a8c;text-decoration:underline">{escape(url)}</a>'
+    notice.html = f"{escape(_('This page sent its readers on to:'))} {link}"
+    tree.body.prepend(notice)
+
+
+def _nested(html: str, rewriter: UrlRewriter, held: Held, depth: int) -> str:
+    if depth > MAX_NESTED_DOCUMENTS:
+        return ""
+    tree = parse(html)
+    make_still(tree, rewriter, held, depth)
+    return serialised(tree, html)

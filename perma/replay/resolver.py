@@ -1,0 +1,155 @@
+"""Chooses the capture to show for an address and a time, among those that one viewer may read."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from ingest.access import Access, Policy
+from ingest.access.restrictions import AccessSubject
+from ingest.archive.fields import begins_with
+from ingest.archive.lookup import candidates, nearest, ranked
+from ingest.archive.models import SENT, Capture, Tombstone
+from ingest.archive.payloads import MissingOriginal, Payload, open_payload
+from ingest.bulk import batched
+from ingest.preservation.fixity import refuse_if_damaged
+from ingest.warc.timestamps import parse_timestamp
+from ingest.warc.urls import KEY_LENGTH, address_of, url_key
+from perma.replay.exceptions import CaptureNotFound, CapturePurged, CaptureWithheld, absence_of
+from perma.replay.shortcut import plainly_nearest, posted_prefix
+
+MAX_REDIRECTS = 10
+MAX_VARIANTS = 200
+CACHE_BUSTER = re.compile(
+    r"(_|cb|callback|nocache|cachebuster|rand|random|rnd|t|ts|timestamp)=.*|([^=]*=)?(1[0-9]{12}|0\.[0-9]{8,})"
+)
+
+
+def time_meant(digits: str) -> datetime:
+    """The middle of the period that they name, from which every capture inside it is nearer than any outside."""
+    first, last = parse_timestamp(digits), parse_timestamp(digits, end=True)
+    return first + (last - first) / 2
+
+
+@dataclass(frozen=True, slots=True)
+class CaptureResolver:
+    policy: Policy
+    frozen: QuerySet[Capture] | None = None
+    """The captures of a permanent link, in place of the whole archive."""
+
+    @property
+    def among(self) -> QuerySet[Capture]:
+        return Capture.objects.all() if self.frozen is None else self.frozen
+
+    def find(self, url: str, time: datetime, *, named: bool = False) -> Capture:
+        """The nearest readable capture. With `named`, one of that very second is refused rather than passed over."""
+        if self.frozen is None and (plain := plainly_nearest(url, time)) and self.policy.decide(plain).readable:
+            return plain
+        found = list(candidates(url, time, self.among.filter(SENT)))
+        chosen = next(iter(found), None)
+        if chosen and not self.policy.decide(chosen).readable:
+            chosen = nearest(url, time, self._readable())
+        if chosen and (not named or (_second_of(chosen), address_of(chosen.url)) == (time, address_of(url))):
+            return chosen
+        posted = self._posted(url, time)
+        if posted and (not chosen or _second_of(posted) == time):
+            return posted
+        absence = self._explained(url, found, time if chosen else None)
+        if chosen and not absence:
+            return chosen
+        raise absence or CaptureNotFound(url)
+
+    def with_id(self, capture_id: str) -> Capture:
+        """A capture that the viewer may know of. It may still be closed to reading."""
+        capture = self.among.select_related("volume__file").filter(id=capture_id).first()
+        if capture is None:
+            raise self._purged(Tombstone.objects.filter(id=capture_id)) or CaptureNotFound("")
+        if not (decision := self.policy.decide(capture)).listed:
+            raise absence_of(capture, decision)
+        return capture
+
+    def still_form(self, capture: Capture) -> Capture:
+        """What the still view shows of it: the page as its scripts left it, where a snapshot kept that."""
+        beside = self.among.filter(key=capture.key, volume_id=capture.volume_id).select_related("volume__file")
+        rendered = beside.exclude(SENT).filter(refers_to__record_id=capture.record_id).first()
+        return rendered if rendered and self.policy.decide(rendered).readable else capture
+
+    def way_from(self, capture: Capture, time: datetime) -> list[Capture]:
+        """It, and the captures that its redirects lead through. None is met twice, so a loop ends."""
+        way = [capture]
+        while way[-1].redirect and len(way) <= MAX_REDIRECTS:
+            others = self._readable().exclude(id__in=[step.id for step in way])
+            if (following := nearest(way[-1].redirect, time, others)) is None:
+                break
+            way.append(following)
+        return way
+
+    def variant(self, url: str, time: datetime) -> Capture | None:
+        """A capture of the same request but for what scripts add to get past a cache: the clock, a random number."""
+        path, _mark, query = url_key(url).partition("?")
+        found = self._readable().filter(begins_with(path[:KEY_LENGTH] + "?")).select_related("volume__file")
+        same = [one for one in found[:MAX_VARIANTS] if _steady(one.urlkey.partition("?")[2]) == _steady(query)]
+        return min(same, key=lambda capture: abs(capture.time - time), default=None)
+
+    def held(self, urls: Collection[str]) -> set[str]:
+        keys = {url: url_key(url)[:KEY_LENGTH] for url in urls}
+        found: set[str] = set()
+        for part in batched(set(keys.values())):
+            captures = self._readable().filter(key__in=part, status__lt=400)
+            found.update(captures.values_list("key", flat=True).distinct())
+        return {url for url, key in keys.items() if key in found}
+
+    def require_readable(self, capture: Capture) -> None:
+        if not (decision := self.policy.decide(capture)).readable:
+            raise absence_of(capture, decision)
+
+    def open(self, capture: Capture) -> Payload:
+        self.require_readable(capture)
+        payload = open_payload(capture)
+        if payload.source.owner_id not in (None, capture.owner_id, self.policy.viewer.user_id):
+            raise MissingOriginal(
+                _("This capture only says that the page was unchanged, and the earlier one is not open.")
+            )
+        refuse_if_damaged(capture)
+        return payload
+
+    def _readable(self) -> QuerySet[Capture]:
+        return self.among.filter(SENT) & self.policy.captures(readable=True)
+
+    def _posted(self, url: str, time: datetime) -> Capture | None:
+        """The answer to a POST or the like, asked for without the request's body, which its key holds."""
+        found = self._readable().filter(begins_with(posted_prefix(url))).select_related("volume__file")[:MAX_VARIANTS]
+        return next(iter(ranked((one for one in found if address_of(one.url) == address_of(url)), url, time)), None)
+
+    def _explained(self, url: str, found: list[Capture], second: datetime | None) -> CaptureNotFound | None:
+        """Why the captures of an address, or those of one second, are not shown, as far as the viewer may know."""
+        for capture in found:
+            if second in (None, _second_of(capture)):
+                decision = self.policy.decide(capture)
+                if not decision.readable and isinstance(absence := absence_of(capture, decision), CaptureWithheld):
+                    return absence
+        key = url_key(url)[:KEY_LENGTH]
+        tombstones = Tombstone.objects.filter(key=key)
+        if second:
+            tombstones = tombstones.filter(time__gte=second, time__lte=second + timedelta(microseconds=999_999))
+        return self._purged(tombstones)
+
+    def _purged(self, tombstones: QuerySet[Tombstone]) -> CapturePurged | None:
+        if (tombstone := tombstones.first()) is None:
+            return None
+        subject = AccessSubject(tombstone.id, tombstone.key, "GET", tombstone.time, ())
+        hidden = any(
+            one.decision.access is Access.HIDDEN and one.closes(subject) for one in self.policy.all_restrictions
+        )
+        return None if hidden else CapturePurged(tombstone)
+
+
+def _second_of(capture: Capture) -> datetime:
+    return capture.time.replace(microsecond=0)
+
+
+def _steady(query: str) -> list[str]:
+    return [parameter for parameter in query.split("&") if parameter and not CACHE_BUSTER.fullmatch(parameter)]

@@ -1,0 +1,101 @@
+"""Taking a snapshot: the page, what it needs, and how it looked."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from django.conf import settings
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from ingest.collect.fetch.browser import browse, browser_agent, chromium_path
+from ingest.collect.fetch.client import MIB, fetch
+from ingest.collect.fetch.exchanges import Exchange
+from ingest.exceptions import Refusal
+from ingest.text.pages import kind_of
+from perma.models import Link, QualityWarning
+from perma.snapshots.appearance import appearance_of
+from perma.snapshots.browser_visit import BrowserVisit
+from perma.snapshots.page_requisites import complete, text_of
+from perma.snapshots.quality_checks import quality_warnings
+from perma.snapshots.recorder import SnapshotRecorder
+
+logger = logging.getLogger(__name__)
+
+STEPS = 4
+SECONDS_AFTER_A_VISIT = 5
+ACCEPT_PAGES = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
+
+StepReport = Callable[[int, int, str], None]
+
+
+@dataclass(slots=True)
+class Snapshot:
+    method: Link.Method
+    page: Exchange
+    exchanges: list[Exchange]
+    """The page among them."""
+    rendered: str = ""
+    screenshot: bytes = b""
+    pdf: bytes = b""
+    doubts: list[QualityWarning] = field(default_factory=list)
+
+
+def take(url: str, report: StepReport) -> Snapshot:
+    """Raises a Refusal that names the cause when the page itself cannot be had."""
+    seconds, max_bytes = settings.HRAMBA_SNAPSHOT_SECONDS, settings.HRAMBA_SNAPSHOT_MIB * MIB
+    deadline = time.monotonic() + seconds
+    language = get_language() or "en"
+    headers = {"User-Agent": browser_agent(), "Accept-Language": "en" if language == "en" else f"{language},en;q=0.8"}
+    report(0, STEPS, _("Fetching the page"))
+    first = fetch(url, seconds=seconds, max_bytes=max_bytes, headers={**headers, "Accept": ACCEPT_PAGES})
+    snapshot = Snapshot(Link.Method.FILE, first.answer, first.exchanges)
+    if kind_of(first.content_type, first.url, first.body) == "html":
+        recorder = SnapshotRecorder(first, headers, deadline=deadline, max_bytes=max_bytes)
+        try:
+            _take_page(url, snapshot, recorder, report)
+        except Refusal:  # Markup that the parser will not read is still a page that a browser may show.
+            snapshot.doubts = [QualityWarning.INCOMPLETE]
+        snapshot.exchanges = recorder.exchanges
+    elif not first.body:
+        snapshot.doubts = [QualityWarning.EMPTY]
+    if snapshot.page.status >= 300:
+        snapshot.doubts = [QualityWarning.ERROR]
+    return snapshot
+
+
+def _take_page(url: str, snapshot: Snapshot, recorder: SnapshotRecorder, report: StepReport) -> None:
+    visit, snapshot.method = BrowserVisit(url, recorder, snapshot.page.request.url), Link.Method.FETCH
+    if chromium_path():
+        _visit(visit, report)
+    if visit.html and (page := recorder.last_answer(visit.document_url)):
+        snapshot.method, snapshot.page = Link.Method.BROWSER, page
+        snapshot.screenshot, snapshot.pdf = visit.screenshot, visit.pdf
+        recorder.incomplete |= not visit.loaded
+        recorder.deadline = min(recorder.deadline, time.monotonic() + SECONDS_AFTER_A_VISIT)
+    html, encoding = text_of(snapshot.page)
+    shown = appearance_of(html)
+    if snapshot.method is Link.Method.BROWSER:
+        rendered = appearance_of(visit.html)
+        if visit.banners or rendered.adds_to(shown):
+            snapshot.rendered = html = visit.html
+        shown = rendered
+    page_url = snapshot.page.request.url
+    complete(recorder, page_url, html, encoding, lambda: report(2, STEPS, _("Fetching its pictures and styles")))
+    snapshot.doubts = quality_warnings(shown, redirected=page_url != url.partition("#")[0], covered=visit.covered)
+    if recorder.incomplete or (snapshot.method is Link.Method.FETCH and recorder.seconds_left <= 0):
+        snapshot.doubts.append(QualityWarning.INCOMPLETE)
+
+
+def _visit(visit: BrowserVisit, report: StepReport) -> None:
+    """Without what a browser adds, the page is still worth keeping, and its link says how it was made."""
+    try:
+        browse(
+            visit.make,
+            visit.recorder.answer,
+            seconds=visit.recorder.seconds_left,
+            meanwhile=lambda: report(1, STEPS, _("Reading it in a browser")),
+        )
+    except Refusal as refusal:
+        logger.warning("A snapshot goes on without the browser. %s", refusal)

@@ -1,0 +1,125 @@
+"""The web addresses in a paper or a pasted list, in their order."""
+
+import csv
+import re
+from contextlib import suppress
+
+from django.utils.translation import gettext as _
+
+from ingest.exceptions import Refusal
+from ingest.text.pages import kind_of
+from ingest.warc.urls import address_of, typed_url
+
+MAX_PAPER = 50 * 1024 * 1024
+ADDRESS = re.compile(
+    r"""(?:(?<![\w/])https?://|(?<![\w/@.-])www\.)[^\s<>"“”„«»‹›|{}\\\x00-\x1f\ufffd]+""", re.IGNORECASE
+)
+BARE_ADDRESS = re.compile(r"[\w-]+(\.[\w-]+)*\.[^\W\d_]{2,}(:\d+)?([/?#]\S*)?|\d+(\.\d+){3}(:\d+)?(/\S*)?")
+OTHER_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:\S+", re.IGNORECASE)
+NEXT_ADDRESS = re.compile(r"[,;](?=https?://|www\.)|[,;]{2,}|;(?![\w.-]+=)", re.IGNORECASE)
+HEADER = re.compile(r"[^,;.]*([,;])[^ .][^.]*")
+SEPARATED = re.compile(r'^(?:(?!https?://|www\.).)*?([,;])"?(?:https?://|www\.)', re.IGNORECASE)
+INVISIBLE = dict.fromkeys([0, 0xAD, 0x200B, 0x2060, 0xFEFF])
+BROKEN_LINE = re.compile(r"((?:https?:|www\.)\S*) *\n(?!https?:|www\.)(\S+)", re.IGNORECASE)
+
+
+def addresses_in_list(text: str) -> list[str]:
+    """A line may be an address without its scheme, a row of a table, or a whole reference."""
+    lines = text.translate(INVISIBLE).splitlines()
+    header = next((found for line in lines[:5] if not ADDRESS.search(line) and (found := HEADER.fullmatch(line))), None)
+    cells = (cell for line in lines for cell in _cells(line, header[1] if header else ""))
+    return _distinct([address for cell in cells for address in _in_line(cell)])
+
+
+def addresses_in_paper(body: bytes, name: str) -> list[str]:
+    """Those that it spells out, footnotes included, and then those that it only links to. Call it supervised."""
+    kind = kind_of("", name, body)
+    if kind == "pdf":
+        from ingest.text.pdf import read_pdf
+
+        paper = read_pdf(body)
+        spelt = _in_print(paper.main, paper.hrefs)
+    elif body.startswith(b"PK"):
+        from ingest.text.office import read_office
+
+        paper = read_office(body)
+        spelt = _in_prose(f"{paper.main}\n{paper.rest}")
+    else:
+        from ingest.text.charsets import decode
+
+        text = decode(body, "text/plain")[0]
+        if len(re.findall(r"[\x00-\x08]", text[:10_000])) > len(text[:10_000]) / 50:
+            raise Refusal(_("Addresses can be read from PDF, DOCX, ODT and text files. This is none of those."))
+        return addresses_in_list(text)
+    return _distinct([*spelt, *(href.strip() for href in paper.hrefs if ADDRESS.match(href.strip()))])
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    """A comma or a semicolon may be a part of an address, so it ends one only in a table."""
+    if not separator and (found := SEPARATED.search(line)):
+        separator = found[1]
+    with suppress(csv.Error):
+        return next(csv.reader([line], delimiter=separator)) if separator else [line]
+    return [line]
+
+
+def _in_line(line: str) -> list[str]:
+    line = line.strip()
+    if len(line.split()) == 1 and ADDRESS.fullmatch(line) and not re.search(r"[,;]", line):
+        return [line if line.endswith("!") else _trimmed(line)]
+    cells = [cell.strip(" \"'<>") for cell in re.split(r"[\t,;]", re.sub(r"^([-*•]|\d+[.)])\s+", "", line))]
+    bare = [cell for cell in cells if len(cell) < 10_000 and BARE_ADDRESS.fullmatch(cell)]
+    # Anything else that was meant as an address is kept too, so that the table can say what is wrong with it.
+    return _in_prose(line) or bare or ([line] if OTHER_SCHEME.fullmatch(line) else [])
+
+
+def _in_prose(text: str) -> list[str]:
+    return [_trimmed(found) for found in ADDRESS.findall(NEXT_ADDRESS.sub(" ", text.translate(INVISIBLE)))]
+
+
+def _in_print(text: str, linked: list[str]) -> list[str]:
+    """Print breaks a long address over lines. The link behind it, where there is one, has it whole."""
+    for _line in range(4):
+        text = BROKEN_LINE.sub(lambda found: found[1] + found[2] if _continues(found[1], found[2]) else found[0], text)
+    whole = {_squeezed(href): href for href in linked}
+    return [_as_linked(url, whole) for url in _in_prose(text)]
+
+
+def _as_linked(url: str, linked: dict[str, str]) -> str:
+    key = _squeezed(url)
+    return linked.get(key) or next(
+        (href for other, href in linked.items() if "/" in key and other.startswith(key)), url
+    )
+
+
+def _continues(start: str, rest: str) -> bool:
+    if start.endswith((",", ";", ")", ">", "]")) or not re.match(r"[\w/%?&=#~.-]", rest):
+        return False
+    goes_on = re.search(r"[/=&%_?#]|\w-\w+-\w|\.(html?|php|aspx?|pdf)\b", rest)
+    return bool(goes_on or start.endswith(("-", "_", "=", "&", "?", "%", ":", "//", "www.")))
+
+
+def _squeezed(url: str) -> str:
+    """PDF readers drop a hyphen at the end of a line."""
+    return address_of(url if "://" in url else f"http://{url}").replace("-", "").rstrip("/")
+
+
+def _trimmed(url: str) -> str:
+    """Without the sentence's punctuation, and without a bracket that it did not open."""
+    url = re.split(r"\]\(", url)[0]
+    unopened = {close: url.count(close) - url.count(opening) for opening, close in (("(", ")"), ("[", "]"))}
+    end = len(url)
+    while end and ((last := url[end - 1]) in ".,;:!?'’…*" or unopened.get(last, 0) > 0):
+        unopened[last], end = unopened.get(last, 0) - 1, end - 1
+    return url[:end]
+
+
+def _distinct(addresses: list[str]) -> list[str]:
+    found: dict[str, str] = {}
+    for address in addresses:
+        key = address
+        with suppress(Refusal):
+            key = address_of(typed_url(address))
+        fragment = address.partition("#")[2]
+        found.setdefault(key + (fragment if fragment.startswith(("/", "!")) else ""), address)
+    return list(found.values())

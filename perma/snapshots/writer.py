@@ -1,0 +1,57 @@
+"""Writes a snapshot's WARC: the page, then its screenshot and print, then all that it fetched."""
+
+import hashlib
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from ingest.archive.storage import written_whole
+from ingest.collect.fetch.warc_records import write_exchange
+from ingest.pipeline.capture_parser import RENDERED_FROM, capture_id
+from ingest.warc.urls import ascii_url
+from ingest.warc.writer import WarcWriter
+from perma.links.snapshot_files import PRINT, SCREENSHOT, snapshot_path
+from perma.snapshots.capture import Snapshot
+
+
+def write_snapshot(code: str, snapshot: Snapshot) -> dict[str, Any]:
+    """Put it safely on disk, and give what the ledger is to say of it."""
+    page, url = snapshot.page, snapshot.page.request.url
+    info = {"operator": settings.HRAMBA_NAME, "description": f"Snapshot {code}", "method": snapshot.method.value}
+    with written_whole(snapshot_path(code)) as stream:
+        writer = WarcWriter(stream, info)
+        record_id = write_exchange(writer, page)
+        ids, rendered_id = [_id(url, page.time, "response", record_id)], ""
+        of_page = {"WARC-Refers-To": record_id}
+        # Not captures: they are open to exactly those who may read the page, and search does not find the page twice.
+        for media_type, body in ((SCREENSHOT, snapshot.screenshot), (PRINT, snapshot.pdf)):
+            if body:
+                writer.record("conversion", url, timezone.now(), media_type, body, of_page)
+        if snapshot.rendered:
+            # Other tools find records by the second, and the page's own must give what the site sent.
+            time = max(timezone.now(), page.time.replace(microsecond=0) + timedelta(seconds=1))
+            body = snapshot.rendered.encode(errors="replace")
+            source = {
+                "WARC-Concurrent-To": record_id,
+                RENDERED_FROM: f"{page.time.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}",
+            }
+            written = writer.record("resource", url, time, "text/html; charset=utf-8", body, source)
+            ids.append(rendered_id := _id(url, time, "resource", written))
+        for one in snapshot.exchanges:
+            if one is not page:
+                ids.append(_id(one.request.url, one.time, "response", write_exchange(writer, one)))
+    return {
+        "method": snapshot.method,
+        "capture_id": ids[0],
+        "rendered_id": rendered_id,
+        "captured_at": page.time,
+        "sha256": hashlib.sha256(page.body).hexdigest(),
+        "warnings": snapshot.doubts,
+        "captures": ids,
+    }
+
+
+def _id(url: str, time: datetime, record_type: str, record_id: str) -> str:
+    return capture_id(ascii_url(url), time, record_type, record_id)

@@ -1,0 +1,38 @@
+"""API keys."""
+
+import hashlib
+import secrets
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ingest.exceptions import Refusal
+from portal.accounts.models import ApiKey
+
+MAX_KEYS = 100
+PREFIX = "hramba_"
+
+
+def make_key(user: User, name: str = "") -> str:
+    """A new key. It cannot be read again later."""
+    if user.api_keys.count() >= MAX_KEYS:
+        raise Refusal(_("An account can have at most %(limit)d keys. Revoke one first.") % {"limit": MAX_KEYS})
+    key = PREFIX + secrets.token_hex(24)
+    ApiKey.objects.create(user=user, name=name[:100], sha256=_hash(key), beginning=key[: len(PREFIX) + 4])
+    return key
+
+
+def user_with(key: str) -> User | None:
+    found = ApiKey.objects.filter(sha256=_hash(key), user__is_active=True).select_related("user").first()
+    if found is None:
+        return None
+    today = timezone.now().date()
+    if found.used_on != today:
+        ApiKey.objects.filter(pk=found.pk).update(used_on=today)
+    return found.user
+
+
+def _hash(key: str) -> str:
+    # A key has 192 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()

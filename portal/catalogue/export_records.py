@@ -1,0 +1,79 @@
+"""Records with the portal's addresses in them, ready for any format."""
+
+from collections.abc import Iterator, Sequence
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from ingest.access import Policy
+from ingest.archive.models import Resource
+from ingest.bulk import batched_ids
+from ingest.describe.formats.export_record import ExportRecord
+from ingest.describe.records.described_resources import (
+    DescribedResource,
+    described_resources,
+    listed_resources,
+    newest_captures,
+)
+from ingest.describe.records.models import Review
+from ingest.exceptions import Refusal
+from perma.models import Link
+from portal.replay.paths import replay_path, timeline_path
+
+STATES = ("all", "approved", "draft")
+BATCH = 200
+
+
+def export_records(holdings: Sequence[DescribedResource], policy: Policy) -> list[ExportRecord]:
+    captures = newest_captures((one.document.id for one in holdings if one.document), policy)
+    links = _permanent_links([one.resource.id for one in holdings], policy)
+    entries = []
+    for one in holdings:
+        capture = captures.get(one.document.id) if one.document else None
+        path = replay_path(capture) if capture else timeline_path(one.url) if one.is_site else ""
+        entry = ExportRecord(
+            one.url,
+            one.statements,
+            id=one.resource.id,
+            is_site=one.is_site,
+            approved=one.approved,
+            number=one.review.number if one.review else "",
+            changed_at=one.resource.changed_at,
+            captured_at=capture.time if capture else None,
+            address=settings.HRAMBA_BASE_URL + reverse("record", args=[one.resource.id]),
+            archived_at=links.get(one.resource.id) or (path and settings.HRAMBA_BASE_URL + path),
+        )
+        entries.append(entry)
+    return entries
+
+
+def _permanent_links(resource_ids: Sequence[str], policy: Policy) -> dict[str, str]:
+    """For each page its oldest public link, so that a record's address for it does not change with later ones."""
+    captures = policy.captures(readable=True).filter(document__resource_id__in=resource_ids)
+    public = Link.objects.filter(state=Link.State.DONE, private=False, capture_id__in=captures.values("id"))
+    links = list(public.order_by("-created_at"))
+    linked = captures.filter(id__in=public.values("capture_id"))
+    pages = dict(linked.values_list("id", "document__resource_id")) if links else {}
+    return {pages[link.capture_id]: link.address for link in links if link.capture_id in pages}
+
+
+def chosen_resources(policy: Policy, state: str = "all", collection: str = "", kind: str = "") -> QuerySet[Resource]:
+    state, collection, kind = (text.strip().lower() for text in (state or "all", collection, kind))
+    if state not in STATES:
+        raise Refusal(_("The state is one of: %(names)s.") % {"names": ", ".join(STATES)})
+    if kind not in ("", *Resource.Kind.values):
+        raise Refusal(_("The kind is one of: %(names)s.") % {"names": ", ".join(Resource.Kind.values)})
+    if collection and not policy.collections().filter(name=collection).exists():
+        raise Refusal(_("There is no collection named “%(name)s”.") % {"name": collection[:100]})
+    resources = listed_resources(policy, collection, outside=False)
+    if state != "all":
+        approved = Review.objects.filter(state=Review.State.APPROVED).values("pk")
+        resources = resources.filter(id__in=approved) if state == "approved" else resources.exclude(id__in=approved)
+    return resources.filter(kind=kind) if kind else resources
+
+
+def all_export_records(resources: QuerySet[Resource], policy: Policy) -> Iterator[ExportRecord]:
+    for part in batched_ids(resources, BATCH):
+        yield from export_records(described_resources(part, policy), policy)

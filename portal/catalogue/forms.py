@@ -1,0 +1,94 @@
+"""The form of the fifteen elements, which the generator and the review share."""
+
+import json
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from django.http import QueryDict
+
+from ingest.describe.records.validation import check_count, typed_statement, typed_uri
+from ingest.exceptions import Refusal
+from ingest.metadata.statements import DCMI_TYPES, UDC, Element, Source, Statement, in_element_order
+from ingest.metadata.strings import tidy
+
+WITH_AUTHORITY = (Element.CREATOR, Element.SUBJECT, Element.PUBLISHER, Element.CONTRIBUTOR, Element.COVERAGE)
+FIRST = (Element.TITLE, Element.CREATOR, Element.DATE, Element.PUBLISHER, Element.DESCRIPTION)
+"""What a librarian checks on every record stands where it needs no scrolling."""
+ORDER = (*FIRST, *(element for element in Element if element not in FIRST))
+FOLDED_FROM = {Element.RELATION: 3}
+"""With this many values, an element is shown closed."""
+
+
+@dataclass(frozen=True, slots=True)
+class ValueRow:
+    """A value in the form. It carries what it was first shown as, so that one left alone keeps its source."""
+
+    statement: Statement
+    error: str = ""
+
+    @property
+    def shown_as(self) -> str:
+        one = self.statement
+        return "" if self.error else json.dumps([one.value, one.source, one.scheme, one.edition], ensure_ascii=False)
+
+
+@dataclass(frozen=True, slots=True)
+class ElementGroup:
+    element: Element
+    rows: list[ValueRow]
+
+    @property
+    def has_authority(self) -> bool:
+        return self.element in WITH_AUTHORITY
+
+    @property
+    def is_folded(self) -> bool:
+        return len(self.rows) >= FOLDED_FROM.get(self.element, len(self.rows) + 1)
+
+
+@dataclass(frozen=True, slots=True)
+class RecordForm:
+    rows: list[ValueRow]
+    types: tuple[str, ...] = DCMI_TYPES
+
+    @classmethod
+    def showing(cls, statements: Iterable[Statement]) -> "RecordForm":
+        return cls([ValueRow(one) for one in statements if one.scheme != UDC])
+
+    @classmethod
+    def posted(cls, data: QueryDict) -> "RecordForm":
+        rows = [
+            _row(element, text, uri, shown)
+            for element in Element
+            for text, uri, shown in zip_longest(
+                *(data.getlist(f"{element.value}{part}") for part in ("", "-uri", "-was")), fillvalue=""
+            )
+            if tidy(text)
+        ]
+        check_count(len(rows))
+        return cls(rows)
+
+    @property
+    def groups(self) -> list[ElementGroup]:
+        return [ElementGroup(key, [row for row in self.rows if row.statement.element is key]) for key in ORDER]
+
+    @property
+    def errors(self) -> list[ValueRow]:
+        return [row for row in self.rows if row.error]
+
+    @property
+    def statements(self) -> Sequence[Statement]:
+        return in_element_order(row.statement for row in self.rows)
+
+
+def _row(element: Element, text: str, uri: str, shown: str) -> ValueRow:
+    try:
+        with suppress(ValueError, TypeError, RecursionError):
+            value, source, scheme, edition = (tidy(str(part)) for part in json.loads(shown))
+            if value == tidy(text):
+                return ValueRow(Statement(element, value, Source(source), scheme[:20], typed_uri(uri), edition[:100]))
+        return ValueRow(typed_statement(element, text, uri))
+    except Refusal as refusal:
+        return ValueRow(Statement(element, tidy(text), Source.LIBRARIAN, uri=tidy(uri)), str(refusal))

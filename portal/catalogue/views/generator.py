@@ -1,0 +1,153 @@
+"""The generator: a page in, an editable record, and that record in six formats."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.core import signing
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST
+
+from ingest.describe.formats.export_record import ExportRecord
+from ingest.describe.formats.registry import FORMATS, GENERATED, format_named
+from ingest.describe.records.frequencies import current_frequencies
+from ingest.describe.records.relations import chief_relations
+from ingest.describe.records.subjects import ranked_terms
+from ingest.exceptions import Refusal
+from ingest.metadata.statements import EXTERNAL, INTERNAL, UDC, Element, Source, Statement
+from ingest.text.content import Content
+from ingest.warc.urls import typed_url
+from portal.accounts.rate_limits import RateLimit, client_of
+from portal.catalogue import describer
+from portal.catalogue.describer import MIB, Describer, PageDescription, PageInput
+from portal.catalogue.forms import RecordForm, ValueRow
+from portal.common.downloads import download
+from portal.common.error_responses import RateLimitExceeded
+from portal.common.permissions import PortalRequest
+
+SIGNING_SALT = "portal.catalogue.generator"
+MAX_PASTED = 4 * MIB
+RATE = RateLimit("describe", 300, timedelta(hours=1))
+OFFERED = 30
+MAX_OFFERED_LINKS = 200
+Offers = dict[str, list[dict[str, str]]]
+"""By kind, what can be added with a click: statements as JSON, each with a `note`."""
+
+
+def described(request: PortalRequest, given: PageInput) -> PageDescription:
+    RATE.spend(client_of(request))
+    return Describer.in_force().describe(given)
+
+
+def given_pasted(html: str, url: str) -> PageInput:
+    body = html.encode(errors="replace")
+    if len(body) > MAX_PASTED:
+        raise Refusal(_("Pasted HTML can have at most %(limit)d MiB.") % {"limit": MAX_PASTED // MIB})
+    return PageInput(body, typed_url(url) if url.strip() else "", "text/html; charset=utf-8")
+
+
+def given_address(request: PortalRequest, address: str, *, live: bool) -> PageInput:
+    url = typed_url(address)
+    if live:
+        _require_account(request)
+        RATE.spend(client_of(request))
+        return describer.given_live(url)
+    if given := describer.given_archived(url, request.policy):
+        return given
+    raise Refusal(_("The archive has no page at %(url)s.") % {"url": url[:200]})
+
+
+def _require_account(request: PortalRequest) -> None:
+    if not request.user.is_authenticated:
+        raise PermissionDenied(_("Sign in to describe a file or a live page."))
+
+
+def _given(request: PortalRequest) -> PageInput:
+    data = request.POST if request.method == "POST" else request.GET
+    if upload := request.FILES.get("file"):
+        _require_account(request)
+        return describer.given_file(upload.read(describer.MAX_FILE + 1), upload.name or "")
+    if "html" in request.POST:
+        return given_pasted(request.POST["html"], data.get("url", ""))
+    return given_address(request, data.get("url", ""), live="live" in request.POST)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def generator(request: PortalRequest) -> HttpResponse:
+    if request.method != "POST" and "url" not in request.GET:
+        return render(request, "catalogue/generator.html")
+    try:
+        found = described(request, _given(request))
+    except RateLimitExceeded:
+        raise
+    except Refusal as refusal:
+        typed = request.POST or request.GET
+        return render(request, "catalogue/generator.html", {"problem": refusal, "typed": typed}, status=400)
+    links = [one for one in found.statements if one.source is Source.LINKS]
+    chosen = [*(one for one in found.statements if one.source is not Source.LINKS), *chief_relations(links, found.url)]
+    breaches = found.extraction.breaches if found.extraction else []
+    return _editor(request, RecordForm.showing(chosen), found.url, _offers(found.content, links), breaches=breaches)
+
+
+@require_POST
+def generated(request: PortalRequest) -> HttpResponseBase:
+    try:
+        url, offers = signing.loads(request.POST.get("page", ""), salt=SIGNING_SALT)
+    except signing.BadSignature:
+        raise Refusal(_("The form is incomplete. Describe the page again.")) from None
+    form = RecordForm.posted(request.POST)
+    if added := request.POST.get("add"):
+        form.rows.extend(ValueRow(Statement.from_json(one)) for one in _flat(offers) if one["key"] == added)
+    if added or form.errors:
+        return _editor(request, form, url, offers)
+    entry = ExportRecord(url, list(form.statements))
+    if name := request.POST.get("download"):
+        chosen = format_named(name, GENERATED)
+        return download(f"record.{chosen.extension}", chosen.write([entry]), chosen.content_type)
+    outputs = [(FORMATS[name], b"".join(FORMATS[name].write([entry])).decode()) for name in GENERATED]
+    return _editor(request, form, url, offers, outputs=outputs)
+
+
+def _editor(request: PortalRequest, form: RecordForm, url: str, offers: Offers, **more: Any) -> HttpResponse:
+    # Nothing is stored, so what is known of the page travels with the form.
+    page = signing.dumps([url, offers], salt=SIGNING_SALT, compress=True)
+    taken = {one.value.casefold() for one in form.statements}
+    titles = {
+        "classes": _("Suggested UDC"),
+        "frequent": _("Frequent words"),
+        "bold": _("Bold words"),
+        EXTERNAL: _("External links"),
+        INTERNAL: _("Internal links"),
+    }
+    aside = [
+        (title, [(one, ValueRow(Statement.from_json(one)), one["value"].casefold() in taken) for one in offers[kind]])
+        for kind, title in titles.items()
+        if offers[kind]
+    ]
+    context = {"form": form, "url": url, "page": page, "aside": aside, **more}
+    return render(request, "catalogue/generated.html", context, status=400 if form.errors else 200)
+
+
+def _offers(content: Content, links: list[Statement]) -> Offers:
+    from classify.udc.suggestions import suggest_for
+
+    def word(text: str, source: Source, scheme: str = "") -> Statement:
+        return Statement(Element.SUBJECT, text, source, scheme)
+
+    terms = sorted(ranked_terms(content, current_frequencies()), key=lambda term: -term.count)
+    bold = dict.fromkeys(text.strip(" .,:;") for text in content.bold if 2 < len(text) <= 60)
+    noted = {
+        "classes": [(word(one.notation, Source.LIBRARIAN, UDC), one.label) for one in suggest_for(content)],
+        "frequent": [(word(term.label, Source.WORDS), f"{term.count}×") for term in terms[:OFFERED] if term.count > 1],
+        "bold": [(word(text, Source.TEXT), "") for text in bold if text][:OFFERED],
+    } | {kind: [(one, "") for one in links if one.scheme == kind][:MAX_OFFERED_LINKS] for kind in (EXTERNAL, INTERNAL)}
+    return {
+        kind: [one.as_json() | {"note": note, "key": f"{kind}-{place}"} for place, (one, note) in enumerate(found)]
+        for kind, found in noted.items()
+    }
+
+
+def _flat(offers: Offers) -> list[dict[str, str]]:
+    return [one for found in offers.values() for one in found]

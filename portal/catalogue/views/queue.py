@@ -1,0 +1,179 @@
+"""The queue's page, and what is done to many records at once."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext, pgettext_lazy
+from django.views.decorators.http import require_POST, require_safe
+
+from ingest.access import Policy, Role
+from ingest.archive.models import Document
+from ingest.bulk import batched
+from ingest.describe.records import review
+from ingest.describe.records.described_resources import described_resources, listed_resources
+from ingest.describe.records.models import Review, Revision
+from ingest.describe.records.review_queue import MAX_ADDED, QueueFilter, add_to_queue, resource_at
+from ingest.exceptions import Refusal
+from ingest.metadata.statements import Element, values_of
+from portal.common.pagination import page_of
+from portal.common.permissions import SignedInRequest, requires
+from search.results.scopes import documents_in
+
+MAX_ADDRESSES = 1000
+ORDERS = {
+    "added": gettext_lazy("as added"),
+    "sure": gettext_lazy("surest first"),
+    "doubtful": gettext_lazy("most doubtful first"),
+    "site": gettext_lazy("by site"),
+}
+TABS = {
+    Review.State.QUEUED: pgettext_lazy("records", "Waiting"),
+    Review.State.SKIPPED: pgettext_lazy("records", "Skipped"),
+    Review.State.APPROVED: pgettext_lazy("records", "Approved"),
+    Review.State.DRAFT: pgettext_lazy("records", "Edited outside the queue"),
+}
+
+
+class AddForm(forms.Form):
+    addresses = forms.CharField(
+        label=gettext_lazy("Addresses, one on a line"), required=False, widget=forms.Textarea(attrs={"rows": 3})
+    )
+    query = forms.CharField(
+        label=gettext_lazy("Or everything that a search finds"),
+        required=False,
+        help_text=gettext_lazy("For example site:gov.si type:pdf"),
+    )
+    sites = forms.BooleanField(label=gettext_lazy("One record for each whole site"), required=False)
+
+
+def selection_of(request: SignedInRequest) -> QueueFilter:
+    state, collection, site, order = (
+        request.GET.get(name, "").strip() for name in ("state", "collection", "site", "order")
+    )
+    return QueueFilter(
+        state if state in TABS else Review.State.QUEUED, collection, site, order if order in ORDERS else "added"
+    )
+
+
+def keeping_selection(request: SignedInRequest, route: str, *arguments: str) -> str:
+    query = request.GET.urlencode()
+    return reverse(route, args=arguments) + (f"?{query}" if query else "")
+
+
+def own_last_step(request: SignedInRequest) -> Revision | None:
+    mine = review.standing_steps().filter(by=request.user.username)
+    return mine.filter(review__resource__in=listed_resources(request.policy)).select_related("review__resource").first()
+
+
+@requires(Role.LIBRARIAN)
+@require_safe
+def queue(request: SignedInRequest) -> HttpResponse:
+    return _queue_page(request, AddForm(initial={"query": request.GET.get("q", "")}))
+
+
+def _queue_page(request: SignedInRequest, form: AddForm) -> HttpResponse:
+    selection = selection_of(request)
+    page = page_of(request, selection.reviews(request.policy).values_list("pk", flat=True))
+    rows = [
+        (
+            one,
+            ", ".join(values_of(one.statements, Element.CREATOR)),
+            "".join(values_of(one.statements, Element.DATE)[:1]),
+        )
+        for one in described_resources(list(page), request.policy)
+    ]
+    context = {
+        "selection": selection,
+        "page": page,
+        "rows": rows,
+        "form": form,
+        "tabs": TABS.items(),
+        "orders": ORDERS.items(),
+        "collections": request.policy.collections().order_by("title"),
+        "last_step": own_last_step(request),
+    }
+    return render(request, "catalogue/queue.html", context, status=400 if form.errors else 200)
+
+
+def queue_all(addresses: Sequence[str], query: str, policy: Policy, *, sites: bool) -> tuple[int, list[str]]:
+    """How many records were added, and what could not be."""
+    if len(addresses) > MAX_ADDRESSES:
+        raise Refusal(_("At most %(limit)d addresses can be added at once.") % {"limit": MAX_ADDRESSES})
+    if not addresses and not query.strip():
+        raise Refusal(_("Give an address or a search."))
+    found = documents_in(query, policy, MAX_ADDED + 1) if query.strip() else []
+    if len(found) > MAX_ADDED and not sites:
+        raise Refusal(_("The search finds more than %(limit)d pages. Narrow it.") % {"limit": MAX_ADDED})
+    pages = [
+        row for part in batched(found) for row in Document.objects.filter(id__in=part).values_list("resource_id", "url")
+    ]
+    fronts = sorted({"/".join(url.split("/", 3)[:3]) for _key, url in pages}) if sites else []
+    ids, problems = [] if sites else [key for key, _url in pages], []
+    for address in (*addresses, *fronts):
+        try:
+            ids.append(resource_at(address, policy, whole_site=sites))
+        except Refusal as refusal:
+            problems.append(str(refusal))
+    return add_to_queue(ids, policy), problems
+
+
+@requires(Role.LIBRARIAN)
+@require_POST
+def add(request: SignedInRequest) -> HttpResponse:
+    form = AddForm(request.POST)
+    if not form.is_valid():
+        return _queue_page(request, form)
+    typed = form.cleaned_data
+    addresses = [address for line in typed["addresses"].splitlines() if (address := line.strip(" \t,;\"'\ufeff"))]
+    try:
+        added, problems = queue_all(addresses, typed["query"], request.policy, sites=typed["sites"])
+    except Refusal as refusal:
+        added, problems = 0, [str(refusal)]
+    if added or not problems:
+        message = ngettext(
+            "%(count)d record was added to the queue.", "%(count)d records were added to the queue.", added
+        )
+        messages.success(request, message % {"count": added})
+    for problem in problems[:10]:
+        form.add_error(None, problem)
+    return _queue_page(request, form) if problems else redirect("review")
+
+
+@requires(Role.LIBRARIAN)
+@require_POST
+def approve_many(request: SignedInRequest) -> HttpResponse:
+    pairs = (value.partition(":") for value in request.POST.getlist("listed" if "all" in request.POST else "record"))
+    seen = {key: int(revision) for key, _colon, revision in pairs if revision.isdecimal() and len(revision) < 10}
+    if not seen:
+        messages.warning(request, _("No record was selected."))
+        return redirect(keeping_selection(request, "review"))
+    _batch, approved = review.approve_all(seen, by=request.user.username, policy=request.policy)
+    message = ngettext("%(count)d record was approved.", "%(count)d records were approved.", len(approved))
+    messages.success(request, message % {"count": len(approved)})
+    if left := len(seen) - len(approved):
+        messages.warning(
+            request, _("Left alone, because somebody changed them meanwhile: %(count)d.") % {"count": left}
+        )
+    return redirect(keeping_selection(request, "review"))
+
+
+@requires(Role.LIBRARIAN)
+@require_POST
+def undo(request: SignedInRequest) -> HttpResponse:
+    try:
+        batch = UUID(request.POST.get("batch", ""))
+    except ValueError:
+        raise Refusal(_("There is no such step.")) from None
+    undone = review.undo(batch, by=request.user.username, policy=request.policy, only=request.POST.get("only"))
+    message = ngettext(
+        "%(count)d record is as it was before.", "%(count)d records are as they were before.", len(undone)
+    )
+    messages.success(request, message % {"count": len(undone)})
+    route = ("review-record", *undone) if len(undone) == 1 else ("review",)
+    return redirect(keeping_selection(request, *route))

@@ -1,0 +1,89 @@
+"""A record's address, the list of approved records, and exports."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django.utils.cache import patch_vary_headers
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from ingest.describe.formats.registry import EXPORTED, FORMATS, format_named
+from ingest.describe.records.described_resources import DescribedResource, described_resources
+from ingest.describe.records.sites import pages_of, sites_holding
+from ingest.metadata.statements import UDC
+from portal.accounts.rate_limits import RateLimit, client_of
+from portal.catalogue.export_records import all_export_records, chosen_resources, export_records
+from portal.catalogue.forms import RecordForm
+from portal.common.downloads import download
+from portal.common.error_responses import refuse
+from portal.common.pagination import page_of
+from portal.common.permissions import PortalRequest
+
+NEGOTIATED = {
+    FORMATS[name].media_type: name
+    for name in ("turtle", "rdfxml", "jsonld", "ntriples", "json", "marcxml", "marc21", "oai_dc")
+}
+EXPORTS = RateLimit("export-records", 60, timedelta(hours=1))
+
+
+def holding_or_404(request: PortalRequest, resource_id: str) -> DescribedResource:
+    for holding in described_resources([resource_id], request.policy):
+        return holding
+    raise Http404
+
+
+@require_safe
+def record(request: PortalRequest, resource_id: str) -> HttpResponseBase:
+    holding = holding_or_404(request, resource_id)
+    entries = export_records([holding], request.policy)
+    if "format" in request.GET:
+        chosen = format_named(request.GET["format"], FORMATS)
+        return download(f"{resource_id}.{chosen.extension}", chosen.write(entries), chosen.content_type)
+    wanted = request.get_preferred_type(["text/html", *NEGOTIATED])
+    if wanted in NEGOTIATED:
+        chosen = FORMATS[NEGOTIATED[wanted]]
+        response = HttpResponse(b"".join(chosen.write(entries)), content_type=chosen.content_type)
+    elif wanted:
+        sites = [] if holding.is_site else [site.resource_id for site in sites_holding(holding.url)]
+        context = {
+            "holding": holding,
+            "archived_at": entries[0].archived_at.removeprefix(settings.HRAMBA_BASE_URL),
+            "groups": [group for group in RecordForm.showing(holding.statements).groups if group.rows],
+            "classes": [one for one in holding.statements if one.scheme == UDC],
+            "formats": FORMATS.values(),
+            "sites": described_resources(sites, request.policy),
+            "pages": pages_of(holding.resource.site, request.policy).count() if holding.is_site else 0,
+        }
+        response = render(request, "catalogue/record.html", context)
+    else:
+        message = _("A record is given as: %(names)s.") % {"names": ", ".join(["text/html", *NEGOTIATED])}
+        response = refuse(request, message, 406)
+    patch_vary_headers(response, ["Accept"])
+    return response
+
+
+@require_safe
+def records(request: PortalRequest) -> HttpResponse:
+    approved = chosen_resources(request.policy, "approved", request.GET.get("collection", ""))
+    page = page_of(request, approved.order_by("-changed_at", "id").values_list("id", flat=True))
+    context = {
+        "page": page,
+        "holdings": described_resources(list(page), request.policy),
+        "collections": request.policy.collections().filter(outside=False).order_by("title"),
+        "formats": [FORMATS[name] for name in EXPORTED],
+    }
+    return render(request, "catalogue/records.html", context)
+
+
+@require_safe
+def export(request: PortalRequest) -> HttpResponseBase:
+    chosen = format_named(request.GET.get("format", "csv"), EXPORTED)
+    resources = chosen_resources(
+        request.policy, *(request.GET.get(name, "") for name in ("state", "collection", "kind"))
+    )
+    EXPORTS.spend(client_of(request))
+    return download(
+        f"records.{chosen.extension}", chosen.write(all_export_records(resources, request.policy)), chosen.content_type
+    )

@@ -1,0 +1,150 @@
+"""One record under review, beside its page."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
+
+from ingest.access import Role
+from ingest.describe.extraction.models import StoredExtraction
+from ingest.describe.extraction.results import Extraction, Violation
+from ingest.describe.records.described_resources import DescribedResource
+from ingest.describe.records.models import Revision
+from ingest.describe.records.review import Action, EditConflict, RecordEdit, decide, elements_of, last_step
+from ingest.describe.records.review_queue import MAX_ADDED
+from ingest.describe.records.sites import documents_of, set_addresses
+from ingest.describe.records.validation import typed_number
+from ingest.exceptions import Refusal
+from ingest.metadata.statements import Element
+from ingest.text.content import Content
+from portal.catalogue.forms import RecordForm
+from portal.catalogue.views.queue import keeping_selection, own_last_step, selection_of
+from portal.catalogue.views.records import holding_or_404
+from portal.common.permissions import SignedInRequest, requires
+from portal.replay.frames import ReplayFrame, frame_of
+from portal.replay.replay_request import ReplayRequest
+
+STEPS_SHOWN = 50
+TEXT_SHOWN = 10_000
+ACTIONS = (Action.EDIT, Action.APPROVE, Action.SKIP)
+
+
+@requires(Role.LIBRARIAN)
+@require_http_methods(["GET", "HEAD", "POST"])
+def review(request: SignedInRequest, resource_id: str) -> HttpResponse:
+    holding = holding_or_404(request, resource_id)
+    waiting = list(selection_of(request).reviews(request.policy).values_list("pk", flat=True)[:MAX_ADDED])
+    place = waiting.index(resource_id) if resource_id in waiting else -1
+    following = [*waiting[place + 1 :], *waiting[: max(0, place)]]
+    context: dict[str, Any] = {
+        "form": RecordForm.showing(holding.statements),
+        "revision": holding.review.revision if holding.review else 0,
+        "number": holding.review.number if holding.review else "",
+        "addresses": "\n".join(_addresses(holding)),
+    }
+    status = 200
+    if request.method == "POST":
+        form = RecordForm.posted(request.POST)
+        typed = {"form": form, "number": request.POST.get("number"), "addresses": request.POST.get("addresses")}
+        try:
+            action = _decide(request, holding, form)
+        except EditConflict as conflict:
+            # The form now carries the newest revision, so sending it again is a knowing choice.
+            context["revision"] = conflict.steps[-1].number
+            context, status = context | typed | {"conflict": conflict, "missed": _told(conflict.steps)}, 409
+        except Refusal as refusal:
+            context, status = context | typed | {"problem": refusal, "revision": request.POST.get("revision")}, 400
+        else:
+            then = [resource_id] if action is Action.EDIT else following[:1]
+            return redirect(keeping_selection(request, "review-record" if then else "review", *then))
+    steps = list(holding.review.history.order_by("-number")[:STEPS_SHOWN]) if holding.review else []
+    context |= {
+        "holding": holding,
+        "resource": holding.resource,
+        "frame": _frame(request, holding),
+        "text": _text(request, holding),
+        "breaches": _breaches(holding),
+        "place": place + 1,
+        "waiting": len(waiting),
+        "previous": following[-1] if place > 0 else "",
+        "next": following[0] if following else "",
+        "history": _told(steps),
+        "undoable": last_step(holding.review) if holding.review else None,
+        "last_step": own_last_step(request),
+    }
+    return render(request, "catalogue/review.html", context, status=status)
+
+
+@transaction.atomic
+def _decide(request: SignedInRequest, holding: DescribedResource, form: RecordForm) -> Action:
+    number, addresses = typed_number(request.POST.get("number", "")), request.POST.get("addresses", "").split()
+    name, revision = request.POST.get("action", ""), request.POST.get("revision", "")
+    if name not in ACTIONS or not (revision.isdecimal() and len(revision) < 10):
+        raise Refusal(_("The form is incomplete. Open the record again."))
+    if form.errors:
+        raise Refusal(_("Nothing was saved. Correct the values that are marked."))
+    action, edit = Action(name), RecordEdit(int(revision), elements_of(form.statements), number)
+    decide(holding.resource.id, action, edit, by=request.user.username, policy=request.policy)
+    if holding.is_site and addresses != _addresses(holding):
+        set_addresses(holding.resource.site, addresses)
+    told = {
+        Action.EDIT: _("“%(title)s” is saved."),
+        Action.APPROVE: _("“%(title)s” is approved."),
+        Action.SKIP: _("“%(title)s” is skipped."),
+    }
+    title = next((one.value for one in edit.elements[Element.TITLE]), holding.url)
+    messages.success(request, told[action] % {"title": title[:100]})
+    return action
+
+
+def _breaches(holding: DescribedResource) -> list[Violation]:
+    findings = StoredExtraction.objects.filter(document=holding.document, breaches__gt=0).values_list(
+        "extraction", flat=True
+    )
+    return [breach for stored in findings if stored for breach in Extraction.from_stored(stored).breaches]
+
+
+def _addresses(holding: DescribedResource) -> list[str]:
+    return [one.url for one in holding.resource.site.prefixes.all()] if holding.is_site else []
+
+
+def _text(request: SignedInRequest, holding: DescribedResource) -> str:
+    """A page archived without its styles is hard to read in its frame."""
+    readable = request.policy.documents(readable=True).filter(id=holding.document.id if holding.document else "")
+    packed = readable.values_list("content", flat=True).first()
+    return Content.unpack(packed).main.text[:TEXT_SHOWN] if packed else ""
+
+
+def _frame(request: SignedInRequest, holding: DescribedResource) -> ReplayFrame | None:
+    captures = request.policy.captures(readable=True).order_by("-time")
+    if holding.is_site:
+        site = holding.resource.site
+        documents = documents_of(site, request.policy, readable=True)
+        front = documents.filter(resource_id=site.home_id).first() or documents.order_by("key").first()
+        capture = captures.filter(document=front).first() if front else None
+    else:
+        capture = captures.filter(document=holding.document).first()
+    try:
+        return frame_of(ReplayRequest(request), capture) if capture else None
+    except Refusal:
+        return None
+
+
+def _told(steps: Sequence[Revision]) -> list[tuple[Revision, list[dict[str, Any]]]]:
+    """Each step with the values that it took out and put in."""
+    labels = dict(Element.choices) | {"number": _("Catalogue number")}
+
+    def told(change: dict[str, Any]) -> dict[str, Any]:
+        before, after = change["before"], change["after"]
+        removed, added = (
+            [one for one in before if one and one not in after],
+            [one for one in after if one and one not in before],
+        )
+        return {"label": labels[change["element"]], "removed": removed, "added": added}
+
+    return [(step, [told(change) for change in step.changes]) for step in steps]

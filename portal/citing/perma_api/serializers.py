@@ -1,0 +1,187 @@
+"""Links, folders and jobs with the keys that Perma gives them."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.urls import reverse
+
+from ingest.archive.models import Capture
+from ingest.jobs.models import Job
+from perma.links.folders import FolderNode, tree_of
+from perma.links.reconcile import reconciled
+from perma.models import Link, LinkBatch, Organisation
+from perma.snapshots.batches import BatchLine, lines_of
+from portal.common.permissions import SignedInRequest
+
+Json = dict[str, Any]
+
+JOB_STATUS: dict[str, str] = {Link.State.FAILED: "failed", Link.State.DELETED: "deleted"}
+CAPTURE_STATUS: dict[str, str] = {Link.State.PENDING: "pending", Link.State.DONE: "success"}
+
+
+class PermaSerializer:
+    """For one request. Lists take the same number of queries, however long they are."""
+
+    def __init__(self, request: SignedInRequest) -> None:
+        self._request = request
+
+    @cached_property
+    def tree(self) -> dict[int, FolderNode]:
+        return {branch.folder.id: branch for branch in tree_of(self._request.user)}
+
+    def user(self) -> Json:
+        tops = [branch for branch in self.tree.values() if not branch.folder.parent_id]
+        return _person(self._request.user) | {"top_level_folders": self.folders(tops)}
+
+    def folders(self, branches: Sequence[FolderNode]) -> list[Json]:
+        return [
+            {
+                "id": branch.folder.id,
+                "name": branch.name,
+                "parent": branch.folder.parent_id,
+                "has_children": branch.has_children,
+                "path": "-".join(str(folder.id) for folder in branch.path),
+                "organization": branch.folder.organisation_id,
+            }
+            for branch in branches
+        ]
+
+    def organisations(self, organisations: Sequence[Organisation]) -> list[Json]:
+        tops = {branch.folder.organisation_id: branch for branch in self.tree.values() if not branch.folder.parent_id}
+        return [
+            {
+                "id": one.id,
+                "name": one.name,
+                "registrar": None,
+                "default_to_private": one.default_to_private,
+                "shared_folder": self.folders([tops[one.id]])[0],
+            }
+            for one in organisations
+        ]
+
+    def public_archives(self, links: Sequence[Link], route: str = "perma-public-download") -> list[Json]:
+        links = [reconciled(link) for link in links]
+        rows = Capture.objects.filter(id__in=[link.capture_id for link in links])
+        pages = {pk: rest for pk, *rest in rows.values_list("id", "media_type", "volume__file__size")}
+        return [self._archive(link, route, *pages.get(link.capture_id, (None, None))) for link in links]
+
+    def archives(self, links: Sequence[Link]) -> list[Json]:
+        return [
+            shape
+            | {
+                "notes": link.notes,
+                "created_by": _person(link.author) if link.author else None,
+                "is_private": link.private,
+                "private_reason": "user" if link.private else None,
+                "user_deleted": link.state == Link.State.DELETED,
+                "archive_timestamp": link.permanent_at,
+                "organization": self.organisations([shared])[0]
+                if (shared := link.folder and link.folder.organisation)
+                else None,
+            }
+            for link, shape in zip(links, self.public_archives(links, "perma-download"), strict=True)
+        ]
+
+    def jobs(self, links: Sequence[Link]) -> list[Json]:
+        return self._jobs([BatchLine(link.url, reconciled(link), "") for link in links])
+
+    def batches(self, batches: Sequence[LinkBatch]) -> list[Json]:
+        lines = lines_of(batches, self._request.policy)
+        return [
+            {
+                "id": batch.id,
+                "started_on": batch.created_at,
+                "created_by": batch.author_id,
+                "capture_jobs": self._jobs(lines[batch.id]),
+                "target_folder": self.folders([self.tree[batch.folder_id]])[0]
+                if batch.folder_id in self.tree
+                else None,
+            }
+            for batch in batches
+        ]
+
+    def _archive(self, link: Link, route: str, media_type: str | None, size: int | None) -> Json:
+        done = link.state == Link.State.DONE
+        download = self._request.build_absolute_uri(reverse(route, args=[link.code]))
+        primary = {
+            "role": "primary",
+            "status": CAPTURE_STATUS.get(link.state, "failed"),
+            "url": link.url,
+            "record_type": "response",
+            "content_type": media_type or "",
+            "user_upload": False,
+        }
+        screenshot = {
+            "role": "screenshot",
+            "url": f"{link.address}/screenshot.png",
+            "record_type": "conversion",
+            "content_type": "image/png",
+        }
+        job = link.job
+        return {
+            "guid": link.code,
+            "link": link.address,
+            "creation_timestamp": link.created_at,
+            "url": link.url,
+            "title": link.name,
+            "description": link.description or None,
+            "warc_size": size if link.is_snapshot else None,
+            "warc_download_url": download if done else None,
+            "wacz_download_url": f"{download}?file_format=wacz" if done else None,
+            "captures": [primary, primary | screenshot] if link.method == Link.Method.BROWSER else [primary],
+            "queue_time": _seconds(link.created_at, job.started_at) if job else None,
+            "capture_time": _seconds(job.started_at, job.finished_at) if job else None,
+        }
+
+    @cached_property
+    def _queue(self) -> dict[Any, int]:
+        waiting = Job.objects.filter(kind__in=["snapshot", "batch-snapshot"], state=Job.State.WAITING)
+        return {
+            pk: place for place, pk in enumerate(waiting.order_by("-kind", "due_at").values_list("id", flat=True), 1)
+        }
+
+    def _jobs(self, lines: Sequence[BatchLine]) -> list[Json]:
+        return [
+            {
+                "guid": link and link.code,
+                "status": _job_status(link),
+                "message": json.dumps({"url": [line.error]}) if line.error else None,
+                "submitted_url": line.url,
+                "attempt": job.attempts if job else 0,
+                "step_count": job.done if job else 0,
+                "step_description": job.note if job else None,
+                "capture_start_time": job and job.started_at,
+                "capture_end_time": job and job.finished_at,
+                "queue_position": self._queue.get(job and job.id, 0),
+                "title": link.name if link else "",
+                "user_deleted": link and link.state == Link.State.DELETED,
+            }
+            for line in lines
+            for link, job in [(line.link, line.link and line.link.job)]
+        ]
+
+
+def _job_status(link: Link | None) -> str:
+    if link is None:
+        return "invalid"
+    if link.state == Link.State.PENDING:
+        return "in_progress" if link.job and link.job.state == Job.State.RUNNING else "pending"
+    return JOB_STATUS.get(link.state, "completed")
+
+
+def _person(user: User) -> Json:
+    return {
+        "id": user.pk,
+        "first_name": user.first_name,
+        "last_name": user.last_name,
+        "full_name": user.get_full_name() or user.get_username(),
+        "short_name": user.get_short_name() or user.get_username(),
+    }
+
+
+def _seconds(start: datetime | None, end: datetime | None) -> int | None:
+    return int((end - start).total_seconds()) if start and end else None

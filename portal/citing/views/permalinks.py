@@ -1,0 +1,156 @@
+"""What a reader gets at a permanent link."""
+
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import content_disposition_header, http_date
+from django.utils.translation import get_language
+from django.views.decorators.http import require_http_methods, require_safe
+
+from ingest.archive.models import Capture
+from ingest.metadata.statements import Element
+from ingest.warc.streams import DamagedData
+from ingest.warc.urls import ascii_url
+from perma.citations.exports import EXPORTS, meta_tags, robust_link
+from perma.citations.styles import LANGUAGES, citations
+from perma.links import text_input
+from perma.links.capture_links import cite_capture, link_to
+from perma.links.integrity import proof_of
+from perma.links.lookup import base_is_local, manages
+from perma.links.snapshot_files import PRINT, SCREENSHOT, pictures_of
+from perma.models import Link
+from perma.replay.exceptions import absence_of
+from perma.replay.quotes import MAX_QUOTE_LENGTH
+from portal.accounts.rate_limits import RateLimit, client_of
+from portal.citing.link_access import OpenedLink, named_link, open_link, require_visible, with_notices
+from portal.common.downloads import download
+from portal.common.permissions import PortalRequest
+from portal.replay.frames import framing, frozen_frame
+from portal.replay.paths import timeline_path
+from portal.templatetags.portal import language_name, readable_day
+
+CITING = RateLimit("citing", 300, timedelta(hours=1))
+PICTURES = {"screenshot.png": SCREENSHOT, "print.pdf": PRINT}
+SHOWN_ELEMENTS = (Element.TITLE, Element.CREATOR, Element.PUBLISHER, Element.DATE, Element.SUBJECT, Element.LANGUAGE)
+MAX_VALUES_SHOWN = 8
+
+
+@require_safe
+@with_notices
+def find(request: PortalRequest) -> HttpResponseBase:
+    if not request.GET.get("code", "").strip():
+        return render(request, "citing/closed.html")
+    return redirect("permalink", named_link(request.GET["code"]).code)
+
+
+@require_safe
+@with_notices
+def permalink(request: PortalRequest, code: str) -> HttpResponseBase:
+    link = named_link(code)
+    if code != link.code:
+        return redirect(reverse("permalink", args=[link.code], query=request.GET), permanent=True)
+    if link.state == Link.State.PENDING:
+        require_visible(link, request.policy)
+        waiting = render(request, "citing/pending.html", {"link": link}, status=202)
+        waiting["Refresh"] = "1"
+        return waiting
+    opened = open_link(link, request.policy)
+    context = _about(request, opened) | _content(request, opened)
+    response = render(request, "citing/link.html", context)
+    response["Link"] = f'<{ascii_url(opened.page.url)}>; rel="original", <{link.address}>; rel="cite-as"'
+    response["Memento-Datetime"] = http_date(opened.page.time.timestamp())
+    return framing(response, context["frame"]) if "frame" in context else response
+
+
+@require_safe
+@with_notices
+def picture(request: PortalRequest, code: str, name: str) -> HttpResponseBase:
+    opened = open_link(named_link(code), request.policy)
+    opened.require_readable()
+    body = pictures_of(opened.page).get(PICTURES[name]) if opened.link.method == Link.Method.BROWSER else None
+    if body is None:
+        raise Http404
+    disposition = content_disposition_header(PICTURES[name] == PRINT, f"{opened.link.code}-{name}") or ""
+    return HttpResponse(body, content_type=PICTURES[name], headers={"Content-Disposition": disposition})
+
+
+@require_safe
+@with_notices
+def package(request: PortalRequest, code: str, extension: str) -> HttpResponseBase:
+    return open_link(named_link(code), request.policy).package(extension)
+
+
+@require_safe
+@with_notices
+def citation(request: PortalRequest, code: str, extension: str) -> HttpResponseBase:
+    work, export = open_link(named_link(code), request.policy).work, EXPORTS[extension]
+    return download(f"{work.code}.{extension}", export.write(work), export.media_type)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def cite(request: PortalRequest, capture_id: str) -> HttpResponseBase:
+    """A link is kept for ever, so none is made by a mere visit, which may be a crawler's."""
+    capture = get_object_or_404(request.policy.captures().select_related("volume__file"), id=capture_id)
+    link = link_to(capture)
+    if link is None and request.method != "POST":
+        return render(request, "citing/cite.html", {"capture": capture})
+    return redirect(f"{reverse('permalink', args=[(link or new_link(request, capture)).code])}#cite")
+
+
+def new_link(request: PortalRequest, capture: Capture) -> Link:
+    if not request.user.is_staff:
+        CITING.spend(client_of(request))
+    return cite_capture(capture)
+
+
+def _about(request: PortalRequest, opened: OpenedLink) -> dict[str, Any]:
+    asked = (request.GET.get("citation"), get_language(), "en")
+    language = next(one for one in asked if one in LANGUAGES)
+    record = {
+        element.label: [one.value for one in opened.record if one.element is element][:MAX_VALUES_SHOWN]
+        for element in SHOWN_ELEMENTS
+    }
+    record[Element.LANGUAGE.label] = list(map(language_name, record[Element.LANGUAGE.label]))
+    record[Element.DATE.label] = list(map(readable_day, record[Element.DATE.label]))
+    return {
+        "link": opened.link,
+        "capture": opened.page,
+        "document": opened.shown.document,
+        "timeline": timeline_path(opened.page.url),
+        "work": opened.work,
+        "record": {label: values for label, values in record.items() if values},
+        "fixity": proof_of(opened.link, opened.page),
+        "citations": citations(opened.work, language),
+        "citation_language": language,
+        "exports": EXPORTS,
+        "robust_link": robust_link(opened.work),
+        "meta_tags": meta_tags(opened.work),
+        "base_is_local": base_is_local(),
+        "mine": manages(request.user.pk, opened.link),
+    }
+
+
+def _content(request: PortalRequest, opened: OpenedLink) -> dict[str, Any]:
+    if not opened.decision.readable:
+        return {"withheld": absence_of(opened.page, opened.decision)}
+    link, view, pictures = opened.link, request.GET.get("view", ""), {}
+    quote = text_input.line(request.GET.get("quote", ""), MAX_QUOTE_LENGTH)
+    if link.method == Link.Method.BROWSER:
+        with suppress(DamagedData):
+            pictures = pictures_of(opened.page)
+    running = view == "interactive"
+    frame = frozen_frame(request, link.code, opened.page if running else opened.shown, quote=quote, interactive=running)
+    offered = {"interactive": frame.running, "screenshot": SCREENSHOT in pictures}
+    return {
+        "frame": frame,
+        "view": view if offered.get(view) else "",
+        "has_screenshot": SCREENSHOT in pictures,
+        "has_print": PRINT in pictures,
+        "quote": quote,
+        "quote_address": f"{link.address}?{urlencode({'quote': quote})}",
+    }

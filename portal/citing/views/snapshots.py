@@ -1,0 +1,84 @@
+"""The pages where an author orders snapshots, singly or in a batch."""
+
+from django.conf import settings
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from ingest.access import Role
+from ingest.jobs.process_pool import supervised
+from perma.links.lookup import base_is_local
+from perma.models import Link, LinkBatch
+from perma.snapshots.batches import BatchLine, lines_of, order_batch
+from perma.snapshots.orders import QUOTA_DAYS, SnapshotOrder, order_snapshot, snapshots_left
+from perma.snapshots.paper_urls import addresses_in_list, addresses_in_paper
+from portal.citing.forms import BatchForm, SnapshotForm
+from portal.common.downloads import csv_download
+from portal.common.error_responses import shown_in
+from portal.common.permissions import PortalRequest, SignedInRequest, requires
+
+RECENT_BATCHES = 20
+BOOKMARKLET = "javascript:void(window.open('{}?url='+encodeURIComponent(location.href),'_blank','noopener'))"
+
+
+def snapshot(request: PortalRequest) -> HttpResponseBase:
+    if not request.user.is_authenticated:
+        if request.method == "POST" or request.GET.get("url"):
+            url = request.POST.get("url") or request.GET.get("url", "")
+            return redirect_to_login(reverse("snapshot", query={"url": url[:2000]}))
+        return render(request, "citing/snapshot.html")
+    user = request.user
+    form = SnapshotForm(user, request.POST if request.method == "POST" else None, initial=request.GET.dict())
+    if form.is_valid():
+        with shown_in(form, "url"):
+            return redirect("permalink", order_snapshot(SnapshotOrder(author=user, **form.cleaned_data)).code)
+    target = settings.HRAMBA_BASE_URL + reverse("snapshot")
+    context = {
+        "form": form,
+        "left": snapshots_left(user),
+        "days": QUOTA_DAYS,
+        "bookmarklet": BOOKMARKLET.format(target),
+    }
+    return render(request, "citing/snapshot.html", context, status=400 if form.errors else 200)
+
+
+@requires(Role.READER)
+def batches(request: SignedInRequest) -> HttpResponseBase:
+    form = BatchForm(request.user, *((request.POST, request.FILES) if request.method == "POST" else ()))
+    if form.is_valid():
+        with shown_in(form):
+            given, paper = form.cleaned_data, form.cleaned_data["paper"]
+            addresses = addresses_in_list(given["addresses"])
+            if paper:
+                addresses += supervised(addresses_in_paper, paper.read(), paper.name)
+            like = SnapshotOrder("", request.user, given["folder"], given["private"])
+            return redirect("batch", order_batch(list(dict.fromkeys(addresses)), like, paper.name if paper else "").id)
+    recent = LinkBatch.objects.filter(author=request.user).order_by("-id")[:RECENT_BATCHES]
+    return render(request, "citing/batches.html", {"form": form, "recent": recent}, status=400 if form.errors else 200)
+
+
+@requires(Role.READER)
+def batch(request: SignedInRequest, id: int, as_csv: bool = False) -> HttpResponseBase:
+    found = get_object_or_404(LinkBatch, id=id, author=request.user)
+    lines = lines_of([found], request.policy)[id]
+    if as_csv:
+        return csv_download(f"batch-{id}.csv", ["url", "link", "title", "status", "message"], map(_row, lines))
+    waiting = sum(line.state == Link.State.PENDING for line in lines)
+    context = {
+        "batch": found,
+        "lines": lines,
+        "waiting": waiting,
+        "ended": len(lines) - waiting,
+        "base_is_local": base_is_local(),
+    }
+    response = render(request, "citing/batch.html", context)
+    if waiting:
+        response["Refresh"] = "5"
+    return response
+
+
+def _row(line: BatchLine) -> list[str]:
+    if line.link and line.state == Link.State.DONE:
+        return [line.url, line.link.address, line.link.name, line.state, " ".join(line.link.doubts)]
+    return [line.url, "", "", line.state, line.error]

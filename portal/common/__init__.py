@@ -1,0 +1,1 @@
+"""What all of the portal's apps use: permissions, errors, pagination, form fields and charts."""

@@ -1,0 +1,97 @@
+"""How the portal says no: as a page for people, as JSON for programs."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from math import ceil
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from ingest.exceptions import Refusal, Unavailable
+from ingest.system_errors import explanation
+
+API_PREFIXES = ("/api/", "/v1/")
+SECONDS_TO_RECOVER = 30
+
+
+class RateLimitExceeded(Refusal):
+    def __init__(self, seconds: float) -> None:
+        self.seconds = max(1, ceil(seconds))
+        minutes = ceil(self.seconds / 60)
+        message = ngettext(
+            "There have been too many requests of this kind. Try again in %(count)d minute.",
+            "There have been too many requests of this kind. Try again in %(count)d minutes.",
+            minutes,
+        )
+        super().__init__(message % {"count": minutes})
+
+
+def refuse(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    if request.path.startswith(API_PREFIXES) or not request.accepts("text/html"):
+        return JsonResponse({"detail": message}, status=status, json_dumps_params={"ensure_ascii": False})
+    headings = {
+        401: _("The key is not valid"),
+        403: _("This is not open to you"),
+        404: _("There is no such page"),
+        429: _("Please slow down"),
+        503: _("A part of the archive is not answering"),
+    }
+    heading = headings.get(status, _("That did not work"))
+    return render(request, "refusal.html", {"heading": heading, "message": message}, status=status)
+
+
+def answer_to(request: HttpRequest, error: BaseException) -> HttpResponse | None:
+    """The response for an error that has a known cause. Any other is a fault of ours."""
+    if isinstance(error, RateLimitExceeded):
+        return _with_wait(refuse(request, _printable(error), 429), error.seconds)
+    if isinstance(error, Unavailable):
+        return _with_wait(refuse(request, _printable(error), 503), SECONDS_TO_RECOVER)
+    if isinstance(error, Refusal):
+        return refuse(request, _printable(error), 400)
+    if isinstance(error, PermissionDenied):
+        return refuse(request, str(error) or _("Your account does not allow this."), 403)
+    if isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
+        return refuse(request, _("The request is too large."), 413)
+    if _is_unstorable_text(error):
+        return refuse(request, _("The text holds a NUL or another character that cannot be stored."), 400)
+    if message := explanation(error):
+        return _with_wait(refuse(request, message, 503), SECONDS_TO_RECOVER)
+    return None
+
+
+def shown_in(form: BaseForm, field: str | None = None) -> AbstractContextManager[None]:
+    """Show a refusal among the form's errors, so that what was typed is not lost."""
+    return _told(lambda message: form.add_error(field, message))
+
+
+def shown_as_message(request: HttpRequest) -> AbstractContextManager[None]:
+    """Show a refusal on the page that follows."""
+    return _told(lambda message: messages.error(request, message))
+
+
+@contextmanager
+def _told(tell: Callable[[str], object]) -> Iterator[None]:
+    try:
+        yield
+    except Unavailable:
+        raise  # Nothing that was typed is at fault.
+    except Refusal as refusal:
+        tell(_printable(refusal))
+
+
+def _is_unstorable_text(error: BaseException) -> bool:
+    return any(sign in str(error) for sign in ("cannot contain NUL", "\\u0000 cannot be", "surrogates not allowed"))
+
+
+def _printable(error: Refusal) -> str:
+    return str(error).encode(errors="replace").decode()
+
+
+def _with_wait(response: HttpResponse, seconds: int) -> HttpResponse:
+    response["Retry-After"] = str(seconds)
+    return response

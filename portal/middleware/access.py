@@ -1,0 +1,66 @@
+"""What every request gets: a rate limit, its key's user, its access policy and the portal's headers."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponsePermanentRedirect
+from django.urls import is_valid_path
+from django.utils.functional import SimpleLazyObject
+from django.utils.translation import gettext as _
+
+from ingest.access import Policy, viewer_for
+from portal.accounts.api_keys import user_with
+from portal.accounts.rate_limits import RequestCounter
+from portal.common.error_responses import API_PREFIXES, RateLimitExceeded, answer_to, refuse
+
+
+def content_security_policy() -> str:
+    ours = f"'self' {settings.HRAMBA_BASE_URL} {settings.HRAMBA_REPLAY_URL}"
+    return (
+        f"default-src 'self'; img-src {ours} data:; frame-src {ours}; form-action {ours}; "
+        "object-src 'none'; base-uri 'none'"
+    )
+
+
+class PortalMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+        self.requests = RequestCounter()
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        address = request.META.get("REMOTE_ADDR", "")
+        vars(request)["policy"] = SimpleLazyObject(lambda: Policy.load(viewer_for(request.user, address)))
+        response = self._refusal(request) or self.get_response(request)
+        if response.status_code == 404 and request.resolver_match is None:
+            response = _for_unknown_address(request) or response
+        response.setdefault("Content-Security-Policy", content_security_policy())
+        # What a page shows depends on who asks and from where, and a new rule must take effect at once.
+        response.setdefault("Cache-Control", "private, no-cache")
+        return response
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return answer_to(request, error)
+
+    def _refusal(self, request: HttpRequest) -> HttpResponse | None:
+        try:
+            self.requests.count(request)
+        except RateLimitExceeded as error:
+            return answer_to(request, error)
+        scheme, _space, key = request.headers.get("Authorization", "").strip().partition(" ")
+        if scheme.lower() != "apikey":
+            return None
+        user = user_with(key.strip())
+        if user is None:
+            response = refuse(request, _("This API key is unknown or has been revoked."), 401)
+            response["WWW-Authenticate"] = "ApiKey"
+            return response
+        # A browser never adds this header by itself, so the request cannot be a forged one.
+        vars(request).update(user=user, by_api_key=True, _dont_enforce_csrf_checks=True)
+        return None
+
+
+def _for_unknown_address(request: HttpRequest) -> HttpResponse | None:
+    if request.path.endswith("/") and is_valid_path(request.path_info[:-1]):
+        path, mark, query = request.get_full_path().partition("?")
+        return HttpResponsePermanentRedirect(f"{path[:-1]}{mark}{query}", preserve_request=True)
+    return refuse(request, _("There is no such page."), 404) if request.path.startswith(API_PREFIXES) else None

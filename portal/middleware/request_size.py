@@ -1,0 +1,34 @@
+"""Refuses a request that is too large before any of it is read: Django would first spool an upload to the disk."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
+
+from ingest.access import Role, role_of
+from portal.common.error_responses import refuse
+
+MIB_FOR_ANYONE = 16
+MIB_FOR_USERS = 128
+TAKE_ARCHIVES = ("intake", "upload")
+
+
+class RequestSizeMiddleware(MiddlewareMixin):
+    def process_view(
+        self, request: HttpRequest, view: Callable[..., object], *arguments: object
+    ) -> HttpResponse | None:
+        declared = str(request.META.get("CONTENT_LENGTH") or "")
+        if (
+            not (declared.isascii() and declared.isdigit())
+            or int(declared[:20]) <= settings.FILE_UPLOAD_MAX_MEMORY_SIZE
+        ):
+            return None
+        role = role_of(request.user)
+        limit = MIB_FOR_USERS if role else MIB_FOR_ANYONE
+        if role >= Role.LIBRARIAN and request.resolver_match and request.resolver_match.url_name in TAKE_ARCHIVES:
+            limit = settings.HRAMBA_UPLOAD_MIB
+        if int(declared[:20]) > limit << 20:
+            return refuse(request, _("At most %(limit)d MiB can be sent here.") % {"limit": limit}, 413)
+        return None

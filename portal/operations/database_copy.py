@@ -1,0 +1,153 @@
+"""Moves all rows between the installation's database and a SQLite file, which is their portable form."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from django.apps import apps
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management.color import no_style
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+
+from ingest.archive.models import ArchiveFile, Collection
+from ingest.bulk import batched, insert_rows
+from ingest.exceptions import Refusal
+from ingest.jobs.locks import is_held
+from ingest.jobs.supervisor import hramba, launch_line
+
+SQLITE_NAME = "hramba.sqlite3"
+PORTABLE = "portable"
+
+
+def holds_anything() -> bool:
+    tables = connection.introspection.table_names()
+    return any(
+        model._meta.db_table in tables and model._default_manager.exists() for model in (User, Collection, ArchiveFile)
+    )
+
+
+def move_to_postgres() -> None:
+    source = settings.HRAMBA_HOME / SQLITE_NAME
+    if connection.vendor != "postgresql":
+        raise Refusal("Set HRAMBA_DATABASE_URL to the PostgreSQL database that is to take the archive.")
+    if not source.is_file():
+        raise Refusal(f"There is no SQLite database at {source}.")
+    if is_held("scheduler"):
+        raise Refusal("Stop the server first, so that nothing is written to SQLite after the copy.")
+    if holds_anything():
+        raise Refusal("The PostgreSQL database already holds an archive. Name an empty one.")
+    import_database(source)
+
+
+def export_database(target: Path) -> None:
+    """The database as it is at one moment, while others go on writing to it."""
+    with _scratch_database(target.parent) as draft:
+        if connection.vendor == "sqlite":
+            with connection.cursor() as cursor:
+                cursor.execute("VACUUM INTO %s", [str(draft)])
+        else:
+            _migrate(draft)
+            with _attached(draft), transaction.atomic():
+                connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+                _copy_rows(DEFAULT_DB_ALIAS, PORTABLE)
+        with closing(sqlite3.connect(draft)) as database:
+            database.execute("PRAGMA journal_mode=DELETE")  # So that it is one file, and opens on a read-only disk.
+        with draft.open("rb") as stream:
+            os.fsync(stream.fileno())
+        draft.replace(target)
+
+
+def import_database(source: Path) -> None:
+    """Replace the database with the rows of a SQLite file, which an earlier release may have written."""
+    with _scratch_database(settings.HRAMBA_HOME) as draft:
+        _copy_sqlite(source, draft)
+        _migrate(draft)
+        if connection.vendor == "sqlite":
+            connection.close()
+            _set_aside(settings.HRAMBA_HOME / SQLITE_NAME)
+            draft.replace(settings.HRAMBA_HOME / SQLITE_NAME)
+        else:
+            with _attached(draft):
+                _copy_rows(PORTABLE, DEFAULT_DB_ALIAS)
+            connection.cursor().execute("ANALYZE")
+
+
+def _set_aside(database: Path) -> None:
+    """With its write-ahead log, which SQLite would play into whichever database next has that name."""
+    is_there = database.exists()
+    for ending in ("", "-wal", "-shm"):
+        old = database.with_name(f"{database.name}{ending}")
+        aside = old.with_name(f"replaced-{old.name}")
+        if not is_there:
+            old.unlink(missing_ok=True)
+        elif old.exists():
+            old.replace(aside)
+        else:
+            aside.unlink(missing_ok=True)
+
+
+def _copy_sqlite(source: Path, target: Path) -> None:
+    try:
+        with closing(sqlite3.connect(f"{source.absolute().as_uri()}?mode=ro", uri=True)) as original:
+            if (verdict := original.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(verdict)
+            with closing(sqlite3.connect(target)) as copy:
+                original.backup(copy)
+    except sqlite3.DatabaseError as error:
+        raise Refusal(f"The database {source} cannot be copied: {error}.") from None
+
+
+def _copy_rows(source: str, target: str) -> None:
+    models = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
+    operations = connections[target].ops
+    with transaction.atomic(target), connections[target].cursor() as cursor:
+        # Migrating has already put some rows there.
+        for statement in operations.sql_flush(no_style(), [model._meta.db_table for model in models]):
+            cursor.execute(statement)
+        for model in models:
+            names = [field.attname for field in model._meta.concrete_fields]
+            rows, copied = model._base_manager.using(source).order_by().values_list(*names), 0
+            for part in batched(rows.iterator(chunk_size=500)):
+                insert_rows(model, names, part, using=target)
+                copied += len(part)
+            if model._base_manager.using(target).count() != copied:
+                raise Refusal(f"Not every row of {model._meta.db_table} could be copied. Nothing was changed.")
+        for statement in operations.sequence_reset_sql(no_style(), models):
+            cursor.execute(statement)
+
+
+@contextmanager
+def _scratch_database(beside: Path) -> Iterator[Path]:
+    """On the same disk as its destination, so that it can be renamed into place."""
+    for stale in beside.glob(".database-*"):
+        shutil.rmtree(stale, ignore_errors=True)
+    with tempfile.TemporaryDirectory(prefix=".database-", dir=beside) as folder:
+        yield Path(folder, SQLITE_NAME)
+
+
+def _migrate(path: Path) -> None:
+    """In a process of its own, because migrations that move data use the default database."""
+    command, environment = launch_line(hramba("migrate"))
+    environment |= {"HRAMBA_HOME": str(path.parent), "HRAMBA_DATABASE_URL": ""}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        raise Refusal(f"The database cannot be brought up to date: {done.stderr.strip().splitlines()[-1]}")
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+@contextmanager
+def _attached(path: Path) -> Iterator[None]:
+    described = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
+    connections.settings[PORTABLE] = connections.configure_settings({DEFAULT_DB_ALIAS: described})[DEFAULT_DB_ALIAS]
+    try:
+        yield
+    finally:
+        connections[PORTABLE].close()
+        del connections[PORTABLE], connections.settings[PORTABLE]

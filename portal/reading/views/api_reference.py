@@ -1,0 +1,75 @@
+"""The API's reference page, written from its OpenAPI document."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from portal.api import api
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class ApiField:
+    """A parameter of an operation, or a key of a JSON object."""
+
+    name: str
+    type: str
+    required: bool
+    description: str
+
+
+def api_reference(request: HttpRequest) -> HttpResponse:
+    document = api.get_openapi_schema()
+    areas = defaultdict(list)
+    for path, methods in document["paths"].items():
+        for method, operation in methods.items():
+            areas[operation.get("tags", ["other"])[0]].append(_operation(method, path, operation))
+    objects = {
+        name: list(_members(schema))
+        for name, schema in sorted(document["components"]["schemas"].items())
+        if "properties" in schema
+    }
+    context = {"areas": dict(areas), "objects": objects, "base": settings.HRAMBA_BASE_URL}
+    return render(request, "reading/api.html", context)
+
+
+def _operation(method: str, path: str, operation: Json) -> Json:
+    members = [
+        ApiField(one["name"], _type(one["schema"]), one["required"], one.get("description", ""))
+        for one in operation.get("parameters", [])
+    ]
+    bodies = [body["schema"] for body in operation.get("requestBody", {}).get("content", {}).values()]
+    answers = [
+        f"{status} {' '.join(_type(body.get('schema', {})) for body in answer.get('content', {}).values())}"
+        for status, answer in operation["responses"].items()
+    ]
+    return operation | {
+        "method": method.upper(),
+        "path": path,
+        "members": members + [member for body in bodies for member in _members(body)],
+        "bodies": [_type(body) for body in bodies if "properties" not in body],
+        "answers": answers,
+    }
+
+
+def _members(schema: Json) -> Iterator[ApiField]:
+    for name, member in schema.get("properties", {}).items():
+        yield ApiField(name, _type(member), name in schema.get("required", ()), member.get("description", ""))
+
+
+def _type(schema: Json) -> str:
+    if "$ref" in schema:
+        return str(schema["$ref"]).rpartition("/")[2]
+    if "enum" in schema:
+        return " | ".join(map(str, schema["enum"]))
+    if options := schema.get("anyOf") or schema.get("allOf"):
+        return " | ".join(map(_type, options))
+    if "items" in schema:
+        return f"[{_type(schema['items'])}]"
+    return str(schema.get("format") or schema.get("type", "JSON"))

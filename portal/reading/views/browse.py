@@ -1,0 +1,107 @@
+"""The front page, and the pages of collections and sites."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from ingest.access import Role
+from ingest.archive.collections import describe
+from ingest.archive.models import Collection
+from ingest.describe.records.sites import sites_holding
+from ingest.text.words import fold
+from ingest.warc.urls import readable_host
+from perma.links.actions import release
+from portal.common import charts
+from portal.common.pagination import page_of
+from portal.common.permissions import PortalRequest, SignedInRequest, requires
+from portal.reading.forms import CollectionForm
+from portal.reading.page_counts import ArchiveCounts, archive_counts, collections_held, site_named, sites_held
+from portal.reading.search_paths import search_path
+from portal.reading.views.search import hits_page
+from search.query.builder import term
+
+COLLECTIONS_IN_FRONT = 6
+
+
+def home(request: PortalRequest) -> HttpResponse:
+    collections = collections_held(request.policy)
+    context = _overview(archive_counts(request.policy), "") | {"collections": collections[:COLLECTIONS_IN_FRONT]}
+    return render(request, "reading/home.html", context)
+
+
+def collections(request: PortalRequest) -> HttpResponse:
+    return render(request, "reading/collections.html", {"page": page_of(request, collections_held(request.policy), 48)})
+
+
+def collection(request: PortalRequest, name: str) -> HttpResponse:
+    found = get_object_or_404(request.policy.collections(), name=name)
+    if found.outside:
+        items = request.policy.documents().filter(outside_collection=found).defer("content", "draft")
+        page = page_of(request, items.order_by("title", "id"))
+        return render(request, "reading/collection.html", {"collection": found, "page": page})
+    scope = term("collection", found.name)
+    context = _overview(archive_counts(request.policy, collection=found), scope) | _listing(request, scope)
+    return render(request, "reading/collection.html", context | {"collection": found})
+
+
+@requires(Role.LIBRARIAN)
+def edit_collection(request: SignedInRequest, name: str) -> HttpResponse:
+    found = get_object_or_404(Collection, name=name)
+    if "published" in request.POST:
+        release(found, request.POST["published"] == "yes", by=request.user.username)
+        done = _("The collection is public.") if found.published else _("Only staff see the collection now.")
+        messages.success(request, done)
+        return redirect("collection", found.name)
+    form = CollectionForm(request.POST or None, instance=found)
+    if form.is_valid():
+        describe(found, by=request.user.username)
+        messages.success(request, _("The collection is saved."))
+        return redirect("collection", found.name)
+    return render(request, "reading/edit_collection.html", {"form": form, "collection": found})
+
+
+def sites(request: PortalRequest) -> HttpResponse:
+    wanted, name = request.GET.get("q", "").strip(), request.GET.get("collection")
+    within = get_object_or_404(request.policy.collections(), name=name) if name else None
+    by_name = request.GET.get("sort") == "name"
+    rows = sites_held(request.policy, containing=wanted, collection=within)
+    if by_name:
+        rows.sort(key=lambda row: fold(readable_host(row["site"])))
+    context = {"page": page_of(request, rows), "wanted": wanted, "collection": within, "by_name": by_name}
+    return render(request, "reading/sites.html", context)
+
+
+def site(request: PortalRequest, host: str) -> HttpResponse:
+    name = site_named(host)
+    held = archive_counts(request.policy, site=name) if name else None
+    if not (held and held.amount.pages):
+        raise Http404
+    scope = term("host", name)
+    described = next(iter(sites_holding(f"http://{name}/")), None)
+    context = _overview(held, scope) | _listing(request, scope) | {"site": name, "described": described}
+    return render(request, "reading/site.html", context)
+
+
+def _listing(request: PortalRequest, scope: str) -> dict[str, Any]:
+    found, page = hits_page(request, scope, "newest")
+    return {"scope": scope, "results": found, "page": page}
+
+
+def _overview(held: ArchiveCounts, scope: str) -> dict[str, Any]:
+    years = [
+        charts.Point(str(year), pages, search_path(f"{scope} from:{year:04} to:{year:04}".strip()) if pages else "")
+        for year, pages in held.years
+    ]
+    leading = [
+        charts.Point(readable_host(row["site"]), row["pages"], reverse("site", args=[row["site"]]))
+        for row in held.leading_sites
+    ]
+    return {
+        "held": held,
+        "years": charts.columns(_("Pages by year of capture"), years) if len(years) > 1 else "",
+        "leading_sites": charts.bars(_("The largest sites, in pages"), leading) if len(leading) > 1 else "",
+    }

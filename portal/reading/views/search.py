@@ -1,0 +1,122 @@
+"""The results page, the advanced form and exports."""
+
+import re
+from dataclasses import dataclass
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+from django.core.paginator import Page
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from ingest.exceptions import Refusal, Unavailable
+from portal.common.downloads import BYTE_ORDER_MARK, download
+from portal.common.labels import collection_title
+from portal.common.pagination import page_of
+from portal.common.permissions import PortalRequest
+from portal.reading.forms import AdvancedForm
+from portal.reading.search_paths import search_path
+from portal.replay.paths import timeline_path
+from search.query.builder import build_query, narrowed
+
+if TYPE_CHECKING:
+    from search.results.searcher import ResultPage
+
+HITS_ON_A_PAGE = 10
+VALUES_SHOWN = 8
+SORTS = {"relevance": _("Best match"), "newest": _("Newest"), "oldest": _("Oldest")}
+FACETS = {
+    "site": _("Site"),
+    "year": _("Year"),
+    "language": _("Language"),
+    "type": _("Type"),
+    "collection": _("Collection"),
+    "udc": _("UDC class"),
+}
+WHOLE_ADDRESS = re.compile(r"<?(https?://|www\.)\S+", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class FacetLink:
+    """A facet's value, as a link that narrows the search, or widens it again when it is chosen."""
+
+    label: str
+    count: int
+    link: str
+    chosen: bool
+
+
+def results(request: PortalRequest) -> HttpResponse:
+    query, sort = request.GET.get("q", "").strip(), _sort(request)
+    if within := request.GET.get("within"):
+        return redirect(search_path(narrowed(query, within)))
+    context: dict[str, Any] = {"query": query, "is_address": bool(WHOLE_ADDRESS.fullmatch(query))}
+    if not query:
+        return render(request, "reading/results.html", context)
+    try:
+        found, page = hits_page(request, query, sort)
+    except Refusal as refusal:
+        status = 503 if isinstance(refusal, Unavailable) else 400
+        return render(request, "reading/results.html", context | {"refusal": refusal}, status=status)
+    if found.address and context["is_address"]:
+        return redirect(timeline_path(found.address))
+    facets = {FACETS[name]: _choices(query, sort, found, name) for name in FACETS if found.facets.get(name)}
+    context |= {
+        "results": found,
+        "page": page,
+        "sort": sort,
+        "sorts": [(label, search_path(query, name), name == sort) for name, label in SORTS.items()],
+        "facets": [(label, choices[:VALUES_SHOWN], choices[VALUES_SHOWN:]) for label, choices in facets.items()],
+        "chosen": [choice for choices in facets.values() for choice in choices if choice.chosen],
+    }
+    return render(request, "reading/results.html", context)
+
+
+def hits_page(request: PortalRequest, query: str, sort: str) -> tuple["ResultPage", Page[int]]:
+    """The results on the page that `?page=` names, or on the last one there is, and that page for `{% paging %}`."""
+    from search.results.searcher import MAX_OFFSET, search
+
+    def on(page: Page[int]) -> "ResultPage":
+        return search(query, request.policy, limit=HITS_ON_A_PAGE, offset=(page.number - 1) * HITS_ON_A_PAGE, sort=sort)
+
+    asked = page_of(request, range(MAX_OFFSET), HITS_ON_A_PAGE)
+    found = on(asked)
+    page = page_of(request, range(min(found.total, MAX_OFFSET)), HITS_ON_A_PAGE)
+    return found if page.number == asked.number else on(page), page
+
+
+def advanced(request: PortalRequest) -> HttpResponse:
+    sent = request.GET if "all_words" in request.GET else None
+    form = AdvancedForm(sent, request.policy, initial={"all_words": request.GET.get("q", "")})
+    if form.is_valid():
+        if query := build_query(**form.arguments()):
+            return redirect(search_path(query))
+        form.add_error(None, _("Fill in at least one field."))
+    return render(request, "reading/advanced.html", {"form": form})
+
+
+def export(request: PortalRequest, form: str) -> HttpResponseBase:
+    from search.results.exports import csv_export, jsonl_export
+    from search.results.searcher import all_hits
+
+    query = request.GET.get("q", "")
+    hits = all_hits(query, request.policy, sort=_sort(request))
+    if form == "csv":
+        return download(f"{query}.csv", chain([BYTE_ORDER_MARK], csv_export(hits)), "text/csv; charset=utf-8")
+    return download(f"{query}.jsonl", jsonl_export(hits), "application/jsonl; charset=utf-8")
+
+
+def _sort(request: PortalRequest) -> str:
+    return sort if (sort := request.GET.get("sort", "")) in SORTS else "relevance"
+
+
+def _choices(query: str, sort: str, found: "ResultPage", facet: str) -> list[FacetLink]:
+    choices = []
+    for value in found.facets[facet]:
+        wider, chosen = re.subn(rf"(^| ){re.escape(value.term)}(?= |$)", "", query)
+        link = search_path(wider.strip() if chosen else narrowed(query, value.term), sort)
+        label = collection_title(value.label) if facet == "collection" else value.label
+        choices.append(FacetLink(label if facet == "site" else str(capfirst(label)), value.count, link, bool(chosen)))
+    return sorted(choices, key=lambda choice: not choice.chosen)

@@ -1,0 +1,64 @@
+"""Where captures are shown. The archived address stands whole at the end of a path, its query included."""
+
+from urllib.parse import urlencode
+
+from ingest.archive.models import Capture
+from ingest.warc.timestamps import timestamp_of
+from ingest.warc.urls import ascii_url
+from perma.replay.quotes import ANCHOR
+
+ARCHIVE = "/web/"
+PAYLOAD = "id_"
+STILL = "if_"
+INTERACTIVE = "go_"
+STYLE = "cs_"
+MEDIA = "im_"
+
+
+def pattern(mode: str) -> str:
+    """Matches the paths of a mode: in the archive or in a permanent link, with or without a pass."""
+    prefix = r"(?:pass/(?P<token>[-\w.]{1,100})/)?(?:web|frozen/(?P<code>[-A-Z0-9]{1,12}))"
+    return rf"^{prefix}/(?P<digits>[0-9]{{1,20}}){mode}/(?P<rest>.+)$"
+
+
+def archive_path(timestamp: str, url: str, mode: str = "", prefix: str = ARCHIVE) -> str:
+    return f"{prefix}{timestamp}{mode}/{_in_path(url)}"
+
+
+def replay_path(capture: Capture, mode: str = "", prefix: str = ARCHIVE) -> str:
+    """The capture under its banner, or in another mode."""
+    return archive_path(timestamp_of(capture.sent_at), lookup_url(capture), mode, prefix)
+
+
+def timeline_path(url: str, period: object = "") -> str:
+    """`period` is a year, or a year and month, in digits."""
+    return archive_path(f"{period}*", url)
+
+
+def timegate_path(url: str) -> str:
+    return f"{ARCHIVE}{_in_path(url)}"
+
+
+def timemap_path(url: str) -> str:
+    return archive_path("timemap/link", url)
+
+
+def frozen_prefix(code: str) -> str:
+    """Stands in place of `/web/` for the captures of one permanent link."""
+    return f"/frozen/{code}/"
+
+
+def frozen_path(code: str, quote: str = "") -> str:
+    """The still view of a permanent link's page, scrolled to the quoted passage."""
+    return f"{frozen_prefix(code)}page" + (f"?{urlencode({'quote': quote})}#{ANCHOR}" if quote else "")
+
+
+def lookup_url(capture: Capture) -> str:
+    """The address that finds the capture. That of a POST carries the request's body, as its key does."""
+    if capture.method == "GET" or "?" not in capture.urlkey:
+        return capture.url
+    return f"{capture.url.partition('?')[0]}?{capture.urlkey.partition('?')[2]}"
+
+
+def _in_path(url: str) -> str:
+    return ascii_url(url.partition("#")[0])

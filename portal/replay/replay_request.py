@@ -1,0 +1,79 @@
+"""What a request for a capture asks: an address and a time, in the archive or in a permanent link, for some viewer."""
+
+import re
+from functools import cached_property
+from urllib.parse import quote
+
+from ingest.access import PUBLIC, Policy
+from ingest.archive.lookup import captures_of
+from ingest.archive.models import Capture
+from ingest.exceptions import Refusal
+from ingest.warc.urls import URL_PUNCTUATION, typed_url
+from perma.links.lookup import frozen_captures, policy_for
+from perma.replay.exceptions import CaptureNotFound
+from perma.replay.resolver import CaptureResolver, time_meant
+from portal.common.permissions import PortalRequest
+from portal.replay import paths
+from portal.replay.tokens import bearer_of, token_prefix
+
+
+class ReplayRequest:
+    def __init__(self, request: PortalRequest, code: str | None = None, token: str | None = None) -> None:
+        self.request, self.code, self.token = request, code, token
+        address = request.META.get("REMOTE_ADDR", "")
+        self.policy = Policy.load(bearer_of(token, address)) if token else request.policy
+        self.holdings = CaptureResolver(self.policy)
+        self._cited: Capture | None = None
+        if code:
+            frozen = frozen_captures(code, self.policy)
+            if frozen is None:
+                raise CaptureNotFound("")
+            self._cited, self.holdings = frozen[0], CaptureResolver(policy_for(code, self.policy), frozen[1])
+
+    def find(self, digits: str, url: str) -> Capture:
+        return self.holdings.find(url, time_meant(digits[:14]), named=len(digits) >= 14)
+
+    def cited(self) -> Capture:
+        """The page of the permanent link."""
+        assert self._cited
+        return self._cited
+
+    def prefix(self, *, with_pass: bool) -> str:
+        """What the paths of a page's resources begin with. A pass is handed on, never renewed."""
+        own = paths.frozen_prefix(self.code) if self.code else paths.ARCHIVE
+        if self.token:
+            return f"/pass/{self.token}{own}"
+        return token_prefix(self.policy.viewer) + own if with_pass else own
+
+    @property
+    def sees_more(self) -> bool:
+        """Than the public does."""
+        return self.policy.version != self._public.version
+
+    def is_public(self, capture: Capture) -> bool:
+        return self._public.decide(capture).readable
+
+    @cached_property
+    def _public(self) -> Policy:
+        return Policy.load(PUBLIC)
+
+
+def asked_url(request: PortalRequest, rest: str) -> str:
+    """The archived address at the end of the path. `rest` is that end as Django decoded it, with %2F made a slash."""
+    sent = request.META.get("RAW_URI") or request.META.get("REQUEST_URI") or ""
+    if sent.startswith("/"):
+        slashes_before = request.path.count("/") - rest.count("/")
+        spelled = sent.partition("?")[0].split("/", slashes_before)[-1].encode("latin-1", "replace")
+    else:
+        spelled = rest.encode(errors="replace")
+    query = request.META.get("QUERY_STRING", "").encode("latin-1", "replace")
+    url = quote(spelled + b"?" + query if query else spelled, safe=URL_PUNCTUATION)
+    if url.lower().startswith(("http%3a", "https%3a")):
+        url = f"{rest}?{url.partition('?')[2]}".removesuffix("?")  # A program has escaped the whole address.
+    try:
+        return typed_url(re.sub("^(%20)+", "", url))
+    except Refusal:
+        # Archives also hold such addresses as ftp: and urn:.
+        if captures_of(url, request.policy.captures()).exists():
+            return url
+        raise

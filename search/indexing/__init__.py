@@ -1,0 +1,1 @@
+"""Writing the index: entries, word forms, the outbox consumer and rebuilds."""

@@ -1,0 +1,147 @@
+"""Turns documents into index entries, and collects their word forms. It is on the ingest's hot path."""
+
+import hashlib
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
+
+from ingest.archive.models import Capture, Document
+from ingest.describe.records.record_values import searched_records_of
+from ingest.exceptions import Refusal
+from ingest.metadata.statements import UDC, Element, Source, Statement
+from ingest.text import lemmagen
+from ingest.text.analysis import clean, fold
+from ingest.text.content import Content, Passage
+from search.engines.interface import IndexEntry
+from search.indexing.prefix_terms import path_of, pieces_of, places_of, udc_classes
+from search.indexing.stored_fields import OUTSIDE_OWNER, PUBLIC_OWNER, StoredFields
+from search.indexing.word_forms import NewWordForms, form_term
+from search.query.periods import ALWAYS, seconds_of
+
+logger = logging.getLogger(__name__)
+
+GAP = "¶"
+"""Stands between two values, so that no phrase runs across them; and in an empty zone, so that both engines take its
+average length over the same entries."""
+ZONE_OF = {
+    Element.TITLE: "title",
+    Element.CREATOR: "creator",
+    Element.CONTRIBUTOR: "creator",
+    Element.SUBJECT: "subject",
+    Element.DESCRIPTION: "about",
+    Element.PUBLISHER: "about",
+    Element.COVERAGE: "about",
+}
+URL_WORD = re.compile(r"[^\W_]{1,64}")
+
+Holder = tuple[str, tuple[int, ...]]
+"""An owner and a set of collections."""
+Captures = list[tuple[int, str]]
+
+
+def url_words(url: str) -> list[str]:
+    return sorted(set(URL_WORD.findall(fold(unquote(url[:1000])))))
+
+
+def entries_of(document_ids: Sequence[str], words: NewWordForms) -> list[IndexEntry]:
+    documents = list(Document.objects.filter(id__in=document_ids))
+    records, holdings = searched_records_of(documents), _holdings(documents)
+    entries: list[IndexEntry] = []
+    for document in documents:
+        streams = _streams(_zones(document, records[document.id]), document.language, words)
+        entries += _entries(document, streams, records[document.id], holdings[document.id])
+    return entries
+
+
+def _holdings(documents: Sequence[Document]) -> dict[str, dict[Holder, Captures]]:
+    collections: dict[tuple[str, str, int, str], list[int]] = defaultdict(list)
+    rows = Capture.objects.filter(document_id__in=[document.id for document in documents]).values_list(
+        "document_id", "owner_id", "time", "id", "memberships__collection_id"
+    )
+    for document_id, owner_id, time, capture_id, collection_id in rows:
+        owner = str(owner_id or PUBLIC_OWNER)
+        collections[document_id, owner, seconds_of(time), capture_id] += filter(None, [collection_id])
+    holdings: dict[str, dict[Holder, Captures]] = defaultdict(lambda: defaultdict(list))
+    for (document_id, owner, seconds, capture_id), ids in collections.items():
+        holdings[document_id][owner, tuple(sorted(ids))].append((seconds, capture_id))
+    for item in documents:
+        if item.outside_collection_id:
+            seconds = seconds_of(item.outside_date) if item.outside_date else ALWAYS.first
+            holdings[item.id][OUTSIDE_OWNER, (item.outside_collection_id,)].append((seconds, ""))
+    return holdings
+
+
+def _zones(document: Document, record: Sequence[Statement]) -> dict[str, list[Passage]]:
+    zones: dict[str, list[Passage]] = {zone: [] for zone in (*ZONE_OF.values(), "main", "rest")}
+    try:
+        content = Content.unpack(document.content)
+        zones |= {"title": [content.title], "main": [content.main], "rest": [content.rest]}
+    except Refusal as refusal:
+        logger.warning("%s is indexed by its record alone: %s", document.url, refusal)
+    # A description cut from the text is no part of what finds a page whose text is closed.
+    values = [
+        (ZONE_OF[one.element], clean(one.value))
+        for one in record
+        if one.element in ZONE_OF
+        and one.scheme != UDC
+        and (one.element, one.source) != (Element.DESCRIPTION, Source.TEXT)
+    ]
+    # Never classla: whoever drains the outbox may not have it, and the table of forms joins both analysers' lemmas.
+    passages = lemmagen.analyse([value for _zone, value in values], document.language)
+    for (zone, _value), passage in zip(values, passages, strict=True):
+        if not any(f" {passage.forms} " in f" {other.forms} " for other in zones[zone]):
+            zones[zone].append(passage)
+    return zones
+
+
+def _streams(zones: dict[str, list[Passage]], language: str, words: NewWordForms) -> dict[str, str]:
+    streams = {}
+    forms: list[str] = []
+    lemmas: list[str] = []
+    for zone, passages in zones.items():
+        terms = []
+        for passage in passages:
+            if own := passage.forms.split():
+                terms.append(" ".join([form if form.isascii() else form_term(form) for form in own]))
+                forms += own
+                lemmas += passage.lemmas.split()
+        streams[zone] = f" {GAP} ".join([passage.lemmas for passage in passages if passage.forms]) or GAP
+        streams[f"{zone}_forms"] = f" {GAP} ".join(terms) or GAP
+    words.note(language, forms, lemmas)
+    return streams
+
+
+def _entries(
+    document: Document, streams: dict[str, str], record: Sequence[Statement], holdings: dict[Holder, Captures]
+) -> Iterator[IndexEntry]:
+    classes = [one for one in record if one.scheme == UDC]
+    approved = udc_classes(one.value for one in classes if one.source is Source.LIBRARIAN)
+    suggested = udc_classes(one.value for one in classes if one.source is not Source.LIBRARIAN)
+    shared = {
+        "document": [document.id],
+        "resource": [document.resource_id],
+        "place": places_of(document.key),
+        "key": pieces_of(document.key),
+        "path": [path_of(document.key)],
+        "url_word": url_words(document.url),
+        "udc_approved": approved,
+        "udc_suggested": suggested,
+    }
+    for (owner, collections), captures in holdings.items():
+        card = StoredFields(
+            entry=document.id + hashlib.sha256(repr((owner, collections)).encode()).hexdigest()[:12],
+            document=document.id,
+            resource=document.resource_id,
+            key=document.key,
+            site=document.site,
+            language=document.language,
+            kind=document.kind,
+            collections=list(collections),
+            udc=sorted({number[0] for number in (*approved, *suggested)}),
+            placeholder=document.placeholder,
+            captures=sorted(captures),
+        )
+        own = {"entry": [card.entry], "owner": [owner], "capture": [one for _seconds, one in captures if one]}
+        yield IndexEntry(card.entry, streams, shared | card.facets() | own, card.numbers(), card.pack())

@@ -1,0 +1,69 @@
+"""Keeps the index in step with the database."""
+
+from collections import deque
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from ingest.bulk import batched, insert_rows
+from search.engines import current_engine
+from search.engines.interface import IndexEntry, SearchEngine
+from search.indexing.entries import entries_of
+from search.indexing.live_index import live_index
+from search.indexing.word_forms import NewWordForms
+from search.models import Index, MissedDocument
+
+FORGOTTEN_AFTER = timedelta(days=7)
+"""An index on an engine that nothing has used for so long is no longer told what it misses."""
+DOCUMENTS_READ_AT_ONCE = 50
+CHARACTERS_WRITTEN_AT_ONCE = 20_000_000
+"""A batch of long documents is written in parts, to bound its memory."""
+
+
+def index_documents(document_ids: list[str]) -> None:
+    engine = current_engine()
+    index = live_index(engine) or new_index(engine, live=True)
+    write(engine, index, document_ids)
+    others = list(Index.objects.exclude(id=index.id))
+    for other in others:
+        if other.written_at < timezone.now() - FORGOTTEN_AFTER and other.engine != engine.address:
+            other.delete()
+        else:
+            insert_rows(MissedDocument, ("index_id", "document_id"), [(other.id, one) for one in document_ids])
+
+
+def new_index(engine: SearchEngine, *, live: bool) -> Index:
+    index = Index(engine=engine.address, live=live)
+    engine.create(index.name)
+    if live:
+        engine.keep_only(index.name, [])
+    index.save()
+    return index
+
+
+def write(engine: SearchEngine, index: Index, document_ids: Sequence[str]) -> None:
+    """Index these documents as the database has them now. Those that are gone leave the index."""
+    parts = deque(batched(document_ids, DOCUMENTS_READ_AT_ONCE))
+    while parts:
+        words, ids, entries, size = NewWordForms(index), list[str](), list[IndexEntry](), 0
+        while parts and size < CHARACTERS_WRITTEN_AT_ONCE:
+            ids += parts[0]
+            entries += (made := entries_of(parts.popleft(), words))
+            size += sum(len(stream) for entry in made for stream in entry.streams.values())
+        _store(engine, index, ids, entries, words)
+
+
+def _store(
+    engine: SearchEngine, index: Index, document_ids: list[str], entries: list[IndexEntry], words: NewWordForms
+) -> None:
+    # The engine works outside Python, and the database can meanwhile. The context holds the messages' language.
+    with ThreadPoolExecutor(1) as thread:
+        written = thread.submit(copy_context().run, engine.write, index.name, document_ids, entries)
+        with transaction.atomic():
+            words.store()
+            Index.objects.filter(id=index.id).update(written_at=timezone.now())
+        written.result()

@@ -1,0 +1,56 @@
+"""Writes queries, for the advanced form and for facets' links."""
+
+import re
+
+from search.query.parser import bare_address
+from search.query.tokeniser import FILTERS, PHRASE, QUOTES, SIGNS, VALUE, WEB_ADDRESS, ZONES, cleaned
+
+
+def build_query(
+    *, all_words: str = "", phrase: str = "", any_words: str = "", without: str = "", **operators: str
+) -> str:
+    """`operators` are named as in the query language. Empty fields are left out."""
+    alternatives = _words(any_words)
+    parts = [
+        cleaned(all_words),
+        _quoted(phrase) if phrase.strip() else "",
+        f"({' OR '.join(alternatives)})" if len(alternatives) > 1 else "".join(alternatives),
+        *(f"-{word.lstrip('-')}" for word in _words(without)),
+    ]
+    for operator, value in operators.items():
+        if operator not in (*ZONES, *FILTERS):
+            raise ValueError(f"There is no operator {operator}.")
+        if operator in ZONES:
+            parts += [f"{operator}:{word}" for word in _words(value)]
+        elif value.strip():
+            parts.append(term(operator, value))
+    return " ".join(filter(None, parts))
+
+
+def term(operator: str, value: str) -> str:
+    value = cleaned(value)
+    return f"{operator}:{value if VALUE.fullmatch(value) else _quoted(value)}"
+
+
+def narrowed(query: str, addition: str) -> str:
+    """The query with one more condition, which an unclosed quote or bracket, or a last `OR`, must not swallow."""
+    query = cleaned(query)
+    if WEB_ADDRESS.match(query) and " " not in query:
+        query = term("url", query)
+    elif bare_address(query):
+        query = f"({term('url', query)} OR {_quoted(query)})"
+    query += '"' * (sum(map(query.count, QUOTES)) % 2)
+    query = re.sub(rf"((^| )({'|'.join(map(re.escape, SIGNS))}))+$", "", query)
+    depth = 0
+    for bracket in re.findall(r"[()]", PHRASE.sub("", query)):
+        depth = max(0, depth + (1 if bracket == "(" else -1))
+    return f"{query}{')' * depth} {addition}".strip()
+
+
+def _words(text: str) -> list[str]:
+    found = re.finditer(rf"{PHRASE.pattern}|[^ ,;(){QUOTES}]+", cleaned(text))
+    return [_quoted(one[1]) if one[1] is not None else one[0] for one in found if one[0] not in SIGNS]
+
+
+def _quoted(text: str) -> str:
+    return '"' + cleaned(re.sub(f"[{QUOTES}]", " ", text)) + '"'

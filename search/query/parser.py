@@ -1,0 +1,115 @@
+"""Reads a query into a tree. `OR` binds more tightly than the space between words, as on the web's search engines."""
+
+import re
+from collections import deque
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+
+from ingest.exceptions import Refusal
+from ingest.warc.urls import MAX_URL_LENGTH, typed_url
+from search.query.periods import ALWAYS, Period, period_named
+from search.query.tokeniser import DATES, QUOTES, WEB_ADDRESS, ZONES, Token, cleaned, tokens_of
+from search.query.tree import And, FieldFilter, Node, Not, Or, Query, TextQuery, leaves
+
+MAX_LENGTH = 2_000
+MAX_TERMS = 50
+MAX_DEPTH = 10
+BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+")
+BARE_ADDRESS = re.compile(r"(\w[\w-]*\.)+[^\W\d_][\w-]+(:[0-9]+)?([/?]\S*)?")
+
+
+def parse(typed: str) -> Query:
+    """An empty query finds everything."""
+    text = cleaned(typed[: MAX_URL_LENGTH + 1])
+    if WEB_ADDRESS.match(text) and " " not in text:
+        return Query(FieldFilter("url", text), ALWAYS, typed_url(text))
+    if len(text) > MAX_LENGTH or len(typed) > MAX_URL_LENGTH:
+        raise Refusal(_("A query can have at most %(limit)d characters.") % {"limit": MAX_LENGTH})
+    if address := bare_address(text):
+        # It may as well be a name, such as node.js.
+        return Query(Or((FieldFilter("url", text), TextQuery(text))), ALWAYS, address)
+    parts = _parts(deque(tokens_of(text)), "", 0)
+    if text.strip("*") and not parts:
+        raise Refusal(_("The query has no word to search for."))
+    if sum(1 for _leaf in leaves(And(tuple(parts)))) > MAX_TERMS:
+        raise too_many_terms()
+    dates = [part for part in parts if _is_date(part) and isinstance(part, FieldFilter)]
+    root = And(tuple(part for part in parts if not _is_date(part)))
+    if any(_is_date(leaf) for leaf, _negated in leaves(root)):
+        raise Refusal(_("from: and to: hold for the whole query. They cannot follow a minus or stand beside OR."))
+    return Query(root, _period(dates))
+
+
+def bare_hosts(typed: str) -> list[TextQuery]:
+    """The plain words that look like hosts: unquoted, and in no zone. A query that cannot be read has none."""
+    try:
+        words = [leaf for leaf, _negated in leaves(parse(typed).root) if isinstance(leaf, TextQuery)]
+    except Refusal:
+        return []
+    padded = f" {cleaned(typed)}"
+    plain = (one for one in words if not (one.zone or one.exact or one.prefix or padded[one.start] in QUOTES))
+    return [one for one in plain if BARE_HOST.fullmatch(one.text)]
+
+
+def too_many_terms() -> Refusal:
+    return Refusal(_("A query can have at most %(limit)d words and filters.") % {"limit": MAX_TERMS})
+
+
+def bare_address(text: str) -> str:
+    """The address, if the whole text is one without its scheme. Else empty."""
+    try:
+        return typed_url(text) if BARE_ADDRESS.fullmatch(text) else ""
+    except Refusal:
+        return ""
+
+
+def _parts(tokens: deque[Token], zone: str, depth: int) -> list[Node]:
+    """All that must hold, up to the closing bracket. A missing bracket is supplied, and a stray sign passed over."""
+    if depth > MAX_DEPTH:
+        raise Refusal(_("Brackets can be at most %(limit)d deep.") % {"limit": MAX_DEPTH})
+    groups: list[list[Node]] = []
+    joined = negated = False
+    next_zone = zone
+    while tokens:
+        token = tokens.popleft()
+        if token == ")" and depth:
+            break
+        if token == "OR":
+            joined = bool(groups)
+        elif token == "-":
+            negated = not negated
+        elif isinstance(token, str) and token in ZONES:
+            next_zone = token
+        else:
+            if node := _operand(token, tokens, next_zone, depth):
+                if not joined:
+                    groups.append([])
+                groups[-1].append(Not(node) if negated else node)
+                joined = False
+            negated, next_zone = False, zone
+    nodes = [group[0] if len(group) == 1 else Or(tuple(group)) for group in groups]
+    return [part for node in nodes for part in (node.parts if isinstance(node, And) else [node])]
+
+
+def _operand(token: Token, tokens: deque[Token], zone: str, depth: int) -> Node | None:
+    if isinstance(token, FieldFilter):
+        return token
+    if isinstance(token, TextQuery):
+        return replace(token, zone=token.zone or zone) if any(map(str.isalnum, token.text)) else None
+    parts = _parts(tokens, zone, depth + 1) if token == "(" else []
+    return And(tuple(parts)) if len(parts) > 1 else next(iter(parts), None)
+
+
+def _is_date(node: Node) -> bool:
+    return isinstance(node, FieldFilter) and node.operator in DATES
+
+
+def _period(dates: list[FieldFilter]) -> Period:
+    period = ALWAYS
+    for date in dates:
+        named = period_named(date.value)
+        period &= Period(first=named.first) if date.operator == "from" else Period(last=named.last)
+    if not period:
+        raise Refusal(_("The date after from: is later than the date after to:."))
+    return period

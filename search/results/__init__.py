@@ -1,0 +1,1 @@
+"""Reading the index: from a query to ranked hits, counts and facets."""

@@ -1,0 +1,112 @@
+"""Counts pages, not entries: exactly while all matches are in one window, and by the engine's estimate beyond."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from search.engines.clauses import Clause
+from search.engines.interface import FACETS
+from search.indexing.stored_fields import years_of
+from search.query.periods import period_named, time_of
+from search.results.planner import QueryPlan
+from search.results.ranking import MatchWindow, Ranking
+
+MAX_SITES = 20
+MAX_VALUES = 200
+PAGES = {"pages": {"cardinality": {"field": "page"}}}
+
+Counts = dict[str, int]
+
+
+def total_of(ranking: Ranking) -> int:
+    if ranking.exact:
+        return len(ranking.window.page_numbers)
+    return _estimate(ranking.plan, ranking.plan.clause())
+
+
+def facet_counts(ranking: Ranking, total: int) -> dict[str, Counts]:
+    if ranking.exact:
+        return _exact_facets(ranking.window)
+    plan = ranking.plan
+    sizes = dict.fromkeys(FACETS, MAX_VALUES) | {"site": MAX_SITES}
+    asked = {name: {"terms": {"field": name, "size": size}} for name, size in sizes.items()}
+    answer = plan.reader.aggregate(plan.clause(), asked)
+    entries = {name: {one["key"]: one["doc_count"] for one in answer[name]["buckets"]} for name in FACETS}
+    if plan.cuts_entries:
+        entries["year"] = {year: plan.reader.count(plan.clause(period_named(year))) for year in entries["year"]}
+    share = total / ranking.entries
+    return {
+        name: {value: max(1, round(count * share)) for value, count in counts.items() if count}
+        for name, counts in entries.items()
+    }
+
+
+def period_counts(ranking: Ranking, *, by_month: bool) -> Counts:
+    """Pages by `2019`, or by `2019-12`. A page counts once in each period in which it was captured and matches."""
+    if not ranking.exact:
+        plan = ranking.plan
+        years = plan.reader.aggregate(plan.clause(), {"year": {"terms": {"field": "year", "size": MAX_VALUES}}})
+        names = [one["key"] for one in years["year"]["buckets"]]
+        names = [f"{year}-{month:02}" for year in names for month in range(1, 13)] if by_month else names
+        counts = {name: _estimate(plan, plan.clause(period_named(name))) for name in sorted(names)}
+        return {name: count for name, count in counts.items() if count}
+    window = ranking.window
+    unit, length = ("datetime64[M]", 7) if by_month else ("datetime64[Y]", 4)
+    first, last = (times.astype("datetime64[s]").astype(unit) for times in (window.first, window.last))
+    rows: dict[str, list[int]] = defaultdict(list)
+    for period in np.unique(first):
+        rows[str(period)] = np.flatnonzero(first == period).tolist()
+    for row, card in window.cards(np.flatnonzero(first != last)):
+        for seconds, _id in window.partly_shown.get(row, card.captures):
+            rows[time_of(seconds).isoformat()[:length]].append(row)
+    return {name: len(np.unique(window.pages[rows[name]])) for name in sorted(rows)}
+
+
+def _estimate(plan: QueryPlan, clause: Clause) -> int:
+    return round(plan.reader.aggregate(clause, PAGES)["pages"]["value"] or 0)
+
+
+def _exact_facets(window: MatchWindow) -> dict[str, Counts]:
+    """One card is read for each distinct profile, and stands for all rows that have it."""
+    numbers, profiles = np.unique(window.columns["profile"], return_inverse=True)
+    examples = np.empty(len(numbers), np.intp)
+    examples[profiles] = np.arange(len(profiles))
+    having: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for row, card in window.cards(examples):
+        for name, values in card.facets().items():
+            for value in values if name != "site" else ():
+                having[name, value].append(profiles[row])
+    partly_by_year: dict[str, list[int]] = defaultdict(list)
+    for row, captures in window.partly_shown.items():
+        for year in years_of(captures):
+            partly_by_year[year].append(row)
+    partly = np.fromiter(window.partly_shown, np.intp)
+    counts: dict[str, Counts] = {name: {} for name in FACETS} | {"site": dict(_leading_sites(window))}
+    for (name, value), chosen in having.items():
+        rows = _flags(len(numbers), chosen)[profiles]
+        if name == "year":
+            rows[partly] = False
+            rows[partly_by_year[value]] = True
+        if count := np.count_nonzero(_flags(len(window.page_numbers), window.pages[rows])):
+            counts[name][value] = int(count)
+    return counts
+
+
+def _flags(size: int, raised: Iterable[int]) -> "np.ndarray[tuple[int], np.dtype[np.bool_]]":
+    flags = np.zeros(size, np.bool_)
+    flags[np.asarray(raised, np.intp)] = True
+    return flags
+
+
+def _leading_sites(window: MatchWindow) -> Iterator[tuple[str, int]]:
+    page_rows = np.empty(len(window.page_numbers), np.intp)
+    page_rows[window.pages] = np.arange(len(window.pages))
+    _numbers, sites, counts = np.unique(
+        window.columns["site_number"][page_rows], return_inverse=True, return_counts=True
+    )
+    examples = np.empty(len(counts), np.intp)
+    examples[sites] = page_rows
+    leading = np.argsort(-counts, kind="stable")[:MAX_SITES]
+    by_row = dict(zip(examples[leading].tolist(), counts[leading].tolist(), strict=True))
+    return ((card.site, by_row[row]) for row, card in window.cards(examples[leading]))

@@ -1,0 +1,17 @@
+"""Hits as files."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from ingest.csv_writer import csv_lines
+from search.results.hits import Hit
+
+COLUMNS = ("url", "timestamp", "title", "snippet", "score", "site", "language", "type", "captures", "versions")
+
+
+def csv_export(hits: Iterable[Hit]) -> Iterator[str]:
+    return csv_lines(COLUMNS, ([one[name] for name in COLUMNS] for one in map(Hit.as_json, hits)))
+
+
+def jsonl_export(hits: Iterable[Hit]) -> Iterator[str]:
+    return (json.dumps(hit.as_json(), ensure_ascii=False) + "\n" for hit in hits)

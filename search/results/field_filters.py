@@ -1,0 +1,97 @@
+"""The operators that narrow a search, such as `site:` and `udc:`, as clauses."""
+
+import re
+from urllib.parse import urlsplit
+
+from django.utils.translation import gettext as _
+
+from ingest.access import Policy
+from ingest.archive.collections import name_of
+from ingest.archive.models import Document
+from ingest.exceptions import Refusal
+from ingest.text.languages import typed_language
+from ingest.warc.urls import KEY_LENGTH, domain_keys, host_of, prefix_key, resource_id, site_of, typed_url, url_key
+from search.engines.clauses import Clause, Prefixes, all_of, among, any_of
+from search.indexing.entries import url_words
+from search.indexing.prefix_terms import keys_clause, path_of, udc_numbers
+from search.query.tree import FieldFilter
+
+KINDS: dict[str, str] = {kind: kind for kind in Document.Kind.values} | {
+    "htm": "html", "text/html": "html", "application/pdf": "pdf", "txt": "text", "text/plain": "text",
+    "docx": "office", "odt": "office",
+}  # fmt: skip
+UDC_FIELDS = {
+    "udc": ("udc_approved", "udc_suggested"),
+    "udc-approved": ("udc_approved",),
+    "udc-suggested": ("udc_suggested",),
+}
+MAX_URL_WORDS = 10
+
+
+def filter_clause(one: FieldFilter, policy: Policy) -> Clause:
+    match one.operator:
+        case "site":
+            return _site(one.value)
+        case "host":
+            return among("site", [site_of(typed_url(one.value))])
+        case "url":
+            return _url(one.value)
+        case "lang":
+            return among("language", [typed_language(one.value)])
+        case "type":
+            return among("type", [_kind(one.value)])
+        case "collection":
+            return among("collection", [str(_collection_id(one.value, policy))])
+    return _udc(one.value, UDC_FIELDS[one.operator])
+
+
+def _site(value: str) -> Clause:
+    url = typed_url(value.strip("*").lstrip("."))
+    if urlsplit(url).port:
+        return _beginning(url)
+    domain = keys_clause([], domain_keys(host_of(url)))
+    path = path_of(prefix_key(url))
+    if path in ("", "/"):
+        return domain
+    # The key of /sport/ itself has lost its slash.
+    return all_of([domain, any_of([Prefixes("path", (path,)), among("path", [path_of(url_key(url))])])])
+
+
+def _url(value: str) -> Clause:
+    if not re.search(r"^[^/]*\w\.\w|://", value):
+        words = url_words(value)
+        if not 0 < len(words) <= MAX_URL_WORDS:
+            raise Refusal(_("url: takes an address, or up to %(limit)d words of one.") % {"limit": MAX_URL_WORDS})
+        return all_of(among("url_word", [word]) for word in words)
+    if value.endswith("*"):
+        return _beginning(typed_url(value.rstrip("*")))
+    url = typed_url(value)
+    # People add and drop a closing slash without meaning another page.
+    spellings = [url] if "?" in url else [url, url.rstrip("/"), f"{url}/"]
+    return among("resource", map(resource_id, spellings))
+
+
+def _beginning(url: str) -> Clause:
+    return keys_clause([url_key(url)[:KEY_LENGTH]], [prefix_key(url)[:KEY_LENGTH]])
+
+
+def _kind(value: str) -> str:
+    if kind := KINDS.get(value.lower().lstrip(".")):
+        return kind
+    kinds = ", ".join(Document.Kind.values)
+    raise Refusal(_("“%(text)s” is not a type. Use one of: %(kinds)s.") % {"text": value[:100], "kinds": kinds})
+
+
+def _collection_id(value: str, policy: Policy) -> int:
+    name = name_of(value)
+    for collection_id, own_name, title in policy.collections().values_list("id", "name", "title"):
+        if name in (own_name, name_of(title)):
+            return collection_id
+    raise Refusal(_("There is no collection “%(name)s”.") % {"name": value[:100]})
+
+
+def _udc(value: str, fields: tuple[str, ...]) -> Clause:
+    numbers = udc_numbers(value)
+    if not numbers:
+        raise Refusal(_("“%(text)s” is not a UDC class, such as 63 or 821.163.6.") % {"text": value[:100]})
+    return any_of(among(field, numbers) for field in fields)

@@ -1,0 +1,112 @@
+"""One line of results. The database has the last word on access, since the index may lag behind it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, Max, Min
+from django.db.models.functions import Coalesce
+
+from ingest.archive.models import SENT, Capture, Document
+from ingest.describe.records.record_values import records_of
+from ingest.exceptions import Refusal
+from ingest.metadata.statements import title_of
+from ingest.text.content import Content
+from ingest.warc.timestamps import timestamp_of
+from search.engines.interface import Sort
+from search.indexing.stored_fields import stored_fields_of
+from search.results.planner import QueryPlan
+from search.results.ranking import RankedPage
+from search.results.snippets import Snippet, snippet_of
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    document: Document
+    """The version that matches best."""
+    capture: Capture
+    """Its newest capture that matches; its oldest, when the oldest come first."""
+    title: str
+    snippet: Snippet
+    score: float
+    readable: bool
+    captures: int
+    """Of this URL, that the viewer may see, whether they match or not. So are the next three."""
+    versions: int
+    first: datetime
+    last: datetime
+
+    @property
+    def url(self) -> str:
+        return self.capture.url
+
+    @property
+    def timestamp(self) -> str:
+        return self.capture.timestamp
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "url": self.url,
+            "timestamp": self.timestamp,
+            "title": self.title,
+            "snippet": self.snippet.text,
+            "marks": self.snippet.marks,
+            "score": round(self.score, 4),
+            "document": self.document.id,
+            "capture": self.capture.id,
+            "site": self.document.site,
+            "language": self.document.language,
+            "type": self.document.kind,
+            "readable": self.readable,
+            "captures": self.captures,
+            "versions": self.versions,
+            "first": timestamp_of(self.first),
+            "last": timestamp_of(self.last),
+        }
+
+
+def hits_of(plan: QueryPlan, ranked: Sequence[RankedPage], sort: Sort) -> list[Hit]:
+    """In a number of queries that does not depend on how many there are."""
+    chosen = []
+    cards = stored_fields_of(plan.reader, [one.reference for one in ranked])
+    for one, card in zip(ranked, cards, strict=True):
+        shown, readable = plan.access_filter.shown(card, plan.period) if card else ([], False)
+        if shown:
+            chosen.append((shown[0 if sort is Sort.OLDEST else -1][1], readable, one.score))
+    listed = plan.access_filter.policy.about([card.key for card in cards if card]).captures()
+    captures = listed.filter(document__isnull=False).select_related("document").in_bulk([one[0] for one in chosen])
+    documents = {capture.id: capture.document for capture in captures.values() if capture.document}
+    records = records_of(list(documents.values()))
+    titles = {document.id: title_of(records[document.id]) or document.title for document in documents.values()}
+    histories = (
+        listed.filter(document__resource_id__in=[document.resource_id for document in documents.values()])
+        .values_list("document__resource_id")
+        .annotate(
+            count=Count("id", filter=SENT),
+            versions=Count("document_id", distinct=True, filter=SENT),
+            first=Min("time"),
+            last=Coalesce(Max("time", filter=SENT), Max("time")),
+        )
+    )
+    history = {row[0]: row[1:] for row in histories}
+    return [
+        Hit(
+            document,
+            captures[capture_id],
+            titles[document.id],
+            _snippet(document, titles[document.id], plan) if readable else Snippet(),
+            score,
+            readable,
+            *history[document.resource_id],
+        )
+        for capture_id, readable, score in chosen
+        if (document := documents.get(capture_id)) and document.resource_id in history
+    ]
+
+
+def _snippet(document: Document, title: str, plan: QueryPlan) -> Snippet:
+    wrapped = document.kind in (Document.Kind.PDF, Document.Kind.TEXT)
+    with suppress(Refusal):
+        return snippet_of(Content.unpack(document.content), title, plan.words, wrapped=wrapped)
+    return Snippet()

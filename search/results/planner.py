@@ -1,0 +1,105 @@
+"""A query made ready for one viewer: its words looked up, and the access rules joined to it."""
+
+from dataclasses import dataclass, replace
+
+from ingest.access import Policy
+from search.engines import current_engine
+from search.engines.clauses import AllOf, Clause, ConstantScore, all_of, any_of
+from search.engines.interface import ZONES, IndexReader
+from search.indexing.live_index import live_index
+from search.query.parser import MAX_TERMS, parse, too_many_terms
+from search.query.periods import ALWAYS, Period
+from search.query.tree import FieldFilter, Node, Not, Or, Query, TextQuery, leaves
+from search.results.access_filter import AccessFilter
+from search.results.field_filters import filter_clause
+from search.results.query_expansion import QueryExpander
+from search.results.text_clauses import RECORD, QueryWord, exact_first, text_clause, typed_words, words_of, zones_of
+
+ByLeaf = dict[TextQuery | FieldFilter, Clause]
+
+
+@dataclass(frozen=True, slots=True)
+class QueryPlan:
+    query: Query
+    reader: IndexReader
+    vocabulary: QueryExpander
+    access_filter: AccessFilter
+    words: list[QueryWord]
+    """Those that are looked for, and so are marked in snippets."""
+    in_text: Clause
+    in_record: Clause | None
+    """What finds the pages that are listed but cannot be read. None when they are not wanted, or there are none."""
+    outside: bool = False
+
+    @property
+    def period(self) -> Period:
+        return self.query.period
+
+    @property
+    def cuts_entries(self) -> bool:
+        """An entry may match by some of its captures and not by others."""
+        return (
+            self.period != ALWAYS
+            or self.access_filter.open_until != ALWAYS.last
+            or bool(self.access_filter.named_cards)
+        )
+
+    def clause(self, within: Period = ALWAYS) -> Clause:
+        period = self.period & within
+        readable = self.access_filter.clause(period, readable=True, outside=self.outside)
+        found = all_of([self.in_text, readable])
+        if self.in_record is None:
+            return found
+        listed = self.access_filter.clause(period, readable=False, outside=self.outside)
+        return any_of([found, all_of([self.in_record, listed], without=[readable])])
+
+    def requiring(self, clause: Clause, *, outside: bool) -> "QueryPlan":
+        """The readable matches that also match `clause`, and score by it alone."""
+        return replace(self, in_text=all_of([ConstantScore(self.in_text, 0), clause]), in_record=None, outside=outside)
+
+
+def plan_for(typed: str, policy: Policy, *, readable: bool = False) -> QueryPlan | None:
+    """None while nothing is indexed. With `readable`, pages whose text is closed are left out."""
+    query = parse(typed)
+    found = list(leaves(query.root))
+    filters: ByLeaf = {leaf: filter_clause(leaf, policy) for leaf, _negated in found if isinstance(leaf, FieldFilter)}
+    texts = [leaf for leaf, _negated in found if isinstance(leaf, TextQuery)]
+    all_words = [word for text in texts for word in typed_words(text)]
+    if len(all_words) + len(filters) > MAX_TERMS and not query.address:
+        raise too_many_terms()
+    engine = current_engine()
+    index = live_index(engine)
+    if index is None:
+        return None
+    vocabulary = QueryExpander(index)
+    vocabulary.look_up(all_words)
+    words = {text: words_of(text, vocabulary) for text in texts}
+    sought = [leaf for leaf, negated in found if isinstance(leaf, TextQuery) and not negated]
+    wanted = [word for text in sought for word in words[text]]
+
+    def compiled(zones: tuple[str, ...]) -> Clause:
+        by_leaf: ByLeaf = {text: text_clause(text, words[text], zones) for text in texts}
+        clause = _clause(query.root, by_leaf | filters)
+        if len(wanted) == 1 and wanted[0].lemmas:
+            return AllOf((clause,), better=(exact_first(wanted[0], zones_of(sought[0], zones)),))
+        return clause
+
+    reader = engine.reader(index.name)
+    in_text = compiled(ZONES)
+    withholds_text = any(restriction.decision.listed for restriction in policy.restrictions(readable=True))
+    in_record = compiled(RECORD) if withholds_text and not readable else None
+    access_filter = AccessFilter(reader, policy, any_of([in_text, in_record] if in_record else [in_text]))
+    return QueryPlan(query, reader, vocabulary, access_filter, wanted, in_text, in_record)
+
+
+def _clause(node: Node, by_leaf: ByLeaf) -> Clause:
+    if isinstance(node, TextQuery | FieldFilter):
+        return by_leaf[node]
+    if isinstance(node, Not):
+        return all_of([], without=[_clause(node.part, by_leaf)])
+    if isinstance(node, Or):
+        return any_of(_clause(part, by_leaf) for part in node.parts)
+    return all_of(
+        [_clause(part, by_leaf) for part in node.parts if not isinstance(part, Not)],
+        without=[_clause(part.part, by_leaf) for part in node.parts if isinstance(part, Not)],
+    )

@@ -1,0 +1,100 @@
+"""Search, as the command, the pages and the API use it. Bad queries raise `Refusal`, a dead engine `Unavailable`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from django.utils.translation import gettext as _
+
+from ingest.access import Policy
+from ingest.archive.lookup import captures_of
+from ingest.bulk import batched
+from ingest.exceptions import Refusal
+from ingest.warc.urls import url_key
+from search.engines.interface import Sort
+from search.query.parser import parse
+from search.results.counts import facet_counts, total_of
+from search.results.facets import FacetValue, facets_of
+from search.results.hits import Hit, hits_of
+from search.results.planner import QueryPlan, plan_for
+from search.results.ranking import RankedPage, Ranking
+from search.results.spellcheck import RARE, respelled
+
+__all__ = ["MAX_LIMIT", "MAX_OFFSET", "FacetValue", "Hit", "ResultPage", "Sort", "all_hits", "search"]
+
+MAX_LIMIT = 10_000
+MAX_OFFSET = 100_000
+BATCH = 200
+
+
+@dataclass(frozen=True, slots=True)
+class ResultPage:
+    total: int
+    """Pages, however often each was captured."""
+    exact: bool
+    """False when `total` and the facets' counts are estimates."""
+    hits: list[Hit]
+    facets: dict[str, list[FacetValue]]
+    suggestion: str | None = None
+    """The whole query, spelled so that it finds more."""
+    address: str | None = None
+    """The query as an address, when it is one that has captures."""
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "total": self.total,
+            "exact": self.exact,
+            "hits": [hit.as_json() for hit in self.hits],
+            "facets": {name: [value.as_json() for value in values] for name, values in self.facets.items()},
+            "suggestion": self.suggestion,
+            "address": self.address,
+        }
+
+
+def search(query: str, policy: Policy, *, limit: int = 10, offset: int = 0, sort: str = Sort.RELEVANCE) -> ResultPage:
+    if not 0 <= limit <= MAX_LIMIT:
+        raise Refusal(_("The limit must be from 0 to %(limit)d. An export has all hits.") % {"limit": MAX_LIMIT})
+    if not 0 <= offset <= MAX_OFFSET:
+        raise Refusal(_("Paging reaches the first %(limit)d hits. An export has all.") % {"limit": MAX_OFFSET})
+    order, plan = _sort(sort), plan_for(query, policy)
+    address = parse(query).address
+    captured = address if address and _is_captured(address, policy) else None
+    if plan is None:
+        return ResultPage(0, True, [], facets_of({}, policy), address=captured)
+    ranking = Ranking(plan, order)
+    total = total_of(ranking)
+    hits = list(_hits(ranking, islice(ranking.pages(offset + limit), offset, None)))
+    facets = facets_of(facet_counts(ranking, total), policy)
+    suggestion = _suggestion(query, plan, ranking.entries) if total <= RARE and not address else None
+    return ResultPage(total, ranking.exact, hits, facets, suggestion, captured)
+
+
+def all_hits(query: str, policy: Policy, *, sort: str = Sort.RELEVANCE) -> Iterator[Hit]:
+    """Every hit, in the order of the screen. A bad query is refused at once, before the first hit is asked for."""
+    order, plan = _sort(sort), plan_for(query, policy)
+    if plan is None:
+        return iter(())
+    ranking = Ranking(plan, order)
+    return _hits(ranking, ranking.pages())
+
+
+def _hits(ranking: Ranking, pages: Iterator[RankedPage]) -> Iterator[Hit]:
+    for batch in batched(pages, BATCH):
+        yield from hits_of(ranking.plan, batch, ranking.sort)
+
+
+def _is_captured(address: str, policy: Policy) -> bool:
+    return captures_of(address, policy.about([url_key(address)]).captures()).exists()
+
+
+def _sort(name: str) -> Sort:
+    try:
+        return Sort(name)
+    except ValueError:
+        raise Refusal(_("Hits can be sorted by: %(names)s.") % {"names": ", ".join(Sort)}) from None
+
+
+def _suggestion(query: str, plan: QueryPlan, entries: int) -> str | None:
+    better = respelled(query, plan)
+    other = plan_for(better, plan.access_filter.policy) if better else None
+    return better if other and other.reader.count(other.clause()) > entries else None

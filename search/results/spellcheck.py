@@ -1,0 +1,82 @@
+"""“Did you mean”, from the words of those pages that the viewer may see."""
+
+from collections.abc import Iterator
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from ingest.text.analysis import fold, spans
+from search.engines.clauses import all_of, among, any_of
+from search.engines.interface import ZONES
+from search.indexing.word_forms import form_term
+from search.models import WordForm
+from search.query.periods import ALWAYS
+from search.query.tokeniser import cleaned
+from search.query.tree import TextQuery, leaves
+from search.results.planner import QueryPlan
+from search.results.text_clauses import RECORD
+
+RARE = 2
+"""Archives hold typing errors too, so a word on this few pages may still be one."""
+COMMONER = 10
+MIN_LETTERS, TWO_ERRORS_FROM = 4, 7
+MAX_CORRECTED, MAX_CANDIDATES, MAX_NEIGHBOURS = 3, 8, 10_000
+LETTERS = "abcdefghijklmnopqrstuvwxyz"
+
+
+def respelled(typed: str, plan: QueryPlan) -> str | None:
+    """The query with its rare words replaced by commoner ones that are spelled much the same."""
+    query = cleaned(typed)
+    places = [
+        (leaf.start + start, leaf.start + end)
+        for leaf, negated in leaves(plan.query.root)
+        if isinstance(leaf, TextQuery) and not (negated or leaf.prefix)
+        for start, end in spans(leaf.text)
+        if end - start >= MIN_LETTERS and leaf.text[start:end].isalpha()
+    ]
+    rare = [(start, end, count) for start, end in places if (count := _count(query[start:end], plan)) <= RARE]
+    better = query
+    for start, end, count in reversed(rare[:MAX_CORRECTED]):
+        if word := _correction(query[start:end], count, plan):
+            better = better[:start] + (word.capitalize() if query[start].isupper() else word) + better[end:]
+    return better if better != query else None
+
+
+def _correction(word: str, count: int, plan: QueryPlan) -> str | None:
+    folded = fold(word)
+    forms = WordForm.objects.filter(index=plan.vocabulary.index).values_list("form", "folded")
+    neighbours = dict(forms.filter(folded__in=set(_one_error_away(folded))))
+    if len(folded) >= TWO_ERRORS_FROM:
+        neighbours |= dict(forms.filter(folded__gte=folded[:3], folded__lt=f"{folded[:3]}\uffff")[:MAX_NEIGHBOURS])
+    allowed = 2 if len(folded) >= TWO_ERRORS_FROM else 1
+    close = process.extract(folded, neighbours, scorer=OSA.distance, score_cutoff=allowed, limit=None)
+    candidates = sorted((errors, form) for _folded, errors, form in close if errors)[:MAX_CANDIDATES]
+    # Each is counted by its very form: a lemma that open pages have must not vouch for a form from a closed one.
+    counted = [(errors, -_count(form, plan, exact=True), form) for errors, form in candidates]
+    return min((one for one in counted if -one[1] > count * COMMONER), default=(0, 0, None))[2]
+
+
+def _one_error_away(word: str) -> Iterator[str]:
+    letters = {*LETTERS, *word}
+    for at in range(len(word) + 1):
+        before, after = word[:at], word[at:]
+        yield before + after[1:]
+        yield before + after[1:2] + after[:1] + after[2:]
+        if len(word) < TWO_ERRORS_FROM or at < 3:
+            yield from (before + letter + rest for letter in letters for rest in (after, after[1:]))
+
+
+def _count(word: str, plan: QueryPlan, *, exact: bool = False) -> int:
+    """On how many entries the viewer can find the word."""
+    suffix, terms = ("_forms", (form_term(word),)) if exact else ("", plan.vocabulary.meaning(word).lemmas)
+    return plan.reader.count(
+        any_of(
+            all_of(
+                [
+                    any_of(among(zone + suffix, terms) for zone in zones),
+                    plan.access_filter.clause(ALWAYS, readable=readable),
+                ]
+            )
+            for zones, readable in ((ZONES, True), (RECORD, False))
+        )
+    )

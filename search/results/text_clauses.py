@@ -1,0 +1,123 @@
+"""A query's words as clauses: what must match, and what ranks a page higher."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+from django.utils.translation import gettext as _
+
+from ingest.exceptions import Refusal
+from ingest.text.analysis import clean, fold, split
+from search.engines.clauses import (
+    NOTHING,
+    AllOf,
+    Clause,
+    ConstantScore,
+    Near,
+    Phrase,
+    Prefixes,
+    Term,
+    all_of,
+    among,
+    any_of,
+)
+from search.query.tree import TextQuery
+from search.results.query_expansion import QueryExpander
+
+WEIGHTS = {"title": 3.0, "creator": 1.0, "subject": 1.0, "about": 0.5, "main": 1.0, "rest": 0.1}
+RECORD = ("title", "creator", "subject", "about")
+LEADING = ("title", "main")
+"""The zones in which the exact form counts for more."""
+EXACT_WEIGHT = 0.5
+EXACT_FIRST = 100.0
+"""More than BM25 gives one word."""
+MIN_PREFIX = 2
+MAX_NEAR_WORDS = 6
+IDEOGRAPHS_FROM = "\u2e80"
+
+
+@dataclass(frozen=True, slots=True)
+class QueryWord:
+    """The terms that may stand at one place."""
+
+    lemmas: tuple[str, ...] = ()
+    """Empty when only the exact form will do."""
+    forms: tuple[str, ...] = ()
+    prefix: str = ""
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return self.lemmas or self.forms
+
+    def field(self, zone: str) -> str:
+        return zone if self.lemmas else f"{zone}_forms"
+
+
+def typed_words(text: TextQuery) -> list[str]:
+    return split(clean(text.text))
+
+
+def words_of(text: TextQuery, vocabulary: QueryExpander) -> list[QueryWord]:
+    typed = typed_words(text)
+    meanings = [vocabulary.meaning(word) for word in typed]
+    words = [QueryWord(() if text.exact else meaning.lemmas, meaning.forms) for meaning in meanings]
+    # Scripts without spaces are indexed in pairs, so one character is the beginning of a term.
+    lone_ideograph = len(typed) == 1 and len(typed[0]) == 1 and typed[0] >= IDEOGRAPHS_FROM
+    if words and (text.prefix or lone_ideograph):
+        if len(typed[-1]) < MIN_PREFIX and not lone_ideograph:
+            raise Refusal(_("Put at least %(limit)d letters before the asterisk.") % {"limit": MIN_PREFIX})
+        words[-1] = QueryWord(prefix=fold(typed[-1]))
+    return words
+
+
+def zones_of(text: TextQuery, open_zones: tuple[str, ...]) -> tuple[str, ...]:
+    asked = "main" if text.zone == "text" else text.zone
+    return tuple(zone for zone in open_zones if asked in ("", zone))
+
+
+def text_clause(text: TextQuery, words: list[QueryWord], zones: tuple[str, ...]) -> Clause:
+    zones = zones_of(text, zones)
+    if not zones:
+        return NOTHING
+    if len(words) < 2 or words[-1].prefix:
+        return all_of(_word_clause(word, zones) for word in words) if words else NOTHING
+    if text.within is None:
+        places = tuple(word.terms for word in words)
+        together = [Phrase(words[0].field(zone), places) for zone in zones]
+        return _ranked(list(together), words, zones)
+    if len(words) > MAX_NEAR_WORDS:
+        raise Refusal(_("At most %(limit)d words can be asked to stand near each other.") % {"limit": MAX_NEAR_WORDS})
+    return _ranked([_near(words, zone, text.within) for zone in zones], words, zones)
+
+
+def exact_first(word: QueryWord, zones: tuple[str, ...]) -> Clause:
+    """For a query of one word, puts the pages that have it as typed before those that have only other forms."""
+    return ConstantScore(any_of(among(f"{zone}_forms", word.forms) for zone in LEADING if zone in zones), EXACT_FIRST)
+
+
+def _word_clause(word: QueryWord, zones: tuple[str, ...]) -> Clause:
+    if word.prefix:
+        return any_of(ConstantScore(Prefixes(word.field(zone), (word.prefix,)), WEIGHTS[zone]) for zone in zones)
+    terms = [Term(word.field(zone), term, WEIGHTS[zone]) for zone in zones for term in word.terms]
+    exact = [
+        Term(f"{zone}_forms", form, WEIGHTS[zone] * EXACT_WEIGHT)
+        for zone in LEADING
+        for form in word.forms
+        if word.lemmas and zone in zones
+    ]
+    return any_of([*terms, *exact])
+
+
+def _near(words: list[QueryWord], zone: str, gap: int) -> Clause:
+    """Every two of the words are near. Engines agree on two words, but not on more."""
+    pairs = [(one.terms, other.terms) for one, other in combinations(words, 2) if not set(one.terms) & set(other.terms)]
+    field = words[0].field(zone)
+    return all_of([*(among(field, word.terms) for word in words), *(Near(field, *pair, gap) for pair in pairs)])
+
+
+def _ranked(in_zones: list[Clause], words: list[QueryWord], zones: tuple[str, ...]) -> Clause:
+    """Engines score phrases differently, so a phrase scores by the zone that has it, and by its words."""
+    found = any_of(
+        ConstantScore(clause, WEIGHTS[zone] * len(words)) for zone, clause in zip(zones, in_zones, strict=True)
+    )
+    leading = tuple(zone for zone in zones if zone in LEADING) or zones[:1]
+    return AllOf((found,), better=tuple(_word_clause(word, leading) for word in dict.fromkeys(words)))

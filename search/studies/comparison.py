@@ -1,0 +1,76 @@
+"""Two or three scopes side by side: the lemmas that they share, and those that mark each one."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from django.utils.translation import gettext as _
+
+from ingest.exceptions import Refusal
+from search.query.tokeniser import cleaned
+from search.studies.corpus import Corpus, ScopeSample, require_between
+from search.studies.vocabulary import MAX_TERMS, Idf, idf_over, tally_of
+
+LEADING, ALL = 100, 0
+
+
+@dataclass(frozen=True, slots=True)
+class ComparedScope:
+    scope: str
+    documents: int
+    lemmas: int
+    """Those that take part."""
+    sampled: bool
+
+
+@dataclass(frozen=True, slots=True)
+class VennRegion:
+    """One part of the Venn diagram: the lemmas that are in these scopes and in no other, the heaviest first."""
+
+    scopes: list[int]
+    """Places in the list of scopes, from 0."""
+    count: int
+    terms: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    scopes: list[ComparedScope]
+    regions: list[VennRegion]
+    idf_sampled: bool
+
+    def table(self) -> Iterator[Sequence[object]]:
+        yield "term", *(one.scope for one in self.scopes)
+        for region in self.regions:
+            marks = [int(place in region.scopes) for place in range(len(self.scopes))]
+            yield from ((term, *marks) for term in region.terms)
+
+
+def compare(corpus: Corpus, scopes: Sequence[str], limit: int = LEADING, idf: str = Idf.ARCHIVE) -> Comparison:
+    """Compare each scope's `limit` leading lemmas by tf-idf, or with `ALL` all its content lemmas."""
+    if len(scopes) not in (2, 3):
+        raise Refusal(_("Give two or three scopes to compare."))
+    require_between(limit, ALL, MAX_TERMS)
+    found = [corpus.scope(scope) for scope in scopes]
+    if idf == Idf.ARCHIVE:
+        whole = corpus.scope("")
+    else:
+        ids = sorted({one for scope in found for one in scope.ids})
+        whole, corpus.planned = ScopeSample(ids, len(ids)), corpus.planned + len(ids)
+    rarity = idf_over(corpus, whole)
+    compared, places, weights = [], defaultdict(list), defaultdict[str, float](float)
+    for place, (query, scope) in enumerate(zip(scopes, found, strict=True)):
+        tally = tally_of(corpus, scope)
+        leading = list(tally.ranked(rarity).items())[: limit or None]
+        compared.append(ComparedScope(cleaned(query), tally.documents, len(leading), scope.sampled))
+        for lemma, weight in leading:
+            places[lemma].append(place)
+            weights[lemma] += weight / tally.words
+    terms = defaultdict(list)
+    for lemma in sorted(places, key=lambda lemma: (-weights[lemma], lemma)):
+        terms[tuple(places[lemma])].append(lemma)
+    parts = [part for size in range(len(scopes), 0, -1) for part in combinations(range(len(scopes)), size)]
+    return Comparison(
+        compared, [VennRegion(list(part), len(terms[part]), terms[part]) for part in parts], whole.sampled
+    )

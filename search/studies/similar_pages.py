@@ -1,0 +1,192 @@
+"""The pages and outside items nearest to a text. The engine finds candidates, and the cosine ranks them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from heapq import nlargest
+from math import log
+
+from django.db.models import Max
+from django.utils.translation import gettext as _
+
+from ingest.access import Policy
+from ingest.archive.lookup import captures_of, ranked
+from ingest.archive.models import Collection, Document
+from ingest.describe.records.enrichment import GROWTH, renew_frequencies
+from ingest.describe.records.frequencies import DocumentFrequencies, current_frequencies
+from ingest.describe.records.record_values import records_of
+from ingest.exceptions import Refusal
+from ingest.metadata.statements import title_of
+from ingest.text import lemmagen
+from ingest.text.content import Content
+from ingest.text.languages import SURE_LETTERS, detect
+from ingest.text.words import clean
+from ingest.warc.timestamps import timestamp_of
+from ingest.warc.urls import resource_id, typed_url
+from search.results.scopes import candidates
+from search.studies.corpus import Corpus, CorpusText, require_between
+from search.studies.vectors import Bag, bag_of, vectors_of
+
+LIMIT, MAX_LIMIT = 10, 100
+MAX_PASTED = 1_000_000
+ASKED_LEMMAS = 30
+CANDIDATES, OUTSIDE_CANDIDATES = 120, 40
+OUTSIDE_LIMIT = 5
+COPY = 0.8
+"""Two texts are near-duplicates when this share of all their lemmas is in both."""
+LEAST_SCORE = 0.01
+SHARED_WORDS = 8
+SNIPPET = 240
+
+
+@dataclass(frozen=True, slots=True)
+class SimilarPage:
+    url: str
+    timestamp: str | None
+    """Of its last capture; an outside item's date, if it has one."""
+    title: str
+    snippet: str
+    score: float
+    words: list[str]
+    document: str
+    language: str
+    copies: int = 0
+    """Near-duplicates at other addresses, which it stands for."""
+
+
+@dataclass(frozen=True, slots=True)
+class SimilarPages:
+    hits: list[SimilarPage]
+    library: list[SimilarPage]
+    """Items of outside collections."""
+
+    def table(self) -> Iterator[Sequence[object]]:
+        yield "kind", "url", "timestamp", "title", "score", "words"
+        for kind, found in (("page", self.hits), ("library", self.library)):
+            yield from ((kind, one.url, one.timestamp, one.title, one.score, " ".join(one.words)) for one in found)
+
+
+def document_at(typed: str, policy: Policy) -> Document:
+    """The last readable version of an address, or the outside item that has it."""
+    url = typed_url(typed)
+    captures = captures_of(url, policy.captures(readable=True).exclude(document=None)).reverse()
+    if newest := list(captures[:50]):
+        return Document.objects.get(id=str(ranked(newest, url, newest[0].time)[0].document_id))
+    if item := policy.documents(readable=True).filter(resource_id=resource_id(url)).first():
+        return item
+    raise Refusal(_("The archive has no readable text of %(url)s.") % {"url": url[:200]})
+
+
+def similar_to_document(document: Document, policy: Policy, limit: int = LIMIT) -> SimilarPages:
+    return _similar(bag_of(Content.unpack(document.content).main), document.resource_id, policy, limit)
+
+
+def similar_to_text(text: str, policy: Policy, limit: int = LIMIT) -> SimilarPages:
+    bag = pasted_bag(text)
+    if not bag:
+        raise Refusal(_("The text has no nouns, adjectives or verbs to compare."))
+    return _similar(bag, "", policy, limit)
+
+
+def pasted_bag(text: str) -> Bag:
+    if len(text) > MAX_PASTED:
+        raise Refusal(_("A text can have at most %(limit)d characters.") % {"limit": MAX_PASTED})
+    text = clean(text)
+    language = detect(text, "sl")
+    bag = bag_of(lemmagen.analyse([text], language)[0])
+    # A few Slovene words are easily taken for another language, so they are read both ways.
+    return bag | bag_of(lemmagen.analyse([text], "sl")[0]) if len(text) < SURE_LETTERS else bag
+
+
+def archive_frequencies() -> DocumentFrequencies:
+    """A worker keeps them fresh. Right after the first ingest there may have been none yet."""
+    if not current_frequencies().documents:
+        renew_frequencies(GROWTH)
+    return current_frequencies()
+
+
+def telling_lemmas(bag: Bag, frequencies: DocumentFrequencies) -> dict[str, float]:
+    """Those to ask the engine for."""
+    weights = {lemma: (1 + log(count)) ** 2 * frequencies.idf(lemma) ** 0.5 for lemma, count in bag.items()}
+    # In an archive of any size, a word that no other text has would only take the place of one that finds something.
+    order = nlargest(ASKED_LEMMAS, weights, key=lambda lemma: (lemma in frequencies.counts, weights[lemma]))
+    rare = nlargest(ASKED_LEMMAS // 3, weights, key=weights.__getitem__)
+    return {lemma: weights[lemma] for lemma in (*order, *rare)}
+
+
+def _similar(bag: Bag, resource: str, policy: Policy, limit: int) -> SimilarPages:
+    require_between(limit, 1, MAX_LIMIT)
+    frequencies = archive_frequencies()
+    asked = telling_lemmas(bag, frequencies)
+
+    def nearest(count: int, wanted: int, *, outside: bool) -> list[SimilarPage]:
+        found: list[SimilarPage] = []
+        # Copies of one text can take every place, so a short list is asked for once more, wider.
+        for size in (count, 5 * count) if asked else ():
+            ids = candidates(asked, policy, size, outside=outside)
+            found = _ranked(bag, resource, list(Corpus(policy).texts(ids)), frequencies, wanted)
+            if len(found) == wanted or len(ids) < size:
+                break
+        return _described(found, policy)
+
+    has_library = Collection.objects.filter(outside=True).exists()
+    return SimilarPages(
+        nearest(max(CANDIDATES, 2 * limit), limit, outside=False),
+        nearest(OUTSIDE_CANDIDATES, OUTSIDE_LIMIT, outside=True) if has_library else [],
+    )
+
+
+def _ranked(
+    bag: Bag, resource: str, texts: list[CorpusText], frequencies: DocumentFrequencies, limit: int
+) -> list[SimilarPage]:
+    texts = [text for text in texts if text.resource != resource]
+    bags = [bag, *(bag_of(text.main) for text in texts)]
+    vectors = vectors_of(bags, frequencies.idf)
+    scores = vectors.rows @ vectors.rows[[0]].toarray()[0]
+    # A pasted text's copy is the best answer to it; a page's copy is no news.
+    copies = {0: 0} if resource else {}
+    chosen: list[int] = []
+    for row in sorted(range(1, len(bags)), key=lambda row: (-round(scores[row], 6), texts[row - 1].url)):
+        original = next((other for other in copies if _is_copy(bags[row], bags[other])), None)
+        if original is not None:
+            copies[original] += 1
+        elif len(chosen) == limit or scores[row] < LEAST_SCORE:
+            break
+        else:
+            copies[row] = 0
+            chosen.append(row)
+    return [
+        _neighbour(texts[row - 1], float(scores[row]), vectors.shared(0, row, SHARED_WORDS), copies[row])
+        for row in chosen
+    ]
+
+
+def _is_copy(one: Bag, other: Bag) -> bool:
+    shared = len(one.keys() & other.keys())
+    return shared >= COPY * (len(one) + len(other) - shared)
+
+
+def _neighbour(text: CorpusText, score: float, words: list[str], copies: int) -> SimilarPage:
+    opening = " ".join(text.main.text[: 2 * SNIPPET].removeprefix(text.title).split())
+    snippet = opening if len(opening) <= SNIPPET else f"{opening[:SNIPPET].rsplit(' ', 1)[0]} …"
+    return SimilarPage(
+        text.url, None, text.title, snippet, round(score, 4), words, text.document, text.language, copies
+    )
+
+
+def _described(found: list[SimilarPage], policy: Policy) -> list[SimilarPage]:
+    """With their times, and the titles that librarians gave them."""
+    ids = [one.document for one in found]
+    documents = list(Document.objects.filter(id__in=ids).defer("content"))
+    records = records_of(documents)
+    captures = policy.captures(readable=True).filter(document__in=ids)
+    times = {one.id: one.outside_date for one in documents}
+    times |= dict(captures.values_list("document").annotate(last=Max("time")))
+    return [
+        replace(
+            one,
+            title=title_of(records[one.document]) or one.title,
+            timestamp=timestamp_of(time) if (time := times[one.document]) else None,
+        )
+        for one in found
+        if one.document in records
+    ]

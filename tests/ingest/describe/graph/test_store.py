@@ -1,0 +1,162 @@
+import json
+import shutil
+
+import pytest
+from pyoxigraph import Store
+
+from ingest.access.rules import add_rule, remove_rule
+from ingest.archive.documents import drop_if_uncaptured
+from ingest.describe.extraction import saved_templates
+from ingest.describe.graph import sparql
+from ingest.describe.graph.protocol import SparqlRequest, folder
+from ingest.describe.graph.sparql import answer
+from ingest.describe.graph.synchroniser import GraphSynchroniser
+from ingest.describe.records.models import Review
+from ingest.describe.records.record_values import mark_decided
+from ingest.describe.records.sites import site_at
+from ingest.exceptions import Refusal
+from ingest.metadata.statements import Element, Source, Statement, to_json
+from ingest.pipeline.ownership import set_owner
+from tests.ingest.describe.extraction.sample_templates import URL, statement, template
+
+TITLES = "SELECT ?t { ?page dc:title ?t } ORDER BY ?t"
+
+
+class Kept:
+    def __init__(self, archive):
+        self.archive, self.keeper = archive, GraphSynchroniser(folder())
+
+    def select(self, query=TITLES, **options):
+        self.archive.catch_up()
+        while self.keeper.step():
+            pass
+        assert self.keeper.is_current()
+        rows = json.loads(answer(self.keeper.store, SparqlRequest(query, **options)).body)["results"]["bindings"]
+        return [term["value"] for row in rows for term in row.values()]
+
+
+@pytest.fixture
+def kept(archive):
+    yield (kept := Kept(archive))
+    kept.keeper.close()
+
+
+def approve(resource, title):
+    elements = {"title": to_json([Statement(Element.TITLE, title, Source.LIBRARIAN)])}
+    Review.objects.create(resource=resource, state="approved", elements=elements)
+    mark_decided([resource.id])
+
+
+def test_a_page_has_one_graph_with_its_newest_record_markup_and_template(archive, kept):
+    saved_templates.save_templates([template(statement("schema:color", "//i"))])
+    archive.add(URL, "<title>Novo</title><i>rdeča</i><meta property=og:type content=a>", time="2021")
+    archive.add(URL, "<title>Staro</title><i>modra</i>", time="2019")
+    assert kept.select() == ["Novo"]
+    assert kept.select("SELECT ?g { GRAPH ?g { ?g schema:color 'rdeča' ; og:type 'a' } }") == [URL]
+    assert kept.select(f"SELECT ?c FROM <{URL}> {{ ?p schema:color ?c }}") == ["rdeča"]
+
+
+def test_approved_values_replace_drafted_ones_and_no_page_can_approve_itself(archive, kept):
+    saved_templates.save_templates([template(statement("dc:title", "//h1"))])
+    capture = archive.add(URL, '<h1>Osnutek</h1><meta property="urn:hramba:state" content="approved">')
+    approved = "SELECT ?t { ?p hramba:state 'approved' ; dc:title ?t } ORDER BY ?t"
+    assert (kept.select(), kept.select(approved)) == (["Osnutek"], [])
+    approve(capture.document.resource, "Potrjeno")
+    assert not kept.keeper.is_current()
+    assert kept.select() == kept.select(approved) == ["Potrjeno"]
+    approve(site_at("dnevnik.example").resource, "Spletišče")
+    assert kept.select(approved) == ["Potrjeno", "Spletišče"]
+    add_rule("domain", "dnevnik.example", "hide")
+    assert kept.select("SELECT * { ?s ?p ?o }") == []
+
+
+@pytest.mark.parametrize("effect", ["block", "record_only"])
+def test_a_rule_takes_a_page_out_and_lifting_it_brings_the_page_back(archive, kept, effect):
+    archive.add(URL, "<title>Staro</title>", time="2019")
+    newer = archive.add(URL, "<title>Novo</title>", time="2021")
+    assert kept.select() == ["Novo"]
+    rule = add_rule("capture", newer.id, effect, reason="Zahteva")
+    assert not kept.keeper.is_current()
+    assert kept.select() == ["Staro"]
+    remove_rule(rule)
+    assert kept.select() == ["Novo"]
+
+
+def test_private_and_removed_pages_are_absent(archive, kept, reader):
+    first, second = archive.add(URL, "<title>Ena</title>"), archive.add(f"{URL}2", "<title>Dve</title>")
+    archive.add(f"{URL}3", "<title>Zasebno</title>", owner=reader)
+    archive.add(f"{URL}4", "<title>Skrito</title>", collection="skrito", unpublished=True)
+    assert kept.select() == ["Dve", "Ena"]
+    set_owner([first.id], reader.pk)
+    assert not kept.keeper.is_current()
+    assert kept.select() == ["Dve"]
+    second.delete()
+    drop_if_uncaptured([second.document_id])
+    assert kept.select("SELECT * { GRAPH ?g {} }") == []
+
+
+@pytest.mark.parametrize("harm", [shutil.rmtree, lambda path: (path / "graphs-v1" / "CURRENT").write_text("x")])
+def test_a_lost_or_damaged_store_fills_itself_again(archive, kept, harm):
+    archive.add(URL, "<title>Med</title>")
+    assert kept.select() == ["Med"]
+    kept.keeper.close()
+    harm(folder())
+    kept.keeper = GraphSynchroniser(folder())
+    assert kept.select() == ["Med"]
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("SELECT * { SERVICE <@> { ?s ?p ?o } }", "SERVICE is refused"),
+        ("ASK { sErViCe silent <@> {} }", "SERVICE is refused"),
+        ("PREFIX : <@> ASK { SERVICE:x {} }", "SERVICE is refused"),
+        ("ASK { \\u0053ERVICE <@> {} }", "SERVICE is refused"),
+        ("ASK { VALUES ?u { <@> } FILTER EXISTS { SERVICE ?u {} } }", "SERVICE is refused"),
+        ("ASK { FILTER(1<2)SERVICE#>\n<@> {} }", "not valid SPARQL"),
+        ("ASK { OPTIONAL { ?s ?p 1SERVICE<@> {} } }", "not valid SPARQL"),
+        ("PREFIX a: <urn:a> # select\nload <@>", "LOAD is refused"),
+        ("INSERT DATA { <urn:a> <urn:b> 1 }", "INSERT is refused"),
+        ("SELECT * FROM <@> { ?s ?p ?o }", "nothing is fetched"),
+        ("PREFIX r: <@> SELECT * FROM NAMED r:x { ?s ?p ?o }", "nothing is fetched"),
+        ("BASE <@> SELECT*FROM<x>{}", "nothing is fetched"),
+        ("SELECT * {", "not valid SPARQL"),
+        pytest.param("ASK " + "{" * 500, "at most 50 deep", id="deep"),
+        pytest.param("ASK { FILTER(" + "!" * 19_000 + "true) }", "at most 4000 terms", id="long"),
+    ],
+)
+def test_a_query_can_neither_write_nor_fetch(site, query, message):
+    with pytest.raises(Refusal, match=message):
+        answer(Store(), SparqlRequest(query.replace("@", site.add("/"))))
+    assert site.requests == []
+
+
+def test_refused_words_are_harmless_where_they_are_no_keywords():
+    query = (
+        """# SERVICE <x>\nSELECT ?service ?from { VALUES (?service ?from) { (schema:Service "LOAD FROM <a:b>") } }"""
+    )
+    assert (
+        answer(Store(), SparqlRequest(query, "text/csv")).body.splitlines()[1]
+        == b"http://schema.org/Service,LOAD FROM <a:b>"
+    )
+
+
+def test_csv_keeps_formulas_text_and_numbers_numbers():
+    assert (
+        answer(Store(), SparqlRequest("SELECT ?a ?b { VALUES (?a ?b) { ('=1' -2) } }", "text/csv")).body
+        == b"a,b\r\n'=1,-2\r\n"
+    )
+
+
+def test_an_answer_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(sparql, "MAX_ANSWER", 1000)
+    with pytest.raises(Refusal, match="larger than"):
+        answer(Store(), SparqlRequest("SELECT * { VALUES ?a { 1 2 3 4 5 } VALUES ?b { 1 2 3 4 5 } }"))
+
+
+def test_a_pages_own_graph_is_free_of_what_other_pages_say_of_it(archive, kept):
+    approve(archive.add(URL, "<title>Osnutek</title>").document.resource, "Potrjeno")
+    archive.add("https://tuja.example/", f'<p about="{URL}" property="http://purl.org/dc/elements/1.1/title">Tuje</p>')
+    pattern = "?p hramba:state 'approved' ; dc:title ?t"
+    assert kept.select(f"SELECT ?t {{ {pattern} }} ORDER BY ?t") == ["Potrjeno", "Tuje"]
+    assert kept.select(f"SELECT ?t {{ GRAPH ?p {{ {pattern} }} }}") == ["Potrjeno"]

@@ -1,0 +1,78 @@
+"""A page that hangs or crashes a native parser costs that page alone."""
+
+import os
+import signal
+import time
+
+import pytest
+
+from ingest.archive.documents import decode_payload
+from ingest.archive.models import Capture, Document
+from ingest.jobs import process_pool
+from ingest.jobs.runner import run_now
+from ingest.pipeline import analysis
+from ingest.text.extracted_text import MAX_HTML
+from tests import warcs
+
+real_analyse_all = analysis.analyse_all
+
+
+def treacherous(materials, language):
+    """Stands where a parser would fail, since no input is known that makes one."""
+    for material in materials:
+        if b"crash" in material.body:
+            os.kill(os.getpid(), signal.SIGSEGV)
+    return real_analyse_all(materials, language)
+
+
+def test_the_other_pages_of_the_batch_go_in(archive, monkeypatch):
+    monkeypatch.setattr(analysis, "analyse_all", treacherous)
+    records = (warcs.response(f"https://x.si/{word}", f"<p>stran {word}</p>") for word in ("prva", "crash", "zadnja"))
+    (error,) = archive.add_records(*records).errors
+    assert "https://x.si/crash" in error["message"] and "crashed the parser" in error["message"]
+    assert Capture.objects.count() == 3 and archive.search("stran").total == 2
+
+
+def starved(materials, language):
+    if os.nice(0) > int(materials[0].body.split()[-1]):
+        raise MemoryError
+    return real_analyse_all(materials, language)
+
+
+def test_a_page_that_failed_among_yielding_workers_is_tried_on_one_that_does_not_yield(monkeypatch):
+    monkeypatch.setattr(analysis, "analyse_all", starved)
+    material = decode_payload("https://x.si/", "text/html", iter([b"<p>Lipa %d" % os.nice(0)]))
+    [result] = analysis.PendingAnalyses([material], "sl", workers=2).results().values()
+    assert result.url == "https://x.si/"
+
+
+def test_a_worker_is_replaced_after_its_tasks(monkeypatch):
+    process_pool.stop_pools()
+    monkeypatch.setattr(process_pool, "TASKS_OF_A_WORKER", 2)
+    first, second, third = (process_pool.supervised(os.getpid) for _ in range(3))
+    process_pool.stop_pools()
+    assert first == second != third
+
+
+def test_a_worker_gets_only_what_it_reads_of_a_huge_page_yet_its_end_tells_versions_apart():
+    first, second = (
+        decode_payload("https://x.si/", "text/html", iter([b"<p>", b"a" * MAX_HTML, end])) for end in (b"1", b"2")
+    )
+    assert first.body == second.body and len(first.body) == MAX_HTML
+    assert first.document_id != second.document_id
+
+
+def test_work_that_hangs_or_takes_all_memory_is_ended():
+    with pytest.raises(process_pool.ParserLimitExceeded, match="longer than"):
+        process_pool.result_of(process_pool.submit(1, 0.2, time.sleep, 600))
+    with pytest.raises(process_pool.ParserLimitExceeded, match="too much memory"):
+        process_pool.supervised(bytearray, process_pool.MAX_MEMORY)
+
+
+def test_documents_of_another_analyser_are_read_again_from_the_files(archive):
+    archive.add("https://x.si/", "<title>Lipa</title><p>Lipa cveti.</p>")
+    before = Document.objects.values().get()
+    Document.objects.update(analyser="earlier", title="", content=b"")
+    assert run_now("reanalyse").result == {"documents": 1, "failed": 0, "analyser": "lemmagen"}
+    assert Document.objects.values().get() == before
+    assert run_now("reanalyse").result["documents"] == 0
