@@ -19,7 +19,7 @@ api = NinjaAPI(
 
 
 @api.exception_handler(Exception)
-def explain(request: HttpRequest, error: Exception) -> HttpResponse:
+def handle_error(request: HttpRequest, error: Exception) -> HttpResponse:
     response = answer_to(request, error)
     if response is None:
         raise error

@@ -7,7 +7,7 @@ import traceback
 from pathlib import Path
 
 WRONG_CALL = 2
-PREPARE_NO_HOME = ("check", "doctor", "help", "makemessages", "makemigrations", "migrate", "restore", "wabac")
+SKIP_HOME_SETUP = ("check", "doctor", "help", "makemessages", "makemigrations", "migrate", "restore", "wabac")
 PACKAGES = ("ingest", "search", "classify", "perma", "portal")
 
 
@@ -24,7 +24,7 @@ def main() -> None:
 
 
 def commands() -> dict[str, str]:
-    """Each command with the first line of its description, read without importing it: that takes seconds."""
+    """Return each command's summary line. The modules are parsed, because importing them takes seconds."""
     root = Path(__file__).resolve().parents[1]
     found = (path for package in PACKAGES for path in root.glob(f"{package}/**/management/commands/[!_]*.py"))
     paths = sorted(found, key=lambda path: path.stem)
@@ -54,28 +54,28 @@ def _run(arguments: list[str]) -> None:
     try:
         django.setup()
         if arguments[0] != "help" and arguments[0] not in get_commands():
-            _stop(f"There is no command “{arguments[0]}”. “hramba --help” lists them.", WRONG_CALL)
+            _exit(f"There is no command “{arguments[0]}”. “hramba --help” lists them.", WRONG_CALL)
         from portal.home import check_format, prepare_home
 
         check_format(settings.HRAMBA_HOME)
-        if arguments[0] not in PREPARE_NO_HOME and not {"-h", "--help"} & set(arguments):
+        if arguments[0] not in SKIP_HOME_SETUP and not {"-h", "--help"} & set(arguments):
             prepare_home()
         execute_from_command_line(["hramba", *arguments])
         sys.stdout.flush()
     except ImproperlyConfigured as error:
-        _stop(str(error), WRONG_CALL)
+        _exit(str(error), WRONG_CALL)
     except Refusal as refusal:
-        _stop(str(refusal), 1)
+        _exit(str(refusal), 1)
     except KeyboardInterrupt:
-        _stop("Interrupted. Nothing is lost: run the command again to go on.", 130)
+        _exit("Interrupted. Nothing is lost: run the command again to go on.", 130)
     except BrokenPipeError:
-        # The reader has gone, as `head` does. Python would try to flush the rest at exit, and complain.
+        # The pipe's reader, such as `head`, has exited. Python would complain when it flushes stdout at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception:
-        # Python's own status for this is 1, which here says that the rest of the input is done.
-        _stop(traceback.format_exc(), os.EX_SOFTWARE)
+        # Python would exit with 1, which in Hramba means that some input failed and the rest was processed.
+        _exit(traceback.format_exc(), os.EX_SOFTWARE)
 
 
-def _stop(message: str, status: int) -> None:
+def _exit(message: str, status: int) -> None:
     print(message, file=sys.stderr)
     raise SystemExit(status)

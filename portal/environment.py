@@ -1,4 +1,4 @@
-"""Reads the `HRAMBA_…` variables, and names the one that is wrong."""
+"""Parsers for the `HRAMBA_…` environment variables. Each error names the variable."""
 
 import os
 import re
@@ -27,6 +27,7 @@ def number(name: str, default: int) -> int:
 
 
 def choice(name: str, *options: str) -> str:
+    """Read a variable that must be one of `options`. The first is the default."""
     value = text(name, options[0]).lower()
     if value not in options:
         raise ImproperlyConfigured(f"{name} must be {' or '.join(options)}, not “{value}”.")
@@ -41,7 +42,7 @@ def networks(name: str) -> list[IPv4Network | IPv6Network]:
 
 
 def origin(name: str, default: str) -> str:
-    """In lower case and in ASCII, as browsers send it."""
+    """Read an origin, normalised to lower-case ASCII as browsers send it."""
     if found := ORIGIN.fullmatch(text(name, default).rstrip("/").lower()):
         scheme, host, port = found.groups("")
         with suppress(idna.IDNAError):
@@ -50,7 +51,7 @@ def origin(name: str, default: str) -> str:
 
 
 def last_port(home: Path) -> int:
-    """Where the home was last served, so that the links which commands print lead there."""
+    """Return the port that the home was last served on, for the links that commands print."""
     try:
         return int((home / LAST_PORT).read_text())
     except (OSError, ValueError):
@@ -58,7 +59,7 @@ def last_port(home: Path) -> int:
 
 
 def secret_key(home: Path) -> str:
-    """The installation's own key, made on first use."""
+    """Return the installation's secret key, creating it on first use."""
     path = home / "secret-key"
     try:
         if not path.exists():

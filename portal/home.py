@@ -1,4 +1,4 @@
-"""Makes the home on first use, and brings an older one up to date."""
+"""Setting up the home folder on first use, and upgrading an older one."""
 
 import pkgutil
 from pathlib import Path
@@ -43,6 +43,7 @@ def write_format(folder: Path) -> None:
 
 
 def check_format(folder: Path) -> None:
+    """Refuse a home or backup that a newer release wrote."""
     if (found := format_of(folder) or 0) > FORMAT_VERSION:
         raise Refusal(
             f"{folder} has format {found}, and this Hramba reads formats up to {FORMAT_VERSION}. "
@@ -51,7 +52,7 @@ def check_format(folder: Path) -> None:
 
 
 def unapplied_migrations() -> set[tuple[str, str]]:
-    """Found by their files' names, since loading them all would slow every command."""
+    """Return the migrations not yet applied, found by file name: loading them would slow every command."""
     present = {
         (app.label, module.name)
         for app in apps.get_app_configs()

@@ -1,4 +1,4 @@
-"""The links that every page carries."""
+"""The navigation menus."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class MenuItem:
     label: "StrOrPromise"
     role: Role = Role.PUBLIC
     waiting: Callable[[], int] = lambda: 0
-    """Counts what waits there for somebody."""
+    """Counts the pending items shown beside the label."""
 
 
 MENUS = {
@@ -58,12 +58,12 @@ MENUS = {
 
 
 def menus(role: Role, path: str) -> dict[str, list[tuple[str, MenuItem, bool]]]:
-    """For each menu, what this role may open: its address, its entry, and whether it is the nearest above `path`."""
-    links = {entry: reverse(entry.route) for entries in MENUS.values() for entry in entries if role >= entry.role}
+    """Return each menu's items for a role as (path, item, is current). The current one is the nearest above `path`."""
+    links = {item: reverse(item.route) for items in MENUS.values() for item in items if role >= item.role}
     current = max(
         (link for link in links.values() if f"{path}/".startswith(f"{link.rstrip('/')}/")), key=len, default=""
     )
     return {
-        name: [(links[entry], entry, links[entry] == current) for entry in entries if entry in links]
-        for name, entries in MENUS.items()
+        name: [(links[item], item, links[item] == current) for item in items if item in links]
+        for name, items in MENUS.items()
     }

@@ -1,4 +1,4 @@
-"""Figures that take a pass over much of the archive."""
+"""A cache for figures that are computed by scanning much of the archive."""
 
 import hashlib
 import threading
@@ -12,26 +12,26 @@ from ingest.access import PUBLIC, Policy
 from ingest.archive.models import Capture, LogEntry
 
 CAPTURES_COUNTED_ANEW = 20_000
-SECONDS_REMEMBERED = 600
+CACHE_SECONDS = 600
 
-_COUNTING = [threading.RLock() for _ in range(256)]
-"""Readers who come at once wait for one count, and do not each start their own."""
+_LOCKS = [threading.RLock() for _ in range(256)]
+"""Concurrent requests for the same key wait for one computation."""
 
 Value = TypeVar("Value")
 
 
-def cached(policy: Policy, name: str, count: Callable[[], Value]) -> Value:
-    """A large archive's figures may lag behind an ingest, but never behind a rule or a logged removal."""
+def cached(policy: Policy, name: str, compute: Callable[[], Value]) -> Value:
+    """Return `compute()`, cached in a large archive. Rules and logged removals invalidate the cache; ingests do not."""
     if not Capture.objects.all()[CAPTURES_COUNTED_ANEW:].exists():
-        return count()
-    logged = LogEntry.objects.aggregate(last=Max("id"))["last"]
+        return compute()
+    last_log_id = LogEntry.objects.aggregate(last=Max("id"))["last"]
     user_id = policy.viewer.user_id
-    # Those who have no private captures share their figures with the public.
+    # Users without private captures share the public's cache entries.
     viewer = policy.viewer if user_id and Capture.objects.filter(owner_id=user_id).exists() else PUBLIC
     version = Policy(viewer, policy.today, policy.all_restrictions, policy.unpublished).version
-    key = hashlib.sha256(f"{version} {logged} {name}".encode()).hexdigest()
-    with _COUNTING[int(key[:2], 16)]:
+    key = hashlib.sha256(f"{version} {last_log_id} {name}".encode()).hexdigest()
+    with _LOCKS[int(key[:2], 16)]:
         value: Value | None = cache.get(key)
         if value is None:
-            cache.set(key, value := count(), SECONDS_REMEMBERED)
+            cache.set(key, value := compute(), CACHE_SECONDS)
     return value

@@ -15,7 +15,7 @@ BYTE_ORDER_MARK = "\ufeff"
 def download(
     name: str, content: str | bytes | Iterable[str] | Iterable[bytes], media_type: str
 ) -> StreamingHttpResponse:
-    """`name` may hold a user's text. Check the request first: a refusal cannot be shown once streaming has begun."""
+    """Return an attachment, with `name` sanitised. Validate first: no error can be shown once streaming begins."""
     stem, _, extension = re.sub(r"[^\w.-]+", "-", name).rpartition(".")
     safe_name = f"{stem.strip('-.')[:100] or 'hramba'}.{extension}"
     return StreamingHttpResponse(
@@ -26,5 +26,5 @@ def download(
 
 
 def csv_download(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> StreamingHttpResponse:
-    # Without the mark, Excel reads č, š and ž in the system's old code page.
+    # Without the BOM, Excel reads č, š and ž in the system's old code page.
     return download(name, chain([BYTE_ORDER_MARK], csv_lines(header, rows)), "text/csv; charset=utf-8")

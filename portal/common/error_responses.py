@@ -1,4 +1,4 @@
-"""How the portal says no: as a page for people, as JSON for programs."""
+"""Error responses: a page for people, JSON for programs."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -32,6 +32,7 @@ class RateLimitExceeded(Refusal):
 
 
 def refuse(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    """Return an error page, or JSON if the client is a program."""
     if request.path.startswith(API_PREFIXES) or not request.accepts("text/html"):
         return JsonResponse({"detail": message}, status=status, json_dumps_params={"ensure_ascii": False})
     headings = {
@@ -46,11 +47,11 @@ def refuse(request: HttpRequest, message: str, status: int) -> HttpResponse:
 
 
 def answer_to(request: HttpRequest, error: BaseException) -> HttpResponse | None:
-    """The response for an error that has a known cause. Any other is a fault of ours."""
+    """Return the response for an error with a known cause, or None for an unexpected one."""
     if isinstance(error, RateLimitExceeded):
-        return _with_wait(refuse(request, _printable(error), 429), error.seconds)
+        return _with_retry_after(refuse(request, _printable(error), 429), error.seconds)
     if isinstance(error, Unavailable):
-        return _with_wait(refuse(request, _printable(error), 503), SECONDS_TO_RECOVER)
+        return _with_retry_after(refuse(request, _printable(error), 503), SECONDS_TO_RECOVER)
     if isinstance(error, Refusal):
         return refuse(request, _printable(error), 400)
     if isinstance(error, PermissionDenied):
@@ -60,38 +61,38 @@ def answer_to(request: HttpRequest, error: BaseException) -> HttpResponse | None
     if _is_unstorable_text(error):
         return refuse(request, _("The text holds a NUL or another character that cannot be stored."), 400)
     if message := explanation(error):
-        return _with_wait(refuse(request, message, 503), SECONDS_TO_RECOVER)
+        return _with_retry_after(refuse(request, message, 503), SECONDS_TO_RECOVER)
     return None
 
 
 def shown_in(form: BaseForm, field: str | None = None) -> AbstractContextManager[None]:
     """Show a refusal among the form's errors, so that what was typed is not lost."""
-    return _told(lambda message: form.add_error(field, message))
+    return _reporting_refusals(lambda message: form.add_error(field, message))
 
 
 def shown_as_message(request: HttpRequest) -> AbstractContextManager[None]:
     """Show a refusal on the page that follows."""
-    return _told(lambda message: messages.error(request, message))
+    return _reporting_refusals(lambda message: messages.error(request, message))
 
 
 @contextmanager
-def _told(tell: Callable[[str], object]) -> Iterator[None]:
+def _reporting_refusals(report: Callable[[str], object]) -> Iterator[None]:
     try:
         yield
     except Unavailable:
-        raise  # Nothing that was typed is at fault.
+        raise  # An outage is not an error in the user's input.
     except Refusal as refusal:
-        tell(_printable(refusal))
+        report(_printable(refusal))
 
 
 def _is_unstorable_text(error: BaseException) -> bool:
-    return any(sign in str(error) for sign in ("cannot contain NUL", "\\u0000 cannot be", "surrogates not allowed"))
+    return any(marker in str(error) for marker in ("cannot contain NUL", "\\u0000 cannot be", "surrogates not allowed"))
 
 
 def _printable(error: Refusal) -> str:
     return str(error).encode(errors="replace").decode()
 
 
-def _with_wait(response: HttpResponse, seconds: int) -> HttpResponse:
+def _with_retry_after(response: HttpResponse, seconds: int) -> HttpResponse:
     response["Retry-After"] = str(seconds)
     return response

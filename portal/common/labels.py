@@ -1,4 +1,4 @@
-"""English words that the archive stores, in the reader's language."""
+"""Translations of the English labels that the archive stores."""
 
 from django.utils.translation import pgettext_lazy
 
@@ -26,7 +26,7 @@ TYPE_NAMES = {
 
 
 def collection_title(title: str) -> str:
-    """One that Hramba gave is translated. One that a librarian gave stays as it is."""
+    """Translate a built-in collection's title, and leave a librarian's title as it is."""
     return str(COLLECTION_TITLES.get(title, title))
 
 

@@ -1,4 +1,4 @@
-"""Lists in pages."""
+"""Pagination for pages and the API."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,22 +10,22 @@ from ninja import Field
 from ninja.pagination import LimitOffsetPagination
 
 PAGE_SIZE = 50
-MAX_WINDOW = 500
+MAX_LIMIT = 500
 
 
 def page_of(request: HttpRequest, rows: QuerySet[Any, Any] | Sequence[Any], size: int = PAGE_SIZE) -> Page[Any]:
-    """The page that `?page=` names, or the nearest that exists. Show its links with `{% paging page %}`."""
-    asked = request.GET.get("page", "1")[:12]
+    """Return the page that `?page=` names, or the nearest one. Show its links with `{% paging page %}`."""
+    number = request.GET.get("page", "1")[:12]
     # Django takes a number below 1 for the last page.
-    return Paginator(rows, size).get_page(max(1, int(asked)) if asked.isdecimal() else 1)
+    return Paginator(rows, size).get_page(max(1, int(number)) if number.isdecimal() else 1)
 
 
 class ApiPagination(LimitOffsetPagination):
-    """The same for the API, as `@paginate(Window)`: `limit` and `offset` in, `items` and `count` out."""
+    """Pagination for `@paginate(ApiPagination)`: `limit` and `offset` in, `items` and `count` out."""
 
     class Input(LimitOffsetPagination.Input):
-        limit: int = Field(PAGE_SIZE, ge=1, le=MAX_WINDOW)
+        limit: int = Field(PAGE_SIZE, ge=1, le=MAX_LIMIT)
         offset: int = Field(0, ge=0, lt=2**31)
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(max_limit=MAX_WINDOW, **options)
+        super().__init__(max_limit=MAX_LIMIT, **options)

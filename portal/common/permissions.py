@@ -1,4 +1,4 @@
-"""Who may open a page or call an operation."""
+"""Role checks for views and API operations."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -19,7 +19,7 @@ View = TypeVar("View", bound=Callable[..., HttpResponseBase])
 
 
 class PortalRequest(HttpRequest):
-    """A request as `PortalMiddleware` hands it on."""
+    """A request with the access policy that `PortalMiddleware` adds."""
 
     policy: Policy
 
@@ -31,9 +31,9 @@ class SignedInRequest(PortalRequest):
 
 
 def requires(role: Role, *, by_key: bool = True) -> Callable[[View], View]:
-    """Send a stranger to sign in, and refuse a user whose role is lower.
+    """Guard a view: redirect anonymous users to sign in, and refuse users with a lower role.
 
-    Without `by_key` an API key will not do, so that a leaked one cannot make keys or accounts.
+    `by_key=False` also refuses API keys, so that a leaked key cannot create keys or accounts.
     """
 
     def guard(view: View) -> View:
@@ -52,7 +52,7 @@ def requires(role: Role, *, by_key: bool = True) -> Callable[[View], View]:
 
 
 class ApiRole(APIKeyHeader):
-    """The same for an API operation: `auth=ApiRole(Role.LIBRARIAN)`. An API key or a session may be used."""
+    """An API operation's role check, as `auth=ApiRole(Role.LIBRARIAN)`. It accepts an API key or a session."""
 
     param_name = "Authorization"
     openapi_description = "ApiKey, a space and the key."

@@ -1,4 +1,4 @@
-"""Packs the demo's sites into WARC, as a crawler that came once a year would have, and ingests that."""
+"""The demo's crawl: its sites written as WARC, one capture a year, and ingested."""
 
 import base64
 import hashlib
@@ -15,7 +15,7 @@ from portal.demo.site_files import files_on
 
 COLLECTION = "Demo"
 DESCRIPTION = "Pet izmišljenih spletišč, zajetih v letih 2021–2025. Five made-up sites, captured from 2021 to 2025."
-VISITS = (
+CRAWL_TIMES = (
     datetime(2021, 4, 12, 8, 30, tzinfo=UTC),
     datetime(2022, 10, 3, 14, 5, tzinfo=UTC),
     datetime(2023, 6, 19, 6, 45, tzinfo=UTC),
@@ -26,7 +26,7 @@ VISITS = (
 
 def load_demo() -> IngestResult:
     collection = collection_named(COLLECTION)
-    # Each packing gives its records new ids, so ingest could not tell that it has seen them.
+    # The records get new ids each time they are written, so ingest would not recognise them as duplicates.
     if collection.files.filter(name="demo.warc.gz", complete=True).exists():
         return IngestResult()
     collection.description = collection.description or DESCRIPTION
@@ -41,9 +41,9 @@ def load_demo() -> IngestResult:
 def write_demo(stream: IO[bytes]) -> None:
     writer = WarcWriter(stream, {"isPartOf": COLLECTION, "description": DESCRIPTION})
     first_seen: dict[tuple[str, bytes], datetime] = {}
-    for visit in VISITS:
-        for seconds, (url, content_type, body) in enumerate(files_on(visit.date())):
-            time = visit + timedelta(seconds=seconds)
+    for crawl_time in CRAWL_TIMES:
+        for seconds, (url, content_type, body) in enumerate(files_on(crawl_time.date())):
+            time = crawl_time + timedelta(seconds=seconds)
             headers = [
                 ("Date", format_datetime(time, usegmt=True)),
                 ("Content-Type", content_type),

@@ -87,8 +87,8 @@ def remove_template(request: SignedInRequest, name: str) -> Status[dict[str, str
 @router.post("/template-preview", summary="Try a template on a few archived pages, without saving it")
 def preview_template(request: SignedInRequest, trial: TemplateTrial) -> list[dict[str, Any]]:
     return [
-        {"url": one.capture.url, "timestamp": one.capture.timestamp, **one.extraction.as_json()}
-        for one in preview(trial.source, request.policy, trial.url).trials
+        {"url": page.capture.url, "timestamp": page.capture.timestamp, **page.extraction.as_json()}
+        for page in preview(trial.source, request.policy, trial.url).trials
     ]
 
 
@@ -99,7 +99,7 @@ def list_mappings(request: SignedInRequest) -> list[dict[str, str]]:
 
 @router.put("/mappings", response=Redrafting, summary="Replace all the mappings")
 def replace_mappings(request: SignedInRequest, mappings: list[VocabularyMapping]) -> dict[str, str | None]:
-    changed = save_mappings((read_mapping(**one.model_dump()) for one in mappings), by=request.user.username)
+    changed = save_mappings((read_mapping(**mapping.model_dump()) for mapping in mappings), by=request.user.username)
     return {"job": str(enqueue("redraft", owner=request.user).id) if changed else None}
 
 

@@ -8,12 +8,12 @@ from ingest.metadata.mappings import ElementMapping
 from ingest.metadata.statements import Element
 from portal.extraction.models import INTERVALS
 
-CODE = {"spellcheck": "false", "autocapitalize": "off", "autocomplete": "off", "class": "mono"}
+CODE_ATTRS = {"spellcheck": "false", "autocapitalize": "off", "autocomplete": "off", "class": "mono"}
 
 
 class TemplateForm(forms.Form):
     source = forms.CharField(
-        label=_("Template"), strip=False, widget=forms.Textarea(CODE | {"rows": 24, "wrap": "off"})
+        label=_("Template"), strip=False, widget=forms.Textarea(CODE_ATTRS | {"rows": 24, "wrap": "off"})
     )
     address = forms.CharField(
         label=_("Preview on one address"),
@@ -24,12 +24,12 @@ class TemplateForm(forms.Form):
 
 
 class StatementForm(forms.Form):
-    use_required_attribute = False  # It stands in the editor's form, which is mostly sent without it.
+    use_required_attribute = False  # These fields share the editor's <form>, and are usually left empty.
 
     property = forms.CharField(
         label=_("Property"),
         help_text=_("A URI, or a name such as dc:creator or schema:price."),
-        widget=forms.TextInput(CODE | {"list": "properties"}),
+        widget=forms.TextInput(CODE_ATTRS | {"list": "properties"}),
     )
     label = forms.CharField(label=_("Label"), required=False, max_length=200)
     format = forms.ChoiceField(
@@ -52,18 +52,18 @@ class StatementForm(forms.Form):
     path = forms.CharField(
         label=_("Location"),
         help_text=_("Such as .byline a, //article/h1 or author/name."),
-        widget=forms.TextInput(CODE),
+        widget=forms.TextInput(CODE_ATTRS),
     )
 
 
 class MappingsForm(forms.Form):
-    """One vocabulary's mappings: for each element, the properties that give it."""
+    """One vocabulary's mappings: for each Dublin Core element, the properties mapped to it."""
 
     def __init__(self, mappings: list[ElementMapping], data: Any = None) -> None:
         super().__init__(data)
         for element in Element:
             paths = " ".join(mapping.path for mapping in mappings if mapping.element is element)
-            widget = forms.TextInput(CODE)
+            widget = forms.TextInput(CODE_ATTRS)
             self.fields[element.value] = forms.CharField(
                 label=element.label, initial=paths, required=False, widget=widget
             )

@@ -9,7 +9,7 @@ INTERVALS = {1: _("every hour"), 24: _("every day"), 168: _("every week"), 720: 
 
 
 class Schedule(models.Model):
-    """An address that is captured again and again. Change it through `schedules`."""
+    """An address that is captured at an interval. Change it through `portal.extraction.schedules`."""
 
     url = models.TextField()
     resource_id = models.CharField(max_length=20, unique=True)
@@ -17,7 +17,7 @@ class Schedule(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
     due_at = models.DateTimeField(default=timezone.now, db_index=True)
     link = models.ForeignKey(Link, null=True, on_delete=models.SET_NULL, related_name="+")
-    """That of the last snapshot."""
+    """The last snapshot's permanent link."""
     refusal = models.TextField(default="")
     """Why the last snapshot could not be ordered."""
 

@@ -1,4 +1,4 @@
-"""The captures that a librarian made through the proxy, which are private until that librarian opens them."""
+"""Captures made through the recording proxy, which are private until their librarian publishes them."""
 
 from collections.abc import Iterable
 
@@ -13,12 +13,12 @@ from perma.replay.embedded_captures import captures_shown
 
 
 def private_captures(policy: Policy) -> QuerySet[Capture]:
-    """Private snapshots are not among them: their links decide who sees them."""
+    """Return the viewer's private proxy captures. Snapshots are left out: their links decide who sees them."""
     return policy.captures(readable=True).filter(owner__isnull=False, volume__file__name__startswith=FILE_PREFIX)
 
 
 def make_public(capture_ids: Iterable[str], policy: Policy, *, by: str) -> None:
-    """Each page goes with the pictures and styles that it shows."""
+    """Publish the viewer's private pages, each with its embedded pictures and styles."""
     own = private_captures(policy)
     for page in own.filter(id__in=list(capture_ids)).select_related("volume__file"):
         shown = [capture.id for capture in captures_shown(page, policy).captures]

@@ -1,4 +1,4 @@
-"""Captures addresses again at set intervals. Each capture is a snapshot, with a permanent link."""
+"""Scheduled captures of an address. Each is a snapshot with a permanent link."""
 
 from datetime import timedelta
 
@@ -22,7 +22,7 @@ MAX_HOURS = 366 * 24
 
 @transaction.atomic
 def schedule_captures(address: str, hours: int, owner: User) -> Schedule:
-    """The first is taken at once. An address that has a schedule gets the new interval."""
+    """Create an address's schedule or change its interval, and queue a capture at once."""
     url = snapshot_url(address)
     if not 1 <= hours <= MAX_HOURS:
         raise Refusal(_("The interval is from 1 to %d hours.") % MAX_HOURS)
@@ -42,14 +42,15 @@ def end_schedule(schedule: Schedule, *, by: str) -> None:
 
 
 def capture_due(job: RunningJob) -> dict[str, int]:
+    """Order a snapshot for each schedule that is due."""
     now, ordered = timezone.now(), 0
     for schedule in Schedule.objects.filter(due_at__lte=now).select_related("owner", "link").order_by("due_at"):
-        # Turns that were missed while the server was down are not made up, and the time of day does not drift.
+        # Skip the runs that were missed while the server was down, and keep the time of day.
         interval = timedelta(hours=schedule.hours)
-        following = schedule.due_at + interval * ((now - schedule.due_at) // interval + 1)
+        next_due = schedule.due_at + interval * ((now - schedule.due_at) // interval + 1)
         row = Schedule.objects.filter(id=schedule.id)
-        is_ours = row.filter(due_at=schedule.due_at).update(due_at=following)
-        if not is_ours or (schedule.link and schedule.link.state == Link.State.PENDING):
+        claimed = row.filter(due_at=schedule.due_at).update(due_at=next_due)
+        if not claimed or (schedule.link and schedule.link.state == Link.State.PENDING):
             continue
         try:
             if role_of(schedule.owner) < Role.LIBRARIAN:

@@ -1,4 +1,4 @@
-"""The queries that the SPARQL page offers. Its prefixes need no declaration."""
+"""The SPARQL page's example queries. The endpoint predeclares their prefixes."""
 
 from django.utils.translation import gettext_lazy as _
 

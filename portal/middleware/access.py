@@ -1,4 +1,4 @@
-"""What every request gets: a rate limit, its key's user, its access policy and the portal's headers."""
+"""Middleware for the rate limit, API keys, the access policy and the portal's response headers."""
 
 from collections.abc import Callable
 
@@ -15,9 +15,9 @@ from portal.common.error_responses import API_PREFIXES, RateLimitExceeded, answe
 
 
 def content_security_policy() -> str:
-    ours = f"'self' {settings.HRAMBA_BASE_URL} {settings.HRAMBA_REPLAY_URL}"
+    origins = f"'self' {settings.HRAMBA_BASE_URL} {settings.HRAMBA_REPLAY_URL}"
     return (
-        f"default-src 'self'; img-src {ours} data:; frame-src {ours}; form-action {ours}; "
+        f"default-src 'self'; img-src {origins} data:; frame-src {origins}; form-action {origins}; "
         "object-src 'none'; base-uri 'none'"
     )
 
@@ -30,9 +30,9 @@ class PortalMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         address = request.META.get("REMOTE_ADDR", "")
         vars(request)["policy"] = SimpleLazyObject(lambda: Policy.load(viewer_for(request.user, address)))
-        response = self._refusal(request) or self.get_response(request)
+        response = self._throttle_and_authenticate(request) or self.get_response(request)
         if response.status_code == 404 and request.resolver_match is None:
-            response = _for_unknown_address(request) or response
+            response = _unrouted_response(request) or response
         response.setdefault("Content-Security-Policy", content_security_policy())
         # What a page shows depends on who asks and from where, and a new rule must take effect at once.
         response.setdefault("Cache-Control", "private, no-cache")
@@ -41,7 +41,8 @@ class PortalMiddleware:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         return answer_to(request, error)
 
-    def _refusal(self, request: HttpRequest) -> HttpResponse | None:
+    def _throttle_and_authenticate(self, request: HttpRequest) -> HttpResponse | None:
+        """Apply the rate limit and sign in an API key's user. Return the error response if either fails."""
         try:
             self.requests.count(request)
         except RateLimitExceeded as error:
@@ -59,7 +60,8 @@ class PortalMiddleware:
         return None
 
 
-def _for_unknown_address(request: HttpRequest) -> HttpResponse | None:
+def _unrouted_response(request: HttpRequest) -> HttpResponse | None:
+    """Redirect away a trailing slash, or give an API client its 404 as JSON."""
     if request.path.endswith("/") and is_valid_path(request.path_info[:-1]):
         path, mark, query = request.get_full_path().partition("?")
         return HttpResponsePermanentRedirect(f"{path[:-1]}{mark}{query}", preserve_request=True)

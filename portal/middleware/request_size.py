@@ -1,4 +1,4 @@
-"""Refuses a request that is too large before any of it is read: Django would first spool an upload to the disk."""
+"""Middleware that refuses an oversized request unread, before Django spools the upload to disk."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ from portal.common.error_responses import refuse
 
 MIB_FOR_ANYONE = 16
 MIB_FOR_USERS = 128
-TAKE_ARCHIVES = ("intake", "upload")
+UPLOAD_ROUTES = ("intake", "upload")
 
 
 class RequestSizeMiddleware(MiddlewareMixin):
@@ -27,7 +27,7 @@ class RequestSizeMiddleware(MiddlewareMixin):
             return None
         role = role_of(request.user)
         limit = MIB_FOR_USERS if role else MIB_FOR_ANYONE
-        if role >= Role.LIBRARIAN and request.resolver_match and request.resolver_match.url_name in TAKE_ARCHIVES:
+        if role >= Role.LIBRARIAN and request.resolver_match and request.resolver_match.url_name in UPLOAD_ROUTES:
             limit = settings.HRAMBA_UPLOAD_MIB
         if int(declared[:20]) > limit << 20:
             return refuse(request, _("At most %(limit)d MiB can be sent here.") % {"limit": limit}, 413)

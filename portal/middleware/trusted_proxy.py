@@ -1,4 +1,4 @@
-"""Who is asking, when a reverse proxy stands in front."""
+"""The client's real address behind a reverse proxy."""
 
 from collections.abc import Callable
 from ipaddress import ip_address
@@ -15,7 +15,7 @@ def _is_trusted(address: str) -> bool:
 
 
 class TrustedProxyMiddleware:
-    """Takes the client's address and scheme from `X-Forwarded-…`, but only as far as trusted proxies vouch for them."""
+    """Middleware that takes the client's address and scheme from `X-Forwarded-…`, as set by trusted proxies only."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response

@@ -14,7 +14,7 @@ from ingest.pipeline.intake import IngestOptions
 from portal.common.pagination import ApiPagination
 from portal.common.permissions import ApiRole, SignedInRequest
 from portal.operations.job_lists import jobs_for, without_routine
-from portal.operations.uploads import take_upload
+from portal.operations.uploads import queue_upload
 
 router = Router(tags=["operations"])
 
@@ -39,7 +39,7 @@ def upload_archive(
     unpublished: Form[bool] = False,
 ) -> Job:
     """Send a WARC, ARC or WACZ file. The answer is the job that ingests it."""
-    return take_upload(file, IngestOptions(collection, unpublished=unpublished), request.user)
+    return queue_upload(file, IngestOptions(collection, unpublished=unpublished), request.user)
 
 
 @router.get("/jobs", response=list[JobState], auth=ApiRole(Role.READER))

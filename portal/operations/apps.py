@@ -7,7 +7,7 @@ class OperationsApp(HrambaAppConfig):
     default = True
     name = "portal.operations"
     label = "portal_operations"
-    jobs = (JobKind("watch", "portal.operations.watched_folders.look_into_folders", every=timedelta(minutes=1)),)
+    jobs = (JobKind("watch", "portal.operations.watched_folders.poll_folders", every=timedelta(minutes=1)),)
     checks = tuple(
         f"portal.operations.health.check_{part}"
         for part in ("home", "database_thoroughly", "archive_files", "background_work", "addresses")

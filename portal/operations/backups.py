@@ -1,4 +1,4 @@
-"""A backup is a folder laid out like a home: the database as a SQLite file, and all that cannot be made again."""
+"""Backup and restore. A backup is laid out like a home: a SQLite database and all files that cannot be rebuilt."""
 
 import shutil
 import sqlite3
@@ -20,13 +20,13 @@ from ingest.jobs.scheduler import run_first_jobs
 from ingest.progress import Report
 from ingest.warc.streams import DamagedData
 from portal.home import check_format, format_of, prepare_home, write_format
-from portal.operations.database_copy import SQLITE_NAME, export_database, holds_anything, import_database
+from portal.operations.database_copy import SQLITE_NAME, export_database, has_data, import_database
 from search.indexing.reindex import reindex
 
 KEPT_FOLDERS = ("archive", "kept")
 REBUILT_FOLDERS = ("index", "derived", "cache")
-NEVER_DROPPED = ("archive/ledger", "archive/purges", "archive/rules")
-"""Hramba deletes nothing there, so what the home lacks it has lost."""
+APPEND_ONLY_FOLDERS = ("archive/ledger", "archive/purges", "archive/rules")
+"""Hramba deletes nothing in these, so a file missing from the home was lost, and the backup keeps it."""
 SECRET_KEY = Path("secret-key")
 
 
@@ -42,7 +42,7 @@ class BackupResult:
 
 def back_up(folder: Path, report: Report) -> BackupResult:
     """Make a backup, or bring one up to date by copying only what has changed."""
-    home, copied = storage.home(), BackupResult()
+    home, result = storage.home(), BackupResult()
     _check_backup_folder(folder)
     if _holds_a_lost_database(folder):
         raise Refusal(
@@ -50,32 +50,32 @@ def back_up(folder: Path, report: Report) -> BackupResult:
             "Bring them back with “hramba restore --replace”, or back up to another folder."
         )
     with lock("removal"):
-        _copy(home / SECRET_KEY, folder / SECRET_KEY, None, copied)
-        # The database first: files are only added meanwhile, so all that it names is then there to copy.
+        _copy(home / SECRET_KEY, folder / SECRET_KEY, None, result)
+        # Export the database first: under this lock files are only added, so every file that it lists can be copied.
         export_database(next_database := folder / f"next-{SQLITE_NAME}")
         checksums = _checksums(next_database)
         present = set(_kept_files(home))
         for done, name in enumerate(sorted(present)):
             report(done, len(present))
             if _is_current(home / name, folder / name, immutable=name in checksums):
-                copied.unchanged += 1
+                result.unchanged += 1
             else:
-                _copy(home / name, folder / name, checksums.get(name), copied)
+                _copy(home / name, folder / name, checksums.get(name), result)
         next_database.replace(folder / SQLITE_NAME)
         write_format(folder)
-        # What was removed or purged goes. What the home has merely lost stays.
-        held = set(checksums.values())
+        # Delete the files that were removed or purged, but keep those that the home has lost.
+        live_checksums = set(checksums.values())
         for name in set(_kept_files(folder)) - present - checksums.keys():
-            is_a_held_files_note = name.is_relative_to("archive/deposits") and name.stem in held
-            if not (is_a_held_files_note or any(map(name.is_relative_to, NEVER_DROPPED))):
+            is_live_sidecar = name.is_relative_to("archive/deposits") and name.stem in live_checksums
+            if not (is_live_sidecar or any(map(name.is_relative_to, APPEND_ONLY_FOLDERS))):
                 (folder / name).unlink()
-    _note_absent(checksums, "The home lacks it.", copied)
-    return copied
+    _report_missing(checksums, "The home lacks it.", result)
+    return result
 
 
 def restore(folder: Path, report: Report, *, replace: bool = False) -> BackupResult:
-    """Files that the home already has stay: a ledger or a deposit newer than the backup is taken in afterwards."""
-    home, copied = storage.home(), BackupResult()
+    """Restore a backup. The home's own files are kept, and newer ledger entries and deposits are then recovered."""
+    home, result = storage.home(), BackupResult()
     if format_of(folder) is None or not (folder / SQLITE_NAME).is_file():
         raise Refusal(f"{folder} is not a finished backup of Hramba.")
     check_format(folder)
@@ -88,10 +88,10 @@ def restore(folder: Path, report: Report, *, replace: bool = False) -> BackupRes
     for done, name in enumerate(names):
         report(done, len(names))
         if (home / name).exists():
-            copied.unchanged += 1
+            result.unchanged += 1
         else:
-            _copy(folder / name, home / name, checksums.get(name), copied)
-    _copy(folder / SECRET_KEY, home / SECRET_KEY, None, copied)
+            _copy(folder / name, home / name, checksums.get(name), result)
+    _copy(folder / SECRET_KEY, home / SECRET_KEY, None, result)
     if connection.vendor != "sqlite":
         prepare_home()
     import_database(folder / SQLITE_NAME)
@@ -100,17 +100,17 @@ def restore(folder: Path, report: Report, *, replace: bool = False) -> BackupRes
         shutil.rmtree(home / rebuilt, ignore_errors=True)
     reindex(report)
     run_first_jobs()
-    # Not the backup's list of files: a purge that was ordered since has just replaced some of them.
+    # Use the current list of files: a purge ordered after the backup has just replaced some of the backup's.
     paths = [Path(path) for path in ArchiveFile.objects.values_list("path", flat=True)]
-    _note_absent(paths, "Neither the backup nor the home has a sound copy.", copied)
-    return copied
+    _report_missing(paths, "Neither the backup nor the home has a sound copy.", result)
+    return result
 
 
 def _has_a_database() -> bool:
     if connection.vendor == "sqlite" and not (storage.home() / SQLITE_NAME).exists():
         return False  # Asking SQLite would make one.
     try:
-        return holds_anything()
+        return has_data()
     except DatabaseError:
         if connection.vendor != "sqlite":
             raise
@@ -135,12 +135,12 @@ def _check_backup_folder(folder: Path) -> None:
 
 
 def _holds_a_lost_database(folder: Path) -> bool:
-    """Every command makes a missing database anew, and a nightly backup would put that one over the last good one.
+    """Tell whether the backup's database is unrelated to the home's: they share no first account or log entry.
 
-    A database that goes on from the backup's has its first account or the first entry of its log.
+    Any command recreates a missing database, and a nightly backup would then overwrite the last good one.
     """
     shared = []
-    with suppress(sqlite3.DatabaseError), _reading(folder / SQLITE_NAME) as rows:
+    with suppress(sqlite3.DatabaseError), _open_read_only(folder / SQLITE_NAME) as rows:
         for model, column in ((LogEntry, "at"), (User, "date_joined")):
             if first := rows.execute(f"SELECT MIN({column}) FROM {model._meta.db_table}").fetchone()[0]:
                 time = datetime.fromisoformat(first).replace(tzinfo=UTC)
@@ -148,7 +148,7 @@ def _holds_a_lost_database(folder: Path) -> bool:
     return bool(shared) and not any(shared)
 
 
-def _reading(database: Path) -> closing[sqlite3.Connection]:
+def _open_read_only(database: Path) -> closing[sqlite3.Connection]:
     return closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True))
 
 
@@ -159,7 +159,7 @@ def _kept_files(root: Path) -> Iterator[Path]:
 
 def _checksums(database: Path) -> dict[Path, str]:
     try:
-        with _reading(database) as rows:
+        with _open_read_only(database) as rows:
             return {Path(path): sha256 for path, sha256 in rows.execute("SELECT path, sha256 FROM archive_archivefile")}
     except sqlite3.DatabaseError as error:
         raise Refusal(f"The database {database} cannot be read: {error}.") from None
@@ -173,20 +173,20 @@ def _is_current(source: Path, copy: Path, *, immutable: bool) -> bool:
     return ours.st_size == theirs.st_size and (immutable or ours.st_mtime_ns == theirs.st_mtime_ns)
 
 
-def _copy(source: Path, target: Path, sha256: str | None, copied: BackupResult) -> None:
-    """A damaged archive file is reported, and never replaces a copy."""
+def _copy(source: Path, target: Path, sha256: str | None, result: BackupResult) -> None:
+    """Copy a file and count it. A damaged archive file is reported, and never replaces a copy."""
     try:
         storage.copy_file(source, target, sha256)
     except DamagedData:
-        copied.errors.append({"file": str(source), "message": "It no longer has its checksum, and was not copied."})
+        result.errors.append({"file": str(source), "message": "It no longer has its checksum, and was not copied."})
     except FileNotFoundError:
-        return  # Work in progress that has ended meanwhile. `_note_absent` names an archive file.
+        return  # A temporary file that is gone by now. `_report_missing` reports archive files.
     else:
-        copied.copied += 1
-        copied.bytes += target.stat().st_size
+        result.copied += 1
+        result.bytes += target.stat().st_size
 
 
-def _note_absent(names: Collection[Path], message: str, copied: BackupResult) -> None:
+def _report_missing(names: Collection[Path], message: str, result: BackupResult) -> None:
     paths = (storage.home() / name for name in names)
-    copied.in_place = sum(name.is_absolute() for name in names)
-    copied.errors += [{"file": str(path), "message": message} for path in paths if not path.exists()]
+    result.in_place = sum(name.is_absolute() for name in names)
+    result.errors += [{"file": str(path), "message": message} for path in paths if not path.exists()]

@@ -1,4 +1,4 @@
-"""Moves all rows between the installation's database and a SQLite file, which is their portable form."""
+"""Copying all rows between the installation's database and a portable SQLite file."""
 
 import os
 import shutil
@@ -25,7 +25,8 @@ SQLITE_NAME = "hramba.sqlite3"
 PORTABLE = "portable"
 
 
-def holds_anything() -> bool:
+def has_data() -> bool:
+    """Tell whether the database has any user, collection or archive file."""
     tables = connection.introspection.table_names()
     return any(
         model._meta.db_table in tables and model._default_manager.exists() for model in (User, Collection, ArchiveFile)
@@ -40,13 +41,13 @@ def move_to_postgres() -> None:
         raise Refusal(f"There is no SQLite database at {source}.")
     if is_held("scheduler"):
         raise Refusal("Stop the server first, so that nothing is written to SQLite after the copy.")
-    if holds_anything():
+    if has_data():
         raise Refusal("The PostgreSQL database already holds an archive. Name an empty one.")
     import_database(source)
 
 
 def export_database(target: Path) -> None:
-    """The database as it is at one moment, while others go on writing to it."""
+    """Write a consistent copy of the live database to a SQLite file."""
     with _scratch_database(target.parent) as draft:
         if connection.vendor == "sqlite":
             with connection.cursor() as cursor:
@@ -79,7 +80,7 @@ def import_database(source: Path) -> None:
 
 
 def _set_aside(database: Path) -> None:
-    """With its write-ahead log, which SQLite would play into whichever database next has that name."""
+    """Rename a database to `replaced-…` with its write-ahead log, which SQLite would apply to its successor."""
     is_there = database.exists()
     for ending in ("", "-wal", "-shm"):
         old = database.with_name(f"{database.name}{ending}")
@@ -113,9 +114,9 @@ def _copy_rows(source: str, target: str) -> None:
         for model in models:
             names = [field.attname for field in model._meta.concrete_fields]
             rows, copied = model._base_manager.using(source).order_by().values_list(*names), 0
-            for part in batched(rows.iterator(chunk_size=500)):
-                insert_rows(model, names, part, using=target)
-                copied += len(part)
+            for batch in batched(rows.iterator(chunk_size=500)):
+                insert_rows(model, names, batch, using=target)
+                copied += len(batch)
             if model._base_manager.using(target).count() != copied:
                 raise Refusal(f"Not every row of {model._meta.db_table} could be copied. Nothing was changed.")
         for statement in operations.sequence_reset_sql(no_style(), models):
@@ -124,7 +125,7 @@ def _copy_rows(source: str, target: str) -> None:
 
 @contextmanager
 def _scratch_database(beside: Path) -> Iterator[Path]:
-    """On the same disk as its destination, so that it can be renamed into place."""
+    """Yield a temporary database path on the destination's disk, so that it can be renamed into place."""
     for stale in beside.glob(".database-*"):
         shutil.rmtree(stale, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix=".database-", dir=beside) as folder:
@@ -132,7 +133,7 @@ def _scratch_database(beside: Path) -> Iterator[Path]:
 
 
 def _migrate(path: Path) -> None:
-    """In a process of its own, because migrations that move data use the default database."""
+    """Migrate a SQLite file in a subprocess, because data migrations use the default database."""
     command, environment = launch_line(hramba("migrate"))
     environment |= {"HRAMBA_HOME": str(path.parent), "HRAMBA_DATABASE_URL": ""}
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
@@ -144,8 +145,9 @@ def _migrate(path: Path) -> None:
 
 @contextmanager
 def _attached(path: Path) -> Iterator[None]:
-    described = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
-    connections.settings[PORTABLE] = connections.configure_settings({DEFAULT_DB_ALIAS: described})[DEFAULT_DB_ALIAS]
+    """Register a SQLite file as the connection `PORTABLE` for the block."""
+    config = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
+    connections.settings[PORTABLE] = connections.configure_settings({DEFAULT_DB_ALIAS: config})[DEFAULT_DB_ALIAS]
     try:
         yield
     finally:

@@ -1,4 +1,4 @@
-"""Asks each part whether it works."""
+"""The health checks behind `hramba doctor`, `/healthz` and the dashboard."""
 
 import shutil
 import tempfile
@@ -21,8 +21,8 @@ from ingest.system_errors import explanation
 from portal.home import check_format, unapplied_migrations
 from search.indexing import health as search_health
 
-VITAL = (f"{__name__}.check_database", f"{__name__}.check_index", "ingest.jobs.broker.check_broker")
-LITTLE_ROOM = 1 << 30
+VITAL_CHECKS = (f"{__name__}.check_database", f"{__name__}.check_index", "ingest.jobs.broker.check_broker")
+MIN_FREE_BYTES = 1 << 30
 LONG_WAIT = timedelta(minutes=10)
 
 
@@ -32,6 +32,7 @@ def all_checks() -> list[str]:
 
 
 def run_checks(paths: Iterable[str]) -> list[HealthCheck]:
+    """Run the checks named by dotted paths. An exception counts as a failed check."""
     checks = []
     for path in paths:
         try:
@@ -50,7 +51,7 @@ def check_database() -> HealthCheck:
 
 
 def check_database_thoroughly() -> HealthCheck:
-    """SQLite notices a damaged page only when it reads it, so this reads them all."""
+    """Also read every SQLite page, because SQLite notices damage only in the pages that it reads."""
     if connection.vendor == "sqlite":
         try:
             with connection.cursor() as cursor:
@@ -73,13 +74,13 @@ def check_home() -> HealthCheck:
     check_format(home)
     tempfile.TemporaryFile(dir=home).close()
     free = shutil.disk_usage(home).free
-    advice = " Free some space, or ingest with --in-place." if free < LITTLE_ROOM else ""
-    return HealthCheck("home", free >= LITTLE_ROOM, f"{home} has {free / 2**30:,.1f} GiB free.{advice}")
+    advice = " Free some space, or ingest with --in-place." if free < MIN_FREE_BYTES else ""
+    return HealthCheck("home", free >= MIN_FREE_BYTES, f"{home} has {free / 2**30:,.1f} GiB free.{advice}")
 
 
 def check_archive_files() -> HealthCheck:
-    files, noted = ArchiveFile.objects.only("path"), noted_checksums()
-    if unknown := noted.difference(files.values_list("sha256", flat=True).iterator()):
+    files, in_sidecars = ArchiveFile.objects.only("path"), noted_checksums()
+    if unknown := in_sidecars.difference(files.values_list("sha256", flat=True).iterator()):
         detail = (
             f"The database lacks {len(unknown):,} of the files in archive/. If it was lost, run "
             "“hramba restore --replace” with a backup. Otherwise “hramba catchup” takes them in again."

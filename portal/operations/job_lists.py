@@ -1,4 +1,4 @@
-"""Which jobs somebody may see, and what is said of them."""
+"""The jobs that a user may see, with their titles and result pages."""
 
 from pathlib import Path
 
@@ -13,20 +13,20 @@ from portal.operations.labels import JOB_TITLES
 
 
 def jobs_for(user: User) -> QuerySet[Job]:
-    """Staff see all but other people's interactive jobs and batches of snapshots, which can name private pages."""
+    """Return a user's jobs. Staff see all but others' interactive and snapshot jobs, which can name private pages."""
     personal = ["batch-snapshot", *(kind.name for kind in job_kinds().values() if kind.interactive)]
     shared = ~Q(kind__in=personal) | Q(owner=None) if role_of(user) >= Role.LIBRARIAN else Q()
     return Job.objects.filter(Q(owner=user) | shared).select_related("owner").order_by("-created_at", "id")
 
 
 def without_routine(jobs: QuerySet[Job]) -> QuerySet[Job]:
-    """The scheduler's own jobs are news only when they fail."""
+    """Leave out the scheduler's routine jobs that succeeded."""
     routine = [kind.name for kind in job_kinds().values() if kind.is_routine]
     return jobs.exclude(kind__in=routine, owner=None, state=Job.State.DONE)
 
 
-def outcome_path(job: Job) -> str:
-    """The page that shows what a finished job made."""
+def result_path(job: Job) -> str:
+    """Return the path of the page that shows a finished job's result, if there is one."""
     if job.state != Job.State.DONE:
         return ""
     if job.kind == "convert":
@@ -36,7 +36,7 @@ def outcome_path(job: Job) -> str:
 
 
 def title_of(job: Job) -> str:
-    """With the files of an ingest. Other jobs' arguments are for machines."""
+    """Return a job's title, with the first file names of an ingest."""
     files = ", ".join(Path(path).name for path in job.arguments.get("paths", [])[:3])
     title = JOB_TITLES.get(job.kind, job.kind)
     return f"{title}: {files}" if files else str(title)

@@ -1,4 +1,4 @@
-"""What background work is called on pages."""
+"""Display titles of job kinds and outbox consumers."""
 
 from django.utils.translation import gettext_lazy as _
 
@@ -27,7 +27,7 @@ JOB_TITLES = {
     "study": _("Working out a study"),
     "forget-studies": _("Clearing old studies"),
 }
-FOLLOWER_TITLES = {
+CONSUMER_TITLES = {
     "index": _("Updating the search index"),
     "subjects": _("Drafting subjects"),
     "templates": _("Applying templates"),

@@ -15,6 +15,8 @@ class WatchedFolder(models.Model):
 
 
 class SeenFile(models.Model):
+    """A version of a file that polling has already handled."""
+
     folder = models.ForeignKey(WatchedFolder, on_delete=models.CASCADE, related_name="seen")
     mark = models.CharField(max_length=64)
-    """A hash of its path, size and time of change."""
+    """A hash of the file's path, size and modification time."""

@@ -15,8 +15,9 @@ from portal.environment import LAST_PORT
 
 
 def serve(host: str, port: int, workers: int, when_ready: Callable[[], None]) -> None:
-    _check_free(host, port)
-    recover_access()  # A database that was restored by other means must not be served before a job gets to this.
+    """Run the web server and the daemons under a supervisor; without a broker, the workers and scheduler too."""
+    _check_port_free(host, port)
+    recover_access()  # Before serving, since a database restored by other means may lack newer restrictions.
     os.environ["HRAMBA_PORT"] = str(port)
     (settings.HRAMBA_HOME / LAST_PORT).parent.mkdir(exist_ok=True)
     (settings.HRAMBA_HOME / LAST_PORT).write_text(str(port))
@@ -35,7 +36,7 @@ def serve(host: str, port: int, workers: int, when_ready: Callable[[], None]) ->
     supervise(modules, watch)
 
 
-def _check_free(host: str, port: int) -> None:
+def _check_port_free(host: str, port: int) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except (OSError, OverflowError) as error:

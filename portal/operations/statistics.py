@@ -1,4 +1,4 @@
-"""What the archive holds and how far its background work is, for staff and for Prometheus."""
+"""Archive totals and the backlog of background work, for the dashboard and Prometheus."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,8 +12,8 @@ from ingest.jobs.models import Job, OutboxRow
 from ingest.jobs.registry import consumers
 
 TYPES_SHOWN = 10
-COUNTED_AT_ONCE = 100_000
-SECONDS_KEPT = 300
+MAX_UNCACHED_CAPTURES = 100_000
+CACHE_SECONDS = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +38,11 @@ class ConsumerLag:
 
 
 def archive_totals() -> ArchiveTotals:
-    """Counting reads every capture, so a large archive's figures are up to five minutes old."""
-    counted: ArchiveTotals | None = cache.get("holdings")
-    if counted is None:
+    """Return the totals. Counting reads every capture, so a large archive's are cached for five minutes."""
+    totals: ArchiveTotals | None = cache.get("archive-totals")
+    if totals is None:
         types = list(Capture.objects.values_list("media_type").annotate(count=Count("*")).order_by("-count"))
-        counted = ArchiveTotals(
+        totals = ArchiveTotals(
             files=ArchiveFile.objects.count(),
             bytes=ArchiveFile.objects.aggregate(bytes=Sum("size"))["bytes"] or 0,
             captures=sum(count for _type, count in types),
@@ -50,12 +50,13 @@ def archive_totals() -> ArchiveTotals:
             sites=Capture.objects.exclude(site="").values("site").distinct().count(),
             types=types[:TYPES_SHOWN],
         )
-        if counted.captures > COUNTED_AT_ONCE:
-            cache.set("holdings", counted, SECONDS_KEPT)
-    return counted
+        if totals.captures > MAX_UNCACHED_CAPTURES:
+            cache.set("archive-totals", totals, CACHE_SECONDS)
+    return totals
 
 
 def lags() -> list[ConsumerLag]:
+    """Return each outbox consumer's backlog, the search index's first."""
     rows = OutboxRow.objects.values_list("consumer").annotate(Count("id"), Min("made_at"))
     waiting = {row[0]: ConsumerLag(*row) for row in rows}
     return [

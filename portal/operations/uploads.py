@@ -1,4 +1,4 @@
-"""An archive file that staff send through the portal."""
+"""Archive files that staff upload through the portal."""
 
 import re
 from dataclasses import asdict
@@ -17,17 +17,18 @@ from ingest.jobs.runner import enqueue
 from ingest.pipeline.intake import IngestOptions
 
 
-def take_upload(upload: UploadedFile, intake: IngestOptions, by: User) -> Job:
+def queue_upload(upload: UploadedFile, options: IngestOptions, by: User) -> Job:
+    """Save an upload under `incoming/`, check that it is readable, and queue its ingest."""
     name = re.sub(r"[^\w. -]+", "_", upload.name or "").lstrip(".")[-60:] or "upload"
     path = storage.home() / "incoming" / uuid4().hex / name
     with storage.written_whole(path) as stream:
         stream.writelines(upload.chunks())
     try:
         check_readable(path)
-        collection = collection_named(intake.collection, published=not intake.unpublished)
+        collection = collection_named(options.collection, published=not options.unpublished)
     except Refusal:
         path.unlink()
         path.parent.rmdir()
         raise
     log("file uploaded", by=by.username, name=name, collection=collection.name)
-    return enqueue("ingest", owner=by, paths=[str(path)], intake=asdict(intake), uploaded=True)
+    return enqueue("ingest", owner=by, paths=[str(path)], intake=asdict(options), uploaded=True)

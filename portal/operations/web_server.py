@@ -1,4 +1,4 @@
-"""The production web server, which `hramba serve` runs as `python -m portal.operations.web HOST PORT WORKERS`."""
+"""The gunicorn server, which `hramba serve` runs as `python -m portal.operations.web_server HOST PORT WORKERS`."""
 
 import sys
 from typing import Any

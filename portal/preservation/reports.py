@@ -1,4 +1,4 @@
-"""Checks and purges told together with the permanent links that they touch."""
+"""Reports of fixity checks and purges, with the permanent links that they affect."""
 
 from typing import Any
 
@@ -21,23 +21,23 @@ def links_purged(plan: PurgePlan) -> list[Link]:
 
 
 def findings_json(verification: Verification, findings: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """As ingest reports its errors: the offset is 0 where the whole file is meant."""
+    """Return findings in the format of ingest errors. Offset 0 stands for the whole file."""
     return [
         {
             "file": verification.name,
-            "offset": one["offset"] or 0,
-            "message": f"{one['member']}: {one['message']}" if one["member"] else one["message"],
-            "capture": one["capture"],
+            "offset": finding["offset"] or 0,
+            "message": f"{finding['member']}: {finding['message']}" if finding["member"] else finding["message"],
+            "capture": finding["capture"],
         }
-        for one in findings
+        for finding in findings
     ]
 
 
 def plan_json(plan: PurgePlan) -> dict[str, Any]:
     return {
-        "captures": [_capture_json(one) for one in plan.captures],
-        "revisits": [_capture_json(one) for one in plan.revisits()],
-        "same_content": [_capture_json(one) for one in plan.twins()],
+        "captures": [_capture_json(capture) for capture in plan.captures],
+        "revisits": [_capture_json(capture) for capture in plan.revisits()],
+        "same_content": [_capture_json(capture) for capture in plan.twins()],
         "links": [link.address for link in links_purged(plan)],
         "files": [file.name for file in plan.places],
         "files_outside": [file.path for file in plan.files_outside()],

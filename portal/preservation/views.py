@@ -26,7 +26,7 @@ from portal.preservation.forms import PurgeForm
 from portal.preservation.reports import links_damaged, links_purged
 from portal.replay.error_pages import explains_absence
 
-SHOWN = 50
+ROWS_SHOWN = 50
 
 
 @requires(Role.LIBRARIAN)
@@ -38,7 +38,7 @@ def overview(request: PortalRequest) -> HttpResponse:
         "checked": latest.aggregate(count=Count("id"), oldest=Min("at")),
         "due": files_due().count(),
         "days": settings.HRAMBA_VERIFY_DAYS,
-        "damaged": damaged_files().defer("damage", "doubts")[:SHOWN],
+        "damaged": damaged_files().defer("damage", "doubts")[:ROWS_SHOWN],
         "damaged_count": damaged_files().count(),
         "page": page_of(request, Verification.objects.defer("damage", "doubts").order_by("-at", "-id")),
     }
@@ -55,7 +55,7 @@ def verify(request: SignedInRequest) -> HttpResponse:
 @require_safe
 def verification(request: PortalRequest, verification_id: int) -> HttpResponse:
     check = get_object_or_404(Verification, id=verification_id)
-    history = Verification.objects.filter(sha256=check.sha256).defer("damage", "doubts").order_by("-at")[:SHOWN]
+    history = Verification.objects.filter(sha256=check.sha256).defer("damage", "doubts").order_by("-at")[:ROWS_SHOWN]
     context = {"check": check, "links": links_damaged(check), "history": history}
     return render(request, "preservation/verification.html", context)
 
@@ -67,11 +67,11 @@ def purges(request: SignedInRequest) -> HttpResponse:
         context = {
             "form": form,
             "page": page_of(request, Tombstone.objects.order_by("-made_at", "id")),
-            "replaced": LogEntry.objects.filter(action="file purged").order_by("-at")[:SHOWN],
+            "replaced": LogEntry.objects.filter(action="file purged").order_by("-at")[:ROWS_SHOWN],
         }
         return render(request, "preservation/purges.html", context)
     plan = form.cleaned_data["targets"]
-    # An ingest between the list and its confirmation must not widen what goes.
+    # The seal ties the confirmation to the listed captures, so that an ingest in between cannot widen the purge.
     seal = hashlib.sha256(" ".join(sorted(plan.ids)).encode()).hexdigest()
     if request.POST.get("seal") != seal:
         listed = {"form": form, "plan": plan, "links": links_purged(plan), "seal": seal}
@@ -86,17 +86,17 @@ def purges(request: SignedInRequest) -> HttpResponse:
 @require_POST
 @explains_absence
 def convert(request: SignedInRequest, capture_id: str) -> HttpResponse:
-    holdings = CaptureResolver(request.policy)
-    holdings.require_readable(holdings.with_id(capture_id))
+    resolver = CaptureResolver(request.policy)
+    resolver.require_readable(resolver.with_id(capture_id))
     return redirect("job", enqueue("convert", owner=request.user, capture_id=capture_id).id)
 
 
 @require_safe
 @explains_absence
 def pdf_copy(request: PortalRequest, capture_id: str) -> HttpResponseBase:
-    holdings = CaptureResolver(request.policy)
-    capture = holdings.with_id(capture_id)
-    holdings.require_readable(capture)
+    resolver = CaptureResolver(request.policy)
+    capture = resolver.with_id(capture_id)
+    resolver.require_readable(capture)
     if (copy := copy_of(capture)) is None:
         raise CaptureNotFound("", _("This capture has no PDF copy."))
     return download(f"{capture.site}-{capture.timestamp}.pdf", copy.read(), "application/pdf")

@@ -12,8 +12,8 @@ from ingest.archive.models import Collection
 from perma.links.actions import release
 from portal.common.pagination import ApiPagination
 from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
-from portal.reading.page_counts import SiteRow, collections_held, sites_held, versions_of
-from portal.reading.views.documents import shown_document
+from portal.reading.page_counts import SiteRow, collection_counts, site_counts, versions_of
+from portal.reading.views.documents import visible_document_or_404
 
 router = Router(tags=["reading"])
 
@@ -95,22 +95,22 @@ def search_archive(request: PortalRequest, asked: Query[SearchAsked]) -> JsonRes
 
 @router.get("/documents/{slug:id}", response=WholeDocument, summary="A document's record, versions and text")
 def read_document(request: PortalRequest, id: str) -> dict[str, Any]:
-    shown = shown_document(id, request.policy)
-    return {name: getattr(shown.document, name) for name in ("id", "resource_id", "url", "language")} | {
-        "title": shown.title,
-        "type": shown.document.kind,
-        "access": shown.decision.access,
-        "timestamp": shown.capture.timestamp if shown.capture else None,
-        "record": [statement.as_json() for statement in shown.record],
-        "versions": list(versions_of(shown.document, request.policy)),
-        "text": shown.text,
+    visible = visible_document_or_404(id, request.policy)
+    return {name: getattr(visible.document, name) for name in ("id", "resource_id", "url", "language")} | {
+        "title": visible.title,
+        "type": visible.document.kind,
+        "access": visible.decision.access,
+        "timestamp": visible.capture.timestamp if visible.capture else None,
+        "record": [statement.as_json() for statement in visible.record],
+        "versions": list(versions_of(visible.document, request.policy)),
+        "text": visible.text,
     }
 
 
 @router.get("/collections", response=list[HeldCollection], summary="The collections, the largest first")
 @paginate(ApiPagination)
 def list_collections(request: PortalRequest) -> list[dict[str, Any]]:
-    return [vars(collection) | asdict(amount) for collection, amount in collections_held(request.policy)]
+    return [vars(collection) | asdict(amount) for collection, amount in collection_counts(request.policy)]
 
 
 @router.patch(
@@ -129,4 +129,4 @@ def publish_collection(request: SignedInRequest, name: str, change: Publication)
 @paginate(ApiPagination)
 def list_sites(request: PortalRequest, containing: str = "", collection: str = "") -> list[SiteRow]:
     within = get_object_or_404(request.policy.collections(), name=collection) if collection else None
-    return sites_held(request.policy, containing=containing, collection=within)
+    return site_counts(request.policy, containing=containing, collection=within)

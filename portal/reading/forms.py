@@ -13,7 +13,7 @@ LANGUAGES = ("sl", "en", "de", "it", "hr", "sr", "hu", "tr")
 MAX_DESCRIPTION = 5_000
 
 
-def _words(label: Any, hint: Any = "") -> forms.CharField:
+def _text_field(label: Any, hint: Any = "") -> forms.CharField:
     return forms.CharField(label=label, help_text=hint, required=False)
 
 
@@ -22,25 +22,26 @@ def _languages() -> list[tuple[str, str]]:
 
 
 class AdvancedForm(forms.Form):
-    """Its fields are the arguments of `build_query`."""
+    """The advanced search form. Its fields are the arguments of `build_query`."""
 
-    all_words = _words(_("All of these words"), _("In any form, with or without č, š and ž."))
-    phrase = _words(_("This phrase"))
-    any_words = _words(_("Any of these words"))
-    without = _words(_("None of these words"))
-    title = _words(_("Words of the title"))
-    creator = _words(_("Creator"))
-    subject = _words(_("Subject"))
-    udc = _words(_("UDC class"), _("Such as 821.163.6; its subclasses are included."))
-    site = _words(_("Site"), _("Such as gov.si or rtvslo.si/sport; subdomains are included."))
-    start = _words(_("Captured from"), _("A year or a day: 2019, 25. 12. 2019"))
-    to = _words(_("Captured until"))
+    all_words = _text_field(_("All of these words"), _("In any form, with or without č, š and ž."))
+    phrase = _text_field(_("This phrase"))
+    any_words = _text_field(_("Any of these words"))
+    without = _text_field(_("None of these words"))
+    title = _text_field(_("Words of the title"))
+    creator = _text_field(_("Creator"))
+    subject = _text_field(_("Subject"))
+    udc = _text_field(_("UDC class"), _("Such as 821.163.6; its subclasses are included."))
+    site = _text_field(_("Site"), _("Such as gov.si or rtvslo.si/sport; subdomains are included."))
+    start = _text_field(_("Captured from"), _("A year or a day: 2019, 25. 12. 2019"))
+    to = _text_field(_("Captured until"))
     lang = forms.ChoiceField(label=_("Language"), required=False, choices=lambda: [("", "–"), *_languages()])
     type = forms.ChoiceField(label=_("Type"), required=False, choices=[("", "–"), *Document.Kind.choices])
 
     def __init__(self, data: Any, policy: Policy, **options: Any) -> None:
         super().__init__(data, **options)
-        names = [(one.name, collection_title(one.title)) for one in policy.collections().order_by("title")]
+        collections = policy.collections().order_by("title")
+        names = [(collection.name, collection_title(collection.title)) for collection in collections]
         self.fields["collection"] = forms.ChoiceField(
             label=_("Collection"), required=False, choices=[("", "–"), *names]
         )

@@ -1,4 +1,4 @@
-"""Addresses of searches."""
+"""Links to the search page."""
 
 from urllib.parse import urlencode
 

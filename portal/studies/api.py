@@ -9,7 +9,7 @@ from ingest.warc.urls import site_of, typed_url
 from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
 from portal.studies import registry
 from portal.studies.forms import listed_words
-from portal.studies.jobs import PendingStudy, outcome_of
+from portal.studies.jobs import PendingStudy, run_study
 from search.studies import comparison, concordance, similar_pages, sites, vocabulary
 from search.studies.changes import CaptureDiff, changes_of
 from search.studies.clusters import Clusters
@@ -19,7 +19,7 @@ from search.studies.vocabulary import Idf, Weight
 
 router = Router(tags=["studies"])
 
-Answer = Status[Any]
+Response = Status[Any]
 
 
 class Pasted(Schema):
@@ -76,8 +76,8 @@ def related_sites(request: PortalRequest, host: str) -> sites.RelatedSites:
 @router.get(
     "/studies/sites", response={200: sites.SiteTable, 202: PendingStudy}, summary="A scope's sites, each against each"
 )
-def site_table(request: PortalRequest, q: str = "", limit: int = sites.SITES) -> Answer:
-    return _answer(outcome_of(registry.SITES, request, scope=q, limit=limit))
+def site_table(request: PortalRequest, q: str = "", limit: int = sites.SITES) -> Response:
+    return _with_status(run_study(registry.SITES, request, scope=q, limit=limit))
 
 
 @router.get(
@@ -89,15 +89,15 @@ def terms(
     weight: Weight = Weight.TFIDF,
     idf: Idf = Idf.ARCHIVE,
     limit: int = vocabulary.TERMS,
-) -> Answer:
-    return _answer(outcome_of(registry.TERMS, request, scope=q, weight=weight.value, idf=idf.value, limit=limit))
+) -> Response:
+    return _with_status(run_study(registry.TERMS, request, scope=q, weight=weight.value, idf=idf.value, limit=limit))
 
 
 @router.get(
     "/studies/contexts", response={200: concordance.Concordance, 202: PendingStudy}, summary="A word in its contexts"
 )
-def word_contexts(request: PortalRequest, word: str, q: str = "", limit: int = concordance.PAGES) -> Answer:
-    return _answer(outcome_of(registry.CONTEXTS, request, scope=q, word=word, limit=limit))
+def word_contexts(request: PortalRequest, word: str, q: str = "", limit: int = concordance.PAGES) -> Response:
+    return _with_status(run_study(registry.CONTEXTS, request, scope=q, word=word, limit=limit))
 
 
 @router.get(
@@ -105,20 +105,21 @@ def word_contexts(request: PortalRequest, word: str, q: str = "", limit: int = c
 )
 def compare(
     request: PortalRequest, a: str, b: str, c: str = "", limit: int = comparison.LEADING, idf: Idf = Idf.ARCHIVE
-) -> Answer:
-    return _answer(outcome_of(registry.COMPARE, request, scopes=[a, b, c] if c else [a, b], limit=limit, idf=idf.value))
+) -> Response:
+    scopes = [a, b, c] if c else [a, b]
+    return _with_status(run_study(registry.COMPARE, request, scopes=scopes, limit=limit, idf=idf.value))
 
 
 @router.get(
     "/studies/trends", response={200: Trends, 202: PendingStudy}, summary="The share of pages that use some words"
 )
-def trends(request: PortalRequest, words: str, q: str = "", by: TrendStep = TrendStep.YEAR) -> Answer:
-    return _answer(outcome_of(registry.TRENDS, request, scope=q, words=listed_words(words), by=by.value))
+def trends(request: PortalRequest, words: str, q: str = "", by: TrendStep = TrendStep.YEAR) -> Response:
+    return _with_status(run_study(registry.TRENDS, request, scope=q, words=listed_words(words), by=by.value))
 
 
 @router.get("/studies/clusters", response={200: Clusters, 202: PendingStudy}, summary="A scope's themes")
-def themes(request: PortalRequest, q: str = "", clusters: int | None = None) -> Answer:
-    return _answer(outcome_of(registry.CLUSTERS, request, scope=q, count=clusters))
+def themes(request: PortalRequest, q: str = "", clusters: int | None = None) -> Response:
+    return _with_status(run_study(registry.CLUSTERS, request, scope=q, count=clusters))
 
 
 @router.get("/studies/changes", response=CaptureDiff, summary="What changed between two captures of an address")
@@ -127,7 +128,7 @@ def changes(request: PortalRequest, url: str, old: str = "", new: str = "") -> C
 
 
 @router.post("/outside", response={202: StartedHarvest}, auth=ApiRole(Role.LIBRARIAN), summary="Harvest by OAI-PMH")
-def harvest_outside(request: SignedInRequest, body: Repository) -> Answer:
+def harvest_outside(request: SignedInRequest, body: Repository) -> Response:
     origin = oai_origin(body.url, body.collection, body.set)
     return Status(202, {"collection": origin.collection.name, "job": str(start_harvest(origin, request.user).id)})
 
@@ -142,5 +143,5 @@ def review_outside(request: SignedInRequest, name: str) -> dict[str, int]:
     return {"queued": queue_for_review(get_object_or_404(request.policy.collections(), name=name, outside=True))}
 
 
-def _answer(outcome: object) -> Answer:
-    return Status(202 if isinstance(outcome, PendingStudy) else 200, outcome)
+def _with_status(result: object) -> Response:
+    return Status(202 if isinstance(result, PendingStudy) else 200, result)

@@ -9,5 +9,5 @@ class StudiesApp(HrambaAppConfig):
     label = "portal_studies"
     jobs = (
         JobKind("study", "portal.studies.jobs.study_job"),
-        JobKind("forget-studies", "portal.studies.jobs.forget_results", every=timedelta(hours=1)),
+        JobKind("forget-studies", "portal.studies.jobs.delete_expired_results", every=timedelta(hours=1)),
     )

@@ -1,4 +1,4 @@
-"""What the commands of studies share: one result as lines, as JSON or as CSV."""
+"""The base class of the study commands."""
 
 from abc import abstractmethod
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ SCOPE_HELP = 'a query, such as site:gov.si; "" is the whole archive'
 
 
 class StudyCommand(HrambaCommand, Generic[Result]):
-    """It sees what the public may read."""
+    """A command that studies what the public may read, and prints the result as text, JSON or CSV."""
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
@@ -37,11 +37,11 @@ class StudyCommand(HrambaCommand, Generic[Result]):
             raise Refusal("Choose either --json or --format csv.")
         with self.progress("Reading") as report:
             result = self.study(Corpus(Policy.load(), report), options)
-        facts = msgspec.to_builtins(result)
-        if any(part.get("sampled") or part.get("idf_sampled") for part in (facts, *facts.get("scopes", ()))):
+        data = msgspec.to_builtins(result)
+        if any(part.get("sampled") or part.get("idf_sampled") for part in (data, *data.get("scopes", ()))):
             self.warn("This rests on an even sample of the pages.")
         if options["json"]:
-            self.write_json(facts)
+            self.write_json(data)
         elif options["format"] == "csv":
             rows = result.table()
             for line in csv_lines(list(map(str, next(rows))), rows):

@@ -1,4 +1,4 @@
-"""Each study's chart, and whatever else its page shows beside the result."""
+"""Template context for each study's page: its chart and related rows."""
 
 from typing import Any
 from urllib.parse import urlencode
@@ -19,10 +19,10 @@ from search.studies.trends import Trends
 from search.studies.vocabulary import ScopeVocabulary
 
 BARS = 20
-LONGEST_LABEL = 60
+MAX_LABEL_LENGTH = 60
 KEPT_AROUND = 200
 """Characters of unchanged text that are shown beside a change."""
-# The circles' centres, each with the place of its letter; and the middle of each region.
+# Venn diagrams of two or three scopes: each circle's centre and label position, and each region's centre.
 CIRCLES = {
     2: [(125, 120, 30, 35), (235, 120, 330, 35)],
     3: [(127, 115, 30, 35), (233, 115, 330, 35), (180, 205, 280, 290)],
@@ -39,22 +39,22 @@ LETTERS = "ABC"
 Context = dict[str, Any]
 
 
-def study_path(name: str, **asked: str) -> str:
-    return f"{reverse(f'study-{name}')}?{urlencode(asked)}"
+def study_path(name: str, **arguments: str) -> str:
+    return f"{reverse(f'study-{name}')}?{urlencode(arguments)}"
 
 
-def of_terms(result: ScopeVocabulary, asked: Context) -> Context:
-    links = [study_path("contexts", q=asked["scope"], word=one.term) for one in result.terms]
+def of_terms(result: ScopeVocabulary, arguments: Context) -> Context:
+    links = [study_path("contexts", q=arguments["scope"], word=term.term) for term in result.terms]
     rows = list(zip(result.terms, links, strict=True))
-    points = [Point(one.term, round(one.weight, 1), link) for one, link in rows[:BARS]]
+    points = [Point(term.term, round(term.weight, 1), link) for term, link in rows[:BARS]]
     return {"chart": bars(_("Leading words"), points), "rows": rows}
 
 
-def of_contexts(result: Concordance, asked: Context) -> Context:
+def of_contexts(result: Concordance, arguments: Context) -> Context:
     return {"chart": bars(_("Forms"), [Point(form, count) for form, count in result.forms.items()][:BARS])}
 
 
-def of_comparison(result: Comparison, asked: Context) -> Context:
+def of_comparison(result: Comparison, arguments: Context) -> Context:
     size = len(result.scopes)
     regions = [
         {
@@ -69,28 +69,34 @@ def of_comparison(result: Comparison, asked: Context) -> Context:
     return {"circles": circles, "regions": regions, "height": 315 if size == 3 else 240}
 
 
-def of_trends(result: Trends, asked: Context) -> Context:
+def of_trends(result: Trends, arguments: Context) -> Context:
     series = [
         Series(
             trend.word,
-            [Point(one.period, 100 * one.share, search_path(one.query), _months(one.period)) for one in trend.points],
+            [
+                Point(point.period, 100 * point.share, search_path(point.query), _months(point.period))
+                for point in trend.points
+            ],
         )
         for trend in result.trends
     ]
     return {"chart": series[0].points and lines(_("Share of pages that use the word"), series, unit="%")}
 
 
-def of_clusters(result: Clusters, asked: Context) -> Context:
+def of_clusters(result: Clusters, arguments: Context) -> Context:
     points = [
-        Point(", ".join(one.terms[:3]), len(one.urls), f"#theme-{number}")
-        for number, one in enumerate(result.clusters, 1)
+        Point(", ".join(cluster.terms[:3]), len(cluster.urls), f"#theme-{number}")
+        for number, cluster in enumerate(result.clusters, 1)
     ]
-    themes = [(one, list(zip(one.documents, one.titles, one.urls, strict=True))) for one in result.clusters]
+    themes = [
+        (cluster, list(zip(cluster.documents, cluster.titles, cluster.urls, strict=True)))
+        for cluster in result.clusters
+    ]
     return {"chart": bars(_("Pages in each theme"), points), "themes": themes}
 
 
-def of_sites(result: SiteTable, asked: Context) -> Context:
-    """A cell's shade, from 0 to 4, is its share of the highest score between two sites."""
+def of_sites(result: SiteTable, arguments: Context) -> Context:
+    """Shade each cell from 0 to 4, by its share of the highest score between two sites."""
     top = max((score for at, row in enumerate(result.scores) for score in row[:at]), default=0) or 1
     rows = [
         (site, [(score, min(4, int(5 * score / top)), other) for other, score in zip(result.sites, row, strict=True)])
@@ -100,21 +106,27 @@ def of_sites(result: SiteTable, asked: Context) -> Context:
 
 
 def of_related(result: RelatedSites) -> Context:
-    points = [Point(readable_host(one.site), one.score, reverse("site", args=[one.site])) for one in result.related]
+    points = [
+        Point(readable_host(related.site), related.score, reverse("site", args=[related.site]))
+        for related in result.related
+    ]
     return {"chart": bars(_("Similarity"), points)}
 
 
 def of_similar(result: SimilarPages) -> Context:
     points = [
-        Point(_short(one.title or one.url), round(one.score, 2), f"#hit-{number}")
-        for number, one in enumerate(result.hits[:BARS], 1)
+        Point(_truncated(hit.title or hit.url), round(hit.score, 2), f"#hit-{number}")
+        for number, hit in enumerate(result.hits[:BARS], 1)
     ]
     return {"chart": bars(_("Similarity"), points)}
 
 
 def of_changes(result: CaptureDiff) -> Context:
     counts = (_("unchanged words"), result.kept), (_("removed words"), result.removed), (_("added words"), result.added)
-    shown = [(one.change, _abridged(one.text) if one.change == KEPT else one.text) for one in result.stretches]
+    shown = [
+        (segment.change, _abridged(segment.text) if segment.change == KEPT else segment.text)
+        for segment in result.stretches
+    ]
     return {"chart": bars(_("Changes in the main text"), [Point(*count) for count in counts]), "stretches": shown}
 
 
@@ -124,8 +136,8 @@ def _abridged(text: str) -> str:
     return f"{text[:KEPT_AROUND].rsplit(' ', 1)[0]}\n[…]\n{text[-KEPT_AROUND:].split(' ', 1)[-1]}"
 
 
-def _short(label: str) -> str:
-    return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…"
+def _truncated(label: str) -> str:
+    return label if len(label) <= MAX_LABEL_LENGTH else f"{label[: MAX_LABEL_LENGTH - 1]}…"
 
 
 def _months(period: str) -> int:

@@ -1,4 +1,4 @@
-"""What each study asks. A field left out of an address takes its first value, so that short addresses work."""
+"""The studies' forms. A field missing from the query string takes its initial value, so that short URLs work."""
 
 import re
 from typing import Any
@@ -18,9 +18,9 @@ def _choice(label: Any, *choices: tuple[str, Any]) -> forms.ChoiceField:
     return forms.ChoiceField(label=label, choices=choices, initial=choices[0][0], required=False)
 
 
-def _number(label: Any, initial: int | None, least: int, most: int, hint: Any = "") -> forms.IntegerField:
+def _number(label: Any, initial: int | None, minimum: int, maximum: int, hint: Any = "") -> forms.IntegerField:
     return forms.IntegerField(
-        label=label, initial=initial, min_value=least, max_value=most, help_text=hint, required=False
+        label=label, initial=initial, min_value=minimum, max_value=maximum, help_text=hint, required=False
     )
 
 
@@ -29,11 +29,11 @@ def _idf() -> forms.ChoiceField:
 
 
 class StudyForm(forms.Form):
-    def __init__(self, asked: dict[str, str]) -> None:
-        usual = {name: field.initial for name, field in self.base_fields.items() if field.initial is not None}
-        given = {name: value for name, value in asked.items() if value.strip()}
-        complete = all(name in asked for name, field in self.base_fields.items() if field.required)
-        super().__init__(usual | given if complete and asked.keys() & self.base_fields else None, initial=given)
+    def __init__(self, params: dict[str, str]) -> None:
+        defaults = {name: field.initial for name, field in self.base_fields.items() if field.initial is not None}
+        given = {name: value for name, value in params.items() if value.strip()}
+        complete = all(name in params for name, field in self.base_fields.items() if field.required)
+        super().__init__(defaults | given if complete and params.keys() & self.base_fields else None, initial=given)
 
     def arguments(self) -> dict[str, Any]:
         return {"scope" if name == "q" else name: value for name, value in self.cleaned_data.items()}

@@ -1,4 +1,4 @@
-"""A study is tried within its request. One that proves long becomes a job, and its address shows it when done."""
+"""Running a study: within the request if it is quick, otherwise as a job whose result the same URL then shows."""
 
 import hashlib
 import time
@@ -24,7 +24,7 @@ from portal.studies.registry import STUDIES, Result, Study
 from search.studies.corpus import Corpus
 
 CPU_SECONDS_IN_A_REQUEST = 3
-SECONDS_KEPT = 3600
+RESULT_SECONDS = 3600
 FAILURE_SHOWN = timedelta(minutes=1)
 LONG_STUDIES = RateLimit("study", 30, timedelta(hours=1))
 
@@ -38,7 +38,7 @@ class PendingStudy:
 
 
 class _StoredResult(msgspec.Struct):
-    """A job's result. It stays out of the job's row, which staff can read, since it may tell of private captures."""
+    """A job's result, kept in a file: staff can read the job's row, and a result may reveal private captures."""
 
     documents: list[str]
     result: msgspec.Raw
@@ -48,7 +48,8 @@ class _TooLong(Exception):
     pass
 
 
-def outcome_of(study: Study[Result], request: PortalRequest, **arguments: Any) -> Result | PendingStudy:
+def run_study(study: Study[Result], request: PortalRequest, **arguments: Any) -> Result | PendingStudy:
+    """Return the study's result, or a `PendingStudy` while a job computes it."""
     policy = request.policy
     key = hashlib.sha256(ascii((study.name, sorted(arguments.items()), policy.version, get_language())).encode())
     name = key.hexdigest()[:32]
@@ -57,16 +58,16 @@ def outcome_of(study: Study[Result], request: PortalRequest, **arguments: Any) -
         return PendingStudy(job.state, job.percent)
     if job and job.error and job.finished_at and timezone.now() - job.finished_at < FAILURE_SHOWN:
         raise Refusal(job.error)
-    if job and (kept := _kept(study, name, policy)):
-        return kept
+    if job and (stored := _load_result(study, name, policy)):
+        return stored
     deadline = time.thread_time() + CPU_SECONDS_IN_A_REQUEST
 
-    def watch(done: int, total: int) -> None:
+    def check_deadline(done: int, total: int) -> None:
         if done < total and time.thread_time() > deadline:
             raise _TooLong
 
     with suppress(_TooLong):
-        return study.function(Corpus(policy, watch), **arguments)
+        return study.function(Corpus(policy, check_deadline), **arguments)
     LONG_STUDIES.spend(client_of(request))
     job = enqueue("study", name=name, study=study.name, viewer=asdict(policy.viewer), asked=arguments)
     return PendingStudy(job.state, 0)
@@ -76,29 +77,30 @@ def study_job(job: RunningJob, name: str, study: str, viewer: dict[str, Any], as
     corpus = Corpus(Policy.load(Viewer(viewer["user_id"], Role(viewer["role"]), viewer["address"])), job.report)
     result = msgspec.json.encode(STUDIES[study].function(corpus, **asked))
     _folder().mkdir(parents=True, exist_ok=True)
-    # Nobody reads it before the job's row says that it is done.
+    # The write need not be atomic: the file is read only after the job has finished.
     (_folder() / name).write_bytes(msgspec.json.encode(_StoredResult(sorted(corpus.read), msgspec.Raw(result))))
 
 
-def forget_results(job: RunningJob) -> None:
+def delete_expired_results(job: RunningJob) -> None:
     for path in _folder().glob("*"):
         with suppress(FileNotFoundError):
             if not _is_fresh(path):
                 path.unlink()
 
 
-def _kept(study: Study[Result], name: str, policy: Policy) -> Result | None:
-    """None once it is old, or any document in it has been closed or removed."""
+def _load_result(study: Study[Result], name: str, policy: Policy) -> Result | None:
+    """Return a job's stored result, or None if it has expired or any of its documents is no longer readable."""
     with suppress(OSError, msgspec.DecodeError):
         if _is_fresh(path := _folder() / name):
-            kept, readable = msgspec.json.decode(path.read_bytes(), type=_StoredResult), policy.documents(readable=True)
-            if all(readable.filter(id__in=part).count() == len(part) for part in batched(kept.documents, 5000)):
-                return msgspec.json.decode(kept.result, type=study.result)
+            stored = msgspec.json.decode(path.read_bytes(), type=_StoredResult)
+            readable = policy.documents(readable=True)
+            if all(readable.filter(id__in=batch).count() == len(batch) for batch in batched(stored.documents, 5000)):
+                return msgspec.json.decode(stored.result, type=study.result)
     return None
 
 
 def _is_fresh(path: Path) -> bool:
-    return time.time() - path.stat().st_mtime < SECONDS_KEPT
+    return time.time() - path.stat().st_mtime < RESULT_SECONDS
 
 
 def _folder() -> Path:

@@ -15,7 +15,7 @@ from search.studies.vocabulary import ScopeVocabulary, vocabulary_of
 
 class Tabular(Protocol):
     def table(self) -> Iterator[Sequence[object]]:
-        """The header of its CSV, and then the rows."""
+        """Yield the CSV header, and then the rows."""
 
 
 Result = TypeVar("Result", bound=Tabular)
@@ -25,11 +25,12 @@ Result = TypeVar("Result", bound=Tabular)
 class Study(Generic[Result]):
     name: str
     function: Callable[..., Result]
-    """It takes a `Corpus`, and then arguments that JSON can hold."""
+    """Called with a `Corpus` and JSON-serialisable keyword arguments."""
     result: type[Result]
 
 
 def classified_clusters(corpus: Corpus, scope: str, count: int | None = None) -> Clusters:
+    """Cluster a scope's pages, and suggest a UDC class for each cluster."""
     return clusters_of(corpus, scope, count, _first_class)
 
 

@@ -13,7 +13,7 @@ def with_csv(route: str, view: Callable[..., Any], name: str, /, **given: str) -
 
 urlpatterns = [
     path("studies", TemplateView.as_view(template_name="studies/index.html"), name="studies"),
-    *(one for name in studies.PAGES for one in with_csv(f"studies/{name}", studies.study, f"study-{name}", name=name)),
+    *(url for name in studies.PAGES for url in with_csv(f"studies/{name}", studies.study, f"study-{name}", name=name)),
     *with_csv("studies/changes", studies.changes, "study-changes"),
     *with_csv("studies/similar", studies.pasted, "study-text"),
     *with_csv("documents/<slug:id>/similar", studies.similar, "similar"),

@@ -1,7 +1,7 @@
 from ninja import Router, Schema
 
 from portal.common.permissions import PortalRequest
-from portal.survey.reports import surveyed
+from portal.survey.reports import cached_survey
 
 router = Router(tags=["survey"])
 
@@ -30,4 +30,4 @@ class DomainSurvey(Schema):
 
 @router.get("/survey/{name}", response=DomainSurvey, summary="A collection's domains by state, its types and sizes")
 def survey_collection(request: PortalRequest, name: str) -> dict[str, object]:
-    return surveyed(name, request.policy)[1].as_json()
+    return cached_survey(name, request.policy)[1].as_json()

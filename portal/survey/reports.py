@@ -1,4 +1,4 @@
-"""A collection's survey and link graph, for one request's viewer."""
+"""A collection's survey and link graph, cached for each viewer."""
 
 from django.shortcuts import get_object_or_404
 
@@ -11,12 +11,12 @@ from portal.common.cache import cached
 PAGES_READ_FOR_LINKS = 5_000
 
 
-def surveyed(name: str, policy: Policy) -> tuple[Collection, Survey]:
+def cached_survey(name: str, policy: Policy) -> tuple[Collection, Survey]:
     collection = _collection(name, policy)
     return collection, cached(policy, f"survey {name}", lambda: survey_of(collection, policy))
 
 
-def linked(name: str, policy: Policy) -> tuple[Collection, LinkGraph]:
+def cached_link_graph(name: str, policy: Policy) -> tuple[Collection, LinkGraph]:
     collection = _collection(name, policy)
     return collection, cached(policy, f"links {name}", lambda: graph_of(collection, policy, PAGES_READ_FOR_LINKS))
 

@@ -1,3 +1,5 @@
+"""The survey's pages and downloads, and the form that starts a harvest."""
+
 from django.contrib import messages
 from django.db import transaction
 from django.http import Http404, HttpResponse, HttpResponseBase
@@ -17,30 +19,30 @@ from portal.common.downloads import csv_download, download
 from portal.common.error_responses import shown_in
 from portal.common.pagination import page_of
 from portal.common.permissions import PortalRequest, SignedInRequest, requires
-from portal.reading.page_counts import collections_held
+from portal.reading.page_counts import collection_counts
 from portal.survey.arc_diagram import diagram_of
 from portal.survey.forms import HarvestForm
-from portal.survey.reports import linked, surveyed
+from portal.survey.reports import cached_link_graph, cached_survey
 
 TYPES_SHOWN = 8
 FAULTS_SHOWN = 10
 
 
 def index(request: PortalRequest) -> HttpResponse:
-    held = [(collection, amount) for collection, amount in collections_held(request.policy) if not collection.outside]
-    return render(request, "survey/index.html", {"page": page_of(request, held)})
+    rows = [(collection, amount) for collection, amount in collection_counts(request.policy) if not collection.outside]
+    return render(request, "survey/index.html", {"page": page_of(request, rows)})
 
 
 def report(request: PortalRequest, name: str) -> HttpResponse:
-    collection, survey = surveyed(name, request.policy)
+    collection, survey = cached_survey(name, request.policy)
     state, wanted = request.GET.get("state", ""), request.GET.get("q", "").strip().lower()
-    domains = [one for one in survey.domains if state in ("", one.verdict.state) and wanted in readable_host(one.name)]
-    states = [charts.Point(str(one.label), count, f"?state={one}#domains") for one, count in survey.states.items()]
+    domains = [row for row in survey.domains if state in ("", row.verdict.state) and wanted in readable_host(row.name)]
+    states = [charts.Point(str(key.label), count, f"?state={key}#domains") for key, count in survey.states.items()]
     context = {
         "collection": collection,
         "survey": survey,
-        "size": sum(one.size for one in survey.domains),
-        "pages": sum(one.pages for one in survey.domains),
+        "size": sum(domain.size for domain in survey.domains),
+        "pages": sum(domain.pages for domain in survey.domains),
         "states": charts.bars(_("Domains by state"), states),
         "types": survey.types[:TYPES_SHOWN],
         "rarer_types": survey.types[TYPES_SHOWN:],
@@ -52,30 +54,31 @@ def report(request: PortalRequest, name: str) -> HttpResponse:
 
 
 def domains_csv(request: PortalRequest, name: str) -> HttpResponseBase:
-    domains = surveyed(name, request.policy)[1].domains
-    return csv_download(f"{name}-domains.csv", COLUMNS, [one.as_row() for one in domains])
+    domains = cached_survey(name, request.policy)[1].domains
+    return csv_download(f"{name}-domains.csv", COLUMNS, [domain.as_row() for domain in domains])
 
 
 def domain(request: PortalRequest, name: str, host: str) -> HttpResponse:
-    collection, survey = surveyed(name, request.policy)
-    found = next((one for one in survey.domains if one.name == host), None)
+    collection, survey = cached_survey(name, request.policy)
+    found = next((summary for summary in survey.domains if summary.name == host), None)
     if found is None:
         raise Http404
     return render(request, "survey/domain.html", {"collection": collection, "domain": found, "tree": tree_of(found)})
 
 
 def links(request: PortalRequest, name: str) -> HttpResponse:
-    collection, graph = linked(name, request.policy)
+    collection, graph = cached_link_graph(name, request.policy)
     context = {"collection": collection, "graph": graph, "read": graph.pages.total(), "diagram": diagram_of(graph)}
     return render(request, "survey/links.html", context | {"page": page_of(request, graph.rows(), 25)})
 
 
 def links_csv(request: PortalRequest, name: str) -> HttpResponseBase:
-    return csv_download(f"{name}-links.csv", ("source", "target", "pages"), linked(name, request.policy)[1].rows())
+    graph = cached_link_graph(name, request.policy)[1]
+    return csv_download(f"{name}-links.csv", ("source", "target", "pages"), graph.rows())
 
 
 def links_gexf(request: PortalRequest, name: str) -> HttpResponseBase:
-    return download(f"{name}.gexf", as_gexf(linked(name, request.policy)[1], name), "application/gexf+xml")
+    return download(f"{name}.gexf", as_gexf(cached_link_graph(name, request.policy)[1], name), "application/gexf+xml")
 
 
 @requires(Role.LIBRARIAN)
@@ -83,12 +86,12 @@ def harvest(request: SignedInRequest) -> HttpResponse:
     form = HarvestForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with shown_in(form), transaction.atomic():
-            asked, reach = form.cleaned_data, HarvestLimits(depth=form.cleaned_data["depth"])
-            listed = read_domains(asked["file"].read(MAX_BYTES + 1) if asked["file"] else asked["domains"])
-            collection = collection_named(asked["collection"], published=not asked["unpublished"])
-            planned = plan_harvest(listed.starts, collection, reach)
-            job = enqueue("harvest", owner=request.user, by=request.user.username, **job_arguments(planned, reach))
-            for fault in listed.faults[:FAULTS_SHOWN]:
+            data, limits = form.cleaned_data, HarvestLimits(depth=form.cleaned_data["depth"])
+            seeds = read_domains(data["file"].read(MAX_BYTES + 1) if data["file"] else data["domains"])
+            collection = collection_named(data["collection"], published=not data["unpublished"])
+            planned = plan_harvest(seeds.starts, collection, limits)
+            job = enqueue("harvest", owner=request.user, by=request.user.username, **job_arguments(planned, limits))
+            for fault in seeds.faults[:FAULTS_SHOWN]:
                 messages.warning(request, fault)
             return redirect("job", job.id)
     return render(request, "survey/harvest.html", {"form": form})

@@ -1,4 +1,4 @@
-"""Annif's REST API, version 1, with the one project `udc`. Its faults are problem details (RFC 9457)."""
+"""Annif's REST API, version 1, with the one project `udc`. Errors are problem details (RFC 9457)."""
 
 from collections.abc import Callable, Mapping
 from functools import wraps
@@ -29,7 +29,7 @@ class AnnifOptions(Struct):
     limit: Annotated[int, Meta(ge=0)] = 10
     threshold: Annotated[float, Meta(ge=0, le=1)] = 0
     language: str = ""
-    """Of the labels. By default that of the text."""
+    """The labels' language, by default the text's."""
 
 
 class AnnifDocument(Struct):
@@ -48,6 +48,8 @@ class LanguageSample(Struct):
 
 
 def _operation(method: str) -> Callable[[Callable[[HttpRequest], object]], Callable[..., HttpResponse]]:
+    """Make a view an Annif operation: check the method and project, answer in JSON, and allow any origin."""
+
     def decorate(view: Callable[[HttpRequest], object]) -> Callable[..., HttpResponse]:
         def answer(request: HttpRequest, project_id: str) -> HttpResponse:
             if request.method == "OPTIONS":
@@ -107,7 +109,10 @@ def suggest(request: HttpRequest) -> object:
 def suggest_batch(request: HttpRequest) -> object:
     documents = _body(request, AnnifBatch).documents
     found = _results(documents, _options(request.GET.dict()))
-    return [{"results": results, "document_id": one.document_id} for one, results in zip(documents, found, strict=True)]
+    return [
+        {"results": results, "document_id": document.document_id}
+        for document, results in zip(documents, found, strict=True)
+    ]
 
 
 @_operation("POST")
@@ -123,7 +128,7 @@ def detect_language(request: HttpRequest) -> object:
     found = detect(sample.text, "")
     found_among = found if found in sample.languages else None
     ranked = dict.fromkeys([found_among, *sample.languages, None])
-    return {"results": [{"language": one, "score": float(one == found_among)} for one in ranked]}
+    return {"results": [{"language": language, "score": float(language == found_among)} for language in ranked]}
 
 
 def _results(documents: list[AnnifDocument], options: AnnifOptions) -> list[list[dict[str, object]]]:
@@ -139,9 +144,9 @@ def _results(documents: list[AnnifDocument], options: AnnifOptions) -> list[list
             suggestions = suggest_classes(classifier, text, asked)
         found.append(
             [
-                {"uri": one.uri, "label": one.label, "notation": one.notation, "score": one.score}
-                for one in suggestions
-                if one.score >= options.threshold
+                {name: getattr(suggestion, name) for name in ("uri", "label", "notation", "score")}
+                for suggestion in suggestions
+                if suggestion.score >= options.threshold
             ]
         )
     return found

@@ -8,7 +8,7 @@ from classify.udc.notation import MAX_DEPTH, InvalidNotation, parse
 from classify.udc.scheme import current_scheme
 from ingest.access import Role
 from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
-from portal.udc.views.panel import resource_for, take_step
+from portal.udc.views.panel import apply_step, resource_for
 
 router = Router(tags=["udc"])
 
@@ -76,8 +76,8 @@ def find_classes(request: PortalRequest, q: str, limit: int = Query(20, ge=1, le
 def parse_notation(request: PortalRequest, notation: str) -> Any:
     try:
         read = parse(notation)
-    except InvalidNotation as bad:
-        return {"notation": notation, "error": str(bad), "position": bad.position}
+    except InvalidNotation as error:
+        return {"notation": notation, "error": str(error), "position": error.position}
     labels = {part: current_scheme().label(part, get_language()) for part in (*read.main, *read.auxiliaries)}
     parts = [{"notation": part, "label": label} for part, label in labels.items() if label]
     return {"notation": read.text, "main": read.main, "auxiliaries": read.auxiliaries, "parts": parts}
@@ -121,4 +121,4 @@ def decide_on_class(request: SignedInRequest, resource_id: str, given: UdcStep) 
     from classify.udc.decisions import case_of
 
     case = case_of(resource_for(request, resource_id), request.policy)
-    return take_step(case, given.step, given.notation, given.auxiliaries, request.user)
+    return apply_step(case, given.step, given.notation, given.auxiliaries, request.user)

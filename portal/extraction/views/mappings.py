@@ -19,15 +19,15 @@ def mappings(request: SignedInRequest, vocabulary: str = MarkupVocabulary.SCHEMA
     if vocabulary not in MarkupVocabulary.values:
         raise Http404
     in_force = mappings_in_force()
-    form = MappingsForm([one for one in in_force if one.vocabulary == vocabulary], request.POST or None)
+    form = MappingsForm([mapping for mapping in in_force if mapping.vocabulary == vocabulary], request.POST or None)
     if form.is_valid():
         with shown_in(form):
             if "reset" in request.POST:
-                chosen = [one for one in DEFAULT_MAPPINGS if one.vocabulary == vocabulary]
+                chosen = [mapping for mapping in DEFAULT_MAPPINGS if mapping.vocabulary == vocabulary]
             else:
                 typed = {element: paths.replace(",", " ").split() for element, paths in form.cleaned_data.items()}
                 chosen = [read_mapping(vocabulary, path, element) for element, paths in typed.items() for path in paths]
-            others = [one for one in in_force if one.vocabulary != vocabulary]
+            others = [mapping for mapping in in_force if mapping.vocabulary != vocabulary]
             if save_mappings([*others, *chosen], by=request.user.username):
                 enqueue("redraft", owner=request.user)
                 messages.success(request, _("The mappings are saved. All web pages are being redrafted."))

@@ -1,4 +1,4 @@
-"""How to use the recording proxy, and what it has recorded for this librarian."""
+"""The recording proxy's page: instructions, and the librarian's private captures."""
 
 from django.contrib import messages
 from django.http import HttpResponse

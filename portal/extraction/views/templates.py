@@ -35,10 +35,10 @@ PROPERTIES = [f"{DC}{element.value}" for element in Element] + [f"{SCHEMA}name",
 @requires(Role.LIBRARIAN)
 def templates(request: SignedInRequest) -> HttpResponse:
     page, written = page_of(request, SavedTemplate.objects.order_by("name")), saved_templates.saved_templates()
-    findings = StoredExtraction.objects.filter(
+    extractions = StoredExtraction.objects.filter(
         template__in=[row.name for row in page], document__in=request.policy.documents(readable=True)
     )
-    counts = findings.values("template").annotate(
+    counts = extractions.values("template").annotate(
         pages=Count("document__resource", distinct=True),
         breached=Count("document__resource", distinct=True, filter=Q(breaches__gt=0)),
     )
@@ -67,7 +67,7 @@ def editor(request: SignedInRequest, name: str = "") -> HttpResponse:
                     typed["revision"] = str(saved_templates.saved_template(name).revision)
                     raise
             if statement.is_valid():
-                typed["source"] = _extended(form.cleaned_data["source"], statement.cleaned_data)
+                typed["source"] = _with_added_statement(form.cleaned_data["source"], statement.cleaned_data)
                 statement = StatementForm()
     return _editor_page(request, saved, form, statement)
 
@@ -76,10 +76,10 @@ def _save(request: SignedInRequest, name: str, typed: dict[str, Any]) -> HttpRes
     name = saved_templates.save_edited(
         typed["source"], name=name, revision=typed["revision"] or 0, by=request.user.username
     )
-    return _redrafting(request, [name], _("“%s” is saved. Its pages are being redrafted.") % name)
+    return _queue_redraft(request, [name], _("“%s” is saved. Its pages are being redrafted.") % name)
 
 
-def _extended(source: str, added: dict[str, Any]) -> str:
+def _with_added_statement(source: str, added: dict[str, Any]) -> str:
     location = Location(LocationFormat(added["format"]), added["path"])
     return with_statement(source, added["property"], location, label=added["label"], kind=added["kind"])
 
@@ -88,24 +88,24 @@ def _editor_page(
     request: SignedInRequest, saved: SavedTemplate | None, form: TemplateForm, statement: StatementForm
 ) -> HttpResponse:
     context = {"saved": saved, "form": form, "statement": statement, "properties": PROPERTIES}
-    tried = _tried(request, form["source"].value() or "", form["address"].value() or "")
-    return render(request, "extraction/editor.html", context | tried, status=400 if form.errors else 200)
+    previewed = _preview_context(request, form["source"].value() or "", form["address"].value() or "")
+    return render(request, "extraction/editor.html", context | previewed, status=400 if form.errors else 200)
 
 
 @requires(Role.LIBRARIAN)
 @require_POST
 def preview_part(request: SignedInRequest) -> HttpResponse:
-    tried = _tried(request, request.POST.get("source", ""), request.POST.get("address", ""))
-    return render(request, "extraction/preview.html", tried)
+    previewed = _preview_context(request, request.POST.get("source", ""), request.POST.get("address", ""))
+    return render(request, "extraction/preview.html", previewed)
 
 
-def _tried(request: SignedInRequest, source: str, address: str) -> dict[str, Any]:
+def _preview_context(request: SignedInRequest, source: str, address: str) -> dict[str, Any]:
     try:
-        tried = preview(source, request.policy, address.strip())
+        previewed = preview(source, request.policy, address.strip())
     except Refusal as refusal:
         return {"fault": str(refusal)}
-    trials = [(trial, replay_path(trial.capture)) for trial in tried.trials]
-    return {"preview": tried, "trials": trials, "most_counted": CANDIDATES}
+    trials = [(trial, replay_path(trial.capture)) for trial in previewed.trials]
+    return {"preview": previewed, "trials": trials, "most_counted": CANDIDATES}
 
 
 @requires(Role.LIBRARIAN)
@@ -120,7 +120,7 @@ def import_templates(request: SignedInRequest) -> HttpResponse:
     except Refusal as refusal:
         messages.error(request, _("Nothing was imported. %s") % refusal)
         return redirect("templates")
-    return _redrafting(request, names, _("Imported: %s. The matching pages are being redrafted.") % ", ".join(names))
+    return _queue_redraft(request, names, _("Imported: %s. The matching pages are being redrafted.") % ", ".join(names))
 
 
 @requires(Role.LIBRARIAN)
@@ -132,10 +132,10 @@ def export_template(request: SignedInRequest, name: str) -> HttpResponseBase:
 @require_POST
 def remove_template(request: SignedInRequest, name: str) -> HttpResponse:
     saved_templates.remove_template(saved_or_404(name).name, by=request.user.username)
-    return _redrafting(request, [name], _("“%s” is removed. Its pages are being redrafted.") % name)
+    return _queue_redraft(request, [name], _("“%s” is removed. Its pages are being redrafted.") % name)
 
 
-def _redrafting(request: SignedInRequest, names: list[str], message: str) -> HttpResponse:
+def _queue_redraft(request: SignedInRequest, names: list[str], message: str) -> HttpResponse:
     enqueue("redraft", owner=request.user, templates=names)
     messages.success(request, message)
     return redirect("templates")

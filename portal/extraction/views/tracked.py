@@ -1,4 +1,4 @@
-"""Tracked values as a table, a chart and CSV, and the schedules that keep them coming."""
+"""Tracked values as a table, a chart and CSV, and the pages for capture schedules."""
 
 from collections.abc import Sequence
 
@@ -40,10 +40,8 @@ LINES, BARS = 6, 12
 
 
 def tracked(request: PortalRequest) -> HttpResponse:
-    findings = StoredExtraction.objects.exclude(template="").filter(
-        document__in=request.policy.documents(readable=True)
-    )
-    counts = findings.values("template").annotate(pages=Count("document__resource", distinct=True)).order_by("template")
+    stored = StoredExtraction.objects.exclude(template="").filter(document__in=request.policy.documents(readable=True))
+    counts = stored.values("template").annotate(pages=Count("document__resource", distinct=True)).order_by("template")
     page, templates = page_of(request, counts), saved_templates.templates_in_force()
     rows = [(row, columns_of(templates[row["template"]])) for row in page if row["template"] in templates]
     return render(request, "extraction/tracked.html", {"page": page, "rows": rows})
@@ -57,9 +55,9 @@ def tracked_values(request: PortalRequest, name: str) -> HttpResponseBase:
         captures = captures.filter(document__findings__breaches__gt=0)
     if request.GET.get("format") == "csv":
         return csv_download(f"{name}.csv", *table_of(columns, rows_of(captures.iterator(), words)))
-    numeric = [column for column, reading in columns.items() if reading in (ValueType.NUMBER, ValueType.MONEY)]
+    numeric = [column for column, value_type in columns.items() if value_type in (ValueType.NUMBER, ValueType.MONEY)]
     recent = list(rows_of(captures[:CAPTURES_IN_A_CHART], words)) if words or numeric else []
-    # Words are looked for in the captures that the chart has read, and then the list is paged by row.
+    # A word filter searches only the captures read for the chart, and pages the result by row.
     page = page_of(request, recent) if words else page_of(request, captures, CAPTURES_IN_A_PAGE)
     charted = request.GET["value"] if request.GET.get("value") in numeric else next(iter(numeric), "")
     context = {
@@ -67,7 +65,7 @@ def tracked_values(request: PortalRequest, name: str) -> HttpResponseBase:
         "columns": [(column, column in numeric) for column in columns],
         "page": page,
         "rows": [
-            (row, archive_path(row.timestamp, row.url), [(row.cells.get(one), one in numeric) for one in columns])
+            (row, archive_path(row.timestamp, row.url), [(row.cells.get(key), key in numeric) for key in columns])
             for row in (page if words else rows_of(page))
         ],
         "address": address,
@@ -82,38 +80,39 @@ def tracked_values(request: PortalRequest, name: str) -> HttpResponseBase:
 
 
 def _chart(rows: Sequence[TrackedRow], column: str) -> dict[str, object]:
-    courses, currency = time_series_of(rows, column)
-    if not courses:
+    """Return a chart of a numeric column: lines over time, or bars if each series has one point."""
+    all_series, currency = time_series_of(rows, column)
+    if not all_series:
         return {}
-    if len(courses[0].points) == 1:
-        highest = sorted(courses, key=lambda course: -course.points[0][1])[:BARS]
+    if len(all_series[0].points) == 1:
+        highest = sorted(all_series, key=lambda line: -line.points[0][1])[:BARS]
         points = [
-            charts.Point(course.label, float(number), archive_path(row.timestamp, row.url))
-            for course in highest
-            for row, number in course.points
+            charts.Point(line.label, float(number), archive_path(row.timestamp, row.url))
+            for line in highest
+            for row, number in line.points
         ]
         return {
             "chart": charts.bars(capfirst(column), points, unit=currency),
             "shown": len(points),
-            "things": len(courses),
+            "things": len(all_series),
         }
-    changing = [course for course in courses if len(course.points) > 1][:LINES]
-    by_day = all(len({row.time.date() for row, _number in one.points}) == len(one.points) for one in changing)
+    changing = [line for line in all_series if len(line.points) > 1][:LINES]
+    by_day = all(len({row.time.date() for row, _number in line.points}) == len(line.points) for line in changing)
     form = "%Y-%m-%d" if by_day else "%Y-%m-%d %H:%M:%S"
     series = [
         charts.Series(
-            course.label[:80],
+            line.label[:80],
             [
                 charts.Point(
                     row.time.strftime(form), float(number), archive_path(row.timestamp, row.url), row.time.timestamp()
                 )
-                for row, number in course.points
+                for row, number in line.points
             ],
         )
-        for course in changing
+        for line in changing
     ]
     chart = charts.lines(capfirst(column), series, unit=currency)
-    return {"chart": chart, "shown": len(series), "things": len(courses), "over_time": True}
+    return {"chart": chart, "shown": len(series), "things": len(all_series), "over_time": True}
 
 
 @requires(Role.LIBRARIAN)

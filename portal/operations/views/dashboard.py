@@ -1,3 +1,5 @@
+"""The staff's operations pages: the dashboard, adding crawls, files and jobs."""
+
 from uuid import UUID
 
 from django.conf import settings
@@ -18,11 +20,11 @@ from portal.common.pagination import page_of
 from portal.common.permissions import SignedInRequest, requires
 from portal.operations import statistics, watched_folders
 from portal.operations.forms import FolderForm, UploadForm
-from portal.operations.health import VITAL, run_checks
-from portal.operations.job_lists import jobs_for, outcome_path, title_of, without_routine
-from portal.operations.labels import FOLLOWER_TITLES
+from portal.operations.health import VITAL_CHECKS, run_checks
+from portal.operations.job_lists import jobs_for, result_path, title_of, without_routine
+from portal.operations.labels import CONSUMER_TITLES
 from portal.operations.models import WatchedFolder
-from portal.operations.uploads import take_upload
+from portal.operations.uploads import queue_upload
 
 ERRORS_SHOWN = 200
 COUNTS = {
@@ -40,14 +42,14 @@ COUNTS = {
 
 @requires(Role.LIBRARIAN)
 def dashboard(request: SignedInRequest) -> HttpResponse:
-    held = statistics.archive_totals()
-    types = [charts.Point(name or _("not stated"), count) for name, count in held.types]
+    totals = statistics.archive_totals()
+    types = [charts.Point(name or _("not stated"), count) for name, count in totals.types]
     context = {
-        "held": held,
+        "totals": totals,
         "types": charts.bars(_("Captures by type"), types),
-        "lags": [(FOLLOWER_TITLES[lag.consumer], lag) for lag in statistics.lags()],
+        "lags": [(CONSUMER_TITLES[lag.consumer], lag) for lag in statistics.lags()],
         "jobs": statistics.jobs_by_state(),
-        "checks": run_checks(VITAL),
+        "checks": run_checks(VITAL_CHECKS),
     }
     return render(request, "operations/dashboard.html", context)
 
@@ -59,9 +61,9 @@ def intake(request: SignedInRequest) -> HttpResponse:
     folder = FolderForm(request.POST if sent == "folder" else None, auto_id="folder-%s")
     with shown_in(upload if upload.is_bound else folder):
         if upload.is_valid():
-            return redirect("job", take_upload(upload.cleaned_data["file"], upload.intake(), request.user).id)
+            return redirect("job", queue_upload(upload.cleaned_data["file"], upload.ingest_options(), request.user).id)
         if folder.is_valid():
-            watched_folders.watch(folder.cleaned_data["path"], folder.intake(), by=request.user.username)
+            watched_folders.watch(folder.cleaned_data["path"], folder.ingest_options(), by=request.user.username)
             messages.success(request, _("The folder is watched. A file is taken in a minute after its last change."))
             return redirect("intake")
     context = {
@@ -109,7 +111,7 @@ def job(request: SignedInRequest, id: UUID) -> HttpResponse:
         "title": title_of(found),
         "counts": [(label, result[name]) for name, label in COUNTS.items() if type(result.get(name)) is int],
         "errors": result.get("errors", [])[:ERRORS_SHOWN],
-        "outcome": outcome_path(found),
+        "result_path": result_path(found),
         "unindexed": result.get("unindexed"),
     }
     response = render(request, "operations/job.html", context)

@@ -1,4 +1,4 @@
-"""What machines ask of a running installation."""
+"""The `/healthz` and `/metrics` endpoints."""
 
 from contextlib import suppress
 from ipaddress import ip_address
@@ -11,28 +11,28 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, gen
 
 from ingest.access import Role, role_of
 from portal.operations import statistics
-from portal.operations.health import VITAL, run_checks
+from portal.operations.health import VITAL_CHECKS, run_checks
 
 
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
-    """Says only which part is down: the details can name hosts and paths."""
-    answers = {check.name: check.ok for check in run_checks(VITAL)}
-    return JsonResponse(answers, status=200 if all(answers.values()) else 503)
+    """Report which parts are up. Details are left out, because they can name hosts and paths."""
+    statuses = {check.name: check.ok for check in run_checks(VITAL_CHECKS)}
+    return JsonResponse(statuses, status=200 if all(statuses.values()) else 503)
 
 
 @require_safe
 def metrics(request: HttpRequest) -> HttpResponse:
-    """Read from the database, so every web process gives the same figures."""
-    if not (_is_from_inside(request) or role_of(request.user) >= Role.LIBRARIAN):
+    """Serve Prometheus metrics. They are read from the database, so every web process gives the same figures."""
+    if not (_is_internal(request) or role_of(request.user) >= Role.LIBRARIAN):
         raise PermissionDenied(_("This is for the library's staff."))
-    registry, held = CollectorRegistry(), statistics.archive_totals()
+    registry, totals = CollectorRegistry(), statistics.archive_totals()
 
-    def gauge(name: str, meaning: str, *labels: str) -> Gauge:
-        return Gauge(f"hramba_{name}", meaning, labels, registry=registry)
+    def gauge(name: str, description: str, *labels: str) -> Gauge:
+        return Gauge(f"hramba_{name}", description, labels, registry=registry)
 
     for name in ("files", "bytes", "captures", "documents", "sites"):
-        gauge(f"archive_{name}", f"The archive's {name}.").set(getattr(held, name))
+        gauge(f"archive_{name}", f"The archive's {name}.").set(getattr(totals, name))
     jobs = gauge("jobs", "Jobs by state.", "state")
     for state, count in statistics.jobs_by_state().items():
         jobs.labels(state).set(count)
@@ -42,13 +42,13 @@ def metrics(request: HttpRequest) -> HttpResponse:
         changes.labels(lag.consumer).set(lag.changes)
         seconds.labels(lag.consumer).set(lag.seconds)
     up = gauge("up", "Whether a part answers.", "part")
-    for check in run_checks(VITAL):
+    for check in run_checks(VITAL_CHECKS):
         up.labels(check.name).set(check.ok)
     return HttpResponse(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
 
 
-def _is_from_inside(request: HttpRequest) -> bool:
-    """Straight from a private network, and not through the public proxy."""
+def _is_internal(request: HttpRequest) -> bool:
+    """Tell whether the request came directly from a private network, not through the public proxy."""
     with suppress(ValueError):
         return ip_address(request.META.get("REMOTE_ADDR", "")).is_private and "X-Forwarded-For" not in request.headers
     return False

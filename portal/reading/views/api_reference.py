@@ -31,7 +31,7 @@ def api_reference(request: HttpRequest) -> HttpResponse:
         for method, operation in methods.items():
             areas[operation.get("tags", ["other"])[0]].append(_operation(method, path, operation))
     objects = {
-        name: list(_members(schema))
+        name: list(_fields(schema))
         for name, schema in sorted(document["components"]["schemas"].items())
         if "properties" in schema
     }
@@ -41,35 +41,37 @@ def api_reference(request: HttpRequest) -> HttpResponse:
 
 def _operation(method: str, path: str, operation: Json) -> Json:
     members = [
-        ApiField(one["name"], _type(one["schema"]), one["required"], one.get("description", ""))
-        for one in operation.get("parameters", [])
+        ApiField(
+            parameter["name"], _type_name(parameter["schema"]), parameter["required"], parameter.get("description", "")
+        )
+        for parameter in operation.get("parameters", [])
     ]
     bodies = [body["schema"] for body in operation.get("requestBody", {}).get("content", {}).values()]
     answers = [
-        f"{status} {' '.join(_type(body.get('schema', {})) for body in answer.get('content', {}).values())}"
+        f"{status} {' '.join(_type_name(body.get('schema', {})) for body in answer.get('content', {}).values())}"
         for status, answer in operation["responses"].items()
     ]
     return operation | {
         "method": method.upper(),
         "path": path,
-        "members": members + [member for body in bodies for member in _members(body)],
-        "bodies": [_type(body) for body in bodies if "properties" not in body],
+        "members": members + [member for body in bodies for member in _fields(body)],
+        "bodies": [_type_name(body) for body in bodies if "properties" not in body],
         "answers": answers,
     }
 
 
-def _members(schema: Json) -> Iterator[ApiField]:
+def _fields(schema: Json) -> Iterator[ApiField]:
     for name, member in schema.get("properties", {}).items():
-        yield ApiField(name, _type(member), name in schema.get("required", ()), member.get("description", ""))
+        yield ApiField(name, _type_name(member), name in schema.get("required", ()), member.get("description", ""))
 
 
-def _type(schema: Json) -> str:
+def _type_name(schema: Json) -> str:
     if "$ref" in schema:
         return str(schema["$ref"]).rpartition("/")[2]
     if "enum" in schema:
         return " | ".join(map(str, schema["enum"]))
     if options := schema.get("anyOf") or schema.get("allOf"):
-        return " | ".join(map(_type, options))
+        return " | ".join(map(_type_name, options))
     if "items" in schema:
-        return f"[{_type(schema['items'])}]"
+        return f"[{_type_name(schema['items'])}]"
     return str(schema.get("format") or schema.get("type", "JSON"))

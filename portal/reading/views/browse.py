@@ -19,22 +19,23 @@ from portal.common import charts
 from portal.common.pagination import page_of
 from portal.common.permissions import PortalRequest, SignedInRequest, requires
 from portal.reading.forms import CollectionForm
-from portal.reading.page_counts import ArchiveCounts, archive_counts, collections_held, site_named, sites_held
+from portal.reading.page_counts import ArchiveCounts, archive_counts, collection_counts, site_counts, site_named
 from portal.reading.search_paths import search_path
 from portal.reading.views.search import hits_page
 from search.query.builder import term
 
-COLLECTIONS_IN_FRONT = 6
+COLLECTIONS_ON_HOME_PAGE = 6
 
 
 def home(request: PortalRequest) -> HttpResponse:
-    collections = collections_held(request.policy)
-    context = _overview(archive_counts(request.policy), "") | {"collections": collections[:COLLECTIONS_IN_FRONT]}
+    collections = collection_counts(request.policy)
+    context = _overview(archive_counts(request.policy), "") | {"collections": collections[:COLLECTIONS_ON_HOME_PAGE]}
     return render(request, "reading/home.html", context)
 
 
 def collections(request: PortalRequest) -> HttpResponse:
-    return render(request, "reading/collections.html", {"page": page_of(request, collections_held(request.policy), 48)})
+    page = page_of(request, collection_counts(request.policy), 48)
+    return render(request, "reading/collections.html", {"page": page})
 
 
 def collection(request: PortalRequest, name: str) -> HttpResponse:
@@ -68,7 +69,7 @@ def sites(request: PortalRequest) -> HttpResponse:
     wanted, name = request.GET.get("q", "").strip(), request.GET.get("collection")
     within = get_object_or_404(request.policy.collections(), name=name) if name else None
     by_name = request.GET.get("sort") == "name"
-    rows = sites_held(request.policy, containing=wanted, collection=within)
+    rows = site_counts(request.policy, containing=wanted, collection=within)
     if by_name:
         rows.sort(key=lambda row: fold(readable_host(row["site"])))
     context = {"page": page_of(request, rows), "wanted": wanted, "collection": within, "by_name": by_name}
@@ -77,12 +78,12 @@ def sites(request: PortalRequest) -> HttpResponse:
 
 def site(request: PortalRequest, host: str) -> HttpResponse:
     name = site_named(host)
-    held = archive_counts(request.policy, site=name) if name else None
-    if not (held and held.amount.pages):
+    counts = archive_counts(request.policy, site=name) if name else None
+    if not (counts and counts.amount.pages):
         raise Http404
     scope = term("host", name)
     described = next(iter(sites_holding(f"http://{name}/")), None)
-    context = _overview(held, scope) | _listing(request, scope) | {"site": name, "described": described}
+    context = _overview(counts, scope) | _listing(request, scope) | {"site": name, "described": described}
     return render(request, "reading/site.html", context)
 
 
@@ -91,17 +92,17 @@ def _listing(request: PortalRequest, scope: str) -> dict[str, Any]:
     return {"scope": scope, "results": found, "page": page}
 
 
-def _overview(held: ArchiveCounts, scope: str) -> dict[str, Any]:
+def _overview(counts: ArchiveCounts, scope: str) -> dict[str, Any]:
     years = [
         charts.Point(str(year), pages, search_path(f"{scope} from:{year:04} to:{year:04}".strip()) if pages else "")
-        for year, pages in held.years
+        for year, pages in counts.years
     ]
     leading = [
         charts.Point(readable_host(row["site"]), row["pages"], reverse("site", args=[row["site"]]))
-        for row in held.leading_sites
+        for row in counts.leading_sites
     ]
     return {
-        "held": held,
+        "counts": counts,
         "years": charts.columns(_("Pages by year of capture"), years) if len(years) > 1 else "",
         "leading_sites": charts.bars(_("The largest sites, in pages"), leading) if len(leading) > 1 else "",
     }

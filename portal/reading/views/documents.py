@@ -30,7 +30,7 @@ class VisibleDocument:
 
     document: Document
     capture: Capture | None
-    """The last one that may be read, or else the last that is listed. An outside item has none."""
+    """The newest readable capture, or else the newest listed one. An external item has none."""
     decision: AccessDecision
     record: list[Statement]
 
@@ -46,7 +46,7 @@ class VisibleDocument:
         return content.main.text or content.rest.text
 
 
-def shown_document(id: str, policy: Policy) -> VisibleDocument:
+def visible_document_or_404(id: str, policy: Policy) -> VisibleDocument:
     document = get_object_or_404(policy.documents(), id=id)
     newest = (
         policy.captures(readable).filter(document=document).order_by("-time").first() for readable in (True, False)
@@ -57,29 +57,29 @@ def shown_document(id: str, policy: Policy) -> VisibleDocument:
 
 
 def document(request: PortalRequest, id: str) -> HttpResponse:
-    shown = shown_document(id, request.policy)
-    record = [one for one in shown.record if one.source is not Source.LINKS and one.element is not Element.TITLE]
+    visible = visible_document_or_404(id, request.policy)
+    record = [row for row in visible.record if row.source is not Source.LINKS and row.element is not Element.TITLE]
     context = {
-        "shown": shown,
-        "document": shown.document,
-        "capture": shown.capture,
+        "shown": visible,
+        "document": visible.document,
+        "capture": visible.capture,
         "record": [
-            (element, list(map(_value, values))) for element, values in groupby(record, lambda one: one.element)
+            (element, list(map(_display_value, values))) for element, values in groupby(record, lambda row: row.element)
         ],
-        "approved": is_approved(shown.document.resource),
-        "versions": versions_of(shown.document, request.policy)[:VERSIONS_SHOWN],
+        "approved": is_approved(visible.document.resource),
+        "versions": versions_of(visible.document, request.policy)[:VERSIONS_SHOWN],
         "collections": request.policy.collections().filter(
-            id__in=shown.capture.memberships.values("collection")
-            if shown.capture
-            else [shown.document.outside_collection_id]
+            id__in=visible.capture.memberships.values("collection")
+            if visible.capture
+            else [visible.document.outside_collection_id]
         ),
-        "paragraphs": page_of(request, (shown.text or "").splitlines(), PARAGRAPHS_ON_A_PAGE),
+        "paragraphs": page_of(request, (visible.text or "").splitlines(), PARAGRAPHS_ON_A_PAGE),
     }
     return render(request, "reading/document.html", context)
 
 
-def _value(statement: Statement) -> dict[str, str]:
-    """A value for reading, and the search for other pages that have it."""
+def _display_value(statement: Statement) -> dict[str, str]:
+    """Return a statement's display text and, where there is one, a link to a search for that value."""
     value = statement.value
     if statement.scheme == UDC:
         return {"value": _("UDC %(notation)s") % {"notation": value}, "link": search_path(term("udc", value))}

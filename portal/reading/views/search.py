@@ -62,7 +62,7 @@ def results(request: PortalRequest) -> HttpResponse:
         return render(request, "reading/results.html", context | {"refusal": refusal}, status=status)
     if found.address and context["is_address"]:
         return redirect(timeline_path(found.address))
-    facets = {FACETS[name]: _choices(query, sort, found, name) for name in FACETS if found.facets.get(name)}
+    facets = {FACETS[name]: _facet_links(query, sort, found, name) for name in FACETS if found.facets.get(name)}
     context |= {
         "results": found,
         "page": page,
@@ -75,16 +75,16 @@ def results(request: PortalRequest) -> HttpResponse:
 
 
 def hits_page(request: PortalRequest, query: str, sort: str) -> tuple["ResultPage", Page[int]]:
-    """The results on the page that `?page=` names, or on the last one there is, and that page for `{% paging %}`."""
+    """Run the search for `?page=`, or for the last page if that is past the end. Return the results and the page."""
     from search.results.searcher import MAX_OFFSET, search
 
-    def on(page: Page[int]) -> "ResultPage":
+    def search_page(page: Page[int]) -> "ResultPage":
         return search(query, request.policy, limit=HITS_ON_A_PAGE, offset=(page.number - 1) * HITS_ON_A_PAGE, sort=sort)
 
     asked = page_of(request, range(MAX_OFFSET), HITS_ON_A_PAGE)
-    found = on(asked)
+    found = search_page(asked)
     page = page_of(request, range(min(found.total, MAX_OFFSET)), HITS_ON_A_PAGE)
-    return found if page.number == asked.number else on(page), page
+    return found if page.number == asked.number else search_page(page), page
 
 
 def advanced(request: PortalRequest) -> HttpResponse:
@@ -112,7 +112,7 @@ def _sort(request: PortalRequest) -> str:
     return sort if (sort := request.GET.get("sort", "")) in SORTS else "relevance"
 
 
-def _choices(query: str, sort: str, found: "ResultPage", facet: str) -> list[FacetLink]:
+def _facet_links(query: str, sort: str, found: "ResultPage", facet: str) -> list[FacetLink]:
     choices = []
     for value in found.facets[facet]:
         wider, chosen = re.subn(rf"(^| ){re.escape(value.term)}(?= |$)", "", query)

@@ -32,7 +32,7 @@ def udc_suggestions(context: template.Context, content: Content) -> dict[str, An
 
 @register.simple_tag(takes_context=True)
 def udc_label(context: template.Context, notation: str) -> str:
-    """The caption of the notation, or of the nearest class above it. The scheme is looked up once for a template."""
+    """Return the caption of the notation or its nearest ancestor. The scheme is loaded once for each template."""
     if "udc_scheme" not in context.render_context:
         context.render_context["udc_scheme"] = current_scheme()
     return str(context.render_context["udc_scheme"].label(notation, get_language()))
@@ -45,11 +45,11 @@ def caption(entry: SchemeEntry) -> str:
 
 @register.filter
 def included(entry: SchemeEntry) -> str:
-    """What the class takes in, in the reader's language."""
+    """Return the terms or notes that say what a class includes, in the reader's language."""
     return ", ".join(entry.words.get(get_language(), ())) or ". ".join(entry.notes.get(get_language(), ()))
 
 
 @register.filter
 def percent(share: float) -> int:
-    """Rounded down, so that a score shown as 80 is accepted by a limit of 80."""
+    """Round down to a whole percentage, so that a score shown as 80 passes a threshold of 80."""
     return int(round(100 * share, 6))

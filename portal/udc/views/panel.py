@@ -1,4 +1,4 @@
-"""The classes of one record, beside it in the review."""
+"""The panel of UDC classes beside a record under review."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -46,15 +46,18 @@ def panel_of(resource: Resource, policy: Policy) -> dict[str, Any]:
 
 
 def with_similar(suggestions: Sequence["Suggestion"], policy: Policy) -> list[tuple["Suggestion", list[Any]]]:
-    """Each with those of its similar records that the viewer may know of. Only librarians see the catalogue's."""
+    """Pair each suggestion with the similar records that the viewer may see. Only librarians see any."""
     if policy.viewer.role < Role.LIBRARIAN:
         return [(suggestion, []) for suggestion in suggestions]
     ids = {record.resource_id for suggestion in suggestions for record in suggestion.similar} - {None}
-    open_ids = {None, *listed_resources(policy).filter(id__in=ids).values_list("id", flat=True)}
-    return [(one, [record for record in one.similar if record.resource_id in open_ids]) for one in suggestions]
+    visible_ids = {None, *listed_resources(policy).filter(id__in=ids).values_list("id", flat=True)}
+    return [
+        (suggestion, [record for record in suggestion.similar if record.resource_id in visible_ids])
+        for suggestion in suggestions
+    ]
 
 
-def take_step(case: "ClassificationCase", step: str, notation: str, auxiliaries: Sequence[str], by: User) -> Decision:
+def apply_step(case: "ClassificationCase", step: str, notation: str, auxiliaries: Sequence[str], by: User) -> Decision:
     from classify.udc import decisions
 
     if step == "accept":
@@ -67,7 +70,7 @@ def take_step(case: "ClassificationCase", step: str, notation: str, auxiliaries:
 @require_POST
 @requires(Role.LIBRARIAN)
 def decide(request: SignedInRequest, resource_id: str) -> HttpResponse:
-    """The panel's script gets the panel back, so that edits in the record beside it are not lost."""
+    """Record a decision. The panel's script gets only the panel back, so that unsaved edits to the record survive."""
     from classify.udc.decisions import case_of
 
     resource = resource_for(request, resource_id)
@@ -75,7 +78,7 @@ def decide(request: SignedInRequest, resource_id: str) -> HttpResponse:
     notation, failed = request.POST.get(step, ""), False
     try:
         case = case_of(resource, request.policy)
-        notice = _told(take_step(case, step, notation, request.POST.getlist("auxiliary"), request.user))
+        notice = _notice_for(apply_step(case, step, notation, request.POST.getlist("auxiliary"), request.user))
     except Refusal as refusal:
         notice, failed = str(refusal), True
     back = request.POST.get("next", "")
@@ -88,11 +91,11 @@ def decide(request: SignedInRequest, resource_id: str) -> HttpResponse:
     return redirect(back if back.startswith("/") else "udc-review")
 
 
-def _told(decision: Decision) -> str:
-    told = f"{decision.notation}: {decision.get_verdict_display()}."
+def _notice_for(decision: Decision) -> str:
+    notice = f"{decision.notation}: {decision.get_verdict_display()}."
     scheme = current_scheme()
     if decision.verdict in (Decision.Verdict.ADDED, Decision.Verdict.CORRECTED) and not scheme.path(
         digits_of(decision.notation)
     ):
-        told += " " + _("The scheme has no class that begins so.")
-    return told
+        notice += " " + _("The scheme has no class that begins so.")
+    return notice

@@ -18,8 +18,8 @@ from ingest.text.pages import MAX_BODY, read_page
 from portal.common.permissions import SignedInRequest, requires
 
 MAX_PASTED = 1_000_000
-OF_THE_ARCHIVE = (Element.IDENTIFIER, Element.RELATION)
-"""These describe a page's place on the web, which a file from a desk has not."""
+WEB_ONLY_ELEMENTS = (Element.IDENTIFIER, Element.RELATION)
+"""These describe a page's place on the web, which an uploaded file lacks."""
 
 
 class PublicationForm(forms.Form):
@@ -53,13 +53,13 @@ def classify(request: SignedInRequest) -> HttpResponse:
     context: dict[str, object] = {"form": form}
     if form.is_valid():
         try:
-            context["content"], context["record"] = _described(form.cleaned_data["text"], form.cleaned_data["file"])
+            context["content"], context["record"] = _describe(form.cleaned_data["text"], form.cleaned_data["file"])
         except Refusal as refusal:
             form.add_error(None, str(refusal))
     return render(request, "udc/publication.html", context, status=400 if form.errors else 200)
 
 
-def _described(text: str, file: UploadedFile | None) -> tuple[Content, list[Statement]]:
+def _describe(text: str, file: UploadedFile | None) -> tuple[Content, list[Statement]]:
     from ingest.describe.records.frequencies import current_frequencies
     from ingest.describe.records.subjects import drafted_subjects
     from ingest.jobs.process_pool import supervised
@@ -71,7 +71,7 @@ def _described(text: str, file: UploadedFile | None) -> tuple[Content, list[Stat
     else:
         content, draft = read_publication(text.encode(errors="replace"), "", "text/plain; charset=utf-8")
     record = without_repeats([*draft, *drafted_subjects(content, current_frequencies())])
-    return content, in_element_order(one for one in record if one.element not in OF_THE_ARCHIVE)
+    return content, in_element_order(statement for statement in record if statement.element not in WEB_ONLY_ELEMENTS)
 
 
 def read_publication(body: bytes, name: str, content_type: str) -> tuple[Content, list[Statement]]:

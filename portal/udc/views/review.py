@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy, ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from classify.models import Decision, Example, Training
-from classify.udc import quality as judged
+from classify.udc import quality as udc_quality
 from classify.udc.scheme import current_scheme
 from ingest.access import Role
 from ingest.describe.records.record_values import current_documents
@@ -51,11 +51,11 @@ def accept_in_bulk(request: SignedInRequest) -> HttpResponse:
         messages.error(request, _("The lowest score is a whole number from 1 to 100."))
         return redirect("udc-review")
     proposals.refresh()
-    sure = proposals.waiting(request.policy).filter(score__gte=form.cleaned_data["least"] / 100).order_by("-score")
-    chosen = list(sure[:MAX_IN_BULK])
+    confident = proposals.waiting(request.policy).filter(score__gte=form.cleaned_data["least"] / 100).order_by("-score")
+    chosen = list(confident[:MAX_IN_BULK])
     count = accept_proposals(chosen, request.policy, by=request.user)
-    told = ngettext("%(count)d suggestion was accepted.", "%(count)d suggestions were accepted.", count)
-    messages.success(request, told % {"count": count})
+    message = ngettext("%(count)d suggestion was accepted.", "%(count)d suggestions were accepted.", count)
+    messages.success(request, message % {"count": count})
     if len(chosen) == MAX_IN_BULK:
         messages.info(request, _("That is the most at one time. Accept again for the rest."))
     return redirect("udc-review")
@@ -64,14 +64,14 @@ def accept_in_bulk(request: SignedInRequest) -> HttpResponse:
 @require_safe
 @requires(Role.LIBRARIAN)
 def quality(request: SignedInRequest) -> HttpResponse:
-    periods = [charts.Point(period, tally.percent) for period, tally in judged.over_time().items()]
+    periods = [charts.Point(period, acceptance.percent) for period, acceptance in udc_quality.over_time().items()]
     trainings = Training.objects.order_by("-id")
     context = {
-        "overall": judged.overall(),
+        "overall": udc_quality.overall(),
         "in_bulk": Decision.objects.filter(in_bulk=True).count(),
         "examples": Example.objects.count(),
         "chart": charts.columns(_("Suggestions accepted"), periods, unit="%") if periods else "",
-        "classes": judged.by_class().items(),
+        "classes": udc_quality.by_class().items(),
         "trainings": trainings[:TRAININGS_SHOWN],
         "in_use": trainings.exclude(file="").first(),
         "edition": current_scheme().edition,

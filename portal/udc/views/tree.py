@@ -1,4 +1,4 @@
-"""The classes as a tree, for everybody."""
+"""The public tree of UDC classes."""
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
@@ -24,15 +24,15 @@ def tree(request: PortalRequest, notation: str = "") -> HttpResponse:
     context: dict[str, object] = {
         "query": query,
         "edition": scheme.edition if scheme.loaded else "",
-        "rows": [(entry, _counted(entry, request)) for entry in entries],
+        "rows": [(entry, _node_with_counts(entry, request)) for entry in entries],
     }
     if notation:
         # A class that only the catalogue knows has a page too, under the caption of the nearest above it.
         here = scheme.classes.get(digits) or SchemeEntry(notation.rstrip("."), path[-1].captions)
-        context |= {"here": branch_of(here, request.policy), "above": [one for one in path if one is not here]}
+        context |= {"here": branch_of(here, request.policy), "above": [entry for entry in path if entry is not here]}
     return render(request, "udc/tree.html", context)
 
 
-def _counted(entry: SchemeEntry, request: PortalRequest) -> object:
-    """Search finds pages by main numbers, so an auxiliary or a range has no count."""
+def _node_with_counts(entry: SchemeEntry, request: PortalRequest) -> object:
+    """Return a class with its page counts, or None for an auxiliary or a range: search indexes main numbers only."""
     return branch_of(entry, request.policy) if entry.notation.replace(".", "").isdigit() else None

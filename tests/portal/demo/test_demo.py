@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 
 from ingest.archive.models import Capture, Document
-from portal.demo.crawl import VISITS
+from portal.demo.crawl import CRAWL_TIMES
 from portal.demo.site_files import files_on
 
 
@@ -19,7 +19,7 @@ def test_the_demo_can_be_searched_and_loading_it_twice_adds_nothing(archive):
         archive.search("gledaliscu").urls
     )
     assert set(Document.objects.values_list("language", flat=True)) == {"sl", "en"}
-    assert Document.objects.filter(url="https://kolesa.example/izdelki/gorsko-kolo-gams").count() == len(VISITS)
+    assert Document.objects.filter(url="https://kolesa.example/izdelki/gorsko-kolo-gams").count() == len(CRAWL_TIMES)
 
 
 def test_if_empty_leaves_a_real_archive_alone(archive):
@@ -28,9 +28,9 @@ def test_if_empty_leaves_a_real_archive_alone(archive):
     assert Capture.objects.count() == 1
 
 
-@pytest.mark.parametrize("visit", VISITS)
-def test_every_link_picture_and_style_was_captured(visit):
-    files = {url: body for url, _content_type, body in files_on(visit.date())}
+@pytest.mark.parametrize("crawl_time", CRAWL_TIMES)
+def test_every_link_picture_and_style_was_captured(crawl_time):
+    files = {url: body for url, _content_type, body in files_on(crawl_time.date())}
     links = {
         urljoin(url, link.decode())
         for url, body in files.items()

@@ -84,7 +84,7 @@ def test_templates_are_imported_exported_and_removed(staff):
 
 def test_one_vocabularys_mappings_are_edited_and_reset(staff):
     staff.post("/templates/mappings/open-graph", {"creator": "OG:Writer, article:author"})
-    edited = [one.path for one in mappings_in_force() if one.vocabulary == "open-graph"]
+    edited = [mapping.path for mapping in mappings_in_force() if mapping.vocabulary == "open-graph"]
     assert edited == ["og:writer", "article:author"]
     assert staff.post("/templates/mappings/schema", {"title": "<b>"}).status_code == 400
     staff.post("/templates/mappings/open-graph", {"reset": ""})

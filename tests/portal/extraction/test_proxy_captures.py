@@ -12,12 +12,12 @@ def seen(path, type):
 
 
 def test_a_librarian_opens_one_recorded_page_with_its_picture(archive, client, librarian, administrator, tmp_path):
-    intake = IngestOptions(owner=librarian.pk, workers=1)
-    crashed = Spool(tmp_path / "spool", intake)
+    options = IngestOptions(owner=librarian.pk, workers=1)
+    crashed = Spool(tmp_path / "spool", options)
     crashed.add(seen("/", "text/html"), b'<title>Novice</title><img src="/a.png">')
     crashed.add(seen("/a.png", "image/png"), b"\x89PNG")
     crashed.add(seen("/racun", "text/html"), b"<title>Moj profil</title>")
-    assert Spool(tmp_path / "spool", intake).ingest() == 3
+    assert Spool(tmp_path / "spool", options).ingest() == 3
     snapshot = archive.add(f"{SITE}/posnetek", "<title>Posnetek</title>", owner=librarian)
     chosen = {"capture": [Capture.objects.get(url=f"{SITE}/").id, snapshot.id]}
 

@@ -1,4 +1,4 @@
-"""The large size gives what the small one gives, also when its parts fail."""
+"""A large installation gives the same results as a small one, also when its parts fail."""
 
 import socket
 import threading
@@ -68,7 +68,7 @@ def test_a_worker_killed_in_mid_file_changes_nothing(new_installation):
 
 
 class Cable:
-    """Stands between an installation and one of its servers, which other tests use too, and can be pulled."""
+    """A TCP relay to a server that other tests share. Cutting it simulates that server's outage."""
 
     def __init__(self, installation, setting):
         address = urlsplit(installation.env[setting])
@@ -81,10 +81,10 @@ class Cable:
         threading.Thread(target=self._accept, args=[self.sockets], daemon=True).start()
 
     def pull(self):
-        for one in self.sockets:
+        for open_socket in self.sockets:
             with suppress(OSError):
-                one.shutdown(socket.SHUT_RDWR)
-            one.close()
+                open_socket.shutdown(socket.SHUT_RDWR)
+            open_socket.close()
 
     def _accept(self, sockets):
         with suppress(OSError):

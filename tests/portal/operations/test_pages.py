@@ -94,10 +94,10 @@ def test_a_reader_sees_only_jobs_of_their_own(client, reader, librarian):
     assert [client.get(f"/jobs/{job.id}").status_code for job in (own, other)] == [200, 404]
 
 
-def test_metrics_tell_holdings_and_lag_but_not_to_the_public(client, archive):
+def test_metrics_tell_totals_and_lag_but_not_to_the_public(client, archive):
     archive.add_records(RECORD)
     families = text_string_to_metric_families(client.get("/metrics").text)
-    values = {(one.name, *one.labels.values()): one.value for family in families for one in family.samples}
+    values = {(sample.name, *sample.labels.values()): sample.value for family in families for sample in family.samples}
     assert (
         values["hramba_archive_captures",],
         values["hramba_lag_changes", "index"],

@@ -20,7 +20,7 @@ def test_a_worker_that_has_read_pages_stops_without_warnings(installation, tmp_p
     installation.run("ingest", crawl, "--queue", "--workers", "2")
     worker = installation.start("worker", "--queue", "bulk")
     children = Path(f"/proc/{worker.pid}/task")
-    wait_for(lambda: sum(len(one.read_text().split()) for one in children.glob("*/children")) > 1, what="the pool")
+    wait_for(lambda: sum(len(path.read_text().split()) for path in children.glob("*/children")) > 1, what="the pool")
     worker.terminate()
     wait_for(lambda: not group_runs(worker.pid), what="its processes to end")
     assert "leaked" not in worker.log.read_text()

@@ -14,7 +14,7 @@ from tests import needs, warcs
 from tests.kills import KINDS, Trial
 
 COUNTS = (
-    "from ingest.archive.models import *; print(*(one.objects.count() for one in (ArchiveFile, Capture, Document)))"
+    "from ingest.archive.models import *; print(*(model.objects.count() for model in (ArchiveFile, Capture, Document)))"
 )
 
 
@@ -35,7 +35,7 @@ def test_two_ingests_at_once_both_finish_and_nothing_doubles(each_size, tmp_path
 
 @pytest.fixture
 def remount(installation):
-    """Puts the home on a small disk of its own, and gives a function that changes the disk's options."""
+    """Put the home on a small disk of its own, and return a function that changes the disk's options."""
     mount, kept = needs.program("mount"), installation.folder / "kept"
     shutil.copytree(installation.home, kept)
     if os.geteuid() or subprocess.run([mount, "-t", "tmpfs", "-o", "size=50m", "small", installation.home]).returncode:

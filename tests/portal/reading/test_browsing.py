@@ -9,15 +9,15 @@ from tests import warcs
 
 
 def figures(client, path="/"):
-    held = client.get(path).context["held"]
-    return held.amount.pages, held.amount.captures, held.sites, held.years
+    counts = client.get(path).context["counts"]
+    return counts.amount.pages, counts.amount.captures, counts.sites, counts.years
 
 
 def test_an_empty_archive_says_what_to_do(archive, client):
     assert all("hramba ingest" in client.get(path).text for path in ("/", "/collections", "/sites"))
 
 
-def test_holdings_count_a_page_once_and_years_in_utc(archive, client):
+def test_totals_count_a_page_once_and_years_in_utc(archive, client):
     archive.add_records(
         warcs.response("https://a.example/", "<p>Prva</p>", time="20181231233000"),
         warcs.response("http://www.a.example/", "<p>Druga</p>", time="2020"),
@@ -27,13 +27,13 @@ def test_holdings_count_a_page_once_and_years_in_utc(archive, client):
     assert figures(client) == figures(client, "/collections/main") == (2, 3, 2, [(2018, 1), (2019, 0), (2020, 2)])
     assert figures(client, "/sites/WWW.A.example")[:2] == (1, 2)
     assert "čebela.example" in client.get("/sites", {"q": "Čebela.example"}).text
-    assert [(one["site"], one["captures"]) for one in client.get("/api/v1/sites").json()["items"]] == [
+    assert [(row["site"], row["captures"]) for row in client.get("/api/v1/sites").json()["items"]] == [
         ("a.example", 2), ("xn--ebela-gya.example", 1),
     ]  # fmt: skip
 
 
 @pytest.mark.parametrize("counted_anew", [0, 100])
-def test_closed_material_is_in_no_list_or_count(archive, client, reader, monkeypatch, counted_anew):
+def test_closed_pages_are_in_no_list_or_count(archive, client, reader, monkeypatch, counted_anew):
     monkeypatch.setattr(cache, "CAPTURES_COUNTED_ANEW", counted_anew)
     archive.add("https://odprta.example/", "<p>Odprto</p>")
     closed = [
@@ -96,7 +96,7 @@ def test_a_document_shows_its_record_text_and_open_versions(archive, client):
         "Ana Kovač" in page and "<p>Sončno &lt;i&gt;</p>" in page and "/web/20180101000000/https://a.example/" in page
     )
     whole = client.get(f"/api/v1/documents/{old.document_id}").json()
-    assert [one["document_id"] for one in whole["versions"]] == [new.document_id, old.document_id]
+    assert [version["document_id"] for version in whole["versions"]] == [new.document_id, old.document_id]
     assert (whole["title"], whole["text"]) == ("Vreme", "Sončno <i>")
 
 

@@ -102,10 +102,10 @@ def test_a_long_study_waits_for_its_job_and_never_shows_what_was_closed_since(
     assert (waiting.status_code, waiting["Refresh"]) == (202, "2") and "<progress" in waiting.text
     assert client.get(f"/api/v1{address}").json() == {"state": "waiting", "percent": 0}
     assert Job.objects.filter(kind="study").count() == 1
-    for one, _, _ in STUDIES[:5]:
-        client.get(f"/api/v1/studies/{one}")
+    for path, _, _ in STUDIES[:5]:
+        client.get(f"/api/v1/studies/{path}")
     archive.catch_up()
-    assert [client.get(f"/api/v1/studies/{one}").json() for one, _, _ in STUDIES[:5]] == at_once
+    assert [client.get(f"/api/v1/studies/{path}").json() for path, _, _ in STUDIES[:5]] == at_once
     set_owner(Capture.objects.filter(document=held).values_list("id", flat=True), reader.id)
     assert client.get(address).status_code == 202
     archive.catch_up()
@@ -151,7 +151,7 @@ def test_queries_do_not_grow_with_the_pages(held, archive, client):
             yield len(queries)
 
     few = list(counts())
-    archive.add_records(*(one for at in range(10, 20) for one in pages_on("čebele", f"site{at}.si", 1, at)))
+    archive.add_records(*(record for at in range(10, 20) for record in pages_on("čebele", f"site{at}.si", 1, at)))
     assert list(counts()) == few
 
 

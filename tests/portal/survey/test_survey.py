@@ -41,7 +41,7 @@ def edges_of(gexf):
 
 def test_another_crawlers_collection_is_surveyed_by_its_captures(crawl, client):
     survey = client.get("/api/v1/survey/main").json()
-    assert {one["domain"]: one["state"] for one in survey["domains"]} == {
+    assert {domain["domain"]: domain["state"] for domain in survey["domains"]} == {
         "uni.co.uk": "live", "b.example": "live", "prodaj.example": "parked", "stara.example": "redirect",
         "posrednik.example": "parked", "pokvarjena.example": "error",
     }  # fmt: skip
@@ -51,11 +51,11 @@ def test_another_crawlers_collection_is_surveyed_by_its_captures(crawl, client):
     call_command("survey", "Main", "--json", stdout=out)
     assert json.loads(out.getvalue()) == survey
     rows = csv.DictReader(io.StringIO(client.get("/survey/main/domains.csv").getvalue().decode("utf-8-sig")))
-    assert [row["domain"] for row in rows] == [one["domain"] for one in survey["domains"]]
+    assert [row["domain"] for row in rows] == [domain["domain"] for domain in survey["domains"]]
 
 
 def test_the_report_narrows_to_a_state_and_leads_to_the_tree(crawl, client):
-    assert [one.name for one in client.get("/survey/main?state=error").context["page"]] == ["pokvarjena.example"]
+    assert [domain.name for domain in client.get("/survey/main?state=error").context["page"]] == ["pokvarjena.example"]
     [between] = client.get("/survey/main/domains/uni.co.uk").context["tree"].children
     assert (between.host, between.pages, between.children[0].host) == ("fri.uni.co.uk", None, "lab.fri.uni.co.uk")
 
@@ -102,7 +102,9 @@ def test_a_librarian_starts_a_harvest_and_its_findings_obey_the_rules(archive, s
     assert started.url.startswith("/jobs/")
     assert client.get("/api/v1/survey/domene-2026").json()["states"]["error"] == 1
     add_rule("domain", "skrita.localhost", "hide")
-    assert [one["domain"] for one in client.get("/api/v1/survey/domene-2026").json()["domains"]] == ["odprta.localhost"]
+    assert [domain["domain"] for domain in client.get("/api/v1/survey/domene-2026").json()["domains"]] == [
+        "odprta.localhost"
+    ]
 
 
 def test_a_graph_of_a_sample_says_so_and_the_command_reads_every_page(crawl, client, monkeypatch):

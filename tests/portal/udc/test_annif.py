@@ -17,7 +17,7 @@ def test_annif_client_works_against_the_server(live_server, monkeypatch):
     assert result.keys() == {"uri", "label", "notation", "score"}
     assert (result["notation"], result["label"]) == ("638.1", "Čebelarstvo")
     batch = annif.suggest_batch("udc", [{"text": THEATRE, "document_id": "oder"}, {"text": ""}], limit=1)
-    assert [(one["document_id"], [hit["notation"] for hit in one["results"]]) for one in batch] == [
+    assert [(document["document_id"], [hit["notation"] for hit in document["results"]]) for document in batch] == [
         ("oder", ["792"]),
         (None, []),
     ]
@@ -31,7 +31,7 @@ def test_limit_threshold_and_language_are_obeyed(db):
         return Client(enforce_csrf_checks=True).post(SUGGEST, {"text": f"{BEES} {THEATRE}", **fields}).json()["results"]
 
     both = results(language="en")
-    assert {one["label"] for one in both[:2]} == {"Beekeeping", "Theatre"}
+    assert {hit["label"] for hit in both[:2]} == {"Beekeeping", "Theatre"}
     assert len(results(threshold=both[0]["score"])) == len(results(limit=1)) == 1
     assert results(limit=0) == []
 

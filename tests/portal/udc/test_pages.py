@@ -30,7 +30,9 @@ def queued(archive):
 
 
 def texts(response, selector):
-    return [" ".join(one.text_content().split()) for one in markup.fromstring(response.text).cssselect(selector)]
+    return [
+        " ".join(element.text_content().split()) for element in markup.fromstring(response.text).cssselect(selector)
+    ]
 
 
 def decide(client, resource, **fields):

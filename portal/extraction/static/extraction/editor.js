@@ -1,4 +1,4 @@
-// Renews the preview as the template is typed. One request runs at a time, and the last text always gets its own.
+// Refreshes the preview as the template is typed. One request runs at a time, and the latest text is always sent.
 const form = document.getElementById("editor");
 const preview = document.getElementById("preview");
 let timer, running = false, changed = false;

@@ -18,15 +18,15 @@ class Command(HrambaCommand):
 
     def handle(self, *, folder: Path, json: bool, **options: Any) -> None:
         with self.progress("Backing up") as report:
-            copied = back_up(folder.expanduser().resolve(), report)
-        for error in copied.errors:
+            result = back_up(folder.expanduser().resolve(), report)
+        for error in result.errors:
             self.warn(f"{error['file']}: {error['message']}")
-        if copied.in_place:
-            self.warn(f"Files ingested in place, which need a backup of their own: {copied.in_place:,}.")
+        if result.in_place:
+            self.warn(f"Files ingested in place, which need a backup of their own: {result.in_place:,}.")
         if json:
-            self.write_json(asdict(copied))
+            self.write_json(asdict(result))
         else:
             self.stdout.write(
-                f"Backed up to {folder}. Files copied: {copied.copied:,}, unchanged: {copied.unchanged:,}."
+                f"Backed up to {folder}. Files copied: {result.copied:,}, unchanged: {result.unchanged:,}."
             )
-        self.exit_if_failed(copied.errors)
+        self.exit_if_failed(result.errors)

@@ -25,15 +25,15 @@ class Command(HrambaCommand):
         parser.add_argument("--queue", action="store_true", help="hand each file to the workers, and return at once")
 
     def handle(self, *, paths: list[Path], json: bool, queue: bool, **options: Any) -> None:
-        intake = IngestOptions(
+        ingest_options = IngestOptions(
             options["collection"], options["in_place"], options["unpublished"], workers=options["workers"]
         )
         if queue:
-            result = self._queue(paths, intake)
+            result = self._queue(paths, ingest_options)
         else:
             with self.progress("Ingesting") as report:
                 absolute = [str(path.absolute()) for path in paths]
-                result = run_now("ingest", report=report, paths=absolute, intake=asdict(intake)).result or {}
+                result = run_now("ingest", report=report, paths=absolute, intake=asdict(ingest_options)).result or {}
         for error in result["errors"]:
             self.warn(f"{error['file']}, offset {error['offset']}: {error['message']}")
         if result["unindexed"]:
@@ -50,9 +50,9 @@ class Command(HrambaCommand):
             warn_of_waiting_work(self.warn)
         self.exit_if_failed(result["errors"] or result["unindexed"])
 
-    def _queue(self, paths: list[Path], intake: IngestOptions) -> dict[str, Any]:
-        outcome = IngestResult()
-        collection_named(intake.collection, published=not intake.unpublished)
-        files = archive_files(paths, outcome)
-        jobs = [enqueue("ingest", paths=[str(path)], intake=asdict(intake)) for path, _size in files]
-        return outcome.as_json() | {"jobs": [str(job.id) for job in jobs]}
+    def _queue(self, paths: list[Path], ingest_options: IngestOptions) -> dict[str, Any]:
+        result = IngestResult()
+        collection_named(ingest_options.collection, published=not ingest_options.unpublished)
+        files = archive_files(paths, result)
+        jobs = [enqueue("ingest", paths=[str(path)], intake=asdict(ingest_options)) for path, _size in files]
+        return result.as_json() | {"jobs": [str(job.id) for job in jobs]}

@@ -31,43 +31,43 @@ class Command(HrambaCommand):
             if collection
             else Removal(list(dict.fromkeys(map(file_named, files))))
         )
-        touched = _touched(removal)
-        (self.warn if json else self.stdout.write)(_in_words(touched))
-        removed = not touched["links"] and (yes or _agrees())
+        affected = _affected(removal)
+        (self.warn if json else self.stdout.write)(_summary(affected))
+        removed = not affected["links"] and (yes or _confirm())
         if removed:
             remove(removal)
             outbox.drain(INDEX, interactive=True)
         if json:
-            self.write_json(touched | {"removed": removed})
-        if touched["links"]:
+            self.write_json(affected | {"removed": removed})
+        if affected["links"]:
             self.warn("Nothing is removed, because permanent links need it. “hramba purge” serves a court order.")
         else:
             self.warn("Removed." if removed else "Nothing is removed yet. Add --yes to remove it.")
-        self.exit_if_failed(touched["links"])
+        self.exit_if_failed(affected["links"])
 
 
-def _touched(removal: Removal) -> dict[str, Any]:
+def _affected(removal: Removal) -> dict[str, Any]:
     ids = [*removal.captures().values_list("id", flat=True), *removal.revisits().values_list("id", flat=True)]
     return {
         "files": [file.name for file in removal.files],
         "captures": removal.captures().count(),
         "documents": removal.documents().count(),
         "revisits": removal.revisits().count(),
-        "links": sorted({link.code for part in batched(ids) for link in links_touching(part)}),
+        "links": sorted({link.code for batch in batched(ids) for link in links_touching(batch)}),
     }
 
 
-def _in_words(touched: dict[str, Any]) -> str:
+def _summary(affected: dict[str, Any]) -> str:
     return (
-        f"Files: {', '.join(touched['files']) or 'none'}\n"
-        f"Captures: {touched['captures']:,}\n"
-        f"Documents: {touched['documents']:,}\n"
-        f"Revisits in other files that lose their original: {touched['revisits']:,}\n"
-        f"Permanent links: {', '.join(touched['links']) or 'none'}"
+        f"Files: {', '.join(affected['files']) or 'none'}\n"
+        f"Captures: {affected['captures']:,}\n"
+        f"Documents: {affected['documents']:,}\n"
+        f"Revisits in other files that lose their original: {affected['revisits']:,}\n"
+        f"Permanent links: {', '.join(affected['links']) or 'none'}"
     )
 
 
-def _agrees() -> bool:
+def _confirm() -> bool:
     if not sys.stdin.isatty():
         return False
     print("Remove them? [y/N] ", end="", file=sys.stderr, flush=True)

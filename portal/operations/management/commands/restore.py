@@ -19,11 +19,11 @@ class Command(HrambaCommand):
 
     def handle(self, *, folder: Path, replace: bool, json: bool, **options: Any) -> None:
         with self.progress("Restoring") as report:
-            copied = restore(folder.expanduser().resolve(), report, replace=replace)
-        for error in copied.errors:
+            result = restore(folder.expanduser().resolve(), report, replace=replace)
+        for error in result.errors:
             self.warn(f"{error['file']}: {error['message']}")
         if json:
-            self.write_json(asdict(copied))
+            self.write_json(asdict(result))
         else:
-            self.stdout.write(f"Restored from {folder}. Files copied: {copied.copied:,}.")
-        self.exit_if_failed(copied.errors)
+            self.stdout.write(f"Restored from {folder}. Files copied: {result.copied:,}.")
+        self.exit_if_failed(result.errors)

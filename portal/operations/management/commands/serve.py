@@ -28,9 +28,9 @@ class Command(HrambaCommand):
     def handle(self, *, host: str, port: int, workers: int, json: bool, **options: Any) -> None:
         if workers < 1 or port < 1:
             raise Refusal("--port and --workers must be 1 or more.")
-        serve(host, port, workers, partial(self._greet, port, json))
+        serve(host, port, workers, partial(self._announce, port, json))
 
-    def _greet(self, port: int, json: bool) -> None:
+    def _announce(self, port: int, json: bool) -> None:
         address = settings.HRAMBA_BASE_URL if environment.text("HRAMBA_BASE_URL") else f"http://127.0.0.1:{port}"
         first = first_staff_path()
         if json:

@@ -32,24 +32,24 @@ class Command(HrambaCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         plan = plan_purge(captures_named(options["targets"]))
-        told = plan_json(plan) | {"purged": False, "replaced": []}
+        result = plan_json(plan) | {"purged": False, "replaced": []}
         if not options["json"]:
-            self._list(told)
+            self._list(result)
         asks = options["reason"] and sys.stdin.isatty() and not options["json"]
         if options["yes"] or (asks and input("This cannot be undone. Type “purge” to go on: ").strip() == "purge"):
             order_purge(plan, options["reason"])
-            told |= {"purged": True, "replaced": finish_purges()}
+            result |= {"purged": True, "replaced": finish_purges()}
         if options["json"]:
-            self.write_json(told)
+            self.write_json(result)
             return
-        for one in told["replaced"]:
-            self.stdout.write(f"{one['file']}: {one['sha256_before']} is now {one['sha256_after'] or 'gone'}")
-        self.stdout.write("Purged." if told["purged"] else "Nothing was changed. To purge, add --reason TEXT --yes.")
+        for file in result["replaced"]:
+            self.stdout.write(f"{file['file']}: {file['sha256_before']} is now {file['sha256_after'] or 'gone'}")
+        self.stdout.write("Purged." if result["purged"] else "Nothing was changed. To purge, add --reason TEXT --yes.")
 
-    def _list(self, told: dict[str, Any]) -> None:
+    def _list(self, result: dict[str, Any]) -> None:
         for key, heading in HEADINGS.items():
-            if told[key]:
+            if result[key]:
                 self.stdout.write(f"{heading}:")
-            for one in told[key]:
-                line = f"{one['id']} {one['timestamp']} {one['url']}" if isinstance(one, dict) else one
+            for item in result[key]:
+                line = f"{item['id']} {item['timestamp']} {item['url']}" if isinstance(item, dict) else item
                 self.write_row(f"  {line}")

@@ -13,7 +13,7 @@ from ingest.preservation.removal import file_named
 from ingest.preservation.verification import verify_files
 from portal.preservation.reports import findings_json, links_damaged
 
-DOUBTS_SHOWN = 10
+WARNINGS_SHOWN = 10
 
 
 class Command(HrambaCommand):
@@ -40,15 +40,15 @@ class Command(HrambaCommand):
         if options["json"]:
             self.write_json(found)
         else:
-            self._tell(found)
+            self._print_summary(found)
         self.exit_if_failed(found["damaged"])
 
-    def _tell(self, found: dict[str, Any]) -> None:
-        for label, findings in (("Damaged", found["damaged"]), ("As deposited", found["doubts"][:DOUBTS_SHOWN])):
-            for one in findings:
-                self.write_row(f"{label}: {one['file']}, offset {one['offset']}: {one['message']}")
-        if len(found["doubts"]) > DOUBTS_SHOWN:
-            self.stdout.write(f"As deposited: {len(found['doubts']) - DOUBTS_SHOWN} more, which --json lists.")
+    def _print_summary(self, found: dict[str, Any]) -> None:
+        for label, findings in (("Damaged", found["damaged"]), ("As deposited", found["doubts"][:WARNINGS_SHOWN])):
+            for finding in findings:
+                self.write_row(f"{label}: {finding['file']}, offset {finding['offset']}: {finding['message']}")
+        if len(found["doubts"]) > WARNINGS_SHOWN:
+            self.stdout.write(f"As deposited: {len(found['doubts']) - WARNINGS_SHOWN} more, which --json lists.")
         for link in found["links"]:
             self.stdout.write(f"Link affected: {link}")
         self.stdout.write(f"Files: {found['checked']}. Records: {found['records']}. Damaged: {len(found['damaged'])}.")

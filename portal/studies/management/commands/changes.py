@@ -22,9 +22,9 @@ class Command(StudyCommand[CaptureDiff]):
         return changes_of(options["url"], corpus.policy, options["old"], options["new"])
 
     def lines(self, result: CaptureDiff) -> Iterator[str]:
-        for one in result.stretches:
-            if one.change != KEPT:
-                yield f"{'+' if one.change == ADDED else '-'} {one.text.strip()}"
+        for segment in result.stretches:
+            if segment.change != KEPT:
+                yield f"{'+' if segment.change == ADDED else '-'} {segment.text.strip()}"
         yield f"From {result.old.timestamp} to {result.new.timestamp}."
         yield f"Words removed: {result.removed:,}, added: {result.added:,}."
         if result.cut:

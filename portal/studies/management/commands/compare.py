@@ -17,7 +17,7 @@ class Command(StudyCommand[Comparison]):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("scopes", nargs="+", help="two or three queries, each in quotes if it has spaces")
         parser.add_argument(
-            "--idf", choices=[one.value for one in Idf], default=Idf.ARCHIVE, help="what N and df are counted over"
+            "--idf", choices=[idf.value for idf in Idf], default=Idf.ARCHIVE, help="what N and df are counted over"
         )
         parser.add_argument(
             "--limit",

@@ -25,5 +25,5 @@ class Command(StudyCommand[RelatedSites]):
     def lines(self, result: RelatedSites) -> Iterator[str]:
         if not result.related:
             yield "No site is like it."
-        for one in result.related:
-            yield f"{one.score:.2f}  {one.site}  {', '.join(one.words)}"
+        for related in result.related:
+            yield f"{related.score:.2f}  {related.site}  {', '.join(related.words)}"

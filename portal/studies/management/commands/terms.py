@@ -15,9 +15,9 @@ class Command(StudyCommand[ScopeVocabulary]):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("scope", nargs="+", help=SCOPE_HELP)
-        parser.add_argument("--weight", choices=[one.value for one in Weight], default=Weight.TFIDF)
+        parser.add_argument("--weight", choices=[weight.value for weight in Weight], default=Weight.TFIDF)
         parser.add_argument(
-            "--idf", choices=[one.value for one in Idf], default=Idf.ARCHIVE, help="what N and df are counted over"
+            "--idf", choices=[idf.value for idf in Idf], default=Idf.ARCHIVE, help="what N and df are counted over"
         )
         parser.add_argument("--limit", type=int, default=TERMS, help="how many words (default: %(default)s)")
 
@@ -25,6 +25,6 @@ class Command(StudyCommand[ScopeVocabulary]):
         return vocabulary_of(corpus, " ".join(options["scope"]), options["weight"], options["idf"], options["limit"])
 
     def lines(self, result: ScopeVocabulary) -> Iterator[str]:
-        for one in result.terms:
-            yield f"{one.weight:10.1f}  {one.term:<24} {' '.join(list(one.forms)[:5])}"
+        for term in result.terms:
+            yield f"{term.weight:10.1f}  {term.term:<24} {' '.join(list(term.forms)[:5])}"
         yield f"Documents: {result.documents:,}, words: {result.words:,}, distinct lemmas: {result.distinct:,}."

@@ -17,7 +17,7 @@ class Command(StudyCommand[Trends]):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("words", help="words or phrases, with commas between them")
         parser.add_argument("scope", nargs="*", help=SCOPE_HELP)
-        parser.add_argument("--by", choices=[one.value for one in TrendStep], default=TrendStep.YEAR)
+        parser.add_argument("--by", choices=[step.value for step in TrendStep], default=TrendStep.YEAR)
 
     def study(self, corpus: Corpus, options: dict[str, Any]) -> Trends:
         return trends_of(corpus, " ".join(options["scope"]), listed_words(options["words"]), options["by"])
@@ -25,7 +25,7 @@ class Command(StudyCommand[Trends]):
     def lines(self, result: Trends) -> Iterator[str]:
         for trend in result.trends:
             yield trend.word
-            for one in trend.points:
-                yield f"  {one.period}  {one.share:6.1%}  {one.pages:,} of {one.total:,}"
+            for point in trend.points:
+                yield f"  {point.period}  {point.share:6.1%}  {point.pages:,} of {point.total:,}"
         if not result.exact:
             yield "The counts are estimates."

@@ -1,4 +1,4 @@
-// The panel works without this script. With it, there are keys and completion, and the record's form is not reloaded.
+// The panel works without this script. It adds shortcuts and completion, and saves without reloading the page.
 (() => {
   const panel = document.getElementById("udc");
   const part = (name) => document.getElementById(`udc-${name}`);
@@ -28,7 +28,7 @@
     const typing = event.target.closest("textarea, select, input:not([type=checkbox]), [contenteditable]");
     const switchedOff = document.querySelector("[data-keys] input")?.checked === false;
     if (typing || switchedOff || event.repeat || event.ctrlKey || event.altKey || event.metaKey) return;
-    // With Shift, each keyboard has other signs on the digits' keys.
+    // With Shift, the digit keys give different characters on each keyboard layout.
     const digit = event.code.match(/^(?:Digit|Numpad)([1-5])$/)?.[1];
     const button = (name, place) => panel.querySelectorAll(`button[name=${name}]`)[place - 1];
     if (digit) button(event.shiftKey ? "reject" : "accept", digit)?.click();
@@ -54,10 +54,10 @@
     ]);
     if (part("typed").value !== typed) return;
     // A browser hides an option that does not hold what was typed, and a class may be found by a word outside its caption.
-    const shown = (one) => (`${one.notation} ${one.label}`.toLowerCase().includes(last.toLowerCase()) ? one.label : `${one.label} (${typed})`);
-    part("found").replaceChildren(...classes.map((one) => new Option(shown(one), (before ?? "") + one.notation)));
+    const shown = (entry) => (`${entry.notation} ${entry.label}`.toLowerCase().includes(last.toLowerCase()) ? entry.label : `${entry.label} (${typed})`);
+    part("found").replaceChildren(...classes.map((entry) => new Option(shown(entry), (before ?? "") + entry.notation)));
     if (!/\d/.test(typed)) tell("");
-    else tell(read.error ?? read.parts.map((one) => `${one.notation} ${one.label}`).join(" · "), Boolean(read.error));
+    else tell(read.error ?? read.parts.map((entry) => `${entry.notation} ${entry.label}`).join(" · "), Boolean(read.error));
   }
 
   function tell(text, failed = false) {
