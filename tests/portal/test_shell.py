@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
+from django.db import connection
 from django.template.loader import render_to_string
 from django.utils import translation
 from hypothesis import given
@@ -53,7 +54,7 @@ def test_one_network_is_slowed_down_but_not_its_neighbour_or_loopback(client, se
     settings.HRAMBA_REQUESTS_PER_MINUTE = 2
 
     def statuses(*addresses):
-        return {client.get("/robots.txt", REMOTE_ADDR=one).status_code for one in addresses}
+        return {client.get("/robots.txt", REMOTE_ADDR=ip).status_code for ip in addresses}
 
     assert statuses(*(f"2001:db8::{number}" for number in range(6))) == {200, 429}
     assert statuses("2001:db8:1::1", *["127.0.0.1"] * 6) == {200}
@@ -61,11 +62,20 @@ def test_one_network_is_slowed_down_but_not_its_neighbour_or_loopback(client, se
 
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize(
-    "path", ["/sites?q=%00", "/sites/%00", "/collections/%00", "/rules?q=%00", "/api/v1/survey/%00"]
+    ("path", "on_sqlite", "on_postgresql"),
+    [
+        ("/sites?q=%00", 200, 200),
+        ("/sites/%00", 404, 404),
+        ("/collections/%00", 404, 400),
+        ("/rules?q=%00", 200, 400),
+        ("/api/v1/survey/%00", 404, 400),
+    ],
 )
-def test_a_nul_is_never_a_server_fault(client, librarian, path):
+def test_a_nul_finds_nothing_or_is_refused_by_name(client, librarian, path, on_sqlite, on_postgresql):
     client.force_login(librarian)
-    assert client.get(path).status_code in (200, 400, 404)
+    response = client.get(path)
+    assert response.status_code == (on_sqlite if connection.vendor == "sqlite" else on_postgresql)
+    assert ("holds a NUL" in response.text) == (response.status_code == 400)
 
 
 def test_the_page_for_a_server_fault_needs_no_request_or_database():

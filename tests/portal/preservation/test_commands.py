@@ -49,7 +49,8 @@ def test_purge_only_lists_until_it_is_told_yes(link, client):
     told = run("purge", URL)
     assert (told["purged"], told["links"], Capture.objects.count()) == (False, [link.address], 2)
     assert run("purge", URL, "--reason", "Odredba", "--yes")["replaced"][0]["file"] == "crawl.warc"
-    assert client.get(f"/p/{link.code}").status_code in (410, 451)
+    response = client.get(f"/p/{link.code}")
+    assert response.status_code == 410 and "Odredba" in response.text
 
 
 def text_of(pdf):
@@ -70,7 +71,7 @@ def test_a_page_gets_a_pdf_copy_from_the_archive_alone(archive, site, client):
     assert text_of(client.get(f"/captures/{page.id}/pdf").getvalue()) == "Čebele letijo"
     assert not site.requests
     with path_of(copy_of(page).volume.file).open("rb") as stream:
-        [headers] = [one.rec_headers for one in ArchiveIterator(stream) if one.rec_type == "conversion"]
+        [headers] = [record.rec_headers for record in ArchiveIterator(stream) if record.rec_type == "conversion"]
     assert headers["WARC-Refers-To"] == page.record_id and headers["Hramba-Converter"].startswith("Chromium ")
     run("convert", page.id)
     assert (ArchiveFile.objects.count(), Capture.objects.count()) == (4, 3)
@@ -78,7 +79,7 @@ def test_a_page_gets_a_pdf_copy_from_the_archive_alone(archive, site, client):
 
 def odt(body):
     spaces = {"office": "office", "text": "text", "draw": "drawing", "manifest": "manifest"}
-    names = " ".join(f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{one}:1.0"' for name, one in spaces.items())
+    names = " ".join(f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{urn}:1.0"' for name, urn in spaces.items())
     entries = "".join(
         f'<manifest:file-entry manifest:full-path="{path}" manifest:media-type="{type}"/>'
         for path, type in {"/": ODT, "content.xml": "text/xml"}.items()
