@@ -105,7 +105,29 @@ def test_a_short_time_names_the_period_that_holds_the_moment(time, digits):
     assert parse_timestamp(short) <= time <= parse_timestamp(short, end=True)
 
 
+@pytest.mark.parametrize(
+    ("text", "utc"),
+    [
+        ("2019-12-25T09:30:05Z", "2019-12-25T09:30:05"),
+        ("2019-12-25T09:30:05.123456789Z", "2019-12-25T09:30:05.123456"),
+        ("2019-12-25T00:30:05+01:00", "2019-12-24T23:30:05"),
+        (" 2019-12-25T09:30 ", "2019-12-25T09:30:00"),
+        ("2019-12-25", "2019-12-25T00:00:00"),
+        ("2019-12", "2019-12-01T00:00:00"),
+        ("2019", "2019-01-01T00:00:00"),
+        ("201912250930", "2019-12-25T09:30:00"),
+        ("20191225093005123", "2019-12-25T09:30:05"),
+    ],
+)
+def test_a_record_date_is_read_as_utc(text, utc):
+    assert parse_record_date(text).isoformat() == f"{utc}+00:00"
+
+
+@pytest.mark.parametrize("text", ["", "yesterday", "2019-13", "20190230", "0000", "0001-01-01T00:00:00+01:00"])
+def test_an_impossible_record_date_is_none(text):
+    assert parse_record_date(text) is None
+
+
 @given(st.text("0123456789-:TZ+. ", max_size=30))
-def test_a_record_date_is_utc_or_nothing(text):
-    time = parse_record_date(text)
-    assert time is None or time.utcoffset().total_seconds() == 0
+def test_no_record_date_raises(text):
+    parse_record_date(text)
