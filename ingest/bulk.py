@@ -1,4 +1,4 @@
-"""Working on many rows at once."""
+"""Batching and bulk inserts."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,39 +13,39 @@ T = TypeVar("T")
 
 
 def batched(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
-    """Lists short enough for one `IN (…)` or one short transaction."""
+    """Yield lists short enough for one `IN (…)` or one short transaction."""
     iterator = iter(items)
     return iter(lambda: list(islice(iterator, size)), [])
 
 
 def batched_ids(rows: "models.QuerySet[Any]", size: int = 500) -> Iterator[list[str]]:
-    """Their text ids, in order. Each part is a query of its own, so long work holds no cursor open."""
+    """Yield the rows' text ids in ordered batches, one query each, so that long work holds no cursor open."""
     ids, last = rows.order_by("id").values_list("id", flat=True), ""
-    while part := list(ids.filter(id__gt=last)[:size]):
-        yield part
-        last = part[-1]
+    while batch := list(ids.filter(id__gt=last)[:size]):
+        yield batch
+        last = batch[-1]
 
 
 def insert_rows(
     model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]], *, using: str = DEFAULT_DB_ALIAS
 ) -> None:
-    """Insert the rows that no unique key says are there. Making a model object of each would cost more than this."""
+    """Insert rows, skipping any that break a unique key. It makes no model objects, which are slow to build."""
     if not rows:
         return
     connection = connections[using]
     fields = {field.attname: field for field in model._meta.concrete_fields}
     quote = connection.ops.quote_name
     columns = ", ".join(quote(str(fields[name].column)) for name in names)
-    places = ", ".join(["%s"] * len(names))
+    placeholders = ", ".join(["%s"] * len(names))
     adapters = [(at, adapt) for at, name in enumerate(names) if (adapt := _adapter(fields[name], connection))]
-    if adapters:
-        by_column: list[Iterable[Any]] = list(zip(*rows, strict=True))
+    adapted = [list(row) for row in rows]
+    for row in adapted:
         for at, adapt in adapters:
-            by_column[at] = [None if value is None else adapt(value) for value in by_column[at]]
-        rows = list(zip(*by_column, strict=True))
+            if row[at] is not None:
+                row[at] = adapt(row[at])
     with connection.cursor() as cursor:
         table = quote(model._meta.db_table)
-        cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({places}) ON CONFLICT DO NOTHING", rows)
+        cursor.executemany(f"INSERT INTO {table} ({columns}) VALUES ({placeholders}) ON CONFLICT DO NOTHING", adapted)
 
 
 def _adapter(field: "models.Field[Any, Any]", connection: BaseDatabaseWrapper) -> Callable[[Any], Any] | None:
