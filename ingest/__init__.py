@@ -1,1 +1,1 @@
-"""What the archive holds and knows about each page."""
+"""The archive itself: collecting, storing and describing pages."""

@@ -1,4 +1,4 @@
-"""What every `hramba` command shares: JSON output, progress and exit statuses."""
+"""The base class of `hramba` commands: JSON output, progress and exit statuses."""
 
 import json
 import sys
@@ -45,11 +45,11 @@ class HrambaCommand(BaseCommand):
         self.stdout.write(json.dumps(value, ensure_ascii=False))
 
     def warn(self, message: str) -> None:
-        """Messages quote addresses and file names, which strangers chose."""
+        """Write to standard error, without the control characters that a quoted URL or file name may hold."""
         self.stderr.write("\n".join(map(for_terminal, message.split("\n"))), style_func=str)
 
     def write_row(self, *cells: object) -> None:
-        """A line of cells parted by tabs, whatever they hold."""
+        """Write one line of tab-separated cells, without control characters."""
         self.stdout.write("\t".join(for_terminal(str(cell)) for cell in cells))
 
     def exit_if_failed(self, failed: object) -> None:

@@ -1,4 +1,4 @@
-"""CSV that a spreadsheet opens rightly."""
+"""CSV that is safe to open in a spreadsheet."""
 
 import csv
 import io
@@ -8,7 +8,7 @@ from itertools import chain
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def as_text(cell: object) -> object:
+def _escape_formula(cell: object) -> object:
     """Keep text from being run as a formula. Numbers stay numbers."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(FORMULA_STARTS) else cell
 
@@ -16,5 +16,5 @@ def as_text(cell: object) -> object:
 def csv_lines(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
     for row in chain([header], rows):
         line = io.StringIO()
-        csv.writer(line).writerow([as_text(cell) for cell in row])
+        csv.writer(line).writerow([_escape_formula(cell) for cell in row])
         yield line.getvalue()

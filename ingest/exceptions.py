@@ -1,9 +1,9 @@
-"""The one way to say no to bad input."""
+"""The exceptions whose messages are shown to users."""
 
 
 class Refusal(Exception):
-    """Input that cannot be used, or a part that is out of order. The message names the cause, for a person."""
+    """Unusable input, or a component that is out of order. The message tells a person the cause."""
 
 
 class Unavailable(Refusal):
-    """A service that the work needs does not answer. The same request may succeed later."""
+    """An outage of a service that the work needs. The same request may succeed later."""

@@ -1,4 +1,4 @@
-"""Where a server of ours listens, as its operator types it."""
+"""Parsing of a server's listen address."""
 
 import re
 
@@ -8,7 +8,7 @@ from ingest.exceptions import Refusal
 
 
 def host_and_port(text: str) -> tuple[str, int]:
-    """A port alone is on loopback."""
+    """Parse `host:port`. A port alone means loopback."""
     found = re.fullmatch(r"(?:([A-Za-z0-9.-]*):)?([0-9]{1,5})", text.strip())
     if not found or int(found[2]) > 65_535:
         raise Refusal(_("“%s” is not a place to listen, such as 127.0.0.1:8080.") % text[:100])

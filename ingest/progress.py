@@ -1,6 +1,6 @@
-"""How long work tells of its progress."""
+"""The progress callback of long work."""
 
 from collections.abc import Callable
 
 Report = Callable[[int, int], None]
-"""Tells how much is done, and of how much."""
+"""Called with `(done, total)`."""

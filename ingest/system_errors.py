@@ -1,4 +1,4 @@
-"""Turns the machine's troubles into messages that say how to get out of them."""
+"""Messages for disk and database errors that say what to do."""
 
 import errno
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from ingest.exceptions import Unavailable
 
 @contextmanager
 def explained() -> Iterator[None]:
+    """Raise a known disk or database error as `Unavailable`."""
     try:
         yield
     except (OSError, DatabaseError, InterfaceError) as error:

@@ -1,4 +1,4 @@
-"""The one access decision, which every surface asks."""
+"""Access rules, and the policy that every page, API and export asks."""
 
 from ingest.access.policy import Policy
 from ingest.access.restrictions import Access, AccessDecision, Restriction, RuleTarget

@@ -1,4 +1,4 @@
-"""Closures as database conditions. Rules of one shape share a condition, since there can be thousands."""
+"""Restrictions as query conditions. Rules of one shape share a condition, since there can be thousands."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -13,16 +13,17 @@ from ingest.access.restrictions import Restriction, RuleTarget
 from ingest.archive.models import Membership
 from ingest.bulk import batched
 
-GROUP = 50
+MAX_ORS = 50
 """SQLite refuses a condition that is 1,000 levels deep, and each OR in a row is a level."""
 
 
 def open_captures(restrictions: Sequence[Restriction]) -> Q:
+    """Match the captures that no restriction closes."""
     return _open(restrictions, _captures_in, "time")
 
 
 def open_items(restrictions: Sequence[Restriction]) -> Q:
-    """The same for documents that are items of outside collections."""
+    """Match the external items that no restriction closes."""
     return _open(restrictions, _items_in, "outside_date")
 
 
@@ -31,43 +32,44 @@ def _open(restrictions: Sequence[Restriction], inside: Callable[[Sequence[RuleTa
     for restriction in restrictions:
         shapes[restriction.unless, restriction.since].append(restriction.where)
     closed = [
-        inside(places) & (Q(**{f"{time_field}__gte": since}) if since else Q()) & (~inside(unless) if unless else Q())
-        for (unless, since), places in shapes.items()
+        inside(targets) & (Q(**{f"{time_field}__gte": since}) if since else Q()) & (~inside(unless) if unless else Q())
+        for (unless, since), targets in shapes.items()
     ]
-    return Q(*(~_any(group) for group in batched(closed, GROUP)))
+    return Q(*(~_any(group) for group in batched(closed, MAX_ORS)))
 
 
-def _captures_in(places: Sequence[RuleTarget]) -> Q:
-    collection_ids = [where.collection_id for where in places if where.collection_id]
+def _captures_in(targets: Sequence[RuleTarget]) -> Q:
+    collection_ids = [target.collection_id for target in targets if target.collection_id]
     member = Exists(Membership.objects.filter(capture=OuterRef("pk"), collection_id__in=collection_ids))
     return _any(
         [
-            _keys_in(places),
-            _among(F("id"), [where.capture_id for where in places if where.capture_id]),
-            ~Q(method="GET") & _beginning_with(where.post_prefix for where in places if where.post_prefix),
+            _keys_in(targets),
+            _in(F("id"), [target.capture_id for target in targets if target.capture_id]),
+            ~Q(method="GET") & _beginning_with(target.post_prefix for target in targets if target.post_prefix),
             *([Q(member)] if collection_ids else []),
         ]
     )
 
 
-def _items_in(places: Sequence[RuleTarget]) -> Q:
-    return _keys_in(places) | Q(outside_collection__in=[where.collection_id for where in places if where.collection_id])
+def _items_in(targets: Sequence[RuleTarget]) -> Q:
+    collection_ids = [target.collection_id for target in targets if target.collection_id]
+    return _keys_in(targets) | Q(outside_collection__in=collection_ids)
 
 
-def _keys_in(places: Sequence[RuleTarget]) -> Q:
-    keys = [where.key for where in places if where.key]
-    return _among(F("key"), keys) | _beginning_with(prefix for where in places for prefix in where.prefixes)
+def _keys_in(targets: Sequence[RuleTarget]) -> Q:
+    keys = [target.key for target in targets if target.key]
+    return _in(F("key"), keys) | _beginning_with(prefix for target in targets for prefix in target.prefixes)
 
 
 def _beginning_with(prefixes: Iterable[str]) -> Q:
     by_length = defaultdict(list)
     for prefix in prefixes:
         by_length[len(prefix)].append(prefix)
-    return _any([_among(Left("key", length), same) for length, same in by_length.items()])
+    return _any([_in(Left("key", length), same) for length, same in by_length.items()])
 
 
-def _among(text: F | Left, values: list[str]) -> Q:
-    """The ORM would prepare each value by itself, every time that the condition is used."""
+def _in(text: F | Left, values: list[str]) -> Q:
+    """Build an `IN` from raw SQL, because the ORM would prepare each value again on every use."""
     return Q(In(text, RawSQL(", ".join(["%s"] * len(values)), values, TextField()))) if values else Q(pk__in=[])
 
 

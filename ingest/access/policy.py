@@ -1,4 +1,4 @@
-"""What one viewer may see, as a decision for one capture and as querysets that agree with it."""
+"""The access policy: what one viewer may see, as decisions and as querysets that agree with them."""
 
 import hashlib
 from bisect import bisect_left
@@ -26,7 +26,7 @@ Rows = tuple[tuple[Any, ...], ...]
 class Policy:
     """The rules as they stand for one viewer. Load one for each request, so that a change takes effect at once.
 
-    Three things close a capture: an owner other than the viewer, being in unpublished collections only, and a closure.
+    A capture is closed if another user owns it, all its collections are unpublished, or a restriction covers it.
     """
 
     viewer: Viewer
@@ -53,7 +53,7 @@ class Policy:
 
     @property
     def version(self) -> str:
-        """A hash that changes whenever the rules close something else to this viewer. Captures' owners are not in it.
+        """Return a hash that changes when the rules close something else to this viewer. It ignores captures' owners.
 
         It is stored, so it is made of plain values alone: renaming a class or a field must not change it.
         """
@@ -62,32 +62,31 @@ class Policy:
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def about(self, keys: Iterable[str]) -> "Policy":
-        """Without the rules that cannot touch these keys. Thousands of rules make a database query take seconds."""
+        """Return the policy without the rules that cannot match these keys. Thousands of rules make a query slow."""
         ordered = sorted(keys)
 
-        def touches(beginnings: list[str]) -> bool:
-            following = ((one, bisect_left(ordered, one)) for one in beginnings)
-            return not beginnings or any(at < len(ordered) and ordered[at].startswith(one) for one, at in following)
+        def matches(prefixes: list[str]) -> bool:
+            found = ((prefix, bisect_left(ordered, prefix)) for prefix in prefixes)
+            return not prefixes or any(at < len(ordered) and ordered[at].startswith(prefix) for prefix, at in found)
 
-        return replace(
-            self, all_restrictions=tuple(one for one in self.all_restrictions if touches(one.where.beginnings))
-        )
+        kept = (restriction for restriction in self.all_restrictions if matches(restriction.where.key_prefixes))
+        return replace(self, all_restrictions=tuple(kept))
 
     def restrictions(self, readable: bool = False) -> list[Restriction]:
-        """What keeps a capture from being listed, or with `readable` from being read."""
+        """Return the restrictions on listing a capture, or with `readable` on reading it."""
         return [restriction for restriction in self.all_restrictions if readable or not restriction.decision.listed]
 
     def decide(self, capture: Capture) -> AccessDecision:
-        """In a list, prefetch `memberships`: they are read when a collection is unpublished or has a rule."""
+        """Decide on a capture. For a list, prefetch `memberships`, which are read if a collection is restricted."""
         if capture.owner_id not in (None, self.viewer.user_id):
             return AccessDecision(Access.PRIVATE)
-        places = (where for restriction in self.all_restrictions for where in (restriction.where, *restriction.unless))
-        by_collection = self.unpublished or any(where.collection_id for where in places)
+        targets = (where for restriction in self.all_restrictions for where in (restriction.where, *restriction.unless))
+        by_collection = self.unpublished or any(where.collection_id for where in targets)
         collection_ids = {member.collection_id for member in capture.memberships.all()} if by_collection else set()
         return self._decide(AccessSubject(capture.id, capture.key, capture.method, capture.time, collection_ids))
 
     def decide_item(self, item: Document) -> AccessDecision:
-        """The decision for an item of an outside collection."""
+        """Decide on an item of an external collection."""
         return self._decide(AccessSubject("", item.key, "GET", item.outside_date, {item.outside_collection_id or 0}))
 
     def _decide(self, subject: AccessSubject) -> AccessDecision:
@@ -110,20 +109,20 @@ class Policy:
         return captures.filter(Exists(published))
 
     def documents(self, readable: bool = False) -> QuerySet[Document]:
-        """Those with a capture that the viewer may see, and items of outside collections."""
+        """Return the documents with a capture that the viewer may see, and the visible external items."""
         captured = Exists(self.captures(readable).filter(document=OuterRef("pk")))
         outside = Q(outside_collection__isnull=False) & ~Q(outside_collection_id__in=self.unpublished)
         return Document.objects.filter(captured | (outside & open_items(self.restrictions(readable))))
 
     def newest_documents(self, resource_ids: Iterable[str], readable: bool = False) -> dict[str, str]:
-        """By resource id, the id of the one among those documents that was captured last."""
+        """Map each resource id to the id of its visible document that was captured last."""
         times = self.captures(readable).filter(document=OuterRef("pk")).order_by("-time").values("time")
         documents = self.documents(readable).filter(resource_id__in=list(resource_ids))
         oldest_first = documents.alias(last=Subquery(times[:1])).order_by(F("last").asc(nulls_first=True), "id")
         return dict(oldest_first.values_list("resource_id", "id"))
 
     def resources(self, readable: bool = False) -> QuerySet[Resource]:
-        """The pages that have such a document."""
+        """Return the resources that have a visible document."""
         return Resource.objects.filter(Exists(self.documents(readable).filter(resource=OuterRef("pk"))))
 
     def collections(self) -> QuerySet[Collection]:
@@ -137,7 +136,7 @@ class Policy:
 
 @lru_cache(maxsize=16)
 def _restrictions(rules: Rows, collections: Rows, viewer: Viewer, today: date) -> tuple[Restriction, ...]:
-    """Remembered by the rows themselves, so a changed rule cannot be missed."""
+    """Build the restrictions. The cache key is the rows themselves, so a changed rule cannot be missed."""
     made = [Rule(**dict(zip(RULE_COLUMNS, row, strict=True))) for row in rules]
     return tuple(restrictions_of(made, {name: pk for name, pk, _published in collections}, viewer, today))
 

@@ -1,4 +1,4 @@
-"""The rules as data: what each one closes to one viewer, today."""
+"""Restrictions: what each rule closes to one viewer, today."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from ingest.warc.urls import KEY_LENGTH, domain_keys, prefix_key, url_key
 
 
 class Access(StrEnum):
-    """From the strictest to the most open."""
+    """The levels of access, from the strictest to the most open."""
 
     HIDDEN = "hidden"
     PRIVATE = "private"
@@ -43,18 +43,18 @@ class AccessDecision:
 
     @property
     def listed(self) -> bool:
-        """It may appear in lists and counts, with its record."""
+        """Whether the capture and its record may appear in lists and counts."""
         return self.access in (Access.OPEN, Access.ON_SITE, Access.RECORD_ONLY)
 
     @property
     def readable(self) -> bool:
-        """Its content may be shown."""
+        """Whether the content may be shown."""
         return self.access is Access.OPEN
 
 
 @dataclass(frozen=True, slots=True)
 class AccessSubject:
-    """What the rules look at, in a capture or an outside item."""
+    """The facts that rules look at, in a capture or an external item."""
 
     capture_id: str
     key: str
@@ -65,15 +65,15 @@ class AccessSubject:
 
 @dataclass(frozen=True, slots=True)
 class RuleTarget:
-    """What a rule names. A capture is there if any of the fields that are set holds for it."""
+    """The captures that a rule names: those that match any of the fields that are set."""
 
-    narrowness: tuple[int, int]
+    specificity: tuple[int, int]
     capture_id: str = ""
     key: str = ""
     prefixes: tuple[str, ...] = ()
-    """Its key begins with one of these."""
+    """Prefixes of the lookup key."""
     post_prefix: str = ""
-    """Its method is not GET, and its key, which then includes the request's body, begins so. It has no document."""
+    """A key prefix for methods other than GET, whose keys include the request's body. They have no documents."""
     collection_id: int | None = None
 
     def covers(self, subject: AccessSubject) -> bool:
@@ -86,21 +86,21 @@ class RuleTarget:
         )
 
     @property
-    def beginnings(self) -> list[str]:
-        """Every key that it covers begins with one of these. There are none when it names no address."""
+    def key_prefixes(self) -> list[str]:
+        """The prefixes of all keys that the target covers. Empty when it names no URL."""
         return [*self.prefixes, *filter(None, [self.key, self.post_prefix])]
 
     def plain_values(self) -> tuple[object, ...]:
         return (self.capture_id, self.key, self.prefixes, self.post_prefix, self.collection_id)
 
     def may_overlap(self, other: "RuleTarget") -> bool:
-        ours, theirs = self.beginnings, other.beginnings
+        ours, theirs = self.key_prefixes, other.key_prefixes
         return not (ours and theirs) or any(a.startswith(b) or b.startswith(a) for a in ours for b in theirs)
 
 
 @dataclass(frozen=True, slots=True)
 class Restriction:
-    """Closes the captures that are in `where`, in none of `unless`, and made at or after `since` if that is set."""
+    """A rule in force. It closes captures in `where` and in none of `unless`, made at or after `since` if set."""
 
     where: RuleTarget
     decision: AccessDecision
@@ -108,7 +108,7 @@ class Restriction:
     since: datetime | None = None
 
     def plain_values(self) -> tuple[object, ...]:
-        """Return all that it says as strings, numbers and tuples."""
+        """Return the restriction as strings, numbers and tuples, for `Policy.version`."""
         decision = (self.decision.access.value, self.decision.reason, str(self.decision.until))
         unless = tuple(target.plain_values() for target in self.unless)
         return (self.where.plain_values(), decision, unless, str(self.since))
@@ -124,30 +124,32 @@ class Restriction:
 def restrictions_of(
     rules: Sequence[Rule], collection_ids: Mapping[str, int], viewer: Viewer, today: date
 ) -> list[Restriction]:
-    """The rules that bind this viewer today, the strictest first, each with the narrower rules that allow."""
-    placed = [(rule, where) for rule in rules if (where := _where(rule, collection_ids))]
-    allowed = [replace(where, post_prefix="") for rule, where in placed if rule.effect == Rule.Effect.ALLOW]
+    """Return the rules in force for this viewer today, strictest first. Narrower `allow` rules become `unless`."""
+    targeted = [(rule, where) for rule in rules if (where := _target_of(rule, collection_ids))]
+    allowed = [replace(where, post_prefix="") for rule, where in targeted if rule.effect == Rule.Effect.ALLOW]
     restrictions = [
         Restriction(
             where,
             AccessDecision(ACCESS_BY_EFFECT[rule.effect], rule.reason, rule.until),
-            tuple(one for one in allowed if one.narrowness > where.narrowness and one.may_overlap(where)),
+            tuple(other for other in allowed if other.specificity > where.specificity and other.may_overlap(where)),
             # Whole days, so that what is closed changes once a day and not every second.
             datetime.combine(today - timedelta(rule.age_days), time(), UTC) if rule.age_days else None,
         )
-        for rule, where in placed
-        if _binds(rule, viewer, today)
+        for rule, where in targeted
+        if _applies(rule, viewer, today)
     ]
     return sorted(restrictions, key=lambda restriction: STRICTEST_FIRST.index(restriction.decision.access))
 
 
-def _binds(rule: Rule, viewer: Viewer, today: date) -> bool:
+def _applies(rule: Rule, viewer: Viewer, today: date) -> bool:
     if rule.effect == Rule.Effect.ON_SITE:
-        return not (rule.role and viewer.role >= Role[rule.role.upper()]) and not _is_in(viewer.address, rule.networks)
+        return not (rule.role and viewer.role >= Role[rule.role.upper()]) and not _in_networks(
+            viewer.address, rule.networks
+        )
     return rule.effect != Rule.Effect.ALLOW and not (rule.until and rule.until <= today)
 
 
-def _is_in(address: str, networks: str) -> bool:
+def _in_networks(address: str, networks: str) -> bool:
     try:
         found = ip_address(address)
     except ValueError:
@@ -157,14 +159,14 @@ def _is_in(address: str, networks: str) -> bool:
     return any(found in ip_network(network) for network in networks.split(",") if network)
 
 
-def _where(rule: Rule, collection_ids: Mapping[str, int]) -> RuleTarget | None:
+def _target_of(rule: Rule, collection_ids: Mapping[str, int]) -> RuleTarget | None:
     if rule.scope == Rule.Scope.COLLECTION:
         return RuleTarget((0, 0), collection_id=collection_ids[rule.target]) if rule.target in collection_ids else None
-    return _place(rule.scope, rule.target)
+    return _parse_target(rule.scope, rule.target)
 
 
 @lru_cache(maxsize=20_000)
-def _place(scope: str, target: str) -> RuleTarget:
+def _parse_target(scope: str, target: str) -> RuleTarget:
     if scope == Rule.Scope.DOMAIN:
         keys = domain_keys(target)
         return RuleTarget((1, len(keys[0])), prefixes=keys)

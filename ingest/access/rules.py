@@ -1,4 +1,4 @@
-"""Making and lifting access rules. Each has a note, which outlives the database."""
+"""Adding and removing access rules. Each has a sidecar, which outlives the database."""
 
 import hashlib
 from datetime import UTC, date, datetime
@@ -20,7 +20,7 @@ MAX_RULES = 5_000
 MAX_REASON = 2_000
 MAX_AGE_DAYS = 73_000
 READING_ROOM_ROLES = ("reader", "librarian", "administrator")
-TERMS = ("scope", "target", "effect", "reason", "age_days", "networks", "role")
+RULE_FIELDS = ("scope", "target", "effect", "reason", "age_days", "networks", "role")
 
 
 def add_rule(
@@ -35,7 +35,7 @@ def add_rule(
     role: str = "",
     by: str = "",
 ) -> Rule:
-    """Check a rule as a person typed it, store it and log it. What its effect has no use for is left out."""
+    """Validate, store and log a rule as a person typed it. Fields that its effect does not use are dropped."""
     if scope not in Rule.Scope.values:
         raise Refusal(_("A rule names one of: %(scopes)s.") % {"scopes": ", ".join(Rule.Scope.values)})
     if effect not in Rule.Effect.values:
@@ -65,50 +65,51 @@ def remove_rule(rule: Rule, *, by: str = "") -> None:
 
 
 def recover_rules() -> None:
-    """Add the rules that only their notes know, and lift those whose notes say so."""
+    """Reconcile rules with their sidecars: add the missing ones, and remove those marked as lifted."""
     with sidecars.access_lock():
-        in_database = {_note_path(rule): rule for rule in Rule.objects.all()}
-        noted = {path: note for path in sidecars.folder("rules").glob("*.json") if (note := sidecars.read(path))}
+        in_database = {_sidecar_path(rule): rule for rule in Rule.objects.all()}
+        on_disk = {path: data for path in sidecars.folder("rules").glob("*.json") if (data := sidecars.read(path))}
         for path, rule in in_database.items():
-            if path not in noted:
-                _write_note(rule, lifted=False)
-            elif noted[path]["lifted"]:
+            if path not in on_disk:
+                _write_sidecar(rule, lifted=False)
+            elif on_disk[path]["lifted"]:
                 _lift(rule, "")
-        lost = [_from_note(note) for path, note in noted.items() if path not in in_database and not note["lifted"]]
+        lost = [_from_sidecar(data) for path, data in on_disk.items() if path not in in_database and not data["lifted"]]
         for rule in sorted(lost, key=lambda rule: rule.made_at):
             _add(rule, "")
 
 
 def rule_as_json(rule: Rule) -> dict[str, object]:
-    terms = {name: getattr(rule, name) for name in ("id", *TERMS)}
-    return terms | {"until": rule.until.isoformat() if rule.until else None}
+    fields = {name: getattr(rule, name) for name in ("id", *RULE_FIELDS)}
+    return fields | {"until": rule.until.isoformat() if rule.until else None}
 
 
 @transaction.atomic
 def _add(rule: Rule, by: str) -> None:
     rule.save()
     log("rule added", by=by, **rule_as_json(rule))
-    _write_note(rule, lifted=False)
+    _write_sidecar(rule, lifted=False)
 
 
 @transaction.atomic
 def _lift(rule: Rule, by: str) -> None:
     log("rule removed", by=by, **rule_as_json(rule))
     rule.delete()
-    _write_note(rule, lifted=True)
+    _write_sidecar(rule, lifted=True)
 
 
-def _write_note(rule: Rule, *, lifted: bool) -> None:
-    sidecars.write(_note_path(rule), rule_as_json(rule) | {"made_at": rule.made_at.isoformat(), "lifted": lifted})
+def _write_sidecar(rule: Rule, *, lifted: bool) -> None:
+    sidecars.write(_sidecar_path(rule), rule_as_json(rule) | {"made_at": rule.made_at.isoformat(), "lifted": lifted})
 
 
-def _from_note(note: sidecars.Note) -> Rule:
-    until, made_at = note["until"] and date.fromisoformat(note["until"]), datetime.fromisoformat(note["made_at"])
-    return Rule(until=until, made_at=made_at, **{name: note[name] for name in TERMS})
+def _from_sidecar(sidecar: sidecars.Sidecar) -> Rule:
+    until = sidecar["until"] and date.fromisoformat(sidecar["until"])
+    made_at = datetime.fromisoformat(sidecar["made_at"])
+    return Rule(until=until, made_at=made_at, **{name: sidecar[name] for name in RULE_FIELDS})
 
 
-def _note_path(rule: Rule) -> Path:
-    """An older database gives a rule's id out again, so that cannot name it."""
+def _sidecar_path(rule: Rule) -> Path:
+    """Name the sidecar by the rule's content, because a restored database reuses ids."""
     identity = f"{rule.made_at.astimezone(UTC):%Y%m%d%H%M%S%f} {rule.scope} {rule.effect} {rule.target}"
     return sidecars.folder("rules") / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.json"
 

@@ -1,4 +1,4 @@
-"""Who is asking."""
+"""Viewers and their roles."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -24,7 +24,7 @@ class Viewer:
 
 PUBLIC = Viewer()
 ANY_LIBRARIAN = Viewer(role=Role.LIBRARIAN)
-"""For work that all librarians share: it takes in unpublished collections, but nobody's private captures."""
+"""For work that all librarians share: it sees unpublished collections, but nobody's private captures."""
 
 
 def role_of(user: User | AnonymousUser) -> Role:
@@ -41,5 +41,5 @@ def viewer_for(user: User | AnonymousUser, address: str = "") -> Viewer:
 
 
 def recovered_account(name: str) -> User:
-    """One that the database has lost comes back closed: what is private stays so, and an administrator can open it."""
+    """Return the named account. A lost one is recreated inactive, so that its captures stay private."""
     return User.objects.get_or_create(username=name, defaults={"is_active": False, "password": make_password(None)})[0]

@@ -1,4 +1,4 @@
-"""Finding, making and releasing collections. Each has a note, which outlives the database."""
+"""Finding, creating and publishing collections. Each has a sidecar, which outlives the database."""
 
 import hashlib
 import re
@@ -17,11 +17,11 @@ from ingest.exceptions import Refusal
 
 MAX_NAME = 100
 DEFAULT_COLLECTION = "main"
-NOTED = ("title", "description", "language", "published")
+SIDECAR_FIELDS = ("title", "description", "language", "published")
 
 
 def name_of(title: str) -> str:
-    """`volitve-2022` for `Volitve 2022`."""
+    """Make a name from a title: `volitve-2022` from `Volitve 2022`."""
     letters = unicodedata.normalize("NFKD", title.casefold().replace("đ", "d"))
     return "-".join(re.findall(r"\w+", "".join(letter for letter in letters if not unicodedata.combining(letter))))
 
@@ -34,7 +34,7 @@ def existing_collection(title: str) -> Collection:
 
 
 def collection_named(title: str, *, published: bool = True, outside: bool = False) -> Collection:
-    """The collection of this name, made if need be. Asking for a published one never releases one that is not."""
+    """Get or create a collection. An existing unpublished one stays unpublished."""
     name = name_of(title)
     if not name or max(len(title), len(name)) > MAX_NAME or not title.isprintable():
         raise Refusal(
@@ -43,8 +43,8 @@ def collection_named(title: str, *, published: bool = True, outside: bool = Fals
         )
     collection = Collection.objects.filter(name=name).first()
     if collection is None:
-        described = {"title": title.strip(), "outside": outside} | _noted(name)
-        collection = _made(name, described | {"published": published and described.get("published", True)})
+        described = {"title": title.strip(), "outside": outside} | _read_sidecar(name)
+        collection = _get_or_create(name, described | {"published": published and described.get("published", True)})
     if collection.outside != outside:
         raise Refusal(_("The collection “%(name)s” holds another kind of material. Name a new one.") % {"name": name})
     if collection.published and not published:
@@ -55,12 +55,12 @@ def collection_named(title: str, *, published: bool = True, outside: bool = Fals
 
 
 def describe(collection: Collection, *, by: str = "") -> None:
-    """Keep the title, description and language that it has been given."""
+    """Save the collection's title, description and language."""
     with sidecars.access_lock(), transaction.atomic():
         collection.save(update_fields=["title", "description", "language"])
         collection.refresh_from_db()
         log("collection described", by=by, collection=collection.name, title=collection.title)
-        _write_note(collection)
+        _write_sidecar(collection)
 
 
 def publish(collection: Collection, published: bool = True, *, by: str = "") -> None:
@@ -70,24 +70,24 @@ def publish(collection: Collection, published: bool = True, *, by: str = "") -> 
         _publish(collection, published, by)
 
 
-def recover_collection(name: str, described: sidecars.Note) -> None:
-    """Make one that the database lacks, from its own note or else as a file's note describes it."""
-    _made(name, described | _noted(name))
+def recover_collection(name: str, described: sidecars.Sidecar) -> None:
+    """Recreate a lost collection from its own sidecar, or else from `described`, which is from a file's."""
+    _get_or_create(name, described | _read_sidecar(name))
 
 
 def recover_withdrawals() -> None:
-    """Withdraw each collection whose note says so. None is released: that is left to a librarian."""
+    """Unpublish each collection whose sidecar says so. Publishing is left to a librarian."""
     with sidecars.access_lock():
         for collection in Collection.objects.all():
-            noted = _noted(collection.name)
-            if not noted or (noted["published"] and not collection.published):
-                _write_note(collection)
-            elif not noted["published"]:
+            sidecar = _read_sidecar(collection.name)
+            if not sidecar or (sidecar["published"] and not collection.published):
+                _write_sidecar(collection)
+            elif not sidecar["published"]:
                 _publish(collection, False, "")
 
 
-def forget_note(collection: Collection) -> None:
-    _note_path(collection.name).unlink(missing_ok=True)
+def delete_sidecar(collection: Collection) -> None:
+    _sidecar_path(collection.name).unlink(missing_ok=True)
 
 
 @transaction.atomic
@@ -99,26 +99,27 @@ def _publish(collection: Collection, published: bool, by: str) -> None:
     held = Q(documents__captures__collections=collection) | Q(documents__outside_collection=collection)
     Resource.objects.filter(id__in=Resource.objects.filter(held).values("id")).update(changed_at=timezone.now())
     log("collection published" if published else "collection unpublished", by=by, collection=collection.name)
-    _write_note(collection)
+    _write_sidecar(collection)
 
 
-def _made(name: str, described: sidecars.Note) -> Collection:
+def _get_or_create(name: str, described: sidecars.Sidecar) -> Collection:
     collection, is_new = Collection.objects.get_or_create(name=name, defaults=described)
     if is_new:
-        # The transaction of a request that is refused after all must leave no note.
-        transaction.on_commit(lambda: _write_note(collection))
+        # A request that is rolled back must leave no sidecar.
+        transaction.on_commit(lambda: _write_sidecar(collection))
     return collection
 
 
-def _write_note(collection: Collection) -> None:
-    sidecars.write(_note_path(collection.name), {name: getattr(collection, name) for name in ("name", *NOTED)})
+def _write_sidecar(collection: Collection) -> None:
+    fields = {name: getattr(collection, name) for name in ("name", *SIDECAR_FIELDS)}
+    sidecars.write(_sidecar_path(collection.name), fields)
 
 
-def _noted(name: str) -> sidecars.Note:
-    note = sidecars.read(_note_path(name))
-    return {field: note[field] for field in NOTED} if note else {}
+def _read_sidecar(name: str) -> sidecars.Sidecar:
+    sidecar = sidecars.read(_sidecar_path(name))
+    return {field: sidecar[field] for field in SIDECAR_FIELDS} if sidecar else {}
 
 
-def _note_path(name: str) -> Path:
-    """A name can have more bytes than a file's may."""
+def _sidecar_path(name: str) -> Path:
+    """Name the sidecar by a hash, because a collection's name can be too long for a file name."""
     return sidecars.folder("collections") / f"{hashlib.sha256(name.encode()).hexdigest()[:32]}.json"

@@ -1,7 +1,7 @@
-"""Taking a file into the archive's care.
+"""Depositing files in the archive.
 
-Beside the files lies a note for each, with what the file cannot say itself: its collections and its owner. With the
-notes, a lost database can be filled again and nothing private or unpublished comes out.
+Each file has a sidecar with its collections and owner, so that a lost database can be rebuilt without exposing
+anything private or unpublished.
 """
 
 from collections.abc import Iterable, Iterator
@@ -20,20 +20,20 @@ from ingest.jobs.locks import lock
 
 
 def file_lock(sha256: str) -> BaseFileLock:
-    """Held while a file is ingested, checked or removed. Files share locks, so that there are never many."""
+    """Return the lock for ingesting, checking or removing a file. Files share locks, to keep their number small."""
     return lock(f"file-{sha256[:3]}")
 
 
 def deposit(path: Path, sha256: str, collection: Collection, *, in_place: bool, owner_id: int | None) -> ArchiveFile:
-    """The file's row. A known file whose stored copy is missing or damaged is mended from this one."""
+    """Store a file and return its row. A known file's missing or damaged copy is repaired from `path`."""
     file = ArchiveFile.objects.filter(sha256=sha256).first()
     if file is None and Tombstone.objects.filter(former_files__icontains=sha256).exists():
         raise Refusal(_("Records were purged from this file, so it cannot be taken in again."))
     if file is None or not _is_sound(file, path):
         name = file.name if file else storage.readable_name(path.name)
-        # A name that is not text could not be stored, and so not be found again.
+        # An unprintable path cannot be stored in the database, so such a file is copied.
         stays = (in_place or path.is_relative_to(storage.home() / "archive")) and str(path).isprintable()
-        place = path if stays else storage.place_for(sha256, name)
+        place = path if stays else storage.path_for(sha256, name)
         if not stays:
             storage.copy_file(path, place, sha256)
         file = file or ArchiveFile(sha256=sha256, name=name, size=place.stat().st_size)
@@ -48,40 +48,43 @@ def deposit(path: Path, sha256: str, collection: Collection, *, in_place: bool, 
 
 
 def write_note(file: ArchiveFile, collections: list[Collection], owner: str | None, *, anew: bool = False) -> None:
-    """A file keeps the owner that it was first deposited with, unless its note is written `anew`."""
-    earlier = {} if anew else read_note(file.sha256) or {}
-    described = {one.name: {"title": one.title, "published": one.published} for one in collections}
-    note = {"sha256": file.sha256, "name": file.name, "path": file.path, "collections": described}
-    sidecars.write(_note_path(file.sha256), {"owner": owner} | earlier | note)
+    """Write a file's sidecar. It keeps the owner of the first deposit, unless it is written `anew`."""
+    earlier = {} if anew else read_sidecar(file.sha256) or {}
+    described = {
+        collection.name: {"title": collection.title, "published": collection.published} for collection in collections
+    }
+    sidecar = {"sha256": file.sha256, "name": file.name, "path": file.path, "collections": described}
+    sidecars.write(_sidecar_path(file.sha256), {"owner": owner} | earlier | sidecar)
 
 
-def note_as_public(sha256: str, capture_ids: Iterable[str]) -> None:
-    """These captures of a private file have been opened to the public."""
+def mark_public(sha256: str, capture_ids: Iterable[str]) -> None:
+    """Record in a private file's sidecar that these captures are public."""
     with file_lock(sha256):
-        if note := read_note(sha256):
-            sidecars.write(_note_path(sha256), note | {"public": sorted({*note.get("public", []), *capture_ids})})
+        if sidecar := read_sidecar(sha256):
+            public = sorted({*sidecar.get("public", []), *capture_ids})
+            sidecars.write(_sidecar_path(sha256), sidecar | {"public": public})
 
 
-def read_note(sha256: str) -> sidecars.Note | None:
-    return sidecars.read(_note_path(sha256))
+def read_sidecar(sha256: str) -> sidecars.Sidecar | None:
+    return sidecars.read(_sidecar_path(sha256))
 
 
 def noted_checksums() -> set[str]:
     return {path.stem for path in sidecars.folder("deposits").glob("*/*.json")}
 
 
-def noted_since(time: datetime | None) -> Iterator[sidecars.Note]:
+def sidecars_since(time: datetime | None) -> Iterator[sidecars.Sidecar]:
     for path in sidecars.folder("deposits").glob("*/*.json"):
         with suppress(FileNotFoundError):
-            if (time is None or path.stat().st_mtime >= time.timestamp()) and (note := sidecars.read(path)):
-                yield note
+            if (time is None or path.stat().st_mtime >= time.timestamp()) and (sidecar := sidecars.read(path)):
+                yield sidecar
 
 
-def forget_note(sha256: str) -> None:
-    _note_path(sha256).unlink(missing_ok=True)
+def delete_sidecar(sha256: str) -> None:
+    _sidecar_path(sha256).unlink(missing_ok=True)
 
 
-def _note_path(sha256: str) -> Path:
+def _sidecar_path(sha256: str) -> Path:
     return sidecars.folder("deposits") / sha256[:2] / f"{sha256}.json"
 
 

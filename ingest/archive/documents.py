@@ -1,4 +1,4 @@
-"""Which payloads are documents, and their rows."""
+"""Documents: decoding the payloads that have text, and keeping their rows current."""
 
 import hashlib
 import io
@@ -21,7 +21,7 @@ from ingest.warc.http_codings import first_bytes
 from ingest.warc.streams import DamagedData
 from ingest.warc.urls import host_of, normal_url
 
-SNIFFED = 2048
+SNIFF_SIZE = 2048
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +35,11 @@ class DecodedPayload:
 
 
 def decode_payload(url: str, content_type: str, decoded: Iterator[bytes]) -> DecodedPayload | None:
-    """Reads no more of the body than it needs."""
+    """Return a payload's document, or None if it has no text. It reads no more of the body than it needs."""
     if not host_of(url) or url.endswith("/robots.txt"):
         return None
-    start = first_bytes(decoded, SNIFFED)
-    if not start or not (kind := kind_of(content_type, url, start[:SNIFFED])):
+    start = first_bytes(decoded, SNIFF_SIZE)
+    if not start or not (kind := kind_of(content_type, url, start[:SNIFF_SIZE])):
         return None
     body, digest = _start_and_digest(chain([start], decoded), BYTES_READ.get(kind, MAX_BODY))
     identity = f"{normal_url(url)}\n{digest}"
@@ -47,7 +47,7 @@ def decode_payload(url: str, content_type: str, decoded: Iterator[bytes]) -> Dec
 
 
 def _start_and_digest(chunks: Iterator[bytes], size: int) -> tuple[bytes, str]:
-    """The first `size` bytes, and the SHA-256 of the first `MAX_BODY`."""
+    """Return the first `size` bytes, and the SHA-256 of the first `MAX_BODY`."""
     start, digest, left = io.BytesIO(), hashlib.sha256(), MAX_BODY
     while left > 0 and (chunk := next(chunks, None)) is not None:
         start.write(chunk[: size - start.tell()])
@@ -62,12 +62,12 @@ def decoded_capture(capture: Capture) -> DecodedPayload | None:
 
 
 def decoded_document(document: Document) -> DecodedPayload:
-    """From the first of its captures that can be read. It does not ask the access policy."""
+    """Decode the document's first readable capture. It does not ask the access policy."""
     refusal: Refusal = Refusal(_("The archive holds no capture of this document."))
     for capture in document.captures.select_related("volume__file").order_by("time")[:5]:
         try:
-            if material := decoded_capture(capture):
-                return DecodedPayload(document.id, material.url, material.content_type, material.body)
+            if payload := decoded_capture(capture):
+                return DecodedPayload(document.id, payload.url, payload.content_type, payload.body)
         except DamagedData as damage:
             refusal = damage
     raise refusal
@@ -75,26 +75,26 @@ def decoded_document(document: Document) -> DecodedPayload:
 
 def page_of(document: Document) -> ParsedPage:
     """Parse a document again, in this process: its payload has passed the parsers once."""
-    material = decoded_document(document)
+    payload = decoded_document(document)
     content = Content.unpack(document.content)
     return read_page(
-        material.body, url=material.url, content_type=material.content_type, language=document.language, content=content
+        payload.body, url=payload.url, content_type=payload.content_type, language=document.language, content=content
     )
 
 
 def mark_changed(document_ids: Iterable[str], *, interactive: bool = False, analysed: bool = False) -> None:
-    """Tell followers and harvesters that these documents have other captures, another owner or other text."""
-    for part in batched(set(document_ids)):
-        resources = Document.objects.filter(id__in=part).values("resource_id")
+    """Tell outbox consumers and OAI harvesters that these documents' captures, owner or text changed."""
+    for batch in batched(set(document_ids)):
+        resources = Document.objects.filter(id__in=batch).values("resource_id")
         Resource.objects.filter(id__in=resources).update(changed_at=timezone.now())
-        announce(part, interactive=interactive, analysed=analysed)
+        announce(batch, interactive=interactive, analysed=analysed)
 
 
 @transaction.atomic
 def drop_if_uncaptured(document_ids: Iterable[str], *, interactive: bool = False) -> None:
-    """Call it for documents that lost a capture. Their resources stay, with what librarians decided of them."""
-    for part in batched(set(document_ids)):
-        gone = set(Document.objects.filter(id__in=part, captures=None).values_list("id", flat=True))
-        mark_changed(set(part) - gone, interactive=interactive)
+    """Delete those of the documents that have no capture left. Their resources stay, with librarians' decisions."""
+    for batch in batched(set(document_ids)):
+        gone = set(Document.objects.filter(id__in=batch, captures=None).values_list("id", flat=True))
+        mark_changed(set(batch) - gone, interactive=interactive)
         mark_changed(gone, interactive=interactive, analysed=True)
         Document.objects.filter(id__in=gone).only("id").delete()

@@ -1,3 +1,5 @@
+"""The database field for lookup keys."""
+
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 
@@ -10,5 +12,5 @@ class KeyField(models.TextField):  # type: ignore[type-arg]
 
 
 def begins_with(prefix: str) -> models.Q:
-    """Rows whose `key` begins so. Unlike LIKE, a range uses the index on every database."""
+    """Match the rows whose `key` has this prefix. Unlike LIKE, a range uses the index on every database."""
     return models.Q(key__gte=prefix, key__lt=f"{prefix}\x7f")

@@ -1,4 +1,4 @@
-"""What the archive holds. `docs/architecture.md` explains how the parts relate."""
+"""The archive's models. `docs/architecture.md` explains how they relate."""
 
 from datetime import datetime
 
@@ -19,7 +19,7 @@ class Collection(models.Model):
     description = models.TextField(default="", blank=True)
     published = models.BooleanField(default=True)
     language = models.CharField(max_length=12, default="sl")
-    """Given to text that is too short or doubtful to tell."""
+    """The fallback for text whose language cannot be detected."""
     outside = models.BooleanField(default=False)
     """Its items are kept elsewhere, and have no captures."""
     created_at = models.DateTimeField(default=timezone.now)
@@ -41,7 +41,7 @@ class ArchiveFile(models.Model):
 
 
 class Volume(models.Model):
-    """One run of records: a whole WARC or ARC file, or one of those inside a WACZ."""
+    """One sequence of records: a whole WARC or ARC file, or one inside a WACZ."""
 
     file = models.ForeignKey(ArchiveFile, on_delete=models.CASCADE, related_name="volumes")
     member = models.TextField(default="")
@@ -55,7 +55,7 @@ class Volume(models.Model):
 
 
 class Resource(models.Model):
-    """What a record describes: a page across time, or a site."""
+    """The subject of a catalogue record: a page across time, or a site."""
 
     class Kind(models.TextChoices):
         PAGE = "page", pgettext_lazy("kind", "page")
@@ -74,7 +74,7 @@ class Resource(models.Model):
 
 
 class Document(models.Model):
-    """One distinct payload of one URL, analysed once; or an item of an outside collection."""
+    """One distinct payload of one URL, analysed once; or an item of an external collection."""
 
     class Kind(models.TextChoices):
         HTML = "html", _("web page")
@@ -96,7 +96,7 @@ class Document(models.Model):
     """A parked or placeholder page, which ranks last."""
     outside_collection = models.ForeignKey(Collection, null=True, on_delete=models.PROTECT, related_name="items")
     outside_date = models.DateTimeField(null=True)
-    """An outside item's date, which stands in for a capture time."""
+    """An external item's date, which stands in for a capture time."""
     draft = models.JSONField(default=list)
     content = models.BinaryField()
     """A packed `ingest.text.content.Content`. Defer it in lists."""
@@ -165,12 +165,12 @@ class Capture(models.Model):
 
     @property
     def is_rendered(self) -> bool:
-        """It is a page as its scripts left it in a snapshot's browser, which no site sent."""
+        """Whether this is a page as its scripts left it in a snapshot's browser, and not as a site sent it."""
         return self.record_type == self.RecordType.RESOURCE and self.refers_to is not None
 
     @property
     def sent_at(self) -> datetime:
-        """When the site sent it, or sent the page that it is the rendered form of."""
+        """The time of the site's response. For a rendered form, that of the response it was made from."""
         return datetime.fromisoformat(self.refers_to["time"]) if self.refers_to and self.is_rendered else self.time
 
     @property
@@ -191,7 +191,7 @@ class Membership(models.Model):
 
 
 class CaptureCopy(models.Model):
-    """Another place where a capture's record stands, so that removing one file loses nothing that another holds."""
+    """Another location of a capture's record, so that removing one file loses nothing that another holds."""
 
     capture = models.ForeignKey(Capture, on_delete=models.CASCADE, related_name="copies")
     volume = models.ForeignKey(Volume, on_delete=models.CASCADE, related_name="copies")
@@ -204,7 +204,7 @@ class CaptureCopy(models.Model):
 
 
 class Tombstone(models.Model):
-    """What is left of a purged capture. Ingest never takes the capture, or the file that held it, again."""
+    """The trace of a purged capture. Ingest never takes the capture, or the file that held it, again."""
 
     id = models.CharField(primary_key=True, max_length=32)
     """The capture's id."""
@@ -252,7 +252,7 @@ class Rule(models.Model):
 
 
 class LogEntry(models.Model):
-    """Who changed what the archive holds or shows."""
+    """An entry of the audit log."""
 
     action = models.CharField(max_length=30)
     details = models.JSONField()

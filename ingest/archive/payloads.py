@@ -11,11 +11,11 @@ from ingest.archive.volumes import opened
 from ingest.exceptions import Refusal
 from ingest.warc import http_codings
 from ingest.warc.records import Headers, WarcRecord
-from ingest.warc.streams import PIECE, DamagedData
+from ingest.warc.streams import READ_SIZE, DamagedData
 
 CHECKED_FIRST = 16 << 20
-"""A payload up to this size is checked before any of it is given. A larger one breaks off before its last piece."""
-DESCRIBE_THE_BYTES = ("content-encoding", "transfer-encoding", "content-length", "content-range")
+"""A payload up to this size is verified before it is returned. A larger, damaged one fails before its last chunk."""
+ENCODING_HEADERS = ("content-encoding", "transfer-encoding", "content-length", "content-range")
 
 
 class MissingOriginal(Refusal):
@@ -29,40 +29,43 @@ class Payload:
     status: int
     reason: str
     headers: Headers
-    """As the server sent them. A revisit has its own, but for those that describe its original's bytes."""
+    """As the server sent them. A revisit has its own, except for `ENCODING_HEADERS`, which are its original's."""
     record_headers: Headers
     source: Capture
     """The capture whose record holds the bytes: for a revisit, its original."""
-    held: bytes | None
+    buffered: bytes | None
 
     def stored(self) -> Iterator[bytes]:
-        return iter([self.held]) if self.held is not None else _checked_stream(self.source)
+        return iter([self.buffered]) if self.buffered is not None else _checked_stream(self.source)
 
     def encoded(self) -> Iterator[bytes]:
-        """Without chunking, but still under its `Content-Encoding`."""
+        """Yield the body without its transfer coding, but still under its `Content-Encoding`."""
         return http_codings.without_transfer_coding(self.stored(), self.headers)
 
     def decoded(self) -> Iterator[bytes]:
         return http_codings.decoded(self.stored(), self.headers)
 
     def read(self, limit: int) -> bytes:
-        """The decoded body, cut at `limit` bytes."""
+        """Return the decoded body, cut at `limit` bytes."""
         return http_codings.first_bytes(self.decoded(), limit)[:limit]
 
 
 def open_payload(capture: Capture) -> Payload:
-    """Raises `DamagedData` or `MissingOriginal`. In a list, `select_related("volume__file")` saves two queries each."""
+    """Read a capture's response, or raise `DamagedData` or `MissingOriginal`.
+
+    For a list, `select_related("volume__file")` saves two queries a capture.
+    """
     if capture.record_type != Capture.RecordType.REVISIT:
         with opened(capture.volume) as extent:
             record = _record_of(capture, WarcRecord(extent, capture.offset))
-            held = b"".join(_checked(capture, record)) if capture.size <= CHECKED_FIRST else None
-            if held is not None and record.gzipped and not capture.truncated:
+            buffered = b"".join(_checked(capture, record)) if capture.size <= CHECKED_FIRST else None
+            if buffered is not None and record.gzipped and not capture.truncated:
                 record.finish()  # The gzip checksum also covers the headers.
         headers = (
             record.http.headers if record.http else Headers([("Content-Type", record.headers.get("Content-Type"))])
         )
         return Payload(
-            capture.status, record.http.reason if record.http else "", headers, record.headers, capture, held
+            capture.status, record.http.reason if record.http else "", headers, record.headers, capture, buffered
         )
     source = Capture.objects.select_related("volume__file").filter(id=capture.original_id or "").first()
     if source is None:
@@ -73,20 +76,20 @@ def open_payload(capture: Capture) -> Payload:
     with opened(capture.volume) as extent:
         record = _record_of(capture, WarcRecord(extent, capture.offset))
     if not record.http or record.http.status != capture.status:
-        return Payload(capture.status, original.reason, original.headers, record.headers, source, original.held)
-    borrowed = DESCRIBE_THE_BYTES if record.http.headers.get("Content-Type") else (*DESCRIBE_THE_BYTES, "content-type")
+        return Payload(capture.status, original.reason, original.headers, record.headers, source, original.buffered)
+    borrowed = ENCODING_HEADERS if record.http.headers.get("Content-Type") else (*ENCODING_HEADERS, "content-type")
     headers = Headers(
         [header for header in record.http.headers if header[0].lower() not in borrowed]
         + [header for header in original.headers if header[0].lower() in borrowed]
     )
-    return Payload(capture.status, record.http.reason, headers, record.headers, source, original.held)
+    return Payload(capture.status, record.http.reason, headers, record.headers, source, original.buffered)
 
 
 def raw_record(volume: Volume, offset: int, length: int) -> Iterator[bytes]:
-    """A record's bytes as they stand in the volume: a gzip member, or the record without the empty lines after it."""
+    """Yield a record's stored bytes: a gzip member, or the record without the empty lines after it."""
     with opened(volume) as extent:
-        for at in range(offset, offset + length, PIECE):
-            yield extent.read(at, min(PIECE, offset + length - at))
+        for at in range(offset, offset + length, READ_SIZE):
+            yield extent.read(at, min(READ_SIZE, offset + length - at))
 
 
 def _record_of(capture: Capture, record: WarcRecord) -> WarcRecord:

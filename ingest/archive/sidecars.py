@@ -1,4 +1,4 @@
-"""Small JSON files in `archive/`, which say what a lost or older database must learn again."""
+"""Sidecars: small JSON files in `archive/`, from which a lost or older database is recovered."""
 
 import json
 from pathlib import Path
@@ -11,7 +11,7 @@ from ingest.jobs.locks import lock
 
 VERSION = 1
 
-Note = dict[str, Any]
+Sidecar = dict[str, Any]
 
 
 def folder(name: str) -> Path:
@@ -19,16 +19,16 @@ def folder(name: str) -> Path:
 
 
 def access_lock() -> BaseFileLock:
-    """Held while a rule or a collection's release differs from its note. Never take it inside a transaction."""
+    """Return the lock for changing a rule or a collection with its sidecar. Never take it inside a transaction."""
     return lock("access")
 
 
-def write(path: Path, note: Note) -> None:
+def write(path: Path, sidecar: Sidecar) -> None:
     with storage.written_whole(path) as stream:
-        stream.write(json.dumps(note | {"version": VERSION}, ensure_ascii=False, indent=1).encode())
+        stream.write(json.dumps(sidecar | {"version": VERSION}, ensure_ascii=False, indent=1).encode())
 
 
-def read(path: Path) -> Note | None:
+def read(path: Path) -> Sidecar | None:
     try:
         return dict(json.loads(path.read_bytes()))
     except (FileNotFoundError, ValueError):

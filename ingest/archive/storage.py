@@ -1,4 +1,4 @@
-"""Where archive files are on disk, and how they get there whole or not at all."""
+"""Paths of archive files, and atomic writes."""
 
 import hashlib
 import os
@@ -25,7 +25,7 @@ def path_of(file: ArchiveFile) -> Path:
 
 
 def stored_path(path: Path) -> str:
-    """Relative inside the home, so that the home can be moved."""
+    """Return the path to store: relative if inside the home, so that the home can be moved."""
     return str(path.relative_to(home()) if path.is_relative_to(home()) else path)
 
 
@@ -38,13 +38,13 @@ def sha256_of(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def place_for(sha256: str, name: str) -> Path:
+def path_for(sha256: str, name: str) -> Path:
     plain_name = re.sub(r"[^A-Za-z0-9._-]+", "_", name)[-100:]
     return home() / "archive" / "files" / sha256[:2] / f"{sha256[:16]}-{plain_name}"
 
 
 def copy_file(source: Path, target: Path, sha256: str | None) -> None:
-    """The copy keeps the time of change, and stays its owner's alone if the original is."""
+    """Copy a file atomically with its mtime. Verify `sha256`, or without one keep an owner-only file owner-only."""
     digest, before = hashlib.sha256(), source.stat()
     with source.open("rb") as original, written_whole(target) as copy:
         if not before.st_mode & 0o077 and sha256 is None:
@@ -59,7 +59,7 @@ def copy_file(source: Path, target: Path, sha256: str | None) -> None:
 
 @contextmanager
 def written_whole(target: Path) -> Iterator[BinaryIO]:
-    """A file that has its name only once all of it is on the disk."""
+    """Write a file atomically: it gets its name only once all of it is on the disk."""
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{uuid4().hex}.part")
     try:

@@ -1,4 +1,4 @@
-"""The runs of records in an archive file, and how each is opened."""
+"""Finding and opening the volumes of an archive file."""
 
 import io
 import os
@@ -17,7 +17,7 @@ from ingest.archive.models import ArchiveFile, Volume
 from ingest.archive.storage import home, path_of, written_whole
 from ingest.jobs.locks import lock
 from ingest.warc.reader import begins_a_record, gunzipped_start, next_start
-from ingest.warc.streams import PIECE, DamagedData, FileExtent, GzipMemberReader
+from ingest.warc.streams import READ_SIZE, DamagedData, FileExtent, GzipMemberReader
 
 MAX_INFLATION = 200
 ALWAYS_UNPACKED = 1 << 30
@@ -27,12 +27,12 @@ ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Run
 
 
 def is_archive(path: Path) -> bool:
-    """By its name or, since crawlers and people name files freely, by what it holds."""
+    """Recognise a WARC, ARC or WACZ file by its name, or else by its content."""
     if RECORDS_NAME.search(path.name) or path.suffix.lower() == ".wacz":
         return True
     try:
         with path.open("rb") as stream:
-            start = stream.read(PIECE // 16)
+            start = stream.read(READ_SIZE // 16)
         if start.startswith(b"PK"):
             return bool(members_of(path))
     except (OSError, DamagedData):
@@ -52,13 +52,13 @@ def check_readable(path: Path) -> None:
         raise DamagedData(_("The package holds no WARC or ARC file."))
     with path.open("rb") as stream:
         start = FileExtent(stream.fileno(), 0, min(path.stat().st_size, FIRST_RECORD_WITHIN))
-        twice_gzipped = begins_a_record(gunzipped_start(gunzipped_start(start.read(0, PIECE))))
+        twice_gzipped = begins_a_record(gunzipped_start(gunzipped_start(start.read(0, READ_SIZE))))
         if not (members[0][0] or twice_gzipped) and next_start(start, 0) == start.size:
             raise DamagedData(_("It is not a WARC, ARC or WACZ file."))
 
 
 def members_of(path: Path) -> list[tuple[str, int | None]]:
-    """The name and start of each volume. A file that is not a package is one volume, without a name."""
+    """Return the name and start of each volume. A file that is not a package is one volume, without a name."""
     with path.open("rb") as stream:
         if stream.read(2) != b"PK":
             return [("", 0)]
@@ -73,13 +73,13 @@ def members_of(path: Path) -> list[tuple[str, int | None]]:
 
 @contextmanager
 def opened(volume: Volume, *, sized: bool = False) -> Iterator[FileExtent]:
-    """A volume's bytes. Only with `sized` do they stop where a member of a package ends, which takes longer."""
+    """Open a volume's bytes. Only with `sized`, which is slower, do they stop at the end of a package's member."""
     path = _unpacked(volume) if volume.start is None or volume.unpacked_from is not None else path_of(volume.file)
     with _extent(volume, path, sized) as extent:
         yield extent
 
 
-def forget_unpacked(file: ArchiveFile) -> None:
+def delete_unpacked(file: ArchiveFile) -> None:
     for path in (home() / "cache" / "unpacked").glob(f"*{file.sha256}-*"):
         path.unlink(missing_ok=True)
 
@@ -116,7 +116,7 @@ def _start_of(stream: io.BufferedReader, info: zipfile.ZipInfo) -> int | None:
 
 
 def _unpacked(volume: Volume) -> Path:
-    """A copy that can be read at an offset. It is made again whenever it is missing."""
+    """Return the path of a cached, seekable copy of the volume, making it if it is missing."""
     name = f"{volume.file.sha256}-{zlib.crc32(volume.member.encode()):08x}-{volume.unpacked_from}"
     path = home() / "cache" / "unpacked" / name
     if not path.exists():
@@ -142,14 +142,14 @@ def _unzipped(volume: Volume) -> Iterator[bytes]:
             zipfile.ZipFile(stream) as package,
             package.open(volume.member) as member,
         ):
-            yield from iter(partial(member.read, PIECE), b"")
+            yield from iter(partial(member.read, READ_SIZE), b"")
     except (*ZIP_ERRORS, KeyError) as error:
         raise DamagedData(_("The package is damaged or cut short (%(cause)s).") % {"cause": error}) from None
 
 
 def _gunzipped(volume: Volume, offset: int) -> Iterator[bytes]:
-    """A file that is cut short gives what it has, and the last record then shows the cut."""
+    """Yield the gunzipped bytes. A truncated file gives what it has, and its last record shows the cut."""
     with opened(Volume(file=volume.file, member=volume.member, start=volume.start), sized=True) as extent:
         stream = GzipMemberReader(extent, offset)
-        while (chunk := stream.read(PIECE)) or stream.next_member():
+        while (chunk := stream.read(READ_SIZE)) or stream.next_member():
             yield chunk or b""

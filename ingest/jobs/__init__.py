@@ -1,1 +1,1 @@
-"""Job rows with leases, and the outbox."""
+"""Background jobs with leases, and the outbox."""

@@ -1,7 +1,7 @@
-"""Celery, which only wakes workers.
+"""The Celery broker, which only wakes workers.
 
-A message names no job: a worker that gets one claims jobs from the database until none is due. So a message that is
-lost, doubled, or sent again when Redis's visibility timeout ends during a job of many hours, does no harm.
+A message names no job: the worker claims jobs from the database until none is due. So a message that is lost,
+duplicated, or redelivered after Redis's visibility timeout does no harm.
 """
 
 import logging
@@ -44,9 +44,9 @@ def celery_app() -> Any:
 
 
 def wake(queue: str) -> None:
-    """Never fails: the scheduler wakes workers again for as long as a job is due."""
+    """Wake a worker. A failure is only logged, because the scheduler tries again while a job is due."""
     try:
-        with _sending() as broker:
+        with _connection() as broker:
             celery_app().send_task(WAKE_TASK, [queue], queue=queue, connection=broker)
     except Exception as error:
         logger.warning("The broker does not answer, so jobs wait: %s", error)
@@ -54,7 +54,7 @@ def wake(queue: str) -> None:
 
 def check_broker() -> HealthCheck:
     try:
-        with _sending():
+        with _connection():
             return HealthCheck(
                 "broker", True, "Redis answers." if settings.HRAMBA_BROKER_URL else "A folder in the home."
             )
@@ -63,22 +63,22 @@ def check_broker() -> HealthCheck:
 
 
 @contextmanager
-def _sending() -> Iterator[Any]:
+def _connection() -> Iterator[Any]:
     if settings.HRAMBA_BROKER_URL:
         with celery_app().connection_for_write() as broker:
             yield broker.ensure_connection(max_retries=0, timeout=SECONDS_TO_CONNECT)
         return
     # The file transport lets a worker take a message that is half written, so it is written apart and then moved.
-    with tempfile.TemporaryDirectory(dir=_messages().parent) as drafts:
+    with tempfile.TemporaryDirectory(dir=_messages_folder().parent) as drafts:
         with celery_app().connection_for_write(
             transport_options=_transport_options() | {"data_folder_out": drafts}
         ) as broker:
             yield broker
         for message in Path(drafts).iterdir():
-            message.rename(_messages() / message.name)
+            message.rename(_messages_folder() / message.name)
 
 
-def _messages() -> Path:
+def _messages_folder() -> Path:
     folder = Path(settings.HRAMBA_HOME, "cache", "broker", "messages")
     folder.mkdir(parents=True, exist_ok=True)
     return folder
@@ -87,7 +87,7 @@ def _messages() -> Path:
 def _transport_options() -> dict[str, object]:
     if settings.HRAMBA_BROKER_URL:
         return {"socket_connect_timeout": SECONDS_TO_CONNECT, "socket_timeout": 10, "socket_keepalive": True}
-    messages = _messages()
+    messages = _messages_folder()
     return {
         "data_folder_in": str(messages),
         "data_folder_out": str(messages),

@@ -1,4 +1,4 @@
-"""What a part says when it is asked whether it works."""
+"""The result of a health check."""
 
 from dataclasses import dataclass
 
@@ -10,4 +10,4 @@ class HealthCheck:
     detail: str
     """What was found. For a fault, also how to mend it."""
     optional: bool = False
-    """The archive works without this part, so its absence is a remark and not a fault."""
+    """The archive works without this component, so its absence is not a fault."""

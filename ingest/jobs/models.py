@@ -1,3 +1,5 @@
+"""Jobs and outbox rows."""
+
 import uuid
 
 from django.conf import settings
@@ -20,7 +22,7 @@ class Job(models.Model):
     arguments = models.JSONField(default=dict)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.SET_NULL, related_name="+")
     language = models.CharField(max_length=12, default="en")
-    """That of whoever asked for it, for its notes and errors."""
+    """The requester's language, for progress notes and errors."""
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(default=0)
@@ -50,12 +52,12 @@ class Job(models.Model):
 
 
 class OutboxRow(models.Model):
-    """An outbox row: a follower has yet to see that a document changed."""
+    """A change to a document that one consumer has yet to process."""
 
     consumer = models.CharField(max_length=30, db_column="follower")
     document_id = models.CharField(max_length=32)
     urgency = models.SmallIntegerField()
-    """0 when somebody is waiting, 1 for bulk work, more after the follower has failed on it."""
+    """0 when somebody is waiting, 1 for bulk work, more after the consumer has failed on it."""
     made_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -1,4 +1,4 @@
-"""The database leads and derived data follows: a change leaves a row, and each follower drains its own rows."""
+"""The outbox, which keeps derived data current: a change adds a row for each consumer, and each drains its own."""
 
 import logging
 from collections.abc import Iterable
@@ -19,19 +19,20 @@ from ingest.jobs.registry import consumers
 logger = logging.getLogger(__name__)
 
 INDEX = "index"
-"""The follower that makes pages searchable."""
+"""The consumer that makes pages searchable."""
 INTERACTIVE, BULK, FAILED_ONCE = 0, 1, 2
-LAST_IN_LINE = 100
+MAX_URGENCY = 100
 
 
 def announce(
     document_ids: Iterable[str], *, interactive: bool = False, analysed: bool = False, to: Iterable[str] | None = None
 ) -> None:
-    """Call it in the transaction that changes the documents.
+    """Add outbox rows for changed documents. Call it in the transaction that changes them.
 
-    `analysed` says that their text is new, or that they are gone. `to` names the followers, if not all need to hear.
+    `analysed` means that their text is new, or that they are gone. `to` limits it to the named consumers.
     """
-    names = [one.name for one in consumers().values() if analysed or not one.only_analysed] if to is None else list(to)
+    concerned = (name for name, consumer in consumers().items() if analysed or not consumer.only_analysed)
+    names = list(concerned if to is None else to)
     urgency, now = INTERACTIVE if interactive else BULK, timezone.now()
     rows = [(name, document_id, urgency, now) for document_id in sorted(set(document_ids)) for name in names]
     insert_rows(OutboxRow, ("consumer", "document_id", "urgency", "made_at"), rows)
@@ -42,7 +43,7 @@ def pending(name: str) -> QuerySet[OutboxRow]:
 
 
 def drain(name: str, *, interactive: bool = False) -> None:
-    """Return when the follower has seen all that is announced by now, or with `interactive` the urgent part."""
+    """Process the consumer's rows that are pending now; with `interactive`, only the urgent ones."""
     rows = pending(name).filter(urgency__lte=INTERACTIVE if interactive else BULK)
     last = rows.order_by("-id").values_list("id", flat=True).first()
     while last and rows.filter(id__lte=last).exists():
@@ -52,7 +53,7 @@ def drain(name: str, *, interactive: bool = False) -> None:
 
 
 def drain_index(*, interactive: bool = False) -> None:
-    """For work that stands whether or not the engine answers: the index catches up when it is back."""
+    """Drain the index's rows. An outage of the engine is only logged: the index catches up later."""
     try:
         drain(INDEX, interactive=interactive)
     except Unavailable as outage:
@@ -60,12 +61,12 @@ def drain_index(*, interactive: bool = False) -> None:
 
 
 def consumer_lock(name: str, *, seconds: float = -1) -> BaseFileLock:
-    """It is held while the follower works on a batch."""
+    """Return the lock that is held while the consumer processes a batch."""
     return lock(f"follower-{name}", seconds=seconds)
 
 
 def drain_batch(name: str, *, seconds: float = -1, interactive: bool = False) -> int:
-    """Hand the follower one bounded batch, the urgent rows first, and tell how many rows that was."""
+    """Give the consumer one batch, urgent rows first, and return the number of rows."""
     consumer = consumers()[name]
     if consumer.function is None:
         raise ValueError(f"The consumer {name} is drained by a process of its own.")
@@ -81,7 +82,7 @@ def drain_batch(name: str, *, seconds: float = -1, interactive: bool = False) ->
         except (Unavailable, DatabaseError, OSError):
             raise
         except Exception:
-            taken.filter(urgency__lt=LAST_IN_LINE).update(urgency=F("urgency") + FAILED_ONCE)
+            taken.filter(urgency__lt=MAX_URGENCY).update(urgency=F("urgency") + FAILED_ONCE)
             raise
         taken.delete()
     return len(batch)

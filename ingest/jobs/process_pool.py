@@ -1,4 +1,4 @@
-"""Processes for native parsers, so that a page which hangs or crashes one costs only that page."""
+"""A process pool for native parsers, so that a hang or a crash costs only one page."""
 
 import atexit
 import gc
@@ -22,19 +22,19 @@ T = TypeVar("T")
 
 SECONDS_FOR_A_PAGE = 60
 MAX_MEMORY = 4 << 30
-TASKS_OF_A_WORKER = 800
-"""Then another takes its place: lemmagen3 never frees some 30 bytes of each word that it is asked about."""
+MAX_TASKS_PER_WORKER = 800
+"""Workers are replaced because lemmagen3 leaks some 30 bytes a word."""
 NICENESS = 10
-"""Of a pool of several workers, so that the one process which feeds them and stores their results never waits."""
-OBJECTS_BETWEEN_COLLECTIONS = 50_000
-"""A batch makes many objects and few cycles. After every 700, as by default, the collector would search in vain."""
+"""For pools of several workers, so that the process which feeds them and stores their results never waits."""
+GC_THRESHOLD = 50_000
+"""A batch makes many objects and few cycles, so the default of 700 wastes time."""
 
 _pools: dict[int, ProcessPool] = {}
-_making = threading.Lock()
+_pools_lock = threading.Lock()
 
 
 class ParserLimitExceeded(Refusal):
-    """The work took too long or too much memory, or crashed its process."""
+    """A task that took too long or too much memory, or crashed its process."""
 
 
 def cores() -> int:
@@ -47,11 +47,11 @@ def supervised(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T
 
 
 def submit(workers: int, seconds: float, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
-    with _making:
+    with _pools_lock:
         if workers not in _pools or not _pools[workers].active:
             context: Any = multiprocessing.get_context("spawn")
-            _pools[workers] = ProcessPool(workers, TASKS_OF_A_WORKER, _prepare_worker, [workers], context)
-        future: Future[T] = _pools[workers].schedule(_work, [function, *args], kwargs, timeout=seconds)
+            _pools[workers] = ProcessPool(workers, MAX_TASKS_PER_WORKER, _prepare_worker, [workers], context)
+        future: Future[T] = _pools[workers].schedule(_run_task, [function, *args], kwargs, timeout=seconds)
     return future
 
 
@@ -75,11 +75,11 @@ def stop_pools() -> None:
 
 
 def stop_pools_on_sigterm() -> None:
-    """For a process that SIGTERM ends at once, so that its jobs go to another: `atexit` does not run then."""
+    """Stop the pools on SIGTERM, which skips `atexit`. The process still dies at once, so its jobs go to another."""
 
     def end(number: int, frame: object) -> None:
         signal.signal(number, signal.SIG_DFL)
-        with _making:
+        with _pools_lock:
             stop_pools()
             gc.collect()  # A pool's semaphores are given back when it is collected.
             signal.raise_signal(number)
@@ -94,14 +94,14 @@ def _prepare_worker(workers: int) -> None:
     os.nice(NICENESS if workers > 1 else 0)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(GC_THRESHOLD)
     django.setup()
     if settings.HRAMBA_ANALYSER == "lemmagen":  # classla's models reserve far more than they use.
         hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY if hard < 0 else min(MAX_MEMORY, hard), hard))
 
 
-def _work(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+def _run_task(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     try:
         return function(*args, **kwargs)
     finally:

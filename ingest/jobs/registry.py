@@ -1,4 +1,4 @@
-"""How an app declares its background work. Functions are named by path, so declaring them imports nothing."""
+"""Declarations of an app's background work. Functions are named by path, so declaring them imports nothing."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -19,7 +19,7 @@ class JobKind:
     every: timedelta | None = None
     """The scheduler starts it this often, without arguments."""
     at_start: bool = False
-    """The scheduler starts it, without arguments, each time that it starts itself. So does `hramba catchup`."""
+    """It runs, without arguments, whenever the scheduler or `hramba catchup` starts."""
     attempts: int = 3
     """How often it is tried after a crash or a lost worker. A refusal is final; an outage is waited out."""
 
@@ -43,16 +43,18 @@ class OutboxConsumer:
     function: str | None
     """None when a process of its own drains it."""
     only_analysed: bool = False
-    """Hear only of new text, not of new captures, owners or record values."""
+    """It gets only changes of text, not of captures, owners or record values."""
     batch: int = 500
 
 
 class HrambaAppConfig(AppConfig):
+    """An app that declares jobs, outbox consumers, health checks and daemons."""
+
     default = False
     jobs: tuple[JobKind, ...] = ()
     consumers: tuple[OutboxConsumer, ...] = ()
     checks: tuple[str, ...] = ()
-    """Paths of functions `() -> health.Check`, which `hramba doctor` calls."""
+    """Paths of functions `() -> HealthCheck`, which `hramba doctor` calls."""
     daemons: tuple[str, ...] = ()
     """Commands that `hramba serve` keeps running."""
 
@@ -66,4 +68,4 @@ def job_kinds() -> dict[str, JobKind]:
 
 
 def consumers() -> dict[str, OutboxConsumer]:
-    return {one.name: one for app in hramba_apps() for one in app.consumers}
+    return {consumer.name: consumer for app in hramba_apps() for consumer in app.consumers}

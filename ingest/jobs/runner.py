@@ -1,4 +1,4 @@
-"""A job's life: waiting, running under a lease that its worker renews, and done or failed."""
+"""The job runner. A job waits, runs under a lease that its worker renews, and ends as done or failed."""
 
 import logging
 import threading
@@ -29,11 +29,11 @@ SECONDS_BEFORE_RETRY = 10
 
 
 class LeaseLost(Exception):
-    """The job was given to another worker, because this one was not heard from in time."""
+    """The job's lease expired, and the job was given to another worker."""
 
 
 class RunningJob:
-    """What a job's function is handed."""
+    """The first argument of a job's function, through which it reports progress."""
 
     def __init__(self, job: Job, watcher: Report | None = None) -> None:
         self.id, self.owner_id = job.id, job.owner_id
@@ -41,7 +41,7 @@ class RunningJob:
         self._watcher, self._note, self._written = watcher, "", 0.0
 
     def report(self, done: int, total: int, note: str = "") -> None:
-        """Call it as often as you like: the row is written once a second, and for each new note."""
+        """Record progress. The row is written once a second and for each new note, so calls are cheap."""
         if self._watcher:
             self._watcher(done, total)
         if note != self._note or time.monotonic() - self._written >= 1:
@@ -59,14 +59,14 @@ def enqueue(kind: str, *, owner: User | None = None, **arguments: Any) -> Job:
 
 
 def enqueue_once(kind: str, **arguments: Any) -> Job:
-    """Like `enqueue`, unless the same job is already waiting."""
+    """Enqueue a job, unless the same job is already waiting."""
     waiting = Job.objects.filter(kind=kind, state=Job.State.WAITING)
     return next((job for job in waiting if job.arguments == arguments), None) or enqueue(kind, **arguments)
 
 
 def run_now(kind: str, *, owner: User | None = None, report: Report | None = None, **arguments: Any) -> Job:
-    """Run a job in this process. What it raises is raised here too, after its row is marked as failed."""
-    job = Job.objects.create(kind=kind, owner=owner, arguments=arguments, language=_language(), attempts=1, **_leased())
+    """Run a job in this process. An exception marks the job as failed, and is raised again."""
+    job = Job.objects.create(kind=kind, owner=owner, arguments=arguments, language=_language(), attempts=1, **_lease())
     running = RunningJob(job, report)
     try:
         _perform(job, running)
@@ -86,13 +86,13 @@ def due(queue: str) -> QuerySet[Job]:
 def claim(queue: str) -> Job | None:
     """Take the job that has waited longest. Of two workers that try for one job, one gets it."""
     while job_id := due(queue).values_list("id", flat=True).first():
-        if due(queue).filter(id=job_id).update(attempts=F("attempts") + 1, **_leased()):
+        if due(queue).filter(id=job_id).update(attempts=F("attempts") + 1, **_lease()):
             return Job.objects.get(id=job_id)
     return None
 
 
 def run(job: Job) -> Exception | None:
-    """Run a claimed job to its end, and give the fault in our own code that stopped it, if one did."""
+    """Run a claimed job, and return the unexpected exception that stopped it, if any."""
     running = RunningJob(job)
     with translation.override(job.language):
         try:
@@ -122,13 +122,13 @@ def retry(job: Job) -> None:
 
 
 def _perform(job: Job, running: RunningJob) -> None:
-    with _renewing(running), explained():
+    with _renewing_lease(running), explained():
         result = import_string(job_kinds()[job.kind].function)(running, **job.arguments)
     _end(running, state=Job.State.DONE, result=result, error="")
 
 
 @contextmanager
-def _renewing(running: RunningJob) -> Iterator[None]:
+def _renewing_lease(running: RunningJob) -> Iterator[None]:
     ended = threading.Event()
 
     def renew() -> None:
@@ -144,7 +144,7 @@ def _renewing(running: RunningJob) -> Iterator[None]:
         ended.set()
 
 
-def _leased() -> dict[str, Any]:
+def _lease() -> dict[str, Any]:
     return {"state": Job.State.RUNNING, "lease": uuid.uuid4(), "started_at": timezone.now(), "due_at": _lease_end()}
 
 

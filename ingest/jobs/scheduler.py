@@ -1,4 +1,4 @@
-"""What happens with nobody asking: lost jobs are sent again, periodic ones start, and followers catch up."""
+"""The scheduler, which requeues lost jobs, starts periodic ones and drains the outbox."""
 
 import logging
 import threading
@@ -24,48 +24,49 @@ from ingest.system_errors import explained
 logger = logging.getLogger(__name__)
 
 UNFINISHED = (Job.State.WAITING, Job.State.RUNNING)
-LONGEST_PAUSE = 30
+MAX_PAUSE = 30
 KEEP_ROUTINE_JOBS = timedelta(days=1)
 
 
 def run_scheduler() -> None:
-    """A second scheduler waits here, and takes over when the first ends."""
+    """Run for ever. A second scheduler waits for the lock, and takes over when the first ends."""
     with lock("scheduler"):
-        for name in drained_here():
-            threading.Thread(target=_for_ever, args=[name, partial(_follow, name)], daemon=True).start()
-        _for_ever("scheduler", _Ticker().tick)
+        for name in scheduled_consumers():
+            threading.Thread(target=_loop, args=[name, partial(_drain_step, name)], daemon=True).start()
+        _loop("scheduler", _Ticker().tick)
 
 
 def catch_up(report: Report) -> dict[str, int]:
-    """Do in this process all that workers and the scheduler have left to do."""
+    """Run all due jobs and drain the outbox, in this process."""
     done = {"jobs": 0, "changes": 0}
     sweep()
-    start_first_jobs()
+    enqueue_startup_jobs()
     while True:
         if job := next(filter(None, map(runner.claim, QUEUES)), None):
             runner.run(job)
             done["jobs"] += 1
-        elif changes := sum(outbox.drain_batch(name) for name in drained_here()):
+        elif changes := sum(outbox.drain_batch(name) for name in scheduled_consumers()):
             done["changes"] += changes
-            report(done["changes"], done["changes"] + sum(outbox.pending(name).count() for name in drained_here()))
+            left = sum(outbox.pending(name).count() for name in scheduled_consumers())
+            report(done["changes"], done["changes"] + left)
         else:
             return done
 
 
-def drained_here() -> list[str]:
-    """Those that draft come first, so that the index takes their changes in together."""
+def scheduled_consumers() -> list[str]:
+    """Name the consumers that the scheduler drains. Drafting ones come first, so the index gets their changes too."""
     drained = (consumer for consumer in consumers().values() if consumer.function)
     return [consumer.name for consumer in sorted(drained, key=lambda consumer: not consumer.only_analysed)]
 
 
 def warn_of_waiting_work(warn: Callable[[str], None]) -> None:
     """Warn if outbox rows are waiting and no scheduler is running to drain them."""
-    if any(outbox.pending(name).exists() for name in drained_here()) and not is_held("scheduler"):
+    if any(outbox.pending(name).exists() for name in scheduled_consumers()) and not is_held("scheduler"):
         warn("Some pages have no subjects and classes yet: “hramba catchup” or “hramba serve” adds them.")
 
 
 def sweep() -> None:
-    """Take back the jobs whose workers have stopped renewing their leases."""
+    """Requeue the jobs whose leases have expired, or fail those with no attempts left."""
     now = timezone.now()
     lapsed = Job.objects.filter(state=Job.State.RUNNING, due_at__lt=now)
     for job in lapsed:
@@ -77,7 +78,7 @@ def sweep() -> None:
             row.update(state=Job.State.FAILED, lease=None, finished_at=now, error="Its worker stopped every time.")
 
 
-def start_first_jobs() -> None:
+def enqueue_startup_jobs() -> None:
     for kind in job_kinds().values():
         if kind.at_start:
             runner.enqueue_once(kind.name)
@@ -107,7 +108,7 @@ class _Ticker:
         from ingest.jobs.broker import wake
 
         if not self._begun:
-            start_first_jobs()
+            enqueue_startup_jobs()
             self._begun = True
         sweep()
         start_periodic_jobs()
@@ -118,14 +119,14 @@ class _Ticker:
         return False
 
 
-def _follow(name: str) -> bool:
+def _drain_step(name: str) -> bool:
     with suppress(Timeout):
         return outbox.pending(name).exists() and outbox.drain_batch(name, seconds=0) > 0
     return False
 
 
-def _for_ever(name: str, step: Callable[[], bool]) -> None:
-    """`step` tells whether there is more to do at once. After each failure in a row the pause is longer."""
+def _loop(name: str, step: Callable[[], bool]) -> None:
+    """Repeat `step`, pausing unless it returns True. Each failure in a row doubles the pause."""
     pause = 1
     while True:
         try:
@@ -134,7 +135,7 @@ def _for_ever(name: str, step: Callable[[], bool]) -> None:
         except Exception as error:
             logger.error("%s: %s", name, error, exc_info=not isinstance(error, Unavailable))
             connection.close()
-            more, pause = False, min(LONGEST_PAUSE, pause * 2)
+            more, pause = False, min(MAX_PAUSE, pause * 2)
         else:
             pause = 1
         if not more:

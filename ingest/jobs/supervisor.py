@@ -1,4 +1,4 @@
-"""Keeps child processes running, and ends them with their parent however it ends."""
+"""A supervisor that restarts child processes, and ends them however the parent ends."""
 
 import logging
 import os
@@ -46,7 +46,7 @@ def supervise(modules: Sequence[list[str]], meanwhile: Callable[[], None] = lamb
 
 
 def end_with_supervisor() -> None:
-    """In a child: its standard input is a pipe that closes when the parent dies, even by SIGKILL."""
+    """End this child when its standard input closes, which happens even if the parent gets SIGKILL."""
 
     def wait() -> None:
         os.read(0, 1)
@@ -61,7 +61,7 @@ def end_with_supervisor() -> None:
 
 
 def launch_line(module: list[str]) -> tuple[list[str], dict[str, str]]:
-    """The command and environment that run a module of this very Hramba, whatever the working folder holds."""
+    """Return the command and environment that run a module of this installation, from any working folder."""
     root = str(Path(__file__).resolve().parents[2])
     path = os.pathsep.join(filter(None, [root, os.environ.get("PYTHONPATH")]))
     return [sys.executable, "-P", "-m", *module], {**os.environ, "PYTHONPATH": path}

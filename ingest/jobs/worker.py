@@ -14,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 
 def run_worker(queue: str, at_once: int) -> None:
-    """Jobs run in threads: those that parse pages hand that to the process pool, which a forked worker could not."""
+    """Run a queue's jobs in threads, because a forked worker could not use the process pool."""
     celery_app().task(name=WAKE_TASK)(work)
     worker = celery_app().WorkController(
         pool_cls="threads",

@@ -1,4 +1,4 @@
-"""Text, lemmas and the first draft of many pages at once, on the process pool."""
+"""Analysis of documents on the process pool: text, lemmas and the first draft."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -43,14 +43,14 @@ class DocumentAnalysis:
 
 
 class PendingAnalyses:
-    """Work that goes on while the caller does something else. `language` is for text too short to tell."""
+    """Analyses running in the background. `language` is the fallback for text too short to detect."""
 
-    def __init__(self, materials: Sequence[DecodedPayload], language: str, workers: int) -> None:
+    def __init__(self, payloads: Sequence[DecodedPayload], language: str, workers: int) -> None:
         self._language, self._workers = language, workers
-        self._tasks = [(task, self._submit(task, workers)) for task in _tasks_of(materials)]
+        self._tasks = [(task, self._submit(task, workers)) for task in _tasks_of(payloads)]
 
     def results(self) -> dict[str, DocumentAnalysis | str]:
-        """For each document's id, its analysis or the reason that it has none."""
+        """Wait, and map each document's id to its analysis or to an error message."""
         results: dict[str, DocumentAnalysis | str] = {}
         for task, future in self._tasks:
             results.update(self._collect(task, future))
@@ -65,26 +65,27 @@ class PendingAnalyses:
     def _collect(
         self, task: list[DecodedPayload], future: Future[dict[str, DocumentAnalysis | str]]
     ) -> dict[str, DocumentAnalysis | str]:
-        """After a failure each page is tried alone, on the single worker, which a busy machine slows the least."""
+        """Get a task's results. If it failed, retry each page alone on the single worker, which is not niced."""
         with suppress(process_pool.ParserLimitExceeded):
             return process_pool.result_of(future)
         results: dict[str, DocumentAnalysis | str] = {}
         was_alone = len(task) == self._workers == 1
-        for material, alone in [(one, future if was_alone else self._submit([one], 1)) for one in task]:
+        retries = [(payload, future if was_alone else self._submit([payload], 1)) for payload in task]
+        for payload, alone in retries:
             try:
                 result = process_pool.result_of(alone)
             except process_pool.ParserLimitExceeded as overrun:
-                result = {material.document_id: str(overrun)}
+                result = {payload.document_id: str(overrun)}
             results |= result
         return results
 
 
-def analyse(material: DecodedPayload, language: str) -> DocumentAnalysis:
-    page = read_page(material.body, url=material.url, content_type=material.content_type, language=language)
+def analyse(payload: DecodedPayload, language: str) -> DocumentAnalysis:
+    page = read_page(payload.body, url=payload.url, content_type=payload.content_type, language=language)
     draft, content = draft_record(page), page.content
     return DocumentAnalysis(
-        material.document_id,
-        material.url,
+        payload.document_id,
+        payload.url,
         str(page.kind),
         content.language,
         title_of(draft),
@@ -94,50 +95,46 @@ def analyse(material: DecodedPayload, language: str) -> DocumentAnalysis:
     )
 
 
-def analyse_all(materials: list[DecodedPayload], language: str) -> dict[str, DocumentAnalysis | str]:
+def analyse_all(payloads: list[DecodedPayload], language: str) -> dict[str, DocumentAnalysis | str]:
     results: dict[str, DocumentAnalysis | str] = {}
-    for material in materials:
+    for payload in payloads:
         try:
-            results[material.document_id] = analyse(material, language)
+            results[payload.document_id] = analyse(payload, language)
         except (Unavailable, MemoryError):
             raise
         except Refusal as refusal:
-            results[material.document_id] = str(refusal)
+            results[payload.document_id] = str(refusal)
         except Exception as error:
-            logger.error("%s cannot be analysed: %r", material.url, error)
-            results[material.document_id] = _("A parser failed (%(cause)s).") % {"cause": type(error).__name__}
+            logger.error("%s cannot be analysed: %r", payload.url, error)
+            results[payload.document_id] = _("A parser failed (%(cause)s).") % {"cause": type(error).__name__}
     return results
 
 
 def store_documents(analyses: Sequence[DocumentAnalysis]) -> int:
-    """Call it in the transaction that stores their captures. Tells how many were new."""
-    known = set(Document.objects.filter(id__in=[one.document_id for one in analyses]).values_list("id", flat=True))
-    new = [
-        (one, resource_id(one.url), url_key(one.url)[:KEY_LENGTH]) for one in analyses if one.document_id not in known
-    ]
-    now = timezone.now()
-    insert_rows(
-        Resource,
-        ("id", "kind", "url", "key", "changed_at"),
-        sorted((resource, Resource.Kind.PAGE.value, one.url, key, now) for one, resource, key in new),
-    )
-    names = ("id", "resource_id", "url", "key", "site", "placeholder")
-    rows = [
-        (one.document_id, resource, one.url, key, site_of(one.url), False, *(getattr(one, name) for name in ANALYSED))
-        for one, resource, key in new
-    ]
-    insert_rows(Document, (*names, *ANALYSED), sorted(rows, key=lambda row: row[0]))
-    return len(new)
+    """Insert the new documents and return their number. Call it in the transaction that stores their captures."""
+    ids = [analysis.document_id for analysis in analyses]
+    known = set(Document.objects.filter(id__in=ids).values_list("id", flat=True))
+    resources, rows, now = [], [], timezone.now()
+    for analysis in analyses:
+        if analysis.document_id not in known:
+            url, resource, key = analysis.url, resource_id(analysis.url), url_key(analysis.url)[:KEY_LENGTH]
+            resources.append((resource, Resource.Kind.PAGE.value, url, key, now))
+            analysed = (getattr(analysis, name) for name in ANALYSED)
+            rows.append((analysis.document_id, resource, url, key, site_of(url), False, *analysed))
+    insert_rows(Resource, ("id", "kind", "url", "key", "changed_at"), sorted(resources))
+    names = ("id", "resource_id", "url", "key", "site", "placeholder", *ANALYSED)
+    insert_rows(Document, names, sorted(rows, key=lambda row: row[0]))
+    return len(rows)
 
 
-def _tasks_of(materials: Sequence[DecodedPayload]) -> Iterator[list[DecodedPayload]]:
+def _tasks_of(payloads: Sequence[DecodedPayload]) -> Iterator[list[DecodedPayload]]:
     task: list[DecodedPayload] = []
     size = 0
-    for material in materials:
-        if task and (len(task) == PAGES_IN_A_TASK or size + len(material.body) > BYTES_IN_A_TASK):
+    for payload in payloads:
+        if task and (len(task) == PAGES_IN_A_TASK or size + len(payload.body) > BYTES_IN_A_TASK):
             yield task
             task, size = [], 0
-        task.append(material)
-        size += len(material.body)
+        task.append(payload)
+        size += len(payload.body)
     if task:
         yield task

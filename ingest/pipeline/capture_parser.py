@@ -1,4 +1,4 @@
-"""From a volume's records to the captures that they are, in one pass that holds no large payload."""
+"""A parser of a volume's records into captures, in one pass that holds no large payload."""
 
 import base64
 import hashlib
@@ -17,14 +17,14 @@ from ingest.warc import http_codings
 from ingest.warc.reader import LocatedRecord, RecordFault, read_records
 from ingest.warc.records import WarcRecord
 from ingest.warc.request_keys import MAX_REQUEST_BODY, request_key
-from ingest.warc.streams import PIECE, DamagedData, FileExtent
+from ingest.warc.streams import READ_SIZE, DamagedData, FileExtent
 from ingest.warc.timestamps import parse_record_date
 from ingest.warc.urls import MAX_URL_LENGTH, ascii_url, url_key
 
 CAPTURE_TYPES = frozenset(Capture.RecordType.values)
 RENDERED_FROM = "Hramba-Rendered-From-Date"
 """Marks a page's rendered form, with the date of the response that its `WARC-Concurrent-To` names."""
-CUT_IN_THE_FILE = "damaged record"
+TRUNCATED_BY_DAMAGE = "damaged record"
 
 
 @dataclass(slots=True)
@@ -44,7 +44,7 @@ class ParsedCapture:
     concurrent_to: str
     sha256: str = ""
     size: int = 0
-    material: DecodedPayload | None = None
+    payload: DecodedPayload | None = None
     id: str = ""
     urlkey: str = ""
     method: str = "GET"
@@ -71,7 +71,7 @@ def capture_id(url: str, time: datetime, record_type: str, record_id: str) -> st
 
 
 def parse_captures(extent: FileExtent) -> Iterator[ParsedCapture | CrawlInfo | RecordFault]:
-    """An entry waits for one more record, because its request may stand before or after it."""
+    """Yield a volume's captures, crawl info and faults. A capture is held back, since its request may follow it."""
     waiting: ParsedCapture | None = None
     request: ParsedRequest | None = None
     try:
@@ -85,10 +85,10 @@ def parse_captures(extent: FileExtent) -> Iterator[ParsedCapture | CrawlInfo | R
             elif isinstance(found.value, ParsedCapture):
                 if waiting:
                     yield waiting
-                waiting = _placed(found.value, found)
+                waiting = _located(found.value, found)
             if waiting and request and _belong_together(waiting, request):
                 if request.method != "GET":
-                    waiting.method, waiting.urlkey, waiting.material = request.method, request.urlkey, None
+                    waiting.method, waiting.urlkey, waiting.payload = request.method, request.urlkey, None
                 yield waiting
                 waiting = request = None
     except Exception:
@@ -99,30 +99,31 @@ def parse_captures(extent: FileExtent) -> Iterator[ParsedCapture | CrawlInfo | R
         yield waiting
 
 
-def _belong_together(entry: ParsedCapture, request: ParsedRequest) -> bool:
-    if request.url != entry.url:
+def _belong_together(capture: ParsedCapture, request: ParsedRequest) -> bool:
+    if request.url != capture.url:
         return False
-    linked = request.concurrent_to == entry.record_id or entry.concurrent_to == request.record_id
+    linked = request.concurrent_to == capture.record_id or capture.concurrent_to == request.record_id
     return linked or not request.concurrent_to
 
 
-def _placed(
-    entry: ParsedCapture, found: LocatedRecord[ParsedCapture | ParsedRequest | CrawlInfo | None]
+def _located(
+    capture: ParsedCapture, found: LocatedRecord[ParsedCapture | ParsedRequest | CrawlInfo | None]
 ) -> ParsedCapture:
-    entry.offset, entry.length, entry.urlkey = found.offset, found.length, url_key(entry.url)
-    identity = entry.record_id
+    capture.offset, capture.length, capture.urlkey = found.offset, found.length, url_key(capture.url)
+    identity = capture.record_id
     if found.incomplete or not identity:
         # So that a whole copy of the record, or another ARC record of the same second, is a capture of its own.
-        identity += entry.sha256
+        identity += capture.sha256
     if found.incomplete:
-        entry.truncated = CUT_IN_THE_FILE
-    entry.id = capture_id(entry.url, entry.time, entry.record_type, identity)
-    return entry
+        capture.truncated = TRUNCATED_BY_DAMAGE
+    capture.id = capture_id(capture.url, capture.time, capture.record_type, identity)
+    return capture
 
 
 def _read(record: WarcRecord) -> ParsedCapture | ParsedRequest | CrawlInfo | None:
     if record.type == "warcinfo":
-        text = http_codings.first_bytes(record.chunks(), PIECE)[:PIECE].decode(errors="replace").replace("\0", "")
+        start = http_codings.first_bytes(record.chunks(), READ_SIZE)[:READ_SIZE]
+        text = start.decode(errors="replace").replace("\0", "")
         return CrawlInfo(dict(re.findall(r"^([\w-]{1,60}): *(\S[^\r\n]{0,500})", text, re.MULTILINE)[:50]))
     if record.type == "request" and record.http and len(record.url) <= MAX_URL_LENGTH:
         method = record.http.line.partition(" ")[0].upper()
@@ -133,13 +134,13 @@ def _read(record: WarcRecord) -> ParsedCapture | ParsedRequest | CrawlInfo | Non
         return ParsedRequest(record.url, next(ids), next(ids), method, key)
     if record.type not in CAPTURE_TYPES:
         return None
-    entry = _described(record)
+    capture = _parse_capture(record)
     if record.type != Capture.RecordType.REVISIT:
-        _read_payload(record, entry)
-    return entry
+        _read_payload(record, capture)
+    return capture
 
 
-def _described(record: WarcRecord) -> ParsedCapture:
+def _parse_capture(record: WarcRecord) -> ParsedCapture:
     headers, http, is_revisit = record.headers, record.http, record.type == Capture.RecordType.REVISIT
     time = parse_record_date(headers.get("WARC-Date"))
     if time is None:
@@ -163,19 +164,19 @@ def _described(record: WarcRecord) -> ParsedCapture:
         digest=f"{algorithm.lower().replace('-', '')}{colon}{value}"[:140] if value else "",
         # Heritrix calls every revisit truncated, since it leaves the payload out.
         truncated="" if is_revisit else headers.get("WARC-Truncated")[:30],
-        refers_to=_referred(record) if is_revisit else _rendered_from(record),
+        refers_to=_refers_to(record) if is_revisit else _rendered_from(record),
         concurrent_to=headers.get("WARC-Concurrent-To"),
     )
 
 
-def _referred(record: WarcRecord) -> dict[str, str]:
+def _refers_to(record: WarcRecord) -> dict[str, str]:
     time = parse_record_date(record.headers.get("WARC-Refers-To-Date"))
-    said = {
+    fields = {
         "url": record.headers.get("WARC-Refers-To-Target-URI").strip("<>")[:MAX_URL_LENGTH],
         "time": time.isoformat() if time else "",
         "record_id": record.headers.get("WARC-Refers-To")[:1000],
     }
-    return {name: value for name, value in said.items() if value}
+    return {name: value for name, value in fields.items() if value}
 
 
 def _rendered_from(record: WarcRecord) -> dict[str, str] | None:
@@ -191,21 +192,22 @@ def _absolute(url: str, location: str) -> str:
     return ""
 
 
-def _read_payload(record: WarcRecord, entry: ParsedCapture) -> None:
-    digests = [hashlib.sha256()] if entry.digest else [hashlib.sha256(), hashlib.sha1()]
+def _read_payload(record: WarcRecord, capture: ParsedCapture) -> None:
+    digests = [hashlib.sha256()] if capture.digest else [hashlib.sha256(), hashlib.sha1()]
 
     def hashed() -> Iterator[bytes]:
         for chunk in record.chunks():
-            entry.size += len(chunk)
+            capture.size += len(chunk)
             for digest in digests:
                 digest.update(chunk)
             yield chunk
 
     stored = hashed()
-    if entry.status == 200:
+    if capture.status == 200:
         headers = record.http.headers if record.http else record.headers
-        entry.material = decode_payload(entry.url, headers.get("Content-Type"), http_codings.decoded(stored, headers))
+        decoded = http_codings.decoded(stored, headers)
+        capture.payload = decode_payload(capture.url, headers.get("Content-Type"), decoded)
     for _chunk in stored:
         pass
-    entry.sha256 = digests[0].hexdigest()
-    entry.digest = entry.digest or f"sha1:{base64.b32encode(digests[1].digest()).decode()}"
+    capture.sha256 = digests[0].hexdigest()
+    capture.digest = capture.digest or f"sha1:{base64.b32encode(digests[1].digest()).decode()}"

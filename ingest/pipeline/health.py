@@ -1,4 +1,4 @@
-"""Whether the chosen analyser can work here."""
+"""The health check of the analyser."""
 
 from ingest.exceptions import Unavailable
 from ingest.jobs.health import HealthCheck

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from ingest.archive.deposits import note_as_public
+from ingest.archive.deposits import mark_public
 from ingest.archive.documents import mark_changed
 from ingest.archive.models import Capture
 from ingest.bulk import batched
@@ -12,26 +12,26 @@ from ingest.pipeline.revisits import release_revisits, resolve_revisits
 
 
 def open_to_public(capture_ids: Iterable[str]) -> None:
-    """For some captures of private files."""
-    for part in batched(capture_ids):
-        set_owner(part, None)
-        held = list(Capture.objects.filter(id__in=part).values_list("volume__file__sha256", "id"))
+    """Make captures of private files public, and record that in the files' sidecars."""
+    for batch in batched(capture_ids):
+        set_owner(batch, None)
+        held = list(Capture.objects.filter(id__in=batch).values_list("volume__file__sha256", "id"))
         for file in {sha256 for sha256, _pk in held}:
-            note_as_public(file, (pk for sha256, pk in held if sha256 == file))
+            mark_public(file, (pk for sha256, pk in held if sha256 == file))
 
 
 def set_owner(capture_ids: Iterable[str], owner_id: int | None) -> None:
-    """With None they become public. Search follows once the outbox is drained.
+    """Set the captures' owner, or with None make them public. Search follows once the outbox is drained.
 
-    It changes only the database: the caller keeps the change in the ledger or in a note.
+    It changes only the database: the caller records the change in the ledger or in a sidecar.
     """
-    for part in batched(capture_ids):
-        captures = Capture.objects.filter(id__in=part)
+    for batch in batched(capture_ids):
+        captures = Capture.objects.filter(id__in=batch)
         with transaction.atomic():
             captures.update(owner_id=owner_id)
             mark_changed(filter(None, captures.values_list("document_id", flat=True)), interactive=True)
-            pairs = Capture.objects.filter(original__in=part) | captures.exclude(original=None)
+            pairs = Capture.objects.filter(original__in=batch) | captures.exclude(original=None)
             owners = pairs.values_list("id", "owner_id", "original__owner_id")
             borrowers = [pk for pk, own, theirs in owners if theirs not in (None, own)]
             released = release_revisits(Capture.objects.filter(id__in=borrowers))
-        resolve_revisits(Capture.objects.filter(id__in=[*part, *released]), interactive=True)
+        resolve_revisits(Capture.objects.filter(id__in=[*batch, *released]), interactive=True)

@@ -1,4 +1,4 @@
-"""Joins each revisit to its original, whichever of the two was ingested first."""
+"""Resolving revisits: linking each to its original, whichever was ingested first."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -16,13 +16,13 @@ from ingest.warc.streams import DamagedData
 from ingest.warc.urls import KEY_LENGTH, normal_url, url_key
 
 REVISITS_IN_A_BATCH = 200
-DIGEST_OF_NOTHING = "sha1:3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"
+EMPTY_DIGEST = "sha1:3I42H3S6NNFQ2MSVX7XZKYAYSCX5QBYJ"
 """Heritrix gives it to a revisit that records a 304."""
-BORROWED = ("original", "sha256", "size", "truncated", "status", "media_type", "redirect", "document")
+INHERITED_FIELDS = ("original", "sha256", "size", "truncated", "status", "media_type", "redirect", "document")
 
 
 def resolve_revisits(arrived: QuerySet[Capture], *, interactive: bool = False, workers: int = 1) -> int:
-    """Resolve the revisits among these captures and those that waited for them. Tells how many documents are new."""
+    """Resolve the revisits among these captures or waiting for them. Return the number of new documents."""
     waiting = Capture.objects.filter(record_type=Capture.RecordType.REVISIT, original=None)
     if not waiting.exists():
         return 0
@@ -30,15 +30,15 @@ def resolve_revisits(arrived: QuerySet[Capture], *, interactive: bool = False, w
     documents = 0
     for ids in batched(list(waiting.filter(concerned).values_list("id", flat=True)), REVISITS_IN_A_BATCH):
         revisits = list(Capture.objects.filter(id__in=ids).select_related("volume__file"))
-        documents += _join(_with_originals(revisits), interactive, workers)
+        documents += _link(_with_originals(revisits), interactive, workers)
     return documents
 
 
 def release_revisits(revisits: QuerySet[Capture]) -> list[str]:
-    """Part revisits from an original that they may no longer show. Call it in a transaction, and resolve them after."""
+    """Detach revisits from their originals and return their ids. Call it in a transaction; resolve them after."""
     rows = list(revisits.values_list("id", "document_id"))
-    for part in batched(row[0] for row in rows):
-        Capture.objects.filter(id__in=part).update(original=None, document=None, sha256="", size=0)
+    for batch in batched(row[0] for row in rows):
+        Capture.objects.filter(id__in=batch).update(original=None, document=None, sha256="", size=0)
     drop_if_uncaptured((row[1] for row in rows if row[1]), interactive=True)
     return [row[0] for row in rows]
 
@@ -48,13 +48,16 @@ def _with_originals(revisits: list[Capture]) -> list[tuple[Capture, Capture]]:
     by_key = defaultdict(list)
     for capture in originals.filter(key__in={key for revisit in revisits for key in _keys(revisit)}):
         by_key[capture.key].append(capture)
-    found = {one.id: _best(one, (capture for key in _keys(one) for capture in by_key[key])) for one in revisits}
+    found = {
+        revisit.id: _best(revisit, (capture for key in _keys(revisit) for capture in by_key[key]))
+        for revisit in revisits
+    }
     lost = [revisit for revisit in revisits if not found[revisit.id]]
     same_digest = originals.filter(digest__in={_digest(revisit) for revisit in lost} - {""}, truncated="")
     first_ids = [row["first"] for row in same_digest.values("digest", "owner").annotate(first=Min("id"))]
     # Record ids have no index, so they are looked up only for the rare revisit that says nothing else.
-    said = [revisit.refers_to or {} for revisit in lost if not _digest(revisit)]
-    record_ids = [one["record_id"] for one in said if "record_id" in one and "url" not in one]
+    references = [revisit.refers_to or {} for revisit in lost if not _digest(revisit)]
+    record_ids = [ref["record_id"] for ref in references if "record_id" in ref and "url" not in ref]
     elsewhere = [*originals.filter(id__in=first_ids), *originals.filter(record_id__in=record_ids)]
     found |= {revisit.id: _best(revisit, elsewhere) for revisit in lost}
     return [(revisit, original) for revisit in revisits if (original := found[revisit.id])]
@@ -66,22 +69,22 @@ def _keys(revisit: Capture) -> set[str]:
 
 
 def _digest(revisit: Capture) -> str:
-    return "" if revisit.digest == DIGEST_OF_NOTHING and revisit.status in (0, 304) else revisit.digest
+    return "" if revisit.digest == EMPTY_DIGEST and revisit.status in (0, 304) else revisit.digest
 
 
 def _best(revisit: Capture, captures: Iterable[Capture]) -> Capture | None:
-    said, digest = revisit.refers_to or {}, _digest(revisit)
-    url = normal_url(said.get("url", revisit.url))
-    time = datetime.fromisoformat(said["time"]).replace(microsecond=0) if "time" in said else None
+    reference, digest = revisit.refers_to or {}, _digest(revisit)
+    url = normal_url(reference.get("url", revisit.url))
+    time = datetime.fromisoformat(reference["time"]).replace(microsecond=0) if "time" in reference else None
 
     def evidence(capture: Capture) -> tuple[bool, ...]:
         same_url = normal_url(capture.url) == url
         return (
-            capture.record_id == said.get("record_id"),
+            capture.record_id == reference.get("record_id"),
             capture.digest == digest,
             same_url and capture.time.replace(microsecond=0) == time,
             # A revisit that names nothing means the last sound capture of its URL.
-            same_url and not (digest or time or "record_id" in said) and capture.time <= revisit.time
+            same_url and not (digest or time or "record_id" in reference) and capture.time <= revisit.time
             and capture.status == 200,
         )  # fmt: skip
 
@@ -93,40 +96,40 @@ def _best(revisit: Capture, captures: Iterable[Capture]) -> Capture | None:
     )
 
 
-def _join(pairs: Sequence[tuple[Capture, Capture]], interactive: bool, workers: int) -> int:
-    materials: dict[str, DecodedPayload] = {}
+def _link(pairs: Sequence[tuple[Capture, Capture]], interactive: bool, workers: int) -> int:
+    payloads: dict[str, DecodedPayload] = {}
     for revisit, original in pairs:
-        _borrow(revisit, original)
+        _inherit(revisit, original)
         if revisit.document_id and normal_url(revisit.url) != normal_url(original.url):
             revisit.document_id = None
             with suppress(DamagedData):
-                if material := decoded_capture(revisit):
-                    revisit.document_id = material.document_id
-                    materials[material.document_id] = material
-    known = set(Document.objects.filter(id__in=materials).values_list("id", flat=True))
+                if payload := decoded_capture(revisit):
+                    revisit.document_id = payload.document_id
+                    payloads[payload.document_id] = payload
+    known = set(Document.objects.filter(id__in=payloads).values_list("id", flat=True))
     languages = dict(
-        Document.objects.filter(id__in=[one.document_id for _, one in pairs]).values_list("id", "language")
+        Document.objects.filter(id__in=[original.document_id for _, original in pairs]).values_list("id", "language")
     )
     language_of = {revisit.document_id: languages.get(original.document_id or "", "") for revisit, original in pairs}
-    new = [material for key, material in materials.items() if key not in known]
+    new = [payload for key, payload in payloads.items() if key not in known]
     works = [
-        PendingAnalyses([one for one in new if language_of[one.document_id] == language], language, workers)
-        for language in {language_of[material.document_id] for material in new}
+        PendingAnalyses([payload for payload in new if language_of[payload.document_id] == language], language, workers)
+        for language in {language_of[payload.document_id] for payload in new}
     ]
-    analyses = [one for work in works for one in work.results().values() if isinstance(one, DocumentAnalysis)]
-    fresh, revisits = {one.document_id for one in analyses}, [revisit for revisit, _ in pairs]
+    analyses = [result for work in works for result in work.results().values() if isinstance(result, DocumentAnalysis)]
+    fresh, revisits = {analysis.document_id for analysis in analyses}, [revisit for revisit, _ in pairs]
     for revisit in revisits:
-        if revisit.document_id in materials.keys() - known - fresh:
+        if revisit.document_id in payloads.keys() - known - fresh:
             revisit.document_id = None
     with transaction.atomic():
         count = store_documents(analyses)
-        Capture.objects.bulk_update(revisits, BORROWED, batch_size=50)
+        Capture.objects.bulk_update(revisits, INHERITED_FIELDS, batch_size=50)
         mark_changed(fresh, interactive=interactive, analysed=True)
-        mark_changed({one.document_id for one in revisits if one.document_id} - fresh, interactive=interactive)
+        mark_changed(filter(None, {revisit.document_id for revisit in revisits} - fresh), interactive=interactive)
     return count
 
 
-def _borrow(revisit: Capture, original: Capture) -> None:
+def _inherit(revisit: Capture, original: Capture) -> None:
     revisit.original, revisit.sha256, revisit.size = original, original.sha256, original.size
     revisit.truncated = original.truncated
     if revisit.status in (0, 304):

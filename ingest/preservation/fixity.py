@@ -1,4 +1,4 @@
-"""What the latest checks say of a capture, and of the archive."""
+"""The fixity of a capture and of the archive, according to the latest checks."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -33,23 +33,24 @@ class Fixity:
 
 
 def fixity_of(capture: Capture) -> Fixity:
-    """A revisit is as sound as its own record and its original's."""
+    """Return a capture's fixity. A revisit is sound only if its original is too."""
     ids = [capture.id, capture.original_id or capture.id]
     files = set(Capture.objects.filter(id__in=ids).values_list("volume__file", flat=True))
-    checks = list(Verification.objects.filter(file__in=files, latest=True).defer("damage", "doubts"))
-    checked_at = min((one.at for one in checks), default=None)
-    if not all(one.found_sha256 for one in checks):
+    verifications = list(Verification.objects.filter(file__in=files, latest=True).defer("damage", "doubts"))
+    checked_at = min((verification.at for verification in verifications), default=None)
+    if not all(verification.found_sha256 for verification in verifications):
         return Fixity(FixityState.DAMAGED, checked_at, _("Its archive file could not be read."))
     if _is_damaged(capture):
         return Fixity(FixityState.DAMAGED, checked_at, _damage_message())
-    if len(checks) < len(files) or not files:
+    if len(verifications) < len(files) or not files:
         return Fixity(FixityState.UNCHECKED)
     elsewhere = _("Its content is unchanged, but something else in its archive file is not.")
-    return Fixity(FixityState.SOUND, checked_at, "" if all(one.sound for one in checks) else elsewhere)
+    all_sound = all(verification.sound for verification in verifications)
+    return Fixity(FixityState.SOUND, checked_at, "" if all_sound else elsewhere)
 
 
 def refuse_if_damaged(capture: Capture) -> None:
-    """Reading a payload checks it too, but neither its headers nor, before it is sent, a part of a large one."""
+    """Raise if a check found the capture damaged. Reading checks no headers, and a large payload only at its end."""
     if _is_damaged(capture):
         raise DamagedData(_damage_message())
 
@@ -59,7 +60,7 @@ def damaged_files() -> QuerySet[Verification]:
 
 
 def files_due() -> QuerySet[ArchiveFile]:
-    """Those not found sound within `HRAMBA_VERIFY_DAYS`. So a damaged one is looked at daily, until it is mended."""
+    """Return the files not found sound within `HRAMBA_VERIFY_DAYS`. A damaged file is thus checked daily."""
     now = timezone.now()
     latest = Verification.objects.filter(file=OuterRef("pk"), latest=True)
     recent = latest.filter(sound=True, at__gt=now - timedelta(days=settings.HRAMBA_VERIFY_DAYS))

@@ -1,4 +1,4 @@
-"""Turns an office document into PDF with LibreOffice, which may neither run its macros nor follow its links."""
+"""Conversion of office documents to PDF with LibreOffice, with macros and links disabled."""
 
 import os
 import shutil
@@ -18,7 +18,7 @@ OFFICE_TYPES = (
     "application/msword", "application/rtf", "text/rtf", "application/vnd.ms-excel", "application/vnd.ms-powerpoint",
     "application/vnd.oasis.opendocument.", "application/vnd.openxmlformats-officedocument.",
 )  # fmt: skip
-SHUT_IN = {
+SECURITY_SETTINGS = {
     "Common/Security/Scripting": {"DisableMacrosExecution": "true", "BlockUntrustedRefererLinks": "true"},
     "Writer/Content/Update": {"Link": "2"},  # Never, which Calc spells otherwise.
     "Calc/Content/Update": {"Link": "1"},
@@ -26,7 +26,7 @@ SHUT_IN = {
 
 
 def office_to_pdf(document: bytes) -> tuple[bytes, str]:
-    """The PDF, and the name and version of the tool."""
+    """Return the PDF, and the name and version of the tool."""
     program = shutil.which("soffice") or shutil.which("libreoffice")
     if not program:
         raise Refusal(_("LibreOffice is not installed, so office documents cannot be converted."))
@@ -45,7 +45,7 @@ def office_to_pdf(document: bytes) -> tuple[bytes, str]:
 def _profile(folder: Path) -> Path:
     items = "".join(
         f'<item oor:path="/org.openoffice.Office.{path}"><prop oor:name="{name}"><value>{value}</value></prop></item>'
-        for path, values in SHUT_IN.items()
+        for path, values in SECURITY_SETTINGS.items()
         for name, value in values.items()
     )
     (user := folder / "profile" / "user").mkdir(parents=True)

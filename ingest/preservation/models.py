@@ -1,3 +1,5 @@
+"""The results of fixity checks."""
+
 from django.db import models
 from django.utils import timezone
 

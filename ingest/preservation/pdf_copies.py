@@ -1,4 +1,4 @@
-"""PDF copies of captures. Each is a WARC file of its own, with a conversion record, and is known by its name."""
+"""PDF copies of captures. Each is a conversion record in a WARC file of its own, found by its file name."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -33,7 +33,8 @@ class PdfCopy:
     def read(self) -> bytes:
         with opened(self.volume) as extent:
             found = read_records(extent, lambda record: (record.type, b"".join(record.chunks())))
-            pdfs = [one.value[1] for one in found if isinstance(one, LocatedRecord) and one.value[0] == "conversion"]
+            records = (item.value for item in found if isinstance(item, LocatedRecord))
+            pdfs = [body for record_type, body in records if record_type == "conversion"]
         if not pdfs or storage.sha256_of(storage.path_of(self.volume.file)) != self.volume.file.sha256:
             raise DamagedData(_("The PDF copy is no longer what was stored."))
         return pdfs[0]
@@ -61,7 +62,7 @@ def store_copy(capture: Capture, pdf: bytes, tool: str) -> PdfCopy:
             writer = WarcWriter(stream, {"converter": tool, "description": f"A PDF copy of capture {capture.id}"})
             fields = {name: value for name, value in source.items() if value}
             writer.record("conversion", capture.url, timezone.now(), "application/pdf", pdf, fields)
-        outcome = ingest_paths([path], IngestOptions(collection.name, owner=capture.owner_id, interactive=True))
+        result = ingest_paths([path], IngestOptions(collection.name, owner=capture.owner_id, interactive=True))
     if (copy := copy_of(capture)) is None:
-        raise Refusal(outcome.errors[0]["message"])
+        raise Refusal(result.errors[0]["message"])
     return copy

@@ -1,4 +1,4 @@
-"""Replaces the files that purges name with files that lack the purged records."""
+"""The last step of a purge: replacing files with copies that lack the purged records."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +17,7 @@ from ingest.jobs.outbox import drain_index
 from ingest.jobs.runner import RunningJob
 from ingest.pipeline.intake import IngestOptions, ingest_paths
 from ingest.pipeline.recovery import recover_deposits
-from ingest.preservation.purge_orders import Order, bury, stored_orders
+from ingest.preservation.purge_orders import PurgeOrder, replace_with_tombstones, stored_orders
 from ingest.preservation.removal import Removal, remove
 from ingest.preservation.warc_rewriter import write_without
 
@@ -27,24 +27,24 @@ def purge_job(job: RunningJob) -> list[dict[str, Any]]:
 
 
 def finish_purges() -> list[dict[str, Any]]:
-    """Gives each file that it replaced, with the checksums before and after."""
+    """Carry out all stored orders. Return each replaced file's name, and its checksums before and after."""
     with lock("purge"):
         orders = stored_orders()
         for order in orders:
-            bury(order)
-        by_file: dict[str, list[Order]] = {}
+            replace_with_tombstones(order)
+        by_file: dict[str, list[PurgeOrder]] = {}
         for order in orders:
             for sha256 in order["files"]:
                 by_file.setdefault(sha256, []).append(order)
-        files = [file for part in batched(by_file) for file in ArchiveFile.objects.filter(sha256__in=part)]
+        files = [file for batch in batched(by_file) for file in ArchiveFile.objects.filter(sha256__in=batch)]
         replaced = [_replace(file, by_file[file.sha256]) for file in files]
     if replaced:
         drain_index(interactive=True)
     return replaced
 
 
-def _replace(file: ArchiveFile, orders: list[Order]) -> dict[str, Any]:
-    """The replacement enters as any file does, and so holds a second copy of every capture before this one goes."""
+def _replace(file: ArchiveFile, orders: list[PurgeOrder]) -> dict[str, Any]:
+    """Ingest the replacement first, so that every other capture has a second copy, and then remove the file."""
     replacement = None
     if storage.path_of(file).is_file():
         replacement = _deposit_without(file, {place for order in orders for place in order["files"][file.sha256]})
@@ -70,14 +70,14 @@ def _deposit_without(file: ArchiveFile, places: set[str]) -> ArchiveFile | None:
             ingest_paths([path], IngestOptions(collection.name, owner=owner, interactive=True))
         sha256 = storage.sha256_of(path)
     if public:
-        deposits.note_as_public(sha256, public)
+        deposits.mark_public(sha256, public)
     return ArchiveFile.objects.filter(sha256=sha256).first()
 
 
 def _privacy_of(file: ArchiveFile) -> tuple[int | None, list[str]]:
-    """Its owner, and the captures that the owner has opened. Its replacement's note must say the same."""
-    if note := deposits.read_note(file.sha256):
-        return recovered_account(note["owner"]).pk if note["owner"] else None, note.get("public", [])
+    """Return the file's owner and its captures that were made public, for the replacement's sidecar."""
+    if sidecar := deposits.read_sidecar(file.sha256):
+        return recovered_account(sidecar["owner"]).pk if sidecar["owner"] else None, sidecar.get("public", [])
     captures = Capture.objects.filter(volume__file=file)
     owner = captures.exclude(owner=None).values_list("owner", flat=True).first()
     return owner, list(captures.filter(owner=None).values_list("id", flat=True)) if owner else []

@@ -1,7 +1,7 @@
-"""Orders to take records out of the archive for good.
+"""Purge orders, which take records out of the archive for good.
 
-The order is written beside the archive files first, and every step after it can be done again. So a purge that was
-cut off is finished at the next start, and restoring an older database brings nothing back.
+The order is written to `archive/` first, and every later step is idempotent. So an interrupted purge is finished at
+the next start, and restoring an older database brings nothing back.
 """
 
 import json
@@ -28,7 +28,7 @@ from ingest.warc.urls import KEY_LENGTH, url_key
 ORDER_VERSION = 1
 MAX_REASON = 2000
 
-Order = dict[str, Any]
+PurgeOrder = dict[str, Any]
 
 
 def _checked_reason(text: str) -> str:
@@ -39,34 +39,35 @@ def _checked_reason(text: str) -> str:
 
 
 def order_purge(plan: PurgePlan, reason: str, *, by: str = "") -> None:
-    """From here on there is no way back. The captures are gone at once; `finish_purges` replaces their files."""
+    """Store the order and delete the captures, irreversibly. `finish_purges` then replaces their files."""
     now = timezone.now()
+    captures = [{"id": capture.id, "url": capture.url, "time": capture.time.isoformat()} for capture in plan.captures]
     order = {
         "version": ORDER_VERSION,
         "at": now.isoformat(),
         "by": by,
         "reason": _checked_reason(reason),
-        "captures": [{"id": one.id, "url": one.url, "time": one.time.isoformat()} for one in plan.captures],
+        "captures": captures,
         "files": {file.sha256: places for file, places in plan.places.items()},
     }
     with storage.written_whole(_orders_folder() / f"{now:%Y%m%d%H%M%S%f}-{uuid4().hex[:8]}.json") as stream:
         stream.write(json.dumps(order, ensure_ascii=False, indent=1).encode())
-    bury(order)
+    replace_with_tombstones(order)
 
 
-def stored_orders() -> list[Order]:
+def stored_orders() -> list[PurgeOrder]:
     return [json.loads(path.read_bytes()) for path in sorted(_orders_folder().glob("*.json"))]
 
 
-def bury(order: Order) -> None:
-    ids = [one["id"] for one in order["captures"]]
+def replace_with_tombstones(order: PurgeOrder) -> None:
+    ids = [capture["id"] for capture in order["captures"]]
     if Tombstone.objects.filter(id__in=ids).count() == len(ids):
         return
     shared = (order["reason"], list(order["files"]), datetime.fromisoformat(order["at"]))
-    tombstones = [
-        (one["id"], one["url"], url_key(one["url"])[:KEY_LENGTH], datetime.fromisoformat(one["time"]), *shared)
-        for one in order["captures"]
-    ]
+    tombstones = []
+    for capture in order["captures"]:
+        key, time = url_key(capture["url"])[:KEY_LENGTH], datetime.fromisoformat(capture["time"])
+        tombstones.append((capture["id"], capture["url"], key, time, *shared))
     with transaction.atomic():
         insert_rows(Tombstone, ("id", "url", "key", "time", "reason", "former_files", "made_at"), tombstones)
         captures = Capture.objects.filter(id__in=ids)
@@ -75,8 +76,8 @@ def bury(order: Order) -> None:
         captures.delete()
         drop_if_uncaptured(documents, interactive=True)
         log("captures purged", by=order["by"], captures=ids, reason=order["reason"])
-    for part in batched(released):
-        resolve_revisits(Capture.objects.filter(id__in=part), interactive=True)
+    for batch in batched(released):
+        resolve_revisits(Capture.objects.filter(id__in=batch), interactive=True)
 
 
 def _orders_folder() -> Path:

@@ -1,4 +1,4 @@
-"""What a purge would take and touch. Nothing is changed here."""
+"""Purge plans: what a purge would delete and affect. Nothing is changed here."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -35,22 +35,22 @@ class PurgePlan:
         return [capture.id for capture in self.captures]
 
     def revisits(self) -> QuerySet[Capture]:
-        """They stay, without their content."""
+        """Return the revisits that will stay but lose their content."""
         return Capture.objects.filter(original__in=self.ids).exclude(id__in=self.ids).order_by("time")
 
     def twins(self) -> QuerySet[Capture]:
-        """Other captures with the same content, which the order may cover too."""
+        """Return other captures with the same content, which the order may cover too."""
         contents = [capture for capture in self.captures if capture.size]
-        same = Capture.objects.filter(digest__in={one.digest for one in contents}, original=None)
+        same = Capture.objects.filter(digest__in={capture.digest for capture in contents}, original=None)
         return same.exclude(id__in=self.ids).order_by("time")
 
     def files_outside(self) -> list[ArchiveFile]:
-        """Ingested in place. They are not the archive's to delete."""
+        """Return the files that were ingested in place, which the archive may not delete."""
         return [file for file in self.places if not storage.path_of(file).is_relative_to(storage.home() / "archive")]
 
 
 def captures_named(targets: Iterable[str]) -> list[Capture]:
-    """By capture id, record id, replay address, or address: the last names all of a page's captures."""
+    """Find captures by id, record id, replay URL, or URL, which names all the captures of a page."""
     found: dict[str, Capture] = {}
     for target in filter(None, map(str.strip, targets)):
         named = _named(target)
@@ -70,11 +70,11 @@ def plan_purge(captures: Sequence[Capture]) -> PurgePlan:
         places, companions = {}, list[Capture]()
         for file in _files_holding(list(taken)):
             _check_sound(file)
-            pieces = _pieces_to_drop(file, list(taken.values()))
-            places[file] = [piece.place for piece in pieces]
-            companions += _captures_at(pieces)
+            segments = _segments_to_drop(file, list(taken.values()))
+            places[file] = [segment.place for segment in segments]
+            companions += _captures_at(segments)
         if all(capture.id in taken for capture in companions):
-            return PurgePlan(sorted(taken.values(), key=lambda one: (one.url, one.time)), places)
+            return PurgePlan(sorted(taken.values(), key=lambda capture: (capture.url, capture.time)), places)
         taken |= {capture.id: capture for capture in companions}
 
 
@@ -89,13 +89,13 @@ def _named(target: str) -> list[Capture]:
         captures = captures.filter(time__range=(second, second.replace(microsecond=999_999)))
     url = typed_url(target)
     # The lookup key also finds other pages, such as those of www2.
-    return [one for one in captures_of(url, captures) if address_of(one.url) == address_of(url)]
+    return [capture for capture in captures_of(url, captures) if address_of(capture.url) == address_of(url)]
 
 
 def _files_holding(ids: list[str]) -> QuerySet[ArchiveFile]:
     own, copies = Capture.objects.filter(id__in=ids), CaptureCopy.objects.filter(capture__in=ids)
     holding = Q(id__in=own.values("volume__file")) | Q(id__in=copies.values("volume__file"))
-    return ArchiveFile.objects.filter(holding | Q(name__in=[copy_name(one) for one in ids])).order_by("id")
+    return ArchiveFile.objects.filter(holding | Q(name__in=[copy_name(pk) for pk in ids])).order_by("id")
 
 
 def _check_sound(file: ArchiveFile) -> None:
@@ -105,33 +105,34 @@ def _check_sound(file: ArchiveFile) -> None:
         raise Refusal(message % {"name": file.name})
 
 
-def _pieces_to_drop(file: ArchiveFile, captures: list[Capture]) -> list[FileSegment]:
-    copies = CaptureCopy.objects.filter(capture__in=[one.id for one in captures], volume__file=file)
-    spots = {(one.volume_id, one.offset) for one in captures} | set(copies.values_list("volume", "offset"))
-    pieces = list(segments_of(file))
-    dropped = {piece.place for piece in pieces if (piece.volume.id, piece.offset) in spots}
-    record_ids, urls = {one.record_id for one in captures} - {""}, {one.url for one in captures}
-    pointed_at = {one for piece in pieces if piece.place in dropped for one in piece.head.related}
-    for first, second in pairwise(pieces):
+def _segments_to_drop(file: ArchiveFile, captures: list[Capture]) -> list[FileSegment]:
+    copies = CaptureCopy.objects.filter(capture__in=[capture.id for capture in captures], volume__file=file)
+    locations = {(capture.volume_id, capture.offset) for capture in captures}
+    locations.update(copies.values_list("volume", "offset"))
+    segments = list(segments_of(file))
+    dropped = {segment.place for segment in segments if (segment.volume.id, segment.offset) in locations}
+    record_ids, urls = {capture.record_id for capture in captures} - {""}, {capture.url for capture in captures}
+    pointed_at = {record_id for segment in segments if segment.place in dropped for record_id in segment.head.related}
+    for first, second in pairwise(segments):
         for request, other in ((first, second), (second, first)):
             unlinked = request.head.type == "request" and not request.head.related and not other.head.related
-            if unlinked and (other.volume.id, other.offset) in spots and request.head.url == other.head.url:
+            if unlinked and (other.volume.id, other.offset) in locations and request.head.url == other.head.url:
                 dropped.add(request.place)
 
-    def belongs(piece: FileSegment) -> bool:
-        head, derived = piece.head, DERIVED.fullmatch(piece.head.url)
+    def belongs(segment: FileSegment) -> bool:
+        head, derived = segment.head, DERIVED.fullmatch(segment.head.url)
         if head.type in ("response", "revisit", "warcinfo"):
             return False
         is_its_request = head.type == "request" and head.record_id in pointed_at
         return is_its_request or bool(head.related & record_ids) or bool(derived and derived[1] in urls)
 
-    return [piece for piece in pieces if piece.place in dropped or belongs(piece)]
+    return [segment for segment in segments if segment.place in dropped or belongs(segment)]
 
 
-def _captures_at(pieces: list[FileSegment]) -> list[Capture]:
-    resources = [piece for piece in pieces if piece.head.type == "resource"]
+def _captures_at(segments: list[FileSegment]) -> list[Capture]:
+    resources = [segment for segment in segments if segment.head.type == "resource"]
     found: list[Capture] = []
-    for piece in resources:
-        found += piece.volume.captures.filter(offset=piece.offset)
-        found += [copy.capture for copy in piece.volume.copies.filter(offset=piece.offset)]
+    for segment in resources:
+        found += segment.volume.captures.filter(offset=segment.offset)
+        found += [copy.capture for copy in segment.volume.copies.filter(offset=segment.offset)]
     return found

@@ -1,4 +1,4 @@
-"""Reads every record of a volume, and compares it with what ingest saw and with its crawler's digest."""
+"""Checks of each record of a volume against what ingest stored, and against its crawler's digest."""
 
 import base64
 import hashlib
@@ -31,11 +31,11 @@ class RecordFinding:
 class VolumeInspection:
     records: int = 0
     damage: list[RecordFinding] = field(default_factory=list)
-    """Not what ingest read."""
+    """Records that differ from what ingest read."""
     mismatches: list[RecordFinding] = field(default_factory=list)
-    """Not what the crawler's digest says. It may have been so from the start."""
+    """Records that do not match the crawler's digest, perhaps from the start."""
     unreadable: list[RecordFinding] = field(default_factory=list)
-    """No capture stood there, and ingest may have found the same."""
+    """Faults at offsets with no capture, which ingest may have met too."""
 
 
 def inspect_volume(volume: Volume, found: VolumeInspection) -> None:
@@ -73,12 +73,12 @@ def inspect_volume(volume: Volume, found: VolumeInspection) -> None:
 
 
 def _same(stored: tuple[object, ...], seen: tuple[object, ...]) -> bool:
-    """A revisit's row has its original's status and checksum."""
+    """Compare identities, except for a revisit's status and checksum, which are its original's."""
     return stored[:4] == seen[:4] if stored[3] == "revisit" else stored == seen
 
 
 def _read(record: WarcRecord) -> tuple[tuple[object, ...], bool]:
-    """Its `IDENTITY`, and whether it matches its declared digest."""
+    """Return the record's `IDENTITY`, and whether it matches its declared digest."""
     of_block = record.headers.get("WARC-Block-Digest")
     # Crawlers disagree on whether chunks count in a payload's digest, and a revisit has that of its original.
     is_plain = record.type == "response" and record.http and not record.http.headers.get("Transfer-Encoding")

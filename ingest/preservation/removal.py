@@ -1,4 +1,4 @@
-"""Takes a wrong file or collection out again. A capture that another file holds too stays."""
+"""Removal of a file or a collection. A capture that another file also holds stays."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from ingest.archive.audit_log import log
 from ingest.archive.deposits import file_lock
 from ingest.archive.documents import drop_if_uncaptured, mark_changed
 from ingest.archive.models import ArchiveFile, Capture, CaptureCopy, Collection, Document, Membership
-from ingest.archive.volumes import forget_unpacked
+from ingest.archive.volumes import delete_unpacked
 from ingest.bulk import batched
 from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
@@ -27,12 +27,12 @@ class Removal:
 
     @classmethod
     def of_collection(cls, collection: Collection) -> "Removal":
-        """Its files go with it, unless they are in another collection too."""
+        """Plan to remove a collection, with the files that are in no other."""
         others = Collection.objects.exclude(id=collection.id)
         return cls(list(collection.files.exclude(collections__in=others)), collection)
 
     def captures(self) -> QuerySet[Capture]:
-        """Those that will be gone."""
+        """Return the captures that will be deleted."""
         elsewhere = CaptureCopy.objects.filter(capture=OuterRef("pk")).exclude(volume__file__in=self.files)
         return Capture.objects.filter(~Exists(elsewhere), volume__file__in=self.files)
 
@@ -42,12 +42,12 @@ class Removal:
         return Document.objects.filter(Q(~Exists(staying), id__in=self.captures().values("document")) | items)
 
     def revisits(self) -> QuerySet[Capture]:
-        """Those in other files that lose their original."""
+        """Return the revisits in other files that will lose their original."""
         return Capture.objects.filter(original__in=self.captures()).exclude(id__in=self.captures())
 
 
 def file_named(text: str) -> ArchiveFile:
-    """By a path to the same content, its name, or the start of its SHA-256."""
+    """Find a file by a path to the same content, by its name, or by the start of its SHA-256."""
     if Path(text).is_file():
         found = ArchiveFile.objects.filter(sha256=storage.sha256_of(Path(text)))
     else:
@@ -63,7 +63,7 @@ def file_named(text: str) -> ArchiveFile:
 
 
 def remove(removal: Removal, *, by: str = "") -> None:
-    """It works in short steps. If it is cut off, running it again finishes it."""
+    """Carry out a removal in short transactions. If it is interrupted, running it again finishes it."""
     with lock("removal"):
         for file in removal.files:
             with file_lock(file.sha256):
@@ -73,17 +73,17 @@ def remove(removal: Removal, *, by: str = "") -> None:
 
 
 def _remove_file(file: ArchiveFile, by: str) -> None:
-    deposits.forget_note(file.sha256)
+    deposits.delete_sidecar(file.sha256)
     ArchiveFile.objects.filter(id=file.id).update(complete=False)
     held = Capture.objects.filter(
         Q(volume__file=file) | Q(id__in=CaptureCopy.objects.filter(volume__file=file).values("capture"))
     )
     released: list[str] = []
     while ids := list(held.values_list("id", flat=True)[:500]):
-        released += _take_out(ids, file)
-    for part in batched(released):
-        resolve_revisits(Capture.objects.filter(id__in=part), interactive=True)
-    forget_unpacked(file)
+        released += _remove_captures(ids, file)
+    for batch in batched(released):
+        resolve_revisits(Capture.objects.filter(id__in=batch), interactive=True)
+    delete_unpacked(file)
     if storage.path_of(file).is_relative_to(storage.home() / "archive"):
         storage.path_of(file).unlink(missing_ok=True)
     with transaction.atomic():
@@ -92,8 +92,8 @@ def _remove_file(file: ArchiveFile, by: str) -> None:
 
 
 @transaction.atomic
-def _take_out(ids: list[str], file: ArchiveFile) -> list[str]:
-    """Gives the revisits that lost their original."""
+def _remove_captures(ids: list[str], file: ArchiveFile) -> list[str]:
+    """Delete the captures or move them to a copy. Return the revisits that lost their original."""
     captures = Capture.objects.filter(id__in=ids)
     documents = list(filter(None, captures.values_list("document_id", flat=True)))
     CaptureCopy.objects.filter(capture__in=ids, volume__file=file).delete()
@@ -106,21 +106,22 @@ def _take_out(ids: list[str], file: ArchiveFile) -> list[str]:
     gone = captures.filter(volume__file=file)
     released = release_revisits(Capture.objects.filter(original__in=gone))
     gone.delete()
-    _keep_true_memberships(ids)
+    _prune_memberships(ids)
     drop_if_uncaptured(documents, interactive=True)
     return released
 
 
-def _keep_true_memberships(ids: list[str]) -> None:
-    """A capture is in the collections of the files that hold it."""
-    true = defaultdict(set)
+def _prune_memberships(ids: list[str]) -> None:
+    """Keep each capture only in the collections of the files that still hold it."""
+    valid = defaultdict(set)
     for capture, collection in (
         *Capture.objects.filter(id__in=ids).values_list("id", "volume__file__collections"),
         *CaptureCopy.objects.filter(capture__in=ids).values_list("capture", "volume__file__collections"),
     ):
-        true[capture].add(collection)
+        valid[capture].add(collection)
     rows = Membership.objects.filter(capture__in=ids).values_list("id", "capture", "collection")
-    Membership.objects.filter(id__in=[pk for pk, capture, one in rows if one not in true[capture]]).delete()
+    stale = [pk for pk, capture, collection in rows if collection not in valid[capture]]
+    Membership.objects.filter(id__in=stale).delete()
 
 
 def _remove_collection(collection: Collection, by: str) -> None:
@@ -134,5 +135,5 @@ def _remove_collection(collection: Collection, by: str) -> None:
         drop_if_uncaptured(items, interactive=True)
     with transaction.atomic():
         log("collection removed", by=by, collection=collection.name)
-        collections.forget_note(collection)
+        collections.delete_sidecar(collection)
         collection.delete()

@@ -1,4 +1,4 @@
-"""Checks archive files against their checksums, finds the records that changed, and keeps the history."""
+"""Verification of archive files: it compares checksums, finds the changed records, and keeps the history."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from ingest.archive import storage
 from ingest.archive.deposits import file_lock
 from ingest.archive.models import ArchiveFile, Capture
-from ingest.archive.volumes import forget_unpacked
+from ingest.archive.volumes import delete_unpacked
 from ingest.bulk import insert_rows
 from ingest.jobs.runner import RunningJob
 from ingest.preservation.fixity import files_due
@@ -22,7 +22,8 @@ MAX_FINDINGS = 1000
 
 
 def verify_job(job: RunningJob, everything: bool = False) -> dict[str, int]:
-    verdicts = [one.sound for one in verify_files(ArchiveFile.objects.all() if everything else files_due(), job.report)]
+    files = ArchiveFile.objects.all() if everything else files_due()
+    verdicts = [verification.sound for verification in verify_files(files, job.report)]
     return {"checked": len(verdicts), "damaged": verdicts.count(False)}
 
 
@@ -39,7 +40,7 @@ def verify_files(files: QuerySet[ArchiveFile], report: Report) -> Iterator[Verif
 
 
 def captures_touched(verification: Verification) -> QuerySet[Capture]:
-    """The damaged captures with their revisits. Where the damage could not be placed, all of the file's."""
+    """Return the damaged captures, or all the file's if the damage has no offset, with their revisits."""
     if any(finding["offset"] is None for finding in verification.damage):
         hit = Capture.objects.filter(volume__file=verification.file)
     else:
@@ -52,17 +53,17 @@ def _verify(file: ArchiveFile) -> Verification:
         checksum = storage.sha256_of(storage.path_of(file))
     except OSError as error:
         message = _("The file cannot be read: %(cause)s.") % {"cause": error.strerror}
-        return _recorded(file, "", VolumeInspection(damage=[RecordFinding("", None, message)]))
-    found = _inspected(file)
+        return _store_verification(file, "", VolumeInspection(damage=[RecordFinding("", None, message)]))
+    found = _inspect(file)
     if checksum != file.sha256:
         _explain_change(file, found)
     elif found.damage:
-        forget_unpacked(file)  # The file is whole, so the fault may be in its unpacked copy.
-        found = _inspected(file)
-    return _recorded(file, checksum, found)
+        delete_unpacked(file)  # The file is whole, so the fault may be in its unpacked copy.
+        found = _inspect(file)
+    return _store_verification(file, checksum, found)
 
 
-def _inspected(file: ArchiveFile) -> VolumeInspection:
+def _inspect(file: ArchiveFile) -> VolumeInspection:
     found = VolumeInspection()
     for volume in file.volumes.order_by("id"):
         inspect_volume(volume, found)
@@ -72,30 +73,31 @@ def _inspected(file: ArchiveFile) -> VolumeInspection:
 def _explain_change(file: ArchiveFile, found: VolumeInspection) -> None:
     """Count as damage whatever was not wrong with the file already."""
     known = {(fault["member"], fault["offset"]) for fault in file.faults}
-    found.damage += [one for one in found.unreadable if (one.member, one.offset) not in known]
+    found.damage += [finding for finding in found.unreadable if (finding.member, finding.offset) not in known]
     before = file.verifications.filter(found_sha256=file.sha256).order_by("at").last()
     # Some crawlers get every digest wrong. Without an earlier check, theirs count only where nothing else explains it.
     if (before and len(before.doubts) < MAX_FINDINGS) or not found.damage:
-        known |= {(doubt["member"], doubt["offset"]) for doubt in (before.doubts if before else [])}
-        found.damage += [one for one in found.mismatches if (one.member, one.offset) not in known]
-        found.mismatches = [one for one in found.mismatches if (one.member, one.offset) in known]
+        known |= {(finding["member"], finding["offset"]) for finding in (before.doubts if before else [])}
+        found.damage += [finding for finding in found.mismatches if (finding.member, finding.offset) not in known]
+        found.mismatches = [finding for finding in found.mismatches if (finding.member, finding.offset) in known]
     if not found.damage:
         message = _("The file's checksum has changed, though no record's content has.")
         found.damage.append(RecordFinding("", None, message))
 
 
 @transaction.atomic
-def _recorded(file: ArchiveFile, checksum: str, found: VolumeInspection) -> Verification:
+def _store_verification(file: ArchiveFile, checksum: str, found: VolumeInspection) -> Verification:
     file.verifications.filter(latest=True).update(latest=False)
     Damage.objects.filter(file=file).delete()
-    insert_rows(Damage, ("capture_id", "file_id"), [(one.capture, file.id) for one in found.damage if one.capture])
-    damage = sorted(found.damage, key=lambda one: (one.member, one.offset or 0))
+    rows = [(finding.capture, file.id) for finding in found.damage if finding.capture]
+    insert_rows(Damage, ("capture_id", "file_id"), rows)
+    damage = sorted(found.damage, key=lambda finding: (finding.member, finding.offset or 0))
     return file.verifications.create(
         name=file.name,
         sha256=file.sha256,
         found_sha256=checksum,
         sound=not damage,
         records=found.records,
-        damage=[asdict(one) for one in damage[:MAX_FINDINGS]],
-        doubts=[asdict(one) for one in found.mismatches[:MAX_FINDINGS]],
+        damage=[asdict(finding) for finding in damage[:MAX_FINDINGS]],
+        doubts=[asdict(finding) for finding in found.mismatches[:MAX_FINDINGS]],
     )

@@ -1,4 +1,4 @@
-"""A file cut at its records, and a copy of it without some of them."""
+"""Splitting a file into its records, and copying it without some of them."""
 
 import gzip
 from collections.abc import Collection, Iterator
@@ -15,7 +15,7 @@ from ingest.warc.records import WarcRecord
 
 @dataclass(frozen=True, slots=True)
 class RecordHead:
-    """What tells which records belong together."""
+    """The headers that tell which records belong together."""
 
     type: str = ""
     url: str = ""
@@ -35,7 +35,7 @@ class FileSegment:
 
     @property
     def place(self) -> str:
-        """The same in every database."""
+        """The segment's location, which is the same in every database."""
         return f"{self.volume.member}@{self.volume.unpacked_from}+{self.offset}"
 
 
@@ -54,18 +54,18 @@ def segments_of(file: ArchiveFile) -> Iterator[FileSegment]:
 
 
 def write_without(file: ArchiveFile, places: Collection[str], folder: Path) -> Path | None:
-    """The other records keep their bytes. Of a package only the records remain: its indexes quote the pages."""
-    pieces = list(segments_of(file))
-    kept = [piece for piece in pieces if piece.place not in places]
+    """Copy the file's other records byte for byte. A package becomes a WARC, as its indexes quote the pages."""
+    segments = list(segments_of(file))
+    kept = [segment for segment in segments if segment.place not in places]
     if not kept:
         return None
-    is_package = any(piece.volume.member for piece in pieces)
-    packs = is_package or any(piece.volume.unpacked_from is not None for piece in pieces)
+    is_package = any(segment.volume.member for segment in segments)
+    packs = is_package or any(segment.volume.unpacked_from is not None for segment in segments)
     name = f"{Path(file.name).stem}.warc.gz" if is_package else file.name
     with (path := folder / name).open("wb") as copy:
-        for piece in kept:
-            chunks = raw_record(piece.volume, piece.offset, piece.end - piece.offset)
-            if packs and not piece.head.gzipped:
+        for segment in kept:
+            chunks = raw_record(segment.volume, segment.offset, segment.end - segment.offset)
+            if packs and not segment.head.gzipped:
                 with gzip.GzipFile("", "wb", fileobj=copy, mtime=0) as member:
                     member.writelines(chunks)
             else:

@@ -1,6 +1,6 @@
-"""Takes transfer and content codings off a payload, in bounded pieces.
+"""Streaming decoders of HTTP transfer and content codings.
 
-Crawlers often store a decoded body under the header that announced the coding, so the bytes have the last word.
+Crawlers often store a decoded body under the header that announced the coding, so the bytes decide, not the header.
 """
 
 import io
@@ -15,7 +15,7 @@ import brotli
 import zstandard
 
 from ingest.warc.records import Headers
-from ingest.warc.streams import GZIP_MAGIC, PIECE
+from ingest.warc.streams import GZIP_MAGIC, READ_SIZE
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -28,27 +28,29 @@ MAX_CODINGS = 3
 
 
 class ChunkStream(io.RawIOBase):
+    """A readable stream over an iterable of bytes."""
+
     def __init__(self, chunks: Iterable[bytes]) -> None:
-        self._chunks, self._held = filter(None, chunks), memoryview(b"")
+        self._chunks, self._buffered = filter(None, chunks), memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
         view = memoryview(buffer)
-        self._held = self._held or memoryview(next(self._chunks, b""))
-        size = min(len(view), len(self._held))
-        view[:size], self._held = self._held[:size], self._held[size:]
+        self._buffered = self._buffered or memoryview(next(self._chunks, b""))
+        size = min(len(view), len(self._buffered))
+        view[:size], self._buffered = self._buffered[:size], self._buffered[size:]
         return size
 
 
 def without_transfer_coding(chunks: Chunks, headers: Headers) -> Chunks:
     codings = _codings(headers.get("Transfer-Encoding"))
-    return _without(_dechunked(chunks) if "chunked" in codings else chunks, codings)
+    return _without_codings(_dechunked(chunks) if "chunked" in codings else chunks, codings)
 
 
 def without_content_coding(chunks: Chunks, headers: Headers) -> Chunks:
-    return _without(chunks, _codings(headers.get("Content-Encoding")))
+    return _without_codings(chunks, _codings(headers.get("Content-Encoding")))
 
 
 def decoded(chunks: Chunks, headers: Headers) -> Chunks:
@@ -56,7 +58,7 @@ def decoded(chunks: Chunks, headers: Headers) -> Chunks:
 
 
 def first_bytes(chunks: Chunks, size: int) -> bytes:
-    """At least `size` bytes where there are so many. The rest stays in `chunks`."""
+    """Take at least `size` bytes from `chunks`, or all that there are."""
     taken = []
     while size > 0 and (chunk := next(chunks, None)) is not None:
         taken.append(chunk)
@@ -69,7 +71,7 @@ def _codings(header: str) -> list[str]:
 
 
 def _dechunked(chunks: Chunks) -> Chunks:
-    start = first_bytes(chunks, PIECE)
+    start = first_bytes(chunks, READ_SIZE)
     reader = io.BufferedReader(ChunkStream(chain([start], chunks)))
     first = CHUNK_SIZE_LINE.match(start)
     after_first = start[first.end() + int(first[1], 16) :][:2] if first else b""
@@ -79,15 +81,15 @@ def _dechunked(chunks: Chunks) -> Chunks:
             size = int(found[1], 16)
             if not size:
                 return
-            while size and (data := reader.read(min(size, PIECE))):
+            while size and (data := reader.read(min(size, READ_SIZE))):
                 size -= len(data)
                 yield data
             if (line := reader.readline(2)).strip():
                 break
-    yield from filter(None, chain([line], iter(lambda: reader.read(PIECE), b"")))
+    yield from filter(None, chain([line], iter(lambda: reader.read(READ_SIZE), b"")))
 
 
-def _without(chunks: Chunks, codings: list[str]) -> Chunks:
+def _without_codings(chunks: Chunks, codings: list[str]) -> Chunks:
     for coding in reversed(codings[-MAX_CODINGS:]):
         if coding in DECODERS:
             chunks = _decoded_if_coded(chunks, DECODERS[coding])
@@ -95,7 +97,7 @@ def _without(chunks: Chunks, codings: list[str]) -> Chunks:
 
 
 def _decoded_if_coded(chunks: Chunks, decode: Callable[[Chunks], Chunks]) -> Chunks:
-    start = first_bytes(chunks, PIECE)
+    start = first_bytes(chunks, READ_SIZE)
     try:
         is_coded = any(decode(iter([start]))) or _is_empty_when_decoded(start, decode)
     except DECODING_ERRORS:
@@ -107,7 +109,7 @@ def _decoded_if_coded(chunks: Chunks, decode: Callable[[Chunks], Chunks]) -> Chu
 
 
 def _is_empty_when_decoded(start: bytes, decode: Callable[[Chunks], Chunks]) -> bool:
-    """No output and no error: an empty body, a cut one, or plain text that happens to read as the start of one."""
+    """Tell an empty or truncated coded body from plain text, when decoding gave no output and no error."""
     return decode is _unzstd or not start.decode("latin-1").strip().isprintable() or len(start) < 2
 
 
@@ -119,7 +121,7 @@ def _inflate(chunks: Chunks, window: int) -> Chunks:
                 if not data.startswith(GZIP_MAGIC[:2]):
                     return
                 inflater = zlib.decompressobj(window)
-            yield inflater.decompress(data, PIECE)
+            yield inflater.decompress(data, READ_SIZE)
             data = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
     yield inflater.flush()
 
@@ -138,14 +140,14 @@ def _undeflate(chunks: Chunks) -> Chunks:
 def _unbrotli(chunks: Chunks) -> Chunks:
     decoder = brotli.Decompressor()
     for data in chunks:
-        while not decoder.is_finished() and (output := decoder.process(data, output_buffer_limit=PIECE)):
+        while not decoder.is_finished() and (output := decoder.process(data, output_buffer_limit=READ_SIZE)):
             data = b""
             yield output
 
 
 def _unzstd(chunks: Chunks) -> Chunks:
     reader = zstandard.ZstdDecompressor().stream_reader(io.BufferedReader(ChunkStream(chunks)), read_across_frames=True)
-    return iter(lambda: reader.read(PIECE), b"")
+    return iter(lambda: reader.read(READ_SIZE), b"")
 
 
 DECODERS: dict[str, Callable[[Chunks], Chunks]] = {

@@ -1,4 +1,4 @@
-"""All the records of a volume, in order. After a bad one, reading goes on at the next that can be found."""
+"""A reader of all the records of a volume, which resumes at the next record after a damaged one."""
 
 import re
 import zlib
@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from django.utils.translation import gettext as _
 
 from ingest.warc.records import ARC_LINE, WARC_LINE, WarcRecord
-from ingest.warc.streams import GZIP_MAGIC, PIECE, DamagedData, FileExtent
+from ingest.warc.streams import GZIP_MAGIC, READ_SIZE, DamagedData, FileExtent
 
 T = TypeVar("T")
 
@@ -35,21 +35,21 @@ class RecordFault:
 
 
 class MultiRecordGzip(Exception):
-    """From this offset on, one gzip member holds several records, so they have no offsets of their own."""
+    """A gzip member that holds several records, which therefore have no offsets of their own."""
 
     def __init__(self, offset: int) -> None:
         self.offset = offset
 
 
-def read_records(extent: FileExtent, visit: Callable[[WarcRecord], T]) -> Iterator[LocatedRecord[T] | RecordFault]:
-    """Yield what `visit` reads of each sound record, and a fault for each other. `visit` may raise `DamagedData`."""
-    if gunzipped_start(extent.read(0, PIECE)).startswith(GZIP_MAGIC):
+def read_records(extent: FileExtent, parse: Callable[[WarcRecord], T]) -> Iterator[LocatedRecord[T] | RecordFault]:
+    """Yield `parse(record)` for each sound record, and a fault for each other. `parse` may raise `DamagedData`."""
+    if gunzipped_start(extent.read(0, READ_SIZE)).startswith(GZIP_MAGIC):
         raise MultiRecordGzip(0)
     offset = _past_blanks(extent, 0)
     while offset < extent.size:
         try:
             record = WarcRecord(extent, offset)
-            value = visit(record)
+            value = parse(record)
             end, problem = _end_of(extent, record)
         except DamagedData as damage:
             yield RecordFault(offset, str(damage))
@@ -70,13 +70,13 @@ def begins_a_record(data: bytes) -> bool:
 
 def gunzipped_start(data: bytes) -> bytes:
     try:
-        return zlib.decompressobj(31).decompress(data, PIECE)
+        return zlib.decompressobj(31).decompress(data, READ_SIZE)
     except zlib.error:
         return b""
 
 
 def _end_of(extent: FileExtent, record: WarcRecord) -> tuple[int, str]:
-    """Where a record ends, and what is wrong with its length if it can still be kept."""
+    """Return where a record ends, and what is wrong with its length if it can still be kept."""
     length, after = record.finish()
     end, rest = record.offset + length, after.lstrip(b"\r\n")
     # ARC writers disagree on what the length of a file's first record counts.
@@ -108,12 +108,12 @@ def _past_blanks(extent: FileExtent, offset: int) -> int:
 
 
 def next_start(extent: FileExtent, offset: int) -> int:
-    """The first offset from this one on at which a record seems to begin."""
-    if (not offset or extent.read(offset - 1, 1) == b"\n") and begins_a_record(extent.read(offset, PIECE)):
+    """Return the first offset, from this one on, at which a record seems to begin."""
+    if (not offset or extent.read(offset - 1, 1) == b"\n") and begins_a_record(extent.read(offset, READ_SIZE)):
         return _past_blanks(extent, offset)
-    while data := extent.read(offset, SEARCH_STEP + PIECE):
+    while data := extent.read(offset, SEARCH_STEP + READ_SIZE):
         for found in RECORD_START.finditer(data):
-            start = data[found.start() : found.start() + PIECE // 16]
+            start = data[found.start() : found.start() + READ_SIZE // 16]
             if found.start() <= SEARCH_STEP and begins_a_record(gunzipped_start(start) or start):
                 return offset + found.start()
         offset += SEARCH_STEP

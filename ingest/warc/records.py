@@ -1,6 +1,6 @@
 """One WARC or ARC record, read from its offset.
 
-warcio writes our files but does not read them: it passes over gzip errors, and cannot go on after a bad record.
+warcio writes our files but does not read them: it ignores gzip errors, and cannot resume after a bad record.
 """
 
 import io
@@ -11,7 +11,7 @@ from functools import cached_property
 
 from django.utils.translation import gettext as _
 
-from ingest.warc.streams import GZIP_MAGIC, PIECE, DamagedData, ExtentReader, FileExtent, GzipMemberReader
+from ingest.warc.streams import GZIP_MAGIC, READ_SIZE, DamagedData, ExtentReader, FileExtent, GzipMemberReader
 
 MAX_HEAD = 1 << 20
 WARC_LINE = re.compile(rb"WARC/[01]\.[0-9]+\r*\n")
@@ -57,37 +57,37 @@ class WarcRecord:
         self.offset = offset
         self.gzipped = extent.read(offset, len(GZIP_MAGIC)) == GZIP_MAGIC
         self._raw = GzipMemberReader(extent, offset) if self.gzipped else ExtentReader(extent, offset)
-        self._reader = io.BufferedReader(self._raw, PIECE if self.gzipped else PIECE // 8)
-        self._taken = 0
+        self._reader = io.BufferedReader(self._raw, READ_SIZE if self.gzipped else READ_SIZE // 8)
+        self._bytes_read = 0
         self.headers = self._read_headers()
         self.type = self.headers.get("WARC-Type").lower()
         self.url = self.headers.get("WARC-Target-URI").removeprefix("<").removesuffix(">").strip().replace(" ", "%20")
         declared = self.headers.get("Content-Length")
         if not re.fullmatch("[0-9]{1,18}", declared):
             raise DamagedData(_("The record's length is “%(text)s”, not a number.") % {"text": declared[:40]})
-        self.head_size, self.missing = self._taken, int(declared)
+        self.head_size, self.missing = self._bytes_read, int(declared)
         """`missing` is how much of the block has not been read. After `finish`, how much the file lacks."""
         self.http_bytes = b""
         self.http = self._read_http() if self.url.lower().startswith(("http:", "https:")) else None
 
     def chunks(self) -> Iterator[bytes]:
-        """The rest of the block: the payload, as stored. The whole block is `http_bytes` and then this."""
-        while self.missing and (data := self._read(min(PIECE, self.missing))):
+        """Yield the rest of the block: the payload as stored, which follows `http_bytes`."""
+        while self.missing and (data := self._read(min(READ_SIZE, self.missing))):
             self.missing -= len(data)
             yield data
 
     def finish(self) -> tuple[int, bytes]:
-        """Read to the record's end. Gives its length in the file, and the first bytes after its block."""
+        """Read to the record's end. Return its length in the file, and the first bytes after its block."""
         for _chunk in self.chunks():
             pass
-        after = self._reader.read(PIECE // 8)
+        after = self._reader.read(READ_SIZE // 8)
         if not self.gzipped:
-            return self._taken, after
+            return self._bytes_read, after
         return self._raw.position - self.offset, after
 
     def finish_member(self) -> int:
-        """Read on to the end of the gzip member, which checks its checksum, and give its length."""
-        while self._reader.read(PIECE):
+        """Read to the end of the gzip member, which verifies its checksum, and return its length."""
+        while self._reader.read(READ_SIZE):
             pass
         return self._raw.position - self.offset
 
@@ -100,17 +100,17 @@ class WarcRecord:
         while not (data := self._reader.readline(size) if line else self._reader.read(size)):
             if not (isinstance(self._raw, GzipMemberReader) and self._raw.next_member()):
                 break
-        self._taken += len(data)
+        self._bytes_read += len(data)
         return data
 
     def _read_headers(self) -> Headers:
-        while (first := self._read(PIECE, line=True)).isspace() and self._taken < PIECE:
+        while (first := self._read(READ_SIZE, line=True)).isspace() and self._bytes_read < READ_SIZE:
             pass
         if WARC_LINE.fullmatch(first.removeprefix(b"\xef\xbb\xbf")):
             lines = self._read_lines(MAX_HEAD)
             if not lines or lines[-1].strip():
                 raise DamagedData(_("The record's headers are cut short, or longer than 1 MiB."))
-            return _parsed(lines)
+            return _parse_headers(lines)
         if arc := ARC_LINE.fullmatch(first):
             url, date, media_type, length = (_text(arc[name]) for name in ("url", "date", "type", "length"))
             kind = "filedesc" if url.startswith("filedesc:") else "response"
@@ -119,7 +119,7 @@ class WarcRecord:
         raise DamagedData(_("No WARC or ARC record begins here."))
 
     def _read_lines(self, limit: int) -> list[bytes]:
-        """Up to and with the next empty line."""
+        """Read up to and including the next empty line."""
         lines = []
         while limit and (line := self._read(limit, line=True)):
             lines.append(line)
@@ -137,7 +137,7 @@ class WarcRecord:
             self.missing -= len(read)
             if len(self.http_bytes) >= MAX_HEAD:
                 raise DamagedData(_("The record's headers are cut short, or longer than 1 MiB."))
-            head = HttpHead(_text(lines[0]), _parsed(lines[1:]))
+            head = HttpHead(_text(lines[0]), _parse_headers(lines[1:]))
             if self.type == "request":
                 break
         return head
@@ -159,7 +159,7 @@ def _text(line: bytes) -> str:
         return line.decode("latin-1")
 
 
-def _parsed(lines: list[bytes]) -> Headers:
+def _parse_headers(lines: list[bytes]) -> Headers:
     headers = Headers()
     for line in lines:
         if line[:1] in b" \t" and headers:

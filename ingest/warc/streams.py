@@ -1,4 +1,4 @@
-"""The bytes under records: a part of a file, read as it is or through gzip, always in bounded pieces."""
+"""Streams over a part of a file, plain or gzipped, read in bounded chunks."""
 
 import io
 import os
@@ -13,7 +13,7 @@ from ingest.exceptions import Refusal
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
-PIECE = 1 << 16
+READ_SIZE = 1 << 16
 GZIP_MAGIC = b"\x1f\x8b\x08"
 
 
@@ -61,7 +61,7 @@ class GzipMemberReader(ExtentReader):
         while not (data or self._inflater.eof or self.cut_short):
             packed = self._inflater.unconsumed_tail
             if not packed:
-                packed = self.extent.read(self.position, PIECE // 4)
+                packed = self.extent.read(self.position, READ_SIZE // 4)
                 self.position += len(packed)
             try:
                 data = self._inflater.decompress(packed, len(view))

@@ -18,7 +18,7 @@ def timestamp_of(time: datetime) -> str:
 
 
 def parse_timestamp(digits: str, *, end: bool = False) -> datetime:
-    """Read 4 to 14 digits as the first second of the period that they name, or with `end` as its last."""
+    """Parse 4 to 14 digits as the first second of the period that they name, or with `end` as its last."""
     if not re.fullmatch(r"[0-9]{4,14}", digits):
         raise Refusal(_("A time is 4 to 14 digits, such as 2019 or 20191225093000."))
     padded = digits + (LAST_MOMENT if end else FIRST_MOMENT)[len(digits) :]
@@ -40,7 +40,7 @@ def parse_timestamp(digits: str, *, end: bool = False) -> datetime:
 
 
 def parse_record_date(text: str) -> datetime | None:
-    """Read a WARC or ARC date, which crawlers have also written with parts left out."""
+    """Parse a WARC or ARC date, which may be incomplete, as UTC. Return None if it is invalid."""
     text = text.strip()
     try:
         if re.fullmatch(r"[0-9]{4,17}|[0-9]{4}-[0-9]{2}", text):

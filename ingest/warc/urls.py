@@ -1,4 +1,4 @@
-"""A URL's keys.
+"""URL normalisation and lookup keys.
 
 The lookup key is pywb's SURT. It is lossy, so it only finds candidates; the normal form chooses among them.
 """
@@ -27,7 +27,7 @@ SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?![0-9]+(/|\?|#|$))", re.IGNORECASE)
 
 
 def typed_url(text: str) -> str:
-    """Read a web address as a person types or pastes it, and give it in ASCII without its fragment."""
+    """Parse a URL as a person types or pastes it, and return it in ASCII without its fragment."""
     if len(text) > MAX_URL_LENGTH:
         raise Refusal(_("An address can have at most %(limit)d characters.") % {"limit": MAX_URL_LENGTH})
     text = unicodedata.normalize("NFC", re.sub(r"[\t\r\n]", "", text)).strip().strip("<>").strip()
@@ -51,7 +51,7 @@ def ascii_url(url: str) -> str:
 
 @lru_cache(maxsize=4096)
 def normal_url(url: str) -> str:
-    """The same text for all spellings of one address, and different texts for different addresses."""
+    """Return the normal form: the same for all spellings of one address, and different for any other address."""
     parts = _split(url)
     if parts is None:
         return ascii_url(url)
@@ -62,7 +62,7 @@ def normal_url(url: str) -> str:
 
 
 def address_of(url: str) -> str:
-    """The normal form without its scheme and a leading `www.`: what makes two captures versions of one page."""
+    """Return the normal form without its scheme and `www.`. Captures that share it are versions of one page."""
     return re.sub(r"^https?://(www\.)?", "", normal_url(url))
 
 
@@ -71,7 +71,7 @@ def resource_id(url: str) -> str:
 
 
 def host_of(url: str) -> str:
-    """The host in lower-case ASCII, without its port. Empty where there is none."""
+    """Return the host in lower-case ASCII without its port, or an empty string."""
     parts = _split(url)
     return re.sub(r":[0-9]+$", "", parts[1]) if parts else ""
 
@@ -81,7 +81,7 @@ def site_of(url: str) -> str:
 
 
 def readable_host(host: str) -> str:
-    """`čebela.si` for its punycode."""
+    """Decode a punycode host, to `čebela.si` for example."""
     with suppress(UnicodeError):
         return idna.decode(host) if "xn--" in host else host
     return host
@@ -89,7 +89,7 @@ def readable_host(host: str) -> str:
 
 @lru_cache(maxsize=4096)
 def url_key(url: str) -> str:
-    """The whole lookup key. A `key` column holds its first `KEY_LENGTH` characters."""
+    """Return the whole lookup key. A `key` column holds its first `KEY_LENGTH` characters."""
     import surt  # It takes longer to import than most commands take to run.
 
     parts = _split(url)
@@ -102,21 +102,21 @@ def url_key(url: str) -> str:
 
 
 def prefix_key(url: str) -> str:
-    """What the keys of all addresses that begin with `url` begin with."""
+    """Return the key prefix of all URLs that begin with `url`."""
     key = url_key(url)
     # A key drops a closing slash, without which /sport/ would also cover /sportal.
     return f"{key}/" if url.endswith("/") and not key.endswith("/") and "?" not in url else key
 
 
 def domain_keys(host: str) -> tuple[str, ...]:
-    """What the keys of a domain's addresses begin with, those of its subdomains and other ports included."""
+    """Return the key prefixes of a domain, its subdomains and its other ports."""
     name = url_key(f"http://{host}/").partition(")")[0]
     return f"{name})", f"{name},", f"{name}:"
 
 
 @lru_cache(maxsize=512)
 def _split(url: str) -> tuple[str, str, str, str] | None:
-    """Scheme, authority, path and query of a web address, the first two in their normal form."""
+    """Split a URL into normalised scheme and authority, path and query."""
     try:
         parts = urlsplit(url.strip())
         host, port = unquote(parts.hostname or "").rstrip("."), parts.port

@@ -1,4 +1,4 @@
-"""Writing WARC 1.1, gzipped by record. What is written enters the archive by the normal ingest."""
+"""A writer of WARC 1.1, gzipped by record. Its files enter the archive by the normal ingest."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ SAME_PAYLOAD = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest
 
 
 class WarcWriter:
-    """Each method gives the new record's id."""
+    """A WARC file being written. Each method returns the new record's id."""
 
     def __init__(self, stream: IO[bytes], info: Mapping[str, str] | None = None) -> None:
         self._writer = WARCWriter(stream, gzip=True, warc_version="1.1")
@@ -30,15 +30,15 @@ class WarcWriter:
     def response(
         self, url: str, time: datetime, status: int, headers: HeaderLines, body: Body, *, truncated: str = ""
     ) -> str:
-        """The body must be coded as `headers` say: leave out a `Transfer-Encoding` that has been taken off.
+        """Write a response. `truncated` is why the body is cut, such as `length` or `time`.
 
-        `truncated` is why the body is cut, such as `length` or `time`.
+        The body must be coded as `headers` say: leave out a `Transfer-Encoding` that has been decoded.
         """
         extra = {"WARC-Truncated": truncated} if truncated else None
         return self._write("response", url, time, body, http=_status_head(status, headers), extra=extra)
 
     def request(self, url: str, time: datetime, method: str, headers: HeaderLines, body: Body, response_id: str) -> str:
-        """Write it right after its response."""
+        """Write a request. Call it right after `response`."""
         target = "/" + ascii_url(url).split("/", 3)[-1] if url.count("/") > 2 else "/"
         head = _Head(f"{method} {target} HTTP/1.1", _clean(headers), is_http_request=True)
         return self._write("request", url, time, body, http=head, extra={"WARC-Concurrent-To": response_id})
@@ -46,7 +46,7 @@ class WarcWriter:
     def revisit(
         self, url: str, time: datetime, status: int, headers: HeaderLines, digest: str, original_time: datetime
     ) -> str:
-        """`digest` is the `Capture.digest` of the earlier capture of this URL."""
+        """Write a revisit. `digest` is the `Capture.digest` of the earlier capture of this URL."""
         extra = {
             "WARC-Profile": SAME_PAYLOAD,
             "WARC-Payload-Digest": digest,
@@ -58,7 +58,7 @@ class WarcWriter:
     def record(
         self, kind: str, url: str, time: datetime, content_type: str, body: Body, extra: Mapping[str, str] | None = None
     ) -> str:
-        """A record without HTTP headers: `resource`, `metadata` or `conversion`."""
+        """Write a record without HTTP headers: `resource`, `metadata` or `conversion`."""
         return self._write(kind, url, time, body, content_type=content_type, extra=extra)
 
     def _write(
@@ -85,7 +85,7 @@ class WarcWriter:
 
 class _Head(StatusAndHeaders):  # type: ignore[misc]
     def to_ascii_bytes(self, filter_func: object = None) -> bytes:
-        """warcio would percent-encode a header that is not ASCII, and so change what the server said."""
+        """Keep non-ASCII headers as the server sent them. warcio would percent-encode them."""
         return str(self.to_str(filter_func)).encode(errors="replace") + b"\r\n"
 
 

@@ -144,6 +144,7 @@ def test_lists_agree_with_the_decision_under_any_rules(archive, crawl, reader):
         for readable, quality in ((False, "listed"), (True, "readable")):
             seen = [capture for capture in captures if getattr(policy.decide(capture), quality)]
             assert set(policy.captures(readable)) == set(seen)
-            assert {one.id for one in policy.documents(readable)} == {one.document_id for one in seen} - {None}
+            documents = {document.id for document in policy.documents(readable)}
+            assert documents == {capture.document_id for capture in seen} - {None}
 
     check()

@@ -17,7 +17,7 @@ def work(db, monkeypatch):
     app = apps.get_app_config("jobs")
     kinds = [JobKind("count", f"{WORK}.count"), JobKind("urgent", f"{WORK}.count", interactive=True)]
     monkeypatch.setattr(app, "jobs", (*kinds, JobKind("hourly", f"{WORK}.count", every=timedelta(hours=1))))
-    monkeypatch.setattr(app, "consumers", (OutboxConsumer("test", f"{WORK}.follow", batch=3),))
+    monkeypatch.setattr(app, "consumers", (OutboxConsumer("test", f"{WORK}.consume", batch=3),))
     import_module(WORK).seen.clear()
     return import_module(WORK)
 
@@ -93,14 +93,14 @@ def test_a_periodic_job_starts_once_in_its_period():
     assert hourly.count() == 2
 
 
-def test_a_follower_hears_of_urgent_changes_first_and_in_bounded_batches(work):
+def test_a_consumer_hears_of_urgent_changes_first_and_in_bounded_batches(work):
     outbox.announce("abcd", to=["test"])
     outbox.announce("z", to=["test"], interactive=True)
     outbox.drain("test")
     assert work.seen == [["z", "a", "b"], ["c", "d"]] and not outbox.pending("test").exists()
 
 
-def test_a_document_that_breaks_a_follower_holds_up_no_other_and_is_not_forgotten(work):
+def test_a_document_that_breaks_a_consumer_holds_up_no_other_and_is_not_forgotten(work):
     outbox.announce(["a", "poison", "z"], to=["test"])
     for _ in range(5):
         try:

@@ -17,12 +17,12 @@ from tests import warcs
 real_analyse_all = analysis.analyse_all
 
 
-def treacherous(materials, language):
-    """Stands where a parser would fail, since no input is known that makes one."""
-    for material in materials:
-        if b"crash" in material.body:
+def treacherous(payloads, language):
+    """Crash as a parser might, since no input is known that crashes one."""
+    for payload in payloads:
+        if b"crash" in payload.body:
             os.kill(os.getpid(), signal.SIGSEGV)
-    return real_analyse_all(materials, language)
+    return real_analyse_all(payloads, language)
 
 
 def test_the_other_pages_of_the_batch_go_in(archive, monkeypatch):
@@ -33,22 +33,22 @@ def test_the_other_pages_of_the_batch_go_in(archive, monkeypatch):
     assert Capture.objects.count() == 3 and archive.search("stran").total == 2
 
 
-def starved(materials, language):
-    if os.nice(0) > int(materials[0].body.split()[-1]):
+def starved(payloads, language):
+    if os.nice(0) > int(payloads[0].body.split()[-1]):
         raise MemoryError
-    return real_analyse_all(materials, language)
+    return real_analyse_all(payloads, language)
 
 
 def test_a_page_that_failed_among_yielding_workers_is_tried_on_one_that_does_not_yield(monkeypatch):
     monkeypatch.setattr(analysis, "analyse_all", starved)
-    material = decode_payload("https://x.si/", "text/html", iter([b"<p>Lipa %d" % os.nice(0)]))
-    [result] = analysis.PendingAnalyses([material], "sl", workers=2).results().values()
+    payload = decode_payload("https://x.si/", "text/html", iter([b"<p>Lipa %d" % os.nice(0)]))
+    [result] = analysis.PendingAnalyses([payload], "sl", workers=2).results().values()
     assert result.url == "https://x.si/"
 
 
 def test_a_worker_is_replaced_after_its_tasks(monkeypatch):
     process_pool.stop_pools()
-    monkeypatch.setattr(process_pool, "TASKS_OF_A_WORKER", 2)
+    monkeypatch.setattr(process_pool, "MAX_TASKS_PER_WORKER", 2)
     first, second, third = (process_pool.supervised(os.getpid) for _ in range(3))
     process_pool.stop_pools()
     assert first == second != third

@@ -1,4 +1,4 @@
-"""Jobs and a follower for the tests of the machinery."""
+"""Jobs and an outbox consumer for the tests."""
 
 from ingest.exceptions import Refusal, Unavailable
 
@@ -12,7 +12,7 @@ def count(job, to=3, trouble=None):
     return {"counted": to}
 
 
-def follow(document_ids):
+def consume(document_ids):
     if "poison" in document_ids:
         raise KeyError("poison")
     seen.append(document_ids)

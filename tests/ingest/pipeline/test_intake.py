@@ -72,8 +72,8 @@ FORMS = {
 def test_every_packing_gives_the_same_captures(archive, tmp_path, home, name):
     (tmp_path / name).write_bytes(FORMS[name])
     (tmp_path / "notes.txt").write_text("Passed over.")
-    outcome = archive.ingest(tmp_path)
-    assert (outcome.files, outcome.captures, outcome.documents, outcome.errors) == (1, 3, 3, [])
+    result = archive.ingest(tmp_path)
+    assert (result.files, result.captures, result.documents, result.errors) == (1, 3, 3, [])
     shutil.rmtree(home / "cache", ignore_errors=True)
     assert held() == PAGES
 
@@ -83,8 +83,8 @@ def test_bad_files_are_named_and_the_rest_goes_in(archive, tmp_path):
     (tmp_path / "empty.warc").touch()
     (tmp_path / "noise.warc.gz").write_bytes(random.Random(1).randbytes(5000))
     (tmp_path / "cut.wacz").write_bytes(FORMS["stored.wacz"][:300])
-    outcome = archive.ingest([tmp_path, tmp_path / "absent.warc"])
-    causes = {error["file"].rpartition("/")[2]: error["message"] for error in outcome.errors}
+    result = archive.ingest([tmp_path, tmp_path / "absent.warc"])
+    causes = {error["file"].rpartition("/")[2]: error["message"] for error in result.errors}
     assert causes.keys() == {"empty.warc", "noise.warc.gz", "cut.wacz", "absent.warc"}
     assert "empty" in causes["empty.warc"] and "not a WARC" in causes["noise.warc.gz"]
     assert "damaged" in causes["cut.wacz"] and "No such file" in causes["absent.warc"]
@@ -269,12 +269,12 @@ def test_damage_anywhere_costs_at_most_the_records_that_it_touches(tmp_path, nam
             found = list(parse_captures(FileExtent(stream.fileno(), 0, path.stat().st_size)))
         except MultiRecordGzip:
             pytest.fail("Damage was taken for another packing.")
-    assert {entry.url for entry in found if isinstance(entry, ParsedCapture)} & PAGES.keys()
+    assert {item.url for item in found if isinstance(item, ParsedCapture)} & PAGES.keys()
     assert all(0 <= fault.offset < path.stat().st_size for fault in found if isinstance(fault, RecordFault))
 
 
 def test_other_projects_irregular_files_are_named(archive):
-    outcome = archive.ingest(needs.shared_data("warcs"), in_place=True)
-    named = {error["file"].rpartition("/")[2] for error in outcome.errors}
+    result = archive.ingest(needs.shared_data("warcs"), in_place=True)
+    named = {error["file"].rpartition("/")[2] for error in result.errors}
     assert named >= {"bad.arc", "example-trunc.warc", "invalid_example_1.wacz"}
     assert not named & {"iana.warc.gz", "example.arc.gz", "example.wacz", "example-bad-non-chunked.warc.gz"}

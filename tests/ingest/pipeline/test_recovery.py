@@ -27,7 +27,7 @@ def lose_the_database():
 
 
 def back_up():
-    """Gives a function that brings back the collections and rules of this moment."""
+    """Return a function that restores the collections and rules of this moment."""
     rows = [*Collection.objects.all(), *Rule.objects.all()]
 
     def restore():
@@ -40,7 +40,7 @@ def back_up():
 
 @pytest.fixture(params=["lost", "older"])
 def accident(request):
-    """Call it at the time of the backup, and what it gives for the accident."""
+    """Return a function to call at backup time. It returns another, which causes the accident."""
     return back_up if request.param == "older" else lambda: lose_the_database
 
 
@@ -113,7 +113,7 @@ def test_rules_come_back_as_they_last_stood(archive, accident):
     assert [rule_as_json(rule) | {"id": rule.made_at} for rule in Rule.objects.order_by("id")] == before
 
 
-def test_a_home_without_notes_of_collections_and_rules_gets_them(archive, home):
+def test_a_home_without_sidecars_of_collections_and_rules_gets_them(archive, home):
     archive.add(URL, collection="volitve")
     archive.add(f"{URL}sodba")
     publish(existing_collection("volitve"), False)
@@ -125,7 +125,7 @@ def test_a_home_without_notes_of_collections_and_rules_gets_them(archive, home):
     assert (public_after_recovery(), Capture.objects.count()) == ([], 2)
 
 
-def test_the_old_notes_of_files_that_the_database_has_are_not_read(archive, monkeypatch):
+def test_the_old_sidecars_of_files_that_the_database_has_are_not_read(archive, monkeypatch):
     archive.add(URL)
     read, reading = [], sidecars.read
     run_now("recover")

@@ -5,7 +5,7 @@ import pytest
 from ingest.archive.models import Capture
 from ingest.archive.payloads import MissingOriginal, open_payload
 from ingest.pipeline.ownership import set_owner
-from ingest.pipeline.revisits import DIGEST_OF_NOTHING
+from ingest.pipeline.revisits import EMPTY_DIGEST
 from tests import warcs
 
 URL, OTHER, BODY = "https://example.si/", "https://mirror.example/", "<p>Lipa cveti.</p>"
@@ -44,7 +44,7 @@ def test_a_revisit_shows_its_original_under_its_own_headers(archive, names, orig
 
 def test_not_modified_shows_the_page_and_not_a_304(archive):
     archive.add_records(
-        ORIGINAL, warcs.revisit(URL, time="2020", status=304, fields={"WARC-Payload-Digest": DIGEST_OF_NOTHING})
+        ORIGINAL, warcs.revisit(URL, time="2020", status=304, fields={"WARC-Payload-Digest": EMPTY_DIGEST})
     )
     payload = open_payload(revisit())
     assert (payload.status, payload.read(1000).decode()) == (200, BODY)

@@ -5,7 +5,7 @@ import pytest
 from django.db import transaction
 from warcio.archiveiterator import ArchiveIterator
 
-from ingest.archive.deposits import forget_note, read_note
+from ingest.archive.deposits import delete_sidecar, read_sidecar
 from ingest.archive.models import ArchiveFile, Capture, LogEntry, Tombstone
 from ingest.archive.payloads import open_payload
 from ingest.archive.storage import path_of, sha256_of
@@ -102,8 +102,8 @@ def test_the_plan_names_revisits_and_twins_and_changes_nothing(archive):
     archive.ingest(write(archive.folder, "a.warc"), in_place=True)
     archive.add_records(warcs.revisit(URL, f"<p>{LIBEL}", time="2021"), warcs.response("https://y.si/", f"<p>{LIBEL}"))
     plan = plan_purge(captures_named([f" https://archive.example/web/{warcs.TIME}/{URL} ", ""]))
-    assert [one.url for one in plan.captures] == [URL, f"urn:text:{URL}"]
-    assert ([one.time.year for one in plan.revisits()], [one.url for one in plan.twins()]) == (
+    assert [capture.url for capture in plan.captures] == [URL, f"urn:text:{URL}"]
+    assert ([revisit.time.year for revisit in plan.revisits()], [capture.url for capture in plan.twins()]) == (
         [2021],
         ["https://y.si/"],
     )
@@ -149,17 +149,17 @@ def test_a_purge_is_refused_with_its_cause(archive):
     assert not Tombstone.objects.exists()
 
 
-@pytest.mark.parametrize("has_note", [True, False])
-def test_each_other_capture_stays_as_private_or_public_as_it_was(archive, reader, has_note):
+@pytest.mark.parametrize("has_sidecar", [True, False])
+def test_each_other_capture_stays_as_private_or_public_as_it_was(archive, reader, has_sidecar):
     archive.ingest(write(archive.folder, "a.warc"), owner=reader)
     opened, closed = (Capture.objects.get(url=url).id for url in ("https://x.si/", "https://www2.x.si/clanek"))
     open_to_public([opened])
-    if not has_note:
-        forget_note(ArchiveFile.objects.get().sha256)
+    if not has_sidecar:
+        delete_sidecar(ArchiveFile.objects.get().sha256)
     purge(URL)
     assert dict(Capture.objects.values_list("id", "owner")) == {opened: None, closed: reader.id}
-    note = read_note(ArchiveFile.objects.get().sha256)
-    assert (note["owner"], note.get("public")) == (reader.username, [opened])
+    sidecar = read_sidecar(ArchiveFile.objects.get().sha256)
+    assert (sidecar["owner"], sidecar.get("public")) == (reader.username, [opened])
 
 
 def test_a_capture_made_private_in_a_public_file_stays_private(archive, reader):

@@ -42,7 +42,7 @@ def test_a_flipped_byte_anywhere_is_found_and_never_blamed_on_another_record(arc
         flip(file, at)
         [found] = verify()
         assert not found.sound and found.found_sha256 != file.sha256
-        assert {one["offset"] for one in found.damage} <= {capture.offset, None}, at
+        assert {finding["offset"] for finding in found.damage} <= {capture.offset, None}, at
         assert capture in captures_touched(found)
         flip(file, at)
     assert verify()[0].sound
@@ -63,7 +63,7 @@ def test_a_changed_payload_header_or_address_marks_its_capture(archive, client, 
     archive.ingest(source)
     verify()
     assert set(states()) == {FixityState.SOUND} and fixity.check().ok
-    assert [one.sound for one in Verification.objects.filter(name="crawl.warc").order_by("at")] == [False, True]
+    assert [check.sound for check in Verification.objects.filter(name="crawl.warc").order_by("at")] == [False, True]
 
 
 def test_a_missing_file_is_named(archive):
@@ -91,7 +91,7 @@ def test_packages_and_files_gzipped_as_a_whole_are_checked_too(archive, home):
     archive.ingest(archive.folder)
     for copy in (home / "cache" / "unpacked").iterdir():
         copy.write_bytes(b"spoilt")
-    assert [(one.sound, one.records) for one in verify()] == [(True, 1), (True, 2)]
+    assert [(check.sound, check.records) for check in verify()] == [(True, 1), (True, 2)]
     file = ArchiveFile.objects.get(name="a.wacz")
     flip(file, path_of(file).read_bytes().index(b"Stran"))
     assert verify()[0].damage[0]["member"] == "archive/a.warc"

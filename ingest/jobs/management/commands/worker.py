@@ -28,4 +28,4 @@ class Command(HrambaCommand):
             stop_pools_on_sigterm()
             run_worker(queue, jobs or JOBS_AT_ONCE[queue])
         else:
-            supervise([hramba("worker", "--queue", one, "--jobs", str(jobs or JOBS_AT_ONCE[one])) for one in QUEUES])
+            supervise([hramba("worker", "--queue", name, "--jobs", str(jobs or JOBS_AT_ONCE[name])) for name in QUEUES])
