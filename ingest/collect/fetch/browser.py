@@ -1,4 +1,4 @@
-"""Chromium, shut in: it resolves no name and opens no connection of its own, and all it asks for goes to a function."""
+"""An isolated Chromium: it resolves no name, and sends every request through our proxy to a callback."""
 
 import asyncio
 import os
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from ingest.collect.fetch.browser_proxy import Answer, relay
+from ingest.collect.fetch.browser_proxy import Responder, loopback_proxy
 from ingest.collect.fetch.client import user_agent
 from ingest.collect.fetch.exceptions import FailureCause, FetchFailed
 from ingest.exceptions import Refusal
@@ -31,9 +31,9 @@ FLAGS = (
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--ignore-certificate-errors",  # It sees only the relay's certificate. The fetcher checks the real ones.
+    "--ignore-certificate-errors",  # Chromium sees only the proxy's certificate. The client checks the real ones.
     "--disable-gpu",
-    "--autofill-server-url=about:blank",  # Or it reports each form that it sees to its maker.
+    "--autofill-server-url=about:blank",  # Otherwise Chromium reports each form to its maker.
 )
 
 
@@ -49,7 +49,7 @@ def chromium_path() -> str | None:
 
 
 def browser_agent() -> str:
-    """A User-Agent for snapshots. Sites send another page, or none, to one that is not a browser's."""
+    """Return the User-Agent for snapshots. It is a browser's, since sites send other clients another page, or none."""
     path = chromium_path()
     version = _major_version(path) if path else ""
     browser = f"AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{version}.0.0.0 Safari/537.36"
@@ -59,10 +59,10 @@ def browser_agent() -> str:
 @cache
 def _major_version(path: str) -> str:
     try:
-        said = subprocess.run([path, "--version"], capture_output=True, text=True, timeout=20, check=False).stdout
+        output = subprocess.run([path, "--version"], capture_output=True, text=True, timeout=20, check=False).stdout
     except (OSError, subprocess.TimeoutExpired):
         return ""
-    return found[1] if (found := re.search(r"(\d+)\.\d", said)) else ""
+    return found[1] if (found := re.search(r"(\d+)\.\d", output)) else ""
 
 
 def check() -> HealthCheck:
@@ -73,14 +73,14 @@ def check() -> HealthCheck:
 
 def browse(
     work: "Callable[[BrowserContext], Awaitable[T]]",
-    answer: Answer,
+    respond: Responder,
     *,
     seconds: float,
     meanwhile: Callable[[], None] = lambda: None,
 ) -> T:
-    """Give `work` a fresh browser, whose every request `answer` is asked for.
+    """Run `work` in a fresh browser, and answer each of the browser's requests with `respond`.
 
-    Both run in threads of their own. `meanwhile` is called in this one, a few times a second.
+    Both run in other threads. The calling thread calls `meanwhile` a few times a second.
     """
     from playwright.async_api import Error
 
@@ -89,7 +89,7 @@ def browse(
         raise BrowserFailed(_("Chromium is not installed."))
     # A thread, because Django refuses queries beside an event loop; an event loop, because only that can stop
     # waiting for a page whose script never ends.
-    with relay(answer) as proxy, ThreadPoolExecutor(1) as thread:
+    with loopback_proxy(respond) as proxy, ThreadPoolExecutor(1) as thread:
         running = thread.submit(lambda: asyncio.run(_run(path, proxy, work, seconds)))
         while not wait([running], timeout=0.2).done:
             meanwhile()

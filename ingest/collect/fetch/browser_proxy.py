@@ -1,4 +1,4 @@
-"""The loopback proxy that Chromium must use. It ends TLS itself, so that it sees each request, and opens no tunnel."""
+"""The loopback proxy that Chromium must use. It terminates TLS to see each request, and opens no tunnel."""
 
 import ssl
 import threading
@@ -13,17 +13,17 @@ from django.utils import translation
 from ingest.collect.fetch.exchanges import HOP_BY_HOP, Exchange, FetchRequest
 from ingest.exceptions import Refusal
 
-Answer = Callable[[FetchRequest], Exchange]
-"""Raises a Refusal for a request that is to fail."""
+Responder = Callable[[FetchRequest], Exchange]
+"""A function that answers a request, or raises `Refusal` to make it fail."""
 
 MAX_REQUEST_BYTES = 10 * 1024 * 1024
 SECONDS_IDLE = 30
 
 
 @contextmanager
-def relay(answer: Answer) -> Iterator[str]:
-    """Serve until the block ends, and give the proxy's address."""
-    with _Server(answer) as server:
+def loopback_proxy(respond: Responder) -> Iterator[str]:
+    """Run the proxy until the block ends, and yield its URL."""
+    with _Server(respond) as server:
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_address[1]}"
@@ -34,9 +34,9 @@ def relay(answer: Answer) -> Iterator[str]:
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, answer: Answer) -> None:
+    def __init__(self, respond: Responder) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.answer, self.language = answer, translation.get_language()
+        self.respond, self.language = respond, translation.get_language()
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -66,20 +66,20 @@ class _Handler(BaseHTTPRequestHandler):
         # The standard library has cut the slashes of a path that begins with several.
         url = self.origin + self.requestline.split()[1]
         try:
-            answer = self.server.answer(
+            response = self.server.respond(
                 FetchRequest(url, self.command, self.headers.items(), self.rfile.read(int(length)))
             )
         except Refusal:
             return
-        self.send_response_only(answer.status, answer.reason)
-        for name, value in answer.headers:
+        self.send_response_only(response.status, response.reason)
+        for name, value in response.headers:
             if name.lower() not in {*HOP_BY_HOP, "content-length"}:
                 self.send_header(name, value)
-        self.send_header("Content-Length", str(len(answer.body)))
+        self.send_header("Content-Length", str(len(response.body)))
         # On a connection that is used again, Chromium would repeat a request that was refused.
         self.send_header("Connection", "close")
         self.end_headers()
-        self.wfile.write(answer.body)
+        self.wfile.write(response.body)
 
     do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = do_GET
 

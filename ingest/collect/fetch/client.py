@@ -1,4 +1,4 @@
-"""The one way to fetch from the web."""
+"""The HTTP client: a guarded fetch with redirects, cookies, and limits of time and size."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -23,9 +23,9 @@ MAX_REDIRECTS = 10
 @dataclass(frozen=True, slots=True)
 class FetchResult:
     exchanges: list[Exchange]
-    """Each redirect, and then the answer."""
+    """Each redirect, then the final response."""
     body: bytes
-    """The answer's, decoded."""
+    """The final response's body, decoded."""
 
     @property
     def answer(self) -> Exchange:
@@ -58,10 +58,10 @@ def fetch(
     cookies: CookieJar | None = None,
     follow: Callable[[str], bool] = lambda url: True,
 ) -> FetchResult:
-    """Get an address as a person typed it. Any status is an answer; getting none raises `FetchFailed`.
+    """Fetch a URL as a person typed it. Return a response of any status, or raise `FetchFailed` if none comes.
 
-    The limits hold for all redirects together. A body past them fails too, or with `cut` is kept as far as it came.
-    `follow` is asked before each redirect; one that it declines is the answer.
+    The limits cover all redirects together. A body that exceeds them fails too, unless `cut` keeps it truncated. A
+    redirect is followed only if `follow` accepts its target; otherwise it is the final response.
     """
     url, deadline = typed_url(url), time.monotonic() + seconds
     cookies = CookieJar() if cookies is None else cookies
@@ -69,23 +69,24 @@ def fetch(
     exchanges: list[Exchange] = []
     while len(exchanges) <= MAX_REDIRECTS:
         left = max_bytes - sum(len(earlier.body) for earlier in exchanges)
-        exchanges.append(answer := _with_cookies(url, sent, cookies, deadline, left))
-        if not (answer.redirect and follow(answer.redirect)):
-            body = decoded_body(answer, max_bytes + 1)
+        exchanges.append(response := _with_cookies(url, sent, cookies, deadline, left))
+        if not (response.redirect and follow(response.redirect)):
+            body = decoded_body(response, max_bytes + 1)
             if not cut:
-                require_whole(url, "length" if len(body) > max_bytes else answer.truncated, max_bytes)
+                _refuse_truncated(url, "length" if len(body) > max_bytes else response.truncated, max_bytes)
             return FetchResult(exchanges, body[:max_bytes])
-        url = typed_url(answer.redirect)
+        url = typed_url(response.redirect)
     raise FetchFailed(
         _("The address redirects more than %(limit)d times.") % {"limit": MAX_REDIRECTS}, FailureCause.REDIRECTS
     )
 
 
-def decoded_body(answer: Exchange, limit: int) -> bytes:
-    return http_codings.first_bytes(http_codings.decoded(iter([answer.body]), Headers(answer.headers)), limit)[:limit]
+def decoded_body(response: Exchange, limit: int) -> bytes:
+    blocks = http_codings.decoded(iter([response.body]), Headers(response.headers))
+    return http_codings.first_bytes(blocks, limit)[:limit]
 
 
-def require_whole(url: str, truncated: str, max_bytes: int) -> None:
+def _refuse_truncated(url: str, truncated: str, max_bytes: int) -> None:
     host = host_of(url)
     if truncated == "length":
         message = _("What %(host)s sends is too large: the limit is %(limit)g MiB.")
@@ -99,19 +100,21 @@ def require_whole(url: str, truncated: str, max_bytes: int) -> None:
 def _with_cookies(url: str, headers: dict[str, str], cookies: CookieJar, deadline: float, max_bytes: int) -> Exchange:
     request = CookieRequest(url)
     cookies.add_cookie_header(request)
-    answer = exchange(
+    response = exchange(
         FetchRequest(url, headers=[*headers.items(), *request.header_items()]), deadline=deadline, max_bytes=max_bytes
     )
-    cookies.extract_cookies(_CookieSource(answer), request)  # type: ignore[arg-type]
-    return answer
+    cookies.extract_cookies(_CookieSource(response), request)  # type: ignore[arg-type]
+    return response
 
 
 class _CookieSource:
-    def __init__(self, answer: Exchange) -> None:
-        self._answer = answer
+    """An exchange in the shape of urllib's response, which `CookieJar` needs."""
+
+    def __init__(self, response: Exchange) -> None:
+        self._response = response
 
     def info(self) -> Message:
         headers = Message()
-        for name, value in self._answer.headers:
+        for name, value in self._response.headers:
             headers[name] = value
         return headers

@@ -1,4 +1,4 @@
-"""Why a fetch gave nothing."""
+"""The exception for a failed fetch, and its causes."""
 
 from enum import StrEnum
 

@@ -1,4 +1,4 @@
-"""One request and its answer, over a connection that the guard has allowed."""
+"""One HTTP request and its response, over a connection that the guard has allowed."""
 
 import http.client
 import socket
@@ -50,11 +50,11 @@ class Exchange:
     status: int
     reason: str
     headers: Headers
-    """As the server sent them, but for Transfer-Encoding: the body is no longer in chunks."""
+    """As the server sent them, except Transfer-Encoding: the body is de-chunked."""
     body: bytes
-    """Still in its Content-Encoding."""
+    """Not decoded: its Content-Encoding still applies."""
     truncated: str = ""
-    """WARC's word for why the body is incomplete: `length`, `time` or `disconnect`."""
+    """The WARC-Truncated reason, if the body is incomplete: `length`, `time` or `disconnect`."""
     address: str = ""
     """The server's network address; empty behind an outbound proxy."""
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
@@ -64,7 +64,7 @@ class Exchange:
 
     @property
     def redirect(self) -> str:
-        """The absolute address that a redirect points to; empty for any other answer."""
+        """The absolute URL that a redirect points to; empty for any other response."""
         location = self.header("Location").strip()
         if self.status not in REDIRECTS or not location:
             return ""
@@ -78,13 +78,13 @@ class Exchange:
 def exchange(
     request: FetchRequest, *, deadline: float, max_bytes: int, spend: Callable[[int], bool] = lambda size: True
 ) -> Exchange:
-    """Send one request. `deadline` is on `time.monotonic()`'s clock. A body is cut at either limit, and says so.
+    """Send one request. The body is truncated at `max_bytes`, or at `deadline` (a `time.monotonic()` value).
 
-    `spend` is told the size of each block, and can cut the body too: so requests that run together share one limit.
+    `spend` gets each block's size and returns False to truncate, so that concurrent requests can share one limit.
     """
     url = urlsplit(request.url)
     began = datetime.now(UTC)
-    with _explained(url.hostname or "", deadline), _connection(url, deadline) as (connection, address):
+    with _as_fetch_failure(url.hostname or "", deadline), _connection(url, deadline) as (connection, address):
         headers = [("Host", url.netloc.rpartition("@")[2])]
         headers += [(name, value) for name, value in request.headers if name.lower() not in {*HOP_BY_HOP, "host"}]
         target = f"{url.path or '/'}{'?' if url.query else ''}{url.query}"
@@ -101,14 +101,14 @@ def exchange(
         with connection.getresponse() as response:
             if time.monotonic() >= deadline:
                 raise TimeoutError
-            body, truncated = _body(response, deadline, max_bytes, spend)
+            body, truncated = _read_body(response, deadline, max_bytes, spend)
         received = [(name, " ".join(value.splitlines())) for name, value in response.getheaders()]
     kept = [(name, value) for name, value in received if name.lower() != "transfer-encoding"]
     sent = FetchRequest(request.url, request.method, headers, request.body)
     return Exchange(sent, response.status, response.reason, kept, body, truncated, address, began)
 
 
-def _body(
+def _read_body(
     response: http.client.HTTPResponse, deadline: float, max_bytes: int, spend: Callable[[int], bool]
 ) -> tuple[bytes, str]:
     blocks, size, fits, broken = [], 0, True, False
@@ -130,9 +130,9 @@ def _body(
 def _connection(url: SplitResult, deadline: float) -> Iterator[tuple[http.client.HTTPConnection, str]]:
     host, port = url.hostname or "", url.port or DEFAULT_PORTS[url.scheme]
     if settings.HRAMBA_FETCH_PROXY:
-        plain, address = _to_proxy(host, deadline), ""
+        plain, address = _connect_to_proxy(host, deadline), ""
     else:
-        plain, address = _to_first(guard.checked_addresses(host), port, deadline)
+        plain, address = _connect_to_any(guard.checked_addresses(host), port, deadline)
     # A socket's own timeout starts anew with each byte, so it would not stop a server that drips.
     watched = plain.dup()
     alarm = threading.Timer(deadline - time.monotonic(), _hang_up, [watched])
@@ -153,18 +153,18 @@ def _connection(url: SplitResult, deadline: float) -> Iterator[tuple[http.client
         watched.close()
 
 
-def _to_first(addresses: list[str], port: int, deadline: float) -> tuple[socket.socket, str]:
+def _connect_to_any(addresses: list[str], port: int, deadline: float) -> tuple[socket.socket, str]:
     for address in addresses[:-1]:
         with suppress(OSError):
-            return socket.create_connection((address, port), _left(deadline) / len(addresses)), address
-    return socket.create_connection((addresses[-1], port), _left(deadline)), addresses[-1]
+            return socket.create_connection((address, port), _seconds_left(deadline) / len(addresses)), address
+    return socket.create_connection((addresses[-1], port), _seconds_left(deadline)), addresses[-1]
 
 
-def _to_proxy(host: str, deadline: float) -> socket.socket:
+def _connect_to_proxy(host: str, deadline: float) -> socket.socket:
     guard.checked_addresses(host)
     proxy = guard.outbound_proxy()
     try:
-        return socket.create_connection((proxy.hostname, proxy.port or 80), _left(deadline))
+        return socket.create_connection((proxy.hostname, proxy.port or 80), _seconds_left(deadline))
     except OSError:
         raise FetchFailed(_("The archive's outbound proxy does not answer."), FailureCause.NO_CONNECTION) from None
 
@@ -190,7 +190,7 @@ def tls_context() -> ssl.SSLContext:
     return ssl.create_default_context()
 
 
-def _left(deadline: float) -> float:
+def _seconds_left(deadline: float) -> float:
     if (seconds := deadline - time.monotonic()) <= 0:
         raise TimeoutError
     return seconds
@@ -202,7 +202,7 @@ def _hang_up(connection: socket.socket) -> None:
 
 
 @contextmanager
-def _explained(host: str, deadline: float) -> Iterator[None]:
+def _as_fetch_failure(host: str, deadline: float) -> Iterator[None]:
     try:
         yield
     except (OSError, http.client.HTTPException, ValueError) as error:

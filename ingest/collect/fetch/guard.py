@@ -1,4 +1,4 @@
-"""Where the archive may connect to. Every outgoing request of every part passes here."""
+"""The guard against requests to private networks (SSRF). Every outgoing request is checked here."""
 
 import socket
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ SPECIAL = [ip_network(text) for text in ("192.0.0.0/24", "192.88.99.0/24", "3fff
 
 
 def is_allowed(address: Address, listed: Iterable[IPv4Network | IPv6Network] = ()) -> bool:
-    """Whether the address is public, or in one of the listed networks."""
+    """Return whether the address is public, or in one of the listed networks."""
     if isinstance(address, IPv6Address) and (address.ipv4_mapped or address in NAT64):
         address = IPv4Address(address.packed[-4:])
     if any(address in network for network in listed):
@@ -36,9 +36,9 @@ def require_fetching() -> None:
 
 
 def checked_addresses(host: str) -> list[str]:
-    """The addresses of a host that may be connected to. Connect to one of these, never to the name again.
+    """Resolve a host to its allowed addresses. Connect to one of them, never to the name, whose DNS may change.
 
-    There are none only behind an outbound proxy, where outside names often resolve at the proxy alone.
+    The list is empty only behind an outbound proxy, where outside names often resolve at the proxy alone.
     """
     require_fetching()
     found = _resolved(host.strip("[]").rstrip(".").lower())

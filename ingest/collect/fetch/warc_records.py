@@ -7,7 +7,7 @@ from ingest.warc.writer import WarcWriter
 
 
 def write_exchange(writer: WarcWriter, exchange: Exchange) -> str:
-    """Write the response and its request, and give the response record's id."""
+    """Write the response and its request, and return the response record's id."""
     request, time = exchange.request, exchange.time
     record_id = writer.response(
         request.url, time, exchange.status, as_sent(exchange.headers), exchange.body, truncated=exchange.truncated
@@ -17,7 +17,7 @@ def write_exchange(writer: WarcWriter, exchange: Exchange) -> str:
 
 
 def as_sent(headers: Headers) -> Headers:
-    """Headers are read as Latin-1 and written as UTF-8, which would spoil those that were UTF-8 already."""
+    """Restore header values that were sent as UTF-8. They were read as Latin-1, and would be encoded twice."""
     sent = []
     for name, value in headers:
         with suppress(UnicodeError):

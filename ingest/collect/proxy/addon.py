@@ -1,4 +1,4 @@
-"""Runs inside mitmproxy, whose environment has no Hramba. Every decision is asked of `hramba proxy`, over a socket."""
+"""The mitmproxy add-on. It cannot import Hramba, so it asks `hramba proxy` for every decision, over a socket."""
 
 import asyncio
 import json
@@ -12,7 +12,7 @@ from mitmproxy import ctx, http
 SETUP = json.loads(os.environ["_HRAMBA_PROXY"])
 
 
-async def tell(message: dict[str, Any], body: bytes = b"") -> Any:
+async def ask_parent(message: dict[str, Any], body: bytes = b"") -> Any:
     reader, writer = await asyncio.open_unix_connection(SETUP["socket"])
     try:
         writer.write(json.dumps(message).encode() + b"\n" + body)
@@ -36,17 +36,18 @@ class RecorderAddon:
         look_up = loop.getaddrinfo
 
         async def checked_only(host: str, *args: Any, **options: Any) -> list[Any]:
-            """Connect to what the guard has checked, and not to what the name may resolve to a moment later."""
-            return [one for name in self.addresses.get(host) or [host] for one in await look_up(name, *args, **options)]
+            """Resolve to the addresses that the guard checked, since the name's DNS may have changed."""
+            names = self.addresses.get(host) or [host]
+            return [address for name in names for address in await look_up(name, *args, **options)]
 
         loop.getaddrinfo = checked_only
-        await tell({"listening": ctx.master.addons.get("proxyserver").listen_addrs()[0][1]})
+        await ask_parent({"listening": ctx.master.addons.get("proxyserver").listen_addrs()[0][1]})
 
     async def http_connect(self, flow: Any) -> None:
         await self._guard(flow)
 
     def tls_clienthello(self, hello: Any) -> None:
-        # Other hosts' connections are not opened: the browser sees their own certificates.
+        # Other hosts' connections are not intercepted: the browser sees their own certificates.
         hello.ignore_connection = hello.context.server.address[0] not in self.recorded
 
     async def requestheaders(self, flow: Any) -> None:
@@ -78,7 +79,7 @@ class RecorderAddon:
                 "sent": list(flow.request.headers.items(multi=True)),
                 "received": list(flow.response.headers.items(multi=True)),
             }
-            await tell({"exchange": exchange}, bytes(flow.metadata.pop("body")))
+            await ask_parent({"exchange": exchange}, bytes(flow.metadata.pop("body")))
 
     async def _guard(self, flow: Any) -> None:
         flow.metadata["refused"] = True  # Until it is known to be otherwise.
@@ -87,7 +88,7 @@ class RecorderAddon:
         host = flow.request.host
         # mitmproxy lets a request through when a hook fails.
         flow.response = http.Response.make(502)
-        verdict = await tell({"host": host})
+        verdict = await ask_parent({"host": host})
         if "refusal" in verdict:
             flow.response = http.Response.make(403, verdict["refusal"], {"Content-Type": "text/plain; charset=utf-8"})
             return

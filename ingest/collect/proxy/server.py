@@ -1,4 +1,4 @@
-"""Starts mitmproxy, answers its questions, and ingests what it sees."""
+"""The recording proxy's main process, which runs mitmproxy, answers the add-on, and ingests what is recorded."""
 
 import json
 import os
@@ -33,7 +33,7 @@ class ProxyOptions:
     host: str
     port: int
     domains: Sequence[str]
-    """These are recorded, with their subdomains."""
+    """The domains to record, with their subdomains."""
 
     def records(self, host: str) -> bool:
         host = host_of(f"http://[{host}]/" if ":" in host else f"http://{host}/")
@@ -57,34 +57,28 @@ def check() -> HealthCheck:
         return HealthCheck(_("Recording proxy"), False, str(missing), optional=True)
 
 
-def run_proxy(listener: ProxyOptions, spool: Spool, tell: Callable[[dict[str, Any]], None]) -> None:
-    """Until the process is interrupted. `tell` hears of `listening`, `recorded` and `captures`."""
+def run_proxy(proxy: ProxyOptions, spool: Spool, notify: Callable[[dict[str, Any]], None]) -> None:
+    """Run the proxy until interrupted, and report the events `listening`, `recorded` and `captures` to `notify`."""
     guard.require_fetching()
     # Beyond loopback anyone could browse, and be recorded, in the librarian's name.
-    password = "" if listener.host in ("127.0.0.1", "localhost") else secrets.token_urlsafe(12)
+    password = "" if proxy.host in ("127.0.0.1", "localhost") else secrets.token_urlsafe(12)
 
-    def hear(message: dict[str, Any], body: bytes) -> dict[str, Any]:
+    def reply(message: dict[str, Any], body: bytes) -> dict[str, Any]:
         if "host" in message:
-            return _verdict(message["host"]) | {"recorded": listener.records(message["host"])}
+            return _verdict(message["host"]) | {"recorded": proxy.records(message["host"])}
         if "listening" in message:
-            certificate = str(folder() / "authority" / "mitmproxy-ca-cert.pem")
-            tell(
-                {
-                    "listening": f"{listener.host}:{message['listening']}",
-                    "certificate": certificate,
-                    "password": password,
-                }
-            )
+            address, certificate = f"{proxy.host}:{message['listening']}", folder() / "authority/mitmproxy-ca-cert.pem"
+            notify({"listening": address, "certificate": str(certificate), "password": password})
         elif spool.add(message["exchange"], body):
-            tell({"recorded": message["exchange"]["url"]})
+            notify({"recorded": message["exchange"]["url"]})
         return {}
 
     def ingest() -> None:
         if captures := spool.ingest():
-            tell({"captures": captures})
+            notify({"captures": captures})
 
     ingest()
-    with suppress(KeyboardInterrupt), _answering(hear) as socket, _mitmproxy(listener, socket, password) as process:
+    with suppress(KeyboardInterrupt), _control_socket(reply) as socket, _mitmproxy(proxy, socket, password) as process:
         while process.poll() is None:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.5)
@@ -103,10 +97,10 @@ def _verdict(host: str) -> dict[str, Any]:
 
 
 @contextmanager
-def _answering(hear: Callable[[dict[str, Any], bytes], dict[str, Any]]) -> Iterator[str]:
+def _control_socket(reply: Callable[[dict[str, Any], bytes], dict[str, Any]]) -> Iterator[str]:
     class Handler(socketserver.StreamRequestHandler):
         def handle(self) -> None:
-            self.wfile.write(json.dumps(hear(json.loads(self.rfile.readline()), self.rfile.read())).encode())
+            self.wfile.write(json.dumps(reply(json.loads(self.rfile.readline()), self.rfile.read())).encode())
 
     class Server(socketserver.ThreadingUnixStreamServer):
         request_queue_size = 1024
@@ -120,10 +114,10 @@ def _answering(hear: Callable[[dict[str, Any], bytes], dict[str, Any]]) -> Itera
 
 
 @contextmanager
-def _mitmproxy(listener: ProxyOptions, socket: str, password: str) -> Iterator[subprocess.Popen[bytes]]:
+def _mitmproxy(proxy: ProxyOptions, socket: str, password: str) -> Iterator[subprocess.Popen[bytes]]:
     authority = folder() / "authority"
     authority.mkdir(mode=0o700, parents=True, exist_ok=True)
-    options = OPTIONS | {"confdir": str(authority), "listen_host": listener.host, "listen_port": str(listener.port)}
+    options = OPTIONS | {"confdir": str(authority), "listen_host": proxy.host, "listen_port": str(proxy.port)}
     hidden: dict[str, object] = {"proxyauth": f"hramba:{password}", "block_global": False} if password else {}
     if trusted := os.environ.get("SSL_CERT_FILE"):
         options["ssl_verify_upstream_trusted_ca"] = trusted

@@ -1,4 +1,4 @@
-"""What the proxy has seen waits in WARC files, without cookies or credentials, until it is ingested."""
+"""The proxy's spool: WARC files that hold its exchanges, without cookies or credentials, until they are ingested."""
 
 import logging
 import re
@@ -28,36 +28,36 @@ SECRET_HEADER = re.compile(r"cookie|auth(?!or\b)|token|secret|session|api-?key|c
 SECRET_PARAMETER = re.compile(
     r"pass(word|wd)?|pwd|geslo|(\w+[_-])?(token|secret)|api[_-]?key|(php|j)?sess(ion)?[_-]?id", re.IGNORECASE
 )
-WITHOUT_THE_PAGE = (101, 206, 304, 401, 407)
+SKIPPED_STATUSES = (101, 206, 304, 401, 407)
 
 
 class Spool:
-    """Any thread may `add`."""
+    """A folder of WARC files that wait for ingest. Any thread may call `add`."""
 
-    def __init__(self, folder: Path, intake: IngestOptions) -> None:
+    def __init__(self, folder: Path, options: IngestOptions) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self._folder, self._intake, self._lock = folder, intake, threading.Lock()
+        self._folder, self._options, self._lock = folder, options, threading.Lock()
         self._open: tuple[IO[bytes], WarcWriter] | None = None
         self._opened = self._written = 0.0
 
-    def add(self, seen: Mapping[str, Any], body: bytes) -> bool:
-        """Tell whether it was kept."""
+    def add(self, flow: Mapping[str, Any], body: bytes) -> bool:
+        """Spool an exchange. Return False to skip one that lacks the page, is too large, or has a secret in a URL."""
         received = [
             (storable(name), storable(value))
-            for name, value in seen["received"]
+            for name, value in flow["received"]
             if name.lower() not in HOP_BY_HOP and not SECRET_HEADER.search(name)
         ]
-        addresses = [seen["url"], *(value for name, value in received if name.lower() == "location")]
-        if seen["status"] in WITHOUT_THE_PAGE or len(body) > MAX_BODY or any(map(_holds_secret, addresses)):
+        addresses = [flow["url"], *(value for name, value in received if name.lower() == "location")]
+        if flow["status"] in SKIPPED_STATUSES or len(body) > MAX_BODY or any(map(_holds_secret, addresses)):
             return False
-        sent = [(name, storable(value)) for name, value in seen["sent"] if name.lower() in KEPT_REQUEST_HEADERS]
+        sent = [(name, storable(value)) for name, value in flow["sent"] if name.lower() in KEPT_REQUEST_HEADERS]
         exchange = Exchange(
-            FetchRequest(seen["url"], headers=sent),
-            seen["status"],
-            seen["reason"],
+            FetchRequest(flow["url"], headers=sent),
+            flow["status"],
+            flow["reason"],
             received,
             body,
-            time=datetime.fromtimestamp(seen["time"], UTC),
+            time=datetime.fromtimestamp(flow["time"], UTC),
         )
         with self._lock:
             if self._open is None:
@@ -73,19 +73,19 @@ class Spool:
         return bool(self._open) and (now - self._written > SECONDS_OF_QUIET or now - self._opened > SECONDS_FOR_A_FILE)
 
     def ingest(self) -> int:
-        """Also what an earlier run left behind. Tell how many captures are new."""
+        """Ingest the spooled files, including an earlier run's, and return the number of new captures."""
         with self._lock:
             if self._open:
                 self._open[0].close()
             self._open, paths = None, sorted(self._folder.glob("*.warc.gz"))
         captures = 0
         for path in paths:
-            outcome = ingest_paths([path], self._intake)
-            captures += outcome.captures
-            if outcome.file_ids or not path.stat().st_size:
+            result = ingest_paths([path], self._options)
+            captures += result.captures
+            if result.file_ids or not path.stat().st_size:
                 path.unlink()
             else:
-                logger.warning("%s is kept for another try: %s", path, outcome.errors[0]["message"])
+                logger.warning("%s is kept for another try: %s", path, result.errors[0]["message"])
         return captures
 
 

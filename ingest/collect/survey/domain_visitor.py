@@ -1,4 +1,4 @@
-"""One domain's visit: its home page, what that is, and the pages that it links to. It touches no database."""
+"""The shallow crawl of one domain: fetch its home page, classify it, and follow its links. Uses no database."""
 
 import logging
 from collections import deque
@@ -26,7 +26,7 @@ OVERLOADED = (429, 503)
 
 @dataclass(frozen=True, slots=True)
 class VisitedPage:
-    """Where an address led."""
+    """The result of fetching a URL and following its redirects."""
 
     verdict: Verdict
     url: str = ""
@@ -35,8 +35,8 @@ class VisitedPage:
 
 
 class DomainVisitor:
-    def __init__(self, domain: str, crawler: PoliteFetcher, *, depth: int, most_pages: int) -> None:
-        self.domain, self.crawler, self.depth, self.most_pages = domain, crawler, depth, most_pages
+    def __init__(self, domain: str, fetcher: PoliteFetcher, *, depth: int, max_pages: int) -> None:
+        self.domain, self.fetcher, self.depth, self.max_pages = domain, fetcher, depth, max_pages
         self._seen: set[str] = set()
         self._hosts: set[str] = set()
         self._failures = 0
@@ -71,68 +71,69 @@ class DomainVisitor:
         return DomainFinding(home.verdict, home.url, pages, tuple(subdomains), sketch if is_lone else b"")
 
     def _home(self, start: str) -> VisitedPage:
-        """The first spelling of the home page's address that answers; or the most telling failure."""
+        """Return the first variant of the home page's URL that responds, or else the most informative failure."""
         failures: list[VisitedPage] = []
-        for url in _spellings(start, self.domain):
-            answer = self._follow(url, is_home=True)
+        for url in _home_urls(start, self.domain):
+            page = self._follow(url, is_home=True)
             if (
-                answer.verdict.state not in (DomainState.ERROR, DomainState.UNREACHABLE)
-                or answer.verdict.cause == FailureCause.NOT_PUBLIC
+                page.verdict.state not in (DomainState.ERROR, DomainState.UNREACHABLE)
+                or page.verdict.cause == FailureCause.NOT_PUBLIC
             ):
-                return answer
-            failures.append(answer)
-            if answer.verdict.cause in ("status", "robots_status") and int(answer.verdict.detail) not in (403, 404):
+                return page
+            failures.append(page)
+            if page.verdict.cause in ("status", "robots_status") and int(page.verdict.detail) not in (403, 404):
                 break
         return min(
             failures,
-            key=lambda one: (
-                one.verdict.state is not DomainState.ERROR,
-                one.verdict.cause == FailureCause.NAME_NOT_FOUND,
+            key=lambda failure: (
+                failure.verdict.state is not DomainState.ERROR,
+                failure.verdict.cause == FailureCause.NAME_NOT_FOUND,
             ),
         )
 
     def _inner_pages(self, home: PageOutline) -> Iterator[PageOutline | None]:
-        """Breadth first. None stands for a link that was left untried."""
-        waiting = deque((link, 1) for link in self._ours(home.links))
+        """Crawl breadth first, and yield each page's outline, or None for a link that was left untried."""
+        waiting = deque((link, 1) for link in self._in_scope(home.links))
         tried = 1
         while waiting:
             url, depth = waiting.popleft()
             if address_of(url) in self._seen:
                 continue
-            if depth > self.depth or tried >= self.most_pages or self._failures >= FAILURES_IN_A_ROW:
+            if depth > self.depth or tried >= self.max_pages or self._failures >= FAILURES_IN_A_ROW:
                 yield None
                 return
-            answer = self._follow(url)
-            tried += answer.verdict.cause != "robots"
-            if answer.outline:
-                waiting += ((link, depth + 1) for link in self._ours(answer.outline.links))
-                yield answer.outline
-            elif answer.verdict.cause == "robots":
+            page = self._follow(url)
+            tried += page.verdict.cause != "robots"
+            if page.outline:
+                waiting += ((link, depth + 1) for link in self._in_scope(page.outline.links))
+                yield page.outline
+            elif page.verdict.cause == "robots":
                 yield None
 
     def _fetch_embeds(self, urls: list[str]) -> None:
-        """Styles, pictures and scripts, without which the pages would replay bare."""
-        waiting, tried = deque(self._ours(urls)), 0
+        """Fetch the styles, images and scripts that the pages need in replay."""
+        waiting, tried = deque(self._in_scope(urls)), 0
         while waiting and tried < MAX_EMBEDS and self._failures < FAILURES_IN_A_ROW:
             if address_of(url := waiting.popleft()) not in self._seen:
                 tried += 1
                 if outline := self._follow(url).outline:
-                    waiting += self._ours(outline.embeds)
+                    waiting += self._in_scope(outline.embeds)
 
-    def _ours(self, urls: list[str]) -> list[str]:
-        ours = [url for url in urls if is_within(url, self.domain)]
-        self._hosts.update(map(site_of, ours))
-        return ours
+    def _in_scope(self, urls: list[str]) -> list[str]:
+        """Return the URLs within the domain, and remember their hosts."""
+        in_scope = [url for url in urls if is_within(url, self.domain)]
+        self._hosts.update(map(site_of, in_scope))
+        return in_scope
 
     def _follow(self, url: str, *, is_home: bool = False) -> VisitedPage:
-        """Redirects are followed within the domain only."""
+        """Fetch a URL, and follow its redirects within the domain."""
         asked = address_of(url)
         for _ in range(MAX_REDIRECTS + 1):
             self._seen.add(address_of(url))
             try:
-                fetched = self.crawler.get(url)
-            except RobotsDisallowed as forbidden:
-                return VisitedPage(Verdict(forbidden.cause, forbidden.detail))
+                fetched = self.fetcher.get(url)
+            except RobotsDisallowed as disallowed:
+                return VisitedPage(Verdict(disallowed.cause, disallowed.detail))
             except FetchFailed as failure:
                 self._failures += 1
                 return VisitedPage(Verdict(failure.cause))
@@ -148,7 +149,7 @@ class DomainVisitor:
             if not host_of(target) or len(target) > MAX_LINK_LENGTH:
                 return VisitedPage(Verdict("bad_redirect"))
             url = typed_url(target)
-            if not self._ours([url]):
+            if not self._in_scope([url]):
                 return VisitedPage(verdict_on_leaving(url))
             if not is_home and address_of(url) != asked and address_of(url) in self._seen:
                 break
@@ -156,12 +157,13 @@ class DomainVisitor:
 
 
 def verdict_on_leaving(url: str) -> Verdict:
+    """Return the verdict on a home page that redirects to this URL of another domain."""
     target = registered_domain(host_of(url))
     return Verdict("broker", target) if target in BROKERS else Verdict("moved", url[:500])
 
 
-def _spellings(start: str, domain: str) -> list[str]:
-    """Many domains answer only over HTTPS, or only with `www.`."""
+def _home_urls(start: str, domain: str) -> list[str]:
+    """Return the home page URLs to try: many domains answer only over HTTPS, or only with `www.`."""
     first = urlsplit(start)
     names = [first.netloc] if is_ip(first.hostname or "") else [first.netloc, domain, f"www.{domain}"]
     schemes = [first.scheme] if first.port else [first.scheme, "https", "http"]

@@ -11,12 +11,12 @@ from ingest.warc.urls import host_of, normal_url
 
 
 def domain_of(url: str) -> str:
-    """The host without a leading `www.`, with its port if that is not the usual one."""
+    """Return the host without a leading `www.`, and with its port unless that is the default."""
     return urlsplit(normal_url(url)).netloc.removeprefix("www.")
 
 
 def is_within(url: str, domain: str) -> bool:
-    """Whether the address is at the domain or one of its subdomains, on the same port."""
+    """Return whether the URL is at the domain or one of its subdomains, on the same port."""
     return bool(host_of(url)) and f".{domain_of(url)}".endswith(f".{domain}")
 
 
@@ -28,7 +28,7 @@ def is_ip(host: str) -> bool:
 
 @lru_cache(maxsize=65_536)
 def registered_domain(host: str) -> str:
-    """`uni-lj.si` for `fri.uni-lj.si`, `bbc.co.uk` for `news.bbc.co.uk`. An unlisted ending counts as one label."""
+    """Return `uni-lj.si` for `fri.uni-lj.si`, `bbc.co.uk` for `news.bbc.co.uk`. An unlisted suffix is one label."""
     if is_ip(host):
         return host
     labels = host.split(".")

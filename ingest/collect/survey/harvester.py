@@ -1,4 +1,4 @@
-"""A harvest: many threads fetch, and one writes WARC and the database."""
+"""The harvest job: many threads fetch domains, and one writes the WARC files and the database."""
 
 import hashlib
 import threading
@@ -29,8 +29,8 @@ from ingest.jobs.runner import RunningJob
 
 DEFAULT_COLLECTION = "survey"
 MAX_DEPTH, MAX_PAGES, MAX_HOSTS, MAX_DELAY = 3, 1_000, 256, 60
-EVENTS_WAITING = 64
-FOUND = ("cause", "detail", "home", "pages", "subdomains", "sketch", "at")
+QUEUE_SIZE = 64
+FINDING_FIELDS = ("cause", "detail", "home", "pages", "subdomains", "sketch", "at")
 
 Event = Exchange | DomainVisit
 
@@ -39,7 +39,7 @@ Event = Exchange | DomainVisit
 class HarvestLimits:
     depth: int = 1
     pages: int = 100
-    """Of one domain."""
+    """Per domain."""
     hosts: int = 32
     """Domains that are visited at once."""
     delay: float = 1
@@ -58,10 +58,10 @@ class HarvestLimits:
 
 
 @transaction.atomic
-def plan_harvest(starts: Sequence[str], collection: Collection, reach: HarvestLimits) -> Harvest:
-    """A new harvest of these home pages, or the unfinished one that there is."""
+def plan_harvest(starts: Sequence[str], collection: Collection, limits: HarvestLimits) -> Harvest:
+    """Create a harvest of these home pages, or return the same harvest if it is unfinished."""
     require_fetching()
-    digest = hashlib.sha256(repr((sorted(starts), reach.depth, reach.pages)).encode()).hexdigest()
+    digest = hashlib.sha256(repr((sorted(starts), limits.depth, limits.pages)).encode()).hexdigest()
     if unfinished := collection.harvests.filter(digest=digest, finished_at=None).first():
         return unfinished
     harvest = Harvest.objects.create(collection=collection, digest=digest)
@@ -70,8 +70,8 @@ def plan_harvest(starts: Sequence[str], collection: Collection, reach: HarvestLi
     return harvest
 
 
-def job_arguments(harvest: Harvest, reach: HarvestLimits) -> dict[str, Any]:
-    return {"harvest_id": harvest.id, **asdict(reach)}
+def job_arguments(harvest: Harvest, limits: HarvestLimits) -> dict[str, Any]:
+    return {"harvest_id": harvest.id, **asdict(limits)}
 
 
 def harvest_job(
@@ -90,23 +90,20 @@ def harvest_job(
     return {"collection": harvest.collection.name, "domains": harvest.visits.count()}
 
 
-def _fetch_all(harvest: Harvest, reach: HarvestLimits, job: RunningJob) -> None:
-    parts, waiting, total = (
-        WarcParts(harvest),
-        list(harvest.visits.filter(cause="").order_by("id")),
-        harvest.visits.count(),
-    )
+def _fetch_all(harvest: Harvest, limits: HarvestLimits, job: RunningJob) -> None:
+    parts, total = WarcParts(harvest), harvest.visits.count()
+    waiting = list(harvest.visits.filter(cause="").order_by("id"))
     done, visited = total - len(waiting), list[DomainVisit]()
 
-    def keep() -> None:
+    def checkpoint() -> None:
         # A visit counts as done only once its records are on the disk.
         parts.seal()
-        DomainVisit.objects.bulk_update(visited, FOUND, batch_size=50)
+        DomainVisit.objects.bulk_update(visited, FINDING_FIELDS, batch_size=50)
         visited.clear()
         parts.ingest()
 
-    keep()
-    with closing(_events(waiting, reach)) as events:
+    checkpoint()
+    with closing(_events(waiting, limits)) as events:
         for event in events:
             if isinstance(event, Exchange):
                 parts.write(event)
@@ -115,17 +112,17 @@ def _fetch_all(harvest: Harvest, reach: HarvestLimits, job: RunningJob) -> None:
                 done += 1
             job.report(done, total)
             if parts.is_due:
-                keep()
-    keep()
+                checkpoint()
+    checkpoint()
 
 
-def _events(visits: list[DomainVisit], reach: HarvestLimits) -> Generator[Event | None, None, None]:
-    """Each exchange as it is made, each visit after its last one, and None after a quiet second."""
-    events: Queue[Event] = Queue(EVENTS_WAITING)
-    pace, left, unstarted = HostThrottle(reach.delay), len(visits), iter(visits)
+def _events(visits: list[DomainVisit], limits: HarvestLimits) -> Generator[Event | None, None, None]:
+    """Visit the domains in threads. Yield each exchange, each finished visit, and None after an idle second."""
+    events: Queue[Event] = Queue(QUEUE_SIZE)
+    throttle, left, unstarted = HostThrottle(limits.delay), len(visits), iter(visits)
 
     def send(event: Event) -> None:
-        while not pace.stopping.is_set():
+        while not throttle.stopping.is_set():
             with suppress(Full):
                 return events.put(event, timeout=0.2)
         raise CrawlStopped
@@ -134,11 +131,11 @@ def _events(visits: list[DomainVisit], reach: HarvestLimits) -> Generator[Event 
         with suppress(CrawlStopped):
             for visit in unstarted:
                 visitor = DomainVisitor(
-                    visit.domain, PoliteFetcher(pace, send), depth=reach.depth, most_pages=reach.pages
+                    visit.domain, PoliteFetcher(throttle, send), depth=limits.depth, max_pages=limits.pages
                 )
-                send(_found(visit, visitor.visit(visit.start)))
+                send(_with_finding(visit, visitor.visit(visit.start)))
 
-    for _number in range(min(reach.hosts, left)):
+    for _number in range(min(limits.hosts, left)):
         threading.Thread(target=work, daemon=True).start()
     try:
         while left:
@@ -150,10 +147,10 @@ def _events(visits: list[DomainVisit], reach: HarvestLimits) -> Generator[Event 
             left -= isinstance(event, DomainVisit)
             yield event
     finally:
-        pace.stopping.set()
+        throttle.stopping.set()
 
 
-def _found(visit: DomainVisit, finding: DomainFinding) -> DomainVisit:
+def _with_finding(visit: DomainVisit, finding: DomainFinding) -> DomainVisit:
     visit.cause, visit.detail, visit.at = finding.verdict.cause, finding.verdict.detail, timezone.now()
     visit.home, visit.pages, visit.sketch = finding.home, finding.pages, finding.sketch
     visit.subdomains = list(finding.subdomains)

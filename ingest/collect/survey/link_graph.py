@@ -24,15 +24,15 @@ class LinkGraph:
     links: Counter[tuple[str, str]]
     """How many pages of the first site link to the second, which need not be in the archive."""
     total: int
-    """The collection's pages. If more than were read, the graph is of a sample."""
+    """How many pages the collection has. If fewer were read, the graph is of a sample."""
 
     def rows(self) -> list[tuple[str, str, int]]:
-        """Source, target and pages, the strongest link first."""
+        """Return (source, target, pages) rows, the strongest link first."""
         return sorted(((*pair, pages) for pair, pages in self.links.items()), key=lambda row: (-row[2], row))
 
 
 def graph_of(collection: Collection, policy: Policy, most_pages: int | None = None) -> LinkGraph:
-    """Each page counts once, in its newest version."""
+    """Build the graph from each page's newest version, or from a sample of `most_pages` pages."""
     captures = policy.captures(readable=True).filter(collections=collection, document__isnull=False)
     newest = dict(captures.order_by("time", "id").values_list("document__resource_id", "document_id").iterator())
     pages: Counter[str] = Counter()
@@ -43,14 +43,14 @@ def graph_of(collection: Collection, policy: Policy, most_pages: int | None = No
             pages[site] += 1
             with suppress(Refusal):
                 links.update((site, target) for target in _sites_linked(Content.unpack(packed)) - {site, ""})
-    closed = _closed({target for _source, target in links} - pages.keys(), policy)
+    unlisted = _unlisted({target for _source, target in links} - pages.keys(), policy)
     return LinkGraph(
-        pages, Counter({pair: count for pair, count in links.items() if pair[1] not in closed}), len(newest)
+        pages, Counter({pair: count for pair, count in links.items() if pair[1] not in unlisted}), len(newest)
     )
 
 
 def as_gexf(graph: LinkGraph, title: str) -> bytes:
-    """GEXF 1.2, which Gephi and NetworkX both read."""
+    """Serialise the graph as GEXF 1.2, which Gephi and NetworkX both read."""
     root = Element("gexf", xmlns="http://www.gexf.net/1.2draft", version="1.2")
     meta = SubElement(root, "meta")
     SubElement(meta, "creator").text = "Hramba"
@@ -80,8 +80,8 @@ def _site(authority: str) -> str:
     return site_of(f"http://{authority}/")
 
 
-def _closed(sites: set[str], policy: Policy) -> set[str]:
-    """Those that a rule keeps out of lists."""
+def _unlisted(sites: set[str], policy: Policy) -> set[str]:
+    """Return the sites that an access rule keeps out of lists."""
     if not policy.restrictions():
         return set()
     return {site for site in sites if not policy.decide_item(Document(key=url_key(f"http://{site}/"))).listed}

@@ -1,3 +1,5 @@
+"""Harvests, and what each found at each of its domains."""
+
 from django.db import models
 from django.utils import timezone
 
@@ -9,13 +11,13 @@ from ingest.warc.urls import readable_host
 class Harvest(models.Model):
     collection = models.ForeignKey(Collection, on_delete=models.CASCADE, related_name="harvests")
     digest = models.CharField(max_length=64)
-    """Of its domains and their reach. Asking for the same again goes on with an unfinished harvest."""
+    """A hash of the domains and limits, by which a repeated request resumes an unfinished harvest."""
     started_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
 
 
 class DomainVisit(models.Model):
-    """One domain of a harvest. Once it has a cause, the other fields hold its `Finding`."""
+    """One domain of a harvest. Once it has a cause, the other fields hold its `DomainFinding`."""
 
     harvest = models.ForeignKey(Harvest, on_delete=models.CASCADE, related_name="visits")
     domain = models.TextField()

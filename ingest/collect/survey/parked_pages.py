@@ -1,4 +1,4 @@
-"""Marks parked and placeholder pages, which search then ranks last."""
+"""The marking of parked and placeholder pages, which search then ranks last."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -18,17 +18,18 @@ from ingest.jobs.outbox import drain_index
 from ingest.text.content import Content
 from ingest.warc.urls import url_key
 
-MANY_DOMAINS = 5
+MIN_LOOKALIKES = 5
 PARKED = [cause for cause, (state, _reason) in CAUSES.items() if state is DomainState.PARKED]
 
 
-def mark_worded(document_ids: list[str]) -> None:
-    """Follows every ingest, so that the home pages of other crawlers' files are judged too."""
+def mark_placeholders(document_ids: list[str]) -> None:
+    """Mark home pages that read as placeholders. As an outbox consumer, it sees other crawlers' files too."""
     homes = Document.objects.filter(id__in=document_ids, key__endswith=")/", placeholder=False, outside_collection=None)
     _mark(document.id for document in homes.only("content") if wording_of(document))
 
 
 def wording_of(document: Document) -> str:
+    """Return the words that show a document to be a placeholder, or an empty string."""
     with suppress(Refusal):
         content = Content.unpack(document.content)
         return placeholder_wording(content.title.text, f"{content.main.text} {content.rest.text}")
@@ -36,11 +37,11 @@ def wording_of(document: Document) -> str:
 
 
 def mark_parked(harvest: Harvest) -> None:
-    """Find the lookalikes among all domains that were harvested into the collection, and mark parked pages."""
+    """Find the near-duplicates among all domains harvested into the collection, and mark the parked pages."""
     sketched = DomainVisit.objects.filter(harvest__collection=harvest.collection).exclude(sketch=b"").order_by("id")
     latest = {domain: (pk, bytes(sketch)) for domain, pk, sketch in sketched.values_list("domain", "id", "sketch")}
     for group in groups_of({domain: sketch for domain, (_pk, sketch) in latest.items()}):
-        for ids in batched(latest[domain][0] for domain in group if len(group) >= MANY_DOMAINS):
+        for ids in batched(latest[domain][0] for domain in group if len(group) >= MIN_LOOKALIKES):
             DomainVisit.objects.filter(id__in=ids).update(cause="lookalike", detail=str(len(group)))
     parked = DomainVisit.objects.filter(harvest__collection=harvest.collection, cause__in=PARKED).exclude(home="")
     _mark(document_id for visit in parked.select_related("harvest").defer("sketch") for document_id in _pages_of(visit))

@@ -1,4 +1,4 @@
-"""Tells parked and placeholder pages by their wording. The lists are model-written."""
+"""Detection of parked and placeholder pages by their wording. The lists are model-written."""
 
 import re
 
@@ -11,7 +11,7 @@ BROKERS = {
 
 # The patterns are matched against folded words with single spaces, where GAP may be a domain's name.
 GAP = r"(?:\w+ ){0,5}?"
-SERVERS_TITLE = re.compile(
+DEFAULT_SERVER_TITLE = re.compile(
     r"welcome to (nginx|centos|openresty)|apache2? (\w+ )?default page|test page for the (apache|nginx|http)"
     r"|(\w+ )?http server test page|iis ?[0-9]*( windows( server)?)?$|domain default page|web server s default page"
     r"|default (web ?site )?page$|caddy works|index of$"
@@ -42,19 +42,19 @@ WORDS_OF_A_NOTICE = 35
 
 
 def placeholder_wording(title: str, text: str) -> str:
-    """The words that give a home page away, or nothing. The more a page says, the plainer they must be."""
+    """Return the words that show a home page to be a placeholder, if any. A longer page needs clearer evidence."""
     heading, words = _words(title), _words(text)
-    if found := SERVERS_TITLE.match(" ".join(map(fold, heading))):
+    if found := DEFAULT_SERVER_TITLE.match(" ".join(map(fold, heading))):
         return title[:100]
     tests = (
         (ABOUT_THE_DOMAIN, [*heading, *words], WORDS_OF_A_SALE_PAGE),
         (UNFINISHED, heading, WORDS_UNDER_A_TELLING_TITLE),
         (UNFINISHED, words, WORDS_OF_A_NOTICE),
     )
-    for pattern, said, most_words in tests:
-        if len(words) <= most_words and (found := pattern.search(" ".join(map(fold, said)))):
+    for pattern, searched, max_words in tests:
+        if len(words) <= max_words and (found := pattern.search(" ".join(map(fold, searched)))):
             first = found.string.count(" ", 0, found.start())
-            return " ".join(said[first : first + found[0].count(" ") + 1])[:100]
+            return " ".join(searched[first : first + found[0].count(" ") + 1])[:100]
     return ""
 
 

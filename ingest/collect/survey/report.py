@@ -1,4 +1,4 @@
-"""A collection's domains, whether it was harvested here or came from another crawler."""
+"""The survey of a collection's domains, whether it was harvested here or came from another crawler."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from ingest.collect.survey.parked_pages import wording_of
 from ingest.collect.survey.verdicts import DomainState, Verdict
 from ingest.warc.urls import KEY_LENGTH, host_of, readable_host, url_key
 
-MOST_LEVELS = 20
+MAX_LEVELS = 20
 COLUMNS = ("domain", "state", "reason", "pages", "captures", "bytes", "subdomains")
 
 
@@ -27,7 +27,7 @@ class DomainSummary:
     captures: int = 0
     size: int = 0
     hosts: dict[str, int] = field(default_factory=dict)
-    """The pages held of each of its hosts. One that was only linked to has none."""
+    """The number of archived pages by host; 0 for a host that was only linked to."""
 
     @property
     def pages(self) -> int:
@@ -55,7 +55,7 @@ class DomainSummary:
 @dataclass(frozen=True, slots=True)
 class Survey:
     domains: list[DomainSummary]
-    """Those with most pages first."""
+    """Sorted by pages, the most first."""
     types: list[tuple[str, int, int]]
     """Each media type with its captures and their bytes, the most captures first."""
 
@@ -74,7 +74,7 @@ class Survey:
 
 @dataclass(slots=True)
 class HostNode:
-    """A host in a domain's tree. It has no `pages` if it only stands between others."""
+    """A host in a domain's tree. `pages` is None for a level that only connects other hosts."""
 
     host: str
     pages: int | None = None
@@ -92,10 +92,10 @@ def survey_of(collection: Collection, policy: Policy) -> Survey:
         Count("id"), Sum("size"), Count("document__resource", distinct=True)
     )
     for site, count, size, pages in amounts:
-        name = next((one for one in _upwards(site) if one in visits), registered_domain(site))
+        name = next((host for host in _with_parents(site) if host in visits), registered_domain(site))
         domain = domains.setdefault(name, DomainSummary(name))
         domain.captures, domain.size, domain.hosts[site] = domain.captures + count, domain.size + size, pages
-    for name, verdict in _judged(captures, domains.keys() - visits.keys(), policy).items():
+    for name, verdict in _verdicts_from_captures(captures, domains.keys() - visits.keys(), policy).items():
         domains[name].verdict = verdict
     types = captures.filter(status=200).values_list("media_type").annotate(count=Count("id"), bytes=Sum("size"))
     return Survey(
@@ -105,27 +105,27 @@ def survey_of(collection: Collection, policy: Policy) -> Survey:
 
 
 def tree_of(domain: DomainSummary) -> HostNode:
-    branches = {domain.name: HostNode(domain.name)}
+    nodes = {domain.name: HostNode(domain.name)}
 
-    def branch(host: str) -> HostNode:
-        if host not in branches:
-            branches[host] = HostNode(host)
-            parent = host.partition(".")[2] if host.count(".") < MOST_LEVELS else domain.name
-            branch(parent).children.append(branches[host])
-        return branches[host]
+    def node(host: str) -> HostNode:
+        if host not in nodes:
+            nodes[host] = HostNode(host)
+            parent = host.partition(".")[2] if host.count(".") < MAX_LEVELS else domain.name
+            node(parent).children.append(nodes[host])
+        return nodes[host]
 
     for host in sorted(domain.hosts, key=lambda host: host.split(".")[::-1]):
-        branch(host).pages = domain.hosts[host]
-    return branches[domain.name]
+        node(host).pages = domain.hosts[host]
+    return nodes[domain.name]
 
 
-def _upwards(host: str) -> Iterator[str]:
+def _with_parents(host: str) -> Iterator[str]:
     labels = host.split(".")
     return (".".join(labels[at:]) for at in range(len(labels)))
 
 
 def _visits(collection: Collection, policy: Policy) -> Iterator[DomainVisit]:
-    """The oldest first."""
+    """Yield the finished visits that the policy lists, the oldest first."""
     visits = DomainVisit.objects.filter(harvest__collection=collection).exclude(cause="").select_related("harvest")
     for visit in visits.defer("sketch").order_by("at").iterator():
         if all(_is_listed(url, visit, policy) for url in (visit.start, visit.home) if url):
@@ -133,7 +133,7 @@ def _visits(collection: Collection, policy: Policy) -> Iterator[DomainVisit]:
 
 
 def _is_listed(url: str, visit: DomainVisit, policy: Policy) -> bool:
-    """A visit may have left no capture, so the policy is asked as for an item that is kept elsewhere."""
+    """Return whether the policy lists the URL. A visit may have no capture, so it is checked as an external item."""
     if not policy.all_restrictions:
         return True
     item = Document(
@@ -142,8 +142,8 @@ def _is_listed(url: str, visit: DomainVisit, policy: Policy) -> bool:
     return policy.decide_item(item).listed
 
 
-def _judged(captures: QuerySet[Capture], names: set[str], policy: Policy) -> dict[str, Verdict]:
-    """By the last capture of each domain's home page that does more than lead to another address of the domain."""
+def _verdicts_from_captures(captures: QuerySet[Capture], names: set[str], policy: Policy) -> dict[str, Verdict]:
+    """Judge each domain by the last capture of its home page, ignoring redirects within the domain."""
     homes = captures.filter(key__endswith=")/", method="GET", status__gte=200).exclude(status=304).order_by("time")
     verdicts, parked = {}, {}
     fields = ("site", "url", "status", "redirect", "document_id", "document__placeholder")

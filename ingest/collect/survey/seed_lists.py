@@ -1,4 +1,4 @@
-"""A list of domains, as people save it."""
+"""The parser of seed lists: domains in a text or CSV file, as people save them."""
 
 import re
 from dataclasses import dataclass, field
@@ -32,7 +32,7 @@ class SeedList:
 
 
 def read_domains(data: bytes | str) -> SeedList:
-    """Lines above the first domain are taken for a title. A later line without a domain is a fault."""
+    """Parse a seed list. Lines above the first domain count as a title; a later line without a domain is a fault."""
     if len(data) > MAX_BYTES:
         raise Refusal(_("A list of domains can have at most %(limit)d MiB.") % {"limit": MAX_BYTES // 2**20})
     starts: dict[str, str] = {}
@@ -54,7 +54,7 @@ def read_domains(data: bytes | str) -> SeedList:
 
 
 def _homes_in(cells: list[str], *, may_be_title: bool) -> list[str]:
-    """All of a line's words if all are domains; else the first cell that is one, or a first word before a note."""
+    """Return a line's home URLs: every word if all are domains, else the first cell or word that is one."""
     words = [_home(word) for cell in cells for word in re.split(r"[\s,;]+", cell) if word]
     if all(words):
         return words

@@ -45,7 +45,7 @@ CAUSES = {
 @dataclass(frozen=True, slots=True)
 class Verdict:
     cause: str
-    """A key of `CAUSES`. It is stored in place of the sentence, which each reader gets in their own language."""
+    """A key of `CAUSES`. The key is stored, not the sentence, so that each reader gets their own language."""
     detail: str = ""
 
     @property
@@ -65,4 +65,4 @@ class DomainFinding:
     pages: int = 0
     subdomains: tuple[str, ...] = ()
     sketch: bytes = b""
-    """That of the home page's text, if the domain has no other page."""
+    """The MinHash of the home page's text, if the domain has no other page."""

@@ -21,7 +21,7 @@ from ingest.warc.writer import WarcWriter
 
 MAX_BYTES = 200 * MIB
 FIRST_SECONDS, MAX_SECONDS = 5, 300
-"""Parts last longer as a harvest does: a short one loses little to a kill, and a long one makes few files."""
+"""Parts grow with the harvest's age: a short harvest loses little to a kill, and a long one makes few files."""
 
 
 class WarcParts:
@@ -40,7 +40,7 @@ class WarcParts:
 
     def write(self, exchange: Exchange) -> None:
         writer = self._writer = self._writer or self._begin()
-        if original := _unchanged_from(exchange):
+        if original := _identical_capture(exchange):
             headers = as_sent(exchange.headers)
             writer.revisit(
                 exchange.request.url, exchange.time, exchange.status, headers, original.digest, original.time
@@ -54,12 +54,11 @@ class WarcParts:
         self._writer, self._bytes, self._sealed = None, 0, time.monotonic()
 
     def ingest(self) -> None:
-        """Take in the sealed files, those that a killed run left behind too, and clear away its unsealed one."""
+        """Ingest the sealed files, including a killed run's, and delete any unsealed one."""
         if paths := sorted(self._folder.glob("*.warc.gz")):
-            intake = IngestOptions(collection=self._collection.name)
-            outcome = ingest_paths(paths, intake)
-            if len(outcome.file_ids) < len(paths):
-                raise Refusal(f"{outcome.errors[0]['file']}: {outcome.errors[0]['message']}")
+            result = ingest_paths(paths, IngestOptions(collection=self._collection.name))
+            if len(result.file_ids) < len(paths):
+                raise Refusal(f"{result.errors[0]['file']}: {result.errors[0]['message']}")
         shutil.rmtree(self._folder, ignore_errors=True)
         self._sealed = time.monotonic()
 
@@ -69,7 +68,7 @@ class WarcParts:
         return WarcWriter(self._open.enter_context(storage.written_whole(self._folder / name)), info)
 
 
-def _unchanged_from(exchange: Exchange) -> Capture | None:
+def _identical_capture(exchange: Exchange) -> Capture | None:
     if exchange.status != 200 or exchange.truncated or not exchange.body:
         return None
     whole = Capture.objects.filter(record_type=Capture.RecordType.RESPONSE, owner=None, status=200, truncated="")

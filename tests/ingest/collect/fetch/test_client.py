@@ -8,7 +8,7 @@ import pytest
 import trustme
 
 from ingest.collect.fetch import exchanges
-from ingest.collect.fetch.browser_proxy import relay
+from ingest.collect.fetch.browser_proxy import loopback_proxy
 from ingest.collect.fetch.client import fetch
 from ingest.collect.fetch.exceptions import FailureCause, FetchFailed
 from ingest.exceptions import Refusal
@@ -102,7 +102,7 @@ def test_a_site_that_sets_a_cookie_and_redirects_to_itself_is_fetched():
         return reply(b"in") if "Cookie: a=1" in head else reply(status="302 Found", Location="/", Set_Cookie="a=1")
 
     with raw_server(answer) as server:
-        assert [one.status for one in fetch(server.url).exchanges] == [302, 200]
+        assert [exchange.status for exchange in fetch(server.url).exchanges] == [302, 200]
 
 
 def test_a_redirect_in_utf8_is_followed_unless_declined():
@@ -167,7 +167,7 @@ def test_an_outbound_proxy_is_asked_but_not_for_a_private_address(settings):
 
 def test_https_goes_through_the_outbound_proxys_tunnel(settings, monkeypatch):
     monkeypatch.setattr(exchanges, "tls_context", ssl._create_unverified_context)
-    with relay(lambda request: exchanges.Exchange(request, 200, "OK", [], request.url.encode())) as proxy:
+    with loopback_proxy(lambda request: exchanges.Exchange(request, 200, "OK", [], request.url.encode())) as proxy:
         settings.HRAMBA_FETCH_PROXY = proxy.removeprefix("http://")
         assert fetch("https://site.test/a?b").body == b"https://site.test/a?b"
 

@@ -83,7 +83,7 @@ class Hosts:
         self.add(name, "/globlje", html("Globlje", prose(f"{name} globlje")))
 
     def paths(self, name):
-        return [one.path for one in self.asked if one.host == name]
+        return [request.path for request in self.asked if request.host == name]
 
     def _answer(self, request):
         name = request.headers["Host"].partition(".localhost")[0]

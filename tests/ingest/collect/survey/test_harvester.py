@@ -85,7 +85,7 @@ def test_robots_txt_is_obeyed_and_the_harvest_names_itself(web, harvest):
     assert web.paths("a") == ["/robots.txt", "/", "/o-nas", "/odprto"]
     assert web.paths("b") == web.paths("c") == ["/robots.txt"]
     assert [(found[name]["state"], found[name]["pages"]) for name in "bc"] == [("live", 0), ("error", 0)]
-    assert all("Hramba" in one.agent for one in web.asked)
+    assert all("Hramba" in request.agent for request in web.asked)
 
 
 def test_each_host_is_paced_while_hosts_go_at_once(web, harvest):
@@ -104,7 +104,7 @@ def test_each_host_is_paced_while_hosts_go_at_once(web, harvest):
 
     assert [line["pages"] for line in found.values()] == [2, 2, 2]
     for name, pause in (("a", 0.2), ("b", 0.2), ("c", 0.5)):
-        assert min(b.at - a.at for a, b in pairwise(one for one in web.asked if one.host == name)) >= pause
+        assert min(b.at - a.at for a, b in pairwise(request for request in web.asked if request.host == name)) >= pause
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_unchanged_pages_become_revisits_that_replay(web, harvest):
     def captures(path):
         return list(Capture.objects.filter(url=web.url("a", path)).order_by("time"))
 
-    assert [one.record_type for one in captures("/") + captures("/o-nas")] == [
+    assert [capture.record_type for capture in captures("/") + captures("/o-nas")] == [
         "response",
         "revisit",
         "response",

@@ -35,22 +35,22 @@ class Command(HrambaCommand):
         typed = " ".join(options["hosts"]).replace(",", " ").split()
         if not typed:
             raise Refusal(_("Name the hosts to record, such as: hramba proxy rtvslo.si gov.si"))
-        listener = ProxyOptions(
-            *host_and_port(options["bind"]), [site_of(typed_url(one.lstrip("*."))) for one in typed]
+        proxy_options = ProxyOptions(
+            *host_and_port(options["bind"]), [site_of(typed_url(host.lstrip("*."))) for host in typed]
         )
         owner = _librarian(options["user"])
-        intake = IngestOptions(
+        ingest_options = IngestOptions(
             collection=collection_named(options["collection"]).name, owner=owner.pk, interactive=True
         )
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             with lock(f"proxy-{owner.pk}", seconds=0):
-                spool = Spool(folder() / "spool" / str(owner.pk), intake)
-                run_proxy(listener, spool, lambda event: self._tell(event, options["json"]))
+                spool = Spool(folder() / "spool" / str(owner.pk), ingest_options)
+                run_proxy(proxy_options, spool, lambda event: self._print_event(event, options["json"]))
         except Timeout:
             raise Refusal(_("A proxy is already running for %s.") % owner.username) from None
 
-    def _tell(self, event: dict[str, Any], as_json: bool) -> None:
+    def _print_event(self, event: dict[str, Any], as_json: bool) -> None:
         lines = {
             "listening": _("Set the browser’s HTTP and HTTPS proxy to %s. Ctrl+C stops it."),
             "certificate": _("For HTTPS, let that browser profile trust the authority in %s"),

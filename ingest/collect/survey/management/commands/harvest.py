@@ -20,7 +20,7 @@ class Command(HrambaCommand):
     help = f"{__doc__} After a kill, the same command goes on where it stopped."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        usual = HarvestLimits()
+        defaults = HarvestLimits()
         parser.add_argument("list", metavar="LIST", help="a text or CSV file of domains; - for standard input")
         parser.add_argument("--collection", default=DEFAULT_COLLECTION, metavar="NAME", help="default: %(default)s")
         parser.add_argument("--unpublished", action="store_true", help="keep a new collection from the public")
@@ -31,19 +31,19 @@ class Command(HrambaCommand):
             ("delay", float, "seconds between requests to one host"),
         ):
             text = f"{meaning} (default: %(default)s)"
-            parser.add_argument(f"--{flag}", type=kind, default=getattr(usual, flag), metavar="N", help=text)
+            parser.add_argument(f"--{flag}", type=kind, default=getattr(defaults, flag), metavar="N", help=text)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        reach = HarvestLimits(options["depth"], options["pages"], options["hosts"], options["delay"])
-        listed = read_domains(_read(options["list"]))
-        for fault in listed.faults:
+        limits = HarvestLimits(options["depth"], options["pages"], options["hosts"], options["delay"])
+        seeds = read_domains(_read(options["list"]))
+        for fault in seeds.faults:
             self.warn(fault)
         collection = collection_named(options["collection"], published=not options["unpublished"])
-        harvest = plan_harvest(listed.starts, collection, reach)
+        harvest = plan_harvest(seeds.starts, collection, limits)
         if done := harvest.visits.exclude(cause="").count():
-            self.warn(f"Going on with an unfinished harvest: {done} of {len(listed.starts)} domains are done.")
+            self.warn(f"Going on with an unfinished harvest: {done} of {len(seeds.starts)} domains are done.")
         with self.progress("Harvesting") as report:
-            run_now("harvest", report=report, **job_arguments(harvest, reach))
+            run_now("harvest", report=report, **job_arguments(harvest, limits))
         states: Counter[DomainState] = Counter()
         for visit in harvest.visits.order_by("id").defer("sketch").iterator():
             states[visit.verdict.state] += 1
@@ -52,7 +52,7 @@ class Command(HrambaCommand):
             else:
                 self.write_row(*map(visit.as_json().get, ("domain", "state", "pages", "reason")))
         self.warn(f"{collection.name}: " + ", ".join(f"{states[state]} {state.value}" for state in DomainState))
-        self.exit_if_failed(listed.faults)
+        self.exit_if_failed(seeds.faults)
 
 
 def _read(name: str) -> bytes:

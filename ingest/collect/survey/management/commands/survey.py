@@ -47,11 +47,11 @@ class Command(HrambaCommand):
                 amounts, verdict = (f"{domain.pages} pages", f"{domain.size} bytes"), domain.verdict
                 self.stdout.write("")
                 self.write_row(readable_host(domain.name), verdict.state, *amounts, verdict.reason)
-                for line in _drawn(tree_of(domain), 1):
+                for line in _tree_lines(tree_of(domain), 1):
                     self.stdout.write(line)
 
 
-def _drawn(branch: HostNode, level: int) -> Iterator[str]:
-    for child in branch.children:
+def _tree_lines(node: HostNode, level: int) -> Iterator[str]:
+    for child in node.children:
         yield f"{'  ' * level}{readable_host(child.host)}" + (f"\t{child.pages} pages" if child.pages else "")
-        yield from _drawn(child, level + 1)
+        yield from _tree_lines(child, level + 1)
