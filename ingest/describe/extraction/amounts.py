@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 POINT_LANGUAGES = frozenset({"en", "ja", "zh", "ko", "he", "th", "hi", "ga", "mt", "ms"})
-"""These write a decimal point. The others write a comma, so that their `1.699` is over a thousand."""
+"""Languages with a decimal point. The others use a comma, so their `1.699` is over a thousand."""
 SIGNS = {
     "€": "EUR", "US$": "USD", "CA$": "CAD", "A$": "AUD", "R$": "BRL", "$": "USD", "£": "GBP", "¥": "JPY", "円": "JPY",
     "₺": "TRY", "TL": "TRY", "₹": "INR", "₽": "RUB", "₴": "UAH", "kn": "HRK", "Kč": "CZK", "zł": "PLN", "Ft": "HUF",
@@ -25,7 +25,7 @@ _NUMBER = re.compile(
     r"(?P<digits>[0-9]{1,3}(?:[ '’][0-9]{3}(?![0-9]))+(?:[.,][0-9]+)?|[0-9]+(?:[.,][0-9]+)*)"
     r"(?:[.,]? ?(?P<cents>[⁰¹²³⁴⁵⁶⁷⁸⁹]{2}))?"
 )
-_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
+_FROM_SUPERSCRIPT = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 MAX_DIGITS = 30
 
 
@@ -33,11 +33,11 @@ MAX_DIGITS = 30
 class Amount:
     number: Decimal
     currency: str = ""
-    """Its ISO 4217 code."""
+    """An ISO 4217 code."""
 
 
 def amounts_in(text: str, language: str) -> list[Amount]:
-    """The distinct numbers of a text, each with the currency that stands beside it."""
+    """Return the distinct numbers in a text, each with the currency written beside it."""
     text, amounts, taken = " ".join(text.split()), [], 0
     for found in _NUMBER.finditer(text):
         number = _number(found["digits"], found["cents"], language)
@@ -51,7 +51,7 @@ def amounts_in(text: str, language: str) -> list[Amount]:
 
 
 def currency_of(name: str) -> str:
-    """The code for a sign, word or code. Empty if it is none of these."""
+    """Return the ISO 4217 code for a currency's sign, word or code, or an empty string."""
     named = (code for code, word in WORDS.items() if re.fullmatch(word, name, re.IGNORECASE))
     return SIGNS.get(name) or next(named, name if re.fullmatch("[A-Z]{3}", name) else "")
 
@@ -72,5 +72,5 @@ def _number(digits: str, cents: str | None, language: str) -> Decimal | None:
     whole = groups if has_fraction else [*groups, last]
     if any(len(group) != 3 for group in whole[1:]):
         return None
-    fraction = last if has_fraction else (cents or "").translate(_RAISED)
+    fraction = last if has_fraction else (cents or "").translate(_FROM_SUPERSCRIPT)
     return Decimal("".join(whole) + (f".{fraction}" if fraction else ""))

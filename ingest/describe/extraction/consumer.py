@@ -1,4 +1,4 @@
-"""Follows the outbox: applies each new page's template and stores its graph."""
+"""The outbox consumer that applies each new page's template and stores the page's graph."""
 
 import logging
 from collections import deque
@@ -34,10 +34,10 @@ PAGES_AHEAD = 4
 def extract_documents(document_ids: Sequence[str]) -> None:
     documents = Document.objects.filter(id__in=document_ids, kind=Document.Kind.HTML, outside_collection=None)
     templates = templates_in_force().values()
-    _store(list(_extracted(list(documents), templates)))
+    _store(list(_extract_in_pool(list(documents), templates)))
 
 
-def _extracted(
+def _extract_in_pool(
     documents: Sequence[Document], templates: Collection[Template]
 ) -> Iterator[tuple[Document, str, ExtractionOutput]]:
     # Ingest drafts with the default mappings, and after any edit an older draft may have been made with others.
@@ -48,7 +48,7 @@ def _extracted(
         template = template_for(document.url, templates)
         try:
             task = ExtractionTask(
-                _material(document, firsts.get(document.id)), bytes(document.content), template, mappings
+                _payload(document, firsts.get(document.id)), bytes(document.content), template, mappings
             )
             future = process_pool.submit(1, process_pool.SECONDS_FOR_A_PAGE, extract, task)
         except Refusal as refusal:
@@ -56,53 +56,54 @@ def _extracted(
             future.set_exception(refusal)
         waiting.append((document, template, future))
         if len(waiting) > PAGES_AHEAD:
-            yield _outcome(*waiting.popleft())
-    yield from (_outcome(*entry) for entry in waiting)
+            yield _result(*waiting.popleft())
+    yield from (_result(*entry) for entry in waiting)
 
 
 def _first_captures(documents: Sequence[Document]) -> dict[str | None, Capture]:
-    """By document id."""
+    """Return each document's earliest capture, by document id."""
     first = Capture.objects.filter(document=OuterRef("id")).order_by("time").values("id")[:1]
-    ids = Document.objects.filter(id__in=[one.id for one in documents]).values(first=Subquery(first))
-    return {one.document_id: one for one in Capture.objects.filter(id__in=ids).select_related("volume__file")}
+    ids = Document.objects.filter(id__in=[document.id for document in documents]).values(first=Subquery(first))
+    captures = Capture.objects.filter(id__in=ids).select_related("volume__file")
+    return {capture.document_id: capture for capture in captures}
 
 
-def _material(document: Document, first: Capture | None) -> DecodedPayload:
+def _payload(document: Document, first: Capture | None) -> DecodedPayload:
     with suppress(DamagedData):
-        if first and (material := decoded_capture(first)):
-            return material
+        if first and (payload := decoded_capture(first)):
+            return payload
     return decoded_document(document)
 
 
-def _outcome(
+def _result(
     document: Document, template: Template | None, future: Future[ExtractionOutput]
 ) -> tuple[Document, str, ExtractionOutput]:
     try:
-        found = process_pool.result_of(future)
+        output = process_pool.result_of(future)
     except Exception as error:  # One odd page must not stop the redrafting of its whole site.
         logger.warning(
             "Nothing was extracted from %s: %s", document.url, error, exc_info=not isinstance(error, Refusal)
         )
-        found = ExtractionOutput(
+        output = ExtractionOutput(
             Extraction(breaches=[Violation("failed", text=storable(str(error)))]) if template else None
         )
-    return document, template.name if template else "", found
+    return document, template.name if template else "", output
 
 
 @transaction.atomic
-def _store(outcomes: list[tuple[Document, str, ExtractionOutput]]) -> None:
-    ids = [document.id for document, _template, _found in outcomes]
+def _store(results: list[tuple[Document, str, ExtractionOutput]]) -> None:
+    ids = [document.id for document, _template, _output in results]
     present = set(Document.objects.filter(id__in=ids).values_list("id", flat=True))
     rows, drafted = [], {}
-    for document, template, found in outcomes:
+    for document, template, output in results:
         if document.id not in present:
             continue
-        rows.append(row := StoredExtraction(document=document, template=template, triples=found.triples))
-        if found.extraction:
-            row.extraction, row.breaches = found.extraction.stored(), len(found.extraction.breaches)
-        drafted[document.id] = found.extraction.statements() if found.extraction else []
-        if found.draft is not None:
-            replace_draft(document, found.draft)
+        rows.append(row := StoredExtraction(document=document, template=template, triples=output.triples))
+        if output.extraction:
+            row.extraction, row.breaches = output.extraction.stored(), len(output.extraction.breaches)
+        drafted[document.id] = output.extraction.statements() if output.extraction else []
+        if output.draft is not None:
+            replace_draft(document, output.draft)
     changing = ["template", "extraction", "breaches", "triples"]
     StoredExtraction.objects.bulk_create(
         rows, update_conflicts=True, unique_fields=["document"], update_fields=changing

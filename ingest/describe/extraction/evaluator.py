@@ -1,4 +1,4 @@
-"""Applies a template to a page."""
+"""The evaluator that applies a template to a page."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ from ingest.describe.extraction.templates import (
     Template,
     ValueType,
 )
-from ingest.describe.extraction.validation import datatype_of, occurrence_breaches, value_breaches
+from ingest.describe.extraction.validation import datatype_of, occurrence_violations, value_violations
 from ingest.describe.extraction.vocabularies import DCTERMS, ELEMENTS, XSD, as_iri, local_name
 from ingest.metadata.dates import read_date
 from ingest.metadata.draft import draft_record
@@ -30,15 +30,16 @@ from ingest.metadata.statements import Element, Statement, values_of
 from ingest.text.pages import ParsedPage
 
 T = TypeVar("T")
+Ids = tuple[str, ...]
 
 MAX_VALUES = 1_000
 MAX_TEXT = 20_000
-MAX_BREACHES = 200
+MAX_VIOLATIONS = 200
 DATE_TYPES = (f"{XSD}date", f"{XSD}gYearMonth", f"{XSD}gYear", f"{XSD}dateTime")
 
 
 def apply_template(template: Template, page: ParsedPage, markup: PageMarkup | None = None) -> Extraction:
-    """A template that extends another must come from `library.resolved`. Pass `markup` if it is already made."""
+    """Extract a page's values, reusing `markup` if given. Pass the template through `resolved` first."""
     return _Evaluator(template, page, markup or PageMarkup(page.html, page.url)).run()
 
 
@@ -46,7 +47,7 @@ class _Evaluator:
     def __init__(self, template: Template, page: ParsedPage, markup: PageMarkup) -> None:
         self.template, self.page, self.markup, self.language = template, page, markup, page.content.language
         self.by_id = {description.id: description for description in template.descriptions if description.id}
-        self.breaches: list[Violation] = []
+        self.violations: list[Violation] = []
 
     def run(self) -> Extraction:
         values: list[ExtractedValue] = []
@@ -60,70 +61,70 @@ class _Evaluator:
             else:
                 values += self._values(description, LocationContext(self.markup), (description.id,), "")
                 classes += description.classes
-        return Extraction(values, list(dict.fromkeys(self.breaches))[:MAX_BREACHES], classes)
+        return Extraction(values, list(dict.fromkeys(self.violations))[:MAX_VIOLATIONS], classes)
 
     def _things(
-        self, link: StatementTemplate, description: DescriptionTemplate, scope: LocationContext, within: tuple[str, ...]
+        self, link: StatementTemplate, description: DescriptionTemplate, context: LocationContext, within: Ids
     ) -> list[ExtractedValue]:
-        scopes = [scope]
+        contexts = [context]
         if description.each:
-            found = scope.select(selectors.xpath(description.each))
-            scopes = [
+            found = context.select(selectors.xpath(description.each))
+            contexts = [
                 LocationContext(self.markup, node) for node in found if isinstance(getattr(node, "tag", None), str)
             ]
         things = []
-        for number, inner in enumerate(self._first(scopes, link.name), 1):
+        for number, inner in enumerate(self._limited(contexts, link.name), 1):
             if values := self._values(description, inner, (*within, description.id), f"{link.name} {number}, "):
                 thing = ExtractedValue(
                     link.property_uri, link.name, ValueKind.THING, values[0].text, classes=description.classes
                 )
                 things.append(replace(thing, values=tuple(values)))
         if description.each:
-            self.breaches += occurrence_breaches(link.name, len(things), description.least, description.most)
+            self.violations += occurrence_violations(link.name, len(things), description.least, description.most)
         return things
 
     def _values(
-        self, description: DescriptionTemplate, scope: LocationContext, within: tuple[str, ...], place: str
+        self, description: DescriptionTemplate, context: LocationContext, within: Ids, place: str
     ) -> list[ExtractedValue]:
         values = []
         for statement in description.statements:
             name, nested = place + statement.name, self.by_id.get(statement.describes)
             if statement.locations:
-                found = list(dict.fromkeys(self._located(statement, scope, name)))
+                found = list(dict.fromkeys(self._located(statement, context, name)))
                 values += found
-            elif nested and nested.id not in within and any(one.locations for one in nested.statements):
-                found = self._things(statement, nested, scope, within)
+            elif nested and nested.id not in within and any(inner.locations for inner in nested.statements):
+                found = self._things(statement, nested, context, within)
                 values += found
             else:
-                found = [] if place else self._recorded(statement)
-            self.breaches += occurrence_breaches(name, len(found), statement.least, statement.most)
+                found = [] if place else self._existing_values(statement)
+            self.violations += occurrence_violations(name, len(found), statement.least, statement.most)
             if constraint := statement.constraint:
                 for value in found:
-                    self.breaches += value_breaches(replace(value, name=name), constraint, self.language)
+                    self.violations += value_violations(replace(value, name=name), constraint, self.language)
         return values
 
-    def _located(self, statement: StatementTemplate, scope: LocationContext, name: str) -> Iterator[ExtractedValue]:
+    def _located(self, statement: StatementTemplate, context: LocationContext, name: str) -> Iterator[ExtractedValue]:
         is_date = ELEMENTS.get(statement.property_uri) is Element.DATE
         want = "uri" if statement.type == "nonliteral" else statement.reading or ("date" if is_date else "")
-        found = ((location, texts_at(location, scope, want=want)) for location in statement.locations)
+        found = ((location, texts_at(location, context, want=want)) for location in statement.locations)
         location, texts = next((pair for pair in found if pair[1]), (statement.locations[0], []))
-        for text in self._first(texts, name):
+        for text in self._limited(texts, name):
             if len(text) > MAX_TEXT:
-                self.breaches.append(Violation("long", name, limit=str(MAX_TEXT)))
+                self.violations.append(Violation("long", name, limit=str(MAX_TEXT)))
             value = ExtractedValue(statement.property_uri, statement.name, ValueKind.TEXT, text[:MAX_TEXT])
-            value, fault = self._read(value, want, location, scope)
+            value, fault = self._parse(value, want, location, context)
             if fault:
-                self.breaches.append(Violation(fault, name, text[:200]))
+                self.violations.append(Violation(fault, name, text[:200]))
             if constraint := statement.constraint:
                 tagged = value.kind is ValueKind.TEXT and (constraint.tagged or constraint.languages)
                 datatype = datatype_of(value.text, constraint.datatypes) or value.datatype
                 value = replace(value, datatype=datatype, language=self.language if tagged else "")
             yield value
 
-    def _read(
-        self, value: ExtractedValue, want: str, location: Location, scope: LocationContext
+    def _parse(
+        self, value: ExtractedValue, want: str, location: Location, context: LocationContext
     ) -> tuple[ExtractedValue, str]:
-        """A value that cannot be read stays as text, and comes with the kind of its breach."""
+        """Parse a value as `want`. If that fails, return it as text, with the kind of violation."""
         if want == "uri":
             iri = as_iri(value.text, self.markup.base)
             if not iri or re.match("javascript:|data:", iri, re.IGNORECASE):
@@ -133,12 +134,12 @@ class _Evaluator:
             if not (date := read_date(value.text, self.language)):
                 return value, "not-date"
             return replace(value, kind=ValueKind.DATE, text=date, datatype=datatype_of(date, DATE_TYPES)), ""
-        return self._amount(value, want == ValueType.MONEY, location, scope) if want else (value, "")
+        return self._amount(value, want == ValueType.MONEY, location, context) if want else (value, "")
 
     def _amount(
-        self, value: ExtractedValue, is_money: bool, location: Location, scope: LocationContext
+        self, value: ExtractedValue, is_money: bool, location: Location, context: LocationContext
     ) -> tuple[ExtractedValue, str]:
-        amounts = amounts_in(value.text, "en" if _is_for_machines(value.text, location, scope) else self.language)
+        amounts = amounts_in(value.text, "en" if _is_machine_readable(value.text, location, context) else self.language)
         if is_money:
             amounts = [amount for amount in amounts if amount.currency] or amounts
         if len(amounts) != 1:
@@ -146,11 +147,11 @@ class _Evaluator:
         value = replace(value, kind=ValueKind.NUMBER, text=f"{amounts[0].number:f}", datatype=f"{XSD}decimal")
         if not is_money:
             return value, ""
-        currency = amounts[0].currency or _declared_currency(location, scope)
+        currency = amounts[0].currency or _declared_currency(location, context)
         return replace(value, kind=ValueKind.MONEY, currency=currency), "" if currency else "no-currency"
 
-    def _recorded(self, statement: StatementTemplate) -> list[ExtractedValue]:
-        """For a statement that only checks: what the page's draft, or else its markup, says."""
+    def _existing_values(self, statement: StatementTemplate) -> list[ExtractedValue]:
+        """Return the values for a statement without locations to check: the draft's, or else the markup's."""
         if element := ELEMENTS.get(statement.property_uri):
             texts = values_of(self._draft, element)
         else:
@@ -168,25 +169,25 @@ class _Evaluator:
             texts.setdefault(predicate.value, []).append(value.value if isinstance(value, Literal | NamedNode) else "")
         return texts
 
-    def _first(self, found: list[T], name: str) -> list[T]:
+    def _limited(self, found: list[T], name: str) -> list[T]:
         if len(found) > MAX_VALUES:
-            self.breaches.append(Violation("cut", name, count=len(found), limit=str(MAX_VALUES)))
+            self.violations.append(Violation("cut", name, count=len(found), limit=str(MAX_VALUES)))
         return found[:MAX_VALUES]
 
 
-def _is_for_machines(text: str, location: Location, scope: LocationContext) -> bool:
-    """Such a number has a decimal point, whatever the page's language."""
+def _is_machine_readable(text: str, location: Location, context: LocationContext) -> bool:
+    """Return whether a number comes from machine-readable markup, which has a decimal point in any language."""
     if not re.fullmatch(r"[0-9]+\.[0-9]+", text):
         return False
     if location.format in (LocationFormat.MICRODATA, LocationFormat.RDFA):
-        return text in scope.select(selectors.xpath("//*[@itemprop or @property]/@content"))
+        return text in context.select(selectors.xpath("//*[@itemprop or @property]/@content"))
     return location.format in (LocationFormat.JSON_LD, LocationFormat.META)
 
 
-def _declared_currency(location: Location, scope: LocationContext) -> str:
-    """Markup gives a price's currency in a property beside it."""
+def _declared_currency(location: Location, context: LocationContext) -> str:
+    """Return the currency that the markup gives in a property beside the price."""
     beside = re.sub(r"(price|lowPrice|highPrice)$", "priceCurrency", re.sub(r":amount$", ":currency", location.path))
     if location.format in (LocationFormat.XPATH, LocationFormat.CSS) or beside == location.path:
         return ""
-    currencies = texts_at(Location(location.format, beside), scope)
+    currencies = texts_at(Location(location.format, beside), context)
     return currency_of(currencies[0]) if len(currencies) == 1 else ""

@@ -1,4 +1,4 @@
-"""The texts that one location finds."""
+"""The evaluation of one location of a template: an XPath, a CSS selector, or a path in structured markup."""
 
 import re
 import unicodedata
@@ -21,14 +21,14 @@ BLOCKS = re.compile(
     "address|article|aside|blockquote|br|d[dlt]|div|figcaption|figure|footer|h[1-6r]|header|li|main|nav|[ou]l|option|p"
     "|pre|section|table|t[dhr]"
 )
-UNSEEN = frozenset({"script", "style", "template", "noscript"})
-RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+INVISIBLE = frozenset({"script", "style", "template", "noscript"})
+SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 STEP = re.compile(r"<[^>]*>|[^/]+")
 
 
 @dataclass(frozen=True)
 class LocationContext:
-    """The whole page, or one of its repeated things."""
+    """Where a location is evaluated: the whole page, or one repeated element of it."""
 
     page: PageMarkup
     node: Node = None
@@ -41,31 +41,31 @@ class LocationContext:
         return selectors.select(path, self.page.root if self.node is None else self.node)
 
 
-def texts_at(location: Location, scope: LocationContext, *, want: str = "") -> list[str]:
-    """Distinct, in the page's order. `want` is `uri` or `date` when an element should give that and not its text."""
+def texts_at(location: Location, context: LocationContext, *, want: str = "") -> list[str]:
+    """Return a location's distinct texts in page order. A `want` of `uri` or `date` prefers such an attribute."""
     if location.format in (LocationFormat.XPATH, LocationFormat.CSS):
         path = (
             selectors.xpath(location.path) if location.format is LocationFormat.XPATH else selectors.css(location.path)
         )
-        texts = [one if isinstance(one, str) else _of_element(one, want) for one in scope.select(path)]
+        texts = [node if isinstance(node, str) else _element_text(node, want) for node in context.select(path)]
     else:
-        texts = [_of_value(one, want) for one in _values_at(location, scope.markup.items(location.format))]
+        texts = [_value_text(value, want) for value in _values_at(location, context.markup.items(location.format))]
         if location.format is LocationFormat.JSON_LD:
             texts = [unescape(text) for text in texts]  # A script is not HTML, but publishers escape it as if it were.
     tidy = (" ".join(unicodedata.normalize("NFC", storable(text).replace("\xad", "")).split()) for text in texts)
     return list(dict.fromkeys(filter(None, tidy)))
 
 
-def _of_element(node: Node, want: str) -> str:
+def _element_text(node: Node, want: str) -> str:
     names = {"uri": ("href", "src", "data", "resource", "content"), "date": ("datetime", "content")}.get(want, ())
     attribute = next(filter(None, map(node.get, names or ["content"] * (node.tag == "meta"))), None)
     if attribute is None and want == "uri":
         attribute = next(iter(node.xpath(".//a/@href | .//img/@src")), None) if isinstance(node.tag, str) else None
-    return str(attribute or "".join(_seen_text(node)))
+    return str(attribute or "".join(_visible_text(node)))
 
 
-def _seen_text(top: Node) -> Iterator[str]:
-    """Blocks are kept apart, and raised digits stay raised: 443<sup>60</sup> is not 44360."""
+def _visible_text(top: Node) -> Iterator[str]:
+    """Yield an element's visible text, with blocks apart and superscripts kept: 443<sup>60</sup> is not 44360."""
     if not isinstance(top.tag, str):
         yield top.text or ""
         return
@@ -74,14 +74,14 @@ def _seen_text(top: Node) -> Iterator[str]:
         yield " " if BLOCKS.fullmatch(str(node.tag)) else ""
         if event != "start":
             yield "" if node is top else node.tail or ""
-        elif node.tag in UNSEEN and node is not top:
+        elif node.tag in INVISIBLE and node is not top:
             walk.skip_subtree()
         else:
-            yield (node.text or "").translate(RAISED) if node.tag == "sup" else node.text or ""
+            yield (node.text or "").translate(SUPERSCRIPT) if node.tag == "sup" else node.text or ""
 
 
 def _values_at(location: Location, items: Sequence[MarkupItem]) -> list[str | MarkupItem]:
-    """A path starts at the outermost items that have it, so that `name` is the product's and not its brand's."""
+    """Return the values at a path, from the outermost items that have it: a product's `name`, not its brand's."""
     if location.format is LocationFormat.META:
         return [value for item in items for value in item.properties.get(location.path.lower(), [])]
     steps = [location.path] if re.match("https?://", location.path) else STEP.findall(location.path)
@@ -99,8 +99,8 @@ def _values_at(location: Location, items: Sequence[MarkupItem]) -> list[str | Ma
 
 
 def _follow(item: MarkupItem, steps: Sequence[str]) -> list[str | MarkupItem]:
-    """The first step may name the item's type: `Product/name`."""
-    if len(steps) > 1 and any(_names(steps[0], name) for name in item.types):
+    """Return the values that the steps lead to. The first step may name the item's type: `Product/name`."""
+    if len(steps) > 1 and any(_matches(steps[0], name) for name in item.types):
         steps = steps[1:]
     values: list[str | MarkupItem] = [item]
     for step in steps:
@@ -110,16 +110,16 @@ def _follow(item: MarkupItem, steps: Sequence[str]) -> list[str | MarkupItem]:
 
 def _property(value: str | MarkupItem, step: str) -> list[str | MarkupItem]:
     if isinstance(value, str):
-        return [value] if local_name(step) == "name" else []  # Pages give an author now as a thing, now as a name.
+        return [value] if local_name(step) == "name" else []  # An author may be an item or just a name.
     if step == "@id":
         return [value.id]
     if step == "@type":
         return [*value.types]
-    return [inner for name, values in value.properties.items() if _names(step, name) for inner in values]
+    return [inner for name, values in value.properties.items() if _matches(step, name) for inner in values]
 
 
-def _names(step: str, name: str) -> bool:
-    """Either may be a URI, a prefixed name or a bare one. Only two URIs must agree in their vocabulary."""
+def _matches(step: str, name: str) -> bool:
+    """Return whether a step matches a name. Each is a URI, prefixed or bare; a bare one matches in any vocabulary."""
     if "://" in step and "://" in name:
         return one_spelling(step) == one_spelling(name)
     prefix, colon, rest = step.partition(":")
@@ -128,7 +128,7 @@ def _names(step: str, name: str) -> bool:
     return local_name(step) == local_name(name)
 
 
-def _of_value(value: str | MarkupItem, want: str) -> str:
+def _value_text(value: str | MarkupItem, want: str) -> str:
     if isinstance(value, str):
         return value
     ways = ("url", "@id") if want == "uri" else ("name", "title", "value", "@id")

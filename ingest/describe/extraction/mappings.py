@@ -18,7 +18,7 @@ PATH = re.compile(r"[\w:.@/-]{1,200}")
 
 def mappings_in_force() -> tuple[ElementMapping, ...]:
     stored = MappingEdit.objects.order_by("-id").values_list("mappings", flat=True).first()
-    return DEFAULT_MAPPINGS if stored is None else tuple(read_mapping(**one) for one in stored)
+    return DEFAULT_MAPPINGS if stored is None else tuple(read_mapping(**fields) for fields in stored)
 
 
 def read_mapping(vocabulary: str, path: str, element: str) -> ElementMapping:
@@ -44,19 +44,19 @@ def mapping_as_json(mapping: ElementMapping) -> dict[str, str]:
 
 @transaction.atomic
 def save_mappings(mappings: Iterable[ElementMapping], *, by: str = "") -> bool:
-    """Tell whether that changed anything."""
+    """Save the mappings, and return whether they changed."""
     new = tuple(dict.fromkeys(mappings))
     if len(new) > MAX_MAPPINGS:
         raise Refusal(_("There can be at most %d mappings.") % MAX_MAPPINGS)
     if _in_order(new) == _in_order(mappings_in_force()):
         return False
     # The defaults are not stored, so that a later release can improve them.
-    stored = None if _in_order(new) == _in_order(DEFAULT_MAPPINGS) else [mapping_as_json(one) for one in new]
+    stored = None if _in_order(new) == _in_order(DEFAULT_MAPPINGS) else [mapping_as_json(mapping) for mapping in new]
     MappingEdit.objects.create(mappings=stored, saved_by=by)
     log("mappings saved", by=by, count=len(new))
     return True
 
 
 def _in_order(mappings: Iterable[ElementMapping]) -> list[ElementMapping]:
-    """Order counts only among the properties of one vocabulary that give one element."""
+    """Sort mappings for comparison. Order matters only within one vocabulary and element."""
     return sorted(mappings, key=lambda mapping: (mapping.vocabulary, mapping.element))

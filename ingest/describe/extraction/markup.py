@@ -1,4 +1,4 @@
-"""A page, or a part of one, with each of its syntaxes read at most once and only when it is asked for."""
+"""The parsed markup of a page or a part of one. Each syntax is parsed on first use, and only once."""
 
 import logging
 import re
@@ -36,7 +36,7 @@ class PageMarkup:
 
     @cached_property
     def root(self) -> Node:
-        """Made from the HTML5 tree, so that an XPath copied from a browser finds what it found there."""
+        """The lxml root. It is built from the HTML5 tree, so that an XPath copied from a browser works."""
         parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
         root = lxml.html.document_fromstring(storable(str(self.tree)).encode(), parser)
         # One address that cannot be read would make the libraries give up on the whole page.
@@ -53,7 +53,7 @@ class PageMarkup:
 
     @cached_property
     def rdfa(self) -> list[Triple]:
-        return self._forgiving(lambda: rdfa_triples(self.root, self.base))
+        return self._or_empty(lambda: rdfa_triples(self.root, self.base))
 
     def items(self, format: LocationFormat) -> list[MarkupItem]:
         if format not in self._items:
@@ -63,14 +63,14 @@ class PageMarkup:
                 LocationFormat.MICROFORMATS: lambda: microformat_items(self.root, self.base),
                 LocationFormat.RDFA: lambda: rdfa_items(self.rdfa, self.html),
                 LocationFormat.META: lambda: [
-                    MarkupItem(properties={name: [*all] for name, all in meta_tags(self.tree).items()})
+                    MarkupItem(properties={name: [*texts] for name, texts in meta_tags(self.tree).items()})
                 ],
             }
-            self._items[format] = self._forgiving(readers[format])
+            self._items[format] = self._or_empty(readers[format])
         return self._items[format]
 
     def part(self, node: Node) -> "PageMarkup":
-        """The markup at and below one element, under the vocabulary and prefixes that hold there."""
+        """Return the markup of one element's subtree, with the RDFa vocabulary and prefixes that it inherits."""
         html = etree.tostring(node, method="html", encoding="unicode", with_tail=False)
         if node.tag in ("tr", "td", "th", "tbody"):
             html = f"<table>{html}</table>"
@@ -81,8 +81,8 @@ class PageMarkup:
         opening = etree.tostring(wrapper, method="html", encoding="unicode").removesuffix("</div>")
         return PageMarkup(f"{opening}{html}</div>", self.base)
 
-    def _forgiving(self, read: Callable[[], list[T]]) -> list[T]:
-        """These libraries raise whatever odd markup leads them to, which should cost only that syntax."""
+    def _or_empty(self, read: Callable[[], list[T]]) -> list[T]:
+        """Return what `read` gives, or nothing if it raises: odd markup in one syntax must not lose the others."""
         try:
             return read()
         except MemoryError:

@@ -1,3 +1,5 @@
+"""Saved templates, edited mappings, and what was extracted from each document."""
+
 from django.db import models
 from django.utils import timezone
 
@@ -5,7 +7,7 @@ from ingest.archive.models import Document
 
 
 class SavedTemplate(models.Model):
-    """A template as its author wrote it. Change it through `library`."""
+    """A template as its author wrote it. Change it through `saved_templates`."""
 
     name = models.CharField(max_length=80, unique=True)
     source = models.TextField()
@@ -15,7 +17,7 @@ class SavedTemplate(models.Model):
 
 
 class MappingEdit(models.Model):
-    """The newest row holds the mappings that are in force. Without a row, the defaults are."""
+    """One saved version of the mappings. The newest row is in force; without a row, the defaults are."""
 
     mappings = models.JSONField(null=True)
     """A list of `vocabulary`, `path` and `element`. None goes back to the defaults."""
@@ -24,7 +26,7 @@ class MappingEdit(models.Model):
 
 
 class StoredExtraction(models.Model):
-    """What a document's markup and template gave. It can be made again from the archive."""
+    """What was extracted from a document's markup and by its template. It can be rebuilt from the archive."""
 
     document = models.OneToOneField(Document, primary_key=True, on_delete=models.CASCADE, related_name="findings")
     template = models.CharField(max_length=80, default="", db_index=True)

@@ -1,4 +1,4 @@
-"""Merges all that is found on a page into one RDF graph about its URL."""
+"""A page's RDF graph: its structured markup and its template's values, merged under its URL."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -23,7 +23,7 @@ def n_triples(markup: PageMarkup, extraction: Extraction | None) -> bytes:
 
 def page_triples(markup: PageMarkup, extraction: Extraction | None = None) -> list[Triple]:
     page = page_node(markup.url)
-    templated = _described(page, extraction.classes, extraction.values) if extraction else ()
+    templated = _value_triples(page, extraction.classes, extraction.values) if extraction else ()
     triples = list(dict.fromkeys(islice(chain(templated, markup_triples(markup)), MAX_TRIPLES)))
     return [*triples, *(Triple(page, TOPIC, thing) for thing in _unconnected(page, triples))]
 
@@ -38,13 +38,13 @@ def markup_triples(markup: PageMarkup) -> Iterator[Triple]:
     yield from item_triples(markup.items(LocationFormat.MICROFORMATS), markup.base, MICROFORMATS)
 
 
-def _described(subject: Thing, classes: Iterable[str], values: Iterable[ExtractedValue]) -> Iterator[Triple]:
+def _value_triples(subject: Thing, classes: Iterable[str], values: Iterable[ExtractedValue]) -> Iterator[Triple]:
     yield from (Triple(subject, TYPE, NamedNode(name)) for name in classes)
     for value in values:
         end: Term
         if value.kind is ValueKind.THING:
             end = BlankNode()
-            yield from _described(end, value.classes, value.values)
+            yield from _value_triples(end, value.classes, value.values)
         else:
             end = (
                 NamedNode(value.text)
@@ -57,7 +57,7 @@ def _described(subject: Thing, classes: Iterable[str], values: Iterable[Extracte
 
 
 def _unconnected(page: NamedNode, triples: list[Triple]) -> Iterator[Thing]:
-    """The outermost things that no chain of triples leads to from the page."""
+    """Yield the outermost nodes that no chain of triples reaches from the page."""
     inside: dict[object, list[object]] = {}
     for triple in triples:
         inside.setdefault(triple.subject, []).append(triple.object)

@@ -1,4 +1,4 @@
-"""Tries a template that is still being written on a few archived pages."""
+"""The preview of an unsaved template on a few archived pages."""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -37,11 +37,11 @@ class TemplatePreview:
     template: Template
     trials: list[PagePreview]
     matched: int
-    """Counted up to `CANDIDATES`."""
+    """How many pages the patterns match, counted up to `CANDIDATES`."""
 
 
 def preview(source: bytes | str, policy: Policy, address: str = "") -> TemplatePreview:
-    """On the captures of one address, or else on pages spread over those that the patterns match."""
+    """Try a template on the captures of `address`, or else on an even sample of the pages that it matches."""
     from ingest.describe.extraction.extractor import ExtractionTask, try_template
 
     template = resolved(read_template(source))
@@ -59,9 +59,9 @@ def preview(source: bytes | str, policy: Policy, address: str = "") -> TemplateP
     captures = [capture for key in chosen for capture in shown.filter(document_id=key)[:1]]
     captures.sort(key=lambda capture: (capture.url, capture.time))
     tasks = [
-        ExtractionTask(decoded_document(one.document), bytes(one.document.content), None)
-        for one in captures
-        if one.document
+        ExtractionTask(decoded_document(capture.document), bytes(capture.document.content), None)
+        for capture in captures
+        if capture.document
     ]
     extractions = []
     if tasks:

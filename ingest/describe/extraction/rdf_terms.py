@@ -1,4 +1,4 @@
-"""RDF terms made from strangers' text, so that every format can write them."""
+"""RDF terms built from untrusted text, cleaned so that every RDF format can serialise them."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -37,12 +37,12 @@ def literal(text: str, language: str | None = None, datatype: str | None = None)
 
 
 def text_or_address(text: str) -> Term:
-    """For syntaxes that do not tell them apart: a value that is nothing but a web address is that address."""
+    """Return an IRI if the whole text is a web address, else a literal. Some syntaxes do not tell the two apart."""
     return (re.fullmatch(r"https?://\S+", text) and named(text)) or literal(text)
 
 
 def from_rdflib(triples: Iterable[tuple[Any, Any, Any]]) -> Iterator[Triple]:
-    """Leaves out the triples with an address that no escaping can mend."""
+    """Convert rdflib's triples to Oxigraph's, and drop those with an IRI that escaping cannot repair."""
     import rdflib
 
     blanks: dict[Any, BlankNode] = {}

@@ -1,4 +1,4 @@
-"""What a template found on one page, and where the page fell short of it."""
+"""The result of applying a template to a page: the values, and the violations of its constraints."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field
@@ -41,7 +41,7 @@ MESSAGES = {
 
 @dataclass(frozen=True, slots=True)
 class Violation:
-    """Its parts are kept apart, so that each reader gets the message in their own language."""
+    """A constraint that a page breaks. It is stored in parts, so that the message can be translated when shown."""
 
     kind: str
     name: str = ""
@@ -60,13 +60,13 @@ class ExtractedValue:
     name: str
     kind: ValueKind
     text: str
-    """A date in W3CDTF, a number with a decimal point."""
+    """Normalised: a date is in W3CDTF, and a number has a decimal point."""
     currency: str = ""
     datatype: str = ""
     language: str = ""
     classes: tuple[str, ...] = ()
     values: tuple["ExtractedValue", ...] = ()
-    """A thing has these and `classes`, and its text is that of its first value."""
+    """The nested values of a `THING`, whose text is that of its first value."""
 
     def as_json(self) -> dict[str, Any]:
         short = {"currency": self.currency, "datatype": self.datatype, "language": self.language}
@@ -94,29 +94,29 @@ class Extraction:
     values: list[ExtractedValue] = field(default_factory=list)
     breaches: list[Violation] = field(default_factory=list)
     classes: list[str] = field(default_factory=list)
-    """What the template says that the page is."""
+    """The RDF classes that the template gives the page."""
 
     def statements(self) -> list[Statement]:
-        """The values that go into the page's record."""
+        """Return the Dublin Core statements that go into the page's record."""
         return without_repeats(self._statements())
 
     def _statements(self) -> Iterator[Statement]:
         for value in self.values:
             element = ELEMENTS.get(value.property_uri)
-            # An unreadable date has its breach, and a listed product is a part but not a related resource.
+            # An unreadable date is reported as a violation, and a listed product is a part but not a related resource.
             if element is Element.DATE and value.kind is not ValueKind.DATE:
                 continue
             if element and value.text and not (value.kind is ValueKind.THING and element is Element.RELATION):
                 yield Statement(element, f"{value.text} {value.currency}".strip(), Source.TEMPLATE)
 
     def as_json(self) -> dict[str, Any]:
-        breaches = [asdict(breach) | {"message": breach.message} for breach in self.breaches]
-        return {"values": [value.as_json() for value in self.values], "breaches": breaches, "classes": self.classes}
+        violations = [asdict(violation) | {"message": violation.message} for violation in self.breaches]
+        return {"values": [value.as_json() for value in self.values], "breaches": violations, "classes": self.classes}
 
     def stored(self) -> dict[str, Any]:
-        return self.as_json() | {"version": VERSION, "breaches": [asdict(breach) for breach in self.breaches]}
+        return self.as_json() | {"version": VERSION, "breaches": [asdict(violation) for violation in self.breaches]}
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> "Extraction":
         values = [ExtractedValue.from_json(value) for value in stored["values"]]
-        return cls(values, [Violation(**breach) for breach in stored["breaches"]], stored["classes"])
+        return cls(values, [Violation(**violation) for violation in stored["breaches"]], stored["classes"])

@@ -22,18 +22,18 @@ class TemplateConflict(Refusal):
 
 
 def saved_templates() -> dict[str, Template]:
-    """By name, as they were written."""
-    return {name: _read(source) for name, source in SavedTemplate.objects.values_list("name", "source")}
+    """Return the saved templates by name, without what they inherit."""
+    return {name: _parse_cached(source) for name, source in SavedTemplate.objects.values_list("name", "source")}
 
 
 def templates_in_force() -> dict[str, Template]:
-    """By name, each with what it inherits."""
+    """Return the saved templates by name, each with what it inherits."""
     saved = saved_templates()
     return {name: with_ancestors(template, saved) for name, template in saved.items()}
 
 
 def resolved(template: Template) -> Template:
-    """Any template, with what it inherits from saved ones."""
+    """Return a template, saved or not, with what it inherits from saved ones."""
     return with_ancestors(template, saved_templates()) if template.extends else template
 
 
@@ -45,15 +45,16 @@ def saved_template(name: str) -> SavedTemplate:
 
 @transaction.atomic
 def save_templates(sources: Sequence[bytes | str], *, by: str = "") -> list[str]:
-    """Save them all or none, in any order, over those of the same names. Give their names."""
+    """Save all the templates or none, in any order, replacing those of the same names. Return their names."""
     texts: dict[str, str] = {}
     for text in map(template_text, sources):
-        if not (name := _read(text).name):
+        if not (name := _parse_cached(text).name):
             raise Refusal(_("A template needs a name to be saved: give its DescriptionSetTemplate a dxl:name."))
         if texts.setdefault(name, text) != text:
             raise Refusal(_("Two of the templates are called “%s”.") % name)
     rows = {row.name: row for row in SavedTemplate.objects.select_for_update()}
-    _check_together({name: _read(row.source) for name, row in rows.items()} | {n: _read(t) for n, t in texts.items()})
+    saved = {name: _parse_cached(row.source) for name, row in rows.items()}
+    _validate_all(saved | {name: _parse_cached(text) for name, text in texts.items()})
     for name, text in texts.items():
         row = rows.get(name) or SavedTemplate(name=name, revision=0)
         row.source, row.saved_by, row.saved_at, row.revision = text, by, timezone.now(), row.revision + 1
@@ -64,7 +65,7 @@ def save_templates(sources: Sequence[bytes | str], *, by: str = "") -> list[str]
 
 @transaction.atomic
 def save_edited(source: str, *, name: str, revision: int, by: str) -> str:
-    """Save what was typed over revision `revision` of the template `name`. Under another name it is a new template."""
+    """Save an edit of the template `name`, unless it changed since `revision`. A new name makes a new template."""
     new_name = read_template(source).name
     present = SavedTemplate.objects.select_for_update().filter(name=new_name).first()
     if present and new_name != name:
@@ -80,21 +81,21 @@ def save_edited(source: str, *, name: str, revision: int, by: str) -> str:
 @transaction.atomic
 def remove_template(name: str, *, by: str = "") -> None:
     row = saved_template(name)
-    if heirs := sorted(heir for heir, template in saved_templates().items() if template.extends == name):
-        raise Refusal(_("Other templates extend it: %s. Change or remove those first.") % ", ".join(heirs))
+    if children := sorted(child for child, template in saved_templates().items() if template.extends == name):
+        raise Refusal(_("Other templates extend it: %s. Change or remove those first.") % ", ".join(children))
     log("template removed", by=by, name=name, source=row.source)
     row.delete()
 
 
-def with_heirs(names: Sequence[str]) -> set[str]:
-    """The names, and those of the templates that inherit from them."""
+def with_descendants(names: Sequence[str]) -> set[str]:
+    """Return the names, plus those of all templates that inherit from them."""
     saved, family = saved_templates(), set(names)
-    while heirs := {name for name, template in saved.items() if template.extends in family} - family:
-        family |= heirs
+    while children := {name for name, template in saved.items() if template.extends in family} - family:
+        family |= children
     return family
 
 
-def _check_together(templates: Mapping[str, Template]) -> None:
+def _validate_all(templates: Mapping[str, Template]) -> None:
     if len(templates) > MAX_TEMPLATES:
         raise Refusal(_("There can be at most %d templates.") % MAX_TEMPLATES)
     for template in templates.values():
@@ -102,5 +103,5 @@ def _check_together(templates: Mapping[str, Template]) -> None:
 
 
 @lru_cache(maxsize=2 * MAX_TEMPLATES)
-def _read(source: str) -> Template:
+def _parse_cached(source: str) -> Template:
     return read_template(source)

@@ -1,4 +1,4 @@
-"""XPath and CSS, compiled once and refused with the reason."""
+"""Cached compilation of XPath and CSS selectors. An invalid one is refused with the reason."""
 
 import re
 from functools import lru_cache
@@ -24,25 +24,25 @@ CSS_PART = re.compile(r"::(?:text|attr\(\s*([A-Za-z_][\w.-]*)\s*\))\s*$")
 
 @lru_cache(maxsize=4096)
 def xpath(path: str) -> etree.XPath:
-    """A path that begins with `//` looks below the node that it is given, so that it serves in repeated things."""
+    """Compile an XPath. A leading `//` is relative to the context node, so that it works in repeated elements."""
     pieces = STRINGS.split(path)
-    # The library finds an unknown function only when a page leads it there.
+    # lxml reports an unknown function only when evaluation reaches it.
     for name in re.findall(r"(?<![\w.-])([A-Za-z_][\w.-]*)\s*\(", " ".join(pieces[::2])):
         if name not in FUNCTIONS.split():
             reason = _("XPath 1.0 has no function %s()") % name
-            raise bad_xpath(path, reason)
-    pieces[::2] = [_below(piece, first=at == 0) for at, piece in enumerate(pieces[::2])]
+            raise _invalid_xpath(path, reason)
+    pieces[::2] = [_relative(piece, first=at == 0) for at, piece in enumerate(pieces[::2])]
     try:
         compiled = etree.XPath("".join(pieces), regexp=False, smart_strings=False)
         compiled(etree.Element("html"))
     except (etree.XPathError, ValueError) as error:
-        raise bad_xpath(path, str(error)) from None
+        raise _invalid_xpath(path, str(error)) from None
     return compiled
 
 
 @lru_cache(maxsize=4096)
 def css(selector: str) -> etree.XPath:
-    """`::attr(name)` at the end takes an attribute in place of the text."""
+    """Compile a CSS selector. A final `::attr(name)` selects an attribute in place of the text."""
     part = CSS_PART.search(selector)
     try:
         path = HTMLTranslator().css_to_xpath(selector[: part.start()] if part else selector)
@@ -58,9 +58,9 @@ def select(compiled: etree.XPath, node: Node) -> list[Node | str]:
     try:
         found = compiled(node)
     except etree.XPathError as error:
-        raise bad_xpath(compiled.path, str(error)) from None
+        raise _invalid_xpath(compiled.path, str(error)) from None
     if isinstance(found, list):
-        return [one for one in found if not isinstance(one, tuple)]
+        return [result for result in found if not isinstance(result, tuple)]
     if isinstance(found, bool):
         return [str(found).lower()]
     if isinstance(found, float):
@@ -68,9 +68,9 @@ def select(compiled: etree.XPath, node: Node) -> list[Node | str]:
     return [found]
 
 
-def bad_xpath(path: str, reason: str) -> Refusal:
+def _invalid_xpath(path: str, reason: str) -> Refusal:
     return Refusal(_("“%(path)s” is not a valid XPath: %(reason)s.") % {"path": path[:200], "reason": reason})
 
 
-def _below(piece: str, *, first: bool) -> str:
+def _relative(piece: str, *, first: bool) -> str:
     return re.sub(rf"({'^|' * first}[(|,])(\s*)//", r"\1\2descendant-or-self::node()/", piece)

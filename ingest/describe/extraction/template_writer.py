@@ -1,4 +1,4 @@
-"""Writes the XML that a librarian would otherwise have to type."""
+"""Generated template XML, which saves a librarian from typing it."""
 
 import re
 from xml.sax.saxutils import escape, quoteattr
@@ -31,14 +31,14 @@ STARTER = """\
 
 
 def starter(url: str) -> str:
-    """A first template for the site of this address."""
+    """Return a starter template for the URL's site."""
     site = site_of(url) or "site.example"
     name = re.sub(r"\W+", "-", site).strip("-")[:80]
     return STARTER.format(name=quoteattr(name), site=escape(site), label=_("Title"), property=f"{DC}title")
 
 
 def with_statement(source: str, property_uri: str, location: Location, *, label: str, kind: str) -> str:
-    """Adds to the last description as text, which keeps the author's layout. `kind` is a reading, `uri` or empty."""
+    """Append a statement to the last description, keeping the layout. `kind` is a `ValueType`, `uri` or empty."""
     before, closing, after = source.rpartition("</DescriptionTemplate>")
     if not closing:
         raise Refusal(_("The template has no DescriptionTemplate."))

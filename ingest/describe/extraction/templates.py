@@ -1,4 +1,4 @@
-"""What a template says, and how one inherits from another."""
+"""The data classes of a parsed template, and inheritance between templates."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
@@ -43,12 +43,12 @@ class Constraint:
     datatypes: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
     tagged: bool = False
-    """Text carries its language."""
+    """Whether text values get a language tag."""
 
 
 @dataclass(frozen=True, slots=True)
 class StatementTemplate:
-    """What the profile leaves unsaid is None or empty, so that it can be inherited."""
+    """The rule for one property. What the profile omits is None or empty, so that it can be inherited."""
 
     property_uri: str
     label: str = ""
@@ -59,7 +59,7 @@ class StatementTemplate:
     locations: tuple[Location, ...] = ()
     constraint: Constraint | None = None
     describes: str = ""
-    """The ID of the description that its values are."""
+    """The ID of the nested description that its values follow."""
 
     @property
     def name(self) -> str:
@@ -84,7 +84,7 @@ class Template:
     descriptions: tuple[DescriptionTemplate, ...] = ()
 
     def standalone(self) -> list[DescriptionTemplate]:
-        """The descriptions that are not the value of another's statement."""
+        """Return the descriptions that are not nested in another's statement."""
         nested = {
             statement.describes
             for description in self.descriptions
@@ -98,20 +98,20 @@ Part = TypeVar("Part", StatementTemplate, DescriptionTemplate)
 
 
 def with_ancestors(template: Template, others: Mapping[str, Template]) -> Template:
-    """The template with all that it inherits. Its patterns stay its own."""
-    line = [template]
-    while parent := line[-1].extends:
-        names = [one.name for one in line]
+    """Return the template merged with all that it inherits. Patterns are not inherited."""
+    lineage = [template]
+    while parent := lineage[-1].extends:
+        names = [member.name for member in lineage]
         if parent in names:
             raise Refusal(_("The templates extend one another in a loop: %s.") % " → ".join([*names, parent]))
         if parent not in others:
             raise Refusal(_("The template extends “%s”, but no saved template has that name.") % parent)
-        if len(line) > MAX_ANCESTORS:
+        if len(lineage) > MAX_ANCESTORS:
             raise Refusal(_("A template can inherit through at most %d others.") % MAX_ANCESTORS)
-        line.append(others[parent])
-    descriptions = line.pop().descriptions
-    for heir in reversed(line):
-        descriptions = _merged(descriptions, heir.descriptions, _same_thing, _inherit_description)
+        lineage.append(others[parent])
+    descriptions = lineage.pop().descriptions
+    for child in reversed(lineage):
+        descriptions = _merged(descriptions, child.descriptions, _same_description, _inherit_description)
     return replace(template, extends="", descriptions=descriptions)
 
 
@@ -132,15 +132,15 @@ def _merged(
     return tuple(merged)
 
 
-def _same_thing(parent: DescriptionTemplate, heir: DescriptionTemplate) -> bool:
-    return parent.id == heir.id if parent.id and heir.id else bool(parent.each) == bool(heir.each)
+def _same_description(parent: DescriptionTemplate, child: DescriptionTemplate) -> bool:
+    return parent.id == child.id if parent.id and child.id else bool(parent.each) == bool(child.each)
 
 
-def _inherit_description(parent: DescriptionTemplate, heir: DescriptionTemplate) -> DescriptionTemplate:
-    statements = _merged(parent.statements, heir.statements, lambda a, b: a.property_uri == b.property_uri, _overlaid)
-    return replace(_overlaid(parent, heir), statements=statements)
+def _inherit_description(parent: DescriptionTemplate, child: DescriptionTemplate) -> DescriptionTemplate:
+    statements = _merged(parent.statements, child.statements, lambda a, b: a.property_uri == b.property_uri, _overlaid)
+    return replace(_overlaid(parent, child), statements=statements)
 
 
-def _overlaid(parent: Part, heir: Part) -> Part:
-    said = {field.name: getattr(heir, field.name) for field in fields(heir)}
-    return replace(parent, **{name: value for name, value in said.items() if value not in (None, "", ())})
+def _overlaid(parent: Part, child: Part) -> Part:
+    given = {field.name: getattr(child, field.name) for field in fields(child)}
+    return replace(parent, **{name: value for name, value in given.items() if value not in (None, "", ())})

@@ -26,13 +26,13 @@ Captured = tuple[str, datetime, Any]
 
 @dataclass(frozen=True, slots=True)
 class TrackedRow:
-    """A page, or one of its repeated things, at one time."""
+    """The values of a page, or of one repeated item on it, in one capture."""
 
     url: str
     time: datetime
     cells: dict[str, list[ExtractedValue]]
     breaches: Sequence[Violation] = ()
-    """A capture's breaches stand in its first row."""
+    """The capture's violations, in its first row only."""
     is_page: bool = True
 
     @property
@@ -46,12 +46,12 @@ class TrackedRow:
 
     def as_json(self) -> dict[str, Any]:
         values = {name: [_plain(value) for value in values] for name, values in self.cells.items()}
-        breaches = [breach.message for breach in self.breaches]
-        return {"url": self.url, "timestamp": self.timestamp, "values": values, "breaches": breaches}
+        violations = [violation.message for violation in self.breaches]
+        return {"url": self.url, "timestamp": self.timestamp, "values": values, "breaches": violations}
 
 
 def columns_of(template: Template) -> dict[str, ValueType | None]:
-    """The names of the values, each with how it is read."""
+    """Return the type of each value that the template extracts, by name."""
     columns: dict[str, ValueType | None] = {}
     for description in template.descriptions:
         for statement in description.statements:
@@ -61,7 +61,7 @@ def columns_of(template: Template) -> dict[str, ValueType | None]:
 
 
 def captured(template: str, policy: Policy, address: str = "") -> QuerySet[Any, Captured]:
-    """The newest first."""
+    """Return the readable captures that the template was applied to, the newest first."""
     captures = policy.captures(readable=True).filter(document__findings__template=template)
     if address.strip():
         captures = captures.filter(document__resource_id=resource_id(typed_url(address)))
@@ -69,64 +69,64 @@ def captured(template: str, policy: Policy, address: str = "") -> QuerySet[Any, 
 
 
 def rows_of(captures: Iterable[Captured], words: str = "") -> Iterator[TrackedRow]:
-    """Those that hold all the words, if any are given."""
+    """Yield the captures' rows, or only the rows that contain all of `words`."""
     wanted = fold(words).split()
     for url, time, stored in captures:
         extraction = Extraction.from_stored(stored)
         own, things = _cells(extraction.values), list(_things(extraction.values))
-        breaches = extraction.breaches
+        violations = extraction.breaches
         for cells, is_page in [
             *[(own, True)] * bool(own or not things),
-            *((_cells(one.values), False) for one in things),
+            *((_cells(thing.values), False) for thing in things),
         ]:
             text = fold(" ".join(value.text for values in cells.values() for value in values)) if wanted else ""
             if all(word in text for word in wanted):
-                yield TrackedRow(url, time, cells, breaches, is_page)
-                breaches = []
+                yield TrackedRow(url, time, cells, violations, is_page)
+                violations = []
 
 
 def table_of(
     columns: dict[str, ValueType | None], rows: Iterable[TrackedRow]
 ) -> tuple[list[str], Iterator[list[object]]]:
-    """For a spreadsheet: a number stands alone in its cell, with its currency in the next."""
+    """Return a spreadsheet's header and rows. A number has its own cell, with its currency in the next."""
     header = ["url", "time"]
-    for name, reading in columns.items():
-        header += [name, f"{name} currency"] if reading is ValueType.MONEY else [name]
+    for name, value_type in columns.items():
+        header += [name, f"{name} currency"] if value_type is ValueType.MONEY else [name]
 
     def line(row: TrackedRow) -> list[object]:
         cells: list[object] = [row.url, f"{row.time:%Y-%m-%d %H:%M:%S}"]
-        for name, reading in columns.items():
+        for name, value_type in columns.items():
             values = row.cells.get(name, [])
             is_number = len(values) == 1 and values[0].kind in NUMERIC
             cells.append(Decimal(values[0].text) if is_number else " | ".join(value.text for value in values))
-            if reading is ValueType.MONEY:
+            if value_type is ValueType.MONEY:
                 cells.append(" | ".join(value.currency for value in values))
-        return [*cells, " ".join(breach.message for breach in row.breaches)]
+        return [*cells, " ".join(violation.message for violation in row.breaches)]
 
     return [*header, "breaches"], map(line, rows)
 
 
 @dataclass(frozen=True, slots=True)
 class TimeSeries:
-    """One thing's value over time."""
+    """The value of one page or item over time."""
 
     label: str
     points: list[tuple[TrackedRow, Decimal]]
 
 
 def time_series_of(rows: Iterable[TrackedRow], column: str) -> tuple[list[TimeSeries], str]:
-    """The longest first, and their currency: sums in any other are left out, since one axis cannot hold both."""
+    """Return a column's series, the longest first, and their currency. One axis fits only the commonest."""
     numbers = [(row, value) for row in rows for value in row.cells.get(column, [])[:1] if value.kind in NUMERIC]
     currency = next(iter(Counter(value.currency for _row, value in numbers).most_common(1)), ("", 0))[0]
-    courses: dict[tuple[str, str], TimeSeries] = {}
+    all_series: dict[tuple[str, str], TimeSeries] = {}
     for row, value in numbers:
         if value.currency == currency:
             # A page stays the same thing when its name changes. A listed thing has only its name to be known by.
             key = (address_of(row.url), "" if row.is_page else row.label)
-            points = courses.setdefault(key, TimeSeries(row.label, [])).points
+            points = all_series.setdefault(key, TimeSeries(row.label, [])).points
             if not points or points[-1][0].time != row.time:
                 points.append((row, Decimal(value.text)))
-    return sorted(courses.values(), key=lambda course: (-len(course.points), course.label)), currency
+    return sorted(all_series.values(), key=lambda series: (-len(series.points), series.label)), currency
 
 
 def _cells(values: Iterable[ExtractedValue]) -> dict[str, list[ExtractedValue]]:

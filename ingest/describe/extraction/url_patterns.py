@@ -16,7 +16,7 @@ STAR = "0wildcard0"
 
 @lru_cache(maxsize=4096)
 def pattern_address(pattern: str) -> str:
-    """A pattern in the form of `address_of`, so that the scheme, `www.` and the spelling of escapes don't matter."""
+    """Normalise a pattern like `address_of`, so that scheme, `www.` and the spelling of escapes don't matter."""
     text = re.sub(r"^(\*|https?\*?)://", "", pattern.strip(), flags=re.IGNORECASE)
     if "/" not in text:
         text += "/*"
@@ -33,15 +33,15 @@ def matches(pattern: str, url: str) -> bool:
     host_pattern, _slash, rest_pattern = pattern_address(pattern).partition("/")
     host, _slash, rest = address_of(url).partition("/")
     # A star in the host stays there: *.example must not cover other.test/a.example/.
-    if not (_fits(host_pattern, host) or host_pattern == f"*.{host}"):
+    if not (_glob(host_pattern, host) or host_pattern == f"*.{host}"):
         return False
     # The normal form sorts the query, but a pattern with stars can only be written in the site's own order.
     path, mark, _sorted = rest.partition("?")
-    return _fits(rest_pattern, rest) or _fits(rest_pattern, f"{path}{mark}{ascii_url(url.partition('?')[2])}")
+    return _glob(rest_pattern, rest) or _glob(rest_pattern, f"{path}{mark}{ascii_url(url.partition('?')[2])}")
 
 
 def template_for(url: str, templates: Iterable[Template]) -> Template | None:
-    """The one whose matching pattern spells out the most. Of equals, the first by name."""
+    """Return the template with the most specific pattern that matches the URL. Ties go to the first by name."""
     ranked = [
         (-len(pattern_address(pattern).replace("*", "")), pattern.count("*"), template.name, template)
         for template in templates
@@ -52,12 +52,12 @@ def template_for(url: str, templates: Iterable[Template]) -> Template | None:
 
 
 def site_ending(pattern: str) -> str:
-    """What the `site` of every matching page ends with, to narrow a search of the database."""
+    """Return the suffix of every matching page's `site`, to narrow a database query."""
     host = re.sub(r":[0-9]+$", "", pattern_address(pattern).partition("/")[0])
     return host.rpartition("*")[2].removeprefix(".")
 
 
-def _fits(pattern: str, text: str) -> bool:
+def _glob(pattern: str, text: str) -> bool:
     first, *parts = pattern.split("*")
     if not parts:
         return text == first

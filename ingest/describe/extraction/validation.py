@@ -1,4 +1,4 @@
-"""Holds what was found against the profile's limits and datatypes."""
+"""Validation of extracted values against a template's limits and datatypes."""
 
 import re
 from collections.abc import Iterator
@@ -32,17 +32,17 @@ FORMS = {
     f"{DCTERMS}ISO3166": "[A-Z]{2,3}",
     f"{DCTERMS}W3CDTF": rf"\d{{4}}(-(0[1-9]|1[0-2])(-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?{_ZONE})?)?)?",
 }
-"""How the datatypes that can be checked are written. Any text passes for another."""
+"""The pattern of each datatype that can be checked. Any text is valid for other datatypes."""
 
 
-def occurrence_breaches(name: str, count: int, least: int | None, most: float | None) -> Iterator[Violation]:
+def occurrence_violations(name: str, count: int, least: int | None, most: float | None) -> Iterator[Violation]:
     if count < (least or 0):
         yield Violation("too-few", name, count=count, limit=str(least))
     if most is not None and count > most:
         yield Violation("too-many", name, count=count, limit=str(most))
 
 
-def value_breaches(value: ExtractedValue, constraint: Constraint, language: str) -> Iterator[Violation]:
+def value_violations(value: ExtractedValue, constraint: Constraint, language: str) -> Iterator[Violation]:
     text = value.text[:200]
     if constraint.options and value.text not in constraint.options:
         yield Violation("not-allowed", value.name, text, limit=", ".join(constraint.options)[:200])
@@ -54,8 +54,8 @@ def value_breaches(value: ExtractedValue, constraint: Constraint, language: str)
 
 
 def datatype_of(text: str, datatypes: tuple[str, ...]) -> str:
-    """The first of the datatypes that the text is a value of, or empty."""
-    return next((one for one in datatypes if one not in FORMS or _has_form(text, FORMS[one])), "")
+    """Return the first datatype that the text is valid for, or an empty string."""
+    return next((uri for uri in datatypes if uri not in FORMS or _has_form(text, FORMS[uri])), "")
 
 
 def _has_form(text: str, form: str) -> bool:

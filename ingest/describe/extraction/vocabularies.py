@@ -49,12 +49,12 @@ def local_name(uri: str) -> str:
 
 
 def one_spelling(uri: str) -> str:
-    """Pages write schema.org's terms with either scheme, and a query should find both."""
+    """Normalise a schema.org URI. Pages write it with either scheme, and a query should find both."""
     return re.sub(r"^https?://(www\.)?schema\.org(/|$)", SCHEMA, uri)
 
 
 def as_iri(reference: str, base: str = "") -> str | None:
-    """The absolute form of a reference, escaped as far as RDF needs. None if it has none."""
+    """Return a reference as an absolute, escaped IRI, or None if it cannot be one."""
     from pyoxigraph import NamedNode
 
     try:

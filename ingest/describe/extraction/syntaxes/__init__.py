@@ -1,1 +1,1 @@
-"""Each kind of structured markup, read in full. The first draft has quicker readers, in `ingest.metadata.markup`."""
+"""Full parsers of each kind of structured markup. The first draft uses quicker ones, in `ingest.metadata.markup`."""

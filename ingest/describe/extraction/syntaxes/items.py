@@ -32,7 +32,7 @@ def microdata_items(root: Node, base: str) -> list[MarkupItem]:
     from extruct.w3cmicrodata import MicrodataExtractor
 
     class Bounded(MicrodataExtractor):  # type: ignore[misc]
-        """If Python's own limit strikes inside one of extruct's shared XPaths, it stays locked for every later page."""
+        """A depth limit. If Python's own strikes inside one of extruct's shared XPaths, that stays locked for good."""
 
         depth = 0
 
@@ -68,7 +68,7 @@ def microformat_items(root: Node, base: str) -> list[MarkupItem]:
         return []
     import mf2py
 
-    marked = [one.getparent() for one in root.xpath("//@class") if one in classes]
+    marked = [attribute.getparent() for attribute in root.xpath("//@class") if attribute in classes]
     inner = set(marked)
     outermost = [node for node in marked if inner.isdisjoint(node.iterancestors())]
     # The parser is slow, so it gets only the marked parts of the page.
@@ -88,9 +88,9 @@ def _uncopied_tag() -> Any:
     from bs4 import Tag
 
     class Uncopied(Tag):
-        """For each rule of an old format mf2py copies each element that has no `original`, to keep its HTML as written.
+        """A tag that mf2py does not copy, because it has an `original`.
 
-        Only the text is used here, which the rules do not change.
+        mf2py copies tags for each rule of an old format, to keep their HTML. Only their text is used here.
         """
 
         @property
@@ -101,7 +101,7 @@ def _uncopied_tag() -> Any:
 
 
 def _without_plain_elements(node: Node) -> str:
-    """In the old formats an element without a class or `rel` gives only its text, but is tried by every rule."""
+    """Return a node's HTML without the tags that have no class or `rel`, which the old formats' rules try in vain."""
     node = deepcopy(node)
     if not any(re.search(r"(?<!\S)h-", names) for names in node.xpath(".//@class")):
         etree.strip_elements(node, "script", "style", "svg", with_tail=False)
@@ -111,7 +111,7 @@ def _without_plain_elements(node: Node) -> str:
 
 
 def _microformat_items(found: dict[str, Any]) -> Iterator[MarkupItem]:
-    """The item, or where it is of no known kind those inside it."""
+    """Yield the item, or the items inside it if its type is unknown."""
     item = MarkupItem([name for name in found["type"] if MICROFORMAT.fullmatch(name)])
     for name, values in found["properties"].items():
         for value in values:
@@ -127,7 +127,7 @@ def _microformat_items(found: dict[str, Any]) -> Iterator[MarkupItem]:
 
 
 def item_triples(items: Iterable[MarkupItem], base: str, vocabulary: str) -> list[Triple]:
-    """A name that is no URI belongs to the vocabulary of its item's type, or else to the one given."""
+    """Convert items to triples. A bare name takes the vocabulary of its item's type, or else `vocabulary`."""
     triples: list[Triple] = []
 
     def describe(item: MarkupItem, vocabulary: str) -> Thing:
@@ -135,7 +135,7 @@ def item_triples(items: Iterable[MarkupItem], base: str, vocabulary: str) -> lis
         types = list(filter(None, (named(name if ":" in name else vocabulary + quote(name)) for name in item.types)))
         if types:
             vocabulary = re.sub(r"[^/#]*$", "", types[0].value) or vocabulary
-        triples.extend(Triple(subject, TYPE, one) for one in types)
+        triples.extend(Triple(subject, TYPE, rdf_type) for rdf_type in types)
         for name, values in item.properties.items():
             if predicate := named(name if "://" in name else vocabulary + quote(name, errors="replace")):
                 for value in values:

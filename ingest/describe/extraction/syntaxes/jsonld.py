@@ -21,7 +21,7 @@ def json_ld_triples(tree: Tree, base: str) -> Iterator[Triple]:
     for block in json_ld_blocks(tree):
         # Publishers who forget the context mean schema.org.
         items = [
-            _local({"@context": SCHEMA} | item, 0)
+            _offline({"@context": SCHEMA} | item, 0)
             for item in (block if isinstance(block, list) else [block])
             if isinstance(item, dict)
         ]
@@ -39,14 +39,15 @@ def json_ld_triples(tree: Tree, base: str) -> Iterator[Triple]:
                 yield Triple(subject, predicate, value)
 
 
-def _local(value: Any, depth: int) -> Any:
+def _offline(value: Any, depth: int) -> Any:
+    """Return a JSON value without remote contexts or imports, and with storable strings."""
     if depth > 2 * MAX_DEPTH:
         return None
     if isinstance(value, list):
-        return [_local(one, depth + 1) for one in value]
+        return [_offline(member, depth + 1) for member in value]
     if isinstance(value, dict):
         return {
-            storable(key): _context(inner, depth) if key == "@context" else _local(inner, depth + 1)
+            storable(key): _offline_context(inner, depth) if key == "@context" else _offline(inner, depth + 1)
             for key, inner in value.items()
             if key != "@import"
         }
@@ -56,11 +57,11 @@ def _local(value: Any, depth: int) -> Any:
     return storable(value) if isinstance(value, str) else value
 
 
-def _context(context: Any, depth: int) -> list[Any]:
+def _offline_context(context: Any, depth: int) -> list[Any]:
     parts = []
     for part in context if isinstance(context, list) else [context]:
         if isinstance(part, dict):
-            parts.append(_local({key: term for key, term in part.items() if key != "@version"}, depth + 1))
+            parts.append(_offline({key: term for key, term in part.items() if key != "@version"}, depth + 1))
         elif isinstance(part, str) and one_spelling(part.strip()).startswith(SCHEMA):
             parts.append(SCHEMA_CONTEXT)
     return parts

@@ -16,8 +16,8 @@ MARKED = etree.XPath(
     "//*[@property or @typeof or (@rel or @rev) and (contains(concat(@rel, @rev), ':') or ancestor-or-self::*/@vocab "
     "or contains(@rel, 'license'))]"
 )
-OWN_REMARKS = ("http://www.w3.org/ns/rdfa#usesVocabulary", "http://www.w3.org/1999/xhtml/vocab#role")
-"""These describe the markup, not the page."""
+MARKUP_PREDICATES = ("http://www.w3.org/ns/rdfa#usesVocabulary", "http://www.w3.org/1999/xhtml/vocab#role")
+"""Predicates that describe the markup, not the page."""
 
 
 def rdfa_triples(root: Node, base: str) -> list[Triple]:
@@ -33,11 +33,11 @@ def rdfa_triples(root: Node, base: str) -> list[Triple]:
     parser = pyRdfa(options, base=base, media_type=MediaTypes.html, rdfa_version="1.1")
     graph, remarks = Graph(bind_namespaces="none"), Graph(bind_namespaces="none")
     parser.graph_from_DOM(_marked_part(root, marked), graph=graph, pgraph=remarks)
-    return [triple for triple in from_rdflib(graph) if triple.predicate.value not in OWN_REMARKS]
+    return [triple for triple in from_rdflib(graph) if triple.predicate.value not in MARKUP_PREDICATES]
 
 
 def _marked_part(root: Node, marked: set[Node]) -> minidom.Document:
-    """Only the marked elements and the way to them: the parser is slow, and most pages have RDFa only in their head."""
+    """Copy only the marked elements and their ancestors: the parser is slow, and RDFa is mostly in the head."""
     kept = marked | {ancestor for node in marked for ancestor in node.iterancestors()}
     document = minidom.Document()
 
@@ -58,7 +58,7 @@ def _marked_part(root: Node, marked: set[Node]) -> minidom.Document:
 
 
 def rdfa_items(triples: Sequence[Triple], html: str) -> list[MarkupItem]:
-    """Triples have no order, so values are put in the order in which the page first spells them."""
+    """Group triples into items. Triples have no order, so values are sorted by their first place in the HTML."""
     items: dict[object, MarkupItem] = {}
     for subject in {triple.subject for triple in triples}:
         items[subject] = MarkupItem(id=subject.value if isinstance(subject, NamedNode) else "")
@@ -78,4 +78,4 @@ def rdfa_items(triples: Sequence[Triple], html: str) -> list[MarkupItem]:
         else:
             items[subject].add(predicate.value, items.get(value) or texts.get(value, ""))
     nested = {triple.object for triple in triples}
-    return [items[subject] for subject in sorted(items, key=lambda one: (one in nested, place(one)))]
+    return [items[subject] for subject in sorted(items, key=lambda term: (term in nested, place(term)))]

@@ -61,7 +61,7 @@ def test_only_dublin_core_goes_into_the_record():
         statement("dcterms:issued", "//p"),
         statement("schema:price", "//b", attributes='dxl:as="money"'),
     )
-    assert [(one.element, one.value) for one in extraction.statements()] == [
+    assert [(found.element, found.value) for found in extraction.statements()] == [
         ("title", "Naslov"),
         ("date", "2019-12-25"),
     ]
@@ -87,16 +87,16 @@ def constrained(inner):
     ],
     ids=range(9),
 )
-def test_a_breach_is_reported_and_the_value_kept(part, kept, message):
+def test_a_violation_is_reported_and_the_value_kept(part, kept, message):
     extraction = applied("<p><b>5 €</b> <b>6 €</b></p><i>velik</i><u>7</u>", part)
     assert len(extraction.values) == kept
-    assert [message in breach.message for breach in extraction.breaches] == [True]
+    assert [message in violation.message for violation in extraction.breaches] == [True]
 
 
 def test_a_plain_profile_checks_the_record():
     profile = [statement(name, attributes='minOccurs="1"') for name in ("dc:title", "dc:rights")]
     extraction = applied("<title>Čebele na Kranjskem</title>", *profile)
-    assert (extraction.values, [breach.name for breach in extraction.breaches]) == ([], ["rights"])
+    assert (extraction.values, [violation.name for violation in extraction.breaches]) == ([], ["rights"])
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_each_repeated_thing_has_its_own_values(format, name, price):
     extraction = applied(html, description(*statements, attributes='ID="izdelek" dxl:each="//li"'))
     things = [[value.text for value in thing.values] for thing in extraction.values]
     assert things == [["Med", "1299.00"], ["Sir", "4.50"], ["Sol"]]
-    assert [breach.name for breach in extraction.breaches] == ["izdelek 3, price"]
+    assert [violation.name for violation in extraction.breaches] == ["izdelek 3, price"]
     assert extraction.statements() == []
 
 
@@ -121,7 +121,7 @@ def test_a_statement_can_have_another_description_as_its_value():
     refers = statement("dc:creator", more='<NonLiteralConstraint descriptionTemplateRef="person"/>')
     person = description(statement("foaf:name", "."), attributes='ID="person" dxl:each="//p[@class=\'byline\']/a"')
     extraction = applied(ARTICLE, description(refers), person)
-    assert [one.value for one in extraction.statements()] == ["Ana Kos", "Bor Zupan"]
+    assert [found.value for found in extraction.statements()] == ["Ana Kos", "Bor Zupan"]
 
 
 def test_a_price_in_markup_has_a_decimal_point_and_its_currency_beside_it():

@@ -10,7 +10,7 @@ from rdflib.compare import isomorphic
 
 from ingest.describe.extraction.markup import PageMarkup
 from ingest.describe.extraction.page_graph import markup_triples, page_triples
-from ingest.describe.extraction.syntaxes.rdfa import OWN_REMARKS
+from ingest.describe.extraction.syntaxes.rdfa import MARKUP_PREDICATES
 from ingest.describe.extraction.vocabularies import local_name
 from ingest.text.charsets import decode
 from tests import needs
@@ -47,7 +47,7 @@ class Graph:
         if isinstance(expected, dict):
             held = self.things.get(term, {})
             return not isinstance(term, Literal) and all(
-                any(self.fits(one, value, name) for one in held.get(local_name(name), []))
+                any(self.fits(candidate, value, name) for candidate in held.get(local_name(name), []))
                 for name, values in expected.items()
                 for value in values
             )
@@ -78,7 +78,7 @@ def json_ld_item(found):
     if not isinstance(found, dict):
         return json.dumps(found) if not isinstance(found, str) else found
     pairs = ((name.lstrip("@"), values) for name, values in found.items() if name not in ("@context", "@id"))
-    return {name: [json_ld_item(one) for one in listed(values) if one is not None] for name, values in pairs}
+    return {name: [json_ld_item(value) for value in listed(values) if value is not None] for name, values in pairs}
 
 
 def differing(patterns, items_in, count):
@@ -91,7 +91,7 @@ def test_rdfa_gives_exactly_the_expected_graphs():
     same = {}
     for name, markup, expected in cases("extruct/*/*.expanded.json"):
         wanted = rdflib.Graph().parse(data=json.dumps(expected), format="json-ld")
-        for remark in OWN_REMARKS:
+        for remark in MARKUP_PREDICATES:
             wanted.remove((None, rdflib.URIRef(remark), None))
         found = rdflib.Graph().parse(data=serialize(markup_triples(markup), format=RdfFormat.N_TRIPLES), format="nt")
         same[name] = isomorphic(found, wanted)

@@ -65,7 +65,7 @@ def test_the_profiles_own_examples_are_templates():
     examples = sorted(needs.shared_data("schemas/dsp/examples").glob("*.xml"))
     results = {path.stem: apply_template(read_template(path.read_bytes()), page_with("<p>a")) for path in examples}
     assert len(results) == 8
-    assert [breach.kind for breach in results["spec-2-property"].breaches] == ["too-few"]
+    assert [violation.kind for violation in results["spec-2-property"].breaches] == ["too-few"]
 
 
 def test_an_heir_replaces_locations_and_keeps_the_rest():

@@ -41,7 +41,7 @@ class Command(HrambaCommand):
     def _list(self, as_json: bool) -> None:
         templates = [template for _name, template in sorted(saved_templates.saved_templates().items())]
         if as_json:
-            rows = [{"name": one.name, "extends": one.extends, "match": one.patterns} for one in templates]
+            rows = [{"name": saved.name, "extends": saved.extends, "match": saved.patterns} for saved in templates]
             self.write_json({"templates": rows})
             return
         for template in templates:
