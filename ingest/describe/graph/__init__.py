@@ -1,1 +1,1 @@
-"""The RDF store: derived data that one process owns, and the way to ask it."""
+"""The RDF store: derived data that one process owns, and the client that queries it."""

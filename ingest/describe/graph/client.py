@@ -1,4 +1,4 @@
-"""Asking the store's process."""
+"""The client of the RDF store's process."""
 
 import json
 from contextlib import suppress
@@ -9,26 +9,26 @@ from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from ingest.describe.graph.protocol import SparqlRequest, SparqlResponse, address_file, pass_phrase
+from ingest.describe.graph.protocol import SparqlRequest, SparqlResponse, address_file, authorization_header
 from ingest.exceptions import Refusal, Unavailable
 from ingest.jobs.health import HealthCheck
 from ingest.jobs.outbox import pending
 
 SECONDS_TO_SPARE = 10
-"""Beyond a query's own time: the store may be starting again, or applying a rule."""
+"""Added to a query's time limit, since the store may be restarting or applying an access rule."""
 
 
-def ask(question: SparqlRequest) -> SparqlResponse:
+def ask(request: SparqlRequest) -> SparqlResponse:
     import httpx
 
-    question.check()
-    headers = {"Authorization": pass_phrase(), "Accept-Language": translation.get_language() or "en"}
+    request.check()
+    headers = {"Authorization": authorization_header(), "Accept-Language": translation.get_language() or "en"}
     seconds = settings.HRAMBA_SPARQL_SECONDS + SECONDS_TO_SPARE
     with suppress(httpx.HTTPError, httpx.InvalidURL, FileNotFoundError):
         address = settings.HRAMBA_RDF_URL or address_file().read_text()
         # The store speaks plain HTTP, and loading the authorities' certificates would take longer than most queries.
         with httpx.Client(trust_env=False, verify=address.startswith("https:"), timeout=seconds) as client:
-            reply = client.post(address, content=json.dumps(asdict(question)), headers=headers)
+            reply = client.post(address, content=json.dumps(asdict(request)), headers=headers)
         if reply.status_code == HTTPStatus.OK:
             return SparqlResponse(reply.headers["Content-Type"], reply.content)
         if reply.status_code == HTTPStatus.BAD_REQUEST:
@@ -39,7 +39,7 @@ def ask(question: SparqlRequest) -> SparqlResponse:
 
 
 def pages_waiting() -> int:
-    """How many changes the store has yet to take in."""
+    """Return the number of outbox rows that the store has yet to apply."""
     return pending("rdf").count() + pending("templates").count()
 
 

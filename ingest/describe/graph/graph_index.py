@@ -1,4 +1,4 @@
-"""Which graph the store holds for which resource. The database forgets that when a page is removed."""
+"""An index of the store's graphs by resource, needed because the database forgets a removed page."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator

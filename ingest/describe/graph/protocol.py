@@ -1,4 +1,4 @@
-"""What the store's process and its clients agree on."""
+"""The messages, paths and token that the store's process and its clients share."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,10 +49,10 @@ def folder() -> Path:
 
 
 def address_file() -> Path:
-    """Where a store that chose its own port says which."""
+    """Return the file in which the store writes its URL, since it may choose its own port."""
     return folder().with_name("rdf-address")
 
 
-def pass_phrase() -> str:
-    """Only this installation's portal may ask, because the rate limits are kept there."""
+def authorization_header() -> str:
+    """Return the bearer token that admits only this installation's portal, which enforces the rate limits."""
     return f"Bearer {salted_hmac('rdf-store', '', algorithm='sha256').hexdigest()}"

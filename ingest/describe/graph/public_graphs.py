@@ -1,4 +1,4 @@
-"""What the store says of a page or a site: its graph, its record, and the record's state."""
+"""The triples that the store publishes for a page or a site: its graph, its record, and the record's state."""
 
 import zlib
 from collections.abc import Iterable, Iterator
@@ -28,7 +28,7 @@ def published_pages(resource_ids: Iterable[str], policy: Policy) -> list[PublicG
     newest = policy.newest_documents(resource_ids, readable=True)
     documents = list(Document.objects.filter(id__in=newest.values()).defer("content"))
     records = records_of(documents)
-    findings = StoredExtraction.objects.defer("extraction").in_bulk(newest.values())
+    extractions = StoredExtraction.objects.defer("extraction").in_bulk(newest.values())
     reviews = Review.objects.filter(resource_id__in=newest, state=Review.State.APPROVED)
     approved = set(reviews.values_list("resource_id", flat=True))
     pages = []
@@ -36,34 +36,35 @@ def published_pages(resource_ids: Iterable[str], policy: Policy) -> list[PublicG
         page = page_node(document.url)
         state = "approved" if document.resource_id in approved else "draft"
         facts = {"id": document.resource_id, "site": document.site, "state": state}
-        triples = [*_described(page, "Page", records[document.id], facts), *_found(page, findings.get(document.id))]
+        triples = list(_record_triples(page, "Page", records[document.id], facts))
+        triples += _extracted_triples(page, extractions.get(document.id))
         pages.append(PublicGraph(GraphEntry(document.resource_id, page.value, document.id), triples))
     return pages
 
 
 def published_site(site: Resource) -> PublicGraph:
-    """Its address names its front page's graph already, so a site is named by its permanent id."""
+    """Return a site's graph. It is named by the site's permanent id, since the URL names the front page's graph."""
     subject = NamedNode(f"{HRAMBA}site:{site.id}")
     facts = {"id": site.id, "site": site_of(site.url), "state": "approved"}
     home = Triple(subject, NamedNode(f"{PREFIXES['foaf']}homepage"), page_node(site.url))
     entry = GraphEntry(site.id, subject.value, site.changed_at.isoformat(), is_site=True)
-    return PublicGraph(entry, [home, *_described(subject, "Site", record_of(site), facts)])
+    return PublicGraph(entry, [home, *_record_triples(subject, "Site", record_of(site), facts)])
 
 
-def _described(subject: NamedNode, kind: str, record: list[Statement], facts: dict[str, str]) -> Iterator[Triple]:
+def _record_triples(subject: NamedNode, kind: str, record: list[Statement], facts: dict[str, str]) -> Iterator[Triple]:
     yield Triple(subject, NamedNode(f"{RDF}type"), NamedNode(f"{HRAMBA}{kind}"))
     for name, value in facts.items():
         yield Triple(subject, NamedNode(f"{HRAMBA}{name}"), Literal(value))
     yield from from_rdflib(record_triples(subject.value, record))
 
 
-def _found(page: NamedNode, findings: StoredExtraction | None) -> Iterator[Triple]:
-    if findings is None:
+def _extracted_triples(page: NamedNode, stored: StoredExtraction | None) -> Iterator[Triple]:
+    if stored is None:
         return
-    if findings.template:
-        yield Triple(page, NamedNode(f"{HRAMBA}template"), Literal(findings.template))
-    for quad in parse(zlib.decompress(findings.triples), RdfFormat.N_TRIPLES, rename_blank_nodes=True):
-        # The fifteen elements are the record's to give, and a page cannot declare itself, or another, approved.
+    if stored.template:
+        yield Triple(page, NamedNode(f"{HRAMBA}template"), Literal(stored.template))
+    for quad in parse(zlib.decompress(stored.triples), RdfFormat.N_TRIPLES, rename_blank_nodes=True):
+        # Dublin Core elements come only from the record, and a page cannot declare itself, or another, approved.
         of_record = quad.predicate.value.startswith(DC) and quad.subject == page
         if not (of_record or quad.predicate.value.startswith(HRAMBA)):
             yield quad.triple

@@ -1,4 +1,4 @@
-"""The process that owns the store: one thread follows the outbox, and others answer queries."""
+"""The process that owns the store: one thread consumes the outbox, and others answer queries."""
 
 import json
 import logging
@@ -20,7 +20,7 @@ from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 from filelock import Timeout
 
-from ingest.describe.graph.protocol import SparqlRequest, SparqlResponse, address_file, folder, pass_phrase
+from ingest.describe.graph.protocol import SparqlRequest, SparqlResponse, address_file, authorization_header, folder
 from ingest.describe.graph.sparql import answer
 from ingest.describe.graph.synchroniser import GraphSynchroniser
 from ingest.exceptions import Refusal, Unavailable
@@ -33,7 +33,7 @@ SECONDS_TO_CATCH_UP = 3
 QUERIES_AT_ONCE = 4
 MAX_MEMORY = 4 << 30
 STACK = 64 << 20
-"""Oxigraph recurses through a query, and the longest that is allowed must fit."""
+"""Oxigraph recurses through a query, so the stack must fit the longest query allowed."""
 INHERITED_SOCKET = "_HRAMBA_RDF_SOCKET"
 
 
@@ -52,7 +52,7 @@ def run_store(host: str, port: int) -> None:
 @contextmanager
 def serving(host: str = "127.0.0.1", port: int = 0) -> Iterator[None]:
     with StoreServer(host, port) as server:
-        threads = [threading.Thread(target=work, daemon=True) for work in (server.follow, server.listen)]
+        threads = [threading.Thread(target=work, daemon=True) for work in (server.synchronise, server.listen)]
         for thread in threads:
             thread.start()
         address_file().write_text(
@@ -66,7 +66,7 @@ def serving(host: str = "127.0.0.1", port: int = 0) -> Iterator[None]:
             server.wake.set()
             server.shutdown()
             threads[0].join()
-            server.keeper.close()
+            server.synchroniser.close()
 
 
 class StoreServer(ThreadingHTTPServer):
@@ -78,17 +78,17 @@ class StoreServer(ThreadingHTTPServer):
             self.socket = socket.socket(fileno=int(inherited)) if inherited else socket.create_server((host, port))
         except (OSError, OverflowError) as error:
             raise Refusal(_("The RDF store cannot listen there: %s.") % error) from None
-        self.keeper = GraphSynchroniser(folder())
+        self.synchroniser = GraphSynchroniser(folder())
         self.wake, self.stopping = threading.Event(), False
-        self.places = threading.Semaphore(QUERIES_AT_ONCE)
+        self.query_slots = threading.Semaphore(QUERIES_AT_ONCE)
 
     def listen(self) -> None:
         self.serve_forever(poll_interval=0.1)
 
-    def follow(self) -> None:
+    def synchronise(self) -> None:
         while not self.stopping:
             try:
-                busy = self.keeper.step()
+                busy = self.synchroniser.step()
             except Exception:
                 logger.exception("The RDF store could not follow the archive, and tries again.")
                 connections.close_all()
@@ -102,14 +102,14 @@ class StoreServer(ThreadingHTTPServer):
         deadline = time.monotonic() + SECONDS_TO_CATCH_UP
         with suppress(DatabaseError):
             while time.monotonic() < deadline:
-                if self.keeper.is_current():
+                if self.synchroniser.is_current():
                     return
                 self.wake.set()
                 time.sleep(0.05)
         raise Unavailable(_("The RDF store is applying a change of access or of records. Try again in a moment."))
 
-    def start_again(self) -> None:
-        """Nothing can stop a query in Oxigraph but the end of its process. New callers wait at the same socket."""
+    def restart(self) -> None:
+        """Re-execute the process, the only way to stop an Oxigraph query. New clients wait at the same socket."""
         self.socket.set_inheritable(True)
         os.environ[INHERITED_SOCKET] = str(self.socket.fileno())
         os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
@@ -121,14 +121,14 @@ class QueryHandler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         self._replying, self._language = threading.Lock(), self.headers.get("Accept-Language", "en")
-        if not constant_time_compare(self.headers.get("Authorization", ""), pass_phrase()):
+        if not constant_time_compare(self.headers.get("Authorization", ""), authorization_header()):
             self._refuse(HTTPStatus.FORBIDDEN, _("The RDF store belongs to another installation."))
             return
-        question = SparqlRequest(**json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        request = SparqlRequest(**json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         with translation.override(self._language):
             try:
                 self.server.wait_until_current()
-                self._reply(HTTPStatus.OK, self._answer(question))
+                self._reply(HTTPStatus.OK, self._answer(request))
             except Unavailable as outage:
                 self._refuse(HTTPStatus.SERVICE_UNAVAILABLE, str(outage))
             except Refusal as refusal:
@@ -136,25 +136,25 @@ class QueryHandler(BaseHTTPRequestHandler):
             finally:
                 connections.close_all()
 
-    def _answer(self, question: SparqlRequest) -> SparqlResponse:
-        if not self.server.places.acquire(timeout=SECONDS_TO_CATCH_UP):
+    def _answer(self, request: SparqlRequest) -> SparqlResponse:
+        if not self.server.query_slots.acquire(timeout=SECONDS_TO_CATCH_UP):
             raise Unavailable(_("The RDF store is busy with other queries. Try again in a moment."))
         message = _("The query was stopped at its time limit of %d s. Narrow it, or add a LIMIT.")
         alarm = threading.Timer(
-            settings.HRAMBA_SPARQL_SECONDS, self._overran, [message % settings.HRAMBA_SPARQL_SECONDS]
+            settings.HRAMBA_SPARQL_SECONDS, self._on_timeout, [message % settings.HRAMBA_SPARQL_SECONDS]
         )
         alarm.daemon = True
         alarm.start()
         try:
-            return answer(self.server.keeper.store, question)
+            return answer(self.server.synchroniser.store, request)
         finally:
             alarm.cancel()
-            self.server.places.release()
+            self.server.query_slots.release()
 
-    def _overran(self, message: str) -> None:
+    def _on_timeout(self, message: str) -> None:
         logger.warning("A query overran its time, so the RDF store starts again.")
         self._refuse(HTTPStatus.BAD_REQUEST, message)
-        self.server.start_again()
+        self.server.restart()
 
     def _refuse(self, status: HTTPStatus, message: str) -> None:
         self._reply(status, SparqlResponse("text/plain; charset=utf-8", message.encode(errors="replace")))

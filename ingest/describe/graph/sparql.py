@@ -1,4 +1,4 @@
-"""Runs one SPARQL query, having made sure that it only reads this store."""
+"""The execution of one SPARQL query, after checks that it only reads this store."""
 
 import io
 import re
@@ -27,15 +27,15 @@ TOKEN = re.compile(
 )
 
 
-def answer(store: Store, question: SparqlRequest) -> SparqlResponse:
-    query = question.query.removeprefix("\ufeff").encode(errors="replace").decode()
+def answer(store: Store, request: SparqlRequest) -> SparqlResponse:
+    query = request.query.removeprefix("\ufeff").encode(errors="replace").decode()
     tokens = [token for token in TOKEN.findall(query) if not token.startswith("#")]
     _refuse_updates(tokens)
     _refuse_depth(tokens)
     try:
         _refuse_service(query)
-        results = store.query(query, prefixes=PREFIXES, **_dataset(store, question, tokens))
-        return _written(results, question)
+        results = store.query(query, prefixes=PREFIXES, **_dataset(store, request, tokens))
+        return _serialise(results, request)
     except SyntaxError as error:
         raise Refusal(_("This is not valid SPARQL: %s") % " ".join(str(error).split())[:300]) from None
     except RuntimeError as error:
@@ -49,7 +49,7 @@ def _refuse_updates(tokens: Sequence[str]) -> None:
 
 
 def _refuse_depth(tokens: Sequence[str]) -> None:
-    """Oxigraph recurses through brackets and rows of operators alike, and would overflow its stack."""
+    """Refuse a long or deeply nested query: Oxigraph recurses on brackets and operators, and would overflow."""
     if len(tokens) > MAX_TOKENS:
         raise Refusal(_("A query can have at most %d terms and signs.") % MAX_TOKENS)
     depth = 0
@@ -60,9 +60,10 @@ def _refuse_depth(tokens: Sequence[str]) -> None:
 
 
 def _refuse_service(query: str) -> None:
-    """Oxigraph would call the address, and a tokeniser of our own might read the query otherwise than it does.
+    """Refuse SERVICE, which would make Oxigraph call a remote address.
 
-    So its own parser is asked: with the word misspelt everywhere, a query still parses unless the word was a keyword.
+    Our tokeniser might read a query differently, so Oxigraph's parser decides: with the word misspelt everywhere, a
+    query still parses unless the word was a keyword.
     """
     unescaped = re.sub(r"\\(?:u00|U000000)([4-7][0-9A-Fa-f])", _letter, query)
     misspelt, count = re.subn(r"(?i)(?<=ser)v(?=ice)", "x", unescaped)
@@ -81,12 +82,15 @@ def _letter(escape: re.Match[str]) -> str:
     return character if character.isalpha() else escape[0]
 
 
-def _dataset(store: Store, question: SparqlRequest, tokens: Sequence[str]) -> dict[str, Any]:
-    """Without FROM a query sees all graphs as one. Oxigraph fetches no remote graph, but would read it as empty."""
-    if question.default_graphs or question.named_graphs:
+def _dataset(store: Store, request: SparqlRequest, tokens: Sequence[str]) -> dict[str, Any]:
+    """Return the query's dataset options. Without FROM, the dataset is the union of all graphs.
+
+    A graph that is not in the store is refused, because Oxigraph would read it as empty.
+    """
+    if request.default_graphs or request.named_graphs:
         return {
-            "default_graph": [_held(store, name) for name in question.default_graphs],
-            "named_graphs": [_held(store, name) for name in question.named_graphs],
+            "default_graph": [_stored_graph(store, name) for name in request.default_graphs],
+            "named_graphs": [_stored_graph(store, name) for name in request.named_graphs],
         }
     names = [
         token
@@ -101,11 +105,11 @@ def _dataset(store: Store, question: SparqlRequest, tokens: Sequence[str]) -> di
         _refuse_service(listing)
         graphs: Any = Store().query(listing, prefixes=PREFIXES)
         for graph in graphs:
-            _held(store, graph["g"].value)
+            _stored_graph(store, graph["g"].value)
     return {}
 
 
-def _held(store: Store, name: str) -> NamedNode:
+def _stored_graph(store: Store, name: str) -> NamedNode:
     try:
         if store.contains_named_graph(graph := NamedNode(name)):
             return graph
@@ -114,18 +118,18 @@ def _held(store: Store, name: str) -> NamedNode:
     raise Refusal(_("FROM can name only a graph of this archive, and nothing is fetched: <%s> is none.") % name[:200])
 
 
-def _written(results: Any, question: SparqlRequest) -> SparqlResponse:
+def _serialise(results: Any, request: SparqlRequest) -> SparqlResponse:
     output = _BoundedBuffer()
     if isinstance(results, QueryTriples):
-        results.serialize(output, RdfFormat.from_media_type(question.graph_type))
-        return SparqlResponse(question.graph_type, output.getvalue())
-    if isinstance(results, QuerySolutions) and question.solution_type == "text/csv":
+        results.serialize(output, RdfFormat.from_media_type(request.graph_type))
+        return SparqlResponse(request.graph_type, output.getvalue())
+    if isinstance(results, QuerySolutions) and request.solution_type == "text/csv":
         header = [variable.value for variable in results.variables]
         for line in csv_lines(header, ([_cell(term) for term in solution] for solution in results)):
             output.write(line.encode())
     else:
-        results.serialize(output, QueryResultsFormat.from_media_type(question.solution_type))
-    return SparqlResponse(question.solution_type, output.getvalue())
+        results.serialize(output, QueryResultsFormat.from_media_type(request.solution_type))
+    return SparqlResponse(request.solution_type, output.getvalue())
 
 
 def _cell(term: object) -> object:

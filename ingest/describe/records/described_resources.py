@@ -10,7 +10,7 @@ from django.db.models.functions import Concat
 from ingest.access import Policy
 from ingest.archive.models import Capture, Document, Membership, Resource
 from ingest.describe.records.models import Review, Site, SitePrefix
-from ingest.describe.records.record_values import current_documents, decided, drafts_of
+from ingest.describe.records.record_values import current_documents, drafts_of, with_decisions
 from ingest.describe.records.site_drafts import shown_drafts
 from ingest.describe.records.sites import documents_of
 from ingest.metadata.statements import Statement, title_of
@@ -44,9 +44,9 @@ class DescribedResource:
 
 
 def listed_resources(policy: Policy, collection: str = "", *, outside: bool = True) -> QuerySet[Resource]:
-    """Pages with a capture that the policy lists, and sites with such a page; in one collection, if it is named.
+    """Return the pages with a capture that the policy lists, and their sites, optionally in one collection.
 
-    Items of `outside` collections are reviewed here, but their records are others' and are not passed on.
+    `outside` adds the items of external collections. They are reviewed here, but their records are not passed on.
     """
     captures = policy.captures()
     if collection:
@@ -58,31 +58,32 @@ def listed_resources(policy: Policy, collection: str = "", *, outside: bool = Tr
     at_home = documents.filter(resource_id=OuterRef("site__home_id"))
     prefixes = SitePrefix.objects.filter(Exists(under) | Exists(at_home), site=OuterRef("pk"))
     is_site = Q(kind=Resource.Kind.SITE) & Exists(prefixes)
-    held = Q(Exists(documents.filter(resource=OuterRef("pk")))) | is_site
+    listed = Q(Exists(documents.filter(resource=OuterRef("pk")))) | is_site
     if outside:
         items = policy.documents().filter(outside_collection__isnull=False, resource=OuterRef("pk"))
         items = items.filter(outside_collection__name=collection) if collection else items
-        return Resource.objects.filter(held | Exists(items))
-    return Resource.objects.filter(held)
+        return Resource.objects.filter(listed | Exists(items))
+    return Resource.objects.filter(listed)
 
 
 def described_resources(resource_ids: Sequence[str], policy: Policy) -> list[DescribedResource]:
-    """In the order given, without those that the policy does not list. Give a few hundred at a time."""
-    resources = {one.id: one for one in listed_resources(policy).filter(id__in=resource_ids)}
+    """Return the listed resources with their records, in the order given. Pass a few hundred ids at a time."""
+    resources = {resource.id: resource for resource in listed_resources(policy).filter(id__in=resource_ids)}
     reviews = Review.objects.in_bulk(resources)
     documents = current_documents(resources, policy)
     drafts = drafts_of(list(documents.values()))
     sites = shown_drafts(Site.objects.in_bulk(resources).values(), policy)
 
-    def holding(key: str) -> DescribedResource:
+    def describe(key: str) -> DescribedResource:
         draft = sites[key] if key in sites else drafts[documents[key].id]
-        return DescribedResource(resources[key], decided(draft, reviews.get(key)), reviews.get(key), documents.get(key))
+        review = reviews.get(key)
+        return DescribedResource(resources[key], with_decisions(draft, review), review, documents.get(key))
 
-    return [holding(key) for key in resource_ids if key in sites or (key in resources and key in documents)]
+    return [describe(key) for key in resource_ids if key in sites or (key in resources and key in documents)]
 
 
 def newest_captures(document_ids: Iterable[str], policy: Policy) -> dict[str, Capture]:
-    """By document id."""
+    """Return each document's newest listed capture, by document id."""
     listed = policy.captures()
     later = listed.filter(document=OuterRef("document"), time__gt=OuterRef("time"))
     newest = listed.filter(~Exists(later), document_id__in=list(document_ids)).order_by("id")
@@ -90,7 +91,7 @@ def newest_captures(document_ids: Iterable[str], policy: Policy) -> dict[str, Ca
 
 
 def collections_of(resources: Sequence[Resource], policy: Policy) -> dict[str, set[str]]:
-    """By resource id, the names of the collections that the policy shows it in."""
+    """Return the names of each resource's visible collections, by resource id."""
     shown = Membership.objects.filter(capture__in=policy.captures(), collection__in=policy.collections())
     names = defaultdict(set)
     of_pages = shown.filter(capture__document__resource__in=resources)

@@ -1,4 +1,4 @@
-"""What drafts get after ingest, off its hot path: subjects and relations."""
+"""The enrichment of drafts with subjects and relations, after ingest and off its hot path."""
 
 from contextlib import suppress
 
@@ -6,7 +6,7 @@ from django.db import transaction
 
 from ingest.archive.models import Document
 from ingest.bulk import batched
-from ingest.describe.records.frequencies import count_frequencies, current_frequencies, keep
+from ingest.describe.records.frequencies import count_frequencies, current_frequencies, save_snapshot
 from ingest.describe.records.record_values import set_drafted_by
 from ingest.describe.records.relations import chief_relations, link_relations
 from ingest.describe.records.subjects import drafted_subjects
@@ -22,7 +22,7 @@ SMALL_ARCHIVE = 200
 GROWTH, DAILY_GROWTH = 0.25, 0.01
 
 
-def complete_drafts(document_ids: list[str]) -> None:
+def enrich_drafts(document_ids: list[str]) -> None:
     renew_frequencies(GROWTH)
     frequencies = current_frequencies()
     subjects, relations = {}, {}
@@ -39,15 +39,15 @@ def renew_daily(job: RunningJob) -> bool:
 
 
 def renew_frequencies(growth: float) -> bool:
-    """Take a new snapshot if the archive's size has moved by this share, and have every subject drafted again."""
+    """Recount the frequencies, and queue all subjects for redrafting, if the archive's size has moved by `growth`."""
     counted, size = current_frequencies().archive_size, Document.objects.count()
     if abs(size - counted) <= (growth * counted if size > SMALL_ARCHIVE else 0):
         return False
     snapshot = count_frequencies()
     with transaction.atomic():
-        keep(snapshot)
+        save_snapshot(snapshot)
         waiting = pending(CONSUMER).order_by().values("document_id")
         others = Document.objects.exclude(id__in=waiting).values_list("id", flat=True)
-        for part in batched(others.iterator(), 5000):
-            announce(part, to=[CONSUMER])
+        for batch in batched(others.iterator(), 5000):
+            announce(batch, to=[CONSUMER])
     return True

@@ -1,4 +1,4 @@
-"""In how many documents each lemma stands: a versioned snapshot, so that the order of ingest changes nothing."""
+"""The document frequency of each lemma, in a versioned snapshot so that the order of ingest changes nothing."""
 
 import math
 from collections import Counter
@@ -30,7 +30,7 @@ class DocumentFrequencies:
     counts: Mapping[str, int] = field(default_factory=dict)
 
     def idf(self, lemma: str) -> float:
-        """Above 0, and the same for every lemma while there is no snapshot."""
+        """Return the inverse document frequency: above 0, and the same for every lemma while there is no snapshot."""
         return 0.1 + math.log((self.documents + 2) / (self.counts.get(lemma, 1) + 0.5))
 
 
@@ -47,7 +47,7 @@ def _load(version: int, made_at: datetime) -> DocumentFrequencies:
 
 
 def count_frequencies() -> FrequencySnapshot:
-    """A snapshot that is yet to be kept. Counting takes seconds, so it is done outside any transaction."""
+    """Count an unsaved snapshot. This takes seconds, so call it outside any transaction."""
     counts: Counter[str] = Counter()
     size, documents = Document.objects.count(), 0
     for packed in Document.objects.order_by("id").values_list("content", flat=True)[:SAMPLE].iterator(200):
@@ -60,8 +60,8 @@ def count_frequencies() -> FrequencySnapshot:
 
 
 @transaction.atomic
-def keep(snapshot: FrequencySnapshot) -> None:
-    """The one before it stays too, for readers that have just asked for its version."""
+def save_snapshot(snapshot: FrequencySnapshot) -> None:
+    """Save a snapshot, and delete all older ones but the previous, which a reader may be about to load."""
     snapshot.save()
     kept = list(FrequencySnapshot.objects.order_by("-id").values_list("id", flat=True)[:2])
     FrequencySnapshot.objects.exclude(id__in=kept).delete()

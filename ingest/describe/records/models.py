@@ -1,4 +1,4 @@
-"""Machines' drafts belong to documents; people's decisions belong to resources."""
+"""The catalogue's tables. Automatic drafts belong to documents, and people's decisions to resources."""
 
 from django.db import models
 from django.utils import timezone
@@ -22,7 +22,7 @@ class DraftSupplement(models.Model):
 
 
 class Review(models.Model):
-    """What librarians have decided about a resource's record. Change it through `reviewing`."""
+    """What librarians have decided about a resource's record. Change it through the `review` module."""
 
     class State(models.TextChoices):
         DRAFT = "draft", pgettext_lazy("state", "draft")
@@ -95,17 +95,17 @@ class SitePrefix(models.Model):
 
 
 class FrequencySnapshot(models.Model):
-    """In how many documents each lemma stood. Its id is its version."""
+    """The document frequency of each lemma at one time. Its id is its version."""
 
     archive_size = models.BigIntegerField()
     documents = models.IntegerField()
-    """How many were counted."""
+    """How many documents were counted."""
     counts = models.BinaryField()
     made_at = models.DateTimeField(default=timezone.now)
 
 
 class OaiHeader(models.Model):
-    """A record that harvesters have been offered. It outlives its resource, to tell them of the deletion."""
+    """The OAI-PMH header of a public record. It outlives its resource, to tell harvesters of the deletion."""
 
     id = models.CharField(primary_key=True, max_length=20)
     """The resource's id."""
@@ -113,7 +113,7 @@ class OaiHeader(models.Model):
     sets = models.TextField()
     """Set names, each between spaces."""
     changed_at = models.DateTimeField()
-    """The resource's, when it was last looked at."""
+    """The resource's `changed_at` at the last refresh."""
     deleted = models.BooleanField(default=False)
     datestamp = models.DateTimeField(db_index=True)
 
@@ -122,7 +122,7 @@ class OaiHeader(models.Model):
 
 
 class OaiPolicyVersion(models.Model):
-    """The one row says which version of the public's access policy the listings follow."""
+    """A single row with the version of the public access policy that the OAI headers reflect."""
 
     policy = models.CharField(max_length=16)
 

@@ -1,4 +1,4 @@
-"""What harvesters are offered: for each public record its sets and datestamp, and a trace of each that is gone."""
+"""The upkeep of OAI-PMH headers: each public record's sets and datestamp, and a tombstone for each deleted one."""
 
 import re
 from collections.abc import Sequence
@@ -27,11 +27,13 @@ DONE_WHILE_WAITING = 10_000
 
 
 def set_of(collection: str) -> str:
+    """Return a collection's OAI set name, escaped and distinct from the sets `approved` and `draft`."""
     name = re.sub(r"[^A-Za-z0-9_-]", lambda found: f"~{ord(found[0]):x}", collection)
     return f"collection.{name}" if name in (APPROVED, DRAFT) else name
 
 
 def update_headers(document_ids: list[str]) -> None:
+    """Refresh the headers, site drafts and queue entries that these documents affect. An outbox consumer."""
     rows = list(Document.objects.filter(id__in=document_ids).values_list("resource_id", "site"))
     gone = OaiHeader.objects.filter(document_id__in=document_ids).values_list("id", flat=True)
     pages = {*gone, *(key for key, _ in rows)}
@@ -43,14 +45,14 @@ def update_headers(document_ids: list[str]) -> None:
         else Site.objects.all()
     )
     redraft_sites(sites)
-    for part in batched([*pages, *(site.resource_id for site in sites)]):
-        relist(part, Policy.load(PUBLIC))
-        if waiting := list(Review.objects.filter(pk__in=part, state=Review.State.QUEUED).values_list("pk", flat=True)):
-            refresh_reviews([new_review(one) for one in described_resources(waiting, Policy.load(ANY_LIBRARIAN))])
+    for batch in batched([*pages, *(site.resource_id for site in sites)]):
+        _refresh_headers(batch, Policy.load(PUBLIC))
+        if waiting := list(Review.objects.filter(pk__in=batch, state=Review.State.QUEUED).values_list("pk", flat=True)):
+            refresh_reviews(list(map(new_review, described_resources(waiting, Policy.load(ANY_LIBRARIAN)))))
 
 
 def bring_up_to_date() -> None:
-    """Before a harvest. Whatever is left for later gets a later datestamp, so the next harvest has it."""
+    """Update the headers before a harvest. Any left over get a later datestamp, so the next harvest has them."""
     with suppress(Timeout):
         for _ in range(DONE_WHILE_WAITING // 500):
             if not (outbox.pending(CONSUMER).exists() and outbox.drain_batch(CONSUMER, seconds=10)):
@@ -61,56 +63,57 @@ def bring_up_to_date() -> None:
     if Resource.objects.all()[DONE_WHILE_WAITING:].exists():
         enqueue_once("listings")
     else:
-        relist_all()
+        refresh_all_headers()
 
 
-def relist_all(job: RunningJob | None = None) -> None:
-    """Follow a change of the access rules, or the end of an embargo: neither is announced for any document."""
+def refresh_all_headers(job: RunningJob | None = None) -> None:
+    """Refresh every header after an access rule changes or an embargo ends, since the outbox announces neither."""
     with lock("relisting"):
         public = Policy.load(PUBLIC)
         if OaiPolicyVersion.objects.filter(policy=public.version).exists():
             return
         redraft_sites(Site.objects.exclude(drafted_from=public.version))
         done, total = 0, Resource.objects.count()
-        for part in batched_ids(Resource.objects.all()):
-            relist(part, public)
-            done += len(part)
+        for batch in batched_ids(Resource.objects.all()):
+            _refresh_headers(batch, public)
+            done += len(batch)
             if job:
                 job.report(done, total)
         OaiPolicyVersion.objects.update_or_create(id=1, defaults={"policy": public.version})
 
 
-def relist(resource_ids: Sequence[str], public: Policy) -> None:
+def _refresh_headers(resource_ids: Sequence[str], public: Policy) -> None:
     if not resource_ids:
         return
     with lock("listings"):
         resources = list(listed_resources(public, outside=False).filter(id__in=resource_ids))
-        held = [one.id for one in resources]
-        documents, collections = current_documents(held, public), collections_of(resources, public)
-        approved = set(Review.objects.filter(pk__in=held, state=Review.State.APPROVED).values_list("pk", flat=True))
-        known = {one.id: _facts(one) for one in OaiHeader.objects.filter(id__in=resource_ids, deleted=False)}
+        ids = [resource.id for resource in resources]
+        documents, collections = current_documents(ids, public), collections_of(resources, public)
+        approved = set(Review.objects.filter(pk__in=ids, state=Review.State.APPROVED).values_list("pk", flat=True))
+        stored = OaiHeader.objects.filter(id__in=resource_ids, deleted=False)
+        known = {header.id: _compared_fields(header) for header in stored}
         changed = []
-        for one in resources:
-            sets = [APPROVED if one.id in approved else DRAFT, *sorted(map(set_of, collections[one.id]))]
-            document_id = documents[one.id].id if one.id in documents else ""
-            listing = OaiHeader(
-                id=one.id, document_id=document_id, sets=f" {' '.join(sets)} ", changed_at=one.changed_at
+        for resource in resources:
+            sets = [APPROVED if resource.id in approved else DRAFT, *sorted(map(set_of, collections[resource.id]))]
+            document_id = documents[resource.id].id if resource.id in documents else ""
+            header = OaiHeader(
+                id=resource.id, document_id=document_id, sets=f" {' '.join(sets)} ", changed_at=resource.changed_at
             )
-            if known.pop(one.id, None) != _facts(listing):
-                changed.append(listing)
+            if known.pop(resource.id, None) != _compared_fields(header):
+                changed.append(header)
         if changed or known:
             _store(changed, list(known))
 
 
-def _facts(listing: OaiHeader) -> tuple[object, ...]:
-    return listing.document_id, listing.sets, listing.changed_at
+def _compared_fields(header: OaiHeader) -> tuple[object, ...]:
+    return header.document_id, header.sets, header.changed_at
 
 
 @transaction.atomic
 def _store(changed: Sequence[OaiHeader], deleted: Sequence[str]) -> None:
     now = timezone.now().replace(microsecond=0)
-    for listing in changed:
-        listing.datestamp = now
+    for header in changed:
+        header.datestamp = now
     fields = ["document_id", "sets", "changed_at", "deleted", "datestamp"]
     OaiHeader.objects.bulk_create(changed, update_conflicts=True, unique_fields=["id"], update_fields=fields)
     OaiHeader.objects.filter(id__in=deleted).update(deleted=True, datestamp=now)

@@ -1,4 +1,4 @@
-"""A record is the librarians' values over the machines' drafts. Read it, and add to the drafts, here."""
+"""The reading of records and the writing of drafts. A record is the librarians' values over the automatic drafts."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -27,13 +27,13 @@ from ingest.metadata.statements import (
 SEARCHED_FOR_SITES = (Element.TITLE, Element.CREATOR, Element.SUBJECT)
 
 Drafts = Mapping[str, Iterable[Statement]]
-"""By document id."""
+"""Statements by document id."""
 
 
 def record_of(described: Resource | Document, policy: Policy | None = None) -> list[Statement]:
-    """In the order of the elements, each one's best value first.
+    """Return a record's statements in element order, each element's best value first.
 
-    A page's drafts are those of its newest document that the policy lists; without a policy, the public's.
+    A page's drafts are those of its newest document that the policy lists. The default policy is the public's.
     """
     if isinstance(described, Document):
         return records_of([described])[described.id]
@@ -43,37 +43,41 @@ def record_of(described: Resource | Document, policy: Policy | None = None) -> l
         drafts = drafts_of([document])[document.id]
     else:
         drafts = []
-    return decided(drafts, Review.objects.filter(resource=described).first())
+    return with_decisions(drafts, Review.objects.filter(resource=described).first())
 
 
 def records_of(documents: Sequence[Document]) -> dict[str, list[Statement]]:
-    """By document id, in two queries."""
+    """Return each document's record, by document id, in two queries."""
     reviews = Review.objects.in_bulk({document.resource_id for document in documents})
     drafts = drafts_of(documents)
-    return {document.id: decided(drafts[document.id], reviews.get(document.resource_id)) for document in documents}
+    return {
+        document.id: with_decisions(drafts[document.id], reviews.get(document.resource_id)) for document in documents
+    }
 
 
 def searched_records_of(documents: Sequence[Document]) -> dict[str, list[Statement]]:
-    """As `records_of`, but a site's front page is also found by what librarians approved for the site."""
+    """Return the records to index: those of `records_of`, with a site's reviewed values added to its front page."""
     records = records_of(documents)
     reviews = Review.objects.filter(resource__site__home_id__in={document.resource_id for document in documents})
     of_sites: dict[str, list[Statement]] = defaultdict(list)
     for review in reviews.annotate(home_id=F("resource__site__home_id")):
-        of_sites[review.home_id] += [one for one in decided([], review) if one.element in SEARCHED_FOR_SITES]
+        of_sites[review.home_id] += [
+            value for value in with_decisions([], review) if value.element in SEARCHED_FOR_SITES
+        ]
     for document in documents:
         records[document.id] += of_sites.get(document.resource_id, [])
     return records
 
 
 def current_documents(resource_ids: Iterable[str], policy: Policy) -> dict[str, Document]:
-    """By resource id, the listed document that was captured last, without its content."""
+    """Return each resource's newest listed document, without its content, by resource id."""
     newest = policy.newest_documents(resource_ids)
     documents = Document.objects.filter(id__in=newest.values()).defer("content")
     return {document.resource_id: document for document in documents}
 
 
 def drafts_of(documents: Sequence[Document]) -> dict[str, list[Statement]]:
-    """All that machines say of each document. A template's values replace others of the same element."""
+    """Return each document's first draft merged with its supplements, by document id."""
     later: dict[str, list[Statement]] = defaultdict(list)
     rows = DraftSupplement.objects.filter(document_id__in=[document.id for document in documents]).order_by("-source")
     for document_id, stored in rows.values_list("document_id", "statements"):
@@ -82,18 +86,21 @@ def drafts_of(documents: Sequence[Document]) -> dict[str, list[Statement]]:
 
 
 def with_later(first: Sequence[Statement], later: Sequence[Statement]) -> list[Statement]:
-    ruled = {statement.element for statement in later if statement.source is Source.TEMPLATE} - {Element.IDENTIFIER}
+    """Merge later statements into a first draft. A template's values replace others, except identifiers and UDC."""
+    replaced = {statement.element for statement in later if statement.source is Source.TEMPLATE} - {Element.IDENTIFIER}
     templated = [statement for statement in later if statement.source is Source.TEMPLATE]
-    others = [one for one in (*first, *later) if one.element not in ruled or one.scheme == UDC]
+    others = [other for other in (*first, *later) if other.element not in replaced or other.scheme == UDC]
     return without_repeats([*templated, *others])
 
 
-def decided(drafts: Sequence[Statement], review: Review | None) -> list[Statement]:
+def with_decisions(drafts: Sequence[Statement], review: Review | None) -> list[Statement]:
+    """Return the drafts overlaid with the librarians' decisions."""
     if review is None:
         return in_element_order(drafts)
     chosen = [statement for stored in review.elements.values() for statement in from_json(stored)]
-    kept = [one for one in drafts if one.element not in review.elements and one.scheme != UDC]
-    classes = [one for one in drafts if one.scheme == UDC] if review.classes is None else from_json(review.classes)
+    kept = [draft for draft in drafts if draft.element not in review.elements and draft.scheme != UDC]
+    suggested = [draft for draft in drafts if draft.scheme == UDC]
+    classes = suggested if review.classes is None else from_json(review.classes)
     return in_element_order([*chosen, *kept, *classes])
 
 
@@ -102,18 +109,18 @@ def is_approved(resource: Resource) -> bool:
 
 
 def set_drafted(source: Source, drafts: Drafts) -> None:
-    """Replace what one source says of each document. Only real changes are announced."""
+    """Replace one source's statements about each document, and announce the documents that changed."""
     set_drafted_by({source: drafts})
 
 
 @transaction.atomic
 def set_drafted_by(sources: Mapping[Source, Drafts]) -> None:
-    """As `set_drafted` for each source, but a document is announced once."""
+    """Do `set_drafted` for several sources, and announce each document only once."""
     _drafts_changed(list({key for source, drafts in sources.items() for key in _replace_drafted(source, drafts)}))
 
 
 def _replace_drafted(source: Source, drafts: Drafts) -> list[str]:
-    """Gives the ids of the documents that it changed."""
+    """Replace one source's supplements, and return the ids of the documents that changed."""
     present = set(Document.objects.filter(id__in=drafts).values_list("id", flat=True))
     rows = DraftSupplement.objects.filter(source=source, document_id__in=present)
     old = dict(rows.values_list("document_id", "statements"))
@@ -145,18 +152,18 @@ def replace_draft(document: Document, statements: Sequence[Statement]) -> None:
 @transaction.atomic
 def set_classes(resource: Resource, statements: Iterable[Statement] | None) -> None:
     """Replace a resource's approved UDC, which hides suggested classes even when empty. None shows them again."""
-    classes = None if statements is None else to_json(replace(one, scheme=UDC) for one in statements)
+    classes = None if statements is None else to_json(replace(statement, scheme=UDC) for statement in statements)
     Review.objects.update_or_create(resource=resource, defaults={"classes": classes})
     mark_decided([resource.id])
 
 
 def mark_decided(resource_ids: Sequence[str]) -> None:
-    """Call it in the transaction that changes what librarians decided."""
+    """Mark resources as changed, and announce their documents. Call it in the transaction that saves a decision."""
     Resource.objects.filter(id__in=resource_ids).update(changed_at=timezone.now())
     homes = Site.objects.filter(resource_id__in=resource_ids).values_list("home_id", flat=True)
     documents = Document.objects.filter(resource_id__in=[*resource_ids, *homes])
     announce(documents.values_list("id", flat=True), interactive=True)
-    # A site is listed anew through any of its pages, since its front page may not be archived.
+    # A site's OAI header is refreshed through any of its pages, since its front page may not be archived.
     for host in SitePrefix.objects.filter(site__in=resource_ids).values_list("host", flat=True):
         announce(Document.objects.filter(site=host).values_list("id", flat=True)[:1], interactive=True, to=["listings"])
 

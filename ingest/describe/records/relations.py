@@ -17,7 +17,7 @@ _site_at = lru_cache(maxsize=1024)(site_of)
 
 
 def link_relations(content: Content, url: str) -> list[Statement]:
-    """Every link but those to the page itself, in the page's order."""
+    """Return a relation for every link, in page order, except links to the page itself."""
     site, own = site_of(url), url.partition("#")[0]
     # Pasted HTML has no address to resolve links against but the one that it states.
     links = (content if content.base else replace(content, base=url)).links
@@ -29,11 +29,11 @@ def link_relations(content: Content, url: str) -> list[Statement]:
 
 
 def chief_relations(relations: list[Statement], url: str) -> list[Statement]:
-    """What a record has room for: the first external links, and the internal ones nearest to the page's own path."""
-    internal = [one for one in relations if one.scheme == INTERNAL]
+    """Return the relations that a record has room for: the first external, and the internal nearest to `url`."""
+    internal = [link for link in relations if link.scheme == INTERNAL]
     folders = url.split("/")
     internal.sort(
-        key=lambda one: -sum(ours == theirs for ours, theirs in zip(folders, one.value.split("/"), strict=False))
+        key=lambda link: -sum(ours == theirs for ours, theirs in zip(folders, link.value.split("/"), strict=False))
     )
-    external = [one for one in relations if one.scheme == EXTERNAL]
+    external = [link for link in relations if link.scheme == EXTERNAL]
     return [*internal[:KEPT_OF_EACH_KIND], *external[:KEPT_OF_EACH_KIND]]

@@ -24,7 +24,7 @@ ORDERS = {
     "doubtful": ("confidence", "pk"),
     "site": ("site", "resource__key", "pk"),
 }
-SHARES = {
+WEIGHTS = {
     Element.TITLE: 0.4,
     Element.DATE: 0.2,
     Element.CREATOR: 0.15,
@@ -48,28 +48,28 @@ class QueueFilter:
     def reviews(self, policy: Policy) -> QuerySet[Review]:
         reviews = Review.objects.filter(state=self.state)
         reviews = reviews.filter(site=site_of(typed_url(self.site))) if self.site else reviews
-        held = listed_resources(policy, self.collection).filter(review__in=reviews)
-        return Review.objects.filter(resource__in=held).order_by(*ORDERS[self.order])
+        listed = listed_resources(policy, self.collection).filter(review__in=reviews)
+        return Review.objects.filter(resource__in=listed).order_by(*ORDERS[self.order])
 
 
 def confidence(statements: Sequence[Statement]) -> float:
-    """From 0 to 1: how complete a record is, and how trusted its sources. It is no probability."""
-    best = {one.element: one.source for one in reversed(statements)}
-    return round(sum(share * TRUST.get(best[key], LEAST_TRUST) for key, share in SHARES.items() if key in best), 3)
+    """Score a record from 0 to 1 by its completeness and its sources' trust. The score is not a probability."""
+    best = {statement.element: statement.source for statement in reversed(statements)}
+    return round(sum(weight * TRUST.get(best[key], LEAST_TRUST) for key, weight in WEIGHTS.items() if key in best), 3)
 
 
-def new_review(holding: DescribedResource) -> Review:
-    return Review(resource=holding.resource, site=site_of(holding.url), confidence=confidence(holding.statements))
+def new_review(described: DescribedResource) -> Review:
+    return Review(resource=described.resource, site=site_of(described.url), confidence=confidence(described.statements))
 
 
 def add_to_queue(resource_ids: Iterable[str], policy: Policy) -> int:
-    """Tell how many were added. Approved records stay as they are, and skipped ones wait again."""
+    """Queue records for review, and return how many were added. Skipped ones are requeued; approved ones are not."""
     added = 0
-    for part in batched(dict.fromkeys(resource_ids)):
-        reviews = [new_review(one) for one in described_resources(part, policy)]
+    for batch in batched(dict.fromkeys(resource_ids)):
+        reviews = [new_review(described) for described in described_resources(batch, policy)]
         with transaction.atomic():
             Review.objects.bulk_create(reviews, ignore_conflicts=True)
-            idle = Review.objects.filter(pk__in=[one.pk for one in reviews])
+            idle = Review.objects.filter(pk__in=[review.pk for review in reviews])
             idle = idle.filter(state__in=[Review.State.DRAFT, Review.State.SKIPPED])
             added += idle.update(state=Review.State.QUEUED, queued_at=timezone.now())
         refresh_reviews(reviews)
@@ -77,15 +77,15 @@ def add_to_queue(resource_ids: Iterable[str], policy: Policy) -> int:
 
 
 def refresh_reviews(fresh: Sequence[Review]) -> None:
-    """Bring what the queue sorts by into step with the drafts."""
-    stored = Review.objects.in_bulk([one.pk for one in fresh])
-    differing = [one for one in fresh if (one.site, one.confidence) != (stored[one.pk].site, stored[one.pk].confidence)]
+    """Update the stored sort keys, site and confidence, from reviews made of the current drafts."""
+    stored = Review.objects.in_bulk([review.pk for review in fresh])
+    differing = [new for new in fresh if (new.site, new.confidence) != (stored[new.pk].site, stored[new.pk].confidence)]
     Review.objects.bulk_update(differing, ["site", "confidence"])
 
 
 @transaction.atomic
 def resource_at(address: str, policy: Policy, *, whole_site: bool) -> str:
-    """The id of the archived page at an address, or of its site, which is made if need be."""
+    """Return the id of the archived page at an address, or of its site, which is created if need be."""
     url = typed_url(address)
     key = site_at(url).resource_id if whole_site else resource_id(url)
     if not listed_resources(policy).filter(id=key).exists():

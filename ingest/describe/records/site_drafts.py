@@ -26,15 +26,15 @@ from ingest.warc.urls import readable_host, site_of
 
 PAGES_READ = 200
 SUBJECTS = 12
-FEWEST_FOR_A_CREATOR = 3
+MIN_PAGES_FOR_CREATOR = 3
 MOST, SOME = 0.5, 0.15
 CLOSED = " closed"
-"""Ends the `drafted_from` of a site whose draft is made of pages that only librarians may know of."""
+"""The suffix of `drafted_from` when the draft is made of pages that only librarians may know of."""
 Record = Sequence[Statement]
 
 
 def redraft_sites(sites: Iterable[Site]) -> None:
-    """From the pages that the public may know of. A site that has none is seen only by librarians, and takes theirs."""
+    """Redraft each site from its public pages. A site with none is seen only by librarians, and uses their pages."""
     public = Policy.load(PUBLIC)
     for site in sites:
         is_public = pages_of(site, public).exists()
@@ -47,10 +47,10 @@ def redraft_sites(sites: Iterable[Site]) -> None:
 
 
 def shown_drafts(sites: Collection[Site], policy: Policy) -> dict[str, list[Statement]]:
-    """By resource id, each made only of pages that this viewer may know of."""
+    """Return the sites' drafts by resource id, each made only of pages that the viewer may know of."""
     if not sites:
         return {}
-    # A new access rule may have closed pages that a site's draft was made of.
+    # A new access rule may have restricted pages that a site's draft was made of.
     version = Policy.load(PUBLIC).version
     if stale := [site for site in sites if site.drafted_from.removesuffix(CLOSED) != version]:
         redraft_sites(stale)
@@ -76,15 +76,15 @@ def _drafted_for(site: Site, policy: Policy) -> list[Statement]:
 
 def site_draft(addresses: Sequence[str], front: Record, pages: Sequence[Record]) -> list[Statement]:
     def of_front(element: Element) -> list[Statement]:
-        return [one for one in front if one.element is element][:1]
+        return [statement for statement in front if statement.element is element][:1]
 
     publisher = list(_shared(pages, Element.PUBLISHER, SOME))[:1]
-    named = [Statement(Element.TITLE, one.value, one.source) for one in publisher]
+    named = [Statement(Element.TITLE, statement.value, statement.source) for statement in publisher]
     host = Statement(Element.TITLE, readable_host(site_of(addresses[0])), Source.ADDRESS)
-    years = [one.value[:4] for page in pages for one in page if one.element is Element.DATE]
+    years = [statement.value[:4] for page in pages for statement in page if statement.element is Element.DATE]
     found = [
         *(of_front(Element.TITLE) or named or [host]),
-        *_shared(pages if len(pages) >= FEWEST_FOR_A_CREATOR else [], Element.CREATOR, MOST),
+        *_shared(pages if len(pages) >= MIN_PAGES_FOR_CREATOR else [], Element.CREATOR, MOST),
         *list(_shared(pages, Element.SUBJECT, 0))[:SUBJECTS],
         *(of_front(Element.DESCRIPTION) or _shared(pages, Element.DESCRIPTION, MOST)),
         *publisher,
@@ -100,12 +100,12 @@ def site_draft(addresses: Sequence[str], front: Record, pages: Sequence[Record])
 
 
 def _shared(pages: Sequence[Record], element: Element, share: float) -> Iterator[Statement]:
-    """The values that more than this share of the pages have, the commonest first."""
+    """Yield the values that more than `share` of the pages have, the commonest first."""
     counts = Counter(
-        (one.value.partition("-")[0] if element is Element.LANGUAGE else one.value, one.scheme)
+        (statement.value.partition("-")[0] if element is Element.LANGUAGE else statement.value, statement.scheme)
         for page in pages
-        for one in page
-        if one.element is element and one.scheme != UDC
+        for statement in page
+        if statement.element is element and statement.scheme != UDC
     )
     for (value, scheme), count in counts.most_common():
         if count > share * len(pages):

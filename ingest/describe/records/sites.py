@@ -22,7 +22,7 @@ MAX_PREFIXES = 50
 
 @transaction.atomic
 def site_at(address: str) -> Site:
-    """The site that has this address, present or former; a new one if there is none."""
+    """Return the site that has or had this address, or create one."""
     url = typed_url(address)
     if known := SitePrefix.objects.filter(host=site_of(url), key=_key(url)).select_related("site__resource").first():
         return known.site
@@ -56,13 +56,13 @@ def set_addresses(site: Site, addresses: Sequence[str]) -> None:
 
 
 def under(prefixes: Iterable[SitePrefix]) -> Q:
-    """Rows whose `key` is at or under one of the prefixes."""
+    """Return a filter for the rows whose `key` is at or under one of the prefixes."""
     conditions = (begins_with(prefix.key) | Q(key=prefix.key.rstrip("/")) for prefix in prefixes)
     return reduce(operator.or_, conditions, Q(pk__in=[]))
 
 
 def documents_of(site: Site, policy: Policy, *, readable: bool = False) -> QuerySet[Document]:
-    """Every version of the site's pages that the policy lists, or lets be read."""
+    """Return every version of the site's pages that the policy lists, or with `readable` lets the viewer read."""
     return policy.documents(readable).filter(resource__in=Resource.objects.filter(under(site.prefixes.all())))
 
 
@@ -71,15 +71,15 @@ def pages_of(site: Site, policy: Policy, *, readable: bool = False) -> QuerySet[
 
 
 def sites_holding(url: str) -> list[Site]:
-    """The sites that an address belongs to, the narrowest first."""
+    """Return the sites that a URL belongs to, the narrowest first."""
     key = url_key(url)
     prefixes = SitePrefix.objects.filter(host=site_of(url)).select_related("site__resource")
-    holding = [prefix for prefix in prefixes if key.startswith(prefix.key) or key == prefix.key.rstrip("/")]
-    return list(dict.fromkeys(prefix.site for prefix in sorted(holding, key=lambda prefix: -len(prefix.key))))
+    matching = [prefix for prefix in prefixes if key.startswith(prefix.key) or key == prefix.key.rstrip("/")]
+    return list(dict.fromkeys(prefix.site for prefix in sorted(matching, key=lambda prefix: -len(prefix.key))))
 
 
 def _free_id(url: str) -> str:
-    """A site that has moved away keeps the id that its first address gave it."""
+    """Return an id for a new site. A site that has moved keeps the id of its first address, so that id is skipped."""
     identity = f"site {address_of(url)}"
     while True:
         identity = hashlib.sha256(identity.encode()).hexdigest()[:20]

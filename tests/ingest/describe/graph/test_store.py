@@ -22,23 +22,23 @@ from tests.ingest.describe.extraction.sample_templates import URL, statement, te
 TITLES = "SELECT ?t { ?page dc:title ?t } ORDER BY ?t"
 
 
-class Kept:
+class SyncedStore:
     def __init__(self, archive):
-        self.archive, self.keeper = archive, GraphSynchroniser(folder())
+        self.archive, self.synchroniser = archive, GraphSynchroniser(folder())
 
     def select(self, query=TITLES, **options):
         self.archive.catch_up()
-        while self.keeper.step():
+        while self.synchroniser.step():
             pass
-        assert self.keeper.is_current()
-        rows = json.loads(answer(self.keeper.store, SparqlRequest(query, **options)).body)["results"]["bindings"]
+        assert self.synchroniser.is_current()
+        rows = json.loads(answer(self.synchroniser.store, SparqlRequest(query, **options)).body)["results"]["bindings"]
         return [term["value"] for row in rows for term in row.values()]
 
 
 @pytest.fixture
-def kept(archive):
-    yield (kept := Kept(archive))
-    kept.keeper.close()
+def store(archive):
+    yield (store := SyncedStore(archive))
+    store.synchroniser.close()
 
 
 def approve(resource, title):
@@ -47,62 +47,62 @@ def approve(resource, title):
     mark_decided([resource.id])
 
 
-def test_a_page_has_one_graph_with_its_newest_record_markup_and_template(archive, kept):
+def test_a_page_has_one_graph_with_its_newest_record_markup_and_template(archive, store):
     saved_templates.save_templates([template(statement("schema:color", "//i"))])
     archive.add(URL, "<title>Novo</title><i>rdeča</i><meta property=og:type content=a>", time="2021")
     archive.add(URL, "<title>Staro</title><i>modra</i>", time="2019")
-    assert kept.select() == ["Novo"]
-    assert kept.select("SELECT ?g { GRAPH ?g { ?g schema:color 'rdeča' ; og:type 'a' } }") == [URL]
-    assert kept.select(f"SELECT ?c FROM <{URL}> {{ ?p schema:color ?c }}") == ["rdeča"]
+    assert store.select() == ["Novo"]
+    assert store.select("SELECT ?g { GRAPH ?g { ?g schema:color 'rdeča' ; og:type 'a' } }") == [URL]
+    assert store.select(f"SELECT ?c FROM <{URL}> {{ ?p schema:color ?c }}") == ["rdeča"]
 
 
-def test_approved_values_replace_drafted_ones_and_no_page_can_approve_itself(archive, kept):
+def test_approved_values_replace_drafted_ones_and_no_page_can_approve_itself(archive, store):
     saved_templates.save_templates([template(statement("dc:title", "//h1"))])
     capture = archive.add(URL, '<h1>Osnutek</h1><meta property="urn:hramba:state" content="approved">')
     approved = "SELECT ?t { ?p hramba:state 'approved' ; dc:title ?t } ORDER BY ?t"
-    assert (kept.select(), kept.select(approved)) == (["Osnutek"], [])
+    assert (store.select(), store.select(approved)) == (["Osnutek"], [])
     approve(capture.document.resource, "Potrjeno")
-    assert not kept.keeper.is_current()
-    assert kept.select() == kept.select(approved) == ["Potrjeno"]
+    assert not store.synchroniser.is_current()
+    assert store.select() == store.select(approved) == ["Potrjeno"]
     approve(site_at("dnevnik.example").resource, "Spletišče")
-    assert kept.select(approved) == ["Potrjeno", "Spletišče"]
+    assert store.select(approved) == ["Potrjeno", "Spletišče"]
     add_rule("domain", "dnevnik.example", "hide")
-    assert kept.select("SELECT * { ?s ?p ?o }") == []
+    assert store.select("SELECT * { ?s ?p ?o }") == []
 
 
 @pytest.mark.parametrize("effect", ["block", "record_only"])
-def test_a_rule_takes_a_page_out_and_lifting_it_brings_the_page_back(archive, kept, effect):
+def test_a_rule_takes_a_page_out_and_lifting_it_brings_the_page_back(archive, store, effect):
     archive.add(URL, "<title>Staro</title>", time="2019")
     newer = archive.add(URL, "<title>Novo</title>", time="2021")
-    assert kept.select() == ["Novo"]
+    assert store.select() == ["Novo"]
     rule = add_rule("capture", newer.id, effect, reason="Zahteva")
-    assert not kept.keeper.is_current()
-    assert kept.select() == ["Staro"]
+    assert not store.synchroniser.is_current()
+    assert store.select() == ["Staro"]
     remove_rule(rule)
-    assert kept.select() == ["Novo"]
+    assert store.select() == ["Novo"]
 
 
-def test_private_and_removed_pages_are_absent(archive, kept, reader):
+def test_private_and_removed_pages_are_absent(archive, store, reader):
     first, second = archive.add(URL, "<title>Ena</title>"), archive.add(f"{URL}2", "<title>Dve</title>")
     archive.add(f"{URL}3", "<title>Zasebno</title>", owner=reader)
     archive.add(f"{URL}4", "<title>Skrito</title>", collection="skrito", unpublished=True)
-    assert kept.select() == ["Dve", "Ena"]
+    assert store.select() == ["Dve", "Ena"]
     set_owner([first.id], reader.pk)
-    assert not kept.keeper.is_current()
-    assert kept.select() == ["Dve"]
+    assert not store.synchroniser.is_current()
+    assert store.select() == ["Dve"]
     second.delete()
     drop_if_uncaptured([second.document_id])
-    assert kept.select("SELECT * { GRAPH ?g {} }") == []
+    assert store.select("SELECT * { GRAPH ?g {} }") == []
 
 
 @pytest.mark.parametrize("harm", [shutil.rmtree, lambda path: (path / "graphs-v1" / "CURRENT").write_text("x")])
-def test_a_lost_or_damaged_store_fills_itself_again(archive, kept, harm):
+def test_a_lost_or_damaged_store_fills_itself_again(archive, store, harm):
     archive.add(URL, "<title>Med</title>")
-    assert kept.select() == ["Med"]
-    kept.keeper.close()
+    assert store.select() == ["Med"]
+    store.synchroniser.close()
     harm(folder())
-    kept.keeper = GraphSynchroniser(folder())
-    assert kept.select() == ["Med"]
+    store.synchroniser = GraphSynchroniser(folder())
+    assert store.select() == ["Med"]
 
 
 @pytest.mark.parametrize(
@@ -154,9 +154,9 @@ def test_an_answer_past_the_limit_is_refused(monkeypatch):
         answer(Store(), SparqlRequest("SELECT * { VALUES ?a { 1 2 3 4 5 } VALUES ?b { 1 2 3 4 5 } }"))
 
 
-def test_a_pages_own_graph_is_free_of_what_other_pages_say_of_it(archive, kept):
+def test_a_pages_own_graph_is_free_of_what_other_pages_say_of_it(archive, store):
     approve(archive.add(URL, "<title>Osnutek</title>").document.resource, "Potrjeno")
     archive.add("https://tuja.example/", f'<p about="{URL}" property="http://purl.org/dc/elements/1.1/title">Tuje</p>')
     pattern = "?p hramba:state 'approved' ; dc:title ?t"
-    assert kept.select(f"SELECT ?t {{ {pattern} }} ORDER BY ?t") == ["Potrjeno", "Tuje"]
-    assert kept.select(f"SELECT ?t {{ GRAPH ?p {{ {pattern} }} }}") == ["Potrjeno"]
+    assert store.select(f"SELECT ?t {{ {pattern} }} ORDER BY ?t") == ["Potrjeno", "Tuje"]
+    assert store.select(f"SELECT ?t {{ GRAPH ?p {{ {pattern} }} }}") == ["Potrjeno"]

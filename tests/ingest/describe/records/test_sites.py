@@ -5,7 +5,7 @@ from ingest.describe.records.sites import set_addresses, site_at
 
 def title(site, user=None):
     policy = Policy.load(viewer_for(user)) if user else Policy.load()
-    return [holding.title for holding in described_resources([site.resource_id], policy)]
+    return [described.title for described in described_resources([site.resource_id], policy)]
 
 
 def closed_site(archive):

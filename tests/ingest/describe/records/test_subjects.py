@@ -1,5 +1,5 @@
 from ingest.archive.models import Document
-from ingest.describe.records.enrichment import complete_drafts
+from ingest.describe.records.enrichment import enrich_drafts
 from ingest.describe.records.frequencies import DocumentFrequencies, current_frequencies
 from ingest.describe.records.models import DraftSupplement, FrequencySnapshot
 from ingest.describe.records.record_values import record_of
@@ -56,7 +56,7 @@ def test_subjects_do_not_depend_on_the_order_of_ingest(archive):
     )
     DraftSupplement.objects.all().delete()
     FrequencySnapshot.objects.all().delete()
-    complete_drafts(list(one_by_one))
+    enrich_drafts(list(one_by_one))
     assert dict(DraftSupplement.objects.values_list("document", "statements")) == one_by_one
     assert current_frequencies().version > version
 
@@ -72,5 +72,5 @@ def test_one_damaged_text_leaves_the_other_pages_their_subjects(archive):
 
 def test_new_subjects_and_relations_ask_for_one_indexing(archive):
     capture = archive.add("https://a.example/", "<p>Na polju je ajda. <a href=/repa>Repa</a>")
-    complete_drafts([capture.document_id])
+    enrich_drafts([capture.document_id])
     assert (DraftSupplement.objects.count(), pending("index").count()) == (2, 1)
