@@ -3,27 +3,30 @@
 import heapq
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 from itertools import groupby, islice
 from math import ceil
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from ingest.access import Policy
 from ingest.archive.fields import begins_with
-from ingest.archive.lookup import captures_of
+from ingest.archive.lookup import has_key_of
 from ingest.archive.models import SENT, Capture
+from ingest.archive.prepared_query import PreparedQuery
 from ingest.exceptions import Refusal
 from ingest.warc.timestamps import timestamp_of
 from ingest.warc.urls import KEY_LENGTH, prefix_key, url_key
 from perma.replay.cdx_queries import CdxQuery, Line
-from perma.replay.shortcut import first_listed
 
 LINES_IN_A_BLOCK = 3000
 MAX_SIFTED = 200_000
-FEW = 500
+ORDER = ("key", "time", "url", "id")
+REVERSE_ORDER = tuple(f"-{name}" for name in ORDER)
 
 
 class CdxRow(NamedTuple):
@@ -42,13 +45,13 @@ class CdxRow(NamedTuple):
 
 
 def page_count(query: CdxQuery, policy: Policy) -> dict[str, int]:
-    blocks = ceil(_captures(query, policy).count() / LINES_IN_A_BLOCK)
+    blocks = ceil(_listed(query, policy).queryset.filter(_where(query)).count() / LINES_IN_A_BLOCK)
     return {"pages": ceil(blocks / query.page_size), "pageSize": query.page_size, "blocks": blocks}
 
 
 def cdx_lines(query: CdxQuery, policy: Policy) -> Iterator[str]:
     """Refuses at once, and reads the database only as the lines are taken."""
-    rows = _few_rows(query, policy) or _rows(query, _captures(query, policy))
+    rows = _rows(query, policy)
     if query.filters:
         rows = (row for row in rows if _passes(_line(row), query))
     if digits := query.collapse_time:
@@ -63,18 +66,31 @@ def _passes(line: Line, query: CdxQuery) -> bool:
     return all(test(line) for test in query.filters)
 
 
-def _captures(query: CdxQuery, policy: Policy) -> QuerySet[Capture]:
-    captures = policy.captures().filter(SENT)
-    captures = captures_of(query.url, captures) if query.match == "exact" else captures.filter(_keys(query))
+def _listed(query: CdxQuery, policy: Policy) -> PreparedQuery[Capture]:
+    """Return the captures that the viewer may list. Requests that come under the same rules share the compiled SQL."""
+    if query.match == "exact":
+        policy = policy.about([url_key(query.url)[:KEY_LENGTH]])
+    viewer = replace(policy.viewer, address="")  # The restrictions already allow for it.
+    return _prepared(Policy(viewer, policy.today, policy.all_restrictions, policy.unpublished))
+
+
+@lru_cache(maxsize=64)
+def _prepared(policy: Policy) -> PreparedQuery[Capture]:
+    return PreparedQuery(policy.captures().filter(SENT), CdxRow._fields)
+
+
+def _where(query: CdxQuery) -> Q:
+    where = _keys(query)
     if query.start:
-        captures = captures.filter(time__gte=query.start)
+        where &= Q(time__gte=query.start)
     if query.end:
-        captures = captures.filter(time__lte=query.end.replace(microsecond=999_999))
-    captures = captures.order_by("key", "time", "url", "id")
-    return captures.reverse() if query.reverse and not query.closest else captures
+        where &= Q(time__lte=query.end.replace(microsecond=999_999))
+    return where
 
 
 def _keys(query: CdxQuery) -> Q:
+    if query.match == "exact":
+        return has_key_of(query.url)
     host = url_key(query.url).partition(")")[0]
     if query.match == "host":
         return begins_with(f"{host})")
@@ -83,27 +99,21 @@ def _keys(query: CdxQuery) -> Q:
     return begins_with(prefix_key(query.url)[:KEY_LENGTH])
 
 
-def _few_rows(query: CdxQuery, policy: Policy) -> Iterator[CdxRow] | None:
-    """The short way, for all the captures of one address that has few."""
-    if query.match != "exact" or query.page is not None or query.start or query.end or query.reverse:
-        return None
-    rows = first_listed(query.url, policy, CdxRow._fields, FEW + 1 if query.sifts else min(query.limit, FEW + 1))
-    return None if rows is None or len(rows) > FEW else map(CdxRow._make, rows)
-
-
-def _rows(query: CdxQuery, captures: QuerySet[Capture]) -> Iterator[CdxRow]:
-    rows = captures.values_list(*CdxRow._fields)
+def _rows(query: CdxQuery, policy: Policy) -> Iterator[CdxRow]:
+    listed, where = _listed(query, policy), _where(query)
+    start, stop = 0, None
     if query.page is not None:
         size = query.page_size * LINES_IN_A_BLOCK
-        rows = rows[query.page * size : (query.page + 1) * size]
-        if query.page and not rows.exists():
+        start, stop = query.page * size, (query.page + 1) * size
+        if start and not listed.queryset.filter(where)[start:].exists():
             raise Refusal(_("Page %(page)d is past the last one.") % {"page": query.page})
     elif not query.sifts:
-        rows = rows[: query.limit]
-    elif query.match != "exact" and captures.order_by()[MAX_SIFTED:].exists():
+        stop = query.limit
+    elif query.match != "exact" and listed.queryset.filter(where)[MAX_SIFTED:].exists():
         message = _("More than %(limit)d captures would have to be sifted. Narrow the query, or ask for it by page.")
         raise Refusal(message % {"limit": MAX_SIFTED})
-    return map(CdxRow._make, rows.iterator())
+    order = REVERSE_ORDER if query.reverse and not query.closest else ORDER
+    return map(CdxRow._make, listed.rows(where, order, start, stop))
 
 
 def _line(row: CdxRow) -> Line:

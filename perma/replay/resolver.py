@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from ingest.access import Access, Policy
@@ -14,18 +14,20 @@ from ingest.archive.fields import begins_with
 from ingest.archive.lookup import candidates, nearest, ranked
 from ingest.archive.models import SENT, Capture, Tombstone
 from ingest.archive.payloads import MissingOriginal, Payload, open_payload
+from ingest.archive.prepared_query import PreparedQuery
 from ingest.bulk import batched
 from ingest.preservation.fixity import refuse_if_damaged
 from ingest.warc.timestamps import parse_timestamp
 from ingest.warc.urls import KEY_LENGTH, address_of, url_key
 from perma.replay.exceptions import CaptureNotFound, CapturePurged, CaptureWithheld, absence_of
-from perma.replay.shortcut import plainly_nearest, posted_prefix
 
 MAX_REDIRECTS = 10
 MAX_VARIANTS = 200
 CACHE_BUSTER = re.compile(
     r"(_|cb|callback|nocache|cachebuster|rand|random|rnd|t|ts|timestamp)=.*|([^=]*=)?(1[0-9]{12}|0\.[0-9]{8,})"
 )
+SENT_CAPTURES = PreparedQuery(Capture.objects.filter(SENT))
+TOMBSTONES = PreparedQuery(Tombstone.objects.all())
 
 
 def time_meant(digits: str) -> datetime:
@@ -46,15 +48,14 @@ class CaptureResolver:
 
     def find(self, url: str, time: datetime, *, named: bool = False) -> Capture:
         """The nearest readable capture. With `named`, one of that very second is refused rather than passed over."""
-        if self.frozen is None and (plain := plainly_nearest(url, time)) and self.policy.decide(plain).readable:
-            return plain
-        found = list(candidates(url, time, self.among.filter(SENT)))
+        sent = SENT_CAPTURES if self.frozen is None else PreparedQuery(self.frozen.filter(SENT))
+        found = candidates(url, time, sent)
         chosen = next(iter(found), None)
         if chosen and not self.policy.decide(chosen).readable:
             chosen = nearest(url, time, self._readable())
         if chosen and (not named or (_second_of(chosen), address_of(chosen.url)) == (time, address_of(url))):
             return chosen
-        posted = self._posted(url, time)
+        posted = self._posted(url, time, sent)
         if posted and (not chosen or _second_of(posted) == time):
             return posted
         absence = self._explained(url, found, time if chosen else None)
@@ -66,7 +67,7 @@ class CaptureResolver:
         """A capture that the viewer may know of. It may still be closed to reading."""
         capture = self.among.select_related("volume__file").filter(id=capture_id).first()
         if capture is None:
-            raise self._purged(Tombstone.objects.filter(id=capture_id)) or CaptureNotFound("")
+            raise self._purged(Q(id=capture_id)) or CaptureNotFound("")
         if not (decision := self.policy.decide(capture)).listed:
             raise absence_of(capture, decision)
         return capture
@@ -119,10 +120,14 @@ class CaptureResolver:
     def _readable(self) -> QuerySet[Capture]:
         return self.among.filter(SENT) & self.policy.captures(readable=True)
 
-    def _posted(self, url: str, time: datetime) -> Capture | None:
-        """The answer to a POST or the like, asked for without the request's body, which its key holds."""
-        found = self._readable().filter(begins_with(posted_prefix(url))).select_related("volume__file")[:MAX_VARIANTS]
-        return next(iter(ranked((one for one in found if address_of(one.url) == address_of(url)), url, time)), None)
+    def _posted(self, url: str, time: datetime, sent: PreparedQuery[Capture]) -> Capture | None:
+        """Return the nearest response to a POST or other non-GET request to the URL, whatever the request's body."""
+        posted = begins_with(f"{url_key(url).partition('?')[0]}?__wb_"[:KEY_LENGTH])
+        if not sent.instances(posted, limit=1):  # Most URLs have none, and the access filter is slow to build.
+            return None
+        found = self._readable().filter(posted).select_related("volume__file")[:MAX_VARIANTS]
+        same_address = (capture for capture in found if address_of(capture.url) == address_of(url))
+        return next(iter(ranked(same_address, url, time)), None)
 
     def _explained(self, url: str, found: list[Capture], second: datetime | None) -> CaptureNotFound | None:
         """Why the captures of an address, or those of one second, are not shown, as far as the viewer may know."""
@@ -131,14 +136,13 @@ class CaptureResolver:
                 decision = self.policy.decide(capture)
                 if not decision.readable and isinstance(absence := absence_of(capture, decision), CaptureWithheld):
                     return absence
-        key = url_key(url)[:KEY_LENGTH]
-        tombstones = Tombstone.objects.filter(key=key)
+        where = Q(key=url_key(url)[:KEY_LENGTH])
         if second:
-            tombstones = tombstones.filter(time__gte=second, time__lte=second + timedelta(microseconds=999_999))
-        return self._purged(tombstones)
+            where &= Q(time__gte=second, time__lte=second + timedelta(microseconds=999_999))
+        return self._purged(where)
 
-    def _purged(self, tombstones: QuerySet[Tombstone]) -> CapturePurged | None:
-        if (tombstone := tombstones.first()) is None:
+    def _purged(self, where: Q) -> CapturePurged | None:
+        if (tombstone := next(iter(TOMBSTONES.instances(where, ("id",), limit=1)), None)) is None:
             return None
         subject = AccessSubject(tombstone.id, tombstone.key, "GET", tombstone.time, ())
         hidden = any(

@@ -204,9 +204,9 @@ def test_lists_of_captures_take_no_query_for_each(archive, get, django_assert_ma
         assert get(path).status_code == 200
 
 
-def test_a_payload_takes_four_queries(archive, get, django_assert_max_num_queries):
+def test_a_payload_takes_five_queries(archive, get, django_assert_max_num_queries):
     capture = archive.add(URL, "a")
-    with django_assert_max_num_queries(4):
+    with django_assert_max_num_queries(5):
         assert get(replay_path(capture, "id_")).words == "a"
 
 
