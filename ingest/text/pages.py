@@ -11,14 +11,13 @@ from django.utils.translation import gettext as _
 from ingest.exceptions import Refusal
 from ingest.text.content import Content
 from ingest.text.extracted_text import MAX_HIGHLIGHTS, MAX_HTML, MAX_LINKS, MAX_TEXT, MAX_TITLE, ExtractedText
+from ingest.text.file_types import PDF, SNIFF_SIZE, ZIP, is_binary, sniff
 from ingest.text.words import clean
 
 MAX_BODY = 64 * 1024 * 1024
 """No more of a payload is worth passing. A PDF or office file that is cut here cannot be read."""
 BYTES_READ = {"html": MAX_HTML, "text": 4 * MAX_TEXT}
 """Of these kinds, less is read."""
-HEAD = 1024
-"""How many of a payload's first bytes `kind_of` looks at."""
 LONGEST_LINE_AS_TITLE = 150
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
@@ -29,13 +28,6 @@ OFFICE_TYPES = frozenset(
     }
 )
 VAGUE_TYPE = re.compile(r"|[^/]*|.*(octet-stream|download|unknown|binary)")
-_HTML_START = re.compile(
-    rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html|head|body|title|meta|!--|h1|p|div)[\s>]",
-    re.IGNORECASE,
-)
-_BINARY_START = re.compile(
-    rb"\x89PNG|GIF8[79]a|\xff\xd8\xff|\x1f\x8b|PK\x03\x04|\xd0\xcf\x11\xe0|wOF[F2]|RIFF.{4}W|\0\0\0"
-)
 _FOR_MACHINES = re.compile(r"/robots\.txt$|\.(js|css|json|map)$")
 _FILE_NAME = re.compile(
     r"^Microsoft (Word|PowerPoint) - |\.(docx?|odt|rtf|pdf|indd|qxd|dvi)$|^untitled\W*\d*$", re.IGNORECASE
@@ -60,20 +52,18 @@ def kind_of(content_type: str, url: str, head: bytes) -> str | None:
     """A `Document.Kind` value, or None for a payload without text for readers. The first bytes outweigh the label."""
     media_type = content_type.partition(";")[0].strip().lower()
     path = url.partition("#")[0].partition("?")[0].lower()
-    head = head[:HEAD]
-    if head.lstrip().startswith(b"%PDF-") or (media_type.endswith("pdf") and b"%PDF-" in head):
+    head, sniffed = head[:SNIFF_SIZE], sniff(head)
+    if sniffed == PDF or (media_type.endswith("pdf") and b"%PDF-" in head):
         return "pdf"
-    if head.startswith(b"PK\x03\x04"):
+    if sniffed == ZIP:
         named = media_type in OFFICE_TYPES or media_type == "application/msword" or path.endswith((".docx", ".odt"))
         return "office" if named or b"opendocument.textPK" in head or b"word/" in head else None
-    if _BINARY_START.match(head):
+    if is_binary(sniffed):
         return None
     if media_type in HTML_TYPES:
         return "html"
     vague = VAGUE_TYPE.fullmatch(media_type)
-    if (vague or media_type in OFFICE_TYPES or media_type.endswith("pdf")) and _HTML_START.match(
-        head.replace(b"\0", b"")
-    ):
+    if (vague or media_type in OFFICE_TYPES or media_type.endswith("pdf")) and sniffed == "text/html":
         return "html"
     if vague and path.endswith((".html", ".htm")):
         return "html"
@@ -93,11 +83,11 @@ def read_page(body: bytes, *, url: str, content_type: str, language: str, conten
         from ingest.text.charsets import decode
         from ingest.text.html import parse, read_html
 
-        html = decode(body[: BYTES_READ[kind]], content_type)[0]
+        html = decode(body[: BYTES_READ[kind]])
         tree = parse(html)
         extracted = ExtractedText("") if content else read_html(html, tree)
     elif kind:
-        extracted = _read_file(kind, body, content_type)
+        extracted = _read_file(kind, body)
     else:
         raise Refusal(_("Text can be read only from HTML, plain text, PDF, DOCX and ODT."))
     properties = {name: tidy for name, value in extracted.properties.items() if (tidy := _one_line(value))}
@@ -129,11 +119,11 @@ def content_of(extracted: ExtractedText, *, url: str, language: str) -> Content:
     )
 
 
-def _read_file(kind: str, body: bytes, content_type: str) -> ExtractedText:
+def _read_file(kind: str, body: bytes) -> ExtractedText:
     if kind == "text":
         from ingest.text.charsets import decode
 
-        extracted = ExtractedText(main=decode(body[: BYTES_READ[kind]], content_type)[0])
+        extracted = ExtractedText(main=decode(body[: BYTES_READ[kind]]))
     elif len(body) >= MAX_BODY:
         raise Refusal(_("Text is not read from a file of %(limit)d MiB or more.") % {"limit": MAX_BODY // 2**20})
     elif kind == "pdf":

@@ -7,11 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from statistics import fmean
 
 from django.utils.translation import gettext as _
 
 from ingest.csv_writer import FORMULA_STARTS
 from ingest.exceptions import Refusal
+from ingest.text.file_types import is_binary, sniff
 from ingest.text.words import clean, fold
 
 MAX_TABLE = 256 * 1024 * 1024
@@ -19,7 +21,6 @@ MAX_CELL = 4_000_000
 HEADER_WITHIN = 30
 """How many rows of titles and notes may stand above the header."""
 SEPARATORS = ("\t", ";", ",", "|")
-NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF-", b"\x1f\x8b")
 
 Columns = Mapping[str, Sequence[str]]
 """Each column's name, and what else a header may call it. Case, carons, spaces and punctuation do not count."""
@@ -52,8 +53,19 @@ def read_table(
             _("The table needs a header row with these columns: %(columns)s.") % {"columns": ", ".join(required)}
         )
     else:
-        separator, header_line, names = _likeliest_separator(text), 0, list(columns)
+        separator, header_line, names = sniff_separator(text), 0, list(columns)
     return _rows(text, separator, header_line, names, known, columns)
+
+
+def sniff_separator(text: str) -> str:
+    """Return the separator that splits the most rows, or a tab if none splits more than half of them."""
+
+    # `csv.Sniffer` is not used: a few hundred bytes of quotation marks keep it busy for half a minute.
+    def share_split(separator: str) -> float:
+        return fmean([len(cells) > 1 for _line, cells in _first_records(text, separator)] or [0])
+
+    best = max(SEPARATORS, key=share_split)
+    return best if share_split(best) > 0.5 else "\t"
 
 
 def _text(data: bytes | str) -> str:
@@ -62,9 +74,9 @@ def _text(data: bytes | str) -> str:
     if len(data) > MAX_TABLE:
         raise Refusal(_("A table can have at most %(limit)d MiB.") % {"limit": MAX_TABLE // 2**20})
     if isinstance(data, bytes):
-        if data.startswith(NOT_TEXT):
+        if is_binary(sniff(data)):
             raise Refusal(_("The file is not text. In a spreadsheet, save it as CSV."))
-        data = decode(data)[0]
+        data = decode(data)
     return clean(data.replace("\r\n", "\n").replace("\r", "\n"))
 
 
@@ -110,7 +122,7 @@ def _first_records(text: str, separator: str) -> list[tuple[int, list[str]]]:
 
 
 def _find_header(text: str, known: dict[str, str], required: Sequence[str]) -> tuple[str, int, list[str]] | None:
-    likeliest = _likeliest_separator(text)
+    likeliest = sniff_separator(text)
     headers = [
         (separator, line, names)
         for separator in SEPARATORS
@@ -118,15 +130,6 @@ def _find_header(text: str, known: dict[str, str], required: Sequence[str]) -> t
         if set(required) <= set(names := [known.get(_key(cell), "") for cell in cells]) and any(names)
     ]
     return min(headers, key=lambda found: (-len(set(found[2]) - {""}), found[1], found[0] != likeliest), default=None)
-
-
-def _likeliest_separator(text: str) -> str:
-    """The one that parts most rows. A comma in one address of a list parts nothing."""
-    for separator in SEPARATORS:
-        widths = [len(cells) for _line, cells in _first_records(text, separator)]
-        if 2 * sum(width > 1 for width in widths) > len(widths):
-            return separator
-    return "\t"
 
 
 def _rows(

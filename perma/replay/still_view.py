@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from ingest.archive.payloads import Payload
 from ingest.exceptions import Refusal
-from ingest.text.charsets import decode
+from ingest.text.charsets import decode, encoding_of
 from ingest.text.html import parse
 from perma.replay.css_rewriter import rewrite_css
 from perma.replay.html_rewriter import Held, Node, make_still, serialised
@@ -36,15 +36,15 @@ def still_style(payload: Payload, url: str, place: Place) -> str:
 
 
 def still_text(payload: Payload) -> str:
-    return decode(_body(payload), payload.headers.get("Content-Type"))[0]
+    return decode(_body(payload))
 
 
 def _parsed(payload: Payload) -> tuple[Node, str, str]:
-    content_type = payload.headers.get("Content-Type")
-    source, encoding = decode(_body(payload), content_type)
-    if XHTML in content_type.lower():
+    body = _body(payload)
+    source = decode(body)
+    if XHTML in payload.headers.get("Content-Type").lower():
         source = SELF_CLOSED.sub(r"<\1\2></\1>", source)  # Read as HTML, <script/> would swallow the page.
-    return parse(_within_limit(source)), source, encoding
+    return parse(_within_limit(source)), source, encoding_of(body)
 
 
 def _body(payload: Payload) -> bytes:

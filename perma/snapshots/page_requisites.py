@@ -7,7 +7,7 @@ from contextlib import suppress
 from ingest.collect.fetch.client import MAX_REDIRECTS, decoded_body
 from ingest.collect.fetch.exchanges import Exchange, FetchRequest
 from ingest.exceptions import Refusal
-from ingest.text.charsets import decode
+from ingest.text.charsets import decode, encoding_of
 from ingest.text.extracted_text import MAX_HTML
 from ingest.text.html import parse
 from ingest.warc.urls import normal_url
@@ -20,8 +20,9 @@ AT_ONCE = 6
 
 
 def text_of(answer: Exchange) -> tuple[str, str]:
-    """With its encoding."""
-    return decode(decoded_body(answer, MAX_HTML), answer.header("Content-Type"))
+    """Return a response's text and the name of its encoding."""
+    body = decoded_body(answer, MAX_HTML)
+    return decode(body), encoding_of(body)
 
 
 def complete(recorder: SnapshotRecorder, url: str, html: str, encoding: str, report: Callable[[], None]) -> None:

@@ -7,7 +7,8 @@ from contextlib import suppress
 from django.utils.translation import gettext as _
 
 from ingest.exceptions import Refusal
-from ingest.text.pages import kind_of
+from ingest.text.file_types import PDF, ZIP, is_binary, sniff
+from ingest.text.tables import HEADER_WITHIN, sniff_separator
 from ingest.warc.urls import address_of, typed_url
 
 MAX_PAPER = 50 * 1024 * 1024
@@ -17,8 +18,6 @@ ADDRESS = re.compile(
 BARE_ADDRESS = re.compile(r"[\w-]+(\.[\w-]+)*\.[^\W\d_]{2,}(:\d+)?([/?#]\S*)?|\d+(\.\d+){3}(:\d+)?(/\S*)?")
 OTHER_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:\S+", re.IGNORECASE)
 NEXT_ADDRESS = re.compile(r"[,;](?=https?://|www\.)|[,;]{2,}|;(?![\w.-]+=)", re.IGNORECASE)
-HEADER = re.compile(r"[^,;.]*([,;])[^ .][^.]*")
-SEPARATED = re.compile(r'^(?:(?!https?://|www\.).)*?([,;])"?(?:https?://|www\.)', re.IGNORECASE)
 INVISIBLE = dict.fromkeys([0, 0xAD, 0x200B, 0x2060, 0xFEFF])
 BROKEN_LINE = re.compile(r"((?:https?:|www\.)\S*) *\n(?!https?:|www\.)(\S+)", re.IGNORECASE)
 
@@ -26,20 +25,22 @@ BROKEN_LINE = re.compile(r"((?:https?:|www\.)\S*) *\n(?!https?:|www\.)(\S+)", re
 def addresses_in_list(text: str) -> list[str]:
     """A line may be an address without its scheme, a row of a table, or a whole reference."""
     lines = text.translate(INVISIBLE).splitlines()
-    header = next((found for line in lines[:5] if not ADDRESS.search(line) and (found := HEADER.fullmatch(line))), None)
-    cells = (cell for line in lines for cell in _cells(line, header[1] if header else ""))
+    separator = sniff_separator("\n".join(filter(ADDRESS.search, lines)))
+    # A comma or semicolon may be part of an address, so it ends one only if it separates cells outside addresses too.
+    is_table = any(re.search(rf"[{separator}]\S", ADDRESS.sub("x", line)) for line in lines[:HEADER_WITHIN])
+    cells = (cell for line in lines for cell in (_cells(line, separator) if is_table else [line]))
     return _distinct([address for cell in cells for address in _in_line(cell)])
 
 
 def addresses_in_paper(body: bytes, name: str) -> list[str]:
     """Those that it spells out, footnotes included, and then those that it only links to. Call it supervised."""
-    kind = kind_of("", name, body)
-    if kind == "pdf":
+    media_type = sniff(body)
+    if media_type == PDF:
         from ingest.text.pdf import read_pdf
 
         paper = read_pdf(body)
         spelt = _in_print(paper.main, paper.hrefs)
-    elif body.startswith(b"PK"):
+    elif media_type == ZIP:
         from ingest.text.office import read_office
 
         paper = read_office(body)
@@ -47,19 +48,16 @@ def addresses_in_paper(body: bytes, name: str) -> list[str]:
     else:
         from ingest.text.charsets import decode
 
-        text = decode(body, "text/plain")[0]
-        if len(re.findall(r"[\x00-\x08]", text[:10_000])) > len(text[:10_000]) / 50:
+        text = decode(body)
+        if is_binary(media_type) or len(re.findall(r"[\x00-\x08]", text[:10_000])) > len(text[:10_000]) / 50:
             raise Refusal(_("Addresses can be read from PDF, DOCX, ODT and text files. This is none of those."))
         return addresses_in_list(text)
     return _distinct([*spelt, *(href.strip() for href in paper.hrefs if ADDRESS.match(href.strip()))])
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    """A comma or a semicolon may be a part of an address, so it ends one only in a table."""
-    if not separator and (found := SEPARATED.search(line)):
-        separator = found[1]
     with suppress(csv.Error):
-        return next(csv.reader([line], delimiter=separator)) if separator else [line]
+        return next(csv.reader([line], delimiter=separator))
     return [line]
 
 

@@ -183,4 +183,4 @@ def _lines() -> Iterator[str]:
         rest = line
         while len(rest) == MAX_LINE and not rest.endswith(b"\n"):
             rest = sys.stdin.buffer.readline(MAX_LINE)
-        yield decode(line)[0].strip("\r\n\ufeff")
+        yield decode(line).strip("\r\n\ufeff")

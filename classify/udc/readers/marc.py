@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from lxml import etree
 
 from ingest.exceptions import Refusal
-from ingest.text.charsets import decode
+from ingest.text.charsets import encoding_of, is_utf8
 
 Fields = list[tuple[str, list[tuple[str, str]]]]
 """Each field's tag with its subfields. A control field has one, without a code."""
@@ -57,14 +57,17 @@ def _notation(subfields: list[tuple[str, str]], codes: str) -> str:
 
 
 def _from_iso(data: bytes) -> Iterator[Fields]:
-    # Parted at their terminators, so that one wrong length costs one record.
+    file_encoding = encoding_of(data)
+    # Records are split at their terminators, so that a wrong length spoils only one.
     for raw in filter(None, (part.lstrip() for part in data.rstrip().split(b"\x1d"))):
         try:
             record = pymarc.Record(raw + b"\x1d", to_unicode=False)
         except (pymarc.PymarcException, ValueError, IndexError):
             yield []
             continue
-        encoding = _encoding(raw, record)
+        # Many exports in UTF-8 have a leader that declares MARC-8.
+        legacy = "marc-8" if record.get("245") and record.leader[9] != "a" else file_encoding
+        encoding = "utf-8" if is_utf8(raw) else legacy
         yield [
             (
                 field.tag,
@@ -74,14 +77,6 @@ def _from_iso(data: bytes) -> Iterator[Fields]:
             )
             for field in record.fields
         ]
-
-
-def _encoding(raw: bytes, record: pymarc.Record) -> str:
-    """Exports often name the wrong one, or none."""
-    with suppress(UnicodeDecodeError):
-        raw.decode()
-        return "utf-8"
-    return "marc-8" if record.get("245") and record.leader[9] != "a" else decode(re.sub(rb"[\x1d-\x1f]", b" ", raw))[1]
 
 
 def _text(value: object, encoding: str) -> str:

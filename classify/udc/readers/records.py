@@ -91,7 +91,7 @@ def _found(data: bytes) -> Found:
     elif re.match(r"\[\s*\{", head_of(data)):
         raise Refusal(_("The file is one JSON array. Write each record on a line of its own, as JSON Lines."))
     elif re.search(r"""^\s*\{\s*["}]""", head_of(data), re.MULTILINE):
-        for number, line in enumerate(re.split("\r\n?|\n", decode(data)[0]), 1):
+        for number, line in enumerate(re.split("\r\n?|\n", decode(data)), 1):
             if line := line.strip(" \t\ufeff"):
                 try:
                     yield number, json_object(line)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pyoxigraph
 from django.utils.translation import gettext as _
+from lxml import etree
 
 from classify.udc.notation import MAX_LENGTH, InvalidNotation, digits_of, parse
 from classify.udc.readers.files import head_of, is_xml, read_bytes
@@ -44,7 +45,6 @@ COLUMNS = {
 MAX_ENTRIES = 500_000
 MAX_CAPTION = 2000
 _TURTLE = re.compile(r"^\s*(@prefix|@base|PREFIX\s|BASE\s|<[^>\s]*>\s+(a\s|<))", re.MULTILINE | re.IGNORECASE)
-_NESTED_ENTITY = re.compile(rb"<!ENTITY[^>]{0,500}(&|%|SYSTEM|PUBLIC)|<!ENTITY[^>]{501}")
 
 Said = dict[str, list[tuple[str, str]]]
 """By role, texts with their language."""
@@ -83,21 +83,15 @@ def read_scheme(path: Path) -> SchemeFile:
 
 
 def _from_skos(data: bytes) -> Iterator[tuple[str, Said]]:
-    if is_xml(data):
-        syntax, declared = (
-            pyoxigraph.RdfFormat.RDF_XML,
-            re.match(r"""<\?xml[^>]*encoding=["']([\w-]+)""", head_of(data)),
-        )
-        text = re.sub(
-            r"^<\?xml[^>]*>", "", decode(data, f"text/plain; charset={declared[1]}" if declared else "")[0].lstrip()
-        )
-    else:
-        syntax, text = pyoxigraph.RdfFormat.TURTLE, decode(data)[0]
-    data = text.encode(errors="replace")
-    if _NESTED_ENTITY.search(data):
-        raise Refusal(_("The XML declares an entity that is long, or refers to another or to a file."))
+    syntax = pyoxigraph.RdfFormat.RDF_XML if is_xml(data) else pyoxigraph.RdfFormat.TURTLE
     subjects: dict[object, Said] = defaultdict(lambda: defaultdict(list))
     try:
+        if is_xml(data):
+            # Oxigraph reads only UTF-8, and sets no limit to the expansion of entities.
+            parser = etree.XMLParser(resolve_entities="internal", no_network=True, remove_comments=True)
+            data = etree.tostring(etree.fromstring(data.lstrip(), parser), encoding="utf-8")
+        else:
+            data = decode(data).encode()
         for quad in pyoxigraph.parse(data, syntax, base_iri="file:///", lenient=True):
             if (role := ROLES.get(quad.predicate.value)) and isinstance(value := quad.object, pyoxigraph.Literal):
                 subjects[quad.subject][role].append(((value.language or "").partition("-")[0].lower(), value.value))

@@ -14,6 +14,7 @@ from protego import Protego
 from ingest.collect.fetch.client import MIB, FetchResult, fetch
 from ingest.collect.fetch.exceptions import FetchFailed
 from ingest.collect.fetch.exchanges import Exchange
+from ingest.text.charsets import decode
 from ingest.warc.urls import host_of, typed_url
 
 AGENT = "Hramba"
@@ -98,7 +99,7 @@ class PoliteFetcher:
             url = typed_url(target)
         if fetched.status >= 500 or fetched.status == 429:
             return RobotsDisallowed("robots_status", str(fetched.status))
-        return Protego.parse(fetched.body.decode("utf-8-sig", "replace") if fetched.status < 300 else "")
+        return Protego.parse(decode(fetched.body) if fetched.status < 300 else "")
 
     def _fetch(self, url: str, max_bytes: int, delay: float) -> FetchResult:
         with self._pace.turn(url, delay):

@@ -38,10 +38,10 @@ class PageOutline:
 
 def outline_of(body: bytes, url: str, content_type: str) -> PageOutline:
     is_style = content_type.lower().startswith("text/css")
-    kind = kind_of(content_type, url, body[:2048])
+    kind = kind_of(content_type, url, body)
     if not (is_style or kind in ("html", "text")):
         return PageOutline(is_blank=not body)
-    text = decode(body[:MAX_PARSED_BYTES], content_type)[0].replace("\0", "")
+    text = decode(body[:MAX_PARSED_BYTES]).replace("\0", "")
     if is_style:
         return PageOutline(embeds=_resolved(IN_STYLE.findall(text), url))
     # libxml2 stops at a fixed depth, so no page can keep it busy, and it lets other threads run meanwhile.

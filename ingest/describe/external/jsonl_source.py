@@ -1,13 +1,10 @@
 """A JSON Lines file with an item on each line. It adds and changes items, and deletes only those that it marks."""
 
-import codecs
-import gzip
 import io
 import json
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 
 from django.utils.translation import gettext as _
 
@@ -17,10 +14,11 @@ from ingest.describe.external.synchroniser import SourceItem, SyncResult, take
 from ingest.exceptions import Refusal
 from ingest.metadata.statements import Element
 from ingest.progress import Report
-from ingest.text.charsets import decode
+from ingest.text.charsets import encoding_of
+from ingest.text.file_types import DamagedGzip, gunzipped
 
 MAX_LINE = 16 * 1024 * 1024
-HEAD = 256 * 1024
+ENCODING_SAMPLE = 4 * 1024 * 1024
 ELEMENTS = {"url": Element.IDENTIFIER, "link": Element.IDENTIFIER} | {element.value: element for element in Element} | {
     "doi": Element.IDENTIFIER, "lang": Element.LANGUAGE, "author": Element.CREATOR, "authors": Element.CREATOR,
     "year": Element.DATE, "abstract": Element.DESCRIPTION, "keywords": Element.SUBJECT, "subjects": Element.SUBJECT,
@@ -30,11 +28,10 @@ ELEMENTS = {"url": Element.IDENTIFIER, "link": Element.IDENTIFIER} | {element.va
 def read_lines(origin: Origin, outcome: SyncResult, report: Report) -> None:
     path = Path(origin.address)
     try:
-        with path.open("rb") as file:
-            stream = cast(BinaryIO, gzip.GzipFile(fileobj=file)) if file.peek(2)[:2] == b"\x1f\x8b" else file
+        with path.open("rb") as file, gunzipped(file) as stream:
             take(origin, _offers(stream, outcome), outcome, lambda: report(file.tell(), path.stat().st_size))
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        outcome.fail(path.name, _("The gzip file is damaged or cut short."))
+    except DamagedGzip as damage:
+        outcome.fail(path.name, str(damage))
     except PermissionError as error:
         raise Refusal(_("%(name)s cannot be read: %(cause)s.") % {"name": path, "cause": error.strerror}) from None
 
@@ -52,14 +49,12 @@ def _offers(stream: BinaryIO, outcome: SyncResult) -> Iterator[SourceItem]:
 
 def _lines(stream: BinaryIO) -> Iterator[str | None]:
     """None for a line that is too long."""
-    head = stream.read(HEAD)
+    encoding = encoding_of(stream.read(ENCODING_SAMPLE) + stream.readline(MAX_LINE))
     stream.seek(0)
-    # Latin-1 keeps the bytes as they are. A short line cannot tell its encoding, so the file's opening labels it.
-    wide, label = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)), f"text/plain; charset={decode(head)[1]}"
-    text = io.TextIOWrapper(stream, "utf-16" if wide else "latin-1", "replace")
+    text = io.TextIOWrapper(stream, encoding, "replace")
     while line := text.readline(MAX_LINE):
         if len(line) < MAX_LINE:
-            yield line if wide else decode(line.encode("latin-1"), label)[0]
+            yield line.removeprefix("\ufeff")
             continue
         while line and not line.endswith("\n"):
             line = text.readline(MAX_LINE)

@@ -31,7 +31,6 @@ NOT_IN_XML = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(0*([0-8]|1[124-9]|2[0-9]|3[01])|x0*([0-8bcef]|1[0-9a-f]));",
     re.IGNORECASE,
 )
-DECLARATION = re.compile(r"^\s*<\?xml[^>]*>")
 
 
 class _TokenExpired(Refusal):
@@ -114,8 +113,10 @@ def _seconds(retry_after: str) -> float:
 
 def _parsed(fetched: FetchResult) -> Any:
     """Control characters, which catalogues are full of, are forgiven. An answer that is cut short is not."""
-    text = NOT_IN_XML.sub(" ", DECLARATION.sub("", decode(fetched.body, fetched.content_type)[0]))
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+    text = NOT_IN_XML.sub(" ", decode(fetched.body))
+    parser = etree.XMLParser(
+        encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
     try:
         return etree.fromstring(text.strip().encode(errors="replace"), parser)
     except etree.XMLSyntaxError as error:

@@ -54,7 +54,7 @@ def try_template(template: Template, tasks: Sequence[ExtractionTask], language: 
 
 
 def _html(material: DecodedPayload) -> str:
-    return decode(material.body[:MAX_HTML], material.content_type)[0]
+    return decode(material.body[:MAX_HTML])
 
 
 def _page(task: ExtractionTask, html: str) -> ParsedPage:

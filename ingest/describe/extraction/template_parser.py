@@ -50,7 +50,7 @@ ATTRIBUTES = {
 
 def read_template(source: bytes | str) -> Template:
     """What it inherits is not yet in it: see `library.resolved`."""
-    root = _parse(template_text(source))
+    root = _parse(source)
     with _at(root):
         if root.tag != f"{DSP}DescriptionSetTemplate":
             raise Refusal(_("A template is a DescriptionSetTemplate in the namespace %s.") % DSP.strip("{}"))
@@ -77,26 +77,35 @@ def source_in(file: IO[bytes], name: str) -> bytes:
 
 
 def template_text(source: bytes | str) -> str:
-    """The XML as text, however an editor saved it, without a declaration that might now be wrong."""
+    """Return the XML as text to store and edit, without the declaration of an encoding that it no longer has."""
+    if isinstance(source, bytes):
+        try:
+            source = decode(source, _parse(source).getroottree().docinfo.encoding)
+        except LookupError as error:
+            raise _malformed(1, str(error)) from None
+    # The declaration's line stays, empty, so that messages count lines as the author's editor does.
+    return re.sub(r"\A(\s*)<\?xml\s[^>]*\?>", r"\1", re.sub(r"\r\n?", "\n", source).removeprefix("\ufeff"))
+
+
+def _parse(source: bytes | str) -> Node:
     if len(source) > MAX_BYTES:
         raise Refusal(_("A template can have at most %d KiB.") % (MAX_BYTES // 1024))
-    text = source if isinstance(source, str) else decode(source, "application/xml")[0]
-    # The declaration's line stays, empty, so that messages count lines as the author's editor does.
-    return re.sub(r"\A\ufeff?(\s*)<\?xml\s[^>]*\?>", r"\1", re.sub(r"\r\n?", "\n", text)).removeprefix("\ufeff")
-
-
-def _parse(text: str) -> Node:
-    if not text.strip():
+    if not source.strip():
         raise Refusal(_("The template is empty."))
-    if re.search(r"<!(ENTITY|DOCTYPE)", re.sub(r"<!--.*?(-->|\Z)", "", text, flags=re.DOTALL), re.IGNORECASE):
-        raise Refusal(_("A template cannot declare XML entities or a DOCTYPE. Remove the declaration."))
+    data = source if isinstance(source, bytes) else template_text(source).encode(errors="replace")
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
     try:
-        return etree.fromstring(text.encode(errors="replace"), parser)
+        root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
-        reason = re.sub(r",? line \d+, column \d+.*", "", error.msg, flags=re.DOTALL).strip()
-        message = _("Line %(line)d: the XML is not well-formed (%(reason)s).")
-        raise Refusal(message % {"line": error.lineno or 1, "reason": reason}) from None
+        raise _malformed(error.lineno, re.sub(r",? line \d+, column \d+.*", "", error.msg, flags=re.DOTALL)) from None
+    if root.getroottree().docinfo.doctype:
+        raise Refusal(_("A template cannot declare XML entities or a DOCTYPE. Remove the declaration."))
+    return root
+
+
+def _malformed(line: int | None, reason: str) -> Refusal:
+    message = _("Line %(line)d: the XML is not well-formed (%(reason)s).")
+    return Refusal(message % {"line": line or 1, "reason": reason.strip()})
 
 
 @contextmanager

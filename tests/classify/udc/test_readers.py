@@ -14,7 +14,7 @@ LINE = json_lines([{"id": "1", "lang": "sl", "title": TITLE, "text": "", "udc": 
 def marc(*fields):
     record = pymarc.Record(force_utf8=True)
     for tag, subfields in fields:
-        record.add_field(pymarc.Field(tag, [" ", " "], [pymarc.Subfield(*one) for one in subfields.items()]))
+        record.add_field(pymarc.Field(tag, [" ", " "], [pymarc.Subfield(*pair) for pair in subfields.items()]))
     return record
 
 
@@ -45,6 +45,10 @@ COMARC = marc(
         MARC_21.as_marc(),
         pymarc.record_to_xml(MARC_21, namespace=True),
         COMARC.as_marc() + b"\r\n",
+        # The spaces keep the fields' lengths.
+        COMARC.as_marc()
+        .replace("Čebele".encode(), b"\xc8ebele ")
+        .replace("življenje v panju".encode(), b" \x9eivljenje v panju"),
         b"<collection>" + pymarc.record_to_xml(COMARC) + b"</collection>",
     ],
     ids=lambda data: str(len(data)),

@@ -35,6 +35,11 @@ def test_a_list_needs_no_header_and_an_address_may_hold_a_comma():
     assert [(row.line, row["url"]) for row in rows] == [(1, "a.example"), (3, "b.example/x,y"), (4, "c.example")]
 
 
+def test_a_table_without_a_header_is_split_by_what_every_row_has():
+    rows = cells("Čebele,638.1; 595.7\nŽito,633; 664\nLov,639\n", header=False)
+    assert [row["title"] for row in rows] == ["Čebele", "Žito", "Lov"]
+
+
 def test_our_own_export_reads_back():
     exported = "".join(csv_lines(["title", "udc"], [["-ica\n„2“", "=163.6"]]))
     assert cells(exported) == [{"title": "-ica\n„2“", "udc": "=163.6", "note": ""}]

@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 
 from ingest.commands import HrambaCommand
 from ingest.text.analysis import analyse
-from ingest.text.charsets import decode_lines
+from ingest.text.charsets import decode
 from ingest.text.languages import typed_language
 
 
@@ -21,7 +21,7 @@ class Command(HrambaCommand):
 
     def handle(self, *args: Any, lang: str, **options: Any) -> None:
         language = typed_language(lang)
-        for line in decode_lines(sys.stdin.buffer):
+        for line in map(decode, sys.stdin.buffer):
             words = analyse(line, language)
             self.write_json([{"form": word.form, "lemma": word.lemma, "content": word.content} for word in words])
             self.stdout.flush()

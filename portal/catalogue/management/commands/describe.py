@@ -1,10 +1,7 @@
 """Draft the Dublin Core record of files or addresses, and store nothing."""
 
-import gzip
-import io
 import re
 import sys
-import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -19,6 +16,7 @@ from ingest.describe.extraction.templates import Template
 from ingest.describe.formats.export_record import ExportRecord
 from ingest.describe.formats.registry import FORMATS, RDF_SYNTAXES
 from ingest.exceptions import Refusal
+from ingest.text.file_types import gunzipped
 from ingest.warc.urls import typed_url
 from portal.catalogue.describer import (
     MAX_FILE,
@@ -78,12 +76,9 @@ class Command(HrambaCommand):
             archived = None if self.live else given_archived(url, Policy.load(PUBLIC))
             return archived or given_live(url)
         try:
-            with sys.stdin.buffer if source == "-" else Path(source).open("rb") as file:
-                body = file.read(MAX_FILE + 1)
-            if body.startswith(b"\x1f\x8b"):
-                with gzip.open(io.BytesIO(body)) as unpacked:
-                    body = unpacked.read(MAX_FILE + 1)
-        except (OSError, EOFError, ValueError, zlib.error) as error:
+            with sys.stdin.buffer if source == "-" else Path(source).open("rb") as file, gunzipped(file) as stream:
+                body = stream.read(MAX_FILE + 1)
+        except (OSError, ValueError) as error:
             raise Refusal(f"It cannot be read: {getattr(error, 'strerror', None) or error}.") from None
         return given_file(body, source, self.url)
 

@@ -30,7 +30,7 @@ class Command(StudyCommand[SimilarPages]):
     def study(self, corpus: Corpus, options: dict[str, Any]) -> SimilarPages:
         renew_frequencies(GROWTH)  # No worker may have run since the last ingest.
         if options["url"] == "-":
-            text = decode(sys.stdin.buffer.read(4 * MAX_PASTED + 4), "text/plain")[0]
+            text = decode(sys.stdin.buffer.read(4 * MAX_PASTED + 4))
             return similar_to_text(text, corpus.policy, options["limit"])
         return similar_to_document(document_at(options["url"], corpus.policy), corpus.policy, options["limit"])
 

@@ -197,14 +197,20 @@ def test_json_lines_are_read_however_they_were_saved(db, tmp_path, encoding):
     assert outside(path) == {"deleted": 1} and Document.objects.count() == 1
 
 
+def test_a_gzip_file_that_is_cut_short_is_reported(db, tmp_path):
+    path = tmp_path / "items.jsonl.gz"
+    path.write_bytes(gzip.compress(b'{"title": "Panj"}\n')[:-9])
+    assert "gzip" in outside(path, status=1)["errors"][0]["message"]
+
+
 VALUES = st.recursive(st.none() | st.floats() | st.text(max_size=12), lambda inner: st.lists(inner, max_size=3))
 
 
 @given(st.binary(max_size=20), st.dictionaries(st.sampled_from(["id", "url", "title", "lang", "date", "text"]), VALUES))
 def test_any_line_is_an_item_or_a_reported_error(noise, fields):
-    outcome = SyncResult()
-    offers = list(_offers(io.BytesIO(b"{}\n" + noise + b"\n" + json.dumps(fields).encode()), outcome))
-    assert len(offers) >= 2 and all(offer.identifier for offer in offers)
+    result = SyncResult()
+    items = list(_offers(io.BytesIO(b"{}\n" + noise + b"\n" + json.dumps(fields).encode()), result))
+    assert len(items) >= 2 and all(item.identifier for item in items)
 
 
 def test_items_without_an_id_that_share_a_title_are_all_kept(db, tmp_path):
