@@ -1,4 +1,4 @@
-"""What the database knows of the search index. All of it can be rebuilt."""
+"""The database's tables about the search index. All of them can be rebuilt."""
 
 import secrets
 
@@ -15,11 +15,11 @@ def new_name() -> str:
 
 
 class Index(models.Model):
-    """One build of the index, on one engine. An engine has one that is live, and during a rebuild one more."""
+    """One build of the index. An engine has one live index, and a second during a rebuild."""
 
     name = models.CharField(max_length=12, unique=True, default=new_name)
     engine = models.TextField()
-    """`Engine.address`, which holds no password."""
+    """`SearchEngine.address`, which holds no password."""
     format = models.SmallIntegerField(default=INDEX_FORMAT)
     live = models.BooleanField(default=False)
     written_at = models.DateTimeField(default=timezone.now)
@@ -37,7 +37,7 @@ class MissedDocument(models.Model):
 
 
 class WordForm(models.Model):
-    """A word as an indexed page has it. It leads from what a reader types, with or without carons, to a lemma."""
+    """A word form of an indexed page, which maps a typed word, with or without carons, to its lemma."""
 
     pk = models.CompositePrimaryKey("index_id", "folded", "form", "language", "lemma")
     # Without a constraint, because checking one would cost as much as the insert.
@@ -54,7 +54,7 @@ class WordForm(models.Model):
 
 
 class IndexLanguage(models.Model):
-    """A language that an index holds, and whose lemmatiser is therefore asked about query words."""
+    """A language that occurs in an index. Query words are lemmatised in each of these."""
 
     pk = models.CompositePrimaryKey("index_id", "code")
     index = models.ForeignKey(Index, on_delete=models.CASCADE, related_name="languages", db_index=False)

@@ -1,4 +1,4 @@
-"""Where the index is kept: Tantivy in the home, or an Elasticsearch or OpenSearch server."""
+"""The search engines: embedded Tantivy, or an Elasticsearch or OpenSearch server."""
 
 from django.conf import settings
 

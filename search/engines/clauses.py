@@ -1,4 +1,4 @@
-"""What an engine is asked. Terms are already analysed, so no engine parses or analyses anything of a user's."""
+"""Engine-neutral query clauses. Terms are already analysed, so no engine parses or analyses a user's text."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,7 @@ PATTERN_BYTES = 800
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """Scores by BM25. It is the only clause that does, besides `ConstantScore`."""
+    """One term, scored by BM25. Only this clause and `ConstantScore` give a score."""
 
     field: str
     value: str
@@ -31,7 +31,7 @@ class Prefixes:
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """Two or more places in a row, each with the terms that may stand there."""
+    """Two or more consecutive positions, each with its alternative terms."""
 
     field: str
     places: tuple[tuple[str, ...], ...]
@@ -42,8 +42,8 @@ class Near:
     """A term of each group, in either order, with at most `gap` words between them. The groups share no term."""
 
     field: str
-    one: tuple[str, ...]
-    other: tuple[str, ...]
+    left: tuple[str, ...]
+    right: tuple[str, ...]
     gap: int
 
 
@@ -69,8 +69,8 @@ class AnyOf:
 class AllOf:
     parts: tuple["Clause", ...] = ()
     without: tuple["Clause", ...] = ()
-    better: tuple["Clause", ...] = ()
-    """Need not hold, but add their scores."""
+    boosts: tuple["Clause", ...] = ()
+    """Optional clauses, which only add their scores."""
 
 
 Clause = Term | Terms | Prefixes | Phrase | Near | Range | ConstantScore | AnyOf | AllOf
@@ -89,13 +89,14 @@ def all_of(parts: Iterable[Clause], without: Iterable[Clause] = ()) -> Clause:
     return kept[0] if len(kept) == 1 and not excluded else AllOf(kept, excluded)
 
 
-def among(field: str, values: Iterable[str]) -> Clause:
+def any_term(field: str, values: Iterable[str]) -> Clause:
+    """Match any of the values exactly, without scoring."""
     kept = tuple(sorted(set(values)))
     return Terms(field, kept) if kept else NOTHING
 
 
 def patterns_of(terms: Iterable[str]) -> Iterator[str]:
-    """Regular expressions, written alike for Tantivy and Lucene, that together match just these terms."""
+    """Yield regular expressions, valid in both Tantivy and Lucene, that together match exactly these terms."""
     chunk: list[str] = []
     size = 0
     for term in terms:

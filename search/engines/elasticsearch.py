@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from ingest.bulk import batched
 from ingest.exceptions import Refusal, Unavailable
-from search.engines.clauses import Clause, among
+from search.engines.clauses import Clause, any_term
 from search.engines.interface import COLUMNS, IndexEntry, IndexLost, IndexReader, Matches, SearchEngine, Sort
 from search.engines.server_clients import ServerAddress, ServerError, client_for
 from search.engines.server_queries import Body, index_body, query_of
@@ -27,7 +27,7 @@ ORDERS = {Sort.RELEVANCE: {"_score": "desc"}, Sort.NEWEST: {"span": "desc"}, Sor
 
 
 class EntriesRejected(Exception):
-    """The server took the rest of a batch. The outbox sets the documents aside, and tries each again."""
+    """The server rejected part of a batch. The outbox sets the documents aside, and retries each."""
 
 
 class ServerEngine(SearchEngine):
@@ -37,19 +37,19 @@ class ServerEngine(SearchEngine):
         self.address = f"{self.server.origin}/{self.server.index}"
 
     def ping(self) -> None:
-        self.ask("GET", f"/{self.server.index}-*/_count?terminate_after=1")
+        self.request("GET", f"/{self.server.index}-*/_count?terminate_after=1")
 
     def create(self, name: str) -> None:
-        self.ask("PUT", self._path(name), index_body(), writing=True)
+        self.request("PUT", self._path(name), index_body(), writing=True)
 
     def write(self, name: str, replacing: Sequence[str], entries: Iterable[IndexEntry]) -> None:
         # This also finds a deleted index, which a bulk request would make again without its mapping.
-        self.ask("POST", f"{self._path(name)}/_refresh", writing=True)
+        self.request("POST", f"{self._path(name)}/_refresh", writing=True)
         actions = {entry.id: _lines({"index": {"_id": entry.id}}, _source(entry)) for entry in entries}
-        held = ServerReader(self, self._path(name)).hits(among("document", replacing), Sort.NEWEST, None)
-        actions |= {hit["_id"]: _lines({"delete": {"_id": hit["_id"]}}) for hit in held if hit["_id"] not in actions}
+        old = ServerReader(self, self._path(name)).hits(any_term("document", replacing), Sort.NEWEST, None)
+        actions |= {hit["_id"]: _lines({"delete": {"_id": hit["_id"]}}) for hit in old if hit["_id"] not in actions}
         failures = [failure for chunk in _chunks(actions.values()) for failure in self._bulk(name, chunk)]
-        self.ask("POST", f"{self._path(name)}/_refresh", writing=True)
+        self.request("POST", f"{self._path(name)}/_refresh", writing=True)
         if failures:
             raise EntriesRejected(f"{self.address} rejected {len(failures)} entries, such as {failures[0]}")
 
@@ -57,8 +57,8 @@ class ServerEngine(SearchEngine):
         return ServerReader(self, self._path(name))
 
     def verify(self, name: str) -> None:
-        """The server checks its own files, and a search fails when a shard is out of order."""
-        self.ask("POST", f"{self._path(name)}/_search?allow_partial_search_results=false", {"size": 1})
+        """Run a search, which fails if a shard is broken. The server checks its own files."""
+        self.request("POST", f"{self._path(name)}/_search?allow_partial_search_results=false", {"size": 1})
 
     def keep_only(self, name: str, former: Iterable[str]) -> None:
         alias = self.server.index
@@ -67,7 +67,7 @@ class ServerEngine(SearchEngine):
             {"add": {"index": f"{alias}-{name}", "alias": alias}},
         ]
         try:
-            self.ask("POST", "/_aliases", {"actions": actions}, writing=True)
+            self.request("POST", "/_aliases", {"actions": actions}, writing=True)
         except Unavailable as refusal:
             # An operator may have made an index of that name. Search works without the alias.
             if "invalid_alias_name" not in str(refusal):
@@ -77,10 +77,10 @@ class ServerEngine(SearchEngine):
 
     def drop(self, name: str) -> None:
         with suppress(IndexLost):
-            self.ask("DELETE", self._path(name), writing=True)
+            self.request("DELETE", self._path(name), writing=True)
 
-    def ask(self, method: str, path: str, body: Body | bytes | None = None, *, writing: bool = False) -> Any:
-        """A writer waits for a busy server. A reader is told at once."""
+    def request(self, method: str, path: str, body: Body | bytes | None = None, *, writing: bool = False) -> Any:
+        """Send a request. If the server is busy, a write retries with back-off and a read fails at once."""
         pauses = iter(BACK_OFF_SECONDS if writing else ())
         while True:
             try:
@@ -91,21 +91,21 @@ class ServerEngine(SearchEngine):
                 time.sleep(pause)
 
     def _bulk(self, name: str, actions: list[bytes]) -> list[str]:
-        """Send again what the server was too busy for, and tell what it would not take."""
+        """Send a bulk request, retry the actions that met a busy server, and return the rejections."""
         failures = []
         for pause in (*BACK_OFF_SECONDS, 0):
-            answer = self.ask("POST", f"{self._path(name)}/_bulk", b"".join(actions), writing=True)
-            items = [next(iter(item.values())) for item in answer["items"]]
+            response = self.request("POST", f"{self._path(name)}/_bulk", b"".join(actions), writing=True)
+            items = [next(iter(item.values())) for item in response["items"]]
             errors = [(action, item) for action, item in zip(actions, items, strict=True) if "error" in item]
             failures += [f"{item['_id']}: {item['error']}" for _action, item in errors if item["status"] == 400]
-            again = [(action, item) for action, item in errors if item["status"] != 400]
-            if not again:
+            retries = [(action, item) for action, item in errors if item["status"] != 400]
+            if not retries:
                 return failures
-            if any(item["status"] != BUSY for _action, item in again):
+            if any(item["status"] != BUSY for _action, item in retries):
                 break
-            actions = [action for action, _item in again]
+            actions = [action for action, _item in retries]
             time.sleep(pause)
-        raise self._refusal(ServerError(again[0][1]["status"], again[0][1]["error"]))
+        raise self._refusal(ServerError(retries[0][1]["status"], retries[0][1]["error"]))
 
     def _path(self, name: str) -> str:
         return f"/{self.server.index}-{name}"
@@ -147,7 +147,7 @@ class ServerReader(IndexReader):
         return Matches([hit["_id"] for hit in hits], scores, columns)
 
     def hits(self, clause: Clause, sort: Sort, limit: int | None) -> Iterator[Body]:
-        """Past the server's window of 10,000, each request goes on after the last hit of the one before."""
+        """Yield the matching hits, paging with `search_after` past the server's window of 10,000."""
         order = [ORDERS[sort], {"entry": "asc"}]
         body = {"query": query_of(clause), "sort": order, "docvalue_fields": COLUMNS, "track_total_hits": False}
         done = 0
@@ -172,7 +172,7 @@ class ServerReader(IndexReader):
         # Term statistics of all shards, and the same replicas each time, keep the order of hits steady.
         options = "search_type=dfs_query_then_fetch&preference=hramba&allow_partial_search_results=false"
         try:
-            answer = self.engine.ask("POST", f"{self.path}/_search?{options}", body)
+            response = self.engine.request("POST", f"{self.path}/_search?{options}", body)
         except IndexLost:
             if not self.answered:
                 raise
@@ -180,7 +180,7 @@ class ServerReader(IndexReader):
             self.path, self.answered = f"/{self.engine.server.index}", False
             return self._search(body)
         self.answered = True
-        return answer
+        return response
 
 
 def _source(entry: IndexEntry) -> Body:

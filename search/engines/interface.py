@@ -1,4 +1,4 @@
-"""What every engine stores and answers. Grouping, counting and ranking of pages are done once, above it."""
+"""The fields and interface that all engines share. Pages are grouped, counted and ranked in `search.results`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 ZONES = ("title", "creator", "subject", "about", "main", "rest")
 STREAMS = (*ZONES, *(f"{zone}_forms" for zone in ZONES))
-"""Terms in order, separated by spaces: each zone's lemmas, and its forms."""
+"""The text fields, of space-separated terms in order: each zone's lemmas, and its forms."""
 KEYWORDS = (
     "entry",
     "document",
@@ -57,7 +57,7 @@ class IndexEntry:
 
 @dataclass(frozen=True, slots=True)
 class Matches:
-    """Entries as columns. Scores are zero unless they were sorted by relevance."""
+    """Matching entries, by column. Scores are zero unless the sort is by relevance."""
 
     references: Sequence[Any]
     scores: "NDArray[np.float64]"
@@ -68,7 +68,7 @@ class IndexReader(ABC):
     """One index, open for the length of one search."""
 
     exact_up_to: int
-    """How many matches can be fetched quickly enough to count their pages one by one."""
+    """The most matches that can be fetched quickly enough to count their pages exactly."""
 
     @abstractmethod
     def count(self, clause: Clause) -> int: ...
@@ -78,18 +78,18 @@ class IndexReader(ABC):
 
     @abstractmethod
     def stored(self, references: Sequence[Any]) -> list[str | None]:
-        """None for an entry that has gone since it matched."""
+        """Return each match's stored fields, or None for an entry that was deleted since it matched."""
 
     @abstractmethod
     def aggregate(self, clause: Clause, aggregations: dict[str, Any]) -> dict[str, Any]:
-        """Both engines take and answer `terms` and `cardinality` aggregations in Elasticsearch's JSON."""
+        """Run `terms` and `cardinality` aggregations. Request and response are in Elasticsearch's JSON."""
 
 
 class SearchEngine(ABC):
-    """Holds indexes by name."""
+    """A back end that holds named indexes."""
 
     address: str
-    """Tells engines apart, and can be shown: it holds no password."""
+    """Identifies the engine. It holds no password, so it can be shown."""
 
     def ping(self) -> None:  # noqa: B027
         """Raise `Unavailable` if the engine does not answer."""
@@ -99,18 +99,18 @@ class SearchEngine(ABC):
 
     @abstractmethod
     def write(self, name: str, replacing: Sequence[str], entries: Iterable[IndexEntry]) -> None:
-        """Drop the entries of the documents in `replacing` and add these, durably. They can be found on return."""
+        """Replace the entries of the documents in `replacing`. On return the change is durable and searchable."""
 
     @abstractmethod
     def reader(self, name: str) -> IndexReader: ...
 
     @abstractmethod
     def verify(self, name: str) -> None:
-        """Raise `Unavailable` if the index is not whole."""
+        """Raise `Unavailable` if the index is missing or damaged."""
 
     @abstractmethod
     def keep_only(self, name: str, former: Iterable[str]) -> None:
-        """This index is the live one from now on: delete those that it replaces."""
+        """Make this index the live one, and delete the indexes that it replaces."""
 
     @abstractmethod
     def drop(self, name: str) -> None: ...

@@ -1,4 +1,4 @@
-"""The official clients of Elasticsearch and OpenSearch, each of which refuses the other's server, behind one call."""
+"""One interface over the official Elasticsearch and OpenSearch clients, each of which refuses the other's server."""
 
 import re
 from abc import ABC, abstractmethod
@@ -20,7 +20,7 @@ INDEX_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,199}")
 class ServerAddress:
     opensearch: bool
     origin: str
-    """With the path at which a proxy serves it, if any."""
+    """Scheme, host and port, and the path prefix of a reverse proxy, if any."""
     index: str
     login: tuple[str, str] | None = field(repr=False)
     api_key: str = field(repr=False)
@@ -51,7 +51,7 @@ class ServerAddress:
 
 
 class ServerError(Exception):
-    """The server answered with an error, or with status 0 did not answer."""
+    """An error response from the server. Status 0 means that there was no response."""
 
     def __init__(self, status: int, detail: object) -> None:
         super().__init__(status, detail)
@@ -61,7 +61,7 @@ class ServerError(Exception):
 class ServerClient(ABC):
     @abstractmethod
     def request(self, method: str, path: str, body: dict[str, Any] | bytes | None, seconds: float) -> Any:
-        """Bytes are sent as JSON Lines. Raises `ServerError`."""
+        """Send a request, or raise `ServerError`. A body of bytes is sent as JSON Lines."""
 
 
 class ElasticsearchClient(ServerClient):
@@ -118,5 +118,5 @@ class OpenSearchClient(ServerClient):
 
 @lru_cache(maxsize=4)
 def client_for(server: ServerAddress, process_id: int) -> ServerClient:
-    """A forked process must not share its parent's connections."""
+    """Return a cached client, one per process: a forked process must not share its parent's connections."""
     return OpenSearchClient(server) if server.opensearch else ElasticsearchClient(server)

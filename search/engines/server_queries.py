@@ -47,12 +47,12 @@ def query_of(clause: Clause) -> Body:
             return {"constant_score": {"filter": query_of(inner), "boost": score}}
         case AnyOf(parts):
             return _any([query_of(part) for part in parts])
-        case AllOf(parts, without, better):
+        case AllOf(parts, without, boosts):
             return {
                 "bool": {
                     "must": [query_of(part) for part in parts] or [{"match_all": {"boost": 0}}],
                     "must_not": [query_of(part) for part in without],
-                    "should": [query_of(part) for part in better],
+                    "should": [query_of(part) for part in boosts],
                 }
             }
     return {"constant_score": {"filter": _filter(clause), "boost": 0}}
@@ -65,11 +65,12 @@ def _filter(clause: Terms | Prefixes | Range | Near | Phrase) -> Body:
         case Prefixes(field, (prefix,)):
             return {"prefix": {field: prefix}}
         case Prefixes(field, prefixes):
-            return _any([{"regexp": {field: {"value": f"{one}.*", "flags": "NONE"}}} for one in patterns_of(prefixes)])
+            patterns = patterns_of(prefixes)
+            return _any([{"regexp": {field: {"value": f"{pattern}.*", "flags": "NONE"}}} for pattern in patterns])
         case Range(field, first, last):
             return {"range": {field: {"gte": first, "lte": last}}}
-        case Near(field, one, other, gap):
-            return _any([_in_order(field, (one, other), gap), _in_order(field, (other, one), gap)])
+        case Near(field, left, right, gap):
+            return _any([_in_order(field, (left, right), gap), _in_order(field, (right, left), gap)])
         case Phrase(field, places):
             return _in_order(field, places, 0)
 

@@ -35,12 +35,12 @@ class TantivyEngine(SearchEngine):
 
     def create(self, name: str) -> None:
         (self.folder / name).mkdir(parents=True)
-        with _explained():
+        with _translated_errors():
             tantivy.Index(SCHEMA, str(self.folder / name))
 
     def write(self, name: str, replacing: Sequence[str], entries: Iterable[IndexEntry]) -> None:
         documents = [_document(entry) for entry in entries]
-        with _explained():
+        with _translated_errors():
             writer = _open(self.folder / name).writer(WRITER_BYTES, 1)
             try:
                 if replacing:
@@ -53,17 +53,17 @@ class TantivyEngine(SearchEngine):
 
     def reader(self, name: str) -> IndexReader:
         folder = self.folder / name
-        with _explained():
+        with _translated_errors():
             return TantivyReader(_searcher(folder, _meta(folder)))
 
     def verify(self, name: str) -> None:
         folder = self.folder / name
-        with _explained():
+        with _translated_errors():
             segments = [segment["segment_id"] for segment in json.loads(_meta(folder))["segments"]]
         for segment in segments:
             for path in (folder / f"{segment.replace('-', '')}.{part}" for part in SEGMENT_PARTS):
                 # A merge may have replaced the segment meanwhile.
-                if not _is_whole(path) and segment.encode() in _meta(folder):
+                if not _checksum_matches(path) and segment.encode() in _meta(folder):
                     raise IndexLost(path.name)
 
     def keep_only(self, name: str, former: Iterable[str]) -> None:
@@ -84,13 +84,13 @@ class TantivyReader(IndexReader):
 
     def count(self, clause: Clause) -> int:
         query = tantivy.Query.const_score_query(query_of(clause), 0)
-        with _explained():
+        with _translated_errors():
             return int(self.searcher.search(query, 1).count)  # type: ignore[attr-defined]
 
     def matches(self, clause: Clause, sort: Sort, limit: int) -> Matches:
         query = query_of(clause)
         field, order = ORDERS.get(sort, (None, tantivy.Order.Desc))
-        with _explained(), _without_collecting():
+        with _translated_errors(), _gc_paused():
             hits = self.searcher.search(query, limit, order_by_field=field, order=order).hits
             addresses = list(map(itemgetter(1), hits))
             scores = np.zeros(len(hits)) if field else np.fromiter(map(itemgetter(0), hits), np.float64, len(hits))
@@ -104,13 +104,13 @@ class TantivyReader(IndexReader):
     def stored(self, references: Sequence[Any]) -> list[str | None]:
         # In the order of the store, so that each of its blocks is unpacked once.
         order = sorted(range(len(references)), key=lambda at: (references[at].segment_ord, references[at].doc))
-        with _explained():
+        with _translated_errors():
             found = {at: self.searcher.doc(references[at])["stored"][0].decode() for at in order}
         return [found[at] for at in range(len(references))]
 
     def aggregate(self, clause: Clause, aggregations: dict[str, Any]) -> dict[str, Any]:
         query = query_of(clause)
-        with _explained():
+        with _translated_errors():
             return self.searcher.aggregate(query, aggregations)
 
 
@@ -144,12 +144,12 @@ def _open(folder: Path) -> tantivy.Index:
 
 @lru_cache(maxsize=1)
 def _searcher(folder: Path, meta: bytes) -> tantivy.Searcher:
-    """Every commit changes `meta`, so what another process has written is seen at once."""
+    """Return a searcher, cached by `meta`. Every commit changes that, so other processes' writes are seen at once."""
     return _open(folder).searcher()
 
 
-def _is_whole(path: Path) -> bool:
-    """A file ends with JSON that holds its checksum, then the length of that JSON, and four magic bytes."""
+def _checksum_matches(path: Path) -> bool:
+    """Check a file against its footer: JSON with the checksum, then that JSON's length, and four magic bytes."""
     try:
         with path.open("rb") as file:
             end = file.seek(-8, os.SEEK_END)
@@ -166,8 +166,8 @@ def _is_whole(path: Path) -> bool:
 
 
 @contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Making 100,000 tuples would set off the garbage collector again and again, and double the time."""
+def _gc_paused() -> Iterator[None]:
+    """Pause the garbage collector, whose repeated runs would double the time of making 100,000 tuples."""
     gc.disable()
     try:
         yield
@@ -176,8 +176,8 @@ def _without_collecting() -> Iterator[None]:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
-    """Tantivy reports every fault as a ValueError, or panics."""
+def _translated_errors() -> Iterator[None]:
+    """Turn Tantivy's errors, which are all ValueErrors or panics, into `OSError` or `IndexLost`."""
     try:
         yield
     except BaseException as error:

@@ -1,4 +1,4 @@
-"""Tantivy's schema, and clauses as its queries."""
+"""Tantivy's schema, and the translation of clauses into its queries."""
 
 from functools import lru_cache
 
@@ -43,12 +43,12 @@ def query_of(clause: Clause) -> Query:
             return Query.const_score_query(query_of(inner), score)
         case AnyOf(parts):
             return _any([query_of(part) for part in parts])
-        case AllOf(parts, without, better):
+        case AllOf(parts, without, boosts):
             must = [query_of(part) for part in parts] or [Query.const_score_query(Query.all_query(), 0)]
             return Query.boolean_query(
                 [(Occur.Must, query) for query in must]
                 + [(Occur.MustNot, query_of(part)) for part in without]
-                + [(Occur.Should, query_of(part)) for part in better]
+                + [(Occur.Should, query_of(part)) for part in boosts]
             )
     return Query.const_score_query(_filter(clause), 0)
 
@@ -60,18 +60,18 @@ def _filter(clause: Terms | Prefixes | Range | Near | Phrase) -> Query:
         case Terms(field, values):
             return Query.term_set_query(SCHEMA, field, list(values))
         case Prefixes(field, prefixes):
-            return _any([_beginning(field, pattern) for pattern in patterns_of(prefixes)])
+            return _any([_prefix_query(field, pattern) for pattern in patterns_of(prefixes)])
         case Range(field, first, last):
             return Query.range_query(SCHEMA, field, FieldType.Integer, first, last)
-        case Near(field, one, other, gap):
-            return _any([_phrase(field, (one, other), gap), _phrase(field, (other, one), gap)])
+        case Near(field, left, right, gap):
+            return _any([_phrase(field, (left, right), gap), _phrase(field, (right, left), gap)])
         case Phrase(field, places):
             return _phrase(field, places, 0)
 
 
 @lru_cache(maxsize=256)
-def _beginning(field: str, pattern: str) -> Query:
-    """The patterns of access rules come with every search, and each takes milliseconds to compile."""
+def _prefix_query(field: str, pattern: str) -> Query:
+    """Compile a prefix query. Cached, because access rules add these to every search and each takes milliseconds."""
     return Query.regex_query(SCHEMA, field, f"{pattern}.*")
 
 

@@ -1,4 +1,4 @@
-"""Turns documents into index entries, and collects their word forms. It is on the ingest's hot path."""
+"""Index entries and word forms, built from documents. This is on the hot path of ingest."""
 
 import hashlib
 import logging
@@ -23,8 +23,9 @@ from search.query.periods import ALWAYS, seconds_of
 logger = logging.getLogger(__name__)
 
 GAP = "¶"
-"""Stands between two values, so that no phrase runs across them; and in an empty zone, so that both engines take its
-average length over the same entries."""
+"""Separates two values, so that no phrase matches across them. It also fills an empty zone, so that both engines
+average the zone's length over the same entries.
+"""
 ZONE_OF = {
     Element.TITLE: "title",
     Element.CREATOR: "creator",
@@ -36,9 +37,10 @@ ZONE_OF = {
 }
 URL_WORD = re.compile(r"[^\W_]{1,64}")
 
-Holder = tuple[str, tuple[int, ...]]
+GroupKey = tuple[str, tuple[int, ...]]
 """An owner and a set of collections."""
 Captures = list[tuple[int, str]]
+"""Each capture's time in seconds, and its id."""
 
 
 def url_words(url: str) -> list[str]:
@@ -47,15 +49,16 @@ def url_words(url: str) -> list[str]:
 
 def entries_of(document_ids: Sequence[str], words: NewWordForms) -> list[IndexEntry]:
     documents = list(Document.objects.filter(id__in=document_ids))
-    records, holdings = searched_records_of(documents), _holdings(documents)
+    records, groups = searched_records_of(documents), _capture_groups(documents)
     entries: list[IndexEntry] = []
     for document in documents:
         streams = _streams(_zones(document, records[document.id]), document.language, words)
-        entries += _entries(document, streams, records[document.id], holdings[document.id])
+        entries += _entries(document, streams, records[document.id], groups[document.id])
     return entries
 
 
-def _holdings(documents: Sequence[Document]) -> dict[str, dict[Holder, Captures]]:
+def _capture_groups(documents: Sequence[Document]) -> dict[str, dict[GroupKey, Captures]]:
+    """Group each document's captures by owner and set of collections. Each group becomes one entry."""
     collections: dict[tuple[str, str, int, str], list[int]] = defaultdict(list)
     rows = Capture.objects.filter(document_id__in=[document.id for document in documents]).values_list(
         "document_id", "owner_id", "time", "id", "memberships__collection_id"
@@ -63,14 +66,14 @@ def _holdings(documents: Sequence[Document]) -> dict[str, dict[Holder, Captures]
     for document_id, owner_id, time, capture_id, collection_id in rows:
         owner = str(owner_id or PUBLIC_OWNER)
         collections[document_id, owner, seconds_of(time), capture_id] += filter(None, [collection_id])
-    holdings: dict[str, dict[Holder, Captures]] = defaultdict(lambda: defaultdict(list))
+    groups: dict[str, dict[GroupKey, Captures]] = defaultdict(lambda: defaultdict(list))
     for (document_id, owner, seconds, capture_id), ids in collections.items():
-        holdings[document_id][owner, tuple(sorted(ids))].append((seconds, capture_id))
+        groups[document_id][owner, tuple(sorted(ids))].append((seconds, capture_id))
     for item in documents:
         if item.outside_collection_id:
             seconds = seconds_of(item.outside_date) if item.outside_date else ALWAYS.first
-            holdings[item.id][OUTSIDE_OWNER, (item.outside_collection_id,)].append((seconds, ""))
-    return holdings
+            groups[item.id][OUTSIDE_OWNER, (item.outside_collection_id,)].append((seconds, ""))
+    return groups
 
 
 def _zones(document: Document, record: Sequence[Statement]) -> dict[str, list[Passage]]:
@@ -80,13 +83,13 @@ def _zones(document: Document, record: Sequence[Statement]) -> dict[str, list[Pa
         zones |= {"title": [content.title], "main": [content.main], "rest": [content.rest]}
     except Refusal as refusal:
         logger.warning("%s is indexed by its record alone: %s", document.url, refusal)
-    # A description cut from the text is no part of what finds a page whose text is closed.
+    # A description taken from the text is left out, because it would find a page whose text is restricted.
     values = [
-        (ZONE_OF[one.element], clean(one.value))
-        for one in record
-        if one.element in ZONE_OF
-        and one.scheme != UDC
-        and (one.element, one.source) != (Element.DESCRIPTION, Source.TEXT)
+        (ZONE_OF[statement.element], clean(statement.value))
+        for statement in record
+        if statement.element in ZONE_OF
+        and statement.scheme != UDC
+        and (statement.element, statement.source) != (Element.DESCRIPTION, Source.TEXT)
     ]
     # Never classla: whoever drains the outbox may not have it, and the table of forms joins both analysers' lemmas.
     passages = lemmagen.analyse([value for _zone, value in values], document.language)
@@ -97,6 +100,7 @@ def _zones(document: Document, record: Sequence[Statement]) -> dict[str, list[Pa
 
 
 def _streams(zones: dict[str, list[Passage]], language: str, words: NewWordForms) -> dict[str, str]:
+    """Return the text fields of a document's entries, and add its word forms to `words`."""
     streams = {}
     forms: list[str] = []
     lemmas: list[str] = []
@@ -109,16 +113,16 @@ def _streams(zones: dict[str, list[Passage]], language: str, words: NewWordForms
                 lemmas += passage.lemmas.split()
         streams[zone] = f" {GAP} ".join([passage.lemmas for passage in passages if passage.forms]) or GAP
         streams[f"{zone}_forms"] = f" {GAP} ".join(terms) or GAP
-    words.note(language, forms, lemmas)
+    words.add(language, forms, lemmas)
     return streams
 
 
 def _entries(
-    document: Document, streams: dict[str, str], record: Sequence[Statement], holdings: dict[Holder, Captures]
+    document: Document, streams: dict[str, str], record: Sequence[Statement], groups: dict[GroupKey, Captures]
 ) -> Iterator[IndexEntry]:
-    classes = [one for one in record if one.scheme == UDC]
-    approved = udc_classes(one.value for one in classes if one.source is Source.LIBRARIAN)
-    suggested = udc_classes(one.value for one in classes if one.source is not Source.LIBRARIAN)
+    classes = [statement for statement in record if statement.scheme == UDC]
+    approved = udc_classes(statement.value for statement in classes if statement.source is Source.LIBRARIAN)
+    suggested = udc_classes(statement.value for statement in classes if statement.source is not Source.LIBRARIAN)
     shared = {
         "document": [document.id],
         "resource": [document.resource_id],
@@ -129,8 +133,8 @@ def _entries(
         "udc_approved": approved,
         "udc_suggested": suggested,
     }
-    for (owner, collections), captures in holdings.items():
-        card = StoredFields(
+    for (owner, collections), captures in groups.items():
+        stored = StoredFields(
             entry=document.id + hashlib.sha256(repr((owner, collections)).encode()).hexdigest()[:12],
             document=document.id,
             resource=document.resource_id,
@@ -143,5 +147,6 @@ def _entries(
             placeholder=document.placeholder,
             captures=sorted(captures),
         )
-        own = {"entry": [card.entry], "owner": [owner], "capture": [one for _seconds, one in captures if one]}
-        yield IndexEntry(card.entry, streams, shared | card.facets() | own, card.numbers(), card.pack())
+        capture_ids = [capture_id for _seconds, capture_id in captures if capture_id]
+        own = {"entry": [stored.entry], "owner": [owner], "capture": capture_ids}
+        yield IndexEntry(stored.entry, streams, shared | stored.facets() | own, stored.numbers(), stored.pack())

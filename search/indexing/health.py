@@ -1,4 +1,4 @@
-"""Whether the index answers and is whole."""
+"""The health check of the search index."""
 
 from django.utils.translation import gettext as _
 
@@ -12,7 +12,7 @@ from search.indexing.live_index import live_index
 
 
 def check_index(*, thorough: bool = True) -> HealthCheck:
-    """`thorough` also reads the whole embedded index against its checksums, which is too slow for a probe."""
+    """Check the index. `thorough` also verifies the embedded index's checksums, which is too slow for a probe."""
     try:
         engine = current_engine()
         engine.ping()

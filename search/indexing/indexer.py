@@ -1,4 +1,4 @@
-"""Keeps the index in step with the database."""
+"""The outbox consumer that keeps the index in step with the database."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -17,23 +17,25 @@ from search.indexing.live_index import live_index
 from search.indexing.word_forms import NewWordForms
 from search.models import Index, MissedDocument
 
-FORGOTTEN_AFTER = timedelta(days=7)
-"""An index on an engine that nothing has used for so long is no longer told what it misses."""
+ABANDONED_AFTER = timedelta(days=7)
+"""An index on another engine is no longer tracked once nothing has written to it for this long."""
 DOCUMENTS_READ_AT_ONCE = 50
 CHARACTERS_WRITTEN_AT_ONCE = 20_000_000
 """A batch of long documents is written in parts, to bound its memory."""
 
 
 def index_documents(document_ids: list[str]) -> None:
+    """Write the documents to the live index, and record them as missed for every other index."""
     engine = current_engine()
     index = live_index(engine) or new_index(engine, live=True)
     write(engine, index, document_ids)
     others = list(Index.objects.exclude(id=index.id))
     for other in others:
-        if other.written_at < timezone.now() - FORGOTTEN_AFTER and other.engine != engine.address:
+        if other.written_at < timezone.now() - ABANDONED_AFTER and other.engine != engine.address:
             other.delete()
         else:
-            insert_rows(MissedDocument, ("index_id", "document_id"), [(other.id, one) for one in document_ids])
+            rows = [(other.id, document_id) for document_id in document_ids]
+            insert_rows(MissedDocument, ("index_id", "document_id"), rows)
 
 
 def new_index(engine: SearchEngine, *, live: bool) -> Index:
@@ -46,7 +48,7 @@ def new_index(engine: SearchEngine, *, live: bool) -> Index:
 
 
 def write(engine: SearchEngine, index: Index, document_ids: Sequence[str]) -> None:
-    """Index these documents as the database has them now. Those that are gone leave the index."""
+    """Index the documents as they stand in the database, and remove the deleted ones from the index."""
     parts = deque(batched(document_ids, DOCUMENTS_READ_AT_ONCE))
     while parts:
         words, ids, entries, size = NewWordForms(index), list[str](), list[IndexEntry](), 0
@@ -60,7 +62,7 @@ def write(engine: SearchEngine, index: Index, document_ids: Sequence[str]) -> No
 def _store(
     engine: SearchEngine, index: Index, document_ids: list[str], entries: list[IndexEntry], words: NewWordForms
 ) -> None:
-    # The engine works outside Python, and the database can meanwhile. The context holds the messages' language.
+    # The engine runs outside Python, so the database can write meanwhile. The context carries the active language.
     with ThreadPoolExecutor(1) as thread:
         written = thread.submit(copy_context().run, engine.write, index.name, document_ids, entries)
         with transaction.atomic():

@@ -1,4 +1,4 @@
-"""Which index is in use."""
+"""The lookup of the index that is in use."""
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -11,7 +11,7 @@ from search.models import INDEX_FORMAT, Index
 
 
 def live_index(engine: SearchEngine) -> Index | None:
-    """None until the first document is indexed."""
+    """Return the engine's live index, or None until the first document is indexed."""
     indexes = list(Index.objects.filter(live=True))
     index = next((index for index in indexes if index.engine == engine.address), None)
     if index is None:
@@ -24,13 +24,13 @@ def live_index(engine: SearchEngine) -> Index | None:
     if index.format != INDEX_FORMAT:
         raise Unavailable(_("Another release of Hramba made the search index. “hramba reindex” builds it again."))
     if len(indexes) > 1 and index.missed.exists():
-        _take_over(index)
+        _queue_missed(index)
     return index
 
 
 @transaction.atomic
-def _take_over(index: Index) -> None:
-    """Queue what changed while another engine was in use, as between a move and the restart that follows it."""
+def _queue_missed(index: Index) -> None:
+    """Queue the documents that changed while another engine was in use, as between a move and the next restart."""
     missed = dict(index.missed.values_list("id", "document_id"))
     announce(missed.values(), to=[INDEX])
     for ids in batched(missed):

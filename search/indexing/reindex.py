@@ -1,4 +1,4 @@
-"""Builds a new index beside the one in use, and swaps it in. Stopped at any point, it leaves the old one working."""
+"""Rebuilding: a new index is built beside the live one and swapped in. An interruption leaves the old one working."""
 
 import time
 
@@ -24,7 +24,7 @@ GRACE_SECONDS = 2
 
 
 def reindex(report: Report = lambda done, total: None) -> int:
-    """Build on the engine that the settings name, and tell how many documents that took in."""
+    """Rebuild the index on the configured engine, and return the number of documents indexed."""
     try:
         with lock("reindex", seconds=0):
             return _rebuild(current_engine(), report)
@@ -42,7 +42,7 @@ def _rebuild(engine: SearchEngine, report: Report) -> int:
             if abandoned.engine == engine.address:
                 engine.drop(abandoned.name)
             abandoned.delete()
-        # From here on the follower notes each change for the new index.
+        # From here on the outbox consumer records each change as missed by the new index.
         index = new_index(engine, live=False)
     done, total = 0, Document.objects.count()
     for ids in batched_ids(Document.objects.all(), BATCH):
@@ -55,7 +55,7 @@ def _rebuild(engine: SearchEngine, report: Report) -> int:
         while _catch_up(engine, index):
             pass
         former = Index.objects.filter(engine=engine.address).exclude(id=index.id)
-        names = [one.name for one in former]
+        names = [old.name for old in former]
         with transaction.atomic():
             former.update(live=False)
             Index.objects.filter(id=index.id).update(live=True)
@@ -67,7 +67,8 @@ def _rebuild(engine: SearchEngine, report: Report) -> int:
 
 
 def _catch_up(engine: SearchEngine, index: Index) -> int:
-    # The rows go before the documents are read, so that a change in between is noted anew.
+    """Index one batch of the documents that changed during the build, and return its size."""
+    # The rows are deleted before the documents are read, so that a change in between is recorded again.
     missed = dict(index.missed.values_list("id", "document_id")[:BATCH])
     index.missed.filter(id__in=missed).delete()
     if missed:

@@ -1,4 +1,4 @@
-"""What the index stores of an entry, and the numbers by which entries are grouped without reading that."""
+"""An entry's stored fields, and the numeric columns by which entries are grouped without reading those fields."""
 
 import hashlib
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ class StoredFields(msgspec.Struct, array_like=True, frozen=True):
     """The main classes, 0 to 9."""
     placeholder: bool
     captures: list[tuple[int, str]]
-    """Seconds and id, the oldest first."""
+    """Each capture's time in seconds and its id, the oldest first."""
 
     def facets(self) -> dict[str, list[str]]:
         return {
@@ -42,9 +42,10 @@ class StoredFields(msgspec.Struct, array_like=True, frozen=True):
         }
 
     def numbers(self) -> dict[str, list[int]]:
-        """`profile` is the same for entries that differ in no facet but the site, and is odd for a placeholder.
+        """Return the numeric fields.
 
-        `span` holds the last capture's time above the first's, each cut to the years 1970 to 2106.
+        `profile` is a hash of all facets but the site, and its lowest bit marks a placeholder. `span` holds the last
+        capture's time in its high bits and the first's in its low bits, each clamped to the years 1970 to 2106.
         """
         times = [seconds for seconds, _id in self.captures]
         first, last = (min(max(seconds, 0), SPAN_END) for seconds in (times[0], times[-1]))
@@ -53,8 +54,8 @@ class StoredFields(msgspec.Struct, array_like=True, frozen=True):
             "first": [times[0]],
             "span": [((last - SPAN_SHIFT) << SPAN_BITS) | first],
             "page": [page_number(self.resource)],
-            "site_number": [_number(self.site)],
-            "profile": [(_number(repr(self.facets() | {"site": []})) << 1) | self.placeholder],
+            "site_number": [_hash(self.site)],
+            "profile": [(_hash(repr(self.facets() | {"site": []})) << 1) | self.placeholder],
         }
 
     def pack(self) -> str:
@@ -73,8 +74,8 @@ def years_of(captures: Sequence[tuple[int, str]]) -> list[str]:
 
 
 def page_number(resource_id: str) -> int:
-    return _number(resource_id)
+    return _hash(resource_id)
 
 
-def _number(text: str) -> int:
+def _hash(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 2

@@ -1,1 +1,1 @@
-"""The query language: from what a reader types to a small tree, and back."""
+"""The query language: parsing a typed query into a tree, and building query strings."""

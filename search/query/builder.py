@@ -1,4 +1,4 @@
-"""Writes queries, for the advanced form and for facets' links."""
+"""Query strings, built for the advanced form and for facet links."""
 
 import re
 
@@ -9,7 +9,7 @@ from search.query.tokeniser import FILTERS, PHRASE, QUOTES, SIGNS, VALUE, WEB_AD
 def build_query(
     *, all_words: str = "", phrase: str = "", any_words: str = "", without: str = "", **operators: str
 ) -> str:
-    """`operators` are named as in the query language. Empty fields are left out."""
+    """Build a query from the advanced form's non-empty fields. `operators` are named as in the query language."""
     alternatives = _words(any_words)
     parts = [
         cleaned(all_words),
@@ -28,12 +28,13 @@ def build_query(
 
 
 def term(operator: str, value: str) -> str:
+    """Return `operator:value`, with the value quoted if it needs to be."""
     value = cleaned(value)
     return f"{operator}:{value if VALUE.fullmatch(value) else _quoted(value)}"
 
 
 def narrowed(query: str, addition: str) -> str:
-    """The query with one more condition, which an unclosed quote or bracket, or a last `OR`, must not swallow."""
+    """Add a condition to a query, first closing any open quote or bracket and dropping a trailing `OR`."""
     query = cleaned(query)
     if WEB_ADDRESS.match(query) and " " not in query:
         query = term("url", query)
@@ -48,8 +49,8 @@ def narrowed(query: str, addition: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    found = re.finditer(rf"{PHRASE.pattern}|[^ ,;(){QUOTES}]+", cleaned(text))
-    return [_quoted(one[1]) if one[1] is not None else one[0] for one in found if one[0] not in SIGNS]
+    matches = re.finditer(rf"{PHRASE.pattern}|[^ ,;(){QUOTES}]+", cleaned(text))
+    return [_quoted(match[1]) if match[1] is not None else match[0] for match in matches if match[0] not in SIGNS]
 
 
 def _quoted(text: str) -> str:

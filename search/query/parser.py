@@ -1,4 +1,4 @@
-"""Reads a query into a tree. `OR` binds more tightly than the space between words, as on the web's search engines."""
+"""The query parser. `OR` binds more tightly than the space between words, as in web search engines."""
 
 import re
 from collections import deque
@@ -20,7 +20,7 @@ BARE_ADDRESS = re.compile(r"(\w[\w-]*\.)+[^\W\d_][\w-]+(:[0-9]+)?([/?]\S*)?")
 
 
 def parse(typed: str) -> Query:
-    """An empty query finds everything."""
+    """Parse a query, or raise `Refusal`. An empty query matches everything."""
     text = cleaned(typed[: MAX_URL_LENGTH + 1])
     if WEB_ADDRESS.match(text) and " " not in text:
         return Query(FieldFilter("url", text), ALWAYS, typed_url(text))
@@ -42,14 +42,14 @@ def parse(typed: str) -> Query:
 
 
 def bare_hosts(typed: str) -> list[TextQuery]:
-    """The plain words that look like hosts: unquoted, and in no zone. A query that cannot be read has none."""
+    """Return the words that look like hosts and are neither quoted nor in a zone. An invalid query has none."""
     try:
         words = [leaf for leaf, _negated in leaves(parse(typed).root) if isinstance(leaf, TextQuery)]
     except Refusal:
         return []
     padded = f" {cleaned(typed)}"
-    plain = (one for one in words if not (one.zone or one.exact or one.prefix or padded[one.start] in QUOTES))
-    return [one for one in plain if BARE_HOST.fullmatch(one.text)]
+    plain = (word for word in words if not (word.zone or word.exact or word.prefix or padded[word.start] in QUOTES))
+    return [word for word in plain if BARE_HOST.fullmatch(word.text)]
 
 
 def too_many_terms() -> Refusal:
@@ -57,7 +57,7 @@ def too_many_terms() -> Refusal:
 
 
 def bare_address(text: str) -> str:
-    """The address, if the whole text is one without its scheme. Else empty."""
+    """Return the URL if the whole text is an address without its scheme, or else an empty string."""
     try:
         return typed_url(text) if BARE_ADDRESS.fullmatch(text) else ""
     except Refusal:
@@ -65,7 +65,7 @@ def bare_address(text: str) -> str:
 
 
 def _parts(tokens: deque[Token], zone: str, depth: int) -> list[Node]:
-    """All that must hold, up to the closing bracket. A missing bracket is supplied, and a stray sign passed over."""
+    """Parse the ANDed parts up to the closing bracket. A missing bracket and a stray sign are tolerated."""
     if depth > MAX_DEPTH:
         raise Refusal(_("Brackets can be at most %(limit)d deep.") % {"limit": MAX_DEPTH})
     groups: list[list[Node]] = []

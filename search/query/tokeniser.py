@@ -1,4 +1,4 @@
-"""Cuts a query into its words, phrases, filters and signs."""
+"""The tokeniser, which splits a query into words, phrases, filters and signs."""
 
 import re
 import unicodedata
@@ -31,7 +31,7 @@ Token = TextQuery | FieldFilter | str
 
 
 def cleaned(query: str) -> str:
-    """Composed letters, single spaces, and no invisible characters."""
+    """Normalise a query: NFC, single spaces, and no invisible characters."""
     visible = (" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in query if unicodedata.category(c) != "Cf")
     return " ".join(unicodedata.normalize("NFC", "".join(visible)).split())
 

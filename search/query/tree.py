@@ -1,4 +1,4 @@
-"""A query as it was typed, before its words are looked up."""
+"""The syntax tree of a query, before its words are looked up."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from search.query.periods import Period
 
 @dataclass(frozen=True, slots=True)
 class TextQuery:
-    """One word, or several that stand together."""
+    """A word or a phrase."""
 
     text: str
     zone: str = ""
@@ -17,7 +17,7 @@ class TextQuery:
     prefix: bool = False
     within: int | None = None
     start: int = 0
-    """Where `text` stands in the query, so that spelling help can replace it."""
+    """The offset of `text` in the query, so that the spellchecker can replace it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class Query:
 
 
 def leaves(node: Node, *, negated: bool = False) -> Iterator[tuple[TextQuery | FieldFilter, bool]]:
-    """The words and filters of a tree, each with whether it is excluded."""
+    """Yield the words and filters of a tree, each with whether it is negated."""
     if isinstance(node, Not):
         yield from leaves(node.part, negated=not negated)
     elif isinstance(node, And | Or):

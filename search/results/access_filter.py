@@ -7,7 +7,7 @@ from functools import cached_property
 from ingest.access import Policy, Restriction, RuleTarget
 from ingest.access.restrictions import AccessSubject
 from ingest.archive.models import Collection
-from search.engines.clauses import EVERYTHING, NOTHING, Clause, Range, all_of, among, any_of
+from search.engines.clauses import EVERYTHING, NOTHING, Clause, Range, all_of, any_of, any_term
 from search.engines.interface import IndexReader, Sort
 from search.indexing.prefix_terms import keys_clause
 from search.indexing.stored_fields import OUTSIDE_OWNER, PUBLIC_OWNER, StoredFields, stored_fields_of
@@ -15,13 +15,13 @@ from search.query.periods import ALWAYS, Period, seconds_of, time_of
 
 
 class AccessFilter:
-    """What one viewer may see of the entries that `asked` matches.
+    """The filter for what one viewer may see of the entries that the query matches.
 
-    A rule that names one capture cannot be a filter on an entry, which has many. The few entries that hold such a
-    capture are read and decided one by one.
+    An entry holds many captures, so a rule that names one capture cannot be an engine filter. The few entries with
+    such a capture are read and decided one by one.
     """
 
-    def __init__(self, reader: IndexReader, policy: Policy, asked: Clause) -> None:
+    def __init__(self, reader: IndexReader, policy: Policy, query: Clause) -> None:
         self.policy = policy
         self.general = [restriction for restriction in policy.all_restrictions if not restriction.where.capture_id]
         self.by_capture: dict[str, list[Restriction]] = defaultdict(list)
@@ -29,41 +29,42 @@ class AccessFilter:
             if restriction.where.capture_id:
                 self.by_capture[restriction.where.capture_id].append(restriction)
         allowed = {where.capture_id for restriction in self.general for where in restriction.unless if where.capture_id}
-        self.named = among("capture", [*self.by_capture, *allowed])
-        self.named_cards: list[StoredFields] = []
-        if self.named != NOTHING and (count := reader.count(named := all_of([self.named, asked]))):
-            self.named_cards = list(
+        self.named = any_term("capture", [*self.by_capture, *allowed])
+        self.named_entries: list[StoredFields] = []
+        if self.named != NOTHING and (count := reader.count(named := all_of([self.named, query]))):
+            self.named_entries = list(
                 filter(None, stored_fields_of(reader, reader.matches(named, Sort.NEWEST, count).references))
             )
 
     @property
     def open_until(self) -> int:
-        """No embargo by age closes a capture made up to this second."""
-        return min((seconds_of(one.since) - 1 for one in self.general if one.since), default=ALWAYS.last)
+        """Return the latest capture time, in seconds, that no embargo by age covers."""
+        ends = (seconds_of(restriction.since) - 1 for restriction in self.general if restriction.since)
+        return min(ends, default=ALWAYS.last)
 
     def clause(self, period: Period, *, readable: bool, outside: bool = False) -> Clause:
-        """Entries with a capture of the period that is listed, or with `readable` can be read."""
+        """Match the entries with a capture in the period that is listed or, with `readable`, may be read."""
         user_id = self.policy.viewer.user_id
         owners = [OUTSIDE_OWNER] if outside else [PUBLIC_OWNER, *([str(user_id)] if user_id else [])]
         restrictions = [restriction for restriction in self.general if readable or not restriction.decision.listed]
-        ruled = all_of([_during(period)], without=[*_closed(restrictions, period), self.named])
-        decided = among("entry", [card.entry for card in self.named_cards if self._open(card, period, readable)])
-        return all_of([among("owner", owners), self._published, any_of([ruled, decided])])
+        ruled = all_of([_during(period)], without=[*_restricted(restrictions, period), self.named])
+        decided = [stored.entry for stored in self.named_entries if self._allowed_captures(stored, period, readable)]
+        return all_of([any_term("owner", owners), self._published, any_of([ruled, any_term("entry", decided)])])
 
-    def shown(self, card: StoredFields, period: Period) -> tuple[list[tuple[int, str]], bool]:
-        """The captures of a matching entry that can be read, and True; failing those, the listed ones, and False."""
-        readable = self._open(card, period, readable=True)
-        return readable or self._open(card, period, readable=False), bool(readable)
+    def visible_captures(self, stored: StoredFields, period: Period) -> tuple[list[tuple[int, str]], bool]:
+        """Return an entry's readable captures and True or, if it has none, its listed captures and False."""
+        readable = self._allowed_captures(stored, period, readable=True)
+        return readable or self._allowed_captures(stored, period, readable=False), bool(readable)
 
-    def _open(self, card: StoredFields, period: Period, readable: bool) -> list[tuple[int, str]]:
-        anywhen = AccessSubject("", card.key, "GET", None, card.collections)
+    def _allowed_captures(self, stored: StoredFields, period: Period, readable: bool) -> list[tuple[int, str]]:
+        anywhen = AccessSubject("", stored.key, "GET", None, stored.collections)
         covering = [restriction for restriction in self.general if restriction.where.covers(anywhen)]
         return [
             (seconds, capture_id)
-            for seconds, capture_id in card.captures
+            for seconds, capture_id in stored.captures
             if seconds in period
             and not any(
-                restriction.closes(AccessSubject(capture_id, card.key, "GET", time_of(seconds), card.collections))
+                restriction.closes(AccessSubject(capture_id, stored.key, "GET", time_of(seconds), stored.collections))
                 for restriction in (*covering, *self.by_capture.get(capture_id, ()))
                 if readable or not restriction.decision.listed
             )
@@ -74,25 +75,28 @@ class AccessFilter:
         if not self.policy.unpublished:
             return EVERYTHING
         known = Collection.objects.exclude(id__in=self.policy.unpublished).values_list("id", flat=True)
-        return among("collection", map(str, known))
+        return any_term("collection", map(str, known))
 
 
-def _closed(restrictions: Sequence[Restriction], period: Period) -> Iterator[Clause]:
+def _restricted(restrictions: Sequence[Restriction], period: Period) -> Iterator[Clause]:
+    """Yield clauses that match the entries whose captures in the period are all restricted."""
     alike: dict[tuple[tuple[RuleTarget, ...], int | None], list[RuleTarget]] = defaultdict(list)
     for restriction in restrictions:
         alike[restriction.unless, seconds_of(restriction.since) if restriction.since else None].append(
             restriction.where
         )
-    for (unless, since), wheres in alike.items():
+    for (unless, since), targets in alike.items():
         # The oldest capture of the period is open if any is, so one test serves every embargo by age at once.
         old_enough = NOTHING if since is None else _during(period & Period(last=since - 1))
-        yield all_of([_inside(wheres)], without=[_inside(unless), old_enough])
+        yield all_of([_inside(targets)], without=[_inside(unless), old_enough])
 
 
-def _inside(wheres: Iterable[RuleTarget]) -> Clause:
-    wheres = list(wheres)
-    keys = keys_clause([one.key for one in wheres if one.key], [prefix for one in wheres for prefix in one.prefixes])
-    return any_of([keys, among("collection", [str(one.collection_id) for one in wheres if one.collection_id])])
+def _inside(targets: Iterable[RuleTarget]) -> Clause:
+    targets = list(targets)
+    keys = [target.key for target in targets if target.key]
+    prefixes = [prefix for target in targets for prefix in target.prefixes]
+    collections = [str(target.collection_id) for target in targets if target.collection_id]
+    return any_of([keys_clause(keys, prefixes), any_term("collection", collections)])
 
 
 def _during(period: Period) -> Clause:

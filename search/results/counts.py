@@ -1,4 +1,4 @@
-"""Counts pages, not entries: exactly while all matches are in one window, and by the engine's estimate beyond."""
+"""Counts of pages, not entries: exact while all matches fit in one window, and the engine's estimate beyond that."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -30,9 +30,9 @@ def facet_counts(ranking: Ranking, total: int) -> dict[str, Counts]:
         return _exact_facets(ranking.window)
     plan = ranking.plan
     sizes = dict.fromkeys(FACETS, MAX_VALUES) | {"site": MAX_SITES}
-    asked = {name: {"terms": {"field": name, "size": size}} for name, size in sizes.items()}
-    answer = plan.reader.aggregate(plan.clause(), asked)
-    entries = {name: {one["key"]: one["doc_count"] for one in answer[name]["buckets"]} for name in FACETS}
+    aggregations = {name: {"terms": {"field": name, "size": size}} for name, size in sizes.items()}
+    answer = plan.reader.aggregate(plan.clause(), aggregations)
+    entries = {name: {bucket["key"]: bucket["doc_count"] for bucket in answer[name]["buckets"]} for name in FACETS}
     if plan.cuts_entries:
         entries["year"] = {year: plan.reader.count(plan.clause(period_named(year))) for year in entries["year"]}
     share = total / ranking.entries
@@ -43,11 +43,11 @@ def facet_counts(ranking: Ranking, total: int) -> dict[str, Counts]:
 
 
 def period_counts(ranking: Ranking, *, by_month: bool) -> Counts:
-    """Pages by `2019`, or by `2019-12`. A page counts once in each period in which it was captured and matches."""
+    """Count pages by `2019` or `2019-12`. A page counts once in each period in which it has a matching capture."""
     if not ranking.exact:
         plan = ranking.plan
         years = plan.reader.aggregate(plan.clause(), {"year": {"terms": {"field": "year", "size": MAX_VALUES}}})
-        names = [one["key"] for one in years["year"]["buckets"]]
+        names = [bucket["key"] for bucket in years["year"]["buckets"]]
         names = [f"{year}-{month:02}" for year in names for month in range(1, 13)] if by_month else names
         counts = {name: _estimate(plan, plan.clause(period_named(name))) for name in sorted(names)}
         return {name: count for name, count in counts.items() if count}
@@ -57,8 +57,8 @@ def period_counts(ranking: Ranking, *, by_month: bool) -> Counts:
     rows: dict[str, list[int]] = defaultdict(list)
     for period in np.unique(first):
         rows[str(period)] = np.flatnonzero(first == period).tolist()
-    for row, card in window.cards(np.flatnonzero(first != last)):
-        for seconds, _id in window.partly_shown.get(row, card.captures):
+    for row, stored in window.stored_fields(np.flatnonzero(first != last)):
+        for seconds, _id in window.partly_visible.get(row, stored.captures):
             rows[time_of(seconds).isoformat()[:length]].append(row)
     return {name: len(np.unique(window.pages[rows[name]])) for name in sorted(rows)}
 
@@ -68,34 +68,34 @@ def _estimate(plan: QueryPlan, clause: Clause) -> int:
 
 
 def _exact_facets(window: MatchWindow) -> dict[str, Counts]:
-    """One card is read for each distinct profile, and stands for all rows that have it."""
+    """Count pages by facet value. Rows with one profile have the same facets, so only one of them is read."""
     numbers, profiles = np.unique(window.columns["profile"], return_inverse=True)
     examples = np.empty(len(numbers), np.intp)
     examples[profiles] = np.arange(len(profiles))
     having: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for row, card in window.cards(examples):
-        for name, values in card.facets().items():
+    for row, stored in window.stored_fields(examples):
+        for name, values in stored.facets().items():
             for value in values if name != "site" else ():
                 having[name, value].append(profiles[row])
     partly_by_year: dict[str, list[int]] = defaultdict(list)
-    for row, captures in window.partly_shown.items():
+    for row, captures in window.partly_visible.items():
         for year in years_of(captures):
             partly_by_year[year].append(row)
-    partly = np.fromiter(window.partly_shown, np.intp)
+    partly = np.fromiter(window.partly_visible, np.intp)
     counts: dict[str, Counts] = {name: {} for name in FACETS} | {"site": dict(_leading_sites(window))}
     for (name, value), chosen in having.items():
-        rows = _flags(len(numbers), chosen)[profiles]
+        rows = _mask(len(numbers), chosen)[profiles]
         if name == "year":
             rows[partly] = False
             rows[partly_by_year[value]] = True
-        if count := np.count_nonzero(_flags(len(window.page_numbers), window.pages[rows])):
+        if count := np.count_nonzero(_mask(len(window.page_numbers), window.pages[rows])):
             counts[name][value] = int(count)
     return counts
 
 
-def _flags(size: int, raised: Iterable[int]) -> "np.ndarray[tuple[int], np.dtype[np.bool_]]":
+def _mask(size: int, positions: Iterable[int]) -> "np.ndarray[tuple[int], np.dtype[np.bool_]]":
     flags = np.zeros(size, np.bool_)
-    flags[np.asarray(raised, np.intp)] = True
+    flags[np.asarray(positions, np.intp)] = True
     return flags
 
 
@@ -109,4 +109,4 @@ def _leading_sites(window: MatchWindow) -> Iterator[tuple[str, int]]:
     examples[sites] = page_rows
     leading = np.argsort(-counts, kind="stable")[:MAX_SITES]
     by_row = dict(zip(examples[leading].tolist(), counts[leading].tolist(), strict=True))
-    return ((card.site, by_row[row]) for row, card in window.cards(examples[leading]))
+    return ((stored.site, by_row[row]) for row, stored in window.stored_fields(examples[leading]))

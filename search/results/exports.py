@@ -1,4 +1,4 @@
-"""Hits as files."""
+"""Hits as CSV and JSON Lines."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -10,7 +10,7 @@ COLUMNS = ("url", "timestamp", "title", "snippet", "score", "site", "language", 
 
 
 def csv_export(hits: Iterable[Hit]) -> Iterator[str]:
-    return csv_lines(COLUMNS, ([one[name] for name in COLUMNS] for one in map(Hit.as_json, hits)))
+    return csv_lines(COLUMNS, ([row[name] for name in COLUMNS] for row in map(Hit.as_json, hits)))
 
 
 def jsonl_export(hits: Iterable[Hit]) -> Iterator[str]:

@@ -11,7 +11,7 @@ from ingest.archive.models import Document
 from ingest.exceptions import Refusal
 from ingest.text.languages import typed_language
 from ingest.warc.urls import KEY_LENGTH, domain_keys, host_of, prefix_key, resource_id, site_of, typed_url, url_key
-from search.engines.clauses import Clause, Prefixes, all_of, among, any_of
+from search.engines.clauses import Clause, Prefixes, all_of, any_of, any_term
 from search.indexing.entries import url_words
 from search.indexing.prefix_terms import keys_clause, path_of, udc_numbers
 from search.query.tree import FieldFilter
@@ -28,33 +28,33 @@ UDC_FIELDS = {
 MAX_URL_WORDS = 10
 
 
-def filter_clause(one: FieldFilter, policy: Policy) -> Clause:
-    match one.operator:
+def filter_clause(leaf: FieldFilter, policy: Policy) -> Clause:
+    match leaf.operator:
         case "site":
-            return _site(one.value)
+            return _site(leaf.value)
         case "host":
-            return among("site", [site_of(typed_url(one.value))])
+            return any_term("site", [site_of(typed_url(leaf.value))])
         case "url":
-            return _url(one.value)
+            return _url(leaf.value)
         case "lang":
-            return among("language", [typed_language(one.value)])
+            return any_term("language", [typed_language(leaf.value)])
         case "type":
-            return among("type", [_kind(one.value)])
+            return any_term("type", [_kind(leaf.value)])
         case "collection":
-            return among("collection", [str(_collection_id(one.value, policy))])
-    return _udc(one.value, UDC_FIELDS[one.operator])
+            return any_term("collection", [str(_collection_id(leaf.value, policy))])
+    return _udc(leaf.value, UDC_FIELDS[leaf.operator])
 
 
 def _site(value: str) -> Clause:
     url = typed_url(value.strip("*").lstrip("."))
     if urlsplit(url).port:
-        return _beginning(url)
+        return _url_prefix(url)
     domain = keys_clause([], domain_keys(host_of(url)))
     path = path_of(prefix_key(url))
     if path in ("", "/"):
         return domain
     # The key of /sport/ itself has lost its slash.
-    return all_of([domain, any_of([Prefixes("path", (path,)), among("path", [path_of(url_key(url))])])])
+    return all_of([domain, any_of([Prefixes("path", (path,)), any_term("path", [path_of(url_key(url))])])])
 
 
 def _url(value: str) -> Clause:
@@ -62,16 +62,16 @@ def _url(value: str) -> Clause:
         words = url_words(value)
         if not 0 < len(words) <= MAX_URL_WORDS:
             raise Refusal(_("url: takes an address, or up to %(limit)d words of one.") % {"limit": MAX_URL_WORDS})
-        return all_of(among("url_word", [word]) for word in words)
+        return all_of(any_term("url_word", [word]) for word in words)
     if value.endswith("*"):
-        return _beginning(typed_url(value.rstrip("*")))
+        return _url_prefix(typed_url(value.rstrip("*")))
     url = typed_url(value)
     # People add and drop a closing slash without meaning another page.
     spellings = [url] if "?" in url else [url, url.rstrip("/"), f"{url}/"]
-    return among("resource", map(resource_id, spellings))
+    return any_term("resource", map(resource_id, spellings))
 
 
-def _beginning(url: str) -> Clause:
+def _url_prefix(url: str) -> Clause:
     return keys_clause([url_key(url)[:KEY_LENGTH]], [prefix_key(url)[:KEY_LENGTH]])
 
 
@@ -94,4 +94,4 @@ def _udc(value: str, fields: tuple[str, ...]) -> Clause:
     numbers = udc_numbers(value)
     if not numbers:
         raise Refusal(_("“%(text)s” is not a UDC class, such as 63 or 821.163.6.") % {"text": value[:100]})
-    return any_of(among(field, numbers) for field in fields)
+    return any_of(any_term(field, numbers) for field in fields)

@@ -1,4 +1,4 @@
-"""One line of results. The database has the last word on access, since the index may lag behind it."""
+"""Hits, built from ranked pages. Access is checked again in the database, because the index may lag behind it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -26,13 +26,13 @@ class Hit:
     document: Document
     """The version that matches best."""
     capture: Capture
-    """Its newest capture that matches; its oldest, when the oldest come first."""
+    """The newest matching capture, or the oldest when the sort is oldest first."""
     title: str
     snippet: Snippet
     score: float
     readable: bool
     captures: int
-    """Of this URL, that the viewer may see, whether they match or not. So are the next three."""
+    """This and the next three fields cover all the URL's captures that the viewer may see, matching or not."""
     versions: int
     first: datetime
     last: datetime
@@ -67,15 +67,16 @@ class Hit:
 
 
 def hits_of(plan: QueryPlan, ranked: Sequence[RankedPage], sort: Sort) -> list[Hit]:
-    """In a number of queries that does not depend on how many there are."""
+    """Build the hits of ranked pages, in a fixed number of database queries."""
     chosen = []
-    cards = stored_fields_of(plan.reader, [one.reference for one in ranked])
-    for one, card in zip(ranked, cards, strict=True):
-        shown, readable = plan.access_filter.shown(card, plan.period) if card else ([], False)
-        if shown:
-            chosen.append((shown[0 if sort is Sort.OLDEST else -1][1], readable, one.score))
-    listed = plan.access_filter.policy.about([card.key for card in cards if card]).captures()
-    captures = listed.filter(document__isnull=False).select_related("document").in_bulk([one[0] for one in chosen])
+    stored_fields = stored_fields_of(plan.reader, [page.reference for page in ranked])
+    for page, stored in zip(ranked, stored_fields, strict=True):
+        visible, readable = plan.access_filter.visible_captures(stored, plan.period) if stored else ([], False)
+        if visible:
+            chosen.append((visible[0 if sort is Sort.OLDEST else -1][1], readable, page.score))
+    listed = plan.access_filter.policy.about([stored.key for stored in stored_fields if stored]).captures()
+    capture_ids = [capture_id for capture_id, _readable, _score in chosen]
+    captures = listed.filter(document__isnull=False).select_related("document").in_bulk(capture_ids)
     documents = {capture.id: capture.document for capture in captures.values() if capture.document}
     records = records_of(list(documents.values()))
     titles = {document.id: title_of(records[document.id]) or document.title for document in documents.values()}

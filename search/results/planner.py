@@ -1,4 +1,4 @@
-"""A query made ready for one viewer: its words looked up, and the access rules joined to it."""
+"""Query plans: a parsed query with its words looked up, joined to one viewer's access rules."""
 
 from dataclasses import dataclass, replace
 
@@ -22,13 +22,13 @@ ByLeaf = dict[TextQuery | FieldFilter, Clause]
 class QueryPlan:
     query: Query
     reader: IndexReader
-    vocabulary: QueryExpander
+    expander: QueryExpander
     access_filter: AccessFilter
     words: list[QueryWord]
-    """Those that are looked for, and so are marked in snippets."""
+    """The words that are not negated, which snippets highlight."""
     in_text: Clause
     in_record: Clause | None
-    """What finds the pages that are listed but cannot be read. None when they are not wanted, or there are none."""
+    """The query on the record alone, for pages that are listed but not readable. None if those are not searched."""
     outside: bool = False
 
     @property
@@ -37,11 +37,11 @@ class QueryPlan:
 
     @property
     def cuts_entries(self) -> bool:
-        """An entry may match by some of its captures and not by others."""
+        """Tell whether an entry may match by some of its captures and not by others."""
         return (
             self.period != ALWAYS
             or self.access_filter.open_until != ALWAYS.last
-            or bool(self.access_filter.named_cards)
+            or bool(self.access_filter.named_entries)
         )
 
     def clause(self, within: Period = ALWAYS) -> Clause:
@@ -54,12 +54,12 @@ class QueryPlan:
         return any_of([found, all_of([self.in_record, listed], without=[readable])])
 
     def requiring(self, clause: Clause, *, outside: bool) -> "QueryPlan":
-        """The readable matches that also match `clause`, and score by it alone."""
+        """Narrow the plan to the readable matches that also match `clause`, scored by that clause alone."""
         return replace(self, in_text=all_of([ConstantScore(self.in_text, 0), clause]), in_record=None, outside=outside)
 
 
 def plan_for(typed: str, policy: Policy, *, readable: bool = False) -> QueryPlan | None:
-    """None while nothing is indexed. With `readable`, pages whose text is closed are left out."""
+    """Plan a query, or return None while nothing is indexed. `readable` leaves out pages whose text is restricted."""
     query = parse(typed)
     found = list(leaves(query.root))
     filters: ByLeaf = {leaf: filter_clause(leaf, policy) for leaf, _negated in found if isinstance(leaf, FieldFilter)}
@@ -71,9 +71,9 @@ def plan_for(typed: str, policy: Policy, *, readable: bool = False) -> QueryPlan
     index = live_index(engine)
     if index is None:
         return None
-    vocabulary = QueryExpander(index)
-    vocabulary.look_up(all_words)
-    words = {text: words_of(text, vocabulary) for text in texts}
+    expander = QueryExpander(index)
+    expander.look_up(all_words)
+    words = {text: words_of(text, expander) for text in texts}
     sought = [leaf for leaf, negated in found if isinstance(leaf, TextQuery) and not negated]
     wanted = [word for text in sought for word in words[text]]
 
@@ -81,7 +81,7 @@ def plan_for(typed: str, policy: Policy, *, readable: bool = False) -> QueryPlan
         by_leaf: ByLeaf = {text: text_clause(text, words[text], zones) for text in texts}
         clause = _clause(query.root, by_leaf | filters)
         if len(wanted) == 1 and wanted[0].lemmas:
-            return AllOf((clause,), better=(exact_first(wanted[0], zones_of(sought[0], zones)),))
+            return AllOf((clause,), boosts=(exact_first(wanted[0], zones_of(sought[0], zones)),))
         return clause
 
     reader = engine.reader(index.name)
@@ -89,7 +89,7 @@ def plan_for(typed: str, policy: Policy, *, readable: bool = False) -> QueryPlan
     withholds_text = any(restriction.decision.listed for restriction in policy.restrictions(readable=True))
     in_record = compiled(RECORD) if withholds_text and not readable else None
     access_filter = AccessFilter(reader, policy, any_of([in_text, in_record] if in_record else [in_text]))
-    return QueryPlan(query, reader, vocabulary, access_filter, wanted, in_text, in_record)
+    return QueryPlan(query, reader, expander, access_filter, wanted, in_text, in_record)
 
 
 def _clause(node: Node, by_leaf: ByLeaf) -> Clause:

@@ -1,4 +1,4 @@
-"""From matching entries to pages: one for each URL, in order."""
+"""Ranking: matching entries grouped into pages, one for each URL, and ordered."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class RankedPage:
 
 
 class MatchWindow:
-    """The best `limit` matches, with the times of the captures that the viewer is shown."""
+    """The best `limit` matching entries, with the first and last capture times that the viewer may see."""
 
     def __init__(self, plan: QueryPlan, sort: Sort, limit: int) -> None:
         self.plan, self.sort = plan, sort
@@ -34,40 +34,41 @@ class MatchWindow:
         self.page_numbers, self.pages = np.unique(self.columns["page"], return_inverse=True)
         self.first = self.columns["span"] & SPAN_END
         self.last = (self.columns["span"] >> SPAN_BITS) + SPAN_SHIFT
-        self.partly_shown: dict[int, list[tuple[int, str]]] = {}
-        """The shown captures of those rows whose columns may tell of others too."""
-        for row, card in self.cards(self._doubtful()):
-            if captures := plan.access_filter.shown(card, plan.period)[0]:
-                self.partly_shown[row] = captures
+        self.partly_visible: dict[int, list[tuple[int, str]]] = {}
+        """By row, the visible captures of each entry that may also have hidden ones."""
+        for row, stored in self.stored_fields(self._rows_to_check()):
+            if captures := plan.access_filter.visible_captures(stored, plan.period)[0]:
+                self.partly_visible[row] = captures
                 self.first[row], self.last[row] = captures[0][0], captures[-1][0]
 
-    def cards(self, rows: NDArray[np.intp]) -> Iterator[tuple[int, StoredFields]]:
+    def stored_fields(self, rows: NDArray[np.intp]) -> Iterator[tuple[int, StoredFields]]:
         numbers: list[int] = rows.tolist()
-        cards = stored_fields_of(self.plan.reader, [self.matches.references[row] for row in numbers])
-        return ((row, card) for row, card in zip(numbers, cards, strict=True) if card)
+        stored_fields = stored_fields_of(self.plan.reader, [self.matches.references[row] for row in numbers])
+        return ((row, stored) for row, stored in zip(numbers, stored_fields, strict=True) if stored)
 
     def ranked(self, row: int) -> RankedPage:
         return RankedPage(self.matches.references[row], float(self.matches.scores[row]))
 
     def best_rows(self, count: int | None = None) -> NDArray[np.intp]:
-        """Each page's best entry, in the order of the results; with `count`, at least so many if there are."""
+        """Return the row of each page's best entry, in result order. With `count`, only that many are guaranteed."""
         time = self.first if self.sort is Sort.OLDEST else -self.last
         # One number that orders rows: placeholders last, then the best score, then the time.
         points = np.minimum(self.matches.scores * POINTS, MAX_POINTS).round().astype(np.int64)
-        lead = ((self.columns["profile"] & 1) << 62) - (points << TIME_BITS) + time
-        rows = np.arange(len(lead))
+        sort_key = ((self.columns["profile"] & 1) << 62) - (points << TIME_BITS) + time
+        rows = np.arange(len(sort_key))
         if count is not None and count < len(self.page_numbers):
             # Sorting 100,000 rows to show ten would take longer than finding them.
-            by_page = np.full(len(self.page_numbers), lead.max())
-            np.minimum.at(by_page, self.pages, lead)
-            rows = np.flatnonzero(lead <= np.partition(by_page, count)[count])
-        rows = rows[np.lexsort((self.columns["profile"][rows], self.pages[rows], lead[rows]))]
+            by_page = np.full(len(self.page_numbers), sort_key.max())
+            np.minimum.at(by_page, self.pages, sort_key)
+            rows = np.flatnonzero(sort_key <= np.partition(by_page, count)[count])
+        rows = rows[np.lexsort((self.columns["profile"][rows], self.pages[rows], sort_key[rows]))]
         return rows[np.sort(np.unique(self.pages[rows], return_index=True)[1])]
 
-    def _doubtful(self) -> NDArray[np.intp]:
+    def _rows_to_check(self) -> NDArray[np.intp]:
+        """Return the rows whose `span` cannot be trusted: it is clamped, or a period or rule may hide a capture."""
         period, access_filter = self.plan.period, self.plan.access_filter
         cut = (self.first < period.first) | (self.last > min(period.last, access_filter.open_until))
-        named = np.isin(self.columns["page"], [page_number(card.resource) for card in access_filter.named_cards])
+        named = np.isin(self.columns["page"], [page_number(stored.resource) for stored in access_filter.named_entries])
         return np.flatnonzero(((cut | named) & (self.first < self.last)) | (self.first == 0) | (self.last == SPAN_END))
 
 
@@ -82,7 +83,7 @@ class Ranking:
         self.window = MatchWindow(plan, sort, max(1, self.size))
 
     def pages(self, count: int | None = None) -> Iterator[RankedPage]:
-        """The first `count`, or all. Screens and exports walk the same windows, and so have the same order."""
+        """Yield the first `count` pages, or all. Screens and exports use the same windows, and so the same order."""
         window, size = self.window, self.size
         seen: set[int] = set()
         while True:

@@ -1,4 +1,4 @@
-"""A query as the scope of a study or of a bulk action. Only what the viewer can read is in it, each URL once."""
+"""Scopes: the pages that a query selects for a study or a bulk action. A scope holds each readable URL once."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from search.results.ranking import MatchWindow, RankedPage, Ranking
 MAX_LEMMAS = 200
 BATCH = 5_000
 ENTRIES_PER_CANDIDATE = 4
-"""Versions of one URL take places among the best entries, so more of them are fetched."""
+"""Extra entries are fetched, because several of the best may be versions of one URL."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +33,9 @@ class ScopeTimeline:
 
 
 def documents_in(query: str, policy: Policy, limit: int | None = None, *, sample: bool = False) -> list[str]:
-    """For each URL the id of its best matching version, or of its newest; the best matches first.
+    """Return the id of each URL's best matching version, or else of its newest, the best matches first.
 
-    With `sample`, a scope larger than `limit` gives pages spread evenly over all of it, the same ones each time.
+    With `sample`, a scope larger than `limit` gives a repeatable sample, spread evenly over the whole scope.
     """
     plan = plan_for(query, policy, readable=True)
     if plan is None:
@@ -55,7 +55,7 @@ def size_of(query: str, policy: Policy) -> ScopeSize:
 
 
 def timeline_of(query: str, policy: Policy, *, by_month: bool = False) -> ScopeTimeline:
-    """How many pages match in each year or month of capture, in UTC."""
+    """Count the matching pages in each year or month of capture, in UTC."""
     plan = plan_for(query, policy, readable=True)
     if plan is None:
         return ScopeTimeline({}, True)
@@ -66,26 +66,26 @@ def timeline_of(query: str, policy: Policy, *, by_month: bool = False) -> ScopeT
 def candidates(
     lemmas: Mapping[str, float], policy: Policy, limit: int, *, scope: str = "", outside: bool = False
 ) -> list[str]:
-    """Ids of the documents whose main text has most of these weighted lemmas, by BM25, the best first.
+    """Return the ids of the documents whose main text best matches the weighted lemmas by BM25, the best first.
 
-    With `outside` they are items of outside collections, which no other search finds.
+    With `outside`, search the items of outside collections instead, which no other search finds.
     """
     plan = plan_for(scope, policy, readable=True)
     if plan is None or limit < 1:
         return []
-    heaviest = nlargest(MAX_LEMMAS, (one for one in lemmas.items() if one[1] > 0), key=lambda one: one[1])
+    heaviest = nlargest(MAX_LEMMAS, (item for item in lemmas.items() if item[1] > 0), key=lambda item: item[1])
     terms = any_of(Term("main", lemma, float(weight / heaviest[0][1])) for lemma, weight in heaviest)
     window = MatchWindow(plan.requiring(terms, outside=outside), Sort.RELEVANCE, limit * ENTRIES_PER_CANDIDATE)
     return _readable(window.plan, [window.ranked(row) for row in window.best_rows(limit)[:limit]])
 
 
 def _readable(plan: QueryPlan, pages: Sequence[RankedPage]) -> list[str]:
-    """The database has the last word, since the index may lag behind it."""
+    """Return the pages' document ids, with access checked again in the database, because the index may lag."""
     found = []
     for part in batched(pages, BATCH):
-        cards = stored_fields_of(plan.reader, [page.reference for page in part])
-        ids = [card.document for card in cards if card]
-        policy = plan.access_filter.policy.about([card.key for card in cards if card])
-        still = set(policy.documents(readable=True).filter(id__in=ids).values_list("id", flat=True))
-        found += [one for one in ids if one in still]
+        stored_fields = stored_fields_of(plan.reader, [page.reference for page in part])
+        ids = [stored.document for stored in stored_fields if stored]
+        policy = plan.access_filter.policy.about([stored.key for stored in stored_fields if stored])
+        allowed = set(policy.documents(readable=True).filter(id__in=ids).values_list("id", flat=True))
+        found += [document_id for document_id in ids if document_id in allowed]
     return found

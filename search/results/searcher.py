@@ -1,4 +1,4 @@
-"""Search, as the command, the pages and the API use it. Bad queries raise `Refusal`, a dead engine `Unavailable`."""
+"""Search for the command, the pages and the API. A bad query raises `Refusal`, and a dead engine `Unavailable`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,15 +30,15 @@ BATCH = 200
 @dataclass(frozen=True, slots=True)
 class ResultPage:
     total: int
-    """Pages, however often each was captured."""
+    """The number of pages, however often each was captured."""
     exact: bool
     """False when `total` and the facets' counts are estimates."""
     hits: list[Hit]
     facets: dict[str, list[FacetValue]]
     suggestion: str | None = None
-    """The whole query, spelled so that it finds more."""
+    """The whole query with its spelling corrected, if that finds more."""
     address: str | None = None
-    """The query as an address, when it is one that has captures."""
+    """The query as a URL, if it is one and has captures."""
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -70,7 +70,7 @@ def search(query: str, policy: Policy, *, limit: int = 10, offset: int = 0, sort
 
 
 def all_hits(query: str, policy: Policy, *, sort: str = Sort.RELEVANCE) -> Iterator[Hit]:
-    """Every hit, in the order of the screen. A bad query is refused at once, before the first hit is asked for."""
+    """Iterate over all hits, in the screen's order. A bad query is refused at the call, not at the first hit."""
     order, plan = _sort(sort), plan_for(query, policy)
     if plan is None:
         return iter(())
@@ -95,6 +95,6 @@ def _sort(name: str) -> Sort:
 
 
 def _suggestion(query: str, plan: QueryPlan, entries: int) -> str | None:
-    better = respelled(query, plan)
-    other = plan_for(better, plan.access_filter.policy) if better else None
-    return better if other and other.reader.count(other.clause()) > entries else None
+    corrected = respelled(query, plan)
+    corrected_plan = plan_for(corrected, plan.access_filter.policy) if corrected else None
+    return corrected if corrected_plan and corrected_plan.reader.count(corrected_plan.clause()) > entries else None

@@ -1,4 +1,4 @@
-"""The stretch of a page's text that shows best why it was found, with the matching forms marked."""
+"""Snippets: the passage of a page that best shows why it matched, with the matching words marked."""
 
 import re
 from collections import defaultdict
@@ -16,10 +16,10 @@ LEAD = 8
 REACH = 5_000
 """How many words past the first match are considered. A long PDF then costs little more than a web page."""
 MAX_CHARACTERS = 400
-UNSTOPPED_LINE = re.compile(r"(?<![.!?:;,…\s])\s*\n\s*")
-"""Headings and list items would otherwise run into each other."""
+UNPUNCTUATED_BREAK = re.compile(r"(?<![.!?:;,…\s])\s*\n\s*")
+"""A line break without punctuation before it, as after a heading or a list item. It is shown as a separator."""
 WRAP = re.compile(r"\n(?:(?<=[^\n]{45}\n)|(?=[a-zß-ÿčšžćđ(]))")
-"""The end of a full line, or of one that the next goes on from in lower case."""
+"""A line break in mid-sentence: after a full line, or before a lower-case letter."""
 OPENING_LINES = 10
 MAX_CRUMB = 60
 BREADCRUMB_STEP = re.compile("[>»›→/|]")
@@ -28,7 +28,7 @@ BREADCRUMB_STEP = re.compile("[>»›→/|]")
 @dataclass(frozen=True, slots=True)
 class Snippet:
     parts: tuple[tuple[str, bool], ...] = ()
-    """Plain text, not HTML; each with whether it matched."""
+    """Pieces of plain text, not HTML, each with whether it matched."""
 
     @property
     def text(self) -> str:
@@ -36,7 +36,7 @@ class Snippet:
 
     @property
     def marks(self) -> list[tuple[int, int]]:
-        """Where in `text` each match starts and ends."""
+        """Return the start and end of each match in `text`."""
         found, at = [], 0
         for text, marked in self.parts:
             if marked:
@@ -46,11 +46,11 @@ class Snippet:
 
 
 def snippet_of(content: Content, title: str, words: Sequence[QueryWord], *, wrapped: bool = False) -> Snippet:
-    """From the main text. Menus and footers are quoted only when nothing else holds the words.
+    """Cut a snippet from the main text, or from menus and footers if only they hold the words.
 
-    In `wrapped` text, such as a PDF's, lines also end in mid-sentence.
+    `wrapped` says that lines may also end in mid-sentence, as in a PDF.
     """
-    opening, main = _parted_below_title(content.main, title)
+    opening, main = _strip_title_lines(content.main, title)
     matches = _matches(main, words)
     if not matches and not _matches(content.title, words):
         if above := _matches(content.main, words):
@@ -62,10 +62,10 @@ def snippet_of(content: Content, title: str, words: Sequence[QueryWord], *, wrap
     return _excerpt(WRAP.sub(" ", main.text) if wrapped else main.text, matches)
 
 
-def _parted_below_title(passage: Passage, title: str) -> tuple[bool, Passage]:
-    """Without the opening lines that repeat the title, which stands above the snippet, or lead to it as a breadcrumb.
+def _strip_title_lines(passage: Passage, title: str) -> tuple[bool, Passage]:
+    """Strip the opening lines that repeat the title or are a breadcrumb to it, since a hit shows its title anyway.
 
-    It also tells whether any of them says something else than the title.
+    The flag tells whether any stripped line differs from the title.
     """
     lines, title = passage.text.split("\n", OPENING_LINES), title.casefold()
     taken = 0
@@ -83,7 +83,7 @@ def _parted_below_title(passage: Passage, title: str) -> tuple[bool, Passage]:
 
 
 def _matches(passage: Passage, words: Sequence[QueryWord]) -> dict[int, int]:
-    """By position in the passage, the number of the query word that stands there."""
+    """Map each matching word position in the passage to the number of its query word."""
     by_lemma = {lemma: number for number, word in enumerate(words) for lemma in word.lemmas}
     found = _positions(passage.lemmas.split(), by_lemma) if by_lemma else {}
     if by_form := [(number, word) for number, word in enumerate(words) if not word.lemmas]:
@@ -102,18 +102,18 @@ def _positions(terms: list[str], wanted: dict[str, int]) -> dict[int, int]:
 
 
 def _best_start(matches: dict[int, int]) -> int:
-    """The window with the most different query words wins; then that with words in a row; then the earliest."""
+    """Return the start of the best window: most distinct query words, then most in sequence, then the earliest."""
     positions = sorted(matches)
     positions = [at for at in positions[:300] if at <= positions[0] + REACH]
 
-    def merit(first: int) -> tuple[int, int, int]:
+    def rank(first: int) -> tuple[int, int, int]:
         inside = [at for at in positions[first : first + WORDS] if at < positions[first] + WORDS - LEAD]
         runs: dict[int, int] = defaultdict(int)
         for at in inside:
             runs[at - matches[at]] += 1
         return len({matches[at] for at in inside}), max(runs.values()), -first
 
-    return max(0, positions[max(range(len(positions)), key=merit)] - LEAD) if positions else 0
+    return max(0, positions[max(range(len(positions)), key=rank)] - LEAD) if positions else 0
 
 
 def _excerpt(text: str, matches: dict[int, int]) -> Snippet:
@@ -137,7 +137,7 @@ def _excerpt(text: str, matches: dict[int, int]) -> Snippet:
             at = right
     parts.append((text[at:end] + (" …" if end < len(text.rstrip()) else ""), False))
     return Snippet(
-        tuple((UNSTOPPED_LINE.sub(" · ", part).replace("\n", " "), marked) for part, marked in parts if part)
+        tuple((UNPUNCTUATED_BREAK.sub(" · ", part).replace("\n", " "), marked) for part, marked in parts if part)
     )
 
 

@@ -1,4 +1,4 @@
-"""“Did you mean”, from the words of those pages that the viewer may see."""
+"""“Did you mean” suggestions, drawn only from the pages that the viewer may see."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ingest.text.analysis import fold, spans
-from search.engines.clauses import all_of, among, any_of
+from search.engines.clauses import all_of, any_of, any_term
 from search.engines.interface import ZONES
 from search.indexing.word_forms import form_term
 from search.models import WordForm
@@ -25,7 +25,7 @@ LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
 def respelled(typed: str, plan: QueryPlan) -> str | None:
-    """The query with its rare words replaced by commoner ones that are spelled much the same."""
+    """Return the query with its rare words replaced by commoner ones of similar spelling, or None if none is."""
     query = cleaned(typed)
     places = [
         (leaf.start + start, leaf.start + end)
@@ -35,28 +35,28 @@ def respelled(typed: str, plan: QueryPlan) -> str | None:
         if end - start >= MIN_LETTERS and leaf.text[start:end].isalpha()
     ]
     rare = [(start, end, count) for start, end in places if (count := _count(query[start:end], plan)) <= RARE]
-    better = query
+    corrected = query
     for start, end, count in reversed(rare[:MAX_CORRECTED]):
         if word := _correction(query[start:end], count, plan):
-            better = better[:start] + (word.capitalize() if query[start].isupper() else word) + better[end:]
-    return better if better != query else None
+            corrected = corrected[:start] + (word.capitalize() if query[start].isupper() else word) + corrected[end:]
+    return corrected if corrected != query else None
 
 
 def _correction(word: str, count: int, plan: QueryPlan) -> str | None:
     folded = fold(word)
-    forms = WordForm.objects.filter(index=plan.vocabulary.index).values_list("form", "folded")
-    neighbours = dict(forms.filter(folded__in=set(_one_error_away(folded))))
+    forms = WordForm.objects.filter(index=plan.expander.index).values_list("form", "folded")
+    neighbours = dict(forms.filter(folded__in=set(_single_edits(folded))))
     if len(folded) >= TWO_ERRORS_FROM:
         neighbours |= dict(forms.filter(folded__gte=folded[:3], folded__lt=f"{folded[:3]}\uffff")[:MAX_NEIGHBOURS])
     allowed = 2 if len(folded) >= TWO_ERRORS_FROM else 1
     close = process.extract(folded, neighbours, scorer=OSA.distance, score_cutoff=allowed, limit=None)
     candidates = sorted((errors, form) for _folded, errors, form in close if errors)[:MAX_CANDIDATES]
-    # Each is counted by its very form: a lemma that open pages have must not vouch for a form from a closed one.
+    # Count by exact form: by lemma, readable pages could leak a form that only a restricted page has.
     counted = [(errors, -_count(form, plan, exact=True), form) for errors, form in candidates]
-    return min((one for one in counted if -one[1] > count * COMMONER), default=(0, 0, None))[2]
+    return min((candidate for candidate in counted if -candidate[1] > count * COMMONER), default=(0, 0, None))[2]
 
 
-def _one_error_away(word: str) -> Iterator[str]:
+def _single_edits(word: str) -> Iterator[str]:
     letters = {*LETTERS, *word}
     for at in range(len(word) + 1):
         before, after = word[:at], word[at:]
@@ -67,13 +67,13 @@ def _one_error_away(word: str) -> Iterator[str]:
 
 
 def _count(word: str, plan: QueryPlan, *, exact: bool = False) -> int:
-    """On how many entries the viewer can find the word."""
-    suffix, terms = ("_forms", (form_term(word),)) if exact else ("", plan.vocabulary.meaning(word).lemmas)
+    """Count the entries in which the viewer can find the word."""
+    suffix, terms = ("_forms", (form_term(word),)) if exact else ("", plan.expander.expand(word).lemmas)
     return plan.reader.count(
         any_of(
             all_of(
                 [
-                    any_of(among(zone + suffix, terms) for zone in zones),
+                    any_of(any_term(zone + suffix, terms) for zone in zones),
                     plan.access_filter.clause(ALWAYS, readable=readable),
                 ]
             )

@@ -17,8 +17,8 @@ from search.engines.clauses import (
     Prefixes,
     Term,
     all_of,
-    among,
     any_of,
+    any_term,
 )
 from search.query.tree import TextQuery
 from search.results.query_expansion import QueryExpander
@@ -37,7 +37,7 @@ IDEOGRAPHS_FROM = "\u2e80"
 
 @dataclass(frozen=True, slots=True)
 class QueryWord:
-    """The terms that may stand at one place."""
+    """The alternative terms for one word of a query."""
 
     lemmas: tuple[str, ...] = ()
     """Empty when only the exact form will do."""
@@ -56,10 +56,10 @@ def typed_words(text: TextQuery) -> list[str]:
     return split(clean(text.text))
 
 
-def words_of(text: TextQuery, vocabulary: QueryExpander) -> list[QueryWord]:
+def words_of(text: TextQuery, expander: QueryExpander) -> list[QueryWord]:
     typed = typed_words(text)
-    meanings = [vocabulary.meaning(word) for word in typed]
-    words = [QueryWord(() if text.exact else meaning.lemmas, meaning.forms) for meaning in meanings]
+    expansions = [expander.expand(word) for word in typed]
+    words = [QueryWord(() if text.exact else expansion.lemmas, expansion.forms) for expansion in expansions]
     # Scripts without spaces are indexed in pairs, so one character is the beginning of a term.
     lone_ideograph = len(typed) == 1 and len(typed[0]) == 1 and typed[0] >= IDEOGRAPHS_FROM
     if words and (text.prefix or lone_ideograph):
@@ -70,6 +70,7 @@ def words_of(text: TextQuery, vocabulary: QueryExpander) -> list[QueryWord]:
 
 
 def zones_of(text: TextQuery, open_zones: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the zones in which to search for the text, out of `open_zones`."""
     asked = "main" if text.zone == "text" else text.zone
     return tuple(zone for zone in open_zones if asked in ("", zone))
 
@@ -83,15 +84,16 @@ def text_clause(text: TextQuery, words: list[QueryWord], zones: tuple[str, ...])
     if text.within is None:
         places = tuple(word.terms for word in words)
         together = [Phrase(words[0].field(zone), places) for zone in zones]
-        return _ranked(list(together), words, zones)
+        return _scored_phrase(list(together), words, zones)
     if len(words) > MAX_NEAR_WORDS:
         raise Refusal(_("At most %(limit)d words can be asked to stand near each other.") % {"limit": MAX_NEAR_WORDS})
-    return _ranked([_near(words, zone, text.within) for zone in zones], words, zones)
+    return _scored_phrase([_near(words, zone, text.within) for zone in zones], words, zones)
 
 
 def exact_first(word: QueryWord, zones: tuple[str, ...]) -> Clause:
-    """For a query of one word, puts the pages that have it as typed before those that have only other forms."""
-    return ConstantScore(any_of(among(f"{zone}_forms", word.forms) for zone in LEADING if zone in zones), EXACT_FIRST)
+    """Boost the pages that have a one-word query as typed above those that have only its other forms."""
+    exact = any_of(any_term(f"{zone}_forms", word.forms) for zone in LEADING if zone in zones)
+    return ConstantScore(exact, EXACT_FIRST)
 
 
 def _word_clause(word: QueryWord, zones: tuple[str, ...]) -> Clause:
@@ -108,16 +110,18 @@ def _word_clause(word: QueryWord, zones: tuple[str, ...]) -> Clause:
 
 
 def _near(words: list[QueryWord], zone: str, gap: int) -> Clause:
-    """Every two of the words are near. Engines agree on two words, but not on more."""
-    pairs = [(one.terms, other.terms) for one, other in combinations(words, 2) if not set(one.terms) & set(other.terms)]
+    """Require every pair of the words to be near. The engines agree on proximity only for two words."""
+    pairs = [
+        (left.terms, right.terms) for left, right in combinations(words, 2) if not set(left.terms) & set(right.terms)
+    ]
     field = words[0].field(zone)
-    return all_of([*(among(field, word.terms) for word in words), *(Near(field, *pair, gap) for pair in pairs)])
+    return all_of([*(any_term(field, word.terms) for word in words), *(Near(field, *pair, gap) for pair in pairs)])
 
 
-def _ranked(in_zones: list[Clause], words: list[QueryWord], zones: tuple[str, ...]) -> Clause:
-    """Engines score phrases differently, so a phrase scores by the zone that has it, and by its words."""
+def _scored_phrase(in_zones: list[Clause], words: list[QueryWord], zones: tuple[str, ...]) -> Clause:
+    """Score a phrase by the zone that has it and by its words, because the engines' own phrase scores differ."""
     found = any_of(
         ConstantScore(clause, WEIGHTS[zone] * len(words)) for zone, clause in zip(zones, in_zones, strict=True)
     )
     leading = tuple(zone for zone in zones if zone in LEADING) or zones[:1]
-    return AllOf((found,), better=tuple(_word_clause(word, leading) for word in dict.fromkeys(words)))
+    return AllOf((found,), boosts=tuple(_word_clause(word, leading) for word in dict.fromkeys(words)))

@@ -1,4 +1,4 @@
-"""What changed between two captures of an address, word by word."""
+"""The word-by-word diff of two captures of an address."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,8 +18,8 @@ from ingest.warc.timestamps import parse_timestamp
 from ingest.warc.urls import typed_url
 from search.studies.similar_pages import document_at
 
-MAX_PIECES = 100_000
-PIECE = re.compile(r"(\w+|\S)\s*")
+MAX_TOKENS = 100_000
+TOKEN = re.compile(r"(\w+|\S)\s*")
 """A word or a mark, with the space after it."""
 KEPT, REMOVED, ADDED = "kept", "removed", "added"
 
@@ -51,38 +51,41 @@ class CaptureDiff:
 
     def table(self) -> Iterator[Sequence[object]]:
         yield "change", "words", "text"
-        yield from ((one.change, one.words, one.text.strip()) for one in self.stretches)
+        yield from ((segment.change, segment.words, segment.text.strip()) for segment in self.stretches)
 
 
 def comparable_captures(url: str, policy: Policy) -> QuerySet[Capture]:
-    """The newest first."""
+    """Return the address's readable captures, the newest first."""
     resource = document_at(url, policy).resource_id
     return policy.captures(readable=True).filter(SENT, document__resource=resource).order_by("-time", "id")
 
 
 def changes_of(url: str, policy: Policy, old: str = "", new: str = "") -> CaptureDiff:
-    """Each of `old` and `new` is a capture's id or a time. They default to the last two versions.
+    """Compare two captures, each named by its id or a time. The default is the last two versions.
 
     When `new` is the first version and `old` is not given, it is compared with the second.
     """
     captures = comparable_captures(url, policy)
-    later = _chosen(new, url, captures) if new else captures.first()
+    later = _find_capture(new, url, captures) if new else captures.first()
     if later is None:
         raise Refusal(_("An item of an outside collection has no captures to compare."))
     if old:
-        earlier = _chosen(old, url, captures)
+        earlier = _find_capture(old, url, captures)
     else:
         others = captures.exclude(document=later.document_id)
         neighbour = others.filter(time__lte=later.time).first() or others.last() or captures.last() or later
         earlier, later = sorted([neighbour, later], key=lambda capture: capture.time)
-    one, other = _pieces(earlier), _pieces(later)
-    stretches = list(_stretches(one, other))
-    kept, removed, added = (sum(s.words for s in stretches if s.change == kind) for kind in (KEPT, REMOVED, ADDED))
+    old_tokens, new_tokens = _tokens(earlier), _tokens(later)
+    segments = list(_segments(old_tokens, new_tokens))
+    kept, removed, added = (
+        sum(segment.words for segment in segments if segment.change == kind) for kind in (KEPT, REMOVED, ADDED)
+    )
     versions = ComparedCapture(earlier.id, earlier.timestamp), ComparedCapture(later.id, later.timestamp)
-    return CaptureDiff(later.url, *versions, kept, removed, added, stretches, MAX_PIECES in (len(one), len(other)))
+    cut = MAX_TOKENS in (len(old_tokens), len(new_tokens))
+    return CaptureDiff(later.url, *versions, kept, removed, added, segments, cut)
 
 
-def _chosen(name: str, url: str, captures: QuerySet[Capture]) -> Capture:
+def _find_capture(name: str, url: str, captures: QuerySet[Capture]) -> Capture:
     name = name.strip()
     if re.fullmatch("[0-9a-f]{32}", name):
         found = captures.filter(id=name).first()
@@ -93,16 +96,16 @@ def _chosen(name: str, url: str, captures: QuerySet[Capture]) -> Capture:
     return found
 
 
-def _pieces(capture: Capture) -> list[str]:
+def _tokens(capture: Capture) -> list[str]:
     text = Content.unpack(Document.objects.get(id=str(capture.document_id)).content).main.text
-    return [found[0] for found in islice(PIECE.finditer(f"{text}\n"), MAX_PIECES)]
+    return [found[0] for found in islice(TOKEN.finditer(f"{text}\n"), MAX_TOKENS)]
 
 
-def _stretches(old: list[str], new: list[str]) -> Iterator[DiffSegment]:
-    steps = Levenshtein.opcodes([piece.rstrip() for piece in old], [piece.rstrip() for piece in new])
+def _segments(old: list[str], new: list[str]) -> Iterator[DiffSegment]:
+    steps = Levenshtein.opcodes([token.rstrip() for token in old], [token.rstrip() for token in new])
     for same, run in groupby(steps, lambda step: step.tag == "equal"):
         group = list(run)
         before, after = old[group[0].src_start : group[-1].src_end], new[group[0].dest_start : group[-1].dest_end]
-        for change, pieces in [(KEPT, after)] if same else [(REMOVED, before), (ADDED, after)]:
-            if pieces:
-                yield DiffSegment(change, "".join(pieces), sum(piece[0].isalnum() for piece in pieces))
+        for change, tokens in [(KEPT, after)] if same else [(REMOVED, before), (ADDED, after)]:
+            if tokens:
+                yield DiffSegment(change, "".join(tokens), sum(token[0].isalnum() for token in tokens))

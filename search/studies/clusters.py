@@ -50,10 +50,11 @@ class Clusters:
 
 
 Classify = Callable[[Mapping[str, float], str], SuggestedClass | None]
-"""Gives the class of weighted lemmas in a language."""
+"""A function that suggests a class for weighted lemmas in a language."""
 
 
 def clusters_of(corpus: Corpus, scope: str, count: int | None, classify: Classify) -> Clusters:
+    """Cluster a scope's pages. Without a `count`, the number of clusters is chosen from the data."""
     if count is not None:
         require_between(count, 1, MAX_CLUSTERS)
     found = corpus.scope(scope)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from ingest.exceptions import Refusal
 from search.query.tokeniser import cleaned
 from search.studies.corpus import Corpus, ScopeSample, require_between
-from search.studies.vocabulary import MAX_TERMS, Idf, idf_over, tally_of
+from search.studies.vocabulary import MAX_TERMS, Idf, count_words, idf_over
 
 LEADING, ALL = 100, 0
 
@@ -20,7 +20,7 @@ class ComparedScope:
     scope: str
     documents: int
     lemmas: int
-    """Those that take part."""
+    """How many of the scope's lemmas are compared."""
     sampled: bool
 
 
@@ -29,7 +29,7 @@ class VennRegion:
     """One part of the Venn diagram: the lemmas that are in these scopes and in no other, the heaviest first."""
 
     scopes: list[int]
-    """Places in the list of scopes, from 0."""
+    """Positions in the list of scopes, from 0."""
     count: int
     terms: list[str]
 
@@ -41,7 +41,7 @@ class Comparison:
     idf_sampled: bool
 
     def table(self) -> Iterator[Sequence[object]]:
-        yield "term", *(one.scope for one in self.scopes)
+        yield "term", *(scope.scope for scope in self.scopes)
         for region in self.regions:
             marks = [int(place in region.scopes) for place in range(len(self.scopes))]
             yield from ((term, *marks) for term in region.terms)
@@ -56,17 +56,17 @@ def compare(corpus: Corpus, scopes: Sequence[str], limit: int = LEADING, idf: st
     if idf == Idf.ARCHIVE:
         whole = corpus.scope("")
     else:
-        ids = sorted({one for scope in found for one in scope.ids})
+        ids = sorted({document_id for scope in found for document_id in scope.ids})
         whole, corpus.planned = ScopeSample(ids, len(ids)), corpus.planned + len(ids)
     rarity = idf_over(corpus, whole)
     compared, places, weights = [], defaultdict(list), defaultdict[str, float](float)
     for place, (query, scope) in enumerate(zip(scopes, found, strict=True)):
-        tally = tally_of(corpus, scope)
-        leading = list(tally.ranked(rarity).items())[: limit or None]
-        compared.append(ComparedScope(cleaned(query), tally.documents, len(leading), scope.sampled))
+        counts = count_words(corpus, scope)
+        leading = list(counts.ranked(rarity).items())[: limit or None]
+        compared.append(ComparedScope(cleaned(query), counts.documents, len(leading), scope.sampled))
         for lemma, weight in leading:
             places[lemma].append(place)
-            weights[lemma] += weight / tally.words
+            weights[lemma] += weight / counts.words
     terms = defaultdict(list)
     for lemma in sorted(places, key=lambda lemma: (-weights[lemma], lemma)):
         terms[tuple(places[lemma])].append(lemma)

@@ -34,10 +34,10 @@ class Concordance:
     word: str
     lines: list[ConcordanceLine]
     forms: dict[str, int]
-    """How often each stands in the pages that were read."""
+    """How often each form occurs in the pages that were read."""
     documents: int
     pages: int
-    """All in the scope that use the word."""
+    """How many pages of the whole scope use the word."""
     sampled: bool
 
     def table(self) -> Iterator[Sequence[object]]:
@@ -46,14 +46,14 @@ class Concordance:
 
 
 def contexts_of(corpus: Corpus, scope: str, word: str, limit: int = PAGES) -> Concordance:
-    """The first few uses in each of `limit` pages. Any form of the word will do, with or without its carons."""
+    """Return a word's first few uses in each of `limit` pages. Any form matches, with or without its carons."""
     require_between(limit, 1, MAX_PAGES)
     typed = split(clean(word[:200]))
     if len(typed) != 1:
         raise Refusal(_("Give one word."))
     word = typed[0].lower()
     plan = plan_for(term("text", word), corpus.policy)
-    known = {lemma for one in plan.words for lemma in one.lemmas} if plan else set()
+    known = {lemma for query_word in plan.words for lemma in query_word.lemmas} if plan else set()
     lemmas = {word} if word in known or not known else known
     found = corpus.scope(narrowed(corpus.query_for(scope), term("text", word)), limit)
     lines: list[ConcordanceLine] = []

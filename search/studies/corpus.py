@@ -37,7 +37,7 @@ class CorpusText:
 class ScopeSample:
     ids: list[str]
     pages: int
-    """All that the query finds. With more than there are ids, those are a sample."""
+    """How many pages the query finds. If that is more than there are `ids`, the ids are a sample."""
 
     @property
     def sampled(self) -> bool:
@@ -46,17 +46,17 @@ class ScopeSample:
 
 @dataclass(slots=True)
 class Corpus:
-    """One study's view of the archive. Ask for all scopes before reading any, so that progress knows its end."""
+    """One study's view of the archive. Get all scopes before reading any, so that the progress total is known."""
 
     policy: Policy
     report: Report = lambda done, total: None
     read: set[str] = field(default_factory=set)
-    """The ids of the documents that the result tells of."""
+    """The ids of the documents that the result is based on."""
     done: int = 0
     planned: int = 0
 
     def query_for(self, scope: str) -> str:
-        """An archived host typed as a plain word means its site, where a search would look for its name."""
+        """Return a scope's query, with each archived host that is typed as a plain word turned into `site:`."""
         query = scope
         for word in sorted(bare_hosts(scope), key=lambda word: -word.start):
             if site := self._archived_site(word.text):
@@ -78,7 +78,7 @@ class Corpus:
         return ScopeSample(ids, max(size_of(query, self.policy).pages, limit) if len(ids) == limit else len(ids))
 
     def texts(self, ids: Sequence[str]) -> Iterator[CorpusText]:
-        """In the order of the ids. A damaged text is left out."""
+        """Yield the documents' texts in the order of the ids, skipping damaged ones."""
         for part in batched(ids, BATCH):
             rows = Document.objects.filter(id__in=part).values_list(
                 "id", "resource_id", "url", "site", "title", "language", "content"

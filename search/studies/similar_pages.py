@@ -28,12 +28,12 @@ from search.studies.vectors import Bag, bag_of, vectors_of
 
 LIMIT, MAX_LIMIT = 10, 100
 MAX_PASTED = 1_000_000
-ASKED_LEMMAS = 30
+QUERY_LEMMAS = 30
 CANDIDATES, OUTSIDE_CANDIDATES = 120, 40
 OUTSIDE_LIMIT = 5
-COPY = 0.8
+DUPLICATE_OVERLAP = 0.8
 """Two texts are near-duplicates when this share of all their lemmas is in both."""
-LEAST_SCORE = 0.01
+MIN_SCORE = 0.01
 SHARED_WORDS = 8
 SNIPPET = 240
 
@@ -42,7 +42,7 @@ SNIPPET = 240
 class SimilarPage:
     url: str
     timestamp: str | None
-    """Of its last capture; an outside item's date, if it has one."""
+    """The time of the last capture, or an outside item's date, if it has one."""
     title: str
     snippet: str
     score: float
@@ -50,7 +50,7 @@ class SimilarPage:
     document: str
     language: str
     copies: int = 0
-    """Near-duplicates at other addresses, which it stands for."""
+    """How many near-duplicates at other addresses are folded into this hit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,11 +62,12 @@ class SimilarPages:
     def table(self) -> Iterator[Sequence[object]]:
         yield "kind", "url", "timestamp", "title", "score", "words"
         for kind, found in (("page", self.hits), ("library", self.library)):
-            yield from ((kind, one.url, one.timestamp, one.title, one.score, " ".join(one.words)) for one in found)
+            for page in found:
+                yield kind, page.url, page.timestamp, page.title, page.score, " ".join(page.words)
 
 
 def document_at(typed: str, policy: Policy) -> Document:
-    """The last readable version of an address, or the outside item that has it."""
+    """Return the last readable version of an address, or else the outside item with that address."""
     url = typed_url(typed)
     captures = captures_of(url, policy.captures(readable=True).exclude(document=None)).reverse()
     if newest := list(captures[:50]):
@@ -98,35 +99,35 @@ def pasted_bag(text: str) -> Bag:
 
 
 def archive_frequencies() -> DocumentFrequencies:
-    """A worker keeps them fresh. Right after the first ingest there may have been none yet."""
+    """Return the archive's document frequencies, computing them if no worker has done so yet."""
     if not current_frequencies().documents:
         renew_frequencies(GROWTH)
     return current_frequencies()
 
 
-def telling_lemmas(bag: Bag, frequencies: DocumentFrequencies) -> dict[str, float]:
-    """Those to ask the engine for."""
+def query_lemmas(bag: Bag, frequencies: DocumentFrequencies) -> dict[str, float]:
+    """Choose and weigh the lemmas with which to ask the engine for candidates."""
     weights = {lemma: (1 + log(count)) ** 2 * frequencies.idf(lemma) ** 0.5 for lemma, count in bag.items()}
-    # In an archive of any size, a word that no other text has would only take the place of one that finds something.
-    order = nlargest(ASKED_LEMMAS, weights, key=lambda lemma: (lemma in frequencies.counts, weights[lemma]))
-    rare = nlargest(ASKED_LEMMAS // 3, weights, key=weights.__getitem__)
+    # Lemmas that the archive is known to have come first: a word that no other text has finds nothing.
+    order = nlargest(QUERY_LEMMAS, weights, key=lambda lemma: (lemma in frequencies.counts, weights[lemma]))
+    rare = nlargest(QUERY_LEMMAS // 3, weights, key=weights.__getitem__)
     return {lemma: weights[lemma] for lemma in (*order, *rare)}
 
 
 def _similar(bag: Bag, resource: str, policy: Policy, limit: int) -> SimilarPages:
     require_between(limit, 1, MAX_LIMIT)
     frequencies = archive_frequencies()
-    asked = telling_lemmas(bag, frequencies)
+    lemmas = query_lemmas(bag, frequencies)
 
     def nearest(count: int, wanted: int, *, outside: bool) -> list[SimilarPage]:
         found: list[SimilarPage] = []
-        # Copies of one text can take every place, so a short list is asked for once more, wider.
-        for size in (count, 5 * count) if asked else ():
-            ids = candidates(asked, policy, size, outside=outside)
+        # Near-duplicates of one text can fill the list, so retry with more candidates if too few remain.
+        for size in (count, 5 * count) if lemmas else ():
+            ids = candidates(lemmas, policy, size, outside=outside)
             found = _ranked(bag, resource, list(Corpus(policy).texts(ids)), frequencies, wanted)
             if len(found) == wanted or len(ids) < size:
                 break
-        return _described(found, policy)
+        return _with_metadata(found, policy)
 
     has_library = Collection.objects.filter(outside=True).exists()
     return SimilarPages(
@@ -138,34 +139,35 @@ def _similar(bag: Bag, resource: str, policy: Policy, limit: int) -> SimilarPage
 def _ranked(
     bag: Bag, resource: str, texts: list[CorpusText], frequencies: DocumentFrequencies, limit: int
 ) -> list[SimilarPage]:
+    """Rank the candidates by cosine, folding near-duplicates into one hit."""
     texts = [text for text in texts if text.resource != resource]
     bags = [bag, *(bag_of(text.main) for text in texts)]
     vectors = vectors_of(bags, frequencies.idf)
     scores = vectors.rows @ vectors.rows[[0]].toarray()[0]
-    # A pasted text's copy is the best answer to it; a page's copy is no news.
+    # Near-duplicates of the page itself are left out, but those of a pasted text are its best hits.
     copies = {0: 0} if resource else {}
     chosen: list[int] = []
     for row in sorted(range(1, len(bags)), key=lambda row: (-round(scores[row], 6), texts[row - 1].url)):
-        original = next((other for other in copies if _is_copy(bags[row], bags[other])), None)
+        original = next((other for other in copies if _is_near_duplicate(bags[row], bags[other])), None)
         if original is not None:
             copies[original] += 1
-        elif len(chosen) == limit or scores[row] < LEAST_SCORE:
+        elif len(chosen) == limit or scores[row] < MIN_SCORE:
             break
         else:
             copies[row] = 0
             chosen.append(row)
     return [
-        _neighbour(texts[row - 1], float(scores[row]), vectors.shared(0, row, SHARED_WORDS), copies[row])
+        _similar_page(texts[row - 1], float(scores[row]), vectors.shared(0, row, SHARED_WORDS), copies[row])
         for row in chosen
     ]
 
 
-def _is_copy(one: Bag, other: Bag) -> bool:
-    shared = len(one.keys() & other.keys())
-    return shared >= COPY * (len(one) + len(other) - shared)
+def _is_near_duplicate(bag: Bag, other: Bag) -> bool:
+    shared = len(bag.keys() & other.keys())
+    return shared >= DUPLICATE_OVERLAP * (len(bag) + len(other) - shared)
 
 
-def _neighbour(text: CorpusText, score: float, words: list[str], copies: int) -> SimilarPage:
+def _similar_page(text: CorpusText, score: float, words: list[str], copies: int) -> SimilarPage:
     opening = " ".join(text.main.text[: 2 * SNIPPET].removeprefix(text.title).split())
     snippet = opening if len(opening) <= SNIPPET else f"{opening[:SNIPPET].rsplit(' ', 1)[0]} …"
     return SimilarPage(
@@ -173,20 +175,20 @@ def _neighbour(text: CorpusText, score: float, words: list[str], copies: int) ->
     )
 
 
-def _described(found: list[SimilarPage], policy: Policy) -> list[SimilarPage]:
-    """With their times, and the titles that librarians gave them."""
-    ids = [one.document for one in found]
+def _with_metadata(found: list[SimilarPage], policy: Policy) -> list[SimilarPage]:
+    """Add each page's time, and the title from its record."""
+    ids = [page.document for page in found]
     documents = list(Document.objects.filter(id__in=ids).defer("content"))
     records = records_of(documents)
     captures = policy.captures(readable=True).filter(document__in=ids)
-    times = {one.id: one.outside_date for one in documents}
+    times = {document.id: document.outside_date for document in documents}
     times |= dict(captures.values_list("document").annotate(last=Max("time")))
     return [
         replace(
-            one,
-            title=title_of(records[one.document]) or one.title,
-            timestamp=timestamp_of(time) if (time := times[one.document]) else None,
+            page,
+            title=title_of(records[page.document]) or page.title,
+            timestamp=timestamp_of(time) if (time := times[page.document]) else None,
         )
-        for one in found
-        if one.document in records
+        for page in found
+        if page.document in records
     ]

@@ -1,4 +1,4 @@
-"""How alike sites are: the cosine between the centroids of their pages."""
+"""Similarity of sites: the cosine between the centroids of their pages."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from ingest.archive.models import Document
 from search.query.builder import term
 from search.results.scopes import candidates
 from search.studies.corpus import Corpus, require_between
-from search.studies.similar_pages import LEAST_SCORE, SHARED_WORDS, archive_frequencies, telling_lemmas
+from search.studies.similar_pages import MIN_SCORE, SHARED_WORDS, archive_frequencies, query_lemmas
 from search.studies.vectors import TfidfVectors, bag_of, vectors_of
 
 SITES, MAX_SITES = 12, 40
@@ -36,7 +36,7 @@ class RelatedSites:
 
     def table(self) -> Iterator[Sequence[object]]:
         yield "site", "score", "words"
-        yield from ((one.site, one.score, " ".join(one.words)) for one in self.related)
+        yield from ((other.site, other.score, " ".join(other.words)) for other in self.related)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,28 +53,28 @@ class SiteTable:
 
 
 def related_sites(corpus: Corpus, site: str) -> RelatedSites:
-    """The candidates are the sites whose pages the engine finds for this one's leading lemmas."""
+    """Find the sites most like this one, among those whose pages match its leading lemmas."""
     own = _samples([site], corpus).get(site, [])
     used: Counter[str] = Counter()
     for text in corpus.texts(own):
         used.update(bag_of(text.main).keys())
     if not used:
         return RelatedSites(site, [], False)
-    asked = telling_lemmas(used, archive_frequencies())
-    found = _by_site(candidates(asked, corpus.policy, CANDIDATE_PAGES, scope=f"-{term('host', site)}"))
+    lemmas = query_lemmas(used, archive_frequencies())
+    found = _by_site(candidates(lemmas, corpus.policy, CANDIDATE_PAGES, scope=f"-{term('host', site)}"))
     pages = {site: own} | _samples(list(found)[:CANDIDATE_SITES], corpus)
     sites, vectors = _centroids(pages, corpus)
     scores = vectors.rows @ vectors.rows[[0]].toarray()[0]
     related = [
         RelatedSite(sites[row], round(float(scores[row]), 4), vectors.shared(0, row, SHARED_WORDS))
         for row in sorted(range(1, len(sites)), key=lambda row: -scores[row])[:RELATED]
-        if scores[row] >= LEAST_SCORE
+        if scores[row] >= MIN_SCORE
     ]
     return RelatedSites(site, related, any(len(ids) == PAGES_OF_A_RELATED_SITE for ids in pages.values()))
 
 
 def site_table(corpus: Corpus, scope: str, limit: int = SITES) -> SiteTable:
-    """Each of a scope's largest sites against each other."""
+    """Compare a scope's largest sites pairwise."""
     require_between(limit, 2, MAX_SITES)
     found = corpus.scope(scope)
     by_site = _by_site(found.ids)
@@ -90,7 +90,7 @@ def site_table(corpus: Corpus, scope: str, limit: int = SITES) -> SiteTable:
 
 
 def _samples(sites: list[str], corpus: Corpus) -> dict[str, list[str]]:
-    """One version each of some pages of each site, in one query."""
+    """Sample each site's pages, one version of each, in one query."""
     documents = corpus.policy.documents(readable=True).filter(site__in=sites, outside_collection=None)
     placed = documents.annotate(place=Window(DenseRank(), partition_by="site", order_by="resource_id"))
     rows = placed.filter(place__lte=PAGES_OF_A_RELATED_SITE).values_list("site", "resource_id", "id")
@@ -101,18 +101,18 @@ def _samples(sites: list[str], corpus: Corpus) -> dict[str, list[str]]:
 
 
 def _by_site(ids: list[str]) -> dict[str, list[str]]:
-    """In the order of each site's first page."""
+    """Group document ids by site, in the order of each site's first document."""
     documents = Document.objects.only("site").in_bulk(ids)
     by_site = defaultdict(list)
-    for one in filter(None, map(documents.get, ids)):
-        by_site[one.site].append(one.id)
+    for document in filter(None, map(documents.get, ids)):
+        by_site[document.site].append(document.id)
     return by_site
 
 
 def _centroids(pages: dict[str, list[str]], corpus: Corpus) -> tuple[list[str], TfidfVectors]:
     numbers: dict[str, int] = {}
     groups, bags = [], []
-    for text in corpus.texts([one for ids in pages.values() for one in ids]):
+    for text in corpus.texts([document_id for ids in pages.values() for document_id in ids]):
         groups.append(numbers.setdefault(text.site, len(numbers)))
         bags.append(bag_of(text.main))
-    return list(numbers), vectors_of(bags, archive_frequencies().idf).pooled(np.array(groups))
+    return list(numbers), vectors_of(bags, archive_frequencies().idf).centroids(np.array(groups))

@@ -1,4 +1,4 @@
-"""Parts vectors into groups by spectral clustering of the graph of their nearest neighbours.
+"""Spectral clustering of vectors, on the graph of their nearest neighbours.
 
 Unlike k-means on the vectors, it does not cut a large story in pieces to even out the sizes.
 """
@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-MOST_NEIGHBOURS = 50
+MAX_NEIGHBOURS = 50
 BLOCK = 500
 COMMON = 500
 """So many of the most used lemmas are multiplied as a dense matrix, which is many times faster for them."""
 DAMPING = 0.5
 """Added to each degree, as a share of the mean, so that a few copies of one page do not make a theme."""
 SPARE_AXES, WALK = 5, 3
-MOST_CHOSEN = 20
+MAX_AUTO_CLUSTERS = 20
 NEARLY_BEST = 0.97
 EXACT_UP_TO = 600
 
@@ -25,23 +25,23 @@ Labels = NDArray[np.intp]
 
 
 def partition(rows: Any, count: int | None, advance: Callable[[int], None]) -> Labels:
-    """Each row's group. Without a `count`, the fewest groups whose modularity is nearly the best."""
+    """Return each row's cluster. Without a `count`, use the fewest clusters whose modularity is nearly the best."""
     size = rows.shape[0]
     graph = _neighbour_graph(rows, advance) if size > 1 else None
     if graph is None or not graph.nnz:
         return np.zeros(size, np.intp)
-    counts = [min(count, size)] if count else list(range(1, min(MOST_CHOSEN, max(2, isqrt(size))) + 1))
+    counts = [min(count, size)] if count else list(range(1, min(MAX_AUTO_CLUSTERS, max(2, isqrt(size))) + 1))
     values, axes = _spectrum(graph, min(max(counts) + SPARE_AXES, size))
     tried = [_k_means(axes[:, : k + SPARE_AXES] * values[: k + SPARE_AXES] ** WALK, k) for k in counts]
-    merits = np.array([_modularity(graph, labels) for labels in tried])
-    return tried[int(np.argmax(merits >= NEARLY_BEST * merits.max()))]
+    modularities = np.array([_modularity(graph, labels) for labels in tried])
+    return tried[int(np.argmax(modularities >= NEARLY_BEST * modularities.max()))]
 
 
 def _neighbour_graph(rows: Any, advance: Callable[[int], None]) -> Any:
     from scipy.sparse import csr_array
 
     size, rows = rows.shape[0], rows.astype(np.float32)
-    reach = min(isqrt(size), MOST_NEIGHBOURS)
+    reach = min(isqrt(size), MAX_NEIGHBOURS)
     by_use = np.argsort(-np.bincount(rows.indices, minlength=rows.shape[1]), kind="stable")
     common, rare = rows[:, by_use[:COMMON]].toarray(), rows[:, by_use[COMMON:]]
     rare_columns = rare.T.tocsr()
@@ -59,7 +59,7 @@ def _neighbour_graph(rows: Any, advance: Callable[[int], None]) -> Any:
 
 
 def _spectrum(graph: Any, count: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The largest eigenvalues of the normalised graph, and their vectors as columns."""
+    """Return the largest eigenvalues of the normalised graph, and their eigenvectors as columns."""
     from scipy.sparse import diags_array
     from scipy.sparse.linalg import eigsh
 

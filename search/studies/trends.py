@@ -45,11 +45,11 @@ class Trends:
     def table(self) -> Iterator[Sequence[object]]:
         yield "word", "period", "pages", "total", "share"
         for trend in self.trends:
-            yield from ((trend.word, one.period, one.pages, one.total, one.share) for one in trend.points)
+            yield from ((trend.word, point.period, point.pages, point.total, point.share) for point in trend.points)
 
 
 def trends_of(corpus: Corpus, scope: str, words: Sequence[str], by: str = TrendStep.YEAR) -> Trends:
-    """A word may be a phrase. A period without any page of the scope has no share, and is left out."""
+    """Return the trend of each word or phrase. Periods in which the scope has no pages are left out."""
     words = list(dict.fromkeys(word for word in map(cleaned, words) if split(word)))
     if not 1 <= len(words) <= MAX_WORDS:
         raise Refusal(_("Give from one to %(limit)d words, with commas between them.") % {"limit": MAX_WORDS})

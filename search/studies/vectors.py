@@ -29,17 +29,17 @@ class TfidfVectors:
     lemmas: list[str]
 
     def leading(self, weights: NDArray[np.float64], count: int) -> dict[str, float]:
-        """The heaviest lemmas of a dense vector."""
+        """Return the heaviest lemmas of a dense vector."""
         used = np.flatnonzero(weights > 0)
         order = used[np.argsort(-weights[used], kind="stable")[:count]]
         return {self.lemmas[column]: float(weights[column]) for column in order}
 
-    def shared(self, one: int, other: int, count: int) -> list[str]:
-        """The lemmas that add most to the cosine of two rows."""
-        return list(self.leading(self.rows[[one]].multiply(self.rows[[other]]).toarray()[0], count))
+    def shared(self, row: int, other: int, count: int) -> list[str]:
+        """Return the lemmas that add most to the cosine of two rows."""
+        return list(self.leading(self.rows[[row]].multiply(self.rows[[other]]).toarray()[0], count))
 
-    def pooled(self, groups: NDArray[np.intp]) -> "TfidfVectors":
-        """The centroid of each group, given each row's group by a number from 0."""
+    def centroids(self, groups: NDArray[np.intp]) -> "TfidfVectors":
+        """Return each group's centroid. `groups` gives each row's group, numbered from 0."""
         from scipy.sparse import csr_array
 
         members = csr_array((np.ones(len(groups)), (groups, np.arange(len(groups)))))
@@ -47,11 +47,12 @@ class TfidfVectors:
 
 
 def bag_of(passage: Passage) -> Counter[str]:
+    """Count the content lemmas among a passage's first `MAX_WORDS` words."""
     return Counter(compress(passage.lemmas.split(" ", MAX_WORDS), passage.flags[:MAX_WORDS]))
 
 
 def vectors_of(bags: Iterable[Bag], idf: Callable[[str], float] | None = None) -> TfidfVectors:
-    """Without `idf` it is counted over these texts, and a lemma that only one of them uses is left out."""
+    """Vectorise bags of lemmas. Without `idf`, it is computed from the bags, and lemmas of only one bag get 0."""
     from scipy.sparse import csr_array  # Slow to import.
 
     numbers: dict[str, int] = {}

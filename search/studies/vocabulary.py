@@ -30,7 +30,7 @@ class WeightedTerm:
     weight: float
     count: int
     documents: int
-    """Of the scope's, those that use it."""
+    """How many of the scope's documents use the term."""
     forms: dict[str, int]
 
 
@@ -41,18 +41,18 @@ class ScopeVocabulary:
     distinct: int
     terms: list[WeightedTerm]
     pages: int
-    """All in the scope. With `sampled`, only `documents` of them were read."""
+    """How many pages the scope has. If `sampled`, only `documents` of them were read."""
     sampled: bool
     idf_sampled: bool
 
     def table(self) -> Iterator[Sequence[object]]:
         yield "term", "weight", "count", "documents", "forms"
-        yield from ((one.term, one.weight, one.count, one.documents, " ".join(one.forms)) for one in self.terms)
+        yield from ((term.term, term.weight, term.count, term.documents, " ".join(term.forms)) for term in self.terms)
 
 
 @dataclass(slots=True)
 class WordCounts:
-    """`tf`, `df` and `forms` are of content words alone."""
+    """The word counts of a scope. `tf`, `df` and `forms` count only content words."""
 
     documents: int = 0
     words: int = 0
@@ -72,21 +72,24 @@ def vocabulary_of(
     require_between(limit, 1, MAX_TERMS)
     found = corpus.scope(scope)
     whole = corpus.scope("") if weight == Weight.TFIDF and idf == Idf.ARCHIVE and found.ids else None
-    tally = tally_of(corpus, found)
+    counts = count_words(corpus, found)
     if weight == Weight.TF:
-        weights = tally.ranked(lambda lemma: 1)
+        weights = counts.ranked(lambda lemma: 1)
     else:
-        weights = tally.ranked(idf_over(corpus, whole) if whole else _idf(tally.documents, tally.df))
+        weights = counts.ranked(idf_over(corpus, whole) if whole else _idf(counts.documents, counts.df))
     leading = list(weights)[:limit]
     wanted, forms = set(leading), defaultdict[str, dict[str, int]](dict)
-    for (lemma, form), count in tally.forms.most_common():
+    for (lemma, form), count in counts.forms.most_common():
         if lemma in wanted:
             forms[lemma][form] = count
-    terms = [WeightedTerm(one, round(weights[one], 4), tally.tf[one], tally.df[one], forms[one]) for one in leading]
+    terms = [
+        WeightedTerm(lemma, round(weights[lemma], 4), counts.tf[lemma], counts.df[lemma], forms[lemma])
+        for lemma in leading
+    ]
     return ScopeVocabulary(
-        tally.documents,
-        tally.words,
-        len(tally.lemmas),
+        counts.documents,
+        counts.words,
+        len(counts.lemmas),
         terms,
         found.pages,
         found.sampled,
@@ -94,18 +97,18 @@ def vocabulary_of(
     )
 
 
-def tally_of(corpus: Corpus, scope: ScopeSample) -> WordCounts:
-    tally = WordCounts()
+def count_words(corpus: Corpus, scope: ScopeSample) -> WordCounts:
+    counts = WordCounts()
     for text in corpus.texts(scope.ids):
         lemmas, flags = text.main.lemmas.split(), text.main.flags
         content = list(compress(lemmas, flags))
-        tally.documents += 1
-        tally.words += len(lemmas)
-        tally.lemmas.update(lemmas)
-        tally.tf.update(content)
-        tally.df.update(set(content))
-        tally.forms.update(zip(content, compress(text.main.forms.split(), flags), strict=True))
-    return tally
+        counts.documents += 1
+        counts.words += len(lemmas)
+        counts.lemmas.update(lemmas)
+        counts.tf.update(content)
+        counts.df.update(set(content))
+        counts.forms.update(zip(content, compress(text.main.forms.split(), flags), strict=True))
+    return counts
 
 
 def idf_over(corpus: Corpus, scope: ScopeSample) -> Callable[[str], float]:

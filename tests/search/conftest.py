@@ -15,7 +15,7 @@ def _no_grace(monkeypatch):
 
 @pytest.fixture
 def server_url():
-    """Gives the address of a new index on a test server."""
+    """A function that returns the address of a new index on a test server."""
     made = []
 
     def make(name):
@@ -31,7 +31,7 @@ def server_url():
 
 @pytest.fixture(params=["tantivy", *SERVERS])
 def engine(request, settings, server_url):
-    """A test that takes it is part of the contract that every engine keeps."""
+    """Each engine in turn: a test with this fixture must pass on all of them."""
     settings.HRAMBA_SEARCH_URL = "" if request.param == "tantivy" else server_url(request.param)
     return request.param
 

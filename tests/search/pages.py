@@ -21,4 +21,4 @@ def found(archive, queries, **options):
 
 
 def counts(results, facet):
-    return {one.value: one.count for one in results.facets[facet]}
+    return {value.value: value.count for value in results.facets[facet]}

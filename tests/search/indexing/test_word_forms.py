@@ -14,7 +14,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 def noted(index, language="sl"):
     words = NewWordForms(index)
-    words.note(language, ["čebelami", "2019"], ["čebela", "2019"])
+    words.add(language, ["čebelami", "2019"], ["čebela", "2019"])
     return words
 
 

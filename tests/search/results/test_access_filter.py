@@ -68,19 +68,21 @@ def test_the_filters_agree_with_the_policy_for_any_rules(archive, engine, reader
             add_rule(scope, target, **effect)
         policy = Policy.load(viewer)
         period = f"from:{ends[0]:%Y-%m-%d} to:{ends[1]:%Y-%m-%d}" if ends else ""
-        during = [one for one in captures if not ends or ends[0] <= one.time <= ends[1]]
-        readable = [one for one in during if policy.decide(one).readable]
-        listed = [one for one in during if policy.decide(one).listed]
+        during = [capture for capture in captures if not ends or ends[0] <= capture.time <= ends[1]]
+        readable = [capture for capture in during if policy.decide(capture).readable]
+        listed = [capture for capture in during if policy.decide(capture).listed]
 
         by_text = archive.search(f"besedilo {period}", viewer)
-        assert (by_text.total, set(by_text.urls)) == (len({one.url for one in readable}), {one.url for one in readable})
+        urls = {capture.url for capture in readable}
+        assert (by_text.total, set(by_text.urls)) == (len(urls), urls)
         assert all(hit.capture in readable for hit in by_text.hits)
-        years = Counter(year for _url, year in {(one.url, str(one.time.year)) for one in readable})
+        years = Counter(year for _url, year in {(capture.url, str(capture.time.year)) for capture in readable})
         assert counts(by_text, "year") == years
-        months = Counter(month for _url, month in {(one.url, f"{one.time:%Y-%m}") for one in readable})
+        months = Counter(month for _url, month in {(capture.url, f"{capture.time:%Y-%m}") for capture in readable})
         assert timeline_of(period, policy, by_month=True).pages == months
         by_title = archive.search(f"zapisnik {period}", viewer)
-        assert (by_title.total, set(by_title.urls)) == (len({one.url for one in listed}), {one.url for one in listed})
+        urls = {capture.url for capture in listed}
+        assert (by_title.total, set(by_title.urls)) == (len(urls), urls)
         for hit in by_title.hits:
             assert hit.capture in listed
             assert hit.readable == bool(hit.snippet.text) == (hit.capture in readable)

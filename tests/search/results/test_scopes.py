@@ -11,7 +11,7 @@ from tests.search.pages import names, page
 
 def named(ids):
     documents = Document.objects.in_bulk(ids)
-    return [documents[one].url.rpartition("/")[2] for one in ids]
+    return [documents[document_id].url.rpartition("/")[2] for document_id in ids]
 
 
 def test_a_scope_has_each_readable_page_once(archive, engine):

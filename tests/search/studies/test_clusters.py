@@ -27,7 +27,8 @@ def test_themes_are_found_and_named_without_being_told_how_many(archive):
         page("https://prazna.si/", "Osamelec."),
     )
     found = clustered()
-    assert [(one.terms[0], len(one.urls)) for one in found.clusters] == [("čebela", 12), ("kolo", 8), ("lutka", 6)]
+    sizes = [(cluster.terms[0], len(cluster.urls)) for cluster in found.clusters]
+    assert sizes == [("čebela", 12), ("kolo", 8), ("lutka", 6)]
     assert found.unclustered == ["https://prazna.si/"]
     assert len(clustered(count=2).clusters) == 2
     assert clustered("site:none.si", 3).clusters == []
@@ -51,7 +52,7 @@ def test_real_news_keep_to_their_stories(archive):
     archive.ingest(needs.shared_data("slovene/news.warc.gz"))
     with needs.shared_data("slovene/news.tsv").open(encoding="utf-8") as table:
         stories = {row["url"]: row["story"] for row in csv.DictReader(table, delimiter="\t")}
-    themes = {url: number for number, one in enumerate(clustered(count=7).clusters) for url in one.urls}
+    themes = {url: number for number, cluster in enumerate(clustered(count=7).clusters) for url in cluster.urls}
     assert normalized_mutual_info_score(list(stories.values()), [themes[url] for url in stories]) >= 0.72
     policy, asked = Policy.load(), sorted(stories)[::5]
     hits = {url: similar_to_document(document_at(url, policy), policy).hits for url in asked}

@@ -36,11 +36,11 @@ def test_weights_follow_the_stated_formula_and_a_page_counts_once(sites):
     found = vocabulary_of(corpus(), "site:a.si")
     assert (found.documents, found.words, found.distinct, found.sampled) == (2, 9, 5, False)
     expected = {"gledališče": 2 * log(5 / 2), "lutka": 2 * log(5 / 4), "mesto": 0}
-    assert {one.term: one.weight for one in found.terms} == pytest.approx(expected, abs=1e-4)
+    assert {term.term: term.weight for term in found.terms} == pytest.approx(expected, abs=1e-4)
     assert found.terms[0].forms == {"gledališče": 1, "gledališču": 1}
     in_scope = vocabulary_of(corpus(), "site:a.si", idf="scope").terms
-    assert [one.weight for one in in_scope] == pytest.approx([0, 2 * log(2 / 3), 2 * log(2 / 3)], abs=1e-4)
-    assert [(one.term, one.weight) for one in vocabulary_of(corpus(), "", "tf", limit=1).terms] == [("mesto", 4)]
+    assert [term.weight for term in in_scope] == pytest.approx([0, 2 * log(2 / 3), 2 * log(2 / 3)], abs=1e-4)
+    assert [(term.term, term.weight) for term in vocabulary_of(corpus(), "", "tf", limit=1).terms] == [("mesto", 4)]
     assert vocabulary_of(corpus(), "site:none.si").terms == []
 
 
@@ -68,15 +68,15 @@ def test_three_scopes_part_their_words_into_seven_regions(sites):
 
 def test_a_trend_counts_main_text_and_each_point_leads_to_its_pages(engine, sites, archive):
     lutka, menu = trends_of(corpus(), "", ["lutkami", " jedilnik", ""]).trends
-    assert [(one.period, one.pages, one.total) for one in lutka.points] == [
+    assert [(point.period, point.pages, point.total) for point in lutka.points] == [
         ("2017", 0, 1),
         ("2018", 2, 2),
         ("2019", 1, 3),
     ]
-    assert [archive.search(one.query).total for one in lutka.points] == [0, 2, 1]
-    assert not any(one.pages for one in menu.points)
+    assert [archive.search(point.query).total for point in lutka.points] == [0, 2, 1]
+    assert not any(point.pages for point in menu.points)
     [monthly] = trends_of(corpus(), "site:a.si from:2018", ["gledalisce"], "month").trends
-    assert [(one.period, one.share) for one in monthly.points] == [("2018-03", 1), ("2018-05", 0)]
+    assert [(point.period, point.share) for point in monthly.points] == [("2018-03", 1), ("2018-05", 0)]
     with pytest.raises(Refusal, match="one to 5"):
         trends_of(corpus(), "", list("abcdef"))
 
@@ -86,7 +86,7 @@ def test_changes_are_shown_word_by_word_between_any_two_captures(archive):
     archive.add("https://a.si/", "<p>Cena je 12 evrov, le danes.</p>", time="2019")
     archive.add("https://a.si/", "<p>Cena je 12 evrov, le danes.</p>", time="2020")
     found = changes_of("a.si", Policy.load())
-    assert [(one.change, one.text.strip()) for one in found.stretches] == [
+    assert [(segment.change, segment.text.strip()) for segment in found.stretches] == [
         ("kept", "Cena je"), ("removed", "10"), ("added", "12"), ("kept", "evrov,"), ("added", "le"),
         ("kept", "danes."),
     ]  # fmt: skip
@@ -123,4 +123,4 @@ def test_a_bare_host_is_a_site_beside_other_terms_too(sites, scope, meant):
 def test_a_page_named_without_its_scheme_is_the_same_scope_in_every_study(sites):
     assert contexts_of(corpus(), "a.si/2", "mesto").forms == {"mesto": 1}
     [trend] = trends_of(corpus(), "a.si/2", ["mesto"]).trends
-    assert [(one.period, one.share) for one in trend.points] == [("2018", 1)]
+    assert [(point.period, point.share) for point in trend.points] == [("2018", 1)]
