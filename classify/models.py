@@ -1,3 +1,5 @@
+"""Schemes, labelled examples, trainings, proposals and librarians' decisions."""
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import pgettext_lazy
@@ -11,7 +13,7 @@ class Edition(models.Model):
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64)
     entries = models.BinaryField()
-    """Packed by `entries.pack`."""
+    """Packed by `scheme_entries.pack`."""
     loaded_at = models.DateTimeField(default=timezone.now)
 
 
@@ -22,10 +24,10 @@ class Example(models.Model):
     """The resource's id, or a hash of the imported record's title and text."""
     resource = models.OneToOneField(Resource, null=True, on_delete=models.CASCADE, related_name="+")
     text = models.BinaryField()
-    """A packed `texts.Text`."""
+    """A packed `ClassifierText`."""
     notations = models.JSONField()
     digest = models.CharField(max_length=20)
-    """Of all the above. A model lists the digests that it learnt."""
+    """A hash of the key, text and notations. A model lists the digests that it was trained on."""
     changed_at = models.DateTimeField(default=timezone.now, db_index=True)
 
 
@@ -38,7 +40,7 @@ class Training(models.Model):
     held_aside = models.IntegerField()
     score = models.FloatField()
     former_score = models.FloatField()
-    """What the model then in use scored on the same records."""
+    """The score of the model then in use, on the same records."""
     made_at = models.DateTimeField(default=timezone.now)
 
 
@@ -53,7 +55,7 @@ class Proposal(models.Model):
 
 
 class Decision(models.Model):
-    """One step that a librarian took on a resource's classes. Rows are only added."""
+    """One action of a librarian on a resource's classes. The table is append-only."""
 
     class Verdict(models.TextChoices):
         ACCEPTED = "accepted", pgettext_lazy("verdict", "accepted")
@@ -67,7 +69,7 @@ class Decision(models.Model):
     notation = models.TextField()
     edition = models.CharField(max_length=100)
     suggested = models.TextField(default="")
-    """The suggestion that this step judged, if any."""
+    """The suggestion that was judged, if any."""
     score = models.FloatField(null=True)
     model = models.IntegerField(null=True)
     """The version in use; None before any training."""

@@ -1,1 +1,1 @@
-"""Text features and linear models, which know no particular scheme."""
+"""Text features and linear models, independent of any classification scheme."""

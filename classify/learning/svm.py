@@ -14,14 +14,14 @@ from classify.learning.features import Array, Counts, FeatureSpace, FeatureVecto
 from classify.learning.texts import ClassifierText
 
 FLAT_DEPTH = 3
-"""Down to here a class is told from all records. Below, only from its parent's, which is far quicker."""
-NO_MACHINE = -1.1
-"""The margin of a class with too few records, about that of a machine which sees nothing for its class."""
+"""Down to this depth a class is trained against all records; below, only against its parent's, which is quicker."""
+DEFAULT_MARGIN = -1.1
+"""The margin of a class with too few records for an SVM: about that of an SVM which finds no evidence."""
 PENALTY = 0.6
-CLOSE_OTHERS, CLOSE_FOR_EACH, FAR_OTHERS = 1000, 8, 700
+NEAR_NEGATIVES, NEAR_PER_POSITIVE, FAR_NEGATIVES = 1000, 8, 700
 SMALLEST_WEIGHT = 0.015
 RECORDS_FOR_ONE_MORE = 4000
-"""A class needs two records for a machine, and one more for so many records in all."""
+"""A class needs two records to get an SVM, and one more for every so many records in the training set."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,45 +32,50 @@ class LinearSvms:
     """Sparse, with a row for each feature and a column for each class."""
     intercepts: Array
     sizes: dict[str, int]
-    """How many records each class has, and under the empty name all of them."""
+    """The number of records in each class. The empty key holds the total."""
 
     def vector(self, counts: Counts) -> FeatureVector:
-        return self.space.vector(counts, _unseen(self.sizes[""]))
+        return self.space.vector(counts, _unseen_idf(self.sizes[""]))
 
     def margins(self, vector: FeatureVector) -> dict[str, float]:
         margins = vector.values.astype(np.float32) @ self.weights[vector.columns] + self.intercepts
         return dict(zip(self.classes, margins.tolist(), strict=True))
 
     def words_for(self, text: ClassifierText, vector: FeatureVector, digits: str) -> dict[str, float]:
-        """How much each of the text's lemmas adds to the margins of the class and those just above it."""
+        """Return how much each of the text's lemmas adds to the margins of the class and its nearer ancestors."""
         places = [
-            at for at, one in enumerate(self.classes) if digits.startswith(one) and len(one) >= min(len(digits), 2)
+            at
+            for at, ancestor in enumerate(self.classes)
+            if digits.startswith(ancestor) and len(ancestor) >= min(len(digits), 2)
         ]
         added = vector.values * self.weights[vector.columns][:, places].sum(axis=1)
         by_feature = dict(zip(self.space.numbers[vector.columns].tolist(), added.tolist(), strict=True))
-        return {lemma: sum(by_feature.get(one, 0) for one in features_of_lemma(lemma).tolist()) for lemma in text.words}
+        return {
+            lemma: sum(by_feature.get(feature, 0) for feature in features_of_lemma(lemma).tolist())
+            for lemma in text.words
+        }
 
 
 def fit_svms(counts: Sequence[Counts], labels: Sequence[frozenset[str]], report: Callable[[float], None]) -> LinearSvms:
-    """`report` is told what share of the work is done."""
+    """Fit an SVM for each class that has enough records. `report` receives the share of the work done."""
     rows_of: dict[str, list[int]] = defaultdict(list)
     for row, label in enumerate(labels):
         for digits in ("", *label):
             rows_of[digits].append(row)
-    space = FeatureSpace.of(counts, _fields(labels))
-    vectors = [space.vector(one, _unseen(len(counts))) for one in counts]
+    space = FeatureSpace.of(counts, _class_shares(labels))
+    vectors = [space.vector(record_counts, _unseen_idf(len(counts))) for record_counts in counts]
     matrix = _stacked([(vector.columns, vector.values) for vector in vectors], len(space.numbers))
     fewest = 2 + len(counts) // RECORDS_FOR_ONE_MORE
     classes = sorted(
-        digits for digits, rows in rows_of.items() if fewest <= len(rows) < len(rows_of[_told_from(digits)])
+        digits for digits, rows in rows_of.items() if fewest <= len(rows) < len(rows_of[_training_parent(digits)])
     )
-    classes.sort(key=_told_from)
+    classes.sort(key=_training_parent)
     weights, intercepts = [], []
-    work, done = sum(len(rows_of[_told_from(digits)]) for digits in classes), 0
-    for parent, siblings in groupby(classes, _told_from):
-        problem = _Problem(matrix[rows_of[parent]])
+    work, done = sum(len(rows_of[_training_parent(digits)]) for digits in classes), 0
+    for parent, siblings in groupby(classes, _training_parent):
+        training_set = _TrainingSet(matrix[rows_of[parent]])
         for digits in siblings:
-            columns, values, intercept = problem.solve(np.isin(rows_of[parent], rows_of[digits]))
+            columns, values, intercept = training_set.fit(np.isin(rows_of[parent], rows_of[digits]))
             weights.append((columns, values.astype(np.float32)))
             intercepts.append(intercept)
             done += len(rows_of[parent])
@@ -79,50 +84,51 @@ def fit_svms(counts: Sequence[Counts], labels: Sequence[frozenset[str]], report:
     return LinearSvms(space, classes, _stacked(weights, len(space.numbers)).T.tocsr(), np.array(intercepts), sizes)
 
 
-class _Problem:
-    """Some records, with only the features that they use."""
+class _TrainingSet:
+    """A subset of the training records, reduced to the features that they use."""
 
     def __init__(self, matrix: Any) -> None:
         self.columns, narrowed = np.unique(matrix.indices, return_inverse=True)
         self.matrix = csr_array((matrix.data, narrowed.astype(np.int32), matrix.indptr))
         self.totals = self.matrix.sum(axis=0)
 
-    def solve(self, inside: Array) -> tuple[Array, Array, float]:
+    def fit(self, is_positive: Array) -> tuple[Array, Array, float]:
         from sklearn import config_context
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.svm import LinearSVC
 
-        rows, weights = self._sample(inside)
+        rows, weights = self._sample(is_positive)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), config_context(assume_finite=True):
-            machine = LinearSVC(C=PENALTY, dual=True, tol=0.3, max_iter=30, random_state=0)
-            machine.fit(self.matrix[rows], inside[rows], weights)
-        kept = np.flatnonzero(np.abs(machine.coef_[0]) >= SMALLEST_WEIGHT)
-        return self.columns[kept], machine.coef_[0][kept], float(machine.intercept_[0])
+            svm = LinearSVC(C=PENALTY, dual=True, tol=0.3, max_iter=30, random_state=0)
+            svm.fit(self.matrix[rows], is_positive[rows], weights)
+        kept = np.flatnonzero(np.abs(svm.coef_[0]) >= SMALLEST_WEIGHT)
+        return self.columns[kept], svm.coef_[0][kept], float(svm.intercept_[0])
 
-    def _sample(self, inside: Array) -> tuple[Array, Array]:
-        """The class's records, the others most like them, and a few of the rest, which weigh for more."""
-        own, others = np.flatnonzero(inside), np.flatnonzero(~inside)
-        close = CLOSE_OTHERS + CLOSE_FOR_EACH * len(own)
-        if len(others) <= close + FAR_OTHERS:
-            return np.arange(len(inside)), np.ones(len(inside))
-        likeness = self.matrix @ (self.matrix[own].sum(axis=0) / (1 + self.totals))
-        others = others[np.argsort(-likeness[others], kind="stable")]
-        far = others[np.linspace(close, len(others) - 1, FAR_OTHERS, dtype=int)]
-        rows = np.concatenate([own, others[:close], far])
-        return rows, np.where(np.isin(rows, far), (len(others) - close) / FAR_OTHERS, 1)
+    def _sample(self, is_positive: Array) -> tuple[Array, Array]:
+        """Return rows and weights: all positives, the nearest negatives, and an upweighted sample of the others."""
+        positives, negatives = np.flatnonzero(is_positive), np.flatnonzero(~is_positive)
+        close = NEAR_NEGATIVES + NEAR_PER_POSITIVE * len(positives)
+        if len(negatives) <= close + FAR_NEGATIVES:
+            return np.arange(len(is_positive)), np.ones(len(is_positive))
+        similarity = self.matrix @ (self.matrix[positives].sum(axis=0) / (1 + self.totals))
+        negatives = negatives[np.argsort(-similarity[negatives], kind="stable")]
+        far = negatives[np.linspace(close, len(negatives) - 1, FAR_NEGATIVES, dtype=int)]
+        rows = np.concatenate([positives, negatives[:close], far])
+        return rows, np.where(np.isin(rows, far), (len(negatives) - close) / FAR_NEGATIVES, 1)
 
 
-def _told_from(digits: str) -> str:
+def _training_parent(digits: str) -> str:
+    """Return the class whose records this class is trained against; empty for all records."""
     return digits[:-1] if len(digits) > FLAT_DEPTH else ""
 
 
-def _unseen(records: int) -> float:
+def _unseen_idf(records: int) -> float:
     return float(1 + np.log((records + 1) / 2))
 
 
-def _fields(labels: Sequence[frozenset[str]]) -> Any:
-    """Each record's weight, shared among its classes of two digits, or else of one."""
-    fields = [[int(one) for one in label if len(one) == 2] or [100 + int(min(label))] for label in labels]
+def _class_shares(labels: Sequence[frozenset[str]]) -> Any:
+    """Return a matrix that splits each record's weight among its two-digit classes, or else gives it to one digit."""
+    fields = [[int(digits) for digits in label if len(digits) == 2] or [100 + int(min(label))] for label in labels]
     return _stacked([(np.sort(row), np.full(len(row), 1 / len(row))) for row in fields], 110)
 
 

@@ -1,4 +1,4 @@
-"""What the classifier knows of a page, a site or a catalogue record."""
+"""The classifier's input: the title and weighted lemmas of a page, a site or a catalogue record."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -22,7 +22,7 @@ MAX_WORDS = 300
 TITLE_COUNTS_AS = 3
 TITLE_BONUS = 1
 THIN_PAGE = 12
-"""A page with fewer content words of its own, such as a front page, is also judged by its menus."""
+"""A page with fewer content words in its main text, such as a front page, is classified by its menus too."""
 
 
 class ClassifierText(msgspec.Struct, frozen=True):
@@ -31,7 +31,7 @@ class ClassifierText(msgspec.Struct, frozen=True):
     words: dict[str, float]
     """Content lemmas and their weights, the heaviest first. One mention weighs 1."""
     pairs: dict[str, float] = {}
-    """Likewise for two lemmas in a row."""
+    """Lemma bigrams, weighted likewise."""
 
     @property
     def too_short(self) -> bool:
@@ -46,7 +46,7 @@ class ClassifierText(msgspec.Struct, frozen=True):
 
 
 def text_of(title: str, body: str = "", language: str = "", *, fallback: str = "sl") -> ClassifierText:
-    """Without a title, a short first line is taken as one. Without a language, it is detected."""
+    """Analyse a title and a body. A short first line stands in for a missing title; a missing language is detected."""
     title, body = clean(title[:MAX_TITLE]).strip(), clean(body[:MAX_CHARACTERS]).strip()
     first, _break, rest = body.partition("\n")
     if not title and len(first) <= MAX_TITLE:
@@ -64,7 +64,7 @@ def text_of_page(content: Content) -> ClassifierText:
 
 
 def text_of_stored(packed: bytes | memoryview) -> ClassifierText | None:
-    """None for a damaged text, which must not hold up the pages that are classed with it."""
+    """Return the text of packed content, or None if it is damaged, so that one page cannot fail its batch."""
     try:
         return text_of_page(Content.unpack(packed))
     except Refusal:
@@ -72,15 +72,15 @@ def text_of_stored(packed: bytes | memoryview) -> ClassifierText | None:
 
 
 def text_of_lemmas(counts: Mapping[str, float], language: str) -> ClassifierText:
-    """A bag of lemmas, such as a cluster's, with counts or weights on any scale."""
+    """Build a text from a bag of lemmas, such as a cluster's, with counts or weights on any scale."""
     top = max(counts.values(), default=0)
     return ClassifierText(
         language, "", _heaviest({lemma: 3 * count / top for lemma, count in counts.items() if count > 0})
     )
 
 
-def together(texts: Sequence[ClassifierText], title: str) -> ClassifierText:
-    """Many pages as one text, in their commonest language. A word weighs by the number of pages that use it."""
+def merge_texts(texts: Sequence[ClassifierText], title: str) -> ClassifierText:
+    """Merge the texts of the commonest language into one. A word's weight grows with the pages that use it."""
     language = Counter(text.language for text in texts).most_common(1)[0][0]
     ours = [text for text in texts if text.language == language]
     return ClassifierText(language, title, _pooled(text.words for text in ours), _pooled(text.pairs for text in ours))
@@ -92,12 +92,12 @@ def _text(language: str, title: str, heading: list[str], body: list[str]) -> Cla
     # What a long text repeats, such as a footer, must not drown its title.
     weights = {
         lemma: weight + TITLE_BONUS * (lemma in heading and len(body) > THIN_PAGE)
-        for lemma, weight in _weighed(words).items()
+        for lemma, weight in _log_weights(words).items()
     }
-    return ClassifierText(language, " ".join(title[:MAX_TITLE].split()), _heaviest(weights), _weighed(pairs))
+    return ClassifierText(language, " ".join(title[:MAX_TITLE].split()), _heaviest(weights), _log_weights(pairs))
 
 
-def _weighed(counts: Counter[str]) -> dict[str, float]:
+def _log_weights(counts: Counter[str]) -> dict[str, float]:
     return {term: round(1 + log(count), 2) for term, count in counts.most_common(MAX_WORDS)}
 
 

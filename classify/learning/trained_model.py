@@ -16,21 +16,22 @@ FORMAT = 1
 
 @dataclass(frozen=True, slots=True)
 class TrainedModel:
-    machines: LinearSvms
+    svms: LinearSvms
     weights: Array
-    """See `weighing`."""
+    """The ensemble's weights, from `ensemble.fit_weights`."""
     learnt: frozenset[str]
-    """The digests of its records."""
+    """The digests of the records that the model was trained on."""
     guesses: dict[str, list[str]]
-    """By key, its first class at each depth for records while they were held aside. A later model is compared with
-    these, since this one has learnt the answers since."""
+    """By record key, the top class at each depth, predicted while the record was held aside. The next model is
+    compared with these, because the final fit has seen every record.
+    """
 
     def save(self, file: BinaryIO) -> None:
-        machines, space = self.machines, self.machines.space
+        svms, space = self.svms, self.svms.space
         facts = {
             "format": FORMAT,
-            "classes": machines.classes,
-            "sizes": machines.sizes,
+            "classes": svms.classes,
+            "sizes": svms.sizes,
             "learnt": sorted(self.learnt),
             "guesses": self.guesses,
         }
@@ -41,10 +42,10 @@ class TrainedModel:
             numbers=space.numbers,
             rarity=space.rarity,
             telling=space.telling,
-            values=machines.weights.data.astype(np.float16),
-            columns=machines.weights.indices.astype(np.min_scalar_type(len(machines.classes))),
-            starts=machines.weights.indptr,
-            intercepts=machines.intercepts,
+            values=svms.weights.data.astype(np.float16),
+            columns=svms.weights.indices.astype(np.min_scalar_type(len(svms.classes))),
+            starts=svms.weights.indptr,
+            intercepts=svms.intercepts,
             weights=self.weights,
         )
 
@@ -59,5 +60,5 @@ class TrainedModel:
                 (stored["values"].astype(np.float32), stored["columns"].astype(np.int32), stored["starts"]),
                 shape=(len(space.numbers), len(facts["classes"])),
             )
-            machines = LinearSvms(space, facts["classes"], matrix, stored["intercepts"], facts["sizes"])
-            return cls(machines, stored["weights"], frozenset(facts["learnt"]), facts["guesses"])
+            svms = LinearSvms(space, facts["classes"], matrix, stored["intercepts"], facts["sizes"])
+            return cls(svms, stored["weights"], frozenset(facts["learnt"]), facts["guesses"])

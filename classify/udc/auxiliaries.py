@@ -1,4 +1,4 @@
-"""The place that a text is plainly about, and the language that it is plainly in."""
+"""Suggested common auxiliaries: the place that a text is clearly about, and its language."""
 
 from functools import cache
 
@@ -6,7 +6,7 @@ from classify.learning.texts import ClassifierText
 from classify.udc.outline import LANGUAGE_AUXILIARIES, outline
 from ingest.text.lemmagen import lemma_of
 
-PLAINLY = 2
+MIN_PLACE_WEIGHT = 2
 """The weight of a word in the title, or of one used three times."""
 WORDS_FOR_A_LANGUAGE = 25
 
@@ -17,7 +17,7 @@ def auxiliaries_of(text: ClassifierText) -> tuple[str, ...]:
         notation: sum(terms.get(name, 0) for name in names) for notation, names in _places(text.language).items()
     }
     total = sum(weights.values())
-    found = [notation for notation, weight in weights.items() if weight >= PLAINLY and weight > 0.6 * total]
+    found = [notation for notation, weight in weights.items() if weight >= MIN_PLACE_WEIGHT and weight > 0.6 * total]
     if len(text.words) >= WORDS_FOR_A_LANGUAGE and text.language in LANGUAGE_AUXILIARIES:
         found.append(LANGUAGE_AUXILIARIES[text.language])
     return tuple(found)

@@ -46,7 +46,7 @@ def check_model() -> HealthCheck:
 
 
 def _model(path: Path) -> TrainedModel | None:
-    """A file that was missing or damaged is tried again once it has been put back."""
+    """Load a model, cached by modification time, so that a missing or damaged file is retried once it is restored."""
     try:
         changed = path.stat().st_mtime_ns
     except OSError:

@@ -1,4 +1,4 @@
-"""What a librarian does with a resource's classes. Each step is recorded, published and learnt from at once."""
+"""A librarian's decisions on a resource's classes. Each is recorded, published and learnt from at once."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -32,13 +32,13 @@ Verdict = Decision.Verdict
 
 @dataclass(frozen=True, slots=True)
 class ClassificationCase:
-    """A resource as one librarian sees it now."""
+    """A resource with its approved classes and open suggestions, as one librarian sees it."""
 
     resource: Resource
     text: ClassifierText | None
     approved: list[Statement]
     suggestions: list[Suggestion]
-    """Without those that were rejected, or that an approved class already says."""
+    """The suggestions that are neither rejected nor implied by an approved class."""
     model: int | None
 
     def suggestion(self, notation: str) -> Suggestion:
@@ -51,59 +51,61 @@ class ClassificationCase:
 def case_of(resource: Resource, policy: Policy) -> ClassificationCase:
     classifier, approved = current_classifier(), _approved(resource)
     text = texts_of([resource], policy).get(resource.id)
-    asked = SuggestOptions(
+    options = SuggestOptions(
         LIMIT + len(approved), resource_id=resource.id, ruled_out=rejected_for([resource.id])[resource.id]
     )
-    found = suggest(classifier, text, asked) if text else []
-    still_open = [one for one in found if not any(_within(given.value, one.notation) for given in approved)]
+    found = suggest(classifier, text, options) if text else []
+    still_open = [
+        suggestion for suggestion in found if not any(_within(given.value, suggestion.notation) for given in approved)
+    ]
     return ClassificationCase(resource, text, approved, still_open[:LIMIT], classifier.version)
 
 
 @transaction.atomic
 def accept(case: ClassificationCase, notation: str, auxiliaries: Iterable[str] = (), *, by: User) -> Decision:
     suggestion, wanted = case.suggestion(notation), set(auxiliaries)
-    full = notation + "".join(one for one in suggestion.auxiliaries if one in wanted)
+    full = notation + "".join(auxiliary for auxiliary in suggestion.auxiliaries if auxiliary in wanted)
     _approve(case.resource, full, case.text)
-    return _record(case, Verdict.ACCEPTED, full, suggestion, by)
+    return _record_decision(case, Verdict.ACCEPTED, full, suggestion, by)
 
 
 @transaction.atomic
 def reject(case: ClassificationCase, notation: str, *, by: User) -> Decision:
-    decision = _record(case, Verdict.REJECTED, notation, case.suggestion(notation), by)
+    decision = _record_decision(case, Verdict.REJECTED, notation, case.suggestion(notation), by)
     announce(case.resource.documents.values_list("id", flat=True), interactive=True, to=[CONSUMER])
     return decision
 
 
 @transaction.atomic
 def assign(case: ClassificationCase, typed: str, *, by: User) -> Decision:
-    """A notation that the librarian typed. As the first step on a resource, it also judges the first suggestion."""
+    """Approve a typed notation. As a resource's first decision, it also judges the first suggestion."""
     notation = parse(typed)
     if not digits_of(notation.text):
         raise Refusal(_("A notation must begin with a main number, such as 638.1."))
-    judged = next((one for one in case.suggestions if _within(notation.text, one.notation)), None)
+    judged = next((suggestion for suggestion in case.suggestions if _within(notation.text, suggestion.notation)), None)
     verdict = Verdict.ACCEPTED if judged else Verdict.ADDED
     if not judged and case.suggestions and not case.resource.decisions.exists():
         verdict, judged = Verdict.CORRECTED, case.suggestions[0]
     _approve(case.resource, notation.text, case.text)
-    return _record(case, verdict, notation.text, judged, by)
+    return _record_decision(case, verdict, notation.text, judged, by)
 
 
 @transaction.atomic
 def withdraw(case: ClassificationCase, notation: str, *, by: User) -> Decision:
     """Take back an approved class."""
-    approved = _locked(case.resource)
+    approved = _approved_for_update(case.resource)
     if notation not in [statement.value for statement in approved]:
         raise Refusal(_("%(notation)s is not among the approved classes.") % {"notation": notation[:40]})
     _publish(case.resource, [statement for statement in approved if statement.value != notation], case.text)
-    return _record(case, Verdict.WITHDRAWN, notation, None, by)
+    return _record_decision(case, Verdict.WITHDRAWN, notation, None, by)
 
 
 def accept_proposals(proposals: Sequence[Proposal], policy: Policy, *, by: User) -> int:
-    """Accept each one's class, unless somebody has decided on the record meanwhile. Tells how many were accepted."""
+    """Accept the proposals that nobody has decided on meanwhile, and return how many were accepted."""
     texts, accepted = texts_of([proposal.resource for proposal in proposals], policy), 0
     for proposal in proposals:
         with transaction.atomic():
-            if proposal.notation and not _locked(proposal.resource) and not _is_rejected(proposal):
+            if proposal.notation and not _approved_for_update(proposal.resource) and not _is_rejected(proposal):
                 _approve(proposal.resource, proposal.notation, texts.get(proposal.resource_id))
                 Decision.objects.create(
                     resource=proposal.resource,
@@ -121,7 +123,8 @@ def accept_proposals(proposals: Sequence[Proposal], policy: Policy, *, by: User)
 
 
 def _is_rejected(proposal: Proposal) -> bool:
-    return any(_within(proposal.notation, one) for one in rejected_for([proposal.resource_id])[proposal.resource_id])
+    rejected = rejected_for([proposal.resource_id])[proposal.resource_id]
+    return any(_within(proposal.notation, notation) for notation in rejected)
 
 
 def _within(notation: str, wider: str) -> bool:
@@ -132,14 +135,14 @@ def _approved(resource: Resource) -> list[Statement]:
     return from_json(Review.objects.filter(resource=resource).values_list("classes", flat=True).first() or [])
 
 
-def _locked(resource: Resource) -> list[Statement]:
-    """The approved classes, which no other librarian can change before this transaction ends."""
+def _approved_for_update(resource: Resource) -> list[Statement]:
+    """Lock the resource until the transaction ends, and return its approved classes."""
     Resource.objects.select_for_update().get(id=resource.id)
     return _approved(resource)
 
 
 def _approve(resource: Resource, notation: str, text: ClassifierText | None) -> None:
-    approved, scheme = _locked(resource), current_scheme()
+    approved, scheme = _approved_for_update(resource), current_scheme()
     if notation in [statement.value for statement in approved]:
         raise Refusal(_("%(notation)s is already approved.") % {"notation": notation})
     if len(approved) >= MAX_CLASSES:
@@ -158,7 +161,7 @@ def _publish(resource: Resource, approved: Sequence[Statement], text: Classifier
         Example.objects.filter(resource=resource).delete()
 
 
-def _record(
+def _record_decision(
     case: ClassificationCase, verdict: Decision.Verdict, notation: str, judged: Suggestion | None, by: User
 ) -> Decision:
     Proposal.objects.filter(resource=case.resource).delete()

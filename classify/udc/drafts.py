@@ -1,4 +1,4 @@
-"""Every document's suggested classes, as statements of its draft: that is how search and readers get them."""
+"""Suggested classes, stored as statements in each document's draft, where search and readers find them."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -14,14 +14,15 @@ from ingest.jobs.runner import RunningJob, enqueue_once
 from ingest.metadata.statements import UDC, Element, Source, Statement
 
 CONSUMER = "udc"
-FEWEST_WORDS = 5
-LEAST_SCORE = 0.3
+MIN_WORDS = 5
+MIN_SCORE = 0.3
 """Readers are shown no class that is less likely."""
-MOST = 2
+MAX_DRAFTED = 2
 BATCH = 5000
 
 
 def draft_classes(document_ids: list[str]) -> None:
+    """Store each document's likeliest classes in its draft. This is the outbox consumer."""
     from classify.learning.texts import text_of_stored
     from classify.udc.current_classifier import current_classifier  # NumPy and SciPy are slow to import.
     from classify.udc.suggestions import SuggestOptions, suggest
@@ -34,14 +35,14 @@ def draft_classes(document_ids: list[str]) -> None:
     for document in documents:
         if (text := text_of_stored(document.content)) is None:
             continue
-        asked = SuggestOptions(
-            MOST, explained=False, resource_id=document.resource_id, ruled_out=rejected[document.resource_id]
+        options = SuggestOptions(
+            MAX_DRAFTED, explained=False, resource_id=document.resource_id, ruled_out=rejected[document.resource_id]
         )
-        found = [] if document.placeholder or len(text.words) < FEWEST_WORDS else suggest(classifier, text, asked)
+        found = [] if document.placeholder or len(text.words) < MIN_WORDS else suggest(classifier, text, options)
         drafts[document.id] = [
-            Statement(Element.SUBJECT, one.notation, Source.CLASSIFIER, UDC, edition=classifier.scheme.edition)
-            for one in found
-            if one.score >= LEAST_SCORE
+            Statement(Element.SUBJECT, suggestion.notation, Source.CLASSIFIER, UDC, edition=classifier.scheme.edition)
+            for suggestion in found
+            if suggestion.score >= MIN_SCORE
         ]
     with transaction.atomic():
         set_drafted(Source.CLASSIFIER, drafts)
@@ -49,7 +50,7 @@ def draft_classes(document_ids: list[str]) -> None:
 
 
 def rejected_for(resource_ids: Iterable[str]) -> dict[str, set[str]]:
-    """By resource id, the suggestions that librarians rejected."""
+    """Return the notations that librarians rejected, by resource id."""
     rejected = defaultdict(set)
     rows = Decision.objects.filter(resource_id__in=list(resource_ids), verdict=Decision.Verdict.REJECTED)
     for resource_id, suggested in rows.values_list("resource_id", "suggested"):
@@ -58,7 +59,7 @@ def rejected_for(resource_ids: Iterable[str]) -> dict[str, set[str]]:
 
 
 def start_redrafting() -> None:
-    """Call it when the scheme or the model has changed."""
+    """Discard all proposals and queue a redraft. Call this when the scheme or the model has changed."""
     Proposal.objects.all().delete()
     if Document.objects.exists():
         enqueue_once("udc-redraft")

@@ -1,4 +1,4 @@
-"""Putting a library's own scheme to use. Decisions and models hold notations, so no edition can shift them."""
+"""Loading a library's own scheme. Decisions and models store notations, so a new edition leaves them valid."""
 
 import hashlib
 from collections.abc import Sequence

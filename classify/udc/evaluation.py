@@ -13,7 +13,7 @@ CONFIDENT = 0.8
 
 @dataclass(slots=True)
 class DepthScores:
-    """Of the records that have a class this deep."""
+    """The counts at one depth, over the records that have a class so deep."""
 
     records: int = 0
     first: int = 0
@@ -33,7 +33,7 @@ class DepthScores:
 
 
 def evaluate(classifier: Classifier, records: Iterable[LabelledRecord]) -> dict[int, DepthScores]:
-    """A record's right classes at a depth are the first digits of each of its notations' leading numbers."""
+    """Score the classifier by depth. A record's true classes are the prefixes of its notations' leading numbers."""
     scores = {depth: DepthScores() for depth in DEPTHS}
     for record in records:
         assessment = classifier.assess(classifier.read(record.title, record.text, record.language))

@@ -21,7 +21,7 @@ _loaded: tuple[object, tuple[LabelledText, ...]] = (None, ())
 
 
 def all_examples() -> tuple[LabelledText, ...]:
-    """The same tuple for as long as none changes. After a change, only the new ones are read."""
+    """Return all examples: the same cached tuple until one changes, and then only the changed ones are read."""
     global _loaded
     state, records = _loaded
     now = Example.objects.aggregate(Count("key"), Max("changed_at"))
@@ -31,14 +31,15 @@ def all_examples() -> tuple[LabelledText, ...]:
         found = {key: known[digest] for key, digest in digests.items() if digest in known}
         for keys in batched([key for key in digests if key not in found]):
             rows = Example.objects.filter(key__in=keys).values_list("key", "text", "notations", "resource_id")
-            found |= {key: LabelledText(key, bytes(text), notations, of) for key, text, notations, of in rows}
+            for key, text, notations, resource_id in rows:
+                found[key] = LabelledText(key, bytes(text), notations, resource_id)
         records = tuple(found[key] for key in sorted(found))
         _loaded = now, records
     return records
 
 
 def labelled_from(records: Sequence[LabelledRecord]) -> list[LabelledText]:
-    """Records with the same title and text are one, with the classes of all: so none is both taught and held aside."""
+    """Analyse records, merging those with the same title and text, so that none is both trained on and held aside."""
     # Many titles together show their language, where one alone may not.
     fallback = detect("\n".join(record.title for record in records), "sl")
     merged: dict[str, tuple[bytes, dict[str, None]]] = {}
@@ -52,7 +53,7 @@ def labelled_from(records: Sequence[LabelledRecord]) -> list[LabelledText]:
 
 @transaction.atomic
 def import_examples(records: Sequence[LabelledText], *, replace: bool = False) -> int:
-    """Store a catalogue's records, and tell how many were new or changed. `replace` forgets earlier imports."""
+    """Store a catalogue's records, and return how many were new or changed. `replace` deletes earlier imports."""
     imported = Example.objects.filter(resource=None)
     if replace:
         imported.delete()
@@ -66,8 +67,14 @@ def import_examples(records: Sequence[LabelledText], *, replace: bool = False) -
 
 def store(records: Iterable[LabelledText]) -> None:
     rows = [
-        Example(key=one.key, resource_id=one.resource_id, text=one.packed, notations=one.notations, digest=one.digest)
-        for one in records
+        Example(
+            key=record.key,
+            resource_id=record.resource_id,
+            text=record.packed,
+            notations=record.notations,
+            digest=record.digest,
+        )
+        for record in records
     ]
     changing = ["text", "notations", "digest", "changed_at"]
     Example.objects.bulk_create(rows, 500, update_conflicts=True, unique_fields=["key"], update_fields=changing)

@@ -1,4 +1,4 @@
-"""Reading UDC notations as people write them."""
+"""Parsing of UDC notations as people write them."""
 
 import re
 import unicodedata
@@ -13,7 +13,7 @@ MAX_LENGTH = 300
 MAX_DEPTH = 9
 """No class of more digits is learnt or suggested."""
 
-# Each is one character for one, so that a position in the message is a position in what was typed.
+# Each replacement is one character long, so that an error's position is a position in the typed text.
 _PLAIN = str.maketrans(
     dict.fromkeys("“”„‟«»″", '"') | dict.fromkeys("‘’‚`´′ʼ", "'") | dict.fromkeys("‐‑‒–—−", "-") | {"&": "*"}
 )
@@ -46,39 +46,39 @@ class InvalidNotation(Refusal):
 @dataclass(frozen=True, slots=True)
 class Notation:
     text: str
-    """In its standard spelling."""
+    """The notation in its standard spelling."""
     main: tuple[str, ...]
-    """A range gives both its ends in full."""
+    """The main numbers. A range gives both its ends in full."""
     auxiliaries: tuple[str, ...]
     """Common and special auxiliaries, `*` codes and names, in the order written."""
 
 
 def parse(typed: str) -> Notation:
-    """Raises `InvalidNotation`, which names the position of the first fault."""
+    """Parse a notation, or raise `InvalidNotation` with the position of the first error."""
     if len(typed) > MAX_LENGTH:
         raise InvalidNotation(_("a notation has at most %d characters.") % MAX_LENGTH, MAX_LENGTH + 1)
     text = re.sub(r"[\s\u200b\ufeff]", " ", typed).translate(_PLAIN).rstrip(" ;,")
-    reader = _NotationParser()
+    parser = _NotationParser()
     at = label.end() if (label := _LABEL.match(text)) else 0
     while at < len(text):
         if text[at] == " " or text[at : at + 2] in (".", "./"):
             at += 1
         elif token := _TOKEN.match(text, at):
-            reader.take(str(token.lastgroup), token[0], at + 1)
+            parser.take(str(token.lastgroup), token[0], at + 1)
             at = token.end()
         else:
-            raise InvalidNotation(_stray(text[at]), at + 1)
-    return reader.finish(len(text) + 1)
+            raise InvalidNotation(_stray_character_message(text[at]), at + 1)
+    return parser.finish(len(text) + 1)
 
 
 def digits_of(notation: str) -> str:
-    """The digits of the leading number, which are its place in the hierarchy: `6381` for `638.1(497.4)`."""
+    """Return the leading number's digits, which give its place in the hierarchy: `6381` for `638.1(497.4)`."""
     leading = _LEADING.match(notation)
     return leading[1].replace(".", "") if leading else ""
 
 
 def cut(notation: str, depth: int) -> str:
-    """The leading number down to so many digits: `638.1` at depth 2 is `63`."""
+    """Truncate the leading number to `depth` digits: `638.1` at depth 2 is `63`."""
     leading = re.match(rf"(?:\.?[0-9]){{0,{depth}}}", notation.lstrip("["))
     return leading[0] if leading else ""
 
@@ -88,16 +88,16 @@ def dotted(digits: str) -> str:
 
 
 def lineage(digits: str) -> list[str]:
-    """A class and all above it, the widest first."""
+    """Return a class and its ancestors, the widest first."""
     return [digits[:depth] for depth in range(1, min(len(digits), MAX_DEPTH) + 1)]
 
 
 def classes_of(notations: Iterable[str]) -> frozenset[str]:
-    """The digits of every class that the notations' leading numbers lie in."""
+    """Return the digits of the notations' leading numbers, and of all their ancestors."""
     return frozenset(digits for notation in notations for digits in lineage(digits_of(notation)))
 
 
-def _stray(character: str) -> str:
+def _stray_character_message(character: str) -> str:
     if character == '"':
         return _("a time is digits between two quotation marks.")
     if character in "-='*.":
@@ -112,11 +112,11 @@ class _NotationParser:
     main: list[str] = field(default_factory=list)
     auxiliaries: list[str] = field(default_factory=list)
     brackets: list[tuple[str, int, int]] = field(default_factory=list)
-    """Each that is open: its sign, its typed position, and where it stands in `text`."""
+    """The open brackets: each one's sign, typed position, and offset in `text`."""
     last: str = "open"
 
     @property
-    def awaiting(self) -> bool:
+    def expects_operand(self) -> bool:
         return self.last in ("open", "connector")
 
     @property
@@ -127,13 +127,13 @@ class _NotationParser:
         token = unicodedata.normalize("NFC", " ".join(typed.split())) if kind == "name" else typed.replace(" ", "")
         if kind == "time":
             token = '"{}"'.format(token.strip("\"'").replace("…", "..."))
-        if self.awaiting and (kind in ("connector", "close", "name")):
+        if self.expects_operand and (kind in ("connector", "close", "name")):
             raise InvalidNotation(_("a number is missing."), position)
-        if kind == "number" or (token[0] == "." and self.awaiting):
+        if kind == "number" or (token[0] == "." and self.expects_operand):
             self._number(token, typed, position)
             kind = "number"
         elif kind == "open":
-            if token == "[" and not self.awaiting:
+            if token == "[" and not self.expects_operand:
                 raise InvalidNotation(_("a sign such as : or + is missing."), position)
             self.brackets.append((token, position, len(self.text)))
         elif kind == "close":
@@ -145,7 +145,7 @@ class _NotationParser:
 
     def _number(self, token: str, typed: str, position: int) -> None:
         # A number may follow an auxiliary that was put first, as in (497.4)63.
-        if not self.awaiting and (self.main or self.last != "close"):
+        if not self.expects_operand and (self.main or self.last != "close"):
             raise InvalidNotation(_("a sign such as : or + is missing."), position)
         if run := re.search(r"[0-9]{4}", typed):
             raise InvalidNotation(_("a point belongs after every third digit."), position + run.end() - 1)
@@ -171,12 +171,12 @@ class _NotationParser:
     def finish(self, position: int) -> Notation:
         if self.brackets:
             raise InvalidNotation(_("this bracket is never closed."), self.brackets[-1][1])
-        if self.awaiting:
+        if self.expects_operand:
             raise InvalidNotation(_("a number is missing."), position)
         return Notation(self.text, tuple(self.main), tuple(self.auxiliaries))
 
 
 def _range_end(start: str, end: str) -> str:
-    """`621.37/.38` ends at `621.38`, and `669.1/.295.5` at `669.295.5`: the shortened end replaces whole groups."""
+    """Expand a range's short end by whole groups: `621.37/.38` ends at `621.38`, `669.1/.295.5` at `669.295.5`."""
     groups = start.split(".")
     return ".".join(groups[: max(1, len(groups) - end.count("."))]) + end

@@ -1,4 +1,4 @@
-"""The records under review that have no class yet, ordered by how sure their first suggestion is."""
+"""Proposals: the first suggestion for each record under review that has no class yet, stored to order the queue."""
 
 from django.db.models import QuerySet
 
@@ -22,14 +22,14 @@ def undecided() -> QuerySet[Resource]:
 
 
 def waiting(policy: Policy) -> QuerySet[Proposal]:
-    """Those for records that this librarian may see."""
+    """Return the proposals for the undecided records that this librarian may see."""
     return Proposal.objects.filter(resource__in=undecided() & listed_resources(policy)).select_related("resource")
 
 
 def refresh() -> int:
-    """Propose for one batch at once and leave the rest to a job. Tells how many are left."""
+    """Make one batch of proposals now, queue a job for the rest, and return how many are left."""
     _propose_batch()
-    if left := _lacking().count():
+    if left := _without_proposal().count():
         enqueue_once("udc-propose")
     return left
 
@@ -38,21 +38,24 @@ def propose_all(job: RunningJob) -> dict[str, int]:
     done = 0
     while made := _propose_batch():
         done += made
-        job.report(done, done + _lacking().count())
+        job.report(done, done + _without_proposal().count())
     return {"records": done}
 
 
-def _lacking() -> QuerySet[Resource]:
+def _without_proposal() -> QuerySet[Resource]:
     return undecided().filter(proposal__isnull=True)
 
 
 def _propose_batch() -> int:
-    resources = list(_lacking().order_by("id")[:BATCH])
+    resources = list(_without_proposal().order_by("id")[:BATCH])
     if not resources:
         return 0
     texts = texts_of(resources, Policy.load(ANY_LIBRARIAN))
     classifier, rejected = current_classifier(), rejected_for(texts)
-    proposals = {one.id: Proposal(resource=one, notation="", score=0, model=classifier.version) for one in resources}
+    proposals = {
+        resource.id: Proposal(resource=resource, notation="", score=0, model=classifier.version)
+        for resource in resources
+    }
     for key, text in texts.items():
         for first in suggest(
             classifier, text, SuggestOptions(1, explained=False, resource_id=key, ruled_out=rejected[key])

@@ -1,4 +1,4 @@
-"""How librarians judged the suggestions, one by one. What was accepted in bulk was not judged, and is left out."""
+"""Acceptance rates of suggestions. Bulk acceptances are left out, because nobody judged them one by one."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from django.db.models.functions import TruncDate
 from classify.models import Decision
 from classify.udc.notation import cut
 
-MOST_DAYS = 60
+MAX_DAYS = 60
 """Over a longer time, decisions are counted by month."""
 
 
@@ -30,14 +30,15 @@ def overall() -> AcceptanceCount:
 
 
 def over_time() -> dict[str, AcceptanceCount]:
-    """By `2026-12-25` or `2026-12`, in order."""
+    """Return the counts by day (`2026-12-25`) or month (`2026-12`), in order."""
     days = _counted(TruncDate("at"))
     span = (max(days)[0] - min(days)[0]).days if days else 0
-    return _summed([(day.isoformat()[: 7 if span > MOST_DAYS else 10], judged, good) for day, judged, good in days])
+    length = 7 if span > MAX_DAYS else 10
+    return _summed([(day.isoformat()[:length], judged, accepted) for day, judged, accepted in days])
 
 
 def by_class() -> dict[str, AcceptanceCount]:
-    """By the first two digits of what was suggested, in order."""
+    """Return the counts by the suggestion's first two digits, in order."""
     rows = _counted(F("suggested"))
     return _summed([(cut(suggested, 2), judged, accepted) for suggested, judged, accepted in rows])
 
@@ -55,8 +56,8 @@ def _counted(by: Combinable) -> list[tuple[Any, int, int]]:
 
 
 def _summed(rows: list[tuple[str, int, int]]) -> dict[str, AcceptanceCount]:
-    tallies: dict[str, AcceptanceCount] = defaultdict(AcceptanceCount)
+    counts: dict[str, AcceptanceCount] = defaultdict(AcceptanceCount)
     for name, judged, accepted in sorted(rows):
-        tallies[name].judged += judged
-        tallies[name].accepted += accepted
-    return dict(tallies)
+        counts[name].judged += judged
+        counts[name].accepted += accepted
+    return dict(counts)

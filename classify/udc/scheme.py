@@ -31,7 +31,7 @@ class Scheme:
         return self.classes[digits].notation if digits in self.classes else dotted(digits)
 
     def entry_for(self, notation: str) -> SchemeEntry | None:
-        """The notation's own entry, or else that of the nearest class above it."""
+        """Return the notation's own entry, or else that of its nearest ancestor."""
         return self.entries.get(notation) or next(reversed(self.path(digits_of(notation))), None)
 
     def label(self, notation: str, language: str) -> str:
@@ -39,12 +39,12 @@ class Scheme:
         return entry.caption(language) if entry else ""
 
     def path(self, digits: str) -> list[SchemeEntry]:
-        """The classes from the top down to this one."""
+        """Return the classes from the top down to this one."""
         prefixes = (digits[:depth] for depth in range(1, len(digits) + 1))
         return [self.classes[prefix] for prefix in prefixes if prefix in self.classes]
 
     def children(self, digits: str) -> list[SchemeEntry]:
-        """The next classes below, which may be several digits longer."""
+        """Return the classes directly below, which may be several digits longer."""
         found: list[str] = []
         for other in self._sorted:
             if other != digits and other.startswith(digits) and not (found and other.startswith(found[-1])):
@@ -52,7 +52,7 @@ class Scheme:
         return [self.classes[other] for other in found]
 
     def find(self, query: str, limit: int) -> list[SchemeEntry]:
-        """Entries whose notation begins so, or whose captions or words hold all the words, in any language."""
+        """Find entries by a prefix of the notation, or by all the query's words, in any language."""
         query = query.strip()[:MAX_QUERY]
         if not any(map(str.isalpha, query)):
             start = re.sub(r"[\s.]", "", query)

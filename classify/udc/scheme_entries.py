@@ -1,4 +1,4 @@
-"""One class or auxiliary of a scheme, and the form in which a scheme's entries are stored."""
+"""A scheme's entries, and their stored form."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ VERSION = 1
 
 
 class SchemeEntry(msgspec.Struct, frozen=True):
-    """Captions, notes and words are by language."""
+    """One class or auxiliary. Captions, notes and words are keyed by language."""
 
     notation: str
     captions: dict[str, str]

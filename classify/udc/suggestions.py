@@ -1,4 +1,4 @@
-"""Classes for a text, each as deep as the evidence allows."""
+"""Suggested classes for a text, each as deep as the evidence allows."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -15,13 +15,13 @@ from classify.udc.notation import digits_of
 from ingest.text.content import Content
 
 LIMIT = 5
-WORTH = (1, 3.2, 4.2, 4.9, 5.4, 5.7, 6)
-"""What a right class is worth, by its digits. So 638.1 is given before 63 if it is about two thirds as likely."""
-LEAST_FOR_FIRST = 0.2
-LEAST = 0.03
+UTILITY = (1, 3.2, 4.2, 4.9, 5.4, 5.7, 6)
+"""The utility of a correct class, by its depth. So 638.1 is preferred to 63 if it is about two thirds as likely."""
+MIN_FIRST_SCORE = 0.2
+MIN_SCORE = 0.03
 SCORE_DIGITS = 4
 SIMILAR_SHOWN = 3
-LEAST_LIKENESS = 0.15
+MIN_SIMILARITY = 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class Suggestion:
     uri: str
     words: tuple[str, ...] = ()
     similar: tuple[LabelledText, ...] = ()
-    """Records in this class. Those with a `resource_id` may be shown only as the access policy allows."""
+    """Similar records in this class. Those with a `resource_id` may be shown only as the access policy allows."""
     auxiliaries: tuple[str, ...] = ()
 
     def as_json(self) -> dict[str, object]:
@@ -54,11 +54,11 @@ class SuggestOptions:
     depth: int | None = None
     """Rank the classes of so many digits, however unsure."""
     explained: bool = True
-    """With words, similar records and auxiliaries, which cost as much again."""
+    """Add words, similar records and auxiliaries, which doubles the cost."""
     resource_id: str = ""
-    """What the text is of, so that its own approved classes do not speak for themselves."""
+    """The text's own resource, whose approved classes must not count as evidence."""
     ruled_out: Collection[str] = ()
-    """Notations that a librarian rejected, with all below them."""
+    """Notations that a librarian rejected. Their descendants are ruled out too."""
 
 
 def suggest_for(content: Content, limit: int = LIMIT) -> list[Suggestion]:
@@ -66,46 +66,50 @@ def suggest_for(content: Content, limit: int = LIMIT) -> list[Suggestion]:
 
 
 def suggest_for_lemmas(counts: Mapping[str, float], language: str, limit: int = LIMIT) -> list[Suggestion]:
-    """For a bag of lemmas with counts or weights, such as a cluster's."""
+    """Suggest classes for a bag of lemmas with counts or weights, such as a cluster's."""
     return suggest(current_classifier(), text_of_lemmas(counts, language), SuggestOptions(limit))
 
 
-def suggest(classifier: Classifier, text: ClassifierText, asked: SuggestOptions) -> list[Suggestion]:
-    """The likeliest first. With too little text or evidence, none."""
-    assessment = classifier.assess(text, other_than=asked.resource_id).without(map(digits_of, asked.ruled_out))
-    if asked.depth:
-        chosen = [one for one in assessment.ranked(asked.depth) if round(assessment.chances[one], SCORE_DIGITS)]
+def suggest(classifier: Classifier, text: ClassifierText, options: SuggestOptions) -> list[Suggestion]:
+    """Suggest classes, the likeliest first. Too little text or evidence gives none."""
+    assessment = classifier.assess(text, other_than=options.resource_id).without(map(digits_of, options.ruled_out))
+    if options.depth:
+        chosen = [
+            digits for digits in assessment.ranked(options.depth) if round(assessment.chances[digits], SCORE_DIGITS)
+        ]
     else:
         chosen = list(_distinct(classifier, assessment.chances))
         chosen.sort(key=lambda digits: -assessment.chances[digits])
-        chosen = chosen if chosen and assessment.chances[chosen[0]] >= LEAST_FOR_FIRST else []
-    auxiliaries = auxiliaries_of(text) if asked.explained and chosen else ()
-    return [_suggestion(classifier, assessment, digits, asked, auxiliaries) for digits in chosen[: asked.limit]]
+        chosen = chosen if chosen and assessment.chances[chosen[0]] >= MIN_FIRST_SCORE else []
+    auxiliaries = auxiliaries_of(text) if options.explained and chosen else ()
+    return [_suggestion(classifier, assessment, digits, options, auxiliaries) for digits in chosen[: options.limit]]
 
 
 def _distinct(classifier: Classifier, chances: Mapping[str, float]) -> Iterator[str]:
-    """The most worthwhile classes, none of them above or below another."""
-    worth = {
-        digits: chance * WORTH[min(len(digits), len(WORTH)) - 1]
+    """Yield classes by expected utility, skipping the ancestors and descendants of those already yielded."""
+    utility = {
+        digits: chance * UTILITY[min(len(digits), len(UTILITY)) - 1]
         for digits, chance in chances.items()
-        if chance >= LEAST and classifier.is_class(digits)
+        if chance >= MIN_SCORE and classifier.is_class(digits)
     }
     taken: list[str] = []
-    for digits in sorted(worth, key=lambda digits: (-worth[digits], digits)):
+    for digits in sorted(utility, key=lambda digits: (-utility[digits], digits)):
         if not any(digits.startswith(other) or other.startswith(digits) for other in taken):
             taken.append(digits)
             yield digits
 
 
 def _suggestion(
-    classifier: Classifier, assessment: Assessment, digits: str, asked: SuggestOptions, auxiliaries: tuple[str, ...]
+    classifier: Classifier, assessment: Assessment, digits: str, options: SuggestOptions, auxiliaries: tuple[str, ...]
 ) -> Suggestion:
     notation, entry = classifier.spelling(digits), classifier.scheme.classes.get(digits)
     label = classifier.scheme.label(notation, get_language() or settings.LANGUAGE_CODE) or notation
     uri = entry.uri if entry and entry.uri else f"{settings.HRAMBA_BASE_URL}/udc/{notation}"
     score = round(assessment.chances[digits], SCORE_DIGITS)
-    if not asked.explained:
+    if not options.explained:
         return Suggestion(notation, label, score, uri)
-    similar = [one for one, likeness in assessment.nearest if digits in one.classes and likeness >= LEAST_LIKENESS]
+    similar = [
+        record for record, similarity in assessment.nearest if digits in record.classes and similarity >= MIN_SIMILARITY
+    ]
     words = tuple(classifier.words_for(assessment, digits))
     return Suggestion(notation, label, score, uri, words, tuple(similar[:SIMILAR_SHOWN]), auxiliaries)

@@ -1,4 +1,4 @@
-"""Training a new version of the model. It is put to use only if it does no worse than the one before."""
+"""Training of a new model, which is adopted only if it scores no worse than the one in use."""
 
 import uuid
 from collections.abc import Sized
@@ -14,19 +14,19 @@ from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
 from ingest.jobs.runner import RunningJob
 
-FEWEST_RECORDS = 10
+MIN_RECORDS = 10
 FILES_KEPT = 3
-"""So that a backup taken during a training still finds the file that its database names."""
+"""Older files are kept so that a backup taken during training still finds the file that its database names."""
 
 
 def require_enough(records: Sized) -> None:
-    """Ask before starting the job too, so that a refusal leaves no failed job behind."""
-    if len(records) < FEWEST_RECORDS:
+    """Refuse too few records. Call this before queuing the job too, so that a refusal leaves no failed job."""
+    if len(records) < MIN_RECORDS:
         message = _(
             "Training needs at least %(fewest)d classed records, and has %(count)d. "
             "Import some with “hramba udc import”, or decide on more in the review."
         )
-        raise Refusal(message % {"fewest": FEWEST_RECORDS, "count": len(records)})
+        raise Refusal(message % {"fewest": MIN_RECORDS, "count": len(records)})
 
 
 def train(job: RunningJob) -> dict[str, object]:
@@ -48,7 +48,7 @@ def train(job: RunningJob) -> dict[str, object]:
         )
         if name:
             start_redrafting()
-        _forget_old_files()
+        _delete_old_files()
     return {
         "version": training.id,
         "adopted": bool(name),
@@ -59,7 +59,7 @@ def train(job: RunningJob) -> dict[str, object]:
     }
 
 
-def _forget_old_files() -> None:
+def _delete_old_files() -> None:
     kept = set(Training.objects.exclude(file="").order_by("-id").values_list("file", flat=True)[:FILES_KEPT])
     for path in models_folder().glob("model-*.npz"):
         if path.name not in kept:

@@ -1,4 +1,4 @@
-"""A class with the number of pages in it that a viewer can read."""
+"""The nodes of the class tree, each with the number of its pages that a viewer may read."""
 
 from dataclasses import dataclass
 
@@ -16,6 +16,6 @@ class ClassNode:
 
 
 def branch_of(entry: SchemeEntry, policy: Policy) -> ClassNode:
-    """The counts take in all classes below, as the searches `udc-approved:` and `udc-suggested:` do."""
+    """Count a class's pages, including its descendants', as `udc-approved:` and `udc-suggested:` do."""
     approved, suggested = (size_of(f"udc-{kind}:{entry.notation}", policy) for kind in ("approved", "suggested"))
     return ClassNode(entry, approved.pages, suggested.pages, approved.exact and suggested.exact)

@@ -1,4 +1,4 @@
-"""The three methods together."""
+"""The classifier, which combines the lexicon, the nearest neighbours and the trained model."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -15,7 +15,7 @@ from classify.udc.notation import cut, digits_of, lineage
 from classify.udc.scheme import Scheme
 
 FOREIGN, FAMILIAR = 0.25, 0.55
-"""Between these shares of known n-grams the model gains its say. So one trained on Finnish leaves Slovene alone."""
+"""The model's weight rises from 0 to 1 between these shares of known n-grams, so a Finnish model ignores Slovene."""
 WORDS_SHOWN = 6
 UNKNOWN = "und"
 
@@ -24,19 +24,19 @@ UNKNOWN = "und"
 class Assessment:
     text: ClassifierText
     chances: dict[str, float]
-    """No class is likelier than the one above it."""
+    """Probabilities by class. No class is likelier than its parent."""
     nearest: list[Near]
     vector: FeatureVector | None
 
     def without(self, ruled_out: Iterable[str]) -> "Assessment":
-        """Without these classes and all below them. What spoke for them no longer speaks for those above."""
+        """Remove these classes and their descendants, and subtract their probability from their ancestors."""
         chances = self.chances
-        for closed in sorted(ruled_out):
-            lost = chances.get(closed, 0)
+        for excluded in sorted(ruled_out):
+            lost = chances.get(excluded, 0)
             chances = {
-                digits: chance - lost * closed.startswith(digits)
+                digits: chance - lost * excluded.startswith(digits)
                 for digits, chance in chances.items()
-                if not digits.startswith(closed)
+                if not digits.startswith(excluded)
             }
         return self if chances is self.chances else replace(self, chances=_consistent(chances))
 
@@ -57,53 +57,53 @@ class Classifier:
         self.neighbours = NearestNeighbours(records)
 
     def read(self, title: str, body: str = "", language: str = "") -> ClassifierText:
-        """A text too short to show its language is taken in the one whose words the scheme knows best."""
+        """Analyse a text. If it is too short to show its language, take the one that the lexicon matches best."""
         text = text_of(title, body, language, fallback=UNKNOWN)
         if text.language != UNKNOWN:
             return text
-        readings = [text_of(title, body, one) for one in dict.fromkeys([self._usual_language, "sl", "en"])]
-        known = [lexicon_of(self.scheme, one.language).match(one).total for one in readings]
+        readings = [text_of(title, body, candidate) for candidate in dict.fromkeys([self._usual_language, "sl", "en"])]
+        known = [lexicon_of(self.scheme, reading.language).match(reading).total for reading in readings]
         return readings[known.index(max(known)) if max(known) >= known[0] + 1 else 0]
 
     def assess(self, text: ClassifierText, *, other_than: str = "") -> Assessment:
-        """`other_than` is the key of the text's own record, which must not vote for itself."""
+        """Estimate each class's probability. `other_than` is the key of the text's own record, which gets no vote."""
         if text.too_short:
             return Assessment(text, {}, [], None)
         match = lexicon_of(self.scheme, text.language).match(text)
         nearest = self.neighbours.nearest(text, other_than=other_than)
         chances, vector = _with_votes(match.chances(), nearest), None
         if self.model:
-            machines = self.model.machines
-            vector = machines.vector(counts_of(text))
+            svms = self.model.svms
+            vector = svms.vector(counts_of(text))
             if trust := min(1, max(0, (vector.familiar - FOREIGN) / (FAMILIAR - FOREIGN))):
-                candidates = Candidates.of(machines.margins(vector), match, votes(nearest)[0], machines.sizes)
+                candidates = Candidates.of(svms.margins(vector), match, votes(nearest)[0], svms.sizes)
                 unlearnt = [near for near in nearest if near[0].digest not in self.model.learnt]
                 trained = _with_votes(candidates.chances(self.model.weights), unlearnt)
-                chances = _mixed((trained, trust), (chances, 1 - trust))
+                chances = _weighted_sum((trained, trust), (chances, 1 - trust))
             vector = vector if trust else None
         return Assessment(text, _consistent(chances), nearest, vector)
 
     def words_for(self, assessment: Assessment, digits: str) -> list[str]:
-        """The text's words that speak most for a class, by any of the methods."""
+        """Return the text's words that give most evidence for a class, by any of the methods."""
         text = assessment.text
-        said = [
+        evidence = [
             (lexicon_of(self.scheme, text.language).words_for(text, digits), 1.0),
             (self.neighbours.words_for(text, assessment.nearest, digits), 1.0),
         ]
         if self.model and assessment.vector:
-            said.append((self.model.machines.words_for(text, assessment.vector, digits), 2.0))
-        weights = _mixed(*said)
+            evidence.append((self.model.svms.words_for(text, assessment.vector, digits), 2.0))
+        weights = _weighted_sum(*evidence)
         best = sorted(weights, key=lambda word: (-weights[word], word))[:WORDS_SHOWN]
         return [word for word in best if weights[word] > max(0, weights[best[0]] / 6)]
 
     def spelling(self, digits: str) -> str:
-        """As the scheme writes it, or else the catalogue: the points of 65.01 cannot be told from its digits."""
+        """Return the notation as the scheme, or else the catalogue, writes it: digits alone do not give 65.01."""
         if digits in self.scheme.classes or digits not in self._spellings:
             return self.scheme.spelling(digits)
         return cut(self._spellings[digits], len(digits))
 
     def is_class(self, digits: str) -> bool:
-        """Whether the digits are a class that is in use, and not only the beginning of one, like 03 of 030."""
+        """Tell whether the digits are a class in use, and not only a prefix of one, like 03 of 030."""
         return digits in self.scheme.classes or digits in self._assigned
 
     @cached_property
@@ -121,12 +121,12 @@ class Classifier:
 
 
 def _with_votes(chances: dict[str, float], nearest: list[Near]) -> dict[str, float]:
-    """The nearer the records, the less is left to the other methods."""
-    shares, doubt = votes(nearest)
-    return _mixed((shares, 1), (chances, doubt))
+    """Mix in the neighbours' votes. The nearer the neighbours, the less the other methods weigh."""
+    shares, remainder = votes(nearest)
+    return _weighted_sum((shares, 1), (chances, remainder))
 
 
-def _mixed(*parts: tuple[dict[str, float], float]) -> dict[str, float]:
+def _weighted_sum(*parts: tuple[dict[str, float], float]) -> dict[str, float]:
     mixed: dict[str, float] = defaultdict(float)
     for values, share in parts:
         for key, value in values.items() if share else ():
@@ -135,6 +135,7 @@ def _mixed(*parts: tuple[dict[str, float], float]) -> dict[str, float]:
 
 
 def _consistent(chances: dict[str, float]) -> dict[str, float]:
+    """Raise each parent, in place, to the probability of its likeliest child, and return the classes above zero."""
     for depth in range(max(map(len, chances), default=0), 1, -1):
         for digits in [digits for digits in chances if len(digits) == depth]:
             chances[digits[:-1]] = max(chances.get(digits[:-1], 0), chances[digits])

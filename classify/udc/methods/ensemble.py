@@ -1,4 +1,4 @@
-"""From the evidence of all three methods to a chance for each class: a logistic regression for each depth."""
+"""The ensemble: a logistic regression for each depth, from the three methods' evidence to a class's probability."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,15 +9,15 @@ from math import log, sqrt
 import numpy as np
 
 from classify.learning.features import Array
-from classify.learning.svm import FLAT_DEPTH, NO_MACHINE
+from classify.learning.svm import DEFAULT_MARGIN, FLAT_DEPTH
 from classify.udc.methods.lexicon import LexiconMatch
 
 STAGES = FLAT_DEPTH + 1
-"""The last serves all deeper classes, and gives the chance of a class if its parent is right."""
+"""One regression per depth. The last serves all deeper classes, and gives a probability conditional on the parent."""
 CANDIDATES = 10
 DEEPENED = 4
 
-START = {
+PRIOR = {
     "constant": 0.0,
     "margin": 2.8,
     "parent's margin": 0.3,
@@ -29,8 +29,8 @@ START = {
     "votes": 0.3,
     "size": 0.0,
 }
-"""The weights are drawn towards these, so that a few records cannot lead them astray."""
-PULL = 3.0
+"""The prior weights. The fit is regularised towards these, so that a few records cannot mislead it."""
+REGULARISATION = 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,28 +49,29 @@ class Candidates:
         for digits in sorted({*margins, *shares, *votes}):
             children[digits[:-1]].append(digits)
 
-        def promise(digits: str) -> float:
-            return margins.get(digits, NO_MACHINE) + 0.5 * shares.get(digits, 0) + 0.2 * votes.get(digits, 0)
+        def rough_score(digits: str) -> float:
+            return margins.get(digits, DEFAULT_MARGIN) + 0.5 * shares.get(digits, 0) + 0.2 * votes.get(digits, 0)
 
         chosen: list[str] = []
         best = {}
         for depth in range(1, FLAT_DEPTH + 1):
             level = [digits for parent, below in children.items() if len(parent) == depth - 1 for digits in below]
-            chosen += nlargest(CANDIDATES, level, key=promise)
-            best[depth] = max((margins.get(digits, NO_MACHINE) for digits in level), default=NO_MACHINE)
+            chosen += nlargest(CANDIDATES, level, key=rough_score)
+            best[depth] = max((margins.get(digits, DEFAULT_MARGIN) for digits in level), default=DEFAULT_MARGIN)
         parents = [digits for digits in chosen if len(digits) == FLAT_DEPTH][:DEEPENED]
         while parents:
-            parents = [one for parent in parents for one in nlargest(2, children[parent], key=promise)][: 2 * DEEPENED]
+            deeper = [child for parent in parents for child in nlargest(2, children[parent], key=rough_score)]
+            parents = deeper[: 2 * DEEPENED]
             chosen += parents
 
         def row(digits: str) -> list[float]:
             parent, deep = digits[:-1], len(digits) > FLAT_DEPTH
-            margin = margins.get(digits, NO_MACHINE)
+            margin = margins.get(digits, DEFAULT_MARGIN)
             return [
                 1,
                 margin,
                 0 if deep else margins.get(parent, margin),
-                max([margins.get(one, NO_MACHINE) for one in children[digits]] or [margin])
+                max([margins.get(child, DEFAULT_MARGIN) for child in children[digits]] or [margin])
                 * (len(digits) < FLAT_DEPTH),
                 best.get(len(digits), 0),
                 sqrt(min(match.below.get(digits, 0), 9)),
@@ -80,7 +81,7 @@ class Candidates:
                 log((sizes.get(digits, 0) + 1) / (sizes.get(parent if deep else "", 0) + 2)),
             ]
 
-        return cls(chosen, np.array([row(digits) for digits in chosen]).reshape(-1, len(START)))
+        return cls(chosen, np.array([row(digits) for digits in chosen]).reshape(-1, len(PRIOR)))
 
     def chances(self, weights: Array) -> dict[str, float]:
         stages = [_stage(digits) for digits in self.classes]
@@ -91,7 +92,7 @@ class Candidates:
 
 
 def fit_weights(trials: Iterable[tuple[Candidates, frozenset[str]]]) -> Array:
-    """Each trial is of a record that the machines had not seen, with its right classes."""
+    """Fit each stage's weights. A trial is the candidates and true classes of a record that the SVMs had not seen."""
     rows: list[list[Array]] = [[] for _ in range(STAGES)]
     right: list[list[bool]] = [[] for _ in range(STAGES)]
     for candidates, label in trials:
@@ -104,16 +105,16 @@ def fit_weights(trials: Iterable[tuple[Candidates, frozenset[str]]]) -> Array:
 
 
 def _regression(rows: Sequence[Array], right: Sequence[bool]) -> Array:
-    """scikit-learn's logistic regression can only draw weights towards zero."""
+    """Fit a logistic regression regularised towards `PRIOR`. scikit-learn's can only regularise towards zero."""
     from scipy.optimize import minimize
 
-    start = np.array(list(START.values()))
-    evidence, truth = np.array(rows).reshape(-1, len(START)), np.array(right, float)
+    start = np.array(list(PRIOR.values()))
+    evidence, truth = np.array(rows).reshape(-1, len(PRIOR)), np.array(right, float)
 
     def loss(weights: Array) -> tuple[float, Array]:
         odds, away = evidence @ weights, weights - start
-        value = (np.logaddexp(0, odds) - truth * odds).sum() + PULL * away @ away / 2
-        return float(value), evidence.T @ (_logistic(odds) - truth) + PULL * away
+        value = (np.logaddexp(0, odds) - truth * odds).sum() + REGULARISATION * away @ away / 2
+        return float(value), evidence.T @ (_logistic(odds) - truth) + REGULARISATION * away
 
     return np.array(minimize(loss, start, jac=True, method="L-BFGS-B").x)
 

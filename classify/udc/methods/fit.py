@@ -1,4 +1,4 @@
-"""Fitting a model, and trying it on records held aside."""
+"""Fitting a model, and scoring it on records held aside."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from zlib import crc32
@@ -14,35 +14,35 @@ from classify.udc.scheme import Scheme
 
 FOLDS = 4
 ENOUGH_HELD_ASIDE = 1000
-"""One fold after another is held aside until so many records were."""
+"""Cross-validation stops after the fold that brings the records held aside to this many."""
 DEPTHS = range(1, FLAT_DEPTH + 1)
 
 
 def learn(scheme: Scheme, records: Sequence[LabelledText], report: Callable[[float], None]) -> TrainedModel:
-    """Weigh the methods on records held aside, and then fit the machines to all."""
+    """Fit the ensemble's weights by cross-validation, and then the SVMs on all records."""
     counts = {record.key: counts_of(record.text) for record in records}
     splits = list(_splits(records))
-    work, done = sum(len(taught) for taught, _held in splits) + len(records), 0
+    work, done = sum(len(training) for training, _held in splits) + len(records), 0
 
-    def machines_of(taught: Sequence[LabelledText]) -> LinearSvms:
+    def fit_on(training: Sequence[LabelledText]) -> LinearSvms:
         nonlocal done
-        before, done = done, done + len(taught)
+        before, done = done, done + len(training)
         return fit_svms(
-            [counts[record.key] for record in taught],
-            [record.classes for record in taught],
-            lambda share: report((before + share * len(taught)) / work),
+            [counts[record.key] for record in training],
+            [record.classes for record in training],
+            lambda share: report((before + share * len(training)) / work),
         )
 
-    trials = [one for taught, held in splits for one in _trials(scheme, machines_of(taught), taught, held, counts)]
+    trials = [trial for training, held in splits for trial in _trials(scheme, fit_on(training), training, held, counts)]
     weights = fit_weights((candidates, record.classes) for record, candidates in trials)
-    guesses = {record.key: _firsts(candidates.chances(weights)) for record, candidates in trials}
-    return TrainedModel(machines_of(records), weights, frozenset(record.digest for record in records), guesses)
+    guesses = {record.key: _top_by_depth(candidates.chances(weights)) for record, candidates in trials}
+    return TrainedModel(fit_on(records), weights, frozenset(record.digest for record in records), guesses)
 
 
 def compare(new: TrainedModel, former: Classifier) -> tuple[float, float]:
-    """The scores of both on the new model's records held aside, which neither had seen when it guessed.
+    """Score the new and the former model on held-aside records that neither had seen when it predicted them.
 
-    A score is the share of right first suggestions, over the first three depths.
+    A score is the share of correct first suggestions, over the first three depths.
     """
     stored = former.model.guesses if former.model else {}
     learnt = former.model.learnt if former.model else frozenset()
@@ -53,16 +53,16 @@ def compare(new: TrainedModel, former: Classifier) -> tuple[float, float]:
     ]
     guesses = dict(stored)
     for fold in sorted({_fold(record) for record in records if record.key not in stored}):
-        # It may consult the same records as the new model did.
-        blind = Classifier(former.scheme, [one for one in former.records if _fold(one) != fold], former.model)
+        # The former model gets the same neighbours as the new one had: the records outside this fold.
+        blind = Classifier(former.scheme, [other for other in former.records if _fold(other) != fold], former.model)
         for record in records:
             if _fold(record) == fold and record.key not in stored:
-                guesses[record.key] = _firsts(blind.assess(record.text).chances)
+                guesses[record.key] = _top_by_depth(blind.assess(record.text).chances)
     return _score(records, new.guesses), _score(records, guesses)
 
 
 def _fold(record: LabelledText) -> int:
-    """It never changes, so that every version is tried on the same records."""
+    """Return a record's fold, which is stable, so that every version is tested on the same records."""
     return crc32(record.key.encode()) % FOLDS
 
 
@@ -77,19 +77,19 @@ def _splits(records: Sequence[LabelledText]) -> Iterator[tuple[list[LabelledText
 
 def _trials(
     scheme: Scheme,
-    machines: LinearSvms,
-    taught: Sequence[LabelledText],
+    svms: LinearSvms,
+    training: Sequence[LabelledText],
     held: Sequence[LabelledText],
     counts: Mapping[str, Counts],
 ) -> Iterator[tuple[LabelledText, Candidates]]:
-    neighbours = NearestNeighbours(taught)
+    neighbours = NearestNeighbours(training)
     for record in held:
-        margins = machines.margins(machines.vector(counts[record.key]))
+        margins = svms.margins(svms.vector(counts[record.key]))
         match = lexicon_of(scheme, record.language).match(record.text)
-        yield record, Candidates.of(margins, match, votes(neighbours.nearest(record.text))[0], machines.sizes)
+        yield record, Candidates.of(margins, match, votes(neighbours.nearest(record.text))[0], svms.sizes)
 
 
-def _firsts(chances: Mapping[str, float]) -> list[str]:
+def _top_by_depth(chances: Mapping[str, float]) -> list[str]:
     levels = ([digits for digits in chances if len(digits) == depth] for depth in DEPTHS)
     return [max(level, key=chances.__getitem__, default="") for level in levels]
 

@@ -16,16 +16,16 @@ from classify.udc.scheme_entries import SchemeEntry
 from ingest.text import lemmagen
 from ingest.text.words import clean
 
-# What a term says for its class, where a typical word of the outline says 1.
+# A term's weight as evidence for its class, where a typical word of the outline weighs 1.
 OUTLINE_CAPTION, CAPTION, NOTE, PART_OF_PHRASE, PAIR = 0.3, 0.18, 0.12, 0.12, 1.5
 STEMS = {6: 0.3, 4: 0.08}
-"""By length. A word's beginning finds its derivatives: `gledališki` from `gledališče`."""
-MOST_FOR_A_TERM = 2
-DOUBT = 1.8
-"""With this much evidence a class without rivals is as likely as not."""
-SURE = 0.88
-"""Words alone never make a class certain: a cataloguer may file the text under another of its sides."""
-CLOSE_TO = {"hr": "sl", "bs": "sl", "sr": "sl"}
+"""The weight of a word's prefix, by its length. Prefixes match derivatives: `gledališki` from `gledališče`."""
+MAX_TERM_WEIGHT = 2
+HALF_EVIDENCE = 1.8
+"""With this much evidence, a class without rivals gets half of `MAX_CHANCE`."""
+MAX_CHANCE = 0.88
+"""Words alone never make a class certain: a cataloguer may classify the text by another of its aspects."""
+FALLBACK_LANGUAGES = {"hr": "sl", "bs": "sl", "sr": "sl"}
 _RANGE = re.compile(r"([0-9.]+)/([0-9.]+)")
 
 Weights = dict[str, float]
@@ -36,13 +36,13 @@ class LexiconMatch:
     own: Weights
     """The evidence for each class itself."""
     below: Weights
-    """That for each class with all below it."""
+    """The evidence for each class together with its descendants."""
     total: float
 
     def chances(self) -> Weights:
-        """A class shares its parent's chance with its siblings, and with the parent's own words, by squares.
+        """Return probabilities, splitting a parent's among its children and its own words by squared evidence.
 
-        The main classes are too wide to be rivals, so the sharing begins at two digits.
+        The main classes are too wide to be rivals, so the splitting begins at two digits.
         """
         squares: Weights = defaultdict(float)
         for digits, mass in self.below.items():
@@ -52,28 +52,28 @@ class LexiconMatch:
         for digits in sorted(self.below, key=len):
             mass = self.own.get(digits, 0) if len(digits) == 1 else self.below[digits]
             if len(digits) <= 2:
-                chance = SURE * mass**2 / squares[""] * mass**2 / (mass**2 + DOUBT**2)
+                chance = MAX_CHANCE * mass**2 / squares[""] * mass**2 / (mass**2 + HALF_EVIDENCE**2)
                 chances[digits] = chance
                 chances[digits[0]] += chance if len(digits) == 2 else 0
             else:
                 parent = digits[:-1]
                 rivals_mass = squares[parent] + self.own.get(parent, 0) ** 2 / 2
-                chances[digits] = chances[parent] * mass**2 / rivals_mass * mass / (mass + DOUBT / 10)
+                chances[digits] = chances[parent] * mass**2 / rivals_mass * mass / (mass + HALF_EVIDENCE / 10)
         return dict(chances)
 
 
 class Lexicon:
     def __init__(self, scheme: Scheme, language: str) -> None:
-        said: dict[str, Weights] = defaultdict(dict)
+        term_weights: dict[str, Weights] = defaultdict(dict)
         for digits, term, weight in _terms_of_scheme(scheme, language):
-            said[term][digits] = max(said[term].get(digits, 0), weight)
+            term_weights[term][digits] = max(term_weights[term].get(digits, 0), weight)
         self.phrases = {
             " ".join(passage.content_lemmas()): passage.text
             for entry in outline()
-            for passage in lemmagen.analyse([one for one in entry.words.get(language, ()) if " " in one], language)
+            for passage in lemmagen.analyse([word for word in entry.words.get(language, ()) if " " in word], language)
         }
-        """As people write them, by their lemmas."""
-        self.terms = {term: _shared_out(term, weights) for term, weights in said.items()}
+        """The outline's phrases as written, by their lemmas."""
+        self.terms = {term: _class_weights(term, weights) for term, weights in term_weights.items()}
 
     def match(self, text: ClassifierText) -> LexiconMatch:
         own: Weights = defaultdict(float)
@@ -87,20 +87,20 @@ class Lexicon:
         return LexiconMatch(dict(own), dict(below), sum(own.values()))
 
     def words_for(self, text: ClassifierText, digits: str) -> Weights:
-        """How much each of the text's words and phrases says for the class."""
+        """Return how much evidence each of the text's words and phrases gives for the class."""
 
-        def said(terms: Iterable[str]) -> float:
-            return sum(share for term in terms for one, share in self.terms.get(term, ()) if one.startswith(digits))
+        def evidence(terms: Iterable[str]) -> float:
+            return sum(share for term in terms for other, share in self.terms.get(term, ()) if other.startswith(digits))
 
-        words = {lemma: weight * said(term for term, _ in _stems(lemma)) for lemma, weight in text.words.items()}
+        words = {lemma: weight * evidence(term for term, _ in _stems(lemma)) for lemma, weight in text.words.items()}
         return words | {
-            self.phrases[pair]: text.pairs[pair] * said([pair]) for pair in text.pairs.keys() & self.phrases
+            self.phrases[pair]: text.pairs[pair] * evidence([pair]) for pair in text.pairs.keys() & self.phrases
         }
 
 
 @lru_cache(maxsize=16)
 def lexicon_of(scheme: Scheme, language: str) -> Lexicon:
-    return Lexicon(scheme, CLOSE_TO.get(language, language))
+    return Lexicon(scheme, FALLBACK_LANGUAGES.get(language, language))
 
 
 def _stems(lemma: str) -> list[tuple[str, float]]:
@@ -118,17 +118,17 @@ def _terms_of_text(text: ClassifierText) -> Weights:
 def _terms_of_scheme(scheme: Scheme, language: str) -> Iterator[tuple[str, str, float]]:
     for entries, caption_weight in ((outline(), OUTLINE_CAPTION), (scheme.loaded, CAPTION)):
         for entry in entries:
-            if digits := _place_of(entry):
+            if digits := _class_of(entry):
                 found = [
                     *_terms_of_prose(entry.captions.get(language, ""), language, caption_weight),
-                    *(one for note in entry.notes.get(language, ()) for one in _terms_of_prose(note, language, NOTE)),
-                    *(one for word in entry.words.get(language, ()) for one in _terms_of_word(word, language)),
+                    *(pair for note in entry.notes.get(language, ()) for pair in _terms_of_prose(note, language, NOTE)),
+                    *(pair for word in entry.words.get(language, ()) for pair in _terms_of_word(word, language)),
                 ]
                 yield from ((digits, term, weight) for term, weight in found)
 
 
-def _place_of(entry: SchemeEntry) -> str:
-    """A range, such as 592/599, speaks for the class that holds all of it."""
+def _class_of(entry: SchemeEntry) -> str:
+    """Return an entry's class. For a range, such as 592/599, that is the class which contains all of it."""
     digits = digits_of(entry.notation)
     if span := _RANGE.fullmatch(entry.notation):
         end = span[1].rpartition(".")[0] + span[2] if span[2][0] == "." else span[2]
@@ -155,12 +155,12 @@ def _terms_of_prose(prose: str, language: str, weight: float) -> Iterator[tuple[
             yield from ((" ".join(pair), each * PAIR) for pair in pairwise(lemmas))
 
 
-def _shared_out(term: str, weights: Weights) -> tuple[tuple[str, float], ...]:
-    """A term says only so much in all, and less when it is scattered over many fields."""
+def _class_weights(term: str, weights: Weights) -> tuple[tuple[str, float], ...]:
+    """Split a term's capped weight among its classes. A term that is scattered over many fields weighs less."""
     total = sum(weights.values())
     fields: Weights = defaultdict(float)
     for digits, weight in weights.items():
         fields[digits[:2]] += weight
-    most = MOST_FOR_A_TERM * (STEMS[len(term) - 1] if term[-1] == "*" else 1)
+    most = MAX_TERM_WEIGHT * (STEMS[len(term) - 1] if term[-1] == "*" else 1)
     strength = min(total, most) * max(fields.values()) / total
     return tuple((digits, strength * weight / total) for digits, weight in weights.items())

@@ -15,12 +15,12 @@ from classify.udc.notation import classes_of
 NEAREST = 20
 STEM = 5
 COLUMNS = 2**20
-DOUBT = 0.08
-"""A neighbour votes with the cube of its likeness, and doubt with this: as much as one of likeness 0.43."""
+ABSTENTION = 0.08
+"""The weight of a vote for no class. A neighbour's vote is its similarity cubed, so this equals one of 0.43."""
 
 
 class LabelledText:
-    """A record with its classes. A process holds all of them, so the text stays packed."""
+    """A record with its classes. The text stays packed, because a process holds all records in memory."""
 
     __slots__ = ("bag", "classes", "digest", "key", "language", "notations", "packed", "resource_id")
 
@@ -46,42 +46,42 @@ class NearestNeighbours:
             return
         rows = np.repeat(np.arange(len(records)), [len(record.bag[0]) for record in records])
         columns = np.concatenate([record.bag[0] for record in records])
-        # The added records keep the weights sensible while there are only a few.
-        self._rarity = np.log((len(records) + 20) / np.maximum(1, np.bincount(columns, minlength=COLUMNS)))
-        values = np.concatenate([record.bag[1] for record in records]) * self._rarity[columns]
+        # Adding 20 keeps the idf sensible while there are only a few records.
+        self._idf = np.log((len(records) + 20) / np.maximum(1, np.bincount(columns, minlength=COLUMNS)))
+        values = np.concatenate([record.bag[1] for record in records]) * self._idf[columns]
         values /= np.sqrt(np.bincount(rows, values**2))[rows]
         self._by_term = csr_array((values.astype(np.float32), (columns, rows)), shape=(COLUMNS, len(records)))
 
     def nearest(self, text: ClassifierText, *, other_than: str = "") -> list[Near]:
-        """With their likeness, from 0 to 1."""
+        """Return the nearest records, each with its cosine similarity."""
         if not self.records:
             return []
         columns, weights = _bag(text)
-        values = weights * self._rarity[columns]
-        likeness = values @ self._by_term[columns] / np.sqrt(values @ values)
-        touched = np.flatnonzero(likeness)
-        best = touched[np.argsort(-likeness[touched], kind="stable")[:NEAREST]]
-        return [(self.records[row], float(likeness[row])) for row in best if self.records[row].key != other_than]
+        values = weights * self._idf[columns]
+        similarity = values @ self._by_term[columns] / np.sqrt(values @ values)
+        touched = np.flatnonzero(similarity)
+        best = touched[np.argsort(-similarity[touched], kind="stable")[:NEAREST]]
+        return [(self.records[row], float(similarity[row])) for row in best if self.records[row].key != other_than]
 
     def words_for(self, text: ClassifierText, nearest: Iterable[Near], digits: str) -> dict[str, float]:
-        """How much each of the text's lemmas ties it to its neighbours in the class."""
+        """Return how much each of the text's lemmas ties it to its neighbours in the class."""
         shared: dict[str, float] = defaultdict(float)
-        for record, likeness in nearest:
+        for record, similarity in nearest:
             for lemma in record.text.words.keys() & text.words.keys() if digits in record.classes else ():
-                weight = likeness**3 * text.words[lemma] * self._rarity[_column(lemma)] / 5
+                weight = similarity**3 * text.words[lemma] * self._idf[_column(lemma)] / 5
                 shared[lemma] = max(shared[lemma], weight)
         return shared
 
 
 def votes(nearest: Iterable[Near]) -> tuple[dict[str, float], float]:
-    """Each class's share of the vote, and the share that is left to doubt."""
+    """Return each class's share of the vote, and the share that abstains."""
     shares: dict[str, float] = defaultdict(float)
-    total = DOUBT
-    for record, likeness in nearest:
-        total += likeness**3
+    total = ABSTENTION
+    for record, similarity in nearest:
+        total += similarity**3
         for digits in record.classes:
-            shares[digits] += likeness**3
-    return {digits: share / total for digits, share in shares.items()}, DOUBT / total
+            shares[digits] += similarity**3
+    return {digits: share / total for digits, share in shares.items()}, ABSTENTION / total
 
 
 def _column(term: str) -> int:

@@ -1,6 +1,6 @@
 """The built-in outline. Its notations are UDC's; its captions and typical words are model-written.
 
-In the files a blank line parts the entries. An entry is `notation | Slovene caption | English caption`, and then a
+In the files a blank line separates entries. An entry is `notation | Slovene caption | English caption`, and then a
 line of words for each language, where an underscore joins the words of a phrase.
 """
 
@@ -25,7 +25,7 @@ NEUTRAL = frozenset(
     result review role seminar site study symposium use website welcome
     """.split()  # noqa: SIM905 - as a list it would take sixty lines
 )
-"""Lemmas of any paper or any site. Alone they say nothing of a subject, however like a class's words they are."""
+"""Stop lemmas, common to any paper or site. Alone they are no evidence, even if they resemble a class's words."""
 
 
 @cache

@@ -11,7 +11,7 @@ from tests.subjects import json_lines
 
 @pytest.fixture
 def udc(db, monkeypatch, tmp_path):
-    """Runs `hramba udc … --json`. Bytes among the arguments are written to files."""
+    """A function that runs `hramba udc … --json`. Bytes among the arguments are written to files."""
 
     def run(*arguments, input="", status=0):
         arguments, out, err = list(arguments), io.StringIO(), io.StringIO()

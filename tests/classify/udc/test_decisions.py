@@ -28,7 +28,7 @@ def bees(archive):
 
 
 def classes(resource):
-    return [(one.value, one.source) for one in record_of(resource) if one.scheme == UDC]
+    return [(statement.value, statement.source) for statement in record_of(resource) if statement.scheme == UDC]
 
 
 def test_a_new_page_is_found_under_its_suggested_class(archive, bees):
@@ -43,7 +43,7 @@ def test_an_accepted_class_is_recorded_and_published(archive, bees, case, librar
     assert (decision.by, decision.suggested, decision.model) == ("librarian", "638.1", None)
     assert classes(bees) == [("638.1(497.4)", Source.LIBRARIAN)]
     assert archive.search("udc-approved:63").urls == [URL]
-    assert "638.1" not in [one.notation for one in case(bees).suggestions]
+    assert "638.1" not in [suggestion.notation for suggestion in case(bees).suggestions]
 
 
 def test_a_rejected_class_is_not_suggested_again(archive, bees, case, librarian):
@@ -60,7 +60,7 @@ def test_a_decision_counts_at_once_for_a_similar_page_until_it_is_withdrawn(arch
     assert case(second).suggestions == []
     decisions.assign(case(first), "UDK 398.2 (497.4)", by=librarian)
     [suggestion] = case(second).suggestions
-    assert (suggestion.notation, [one.resource_id for one in suggestion.similar]) == ("398.2", [first.id])
+    assert (suggestion.notation, [record.resource_id for record in suggestion.similar]) == ("398.2", [first.id])
     assert "zorbax" in suggestion.words
     decisions.withdraw(case(first), "398.2(497.4)", by=librarian)
     assert case(second).suggestions == []
@@ -73,7 +73,7 @@ def test_a_decision_outlives_a_new_capture_a_training_and_an_edition(archive, be
     udc("train")
     udc("load", b"notation,caption\n595.7,Nekaj drugega\n", "--edition", "2030")
     archive.catch_up()
-    [statement] = [one for one in record_of(bees) if one.scheme == UDC]
+    [statement] = [statement for statement in record_of(bees) if statement.scheme == UDC]
     assert (statement.value, statement.edition) == ("595.7", "Hramba outline 1")
 
 
@@ -94,9 +94,9 @@ def test_a_wrong_or_repeated_notation_changes_nothing(bees, case, librarian, typ
 
 
 def test_two_librarians_on_one_record_lose_nothing(bees, case, librarian, administrator):
-    one, other = case(bees), case(bees)
-    decisions.accept(one, "638.1", by=librarian)
-    decisions.assign(other, "595.7", by=administrator)
+    first, second = case(bees), case(bees)
+    decisions.accept(first, "638.1", by=librarian)
+    decisions.assign(second, "595.7", by=administrator)
     assert [value for value, _source in classes(bees)] == ["638.1", "595.7"]
 
 
@@ -106,7 +106,7 @@ def test_a_site_is_classed_from_its_pages_together(archive, case, reader):
         archive.add(f"{URL}{number}", html(f"Zapis {number}", BEES))
     for number in range(3):
         archive.add(f"{URL}zasebno/{number}", html("Gledališče", THEATRE), owner=reader)
-    assert [one.notation for one in case(site_at(URL).resource).suggestions] == ["638.1"]
+    assert [suggestion.notation for suggestion in case(site_at(URL).resource).suggestions] == ["638.1"]
 
 
 def test_bulk_acceptance_passes_over_what_was_decided_meanwhile(archive, bees, case, librarian):

@@ -32,9 +32,9 @@ def test_too_little_text_or_evidence_suggests_nothing(suggested, title):
 
 def test_depth_ranks_classes_of_so_many_digits(suggested):
     found = suggested("Čebelar", "--depth", "2", "--limit", "2", text=f"{BEES} Gledališče.")
-    assert [one["notation"] for one in found] == ["63", "79"]
+    assert [suggestion["notation"] for suggestion in found] == ["63", "79"]
     assert found[0]["score"] > found[1]["score"]
-    assert all(one["score"] for one in suggested("Čebelar", "--depth", "2", "--limit", "100", text=BEES))
+    assert all(suggestion["score"] for suggestion in suggested("Čebelar", "--depth", "2", "--limit", "100", text=BEES))
 
 
 def test_a_place_is_proposed_only_when_it_is_plain(suggested):
