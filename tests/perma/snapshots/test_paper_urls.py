@@ -50,6 +50,9 @@ def test_a_file_that_cannot_be_read_gets_a_message(body):
 
 
 @given(st.lists(st.sampled_from(["http://", "www.", "a.example", "\n", *" /,;()[]#.-%"]) | st.text(max_size=3)))
-def test_any_text_gives_addresses_without_spaces(pieces):
-    text = "".join(pieces)
-    assert not any(" " in address for address in addresses_in_list(text) + _in_print(text, []))
+def test_addresses_are_found_around_any_text_and_have_no_spaces(pieces):
+    last = "https://c.example/konec"
+    text = f"Glej {A} in\n{''.join(pieces)}\n\nGlej {last}."
+    for addresses in (addresses_in_list(text), _in_print(text, [])):
+        assert (addresses[0], addresses[-1]) == (A, last)
+        assert [address for address in addresses if " " in address] == []
