@@ -21,7 +21,7 @@ class Organisation(models.Model):
 
 
 class Folder(models.Model):
-    """Each user and each organisation has one without a parent. All below it have the same owner."""
+    """A folder of links. Each user and organisation has one top folder, and all below it have the same owner."""
 
     name = models.CharField(max_length=200)
     parent = models.ForeignKey("self", null=True, on_delete=models.CASCADE, related_name="children")
@@ -35,12 +35,14 @@ class Folder(models.Model):
 
 
 class LinkBatch(models.Model):
+    """A list of addresses whose snapshots were ordered together."""
+
     author = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
     folder = models.ForeignKey(Folder, null=True, on_delete=models.SET_NULL, related_name="+")
     name = models.TextField(default="")
-    """That of the paper that its addresses came from."""
+    """The name of the paper that the addresses came from."""
     lines = models.JSONField(default=list)
-    """In their order: each has `url`, and a link's `code` or the `error` for which it got none."""
+    """One for each address, in order: its `url`, and either a link's `code` or an `error`."""
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -48,7 +50,7 @@ class LinkBatch(models.Model):
 
 
 class QualityWarning(models.TextChoices):
-    """Why a snapshot may not show what its author meant."""
+    """A reason why a snapshot may not show what its author meant."""
 
     ERROR = "error", _("The site answered with an error or a check for robots, not with the page.")
     CONSENT = "consent", _("A request for consent to cookies covers the page, or stands in its place.")
@@ -58,7 +60,7 @@ class QualityWarning(models.TextChoices):
 
 
 class Link(models.Model):
-    """The fields down to `revision` are a copy of the ledger: change them only through `ledger.write`."""
+    """A permanent link. The fields down to `revision` mirror the ledger: change them only through `ledger.write`."""
 
     class State(models.TextChoices):
         PENDING = "pending", _("being made")
@@ -81,26 +83,26 @@ class Link(models.Model):
     author = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.PROTECT, related_name="+")
     private = models.BooleanField(default=False)
     title = models.TextField(default="")
-    """The author's, in place of the page's own."""
+    """The author's title, which overrides the page's."""
     description = models.TextField(default="")
     capture_id = models.CharField(max_length=32, default="", db_index=True)
     """The page as its server sent it. Not a foreign key, because a link outlives a purge."""
     rendered_id = models.CharField(max_length=32, default="")
-    """The page as its scripts left it, where they changed what it shows."""
+    """The page as its scripts left it, if they changed what it shows."""
     captured_at = models.DateTimeField(null=True)
     sha256 = models.CharField(max_length=64, default="")
-    """Of the page's payload, when the link was made."""
+    """The checksum of the page's payload when the link was made."""
     warnings = models.JSONField(default=list)
     reason = models.TextField(default="")
     """Why it failed or was withdrawn."""
     legal = models.BooleanField(default=False)
-    """It was withdrawn on a legal demand."""
+    """Whether it was withdrawn on a legal demand."""
     created_at = models.DateTimeField(default=timezone.now)
     revision = models.IntegerField(default=0)
-    """How many of its ledger entries this row has seen."""
+    """The number of the last ledger entry applied to this row."""
 
     settled = models.BooleanField(default=False)
-    """The archive's captures are as this revision wants them: ingested, private, withdrawn or removed."""
+    """Whether this revision is reconciled: its captures are ingested, private, withdrawn or removed as it says."""
     page_title = models.TextField(default="")
     folder = models.ForeignKey(Folder, null=True, on_delete=models.PROTECT, related_name="links")
     notes = models.TextField(default="")
@@ -122,7 +124,7 @@ class Link(models.Model):
         return self.method != self.Method.CRAWL
 
     @property
-    def doubts(self) -> list[str]:
+    def warning_messages(self) -> list[str]:
         return [str(QualityWarning(warning).label) for warning in self.warnings]
 
     @property
@@ -151,7 +153,7 @@ class FrozenCapture(models.Model):
 
 
 class LedgerPosition(models.Model):
-    """How much of one ledger file this database has seen. An older database has seen less, and reads on from there."""
+    """The offset up to which this database has read one ledger file. A restored database resumes from there."""
 
     name = models.CharField(primary_key=True, max_length=100)
     offset = models.BigIntegerField()

@@ -1,4 +1,4 @@
-"""What can be done to a link once it has its code. What it shows is not among those things."""
+"""Actions on an existing link: edit, delete, withdraw and reinstate. None changes which captures it shows."""
 
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
@@ -27,7 +27,7 @@ def change_link(
     private: bool | None = None,
     folder: Folder | None = None,
 ) -> Link:
-    """For one who manages it. What is None stays as it is."""
+    """Update the fields that are not None. The caller checks that the user manages the link."""
     link.notes = link.notes if notes is None else text_input.paragraphs(notes, MAX_NOTES)
     wanted = {
         "title": None if title is None else text_input.line(title, MAX_TITLE),
@@ -40,18 +40,18 @@ def change_link(
         link.folder = folder
     link.save(update_fields=["notes", "folder"])
     if changes := {name: value for name, value in wanted.items() if value not in (None, getattr(link, name))}:
-        with ledger.held():
+        with ledger.locked():
             link = ledger.write(link.code, **changes)
     link = reconciled(link)
     if changes.get("private"):
-        # The entry also ends the remembered lists and counts, which name its site.
+        # A log entry also invalidates the cached lists and counts, which name the link's site.
         log("link made private", by=by.get_username(), code=link.code)
     return link
 
 
 def delete_link(link: Link, *, by: User) -> Link:
-    """Its snapshot leaves the archive. Its code stays taken, and shows a notice."""
-    with ledger.held():
+    """Remove the link's snapshot from the archive. The code stays taken and shows a notice."""
+    with ledger.locked():
         link.refresh_from_db()
         if not link.can_be_deleted:
             raise Refusal(_("A link can be deleted only in its first 24 hours. You can make it private instead."))
@@ -61,29 +61,29 @@ def delete_link(link: Link, *, by: User) -> Link:
 
 
 def withdraw(link: Link, reason: str, *, legal: bool, by: str = "") -> Link:
-    """Put a notice in its place. A snapshot is kept for librarians; a crawl's capture follows the access rules."""
+    """Replace the link with a notice. A snapshot is kept for librarians; a crawl's capture follows the rules."""
     if not (reason := text_input.line(reason, MAX_REASON)):
         raise Refusal(_("A withdrawal needs a reason, which readers will see."))
-    link = _turn(link, Link.State.DONE, state=Link.State.WITHDRAWN, reason=reason, legal=legal)
+    link = _change_state(link, Link.State.DONE, state=Link.State.WITHDRAWN, reason=reason, legal=legal)
     log("link withdrawn", by=by, code=link.code, reason=reason, legal=legal)
     return reconciled(link)
 
 
 def reinstate(link: Link, *, by: str = "") -> Link:
-    link = _turn(link, Link.State.WITHDRAWN, state=Link.State.DONE, reason="", legal=False)
+    link = _change_state(link, Link.State.WITHDRAWN, state=Link.State.DONE, reason="", legal=False)
     log("link reinstated", by=by, code=link.code)
     return reconciled(link)
 
 
 def release(collection: Collection, published: bool, *, by: str) -> None:
-    """Release or withdraw a collection, unless that would show what withdrawn links hold."""
+    """Publish or unpublish a collection, but refuse to publish the withdrawn snapshots."""
     if published and collection.name == name_of(WITHDRAWN):
         raise Refusal(_("Withdrawn snapshots cannot be released together. Reinstate each link on its page."))
     publish(collection, published, by=by)
 
 
-def _turn(link: Link, expected: Link.State, *, state: Link.State, reason: str, legal: bool) -> Link:
-    with ledger.held():
+def _change_state(link: Link, expected: Link.State, *, state: Link.State, reason: str, legal: bool) -> Link:
+    with ledger.locked():
         link.refresh_from_db()
         if link.state != expected:
             raise Refusal(

@@ -17,28 +17,28 @@ from perma.replay.embedded_captures import captures_shown
 
 
 def link_to(capture: Capture) -> Link | None:
-    """The link that a capture has: its own, or that of the snapshot which it is a part of."""
+    """Return the capture's own link, or the link of the snapshot that it belongs to."""
     links = links_touching([capture.id])
     return next((link for link in links if link.is_snapshot or link.capture_id == capture.id), None)
 
 
 def cite_capture(capture: Capture) -> Link:
-    """The same link for whoever asks, frozen with what the public could see when the first one did."""
+    """Return the capture's one link. A new link is frozen with the resources that the public can see."""
     if link := link_to(capture):
         return link
     policy = Policy.load(PUBLIC)
     if not policy.decide(capture).listed:
         raise Refusal(_("Only a capture that the public may know of can have a permanent link."))
-    open_payload(capture)  # Raises for one that is damaged, or that repeats a capture which the archive lacks.
-    # Its author may delete a snapshot or make it private, so no other link leans on one.
+    open_payload(capture)  # Raises if the capture is damaged, or is a revisit without its original.
+    # A snapshot can be deleted or made private, so no other link may depend on its captures.
     snapshots = Collection.objects.filter(name=name_of(SNAPSHOTS)).values_list("id", flat=True)
-    # A closed page is frozen whole for the day when it opens. Replay asks the rules about each capture anyway.
+    # A restricted page is frozen with all its resources, for the day when it opens. Replay checks each one anyway.
     restrictions = policy.all_restrictions if policy.decide(capture).readable else tuple(policy.restrictions())
     shown = captures_shown(
         capture, replace(policy, all_restrictions=restrictions, unpublished=policy.unpublished.union(snapshots))
     )
-    ids = [pk for one in shown.captures for pk in (one.id, one.original_id) if pk]
-    with ledger.held():
+    ids = [pk for part in shown.captures for pk in (part.id, part.original_id) if pk]
+    with ledger.locked():
         link = Link.objects.filter(capture_id=capture.id).first() or ledger.write(
             unused_code(),
             state=Link.State.DONE,

@@ -28,6 +28,7 @@ def random_code() -> str:
 
 
 def with_check(seven: str) -> str:
+    """Append the check character to seven characters, and format the code as XXXX-XXXX."""
     total = 0
     for character in seven:
         total = (total ^ ALPHABET.index(character)) << 1
@@ -37,7 +38,7 @@ def with_check(seven: str) -> str:
 
 
 def read_code(text: str) -> str:
-    """Read a code, or a whole link, as it is copied from print: in any case, with any dashes, spaces or stops."""
+    """Parse a code or a whole link as copied from print: in any case, with any dashes, spaces or stops."""
     text = unicodedata.normalize("NFKC", text[:500]).upper()
     in_link = IN_LINK.search(text)
     characters = "".join(filter(str.isalnum, in_link[1] if in_link else text.partition("?")[0]))

@@ -50,7 +50,7 @@ def folders_of(user_id: int) -> QuerySet[Folder]:
 
 
 def folder_for(user: User, folder_id: int | None) -> Folder:
-    """One that the user may use; without an id, the user's own top folder."""
+    """Return the folder with this id if the user may use it, or the user's top folder for None."""
     if folder_id is None:
         return top_folder(user)
     folder = folders_of(user.pk).filter(id=folder_id).select_related("organisation").first()
@@ -60,10 +60,10 @@ def folder_for(user: User, folder_id: int | None) -> Folder:
 
 
 def tree_of(user: User) -> list[FolderNode]:
-    """Each folder followed by those in it: first the user's own, then the organisations'."""
+    """Return the user's folders depth first: the personal tree, then the organisations' trees."""
     top_folder(user)
     children = defaultdict(list)
-    for folder in sorted(folders_of(user.pk).select_related("organisation"), key=lambda one: fold(one.name)):
+    for folder in sorted(folders_of(user.pk).select_related("organisation"), key=lambda folder: fold(folder.name)):
         children[folder.parent_id].append(folder)
 
     def below(path: tuple[Folder, ...]) -> Iterator[FolderNode]:
@@ -80,14 +80,14 @@ def make_folder(parent: Folder, name: str) -> Folder:
     if Folder.objects.filter(owner=parent.owner_id, organisation=parent.organisation_id).count() >= MAX_FOLDERS:
         raise Refusal(_("There can be at most %(limit)d folders.") % {"limit": MAX_FOLDERS})
     folder = Folder(parent=parent, owner_id=parent.owner_id, organisation_id=parent.organisation_id)
-    folder.name = _free_name(folder, name)
+    folder.name = _unique_name(folder, name)
     folder.save()
     return folder
 
 
 @transaction.atomic
 def change_folder(folder: Folder, *, name: str | None = None, parent: Folder | None = None) -> None:
-    """Rename it, or move it within its tree."""
+    """Rename a folder, or move it within its tree."""
     _require_not_top(folder)
     if parent and parent.id != folder.parent_id:
         if (parent.owner_id, parent.organisation_id) != (folder.owner_id, folder.organisation_id):
@@ -100,7 +100,7 @@ def change_folder(folder: Folder, *, name: str | None = None, parent: Folder | N
         if depth > MAX_DEPTH:
             raise _too_deep()
         folder.parent = parent
-    folder.name = _free_name(folder, folder.name if name is None else name)
+    folder.name = _unique_name(folder, folder.name if name is None else name)
     folder.save()
 
 
@@ -113,7 +113,7 @@ def delete_folder(folder: Folder) -> None:
     folder.delete()
 
 
-def _free_name(folder: Folder, text: str) -> str:
+def _unique_name(folder: Folder, text: str) -> str:
     name = text_input.line(text, MAX_NAME)
     if not name:
         raise Refusal(_("The name is empty."))

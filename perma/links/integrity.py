@@ -1,4 +1,4 @@
-"""Whether a link still shows what it showed when it was made."""
+"""The check that a link still shows what it showed when it was made."""
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -10,8 +10,8 @@ from ingest.preservation.fixity import Fixity, FixityState, fixity_of
 from perma.models import Link
 
 
-def proof_of(link: Link, page: Capture) -> Fixity:
-    """The page is compared with the ledger's checksum now. For a very large one the last scheduled check stands."""
+def link_fixity(link: Link, page: Capture) -> Fixity:
+    """Check the page against the ledger's checksum. A very large page keeps the result of its last scheduled check."""
     if page.sha256 != link.sha256:
         return Fixity(
             FixityState.DAMAGED, timezone.now(), _("The copy differs from the one that the link was made for.")

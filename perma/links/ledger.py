@@ -1,7 +1,7 @@
-"""The ledger: all that makes a link what it is, on disk beside the archive files before anybody is shown it.
+"""The ledger: an append-only log of every change to a link, written to disk before the change is shown.
 
-A month has a file, an entry a line: a checksum, a space and JSON. The database only ever learns of a change by reading
-it back from here, so recovery after a crash or a restore takes the path that every new link takes.
+There is one file a month and one entry a line: a checksum, a space and JSON. The database is updated only by reading
+entries back, so recovery after a crash or a restore runs the same code as every new link.
 """
 
 import hashlib
@@ -33,42 +33,43 @@ FIELDS = (
     "url", "state", "method", "private", "title", "description", "capture_id", "rendered_id", "captured_at", "sha256",
     "warnings", "reason", "legal", "created_at",
 )  # fmt: skip
-ENTRIES_AT_ONCE = 200
+BATCH_SIZE = 200
 
 
 @contextmanager
-def held() -> Iterator[None]:
-    """Keep others from writing, and bring the database up to date. Never enter it inside a transaction."""
+def locked() -> Iterator[None]:
+    """Take the ledger's write lock and bring the database up to date. Never call this inside a transaction."""
     with lock("ledger"):
-        _read_on()
+        _apply_unread()
         yield
 
 
 def write(code: str, **changes: Any) -> Link:
-    """Inside `held`: set some of `FIELDS`, `author` or the frozen `captures`, and give the link as it then is."""
+    """Set some of `FIELDS`, `author` or the frozen `captures`, and return the updated link. Call inside `locked`."""
     captures = changes.pop("captures", None)
     link = Link.objects.filter(code=code).select_related("author").first() or Link(code=code)
     for name, value in changes.items():
         setattr(link, name, value)
     link.revision += 1
     _append(link, captures)
-    _read_on()
+    _apply_unread()
     return Link.objects.get(code=code)
 
 
 def catch_up() -> None:
-    """Read what the database has not seen. It costs one query when there is nothing."""
-    if _unread():
+    """Apply the entries that the database has not seen. With none, this costs one query."""
+    if _unread_files():
         with lock("ledger"):
-            _read_on()
+            _apply_unread()
 
 
 def check() -> HealthCheck:
+    """Report the ledger's damaged lines."""
     damaged = [
         f"{path.name}:{number}"
         for path in _files()
         for number, line in enumerate(_lines(path), 1)
-        if line.strip() and not line.endswith(b"\t\n") and _parsed(line) is None
+        if line.strip() and not line.endswith(b"\t\n") and _parse_line(line) is None
     ]
     if damaged:
         message = _("Damaged lines: %(places)s. Copy those files from a backup, and run “hramba reconcile”.")
@@ -97,7 +98,7 @@ def _append(link: Link, captures: list[str] | None) -> None:
             pass
     with path.open("r+b") as stream:
         stream.seek(max(0, path.stat().st_size - 1))
-        # A writer died in mid-line. The tab marks the rest as never finished, and so never shown.
+        # If a writer died in mid-line, a tab marks that line as unfinished (so never shown), not damaged.
         after_torn = b"" if stream.read(1) in (b"", b"\n") else b"\t\n"
         stream.write(b"%b%b %b\n" % (after_torn, _checksum(text), text))
         stream.flush()
@@ -108,7 +109,7 @@ def _checksum(text: bytes) -> bytes:
     return hashlib.sha256(text).hexdigest()[:16].encode()
 
 
-def _parsed(line: bytes) -> dict[str, Any] | None:
+def _parse_line(line: bytes) -> dict[str, Any] | None:
     checksum, _space, text = line.strip().partition(b" ")
     if checksum != _checksum(text) or line.endswith(b"\t\n"):
         return None
@@ -125,10 +126,10 @@ def _lines(path: Path, offset: int = 0) -> Iterator[bytes]:
 
 
 def revisions() -> dict[str, int]:
-    """The newest revision of each link that the ledger alone could bring back."""
+    """Return the newest revision of each link that could be restored from the ledger alone."""
     newest: dict[str, int] = {}
     frozen = set()
-    for entry in filter(None, (_parsed(line) for path in _files() for line in _lines(path))):
+    for entry in filter(None, (_parse_line(line) for path in _files() for line in _lines(path))):
         if entry.get("captures"):
             frozen.add(entry["code"])
         if entry["code"] in frozen or not entry["link"]["capture_id"]:
@@ -136,27 +137,27 @@ def revisions() -> dict[str, int]:
     return newest
 
 
-def _unread() -> list[tuple[Path, int]]:
+def _unread_files() -> list[tuple[Path, int]]:
     seen = dict(LedgerPosition.objects.values_list("name", "offset"))
     files = [(path, seen.get(path.name, 0), path.stat().st_size) for path in _files()]
     # A file that has shrunk came from a backup. Reading it all again does no harm.
     return [(path, offset if offset < size else 0) for path, offset, size in files if offset != size]
 
 
-def _read_on() -> None:
-    for path, offset in _unread():
+def _apply_unread() -> None:
+    for path, offset in _unread_files():
         lines = _lines(path, offset)
         while True:
-            some = list(islice(lines, ENTRIES_AT_ONCE))
+            batch = list(islice(lines, BATCH_SIZE))
             with transaction.atomic():
-                for line in some:
-                    if entry := _parsed(line):
+                for line in batch:
+                    if entry := _parse_line(line):
                         _apply(entry)
                     elif not line.endswith(b"\t\n"):
                         logger.warning("The ledger file %s has a damaged line at offset %d.", path.name, offset)
                     offset += len(line)
                 LedgerPosition.objects.update_or_create(name=path.name, defaults={"offset": offset})
-            if len(some) < ENTRIES_AT_ONCE:
+            if len(batch) < BATCH_SIZE:
                 break
 
 
@@ -170,4 +171,4 @@ def _apply(entry: dict[str, Any]) -> None:
     elif revision < entry["revision"]:
         Link.objects.filter(code=code).update(**changes)
     if entry.get("captures") and not FrozenCapture.objects.filter(link=code).exists():
-        FrozenCapture.objects.bulk_create([FrozenCapture(link_id=code, capture_id=one) for one in entry["captures"]])
+        FrozenCapture.objects.bulk_create([FrozenCapture(link_id=code, capture_id=pk) for pk in entry["captures"]])

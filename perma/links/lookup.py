@@ -1,4 +1,4 @@
-"""Finding links, and who may see them."""
+"""Queries for links, and the checks of who may see them."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -24,31 +24,32 @@ LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".lan", ".home.arpa", ".te
 
 
 def find_link(text: str) -> Link | None:
-    """By its code as somebody typed it. Raises `MistypedCode`."""
+    """Find a link by its code as somebody typed it. Raises `MistypedCode`."""
     code = read_code(text)
     ledger.catch_up()
     return Link.objects.filter(code=code).select_related("job", "author", "folder__organisation").first()
 
 
 def unused_code() -> str:
-    """Inside `ledger.held`. No row is ever deleted, so no code is used twice."""
+    """Return a code that no link has ever had (rows are never deleted). Call inside `ledger.locked`."""
     while Link.objects.filter(code=(code := random_code())).exists():
         pass
     return code
 
 
 def links_of(policy: Policy, words: str = "") -> QuerySet[Link]:
-    """Those in the viewer's own and shared folders that no rule keeps from lists, the newest first."""
+    """Return the links in the viewer's own and shared folders, newest first, except those that a rule unlists."""
     page = Capture.objects.filter(id=OuterRef("capture_id"))
     listed = ~Exists(page) | Exists(page.filter(open_captures(policy.restrictions())))
     links = Link.objects.filter(listed, folder__in=folders_of(policy.viewer.user_id or 0))
     links = links.exclude(state=Link.State.DELETED)
     for word in text_input.line(words, 500).split()[:10]:
-        links = links.filter(_mentioning(word))
+        links = links.filter(_word_filter(word))
     return links.select_related("job", "author", "folder__organisation").order_by("-created_at", "code")
 
 
 def manages(user_id: int | None, link: Link) -> bool:
+    """Return whether the link is in one of the user's own or shared folders."""
     return bool(user_id and link.folder_id and folders_of(user_id).filter(id=link.folder_id).exists())
 
 
@@ -58,7 +59,7 @@ def may_open(link: Link, policy: Policy) -> bool:
 
 
 def policy_for(code: str, policy: Policy) -> Policy:
-    """The policy for one link's captures, and for nothing else: a private link is also open to its organisation."""
+    """Return the policy to use for this link's captures only: a private link is also open to its organisation."""
     link = Link.objects.filter(code=code, private=True).first()
     if link and manages(policy.viewer.user_id, link):
         return Policy.load(replace(policy.viewer, user_id=link.author_id))
@@ -70,7 +71,7 @@ def captures_in(link: Link) -> QuerySet[Capture]:
 
 
 def frozen_captures(code: str, policy: Policy) -> tuple[Capture, QuerySet[Capture]] | None:
-    """The page that a link shows and all its captures; None if it is unknown, gone or somebody else's."""
+    """Return a link's page and all its captures, or None if the link is unknown, gone or closed to the viewer."""
     try:
         link = find_link(code)
     except MistypedCode:
@@ -83,7 +84,7 @@ def frozen_captures(code: str, policy: Policy) -> tuple[Capture, QuerySet[Captur
 
 
 def links_touching(capture_ids: Iterable[str]) -> list[Link]:
-    """The links that show any of these captures, or would again if they were reinstated."""
+    """Return the links that show any of these captures, withdrawn links included."""
     ledger.catch_up()
     found: dict[str, Link] = {}
     for part in batched(capture_ids):
@@ -93,7 +94,7 @@ def links_touching(capture_ids: Iterable[str]) -> list[Link]:
 
 
 def base_is_local() -> bool:
-    """Whether links carry an address that readers elsewhere cannot open."""
+    """Return whether the base URL is one that readers elsewhere cannot open."""
     host = host_of(settings.HRAMBA_BASE_URL).strip("[]")
     try:
         return not is_allowed(ip_address(host))
@@ -101,12 +102,12 @@ def base_is_local() -> bool:
         return "." not in host or host.endswith(LOCAL_ENDINGS)
 
 
-def _mentioning(word: str) -> Q:
+def _word_filter(word: str) -> Q:
     # SQLite ignores case only in ASCII.
-    spellings = {word, word.lower(), word.capitalize(), word.upper()}
+    forms = {word, word.lower(), word.capitalize(), word.upper()}
     fields = ("code", "url", "title", "page_title", "notes")
-    ways = [(f"{name}__icontains", one) for name in fields for one in spellings]
-    ways += [("url__icontains", quote(one, safe=URL_PUNCTUATION)) for one in spellings if not one.isascii()]
+    conditions = [(f"{name}__icontains", form) for name in fields for form in forms]
+    conditions += [("url__icontains", quote(form, safe=URL_PUNCTUATION)) for form in forms if not form.isascii()]
     with suppress(MistypedCode):
-        ways.append(("code", read_code(word)))
-    return Q(*ways, _connector=Q.OR)
+        conditions.append(("code", read_code(word)))
+    return Q(*conditions, _connector=Q.OR)

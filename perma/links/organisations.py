@@ -1,4 +1,4 @@
-"""Organisations. Each member can do all with the shared folders, and can add and remove members."""
+"""Organisations. Every member manages the shared folders and can add and remove members."""
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -39,7 +39,7 @@ def add_member(organisation: Organisation, username: str) -> None:
 
 @transaction.atomic
 def remove_member(organisation: Organisation, username: str) -> None:
-    """When the last member leaves, an organisation without links ends."""
+    """Remove a member. The last one may leave only if no links remain, and the organisation is then deleted."""
     organisation.members.remove(*organisation.members.filter(username=text_input.line(username, 150)))
     if not organisation.members.exists():
         links = Link.objects.filter(folder__organisation=organisation)

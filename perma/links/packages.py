@@ -1,4 +1,4 @@
-"""A link's captures as one WARC, or as a WACZ around it."""
+"""Downloads of a link's captures as WARC or WACZ."""
 
 import hashlib
 import json
@@ -29,12 +29,12 @@ class PackagedCapture:
 
 
 def write_warc(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> list[PackagedCapture]:
-    """`captures` are those of the link that the reader may have, its page among them. Raises `Damaged`."""
-    return list((_copied if link.is_snapshot else _rewritten)(link, captures, stream))
+    """Write the link's readable `captures`, which must include its page, as one WARC. Raises `DamagedData`."""
+    return list((_copy_records if link.is_snapshot else _rewrite_records)(link, captures, stream))
 
 
 def write_wacz(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> None:
-    """As version 1.1.1 of the format has it."""
+    """Write the captures as a WACZ 1.1.1 package."""
     page = next(capture for capture in captures if capture.id == link.capture_id)
     time = page.time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
     pages = [
@@ -43,7 +43,7 @@ def write_wacz(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> No
     ]
     with TemporaryFile() as warc, zipfile.ZipFile(stream, "w") as package:
         # Other viewers run the page's scripts, and would take its rendered form for a later version of it.
-        placed = [one for one in write_warc(link, captures, warc) if one.capture.id != link.rendered_id]
+        indexed = [packaged for packaged in write_warc(link, captures, warc) if packaged.capture.id != link.rendered_id]
         size = warc.tell()
         warc.seek(0)
         resources = [_resource(f"archive/{WARC_NAME}", hashlib.file_digest(warc, "sha256").hexdigest(), size)]
@@ -51,7 +51,7 @@ def write_wacz(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> No
         with package.open(f"archive/{WARC_NAME}", "w", force_zip64=size >= zipfile.ZIP64_LIMIT) as member:
             shutil.copyfileobj(warc, member)
         for path, lines in (
-            ("indexes/index.cdx", sorted(map(_index_line, placed))),
+            ("indexes/index.cdx", sorted(map(_index_line, indexed))),
             ("pages/pages.jsonl", map(json.dumps, pages)),
         ):
             package.writestr(path, text := "".join(f"{line}\n" for line in lines).encode())
@@ -72,8 +72,8 @@ def write_wacz(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> No
         package.writestr("datapackage-digest.json", json.dumps(digest, indent=2))
 
 
-def _copied(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> Iterator[PackagedCapture]:
-    """A snapshot's own records, byte for byte: the whole file, unless a rule closes a part of it."""
+def _copy_records(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> Iterator[PackagedCapture]:
+    """Copy a snapshot's records byte for byte: the whole file, except what a rule restricts."""
     volume = next(capture.volume for capture in captures if capture.id == link.capture_id)
     by_record = {capture.record_id: capture for capture in captures}
     with opened(volume) as extent:
@@ -86,11 +86,11 @@ def _copied(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> Itera
                 stream.writelines(raw_record(volume, record.offset, length))
 
 
-def _rewritten(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> Iterator[PackagedCapture]:
-    """A crawl's records may be ARC, revisits, or wrong in their digests, so their payloads get new ones."""
+def _rewrite_records(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> Iterator[PackagedCapture]:
+    """Write new records for a crawl's payloads, since the originals may be ARC, revisits or have wrong digests."""
     writer = WarcWriter(stream, {"operator": settings.HRAMBA_NAME, "description": link.address})
-    sent = [one for one in captures if not one.is_rendered or one.id == link.capture_id]
-    for capture in sorted(sent, key=lambda one: (one.id != link.capture_id, one.time, one.id)):
+    sent = [capture for capture in captures if not capture.is_rendered or capture.id == link.capture_id]
+    for capture in sorted(sent, key=lambda capture: (capture.id != link.capture_id, capture.time, capture.id)):
         payload, offset = open_payload(capture), stream.tell()
         with TemporaryFile() as body:
             body.writelines(payload.stored())
@@ -101,15 +101,15 @@ def _rewritten(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> It
         yield PackagedCapture(capture, offset, stream.tell() - offset)
 
 
-def _index_line(placed: PackagedCapture) -> str:
-    capture = placed.capture
+def _index_line(packaged: PackagedCapture) -> str:
+    capture = packaged.capture
     fields = {
         "url": capture.url,
         "mime": capture.media_type or "unk",
         "status": str(capture.status),
         "digest": capture.digest,
-        "length": str(placed.length),
-        "offset": str(placed.offset),
+        "length": str(packaged.length),
+        "offset": str(packaged.offset),
         "filename": WARC_NAME,
     }
     if capture.method != "GET":

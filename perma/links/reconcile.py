@@ -1,4 +1,4 @@
-"""Brings the archive into line with what the ledger says of a link. Each step can be done twice."""
+"""Reconciliation: making the archive match what the ledger says of each link. Every step is idempotent."""
 
 import logging
 from datetime import timedelta
@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 SNAPSHOTS, WITHDRAWN = "Snapshots", "Withdrawn snapshots"
 """The titles of two collections. The second is never published."""
-TIME_TO_GET_A_JOB = timedelta(minutes=1)
+ENQUEUE_TIMEOUT = timedelta(minutes=1)
 
 
 def link_lock(code: str) -> BaseFileLock:
@@ -38,21 +38,22 @@ def link_lock(code: str) -> BaseFileLock:
 
 
 def reconciled(link: Link) -> Link:
-    """The link, once the archive agrees with it."""
+    """Bring the archive into line with the link if needed, and return the link."""
     if not link.settled and link.state != Link.State.PENDING:
         with link_lock(link.code):
             link.refresh_from_db()
             if not link.settled:
                 _reconcile_link(link)
     elif link.state == Link.State.PENDING:
-        _resume(link)
+        _resume_pending(link)
     return link
 
 
 def reconcile_links() -> int:
+    """Reconcile each unsettled link and each snapshot that the database has lost. Return their number."""
     ledger.catch_up()
-    held = Exists(Capture.objects.filter(id=OuterRef("capture_id")))
-    lost = Link.objects.filter(~held, ~Q(method=Link.Method.CRAWL), state=Link.State.DONE)
+    in_archive = Exists(Capture.objects.filter(id=OuterRef("capture_id")))
+    lost = Link.objects.filter(~in_archive, ~Q(method=Link.Method.CRAWL), state=Link.State.DONE)
     for code in lost.values_list("code", flat=True):
         if snapshot_path(code).exists():
             Link.objects.filter(code=code).update(settled=False)
@@ -68,19 +69,16 @@ def reconcile_links() -> int:
 
 
 def reconcile() -> int:
-    """Make the ledger, the database and the archive agree, after any of them was restored or lost.
-
-    Tells how many links needed something.
-    """
+    """Make the ledger, the database and the archive agree after a loss or a restore. Count the links updated."""
     ledger.catch_up()
     # The database is read first, so that a link made meanwhile is never taken for one that the ledger lacks.
     in_database, in_ledger = dict(Link.objects.values_list("code", "revision")), ledger.revisions()
     if any(revision > in_database.get(code, 0) for code, revision in in_ledger.items()):
-        with lock("ledger"):  # A file was mended or replaced behind the place up to which it had been read.
+        with lock("ledger"):  # A file was repaired or replaced before the offset already read.
             LedgerPosition.objects.all().delete()
     for code, revision in in_database.items():
         if revision > in_ledger.get(code, 0):
-            with ledger.held():
+            with ledger.locked():
                 ledger.write(
                     code, captures=list(FrozenCapture.objects.filter(link=code).values_list("capture_id", flat=True))
                 )
@@ -92,55 +90,56 @@ def reconcile_job(job: RunningJob) -> dict[str, int]:
 
 
 def end_pending(code: str, **changes: object) -> None:
-    """Write how a snapshot ended, unless its author has deleted it or another worker has ended it."""
-    with ledger.held():
+    """Record a snapshot's result, unless its author has deleted it or another worker has finished it."""
+    with ledger.locked():
         if Link.objects.filter(code=code, state=Link.State.PENDING).exists():
             ledger.write(code, **changes)
 
 
-def _resume(link: Link) -> None:
-    """A code has been given out. See that it gets its snapshot, or the reason why not."""
+def _resume_pending(link: Link) -> None:
+    """Mark a pending link as failed if its job failed, or enqueue a new job if it has none."""
     if link.job and link.job.state == Job.State.FAILED:
         end_pending(link.code, state=Link.State.FAILED, reason=link.job.error or link.job.state)
         link.refresh_from_db()
-    elif link.job is None and timezone.now() - link.created_at > TIME_TO_GET_A_JOB:
+    elif link.job is None and timezone.now() - link.created_at > ENQUEUE_TIMEOUT:
         link.job = enqueue("batch-snapshot", owner=link.author, code=link.code)
         link.save(update_fields=["job"])
 
 
 def _reconcile_link(link: Link) -> None:
     if link.state in (Link.State.FAILED, Link.State.DELETED):
-        _discard(link)
+        _discard_snapshot(link)
     elif link.is_snapshot:
-        _shelve(link)
+        _sync_snapshot(link)
     title = Capture.objects.filter(id=link.shown_id).values_list("document__title", flat=True).first()
     link.page_title, link.settled = title or "", True
     Link.objects.filter(code=link.code, revision=link.revision).update(page_title=link.page_title, settled=True)
 
 
-def _discard(link: Link) -> None:
+def _discard_snapshot(link: Link) -> None:
     path = snapshot_path(link.code)
-    its_own = Q(id__in=captures_in(link).values("volume__file")) | Q(path=stored_path(path))
-    if files := list(ArchiveFile.objects.filter(its_own)):
+    of_link = Q(id__in=captures_in(link).values("volume__file")) | Q(path=stored_path(path))
+    if files := list(ArchiveFile.objects.filter(of_link)):
         remove(Removal(files))
         drain_index(interactive=True)
     path.unlink(missing_ok=True)
 
 
-def _shelve(link: Link) -> None:
+def _sync_snapshot(link: Link) -> None:
+    """Ingest the snapshot if needed, and give its captures the owner and the collection that the link requires."""
     withdrawn, owner = link.state == Link.State.WITHDRAWN, link.author if link.private else None
     title, path, captures = WITHDRAWN if withdrawn else SNAPSHOTS, snapshot_path(link.code), captures_in(link)
     collection, owner_id = collection_named(title), owner.pk if owner else None
     if withdrawn:
         publish(collection, False)
     if path.exists() and not captures.filter(volume__file__complete=True).exists():
-        intake = IngestOptions(title, in_place=True, owner=owner_id, interactive=True)
-        for error in ingest_paths([path], intake).errors:
+        options = IngestOptions(title, in_place=True, owner=owner_id, interactive=True)
+        for error in ingest_paths([path], options).errors:
             logger.warning("%s: %s", error["file"], error["message"])
-    set_owner([pk for pk, its_owner in captures.values_list("id", "owner") if its_owner != owner_id], owner_id)
+    set_owner([pk for pk, current in captures.values_list("id", "owner") if current != owner_id], owner_id)
     for file in ArchiveFile.objects.filter(id__in=captures.values("volume__file")):
         _keep_only_in(file, collection)
-        # The note beside the file is what a rebuilt database goes by.
+        # A rebuilt database takes the collection and the owner from the sidecar.
         write_note(file, [collection], owner.get_username() if owner else None, anew=True)
     drain_index(interactive=True)
 

@@ -1,4 +1,4 @@
-"""Where a snapshot's WARC is kept, and reading its screenshot and print back."""
+"""A snapshot's WARC file: its path, and the screenshot and PDF inside it."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -18,7 +18,7 @@ def snapshot_path(code: str) -> Path:
 
 
 def pictures_of(page: Capture) -> dict[str, bytes]:
-    """A snapshot's `SCREENSHOT` and `PRINT`, where it has them. Raises `Damaged`."""
+    """Return a snapshot's `SCREENSHOT` and `PRINT` by media type, if it has them. Raises `DamagedData`."""
     with opened(page.volume) as extent:
         following = [record for record, _length in islice(records_from(extent, page.offset + page.length), 3)]
         return {
@@ -29,7 +29,7 @@ def pictures_of(page: Capture) -> dict[str, bytes]:
 
 
 def records_from(extent: FileExtent, offset: int) -> Iterator[tuple[WarcRecord, int]]:
-    """Each with its length in the file. It has been read to its end, so its gzip checksum holds."""
+    """Yield each record from `offset` on, with its length in the file, after checking its gzip checksum."""
     while offset < extent.size:
         record = WarcRecord(extent, offset)
         record.finish()

@@ -1,4 +1,4 @@
-"""Text that an author types."""
+"""Normalisation and length limits for text that an author types."""
 
 import unicodedata
 

@@ -1,4 +1,4 @@
-"""An account by its name as somebody typed it."""
+"""Lookup of an account by a typed name."""
 
 import unicodedata
 
@@ -7,7 +7,7 @@ from django.db.models import Q
 
 
 def user_named(name: str) -> User | None:
-    """In any letter case, since phones capitalise what is typed."""
+    """Find a user by name in any letter case, since phones capitalise what is typed."""
     name = unicodedata.normalize("NFKC", name).strip()
     if not name.isprintable():
         return None

@@ -1,1 +1,1 @@
-"""From a live page to a WARC and its link."""
+"""Snapshots: capturing a live page as a WARC with a link."""

@@ -17,6 +17,7 @@ class PageAppearance:
     asks_password: bool
 
     def adds_to(self, other: "PageAppearance") -> bool:
+        """Return whether this page has words or parts that the other lacks."""
         return not (set(self.text.split()) <= set(other.text.split()) and self.parts <= other.parts)
 
 

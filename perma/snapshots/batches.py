@@ -1,4 +1,4 @@
-"""Many snapshots in one order."""
+"""Batches: many snapshots ordered together."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ class BatchLine:
     url: str
     link: Link | None
     refusal: str
-    """Why it got no link."""
+    """Why the address got no link."""
 
     @property
     def state(self) -> str:
@@ -33,21 +33,21 @@ class BatchLine:
         return self.link.reason if self.link else self.refusal
 
 
-def order_batch(addresses: Sequence[str], like: SnapshotOrder, name: str = "") -> LinkBatch:
-    """Each is ordered as `like` is. One that is refused keeps its line, with the reason."""
-    assert like.author
+def order_batch(addresses: Sequence[str], base: SnapshotOrder, name: str = "") -> LinkBatch:
+    """Order each address with the settings of `base`. A refused address keeps its line, with the reason."""
+    assert base.author
     if not addresses:
         raise Refusal(_("No web address was found."))
     if len(addresses) > MAX_ADDRESSES:
         message = _("A batch can have at most %(limit)d addresses, and this one has %(count)d.")
         raise Refusal(message % {"limit": MAX_ADDRESSES, "count": len(addresses)})
     require_fetching()
-    batch = LinkBatch.objects.create(author=like.author, folder=like.folder, name=text_input.line(name[:200], 400))
+    batch = LinkBatch.objects.create(author=base.author, folder=base.folder, name=text_input.line(name[:200], 400))
     try:
         for address in addresses:
             line = {"url": text_input.line(address[:2000], 6000)}
             try:
-                line["code"] = order_snapshot(replace(like, url=address), in_batch=True).code
+                line["code"] = order_snapshot(replace(base, url=address), in_batch=True).code
             except Unavailable:
                 raise
             except Refusal as refusal:
@@ -59,7 +59,7 @@ def order_batch(addresses: Sequence[str], like: SnapshotOrder, name: str = "") -
 
 
 def lines_of(batches: Sequence[LinkBatch], policy: Policy) -> dict[int, list[BatchLine]]:
-    """By batch id."""
+    """Return the lines of each batch, by batch id."""
     codes = [line["code"] for batch in batches for line in batch.lines if "code" in line]
     links = {code: reconciled(link) for code, link in links_of(policy).in_bulk(codes).items()}
     gone = _("Its link has been deleted, or is no longer open to you.")

@@ -1,4 +1,4 @@
-"""A visit to a page in Chromium: wait, scroll, and take down what it shows."""
+"""A visit to a page in Chromium: load and scroll it, then take its screenshot, PDF and rendered HTML."""
 
 import asyncio
 import time
@@ -13,9 +13,9 @@ from ingest.collect.fetch.exchanges import REDIRECTS
 from perma.snapshots.quality_checks import CONSENT_WORDS
 from perma.snapshots.recorder import SnapshotRecorder
 
-QUIET_SECONDS = 0.5
-PATIENCE_SECONDS = 4
-"""For a page that never falls quiet, or that is still blank."""
+IDLE_SECONDS = 0.5
+MAX_WAIT_SECONDS = 4
+"""The longest wait for the network to go idle, or for a blank page to show text."""
 MAX_SCREENS = 40
 MAX_SCREENSHOT_HEIGHT = 8000
 TRIES = 3
@@ -24,12 +24,12 @@ SCROLL = "() => { const from = scrollY; scrollBy({top: innerHeight, behavior: 'i
 
 @dataclass(slots=True)
 class BrowserVisit:
-    """It is filled in step by step, so a visit that runs out of time keeps what it has."""
+    """One visit's results, filled in step by step so that a timeout keeps what is already there."""
 
     url: str
     recorder: SnapshotRecorder
     document_url: str
-    """That of the page which the window holds, since a script may lead on to another."""
+    """The URL of the page in the window, which changes if a script navigates."""
     loaded: bool = False
     screenshot: bytes = b""
     pdf: bytes = b""
@@ -38,13 +38,13 @@ class BrowserVisit:
     covered: float = 0.0
     """The share of the screen under a consent banner."""
 
-    async def make(self, context: BrowserContext) -> None:
+    async def run(self, context: BrowserContext) -> None:
         page = await context.new_page()
-        page.on("response", lambda response: self._note(page, response))
+        page.on("response", lambda response: self._track_document(page, response))
         await page.goto(self.url, wait_until="commit", timeout=0)
         for _try in range(TRIES):
-            with suppress(Error):  # The page went on to another while it was being read.
-                await self._let_load(page)
+            with suppress(Error):  # The page navigated while it was being read.
+                await self._load_and_scroll(page)
                 break
         if not page.url.startswith("http"):
             return
@@ -60,7 +60,7 @@ class BrowserVisit:
         with suppress(KeyError, TypeError, ValueError):
             self.html, self.banners, self.covered = str(found["html"]), int(found["banners"]), float(found["covered"])
 
-    def _note(self, page: Page, response: Response) -> None:
+    def _track_document(self, page: Page, response: Response) -> None:
         # A redirect, an empty answer or a download leaves the window's page where it is.
         is_page = "html" in response.headers.get("content-type", "") and response.status not in (204, *REDIRECTS)
         if is_page and response.request.is_navigation_request():
@@ -68,31 +68,31 @@ class BrowserVisit:
                 if response.frame == page.main_frame:
                     self.document_url = response.url.partition("#")[0]
 
-    async def _let_load(self, page: Page) -> None:
+    async def _load_and_scroll(self, page: Page) -> None:
         with suppress(Error):
             await page.wait_for_load_state("load", timeout=max(1, self.recorder.seconds_left * 400))
             self.loaded = True
-        await self._quiet()
+        await self._wait_for_idle()
         with suppress(Error):
-            await page.wait_for_function("() => document.body?.innerText.trim()", timeout=self._patience() * 1000)
+            await page.wait_for_function("() => document.body?.innerText.trim()", timeout=self._max_wait() * 1000)
         for _screen in range(MAX_SCREENS):
             if not await page.evaluate(SCROLL):
                 break
             await asyncio.sleep(0.1)
-        await self._quiet()
+        await self._wait_for_idle()
         await page.evaluate("() => scrollTo({top: 0, behavior: 'instant'})")
 
-    async def _quiet(self) -> None:
+    async def _wait_for_idle(self) -> None:
         began = time.monotonic()
-        end = began + self._patience()
+        end = began + self._max_wait()
         while (now := time.monotonic()) < end:
-            since = self.recorder.quiet_since()
-            if since is not None and now - max(since, began) >= QUIET_SECONDS:
+            since = self.recorder.idle_since()
+            if since is not None and now - max(since, began) >= IDLE_SECONDS:
                 return
             await asyncio.sleep(0.05)
 
-    def _patience(self) -> float:
-        return max(0.01, min(PATIENCE_SECONDS, self.recorder.seconds_left / 4))
+    def _max_wait(self) -> float:
+        return max(0.01, min(MAX_WAIT_SECONDS, self.recorder.seconds_left / 4))
 
     async def _screenshot(self, page: Page) -> bytes:
         height = min(

@@ -1,4 +1,4 @@
-"""Taking a snapshot: the page, what it needs, and how it looked."""
+"""The capture of a live page: the page itself, its resources and its appearance."""
 
 import logging
 import time
@@ -35,15 +35,15 @@ class Snapshot:
     method: Link.Method
     page: Exchange
     exchanges: list[Exchange]
-    """The page among them."""
+    """All that was fetched, including the page."""
     rendered: str = ""
     screenshot: bytes = b""
     pdf: bytes = b""
-    doubts: list[QualityWarning] = field(default_factory=list)
+    warnings: list[QualityWarning] = field(default_factory=list)
 
 
-def take(url: str, report: StepReport) -> Snapshot:
-    """Raises a Refusal that names the cause when the page itself cannot be had."""
+def take_snapshot(url: str, report: StepReport) -> Snapshot:
+    """Capture the page at `url`. Raise a `Refusal` with the cause if the page itself cannot be fetched."""
     seconds, max_bytes = settings.HRAMBA_SNAPSHOT_SECONDS, settings.HRAMBA_SNAPSHOT_MIB * MIB
     deadline = time.monotonic() + seconds
     language = get_language() or "en"
@@ -56,12 +56,12 @@ def take(url: str, report: StepReport) -> Snapshot:
         try:
             _take_page(url, snapshot, recorder, report)
         except Refusal:  # Markup that the parser will not read is still a page that a browser may show.
-            snapshot.doubts = [QualityWarning.INCOMPLETE]
+            snapshot.warnings = [QualityWarning.INCOMPLETE]
         snapshot.exchanges = recorder.exchanges
     elif not first.body:
-        snapshot.doubts = [QualityWarning.EMPTY]
+        snapshot.warnings = [QualityWarning.EMPTY]
     if snapshot.page.status >= 300:
-        snapshot.doubts = [QualityWarning.ERROR]
+        snapshot.warnings = [QualityWarning.ERROR]
     return snapshot
 
 
@@ -83,16 +83,16 @@ def _take_page(url: str, snapshot: Snapshot, recorder: SnapshotRecorder, report:
         shown = rendered
     page_url = snapshot.page.request.url
     complete(recorder, page_url, html, encoding, lambda: report(2, STEPS, _("Fetching its pictures and styles")))
-    snapshot.doubts = quality_warnings(shown, redirected=page_url != url.partition("#")[0], covered=visit.covered)
+    snapshot.warnings = quality_warnings(shown, redirected=page_url != url.partition("#")[0], covered=visit.covered)
     if recorder.incomplete or (snapshot.method is Link.Method.FETCH and recorder.seconds_left <= 0):
-        snapshot.doubts.append(QualityWarning.INCOMPLETE)
+        snapshot.warnings.append(QualityWarning.INCOMPLETE)
 
 
 def _visit(visit: BrowserVisit, report: StepReport) -> None:
-    """Without what a browser adds, the page is still worth keeping, and its link says how it was made."""
+    """Visit the page in a browser. If that fails, the snapshot goes on without one, and its link says so."""
     try:
         browse(
-            visit.make,
+            visit.run,
             visit.recorder.answer,
             seconds=visit.recorder.seconds_left,
             meanwhile=lambda: report(1, STEPS, _("Reading it in a browser")),

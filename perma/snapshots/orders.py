@@ -1,7 +1,7 @@
-"""A snapshot from its order to its link.
+"""Ordering a snapshot, and the job that takes it.
 
-The code enters the ledger before it is told to anybody. The WARC is whole on disk before the ledger says so, and the
-ledger says so before the archive takes it in. Whatever step a crash cuts short is done again.
+The steps run in this order: the code enters the ledger, the code is shown, the WARC is written whole, the ledger
+records it, the archive ingests it. A step that a crash interrupts is repeated.
 """
 
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class SnapshotOrder:
 
 
 def snapshot_url(text: str) -> str:
-    """An address as it was typed. Its fragment stays, because some sites choose the page by it."""
+    """Normalise a typed address. The fragment stays, because some sites choose the page by it."""
     fragment = text_input.line(text.partition("#")[2], MAX_URL_LENGTH).removesuffix(">")
     url = typed_url(text) + (f"#{ascii_url(fragment)}" if fragment else "")
     if len(url) > MAX_URL_LENGTH:
@@ -51,7 +51,7 @@ def snapshot_url(text: str) -> str:
 
 
 def snapshots_left(user: User) -> int | None:
-    """None where there is no quota."""
+    """Return what remains of the user's quota, or None if the user has no quota."""
     if role_of(user) >= Role.LIBRARIAN:
         return None
     recent = Link.objects.filter(author=user, created_at__gt=timezone.now() - timedelta(days=QUOTA_DAYS))
@@ -60,7 +60,7 @@ def snapshots_left(user: User) -> int | None:
 
 
 def reserve(order: SnapshotOrder) -> Link:
-    """Check an order and give it its code."""
+    """Validate an order and create its pending link."""
     url, notes = snapshot_url(order.url), text_input.paragraphs(order.notes, MAX_NOTES)
     texts = {
         "title": text_input.line(order.title, MAX_TITLE),
@@ -71,7 +71,7 @@ def reserve(order: SnapshotOrder) -> Link:
     private = order.private or bool(folder and folder.organisation and folder.organisation.default_to_private)
     if private and not order.author:
         raise Refusal(_("A private link needs an author."))
-    with ledger.held():
+    with ledger.locked():
         if order.author and snapshots_left(order.author) == 0:
             message = _("You have used your quota of %(limit)d snapshots in %(days)d days.")
             raise Refusal(message % {"limit": settings.HRAMBA_SNAPSHOT_QUOTA, "days": QUOTA_DAYS})
@@ -82,7 +82,7 @@ def reserve(order: SnapshotOrder) -> Link:
 
 
 def order_snapshot(order: SnapshotOrder, *, in_batch: bool = False) -> Link:
-    """A worker takes it. A batch waits behind single snapshots."""
+    """Reserve a link and enqueue its snapshot. Batches wait behind single snapshots."""
     link = reserve(order)
     link.job = enqueue("batch-snapshot" if in_batch else "snapshot", owner=order.author, code=link.code)
     link.save(update_fields=["job"])
@@ -90,14 +90,14 @@ def order_snapshot(order: SnapshotOrder, *, in_batch: bool = False) -> Link:
 
 
 def snapshot_job(job: RunningJob, code: str) -> dict[str, str]:
-    from perma.snapshots.capture import STEPS, take  # Playwright and the parsers are slow to import.
+    from perma.snapshots.capture import STEPS, take_snapshot  # Playwright and the parsers are slow to import.
 
     ledger.catch_up()
     Link.objects.filter(code=code).update(job=job.id)
     link = Link.objects.get(code=code)
     if link.state == Link.State.PENDING:
         try:
-            snapshot = take(link.url, job.report)
+            snapshot = take_snapshot(link.url, job.report)
         except Unavailable:
             raise
         except Refusal as refusal:

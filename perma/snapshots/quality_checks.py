@@ -17,20 +17,22 @@ ERROR_WORDS = re.compile(
     r"|nije pronađen|bulunamadı|just a moment|attention required|captcha|you are (a )?human|are you a robot",
     re.IGNORECASE | re.MULTILINE,
 )
-FEW_LETTERS = 40
+MIN_LETTERS = 40
 SHORT_PAGE = 2500
 """Characters. A longer page that speaks of errors or cookies is about them."""
-MUCH = 0.4
+CONSENT_SHARE = 0.4
 
 
 def quality_warnings(page: PageAppearance, *, redirected: bool, covered: float) -> list[QualityWarning]:
+    """Return the first warning that applies, if any. `covered` is the share of the screen under a consent banner."""
     short = len(page.text) < SHORT_PAGE
     lines = page.text.splitlines()
     on_consent = sum(len(line) for line in lines if re.search(CONSENT_WORDS, line, re.IGNORECASE))
     found = {
         QualityWarning.ERROR: short and ERROR_WORDS.search(page.headline[:1000]),
-        QualityWarning.CONSENT: covered >= MUCH or (short and on_consent > MUCH * sum(map(len, lines))),
+        QualityWarning.CONSENT: covered >= CONSENT_SHARE
+        or (short and on_consent > CONSENT_SHARE * sum(map(len, lines))),
         QualityWarning.SIGN_IN: short and redirected and page.asks_password,
-        QualityWarning.EMPTY: sum(map(str.isalnum, page.text[:SHORT_PAGE])) < FEW_LETTERS and short,
+        QualityWarning.EMPTY: sum(map(str.isalnum, page.text[:SHORT_PAGE])) < MIN_LETTERS and short,
     }
-    return [doubt for doubt, holds in found.items() if holds][:1]
+    return [warning for warning, holds in found.items() if holds][:1]

@@ -1,4 +1,4 @@
-"""Fetches what a page asks for, within one snapshot's limits, and keeps each answer."""
+"""The recorder, which fetches a page's requests within one snapshot's limits and keeps each exchange."""
 
 import threading
 import time
@@ -13,80 +13,83 @@ from ingest.exceptions import Refusal
 from ingest.warc.urls import normal_url, typed_url
 
 MAX_REQUESTS = 2000
-WHOLE_ANSWERS_ONLY = {"range", "if-range", "if-none-match", "if-modified-since"}
-"""A part of a file, or word that it is unchanged, could not be replayed."""
+DROPPED_HEADERS = {"range", "if-range", "if-none-match", "if-modified-since"}
+"""Range and conditional headers, since a 206 or 304 response could not be replayed."""
 
 
 class SnapshotRecorder:
     def __init__(self, first: FetchResult, headers: Mapping[str, str], *, deadline: float, max_bytes: int) -> None:
         self.deadline, self.incomplete = deadline, False
         self._headers, self._max_bytes = headers, max_bytes
-        self._kept = list(first.exchanges)
-        # The browser is given these again, so that an address which works only once is asked only once.
-        self._unplayed = list(first.exchanges)
-        self._room = max_bytes - sum(len(one.body) for one in first.exchanges)
-        self._asked, self._open, self._active_at = 0, 0, time.monotonic()
+        self._exchanges = list(first.exchanges)
+        # These are replayed to the browser, so that a single-use address is requested only once.
+        self._prefetched = list(first.exchanges)
+        self._bytes_left = max_bytes - sum(len(answer.body) for answer in first.exchanges)
+        self._requests, self._in_flight, self._active_at = 0, 0, time.monotonic()
         self._lock = threading.Lock()
 
     @property
     def exchanges(self) -> list[Exchange]:
         with self._lock:
-            return list(self._kept)
+            return list(self._exchanges)
 
     @property
     def seconds_left(self) -> float:
         return self.deadline - time.monotonic()
 
-    def quiet_since(self) -> float | None:
-        """When the last request ended, or None while one is open."""
-        return None if self._open else self._active_at
+    def idle_since(self) -> float | None:
+        """Return when the last request ended, or None while one is in flight."""
+        return None if self._in_flight else self._active_at
 
     def last_answer(self, url: str) -> Exchange | None:
         wanted = normal_url(url)
-        found = (one for one in reversed(self.exchanges) if normal_url(one.request.url) == wanted)
-        return next((one for one in found if one.request.method == "GET"), None)
+        answers = (answer for answer in reversed(self.exchanges) if normal_url(answer.request.url) == wanted)
+        return next((answer for answer in answers if answer.request.method == "GET"), None)
 
     def answer(self, request: FetchRequest) -> Exchange:
+        """Answer a browser's request, from the first fetch if it repeats that one."""
         with self._lock:
-            if self._unplayed and normal_url(self._unplayed[0].request.url) == normal_url(request.url):
-                return self._unplayed.pop(0)
+            if self._prefetched and normal_url(self._prefetched[0].request.url) == normal_url(request.url):
+                return self._prefetched.pop(0)
         return self.record(request)
 
     def record(self, request: FetchRequest) -> Exchange:
         with self._lock:
-            self._asked += 1
-            if self._asked > MAX_REQUESTS:
+            self._requests += 1
+            if self._requests > MAX_REQUESTS:
                 self.incomplete = True
                 raise Refusal(_("The page makes more than %(limit)d requests.") % {"limit": MAX_REQUESTS})
-            self._open += 1
+            self._in_flight += 1
         try:
-            answer = exchange(self._ours(request), deadline=self.deadline, max_bytes=self._max_bytes, spend=self._spend)
+            answer = exchange(
+                self._with_own_headers(request), deadline=self.deadline, max_bytes=self._max_bytes, spend=self._spend
+            )
             return self._keep(answer)
         finally:
             with self._lock:
-                self._open, self._active_at = self._open - 1, time.monotonic()
+                self._in_flight, self._active_at = self._in_flight - 1, time.monotonic()
 
-    def _ours(self, request: FetchRequest) -> FetchRequest:
-        dropped = WHOLE_ANSWERS_ONLY | {name.lower() for name in self._headers}
+    def _with_own_headers(self, request: FetchRequest) -> FetchRequest:
+        dropped = DROPPED_HEADERS | {name.lower() for name in self._headers}
         headers = [(name, value) for name, value in request.headers if name.lower() not in dropped]
         return replace(request, url=typed_url(request.url), headers=[*self._headers.items(), *headers])
 
     def _spend(self, size: int) -> bool:
         with self._lock:
-            self._room -= size
-            return self._room >= 0
+            self._bytes_left -= size
+            return self._bytes_left >= 0
 
     def _keep(self, answer: Exchange) -> Exchange:
         with self._lock:
             if answer.truncated:
-                self._room += len(answer.body)
+                self._bytes_left += len(answer.body)
                 self.incomplete |= answer.truncated == "length"
                 raise Refusal(_("Only a part of %(url)s came.") % {"url": answer.request.url})
-            if not any(_says_the_same(answer, earlier) for earlier in self._kept):
-                self._kept.append(answer)
+            if not any(_is_duplicate(answer, earlier) for earlier in self._exchanges):
+                self._exchanges.append(answer)
         return answer
 
 
-def _says_the_same(one: Exchange, other: Exchange) -> bool:
-    asked = [(each.request.url, each.request.method, each.request.body) for each in (one, other)]
-    return asked[0] == asked[1] and (one.status, one.body) == (other.status, other.body)
+def _is_duplicate(first: Exchange, second: Exchange) -> bool:
+    requests = [(answer.request.url, answer.request.method, answer.request.body) for answer in (first, second)]
+    return requests[0] == requests[1] and (first.status, first.body) == (second.status, second.body)

@@ -1,4 +1,4 @@
-// Writes the page down as its scripts have left it, in a form that needs no script. The page is spoilt afterwards.
+// Serialises the page as its scripts left it, as HTML that needs no script. This alters the live page.
 ([consentWords, documentUrl]) => {
   const roots = [document];
   for (const root of roots) {
@@ -22,11 +22,11 @@
     const text = textOf(element);
     return consent.test(text) && text.length < Math.min(5000, pageLength) && !element.querySelector("main, article, nav");
   });
-  const veils = banners.length
-    ? floating.filter((one) => !textOf(one) && shareOfScreen(one) > 0.9 && parseInt(getComputedStyle(one).zIndex) > 0)
+  const overlays = banners.length
+    ? floating.filter((layer) => !textOf(layer) && shareOfScreen(layer) > 0.9 && parseInt(getComputedStyle(layer).zIndex) > 0)
     : [];
   const covered = Math.max(0, ...banners.map(shareOfScreen));
-  for (const element of [...banners, ...veils]) element.remove();
+  for (const element of [...banners, ...overlays]) element.remove();
   for (const element of banners.length ? [document.documentElement, document.body] : []) {
     if (getComputedStyle(element).overflowY === "hidden") element.style.setProperty("overflow", "auto", "important");
   }

@@ -1,4 +1,4 @@
-"""Writes a snapshot's WARC: the page, then its screenshot and print, then all that it fetched."""
+"""The writer of a snapshot's WARC: the page, then its screenshot and PDF, then all its resources."""
 
 import hashlib
 from datetime import UTC, datetime, timedelta
@@ -17,20 +17,20 @@ from perma.snapshots.capture import Snapshot
 
 
 def write_snapshot(code: str, snapshot: Snapshot) -> dict[str, Any]:
-    """Put it safely on disk, and give what the ledger is to say of it."""
+    """Write the WARC atomically, and return the link's fields for the ledger."""
     page, url = snapshot.page, snapshot.page.request.url
     info = {"operator": settings.HRAMBA_NAME, "description": f"Snapshot {code}", "method": snapshot.method.value}
     with written_whole(snapshot_path(code)) as stream:
         writer = WarcWriter(stream, info)
         record_id = write_exchange(writer, page)
-        ids, rendered_id = [_id(url, page.time, "response", record_id)], ""
+        ids, rendered_id = [_capture_id(url, page.time, "response", record_id)], ""
         of_page = {"WARC-Refers-To": record_id}
-        # Not captures: they are open to exactly those who may read the page, and search does not find the page twice.
+        # These are not captures, so they share the page's access rules and search does not find the page twice.
         for media_type, body in ((SCREENSHOT, snapshot.screenshot), (PRINT, snapshot.pdf)):
             if body:
                 writer.record("conversion", url, timezone.now(), media_type, body, of_page)
         if snapshot.rendered:
-            # Other tools find records by the second, and the page's own must give what the site sent.
+            # Other tools look records up by the second, and the page's own second must give what the site sent.
             time = max(timezone.now(), page.time.replace(microsecond=0) + timedelta(seconds=1))
             body = snapshot.rendered.encode(errors="replace")
             source = {
@@ -38,20 +38,22 @@ def write_snapshot(code: str, snapshot: Snapshot) -> dict[str, Any]:
                 RENDERED_FROM: f"{page.time.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}",
             }
             written = writer.record("resource", url, time, "text/html; charset=utf-8", body, source)
-            ids.append(rendered_id := _id(url, time, "resource", written))
-        for one in snapshot.exchanges:
-            if one is not page:
-                ids.append(_id(one.request.url, one.time, "response", write_exchange(writer, one)))
+            ids.append(rendered_id := _capture_id(url, time, "resource", written))
+        for exchange in snapshot.exchanges:
+            if exchange is not page:
+                ids.append(
+                    _capture_id(exchange.request.url, exchange.time, "response", write_exchange(writer, exchange))
+                )
     return {
         "method": snapshot.method,
         "capture_id": ids[0],
         "rendered_id": rendered_id,
         "captured_at": page.time,
         "sha256": hashlib.sha256(page.body).hexdigest(),
-        "warnings": snapshot.doubts,
+        "warnings": snapshot.warnings,
         "captures": ids,
     }
 
 
-def _id(url: str, time: datetime, record_type: str, record_id: str) -> str:
+def _capture_id(url: str, time: datetime, record_type: str, record_id: str) -> str:
     return capture_id(ascii_url(url), time, record_type, record_id)

@@ -1,3 +1,5 @@
+"""The API for snapshots, links and citations."""
+
 from datetime import datetime
 from typing import Any, Literal
 
@@ -15,7 +17,7 @@ from perma.links.folders import folder_for
 from perma.links.lookup import base_is_local, links_of, manages
 from perma.models import Link, QualityWarning
 from perma.snapshots.orders import SnapshotOrder, order_snapshot
-from portal.citing.link_access import named_link, open_link, require_visible, with_notices
+from portal.citing.link_access import link_by_code, open_link, require_visible, with_notices
 from portal.citing.views.my_links import own_link
 from portal.citing.views.permalinks import new_link
 from portal.common.pagination import ApiPagination
@@ -105,7 +107,7 @@ def my_links(request: SignedInRequest, q: str = "", folder: int | None = None) -
 @with_notices
 def one_link(request: PortalRequest, code: str) -> Any:
     """A link, by its code as anybody may have typed it."""
-    link = named_link(code)
+    link = link_by_code(code)
     if link.state == Link.State.DONE:
         open_link(link, request.policy)
     elif not (link.state == Link.State.FAILED and manages(request.user.pk, link)):
@@ -133,7 +135,7 @@ def delete_link(request: SignedInRequest, code: str) -> Any:
 @with_notices
 def link_citations(request: PortalRequest, code: str, language: Literal["sl", "en"] = "en") -> Any:
     """A link in each citation style and format."""
-    work = open_link(named_link(code), request.policy).work
+    work = open_link(link_by_code(code), request.policy).work
     return Citations(
         styles={citation.style: citation.text for citation in citations(work, language)},
         bibtex=bibtex(work),
@@ -148,7 +150,7 @@ def link_citations(request: PortalRequest, code: str, language: Literal["sl", "e
 @with_notices
 def withdraw_link(request: SignedInRequest, code: str, withdrawal: Withdrawal) -> Any:
     """Put a notice in a link's place."""
-    actions.withdraw(named_link(code), withdrawal.reason, legal=withdrawal.legal, by=request.user.get_username())
+    actions.withdraw(link_by_code(code), withdrawal.reason, legal=withdrawal.legal, by=request.user.get_username())
     return Status(204, None)
 
 
@@ -156,5 +158,5 @@ def withdraw_link(request: SignedInRequest, code: str, withdrawal: Withdrawal) -
 @with_notices
 def reinstate_link(request: SignedInRequest, code: str) -> Any:
     """Take the notice away."""
-    actions.reinstate(named_link(code), by=request.user.get_username())
+    actions.reinstate(link_by_code(code), by=request.user.get_username())
     return Status(204, None)

@@ -1,3 +1,5 @@
+"""The forms for snapshots, batches, links and organisations."""
+
 from typing import Any
 
 from django import forms
@@ -12,8 +14,8 @@ from perma.snapshots.paper_urls import MAX_PAPER
 MAX_LIST = 1_000_000
 
 
-class PlacingForm(forms.Form):
-    """Where a link is kept, and who can open it."""
+class BaseLinkForm(forms.Form):
+    """The fields that all link forms share: the folder and privacy."""
 
     folder = forms.TypedChoiceField(label=_("Folder"), coerce=int, required=False, empty_value=None)
     private = forms.BooleanField(
@@ -24,8 +26,8 @@ class PlacingForm(forms.Form):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._tree = {branch.folder.id: branch for branch in tree_of(user)}
-        choices = [(pk, branch.full_name) for pk, branch in self._tree.items()]
+        self._tree = {node.folder.id: node for node in tree_of(user)}
+        choices = [(pk, node.full_name) for pk, node in self._tree.items()]
         self.fields["folder"].choices = choices  # type: ignore[attr-defined]
 
     def clean_folder(self) -> Folder | None:
@@ -33,7 +35,7 @@ class PlacingForm(forms.Form):
         return chosen.folder if chosen else None
 
 
-class SnapshotForm(PlacingForm):
+class SnapshotForm(BaseLinkForm):
     url = forms.CharField(
         label=_("The page's address"),
         widget=forms.TextInput(
@@ -42,7 +44,7 @@ class SnapshotForm(PlacingForm):
     )
 
 
-class BatchForm(PlacingForm):
+class BatchForm(BaseLinkForm):
     addresses = forms.CharField(
         label=_("Addresses"),
         help_text=_("One on each line, or a whole list of references."),
@@ -64,7 +66,7 @@ class BatchForm(PlacingForm):
         return paper
 
 
-class LinkForm(PlacingForm):
+class LinkForm(BaseLinkForm):
     title = forms.CharField(
         label=_("Title"), help_text=_("Leave it empty to use the page's own."), required=False, max_length=MAX_TITLE
     )

@@ -1,4 +1,4 @@
-"""Opening a link for one viewer: every page, download and API call begins here."""
+"""The access checks with which every page, download and API call of a link begins."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ PACKAGES = {"warc.gz": (write_warc, "application/gzip"), "wacz": (write_wacz, "a
 
 
 class LinkClosed(Refusal):
-    """The notice that stands in a link's place."""
+    """A refusal that is shown as a notice in a link's place."""
 
     def __init__(self, status: int, heading: str, message: str, reason: str = "", link: Link | None = None) -> None:
         super().__init__(message)
@@ -39,7 +39,7 @@ class LinkClosed(Refusal):
 
 @dataclass(frozen=True)
 class OpenedLink:
-    """A link whose record the viewer may see. Its content is another matter: see `decision`."""
+    """A link whose record the viewer may see. `decision` says whether its content is readable too."""
 
     link: Link
     page: Capture
@@ -57,10 +57,10 @@ class OpenedLink:
 
     def require_readable(self) -> None:
         if not self.decision.readable:
-            raise _closed_by(absence_of(self.page, self.decision))
+            raise _notice_for(absence_of(self.page, self.decision))
 
     def package(self, extension: str) -> FileResponse:
-        """It is made whole before any of it is sent, so that damage is a refusal and never a short file."""
+        """Return the link as a download, built whole first so that damage gives an error and not a short file."""
         self.require_readable()
         write, media_type = PACKAGES[extension]
         captures = captures_in(self.link) & self.policy.captures(readable=True)
@@ -76,7 +76,8 @@ class OpenedLink:
         )
 
 
-def named_link(text: str) -> Link:
+def link_by_code(text: str) -> Link:
+    """Find and reconcile the link with a typed code, or raise `LinkClosed`."""
     try:
         link = find_link(text)
     except MistypedCode as mistake:
@@ -87,7 +88,7 @@ def named_link(text: str) -> Link:
 
 
 def require_visible(link: Link, policy: Policy) -> None:
-    """Raises `LinkClosed`, except for a link that is done or still being made."""
+    """Raise `LinkClosed` unless the link is done or pending, and open to the viewer."""
     if link.state == Link.State.DELETED:
         raise LinkClosed(410, _("This link was deleted"), _("Its author deleted it before it became permanent."))
     if link.state == Link.State.WITHDRAWN:
@@ -102,6 +103,7 @@ def require_visible(link: Link, policy: Policy) -> None:
 
 
 def open_link(link: Link, policy: Policy) -> OpenedLink:
+    """Load a finished link's page and apply the access rules to it, or raise `LinkClosed`."""
     require_visible(link, policy)
     if link.state == Link.State.PENDING:
         raise LinkClosed(409, _("The snapshot is being made"), _("The snapshot is not ready yet."))
@@ -114,20 +116,22 @@ def open_link(link: Link, policy: Policy) -> OpenedLink:
     page, policy = found.get(link.capture_id), policy_for(link.code, policy)
     if page is None:
         if tombstone := Tombstone.objects.filter(id__in=[link.capture_id, link.shown_id]).first():
-            raise _closed_by(CapturePurged(tombstone))
+            raise _notice_for(CapturePurged(tombstone))
         message = _("The link is known, but the archive file that holds its copy is not in the archive at present.")
         raise LinkClosed(503, _("The copy is missing"), message)
     shown = found.get(link.shown_id, page)
     decision = policy.decide(page)
     for capture in dict.fromkeys([page, shown]):
-        its_own = policy.decide(capture)
-        if not its_own.listed:
-            raise _closed_by(absence_of(capture, its_own))
-        decision = decision if its_own.readable else its_own
+        capture_decision = policy.decide(capture)
+        if not capture_decision.listed:
+            raise _notice_for(absence_of(capture, capture_decision))
+        decision = decision if capture_decision.readable else capture_decision
     return OpenedLink(link, page, shown, policy, decision)
 
 
 def with_notices(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """Make a view answer `LinkClosed` with its notice, and damaged data with 503."""
+
     @wraps(view)
     def guarded(request: PortalRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         try:
@@ -142,5 +146,5 @@ def with_notices(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpRes
     return guarded
 
 
-def _closed_by(absence: CaptureNotFound) -> LinkClosed:
+def _notice_for(absence: CaptureNotFound) -> LinkClosed:
     return LinkClosed(absence.status, _("This copy is not open"), str(absence), absence.reason)

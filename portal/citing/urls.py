@@ -26,7 +26,7 @@ urlpatterns = [
     path("links/folders/<int:id>/add", my_links.edit_folder, {"action": "add"}, name="add-folder"),
     path("links/folders/<int:id>/rename", my_links.edit_folder, {"action": "rename"}, name="rename-folder"),
     path("links/folders/<int:id>/delete", my_links.edit_folder, {"action": "delete"}, name="delete-folder"),
-    path("links/organisations", organisations.found, name="new-organisation"),
+    path("links/organisations", organisations.create, name="new-organisation"),
     path("links/organisations/<int:id>", organisations.organisation, name="organisation"),
     path("links/organisations/<int:id>/members", organisations.members, name="organisation-members"),
     path("v1/", include("portal.citing.perma_api.urls")),

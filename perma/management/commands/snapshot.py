@@ -56,6 +56,6 @@ class Command(HrambaCommand):
         elif link:
             self.stdout.write(f"{link.address}  {url}  ({link.get_method_display()})")
         self.stdout.flush()
-        for message in link.doubts if link else [error]:
+        for message in link.warning_messages if link else [error]:
             self.warn(f"{url}: {message}")
         return link

@@ -15,8 +15,8 @@ from perma.links.lookup import links_of
 from perma.models import Folder, Link, LinkBatch
 from perma.snapshots.batches import order_batch
 from perma.snapshots.orders import SnapshotOrder, order_snapshot, snapshot_url, snapshots_left
-from portal.citing.link_access import named_link, open_link
-from portal.citing.perma_api.protocol import InvalidFields, RequestFields, blaming, listed
+from portal.citing.link_access import link_by_code, open_link
+from portal.citing.perma_api.protocol import InvalidFields, RequestFields, field_errors, paginated
 from portal.citing.perma_api.serializers import Json, PermaSerializer
 from portal.citing.views.my_links import own_link
 from portal.common.permissions import SignedInRequest
@@ -29,16 +29,16 @@ def archives(request: SignedInRequest, parent: str = "") -> Json:
     ledger.catch_up()
     links = links_of(request.policy, request.GET.get("q", ""))
     links = links.filter(folder=_parent(request, parent)) if parent else links
-    return listed(request, _filtered(request, links), PermaSerializer(request).archives)
+    return paginated(request, _filtered(request, links), PermaSerializer(request).archives)
 
 
 def make_archive(request: SignedInRequest, parent: str = "") -> Json:
-    sent = RequestFields(request)
-    folder = _folder(request, sent, "folder") or (_parent(request, parent) if parent else None)
-    with blaming("url"):
-        url = snapshot_url(sent.text("url") or "")
-    texts = {name: sent.text(name) or "" for name in ("title", "description", "notes")}
-    link = order_snapshot(SnapshotOrder(url, request.user, folder, bool(sent.flag("is_private")), **texts))
+    fields = RequestFields(request)
+    folder = _folder(request, fields, "folder") or (_parent(request, parent) if parent else None)
+    with field_errors("url"):
+        url = snapshot_url(fields.text("url") or "")
+    texts = {name: fields.text(name) or "" for name in ("title", "description", "notes")}
+    link = order_snapshot(SnapshotOrder(url, request.user, folder, bool(fields.flag("is_private")), **texts))
     return PermaSerializer(request).archives([link])[0]
 
 
@@ -47,10 +47,10 @@ def archive(request: SignedInRequest, code: str) -> Json:
 
 
 def change_archive(request: SignedInRequest, code: str) -> Json:
-    sent = RequestFields(request)
-    texts = {name: sent.text(name) for name in ("title", "description", "notes")}
-    link, folder = own_link(request, code), _folder(request, sent, "folder")
-    actions.change_link(link, by=request.user, private=sent.flag("is_private"), folder=folder, **texts)
+    fields = RequestFields(request)
+    texts = {name: fields.text(name) for name in ("title", "description", "notes")}
+    link, folder = own_link(request, code), _folder(request, fields, "folder")
+    actions.change_link(link, by=request.user, private=fields.flag("is_private"), folder=folder, **texts)
     return archive(request, code)
 
 
@@ -70,7 +70,7 @@ def download(request: SignedInRequest, code: str) -> HttpResponseBase:
     extension = FORMATS.get(request.GET.get("file_format", "warc"))
     if extension is None:
         raise InvalidFields("file_format", _("The format is warc or wacz."))
-    return open_link(named_link(code), request.policy).package(extension)
+    return open_link(link_by_code(code), request.policy).package(extension)
 
 
 def public_archives(request: SignedInRequest) -> Json:
@@ -78,16 +78,16 @@ def public_archives(request: SignedInRequest) -> Json:
     links = Link.objects.filter(state=Link.State.DONE, private=False, settled=True)
     listed_pages = Policy.load(PUBLIC).captures().values("id")
     links = links.filter(capture_id__in=listed_pages).select_related("job").order_by("-created_at", "code")
-    return listed(request, _filtered(request, links), PermaSerializer(request).public_archives)
+    return paginated(request, _filtered(request, links), PermaSerializer(request).public_archives)
 
 
 def public_archive(request: SignedInRequest, code: str) -> Json:
-    return PermaSerializer(request).public_archives([open_link(named_link(code), Policy.load(PUBLIC)).link])[0]
+    return PermaSerializer(request).public_archives([open_link(link_by_code(code), Policy.load(PUBLIC)).link])[0]
 
 
 def capture_jobs(request: SignedInRequest) -> Json:
     waiting = links_of(request.policy).filter(author=request.user, state=Link.State.PENDING)
-    return listed(request, waiting, PermaSerializer(request).jobs)
+    return paginated(request, waiting, PermaSerializer(request).jobs)
 
 
 def capture_job(request: SignedInRequest, code: str) -> Json:
@@ -95,16 +95,16 @@ def capture_job(request: SignedInRequest, code: str) -> Json:
 
 
 def batches(request: SignedInRequest) -> Json:
-    return listed(
+    return paginated(
         request, LinkBatch.objects.filter(author=request.user).order_by("-id"), PermaSerializer(request).batches
     )
 
 
 def make_batch(request: SignedInRequest) -> Json:
-    sent = RequestFields(request)
-    folder = _folder(request, sent, "target_folder") or folder_for(request.user, None)
-    with blaming("urls"):
-        made = order_batch(sent.texts("urls"), SnapshotOrder("", request.user, folder))
+    fields = RequestFields(request)
+    folder = _folder(request, fields, "target_folder") or folder_for(request.user, None)
+    with field_errors("urls"):
+        made = order_batch(fields.texts("urls"), SnapshotOrder("", request.user, folder))
     left = snapshots_left(request.user)
     quota = {"links_remaining": "Infinity" if left is None else left, "links_remaining_period": "monthly"}
     return PermaSerializer(request).batches([made])[0] | quota
@@ -118,14 +118,14 @@ def _parent(request: SignedInRequest, parent: str) -> Folder:
     return get_object_or_404(folders_of(request.user.pk), id=parent)
 
 
-def _folder(request: SignedInRequest, sent: RequestFields, field: str) -> Folder | None:
-    with blaming(field):
-        return None if (pk := sent.number(field)) is None else folder_for(request.user, pk)
+def _folder(request: SignedInRequest, fields: RequestFields, field: str) -> Folder | None:
+    with field_errors(field):
+        return None if (pk := fields.number(field)) is None else folder_for(request.user, pk)
 
 
 def _filtered(request: SignedInRequest, links: QuerySet[Link]) -> QuerySet[Link]:
     if text := request.GET.get("url"):
-        with blaming("url"):
+        with field_errors("url"):
             rest = typed_url(text).partition("://")[2].removeprefix("www.")
         links = links.filter(
             url__in=[f"{scheme}://{www}{rest}" for scheme in ("http", "https") for www in ("", "www.")]

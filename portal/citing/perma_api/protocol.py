@@ -1,4 +1,4 @@
-"""How Perma's API takes requests, refuses them and pages its lists."""
+"""Request parsing, errors and pagination in the form of Perma's API."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -28,8 +28,8 @@ class InvalidFields(Exception):
 
 
 @contextmanager
-def blaming(field: str) -> Iterator[None]:
-    """Perma's refusals are keyed by the field at fault."""
+def field_errors(field: str) -> Iterator[None]:
+    """Report a refusal as an error of `field`, as Perma does."""
     try:
         yield
     except (Unavailable, LinkClosed):
@@ -39,7 +39,7 @@ def blaming(field: str) -> Iterator[None]:
 
 
 def endpoint(*, public: bool = False, **handlers: Handler) -> Callable[..., HttpResponseBase]:
-    """A view from a handler for each method. One gives JSON, a response, or None for 204."""
+    """Build a view from a handler for each HTTP method. A handler returns JSON, a response, or None for 204."""
 
     @csrf_exempt  # Only a key is taken, never a session.
     @with_notices
@@ -54,7 +54,7 @@ def endpoint(*, public: bool = False, **handlers: Handler) -> Callable[..., Http
             response["Allow"] = ", ".join(map(str.upper, handlers))
             return response
         try:
-            with blaming(GENERAL):
+            with field_errors(GENERAL):
                 result = handler(request, **arguments)
         except InvalidFields as invalid:
             return JsonResponse({invalid.field: [invalid.message]}, status=400)
@@ -107,14 +107,15 @@ class RequestFields:
         return meanings[value]
 
     def number(self, name: str) -> int | None:
-        return None if self._fields.get(name) in (None, "") else _whole(name, str(self._fields[name]))
+        return None if self._fields.get(name) in (None, "") else _whole_number(name, str(self._fields[name]))
 
 
-def listed(
-    request: SignedInRequest, rows: QuerySet[Any] | Sequence[Any], shape: Callable[[list[Any]], list[Any]]
+def paginated(
+    request: SignedInRequest, rows: QuerySet[Any] | Sequence[Any], serialize: Callable[[list[Any]], list[Any]]
 ) -> dict[str, Any]:
-    limit = min(_whole("limit", request.GET.get("limit") or "0") or DEFAULT_LIMIT, MAX_LIMIT)
-    offset = _whole("offset", request.GET.get("offset") or "0")
+    """Return the requested page of `rows` as Perma's `meta` and `objects`."""
+    limit = min(_whole_number("limit", request.GET.get("limit") or "0") or DEFAULT_LIMIT, MAX_LIMIT)
+    offset = _whole_number("offset", request.GET.get("offset") or "0")
     total = rows.count() if isinstance(rows, QuerySet) else len(rows)
 
     def page_at(start: int) -> str:
@@ -129,10 +130,10 @@ def listed(
         "previous": page_at(offset - limit) if offset else None,
         "total_count": total,
     }
-    return {"meta": meta, "objects": shape(list(rows[offset : offset + limit]))}
+    return {"meta": meta, "objects": serialize(list(rows[offset : offset + limit]))}
 
 
-def _whole(name: str, text: str) -> int:
+def _whole_number(name: str, text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) <= 15):
         raise InvalidFields(name, _("This must be a whole number."))
     return int(text)

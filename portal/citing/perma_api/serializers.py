@@ -1,4 +1,4 @@
-"""Links, folders and jobs with the keys that Perma gives them."""
+"""Links, folders and jobs as Perma's JSON."""
 
 import json
 from collections.abc import Sequence
@@ -24,43 +24,43 @@ CAPTURE_STATUS: dict[str, str] = {Link.State.PENDING: "pending", Link.State.DONE
 
 
 class PermaSerializer:
-    """For one request. Lists take the same number of queries, however long they are."""
+    """The serializer for one request. A list takes a fixed number of queries, whatever its length."""
 
     def __init__(self, request: SignedInRequest) -> None:
         self._request = request
 
     @cached_property
     def tree(self) -> dict[int, FolderNode]:
-        return {branch.folder.id: branch for branch in tree_of(self._request.user)}
+        return {node.folder.id: node for node in tree_of(self._request.user)}
 
     def user(self) -> Json:
-        tops = [branch for branch in self.tree.values() if not branch.folder.parent_id]
-        return _person(self._request.user) | {"top_level_folders": self.folders(tops)}
+        tops = [node for node in self.tree.values() if not node.folder.parent_id]
+        return _user_json(self._request.user) | {"top_level_folders": self.folders(tops)}
 
-    def folders(self, branches: Sequence[FolderNode]) -> list[Json]:
+    def folders(self, nodes: Sequence[FolderNode]) -> list[Json]:
         return [
             {
-                "id": branch.folder.id,
-                "name": branch.name,
-                "parent": branch.folder.parent_id,
-                "has_children": branch.has_children,
-                "path": "-".join(str(folder.id) for folder in branch.path),
-                "organization": branch.folder.organisation_id,
+                "id": node.folder.id,
+                "name": node.name,
+                "parent": node.folder.parent_id,
+                "has_children": node.has_children,
+                "path": "-".join(str(folder.id) for folder in node.path),
+                "organization": node.folder.organisation_id,
             }
-            for branch in branches
+            for node in nodes
         ]
 
     def organisations(self, organisations: Sequence[Organisation]) -> list[Json]:
-        tops = {branch.folder.organisation_id: branch for branch in self.tree.values() if not branch.folder.parent_id}
+        tops = {node.folder.organisation_id: node for node in self.tree.values() if not node.folder.parent_id}
         return [
             {
-                "id": one.id,
-                "name": one.name,
+                "id": organisation.id,
+                "name": organisation.name,
                 "registrar": None,
-                "default_to_private": one.default_to_private,
-                "shared_folder": self.folders([tops[one.id]])[0],
+                "default_to_private": organisation.default_to_private,
+                "shared_folder": self.folders([tops[organisation.id]])[0],
             }
-            for one in organisations
+            for organisation in organisations
         ]
 
     def public_archives(self, links: Sequence[Link], route: str = "perma-public-download") -> list[Json]:
@@ -71,10 +71,10 @@ class PermaSerializer:
 
     def archives(self, links: Sequence[Link]) -> list[Json]:
         return [
-            shape
+            public
             | {
                 "notes": link.notes,
-                "created_by": _person(link.author) if link.author else None,
+                "created_by": _user_json(link.author) if link.author else None,
                 "is_private": link.private,
                 "private_reason": "user" if link.private else None,
                 "user_deleted": link.state == Link.State.DELETED,
@@ -83,7 +83,7 @@ class PermaSerializer:
                 if (shared := link.folder and link.folder.organisation)
                 else None,
             }
-            for link, shape in zip(links, self.public_archives(links, "perma-download"), strict=True)
+            for link, public in zip(links, self.public_archives(links, "perma-download"), strict=True)
         ]
 
     def jobs(self, links: Sequence[Link]) -> list[Json]:
@@ -138,7 +138,7 @@ class PermaSerializer:
         }
 
     @cached_property
-    def _queue(self) -> dict[Any, int]:
+    def _queue_positions(self) -> dict[Any, int]:
         waiting = Job.objects.filter(kind__in=["snapshot", "batch-snapshot"], state=Job.State.WAITING)
         return {
             pk: place for place, pk in enumerate(waiting.order_by("-kind", "due_at").values_list("id", flat=True), 1)
@@ -156,7 +156,7 @@ class PermaSerializer:
                 "step_description": job.note if job else None,
                 "capture_start_time": job and job.started_at,
                 "capture_end_time": job and job.finished_at,
-                "queue_position": self._queue.get(job and job.id, 0),
+                "queue_position": self._queue_positions.get(job and job.id, 0),
                 "title": link.name if link else "",
                 "user_deleted": link and link.state == Link.State.DELETED,
             }
@@ -173,7 +173,7 @@ def _job_status(link: Link | None) -> str:
     return JOB_STATUS.get(link.state, "completed")
 
 
-def _person(user: User) -> Json:
+def _user_json(user: User) -> Json:
     return {
         "id": user.pk,
         "first_name": user.first_name,

@@ -14,7 +14,7 @@ from perma.links.folders import FolderNode, change_folder, delete_folder, folder
 from perma.links.lookup import links_of
 from perma.models import Link
 from portal.citing.forms import LinkForm
-from portal.citing.link_access import named_link, with_notices
+from portal.citing.link_access import link_by_code, with_notices
 from portal.common.downloads import csv_download
 from portal.common.error_responses import shown_as_message, shown_in
 from portal.common.pagination import page_of
@@ -24,20 +24,21 @@ COLUMNS = ("code", "link", "url", "title", "status", "private", "captured", "fol
 
 
 def own_link(request: SignedInRequest, code: str) -> Link:
-    return get_object_or_404(links_of(request.policy), code=named_link(code).code)
+    """Return a link from the user's own or shared folders, or raise 404."""
+    return get_object_or_404(links_of(request.policy), code=link_by_code(code).code)
 
 
 @requires(Role.READER)
 def my_links(request: SignedInRequest, id: int | None = None, as_csv: bool = False) -> HttpResponseBase:
     ledger.catch_up()
-    tree = {branch.folder.id: branch for branch in tree_of(request.user)}
+    tree = {node.folder.id: node for node in tree_of(request.user)}
     if id is not None and id not in tree:
         raise Http404
     links = links_of(request.policy, request.GET.get("q", ""))
     links = links if id is None else links.filter(folder=id)
     if as_csv:
         return csv_download("links.csv", COLUMNS, (_row(link, tree) for link in links.iterator()))
-    context = {"tree": list(tree.values()), "branch": tree.get(id or 0), "page": page_of(request, links)}
+    context = {"tree": list(tree.values()), "current": tree.get(id or 0), "page": page_of(request, links)}
     return render(request, "citing/my_links.html", context)
 
 
@@ -85,7 +86,7 @@ def delete_link(request: SignedInRequest, code: str) -> HttpResponseBase:
 @requires(Role.LIBRARIAN)
 @with_notices
 def withdraw(request: SignedInRequest, code: str) -> HttpResponseBase:
-    link, by = named_link(code), request.user.get_username()
+    link, by = link_by_code(code), request.user.get_username()
     with shown_as_message(request):
         if "undo" in request.POST:
             actions.reinstate(link, by=by)
@@ -96,6 +97,6 @@ def withdraw(request: SignedInRequest, code: str) -> HttpResponseBase:
 
 def _row(link: Link, tree: dict[int, FolderNode]) -> list[Any]:
     captured = f"{link.captured_at:%Y-%m-%dT%H:%M:%SZ}" if link.captured_at else ""
-    branch, message = tree.get(link.folder_id or 0), link.reason or " ".join(link.doubts)
-    placed = ["yes" if link.private else "no", captured, branch.full_name if branch else ""]
+    node, message = tree.get(link.folder_id or 0), link.reason or " ".join(link.warning_messages)
+    placed = ["yes" if link.private else "no", captured, node.full_name if node else ""]
     return [link.code, link.address, link.url, link.name, link.state, *placed, link.notes, link.sha256, message]

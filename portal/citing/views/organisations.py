@@ -14,7 +14,7 @@ from portal.common.permissions import SignedInRequest, requires
 
 @require_POST
 @requires(Role.READER)
-def found(request: SignedInRequest) -> HttpResponseBase:
+def create(request: SignedInRequest) -> HttpResponseBase:
     with shown_as_message(request):
         return redirect("organisation", make_organisation(request.user, request.POST.get("name", "")).id)
     return redirect("my-links")

@@ -1,4 +1,4 @@
-"""What a reader gets at a permanent link."""
+"""The pages and downloads at a permanent link."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -13,21 +13,21 @@ from django.utils.translation import get_language
 from django.views.decorators.http import require_http_methods, require_safe
 
 from ingest.archive.models import Capture
-from ingest.metadata.statements import Element
+from ingest.metadata.statements import Element, values_of
 from ingest.warc.streams import DamagedData
 from ingest.warc.urls import ascii_url
 from perma.citations.exports import EXPORTS, meta_tags, robust_link
 from perma.citations.styles import LANGUAGES, citations
 from perma.links import text_input
 from perma.links.capture_links import cite_capture, link_to
-from perma.links.integrity import proof_of
+from perma.links.integrity import link_fixity
 from perma.links.lookup import base_is_local, manages
 from perma.links.snapshot_files import PRINT, SCREENSHOT, pictures_of
 from perma.models import Link
 from perma.replay.exceptions import absence_of
 from perma.replay.quotes import MAX_QUOTE_LENGTH
 from portal.accounts.rate_limits import RateLimit, client_of
-from portal.citing.link_access import OpenedLink, named_link, open_link, require_visible, with_notices
+from portal.citing.link_access import OpenedLink, link_by_code, open_link, require_visible, with_notices
 from portal.common.downloads import download
 from portal.common.permissions import PortalRequest
 from portal.replay.frames import framing, frozen_frame
@@ -45,13 +45,13 @@ MAX_VALUES_SHOWN = 8
 def find(request: PortalRequest) -> HttpResponseBase:
     if not request.GET.get("code", "").strip():
         return render(request, "citing/closed.html")
-    return redirect("permalink", named_link(request.GET["code"]).code)
+    return redirect("permalink", link_by_code(request.GET["code"]).code)
 
 
 @require_safe
 @with_notices
 def permalink(request: PortalRequest, code: str) -> HttpResponseBase:
-    link = named_link(code)
+    link = link_by_code(code)
     if code != link.code:
         return redirect(reverse("permalink", args=[link.code], query=request.GET), permanent=True)
     if link.state == Link.State.PENDING:
@@ -60,7 +60,7 @@ def permalink(request: PortalRequest, code: str) -> HttpResponseBase:
         waiting["Refresh"] = "1"
         return waiting
     opened = open_link(link, request.policy)
-    context = _about(request, opened) | _content(request, opened)
+    context = _record_context(request, opened) | _replay_context(request, opened)
     response = render(request, "citing/link.html", context)
     response["Link"] = f'<{ascii_url(opened.page.url)}>; rel="original", <{link.address}>; rel="cite-as"'
     response["Memento-Datetime"] = http_date(opened.page.time.timestamp())
@@ -70,7 +70,7 @@ def permalink(request: PortalRequest, code: str) -> HttpResponseBase:
 @require_safe
 @with_notices
 def picture(request: PortalRequest, code: str, name: str) -> HttpResponseBase:
-    opened = open_link(named_link(code), request.policy)
+    opened = open_link(link_by_code(code), request.policy)
     opened.require_readable()
     body = pictures_of(opened.page).get(PICTURES[name]) if opened.link.method == Link.Method.BROWSER else None
     if body is None:
@@ -82,19 +82,19 @@ def picture(request: PortalRequest, code: str, name: str) -> HttpResponseBase:
 @require_safe
 @with_notices
 def package(request: PortalRequest, code: str, extension: str) -> HttpResponseBase:
-    return open_link(named_link(code), request.policy).package(extension)
+    return open_link(link_by_code(code), request.policy).package(extension)
 
 
 @require_safe
 @with_notices
 def citation(request: PortalRequest, code: str, extension: str) -> HttpResponseBase:
-    work, export = open_link(named_link(code), request.policy).work, EXPORTS[extension]
+    work, export = open_link(link_by_code(code), request.policy).work, EXPORTS[extension]
     return download(f"{work.code}.{extension}", export.write(work), export.media_type)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def cite(request: PortalRequest, capture_id: str) -> HttpResponseBase:
-    """A link is kept for ever, so none is made by a mere visit, which may be a crawler's."""
+    """Go to a capture's link. A link is permanent, so only a POST creates one: a GET may be a crawler's."""
     capture = get_object_or_404(request.policy.captures().select_related("volume__file"), id=capture_id)
     link = link_to(capture)
     if link is None and request.method != "POST":
@@ -108,13 +108,10 @@ def new_link(request: PortalRequest, capture: Capture) -> Link:
     return cite_capture(capture)
 
 
-def _about(request: PortalRequest, opened: OpenedLink) -> dict[str, Any]:
+def _record_context(request: PortalRequest, opened: OpenedLink) -> dict[str, Any]:
     asked = (request.GET.get("citation"), get_language(), "en")
-    language = next(one for one in asked if one in LANGUAGES)
-    record = {
-        element.label: [one.value for one in opened.record if one.element is element][:MAX_VALUES_SHOWN]
-        for element in SHOWN_ELEMENTS
-    }
+    language = next(code for code in asked if code in LANGUAGES)
+    record = {element.label: values_of(opened.record, element)[:MAX_VALUES_SHOWN] for element in SHOWN_ELEMENTS}
     record[Element.LANGUAGE.label] = list(map(language_name, record[Element.LANGUAGE.label]))
     record[Element.DATE.label] = list(map(readable_day, record[Element.DATE.label]))
     return {
@@ -124,7 +121,7 @@ def _about(request: PortalRequest, opened: OpenedLink) -> dict[str, Any]:
         "timeline": timeline_path(opened.page.url),
         "work": opened.work,
         "record": {label: values for label, values in record.items() if values},
-        "fixity": proof_of(opened.link, opened.page),
+        "fixity": link_fixity(opened.link, opened.page),
         "citations": citations(opened.work, language),
         "citation_language": language,
         "exports": EXPORTS,
@@ -135,7 +132,7 @@ def _about(request: PortalRequest, opened: OpenedLink) -> dict[str, Any]:
     }
 
 
-def _content(request: PortalRequest, opened: OpenedLink) -> dict[str, Any]:
+def _replay_context(request: PortalRequest, opened: OpenedLink) -> dict[str, Any]:
     if not opened.decision.readable:
         return {"withheld": absence_of(opened.page, opened.decision)}
     link, view, pictures = opened.link, request.GET.get("view", ""), {}

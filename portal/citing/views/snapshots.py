@@ -52,8 +52,8 @@ def batches(request: SignedInRequest) -> HttpResponseBase:
             addresses = addresses_in_list(given["addresses"])
             if paper:
                 addresses += supervised(addresses_in_paper, paper.read(), paper.name)
-            like = SnapshotOrder("", request.user, given["folder"], given["private"])
-            return redirect("batch", order_batch(list(dict.fromkeys(addresses)), like, paper.name if paper else "").id)
+            base = SnapshotOrder("", request.user, given["folder"], given["private"])
+            return redirect("batch", order_batch(list(dict.fromkeys(addresses)), base, paper.name if paper else "").id)
     recent = LinkBatch.objects.filter(author=request.user).order_by("-id")[:RECENT_BATCHES]
     return render(request, "citing/batches.html", {"form": form, "recent": recent}, status=400 if form.errors else 200)
 
@@ -80,5 +80,5 @@ def batch(request: SignedInRequest, id: int, as_csv: bool = False) -> HttpRespon
 
 def _row(line: BatchLine) -> list[str]:
     if line.link and line.state == Link.State.DONE:
-        return [line.url, line.link.address, line.link.name, line.state, " ".join(line.link.doubts)]
+        return [line.url, line.link.address, line.link.name, line.state, " ".join(line.link.warning_messages)]
     return [line.url, "", "", line.state, line.error]

@@ -1,4 +1,4 @@
-"""Runs inside an installation: kills a snapshot at one step after another, and looks at what is left."""
+"""A crash test run inside an installation: it kills a snapshot at each step in turn and checks what is left."""
 
 import json
 import os
@@ -22,7 +22,7 @@ from perma.snapshots.orders import SnapshotOrder, order_snapshot
 
 
 def sweep(url):
-    """A step is a statement that writes to the database, or a flush to the disk."""
+    """Kill a snapshot at each database write and each fsync in turn, and print the faults found as JSON."""
     author, codes, kills = User.objects.create_user("author", is_staff=True), [], 0
     for step in count(1):
         connection.close()

@@ -50,7 +50,7 @@ def test_every_link_comes_back_as_it_was_after_the_database_is_lost(snap, site, 
 
     assert (list(Link.objects.order_by("code").values(*ledger.FIELDS)), [shown(link) for link in links]) == before
     assert cite_capture(Capture.objects.get(id=capture.id)).code == crawled.code
-    assert {one.url for one in Policy.load().captures().filter(site="127.0.0.1")} == {public.url}
+    assert {capture.url for capture in Policy.load().captures().filter(site="127.0.0.1")} == {public.url}
     author = User.objects.get(username="reader")
     assert not author.is_active
     author.is_active = True

@@ -45,7 +45,7 @@ def test_a_page_that_scripts_build_is_kept_with_all_that_they_fetched(snap, site
         link = snap(site.add("/", lambda request: page if request.headers["Cookie"] else door) + "#/spored")
     captures = captures_in(link)
     assert (link.method, link.warnings, shut.connections) == ("browser", [], 0)
-    assert {(one.method, one.url) for one in captures} >= {
+    assert {(capture.method, capture.url) for capture in captures} >= {
         ("POST", site.url("/api")), ("GET", site.url("/spodaj.png")), ("GET", f"{safe.url}/a.png"),
     }  # fmt: skip
     assert [request.path for request in site.requests].count("/") == 2

@@ -16,8 +16,8 @@ RENDERED = "<title>Spored</title><main><p>Nocoj igrajo pravljico o zlati ptici.<
 
 @pytest.fixture
 def link(snap, site, monkeypatch):
-    take = capture.take
-    monkeypatch.setattr(capture, "take", lambda *asked: replace(take(*asked), rendered=RENDERED))
+    take = capture.take_snapshot
+    monkeypatch.setattr(capture, "take_snapshot", lambda *asked: replace(take(*asked), rendered=RENDERED))
     return snap(site.add("/spored", SENT))
 
 
@@ -26,7 +26,7 @@ def text_of(client, path):
 
 
 def test_protocols_and_the_timeline_know_only_what_the_site_sent(link, client):
-    page, rendered = (Capture.objects.get(id=one) for one in (link.capture_id, link.rendered_id))
+    page, rendered = (Capture.objects.get(id=pk) for pk in (link.capture_id, link.rendered_id))
     for prefix in ("/web", f"/frozen/{link.code}"):
         for time in (page.timestamp, rendered.timestamp, "2999"):
             assert text_of(client, f"{prefix}/{time}id_/{page.url}") == SENT
@@ -34,7 +34,7 @@ def test_protocols_and_the_timeline_know_only_what_the_site_sent(link, client):
         listed = text_of(client, path)
         assert page.timestamp in listed and rendered.timestamp not in listed
     assert client.get(f"/web/{page.url}")["Location"].endswith(replay_path(page))
-    assert [one["id"] for one in client.get("/api/v1/captures", {"url": page.url}).json()["items"]] == [page.id]
+    assert [item["id"] for item in client.get("/api/v1/captures", {"url": page.url}).json()["items"]] == [page.id]
 
 
 def test_still_views_show_the_rendered_page_while_it_is_open(link, client, archive):

@@ -88,7 +88,7 @@ def test_links_are_listed_in_pages_filtered_changed_and_deleted(call, snap, site
     first = call("get", "/v1/archives", {"limit": 1})
     assert (first["meta"]["total_count"], first["meta"]["previous"], first["objects"][0]["guid"]) == (2, None, new.code)
     assert call("get", first["meta"]["next"])["objects"][0]["guid"] == old.code
-    assert [one["guid"] for one in call("get", "/v1/archives", {"url": old.url})["objects"]] == [old.code]
+    assert [link["guid"] for link in call("get", "/v1/archives", {"url": old.url})["objects"]] == [old.code]
     assert call("get", "/v1/archives", {"max_date": "2001-01-01T00:00:00Z"})["objects"] == []
     changed = call("patch", f"/v1/archives/{new.code}", {"title": "Nov\ud800", "is_private": True})
     assert (changed["title"], changed["private_reason"]) == ("Nov", "user")
@@ -110,7 +110,7 @@ def test_a_batch_reports_a_job_for_each_address(call, site, archive):
 
 def test_folders_are_made_moved_and_filled(call, snap, reader):
     make_organisation(reader, "Pravnik")
-    own, shared = (one["id"] for one in call("get", "/v1/folders")["objects"])
+    own, shared = (folder["id"] for folder in call("get", "/v1/folders")["objects"])
     outer, inner = (call("post", f"/v1/folders/{shared}/folders", {"name": name}, 201)["id"] for name in "AB")
     assert call("put", f"/v1/folders/{outer}/folders/{inner}")["path"] == f"{shared}-{outer}-{inner}"
     call("put", f"/v1/folders/{inner}/folders/{outer}", status=400)

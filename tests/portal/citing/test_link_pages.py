@@ -40,7 +40,7 @@ def test_a_private_or_blocked_capture_cannot_be_cited(archive, crawled, client, 
     private = archive.add("https://example.si/moje", ARTICLE, owner=reader)
     add_rule("url", URL, "block", reason="Sklep")
     client.force_login(reader)
-    assert [client.post(f"/captures/{one.id}/cite").status_code for one in (private, crawled)] == [400, 404]
+    assert [client.post(f"/captures/{capture.id}/cite").status_code for capture in (private, crawled)] == [400, 404]
     assert not Link.objects.exists()
 
 

@@ -203,7 +203,7 @@ def test_a_member_is_named_in_any_letter_case_as_at_sign_in(author, django_user_
 def test_a_folder_with_a_caron_is_not_listed_after_z(reader):
     for name in ("Zapiski", "Članki", "Diploma", "Arhiv"):
         make_folder(top_folder(reader), name)
-    assert [branch.name for branch in tree_of(reader)[1:]] == ["Arhiv", "Članki", "Diploma", "Zapiski"]
+    assert [node.name for node in tree_of(reader)[1:]] == ["Arhiv", "Članki", "Diploma", "Zapiski"]
 
 
 def test_a_link_is_found_by_its_own_address_and_by_its_page_as_listed(snap, site, author):
