@@ -1,3 +1,5 @@
+"""The API for access rules, the audit log and readers' reports."""
+
 from datetime import date, datetime
 from typing import Any
 

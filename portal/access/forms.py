@@ -1,3 +1,5 @@
+"""The forms for access rules and readers' reports."""
+
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
@@ -19,7 +21,7 @@ EFFECTS = [
 
 
 class RuleForm(forms.Form):
-    """Its fields are the arguments of `add_rule`, which checks how they go together."""
+    """A new access rule. The fields are the arguments of `add_rule`, which validates their combination."""
 
     scope = forms.ChoiceField(label=_("The rule covers"), choices=Rule.Scope.choices, initial=Rule.Scope.URL)
     target = forms.CharField(

@@ -1,4 +1,4 @@
-"""The log's stored actions, in the reader's language."""
+"""Translated labels for the audit log's actions."""
 
 from django.utils.translation import gettext_lazy as _
 

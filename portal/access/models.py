@@ -1,10 +1,12 @@
+"""The model of readers' reports."""
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
 class Report(models.Model):
-    """A reader's request to look at a capture. It outlives the capture, as the grounds for a purge."""
+    """A reader's report of a problem with a capture. It outlives the capture, as the grounds for a purge."""
 
     class Kind(models.TextChoices):
         PERSONAL = "personal", _("It shows personal data")

@@ -23,13 +23,13 @@ def report_capture(capture: Capture, client: str, *, kind: str, message: str, em
 
 
 def inbox(*, closed: bool) -> QuerySet[Report]:
-    """Open reports with the longest waiting first, or closed ones with the latest first."""
+    """Return the open reports, oldest first, or the closed ones, latest first."""
     return Report.objects.filter(closed_at__isnull=not closed).order_by("-closed_at" if closed else "id")
 
 
 @transaction.atomic
 def close_report(report: Report, outcome: str, *, by: str) -> None:
-    """The first to close a report is on record. The reader's address is no longer needed, and is erased."""
+    """Close a report unless it is closed already, and erase the reader's e-mail address."""
     waiting = Report.objects.filter(id=report.id, closed_at=None)
     if waiting.update(closed_at=timezone.now(), closed_by=by, outcome=outcome, email=""):
         log("report closed", by=by, report=report.id, url=report.url, outcome=outcome)

@@ -70,7 +70,7 @@ def report(request: PortalRequest, id: str) -> HttpResponse:
 def reports(request: SignedInRequest) -> HttpResponse:
     closed = "closed" in request.GET
     page = page_of(request, inbox(closed=closed))
-    rows = [(one, archive_path(one.timestamp, one.url)) for one in page]
+    rows = [(report, archive_path(report.timestamp, report.url)) for report in page]
     return render(request, "access/reports.html", {"page": page, "rows": rows, "closed": closed})
 
 

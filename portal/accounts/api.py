@@ -1,3 +1,5 @@
+"""The API for the caller's own account."""
+
 from ninja import Router, Schema
 
 from ingest.access import Role

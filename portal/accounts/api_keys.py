@@ -15,7 +15,7 @@ PREFIX = "hramba_"
 
 
 def make_key(user: User, name: str = "") -> str:
-    """A new key. It cannot be read again later."""
+    """Create and return a key. Only its hash is stored, so it cannot be read again."""
     if user.api_keys.count() >= MAX_KEYS:
         raise Refusal(_("An account can have at most %(limit)d keys. Revoke one first.") % {"limit": MAX_KEYS})
     key = PREFIX + secrets.token_hex(24)
@@ -24,6 +24,7 @@ def make_key(user: User, name: str = "") -> str:
 
 
 def user_with(key: str) -> User | None:
+    """Return the active user who owns the key, and record the day of its use."""
     found = ApiKey.objects.filter(sha256=_hash(key), user__is_active=True).select_related("user").first()
     if found is None:
         return None

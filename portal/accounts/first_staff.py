@@ -11,7 +11,7 @@ def first_staff_path() -> str | None:
     return None if _has_staff() else reverse("first-staff", args=[_token()])
 
 
-def opens(token: str) -> bool:
+def is_valid_token(token: str) -> bool:
     return not _has_staff() and constant_time_compare(token, _token())
 
 

@@ -1,3 +1,5 @@
+"""The forms for signing in, API keys and accounts."""
+
 from datetime import timedelta
 from typing import Any
 
@@ -10,9 +12,9 @@ from ingest.access import Role
 from perma.links.usernames import user_named
 from portal.accounts.rate_limits import RateLimit, network_of
 
-GUESSES_AT_AN_ACCOUNT = RateLimit("sign-in to an account from an address", 10, timedelta(minutes=15))
-GUESSES_FROM_AN_ADDRESS = RateLimit("sign-in from an address", 100, timedelta(minutes=15))
-GUESSES_FROM_ANYWHERE = RateLimit("sign-in to an account", 200, timedelta(hours=1))
+ACCOUNT_AND_ADDRESS_LIMIT = RateLimit("sign-in to an account from an address", 10, timedelta(minutes=15))
+ADDRESS_LIMIT = RateLimit("sign-in from an address", 100, timedelta(minutes=15))
+ACCOUNT_LIMIT = RateLimit("sign-in to an account", 200, timedelta(hours=1))
 
 
 class SignInForm(AuthenticationForm):
@@ -27,14 +29,14 @@ class SignInForm(AuthenticationForm):
         return user.username if user else name
 
     def clean(self) -> dict[str, Any]:
-        """Count the attempt before checking it, so that the time of hashing is no window for more."""
+        """Count the attempt before checking it, so that parallel guesses cannot pass the limit during hashing."""
         if self.errors or self.request is None:
             return self.cleaned_data
         network, name = network_of(self.request), self.cleaned_data["username"].casefold()
         counted = {
-            GUESSES_AT_AN_ACCOUNT: f"{network} {name}",
-            GUESSES_FROM_AN_ADDRESS: network,
-            GUESSES_FROM_ANYWHERE: name,
+            ACCOUNT_AND_ADDRESS_LIMIT: f"{network} {name}",
+            ADDRESS_LIMIT: network,
+            ACCOUNT_LIMIT: name,
         }
         with transaction.atomic():
             for rate, client in counted.items():

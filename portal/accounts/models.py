@@ -1,10 +1,12 @@
+"""The models of API keys and rate limits."""
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 
 class ApiKey(models.Model):
-    """Only a key's hash is kept, so a copy of the database opens no account."""
+    """An API key. Only its hash is stored, so a copy of the database opens no account."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="api_keys")
     name = models.CharField(max_length=100)
@@ -16,7 +18,7 @@ class ApiKey(models.Model):
 
 
 class RateLimitUse(models.Model):
-    """One counted use of something that has a `portal.accounts.rate_limits.RateLimit`."""
+    """One use counted against a `RateLimit`."""
 
     key = models.CharField(max_length=32, db_index=True)
     expires_at = models.DateTimeField(db_index=True)

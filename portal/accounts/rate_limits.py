@@ -1,4 +1,4 @@
-"""Limits on how often one client may ask."""
+"""Rate limits for each client."""
 
 import hashlib
 import threading
@@ -45,12 +45,12 @@ class RateLimit:
 
 
 def client_of(request: HttpRequest) -> str:
-    """The user who is signed in, or else the network address."""
+    """Return the client's rate-limit key: the signed-in user, or else the network address."""
     return f"user {request.user.pk}" if request.user.is_authenticated else network_of(request)
 
 
 def network_of(request: HttpRequest) -> str:
-    """An IPv4 address, or the /64 of an IPv6 one, since every subscriber has at least that many."""
+    """Return the client's IPv4 address, or its IPv6 /64, since every subscriber has at least a /64."""
     try:
         address = ip_address(request.META.get("REMOTE_ADDR", ""))
     except ValueError:

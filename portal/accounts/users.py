@@ -23,13 +23,13 @@ ROLE_NAMES = {
 
 
 def granted_role(user: User) -> Role:
-    """The role that the account has while it is open."""
+    """Return the account's role, even if the account is closed."""
     return Role.ADMINISTRATOR if user.is_superuser else Role.LIBRARIAN if user.is_staff else Role.READER
 
 
 @transaction.atomic
 def add_user(name: str, role: Role, *, email: str = "", by: str = "") -> User:
-    """An account without a password. Its owner chooses one through `password_link`."""
+    """Create an account without a password. Its owner chooses one through `password_link`."""
     if taken := user_named(name):
         raise Refusal(_("There is already an account named “%(name)s”.") % {"name": taken.username})
     user = User(username=User.normalize_username(name.strip()), email=email)
@@ -59,7 +59,7 @@ def change_user(user: User, role: Role, *, active: bool, by: str = "") -> None:
 
 
 def password_link(user: User, *, by: str = "") -> str:
-    """A link that sets the account's password. It works once, for three days."""
+    """Return a link that sets the account's password. It works once, for three days."""
     log("password link made", by=by, account=user.username)
     parts = [urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)]
     return f"{settings.HRAMBA_BASE_URL}{reverse('set-password', args=parts)}"

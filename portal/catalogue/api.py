@@ -1,3 +1,5 @@
+"""The API for drafting, reading and reviewing records."""
+
 from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
@@ -15,7 +17,7 @@ from ingest.warc.urls import resource_id, typed_url
 from portal.catalogue.export_records import chosen_resources, export_records
 from portal.catalogue.views import generator
 from portal.catalogue.views.queue import queue_all
-from portal.catalogue.views.records import holding_or_404
+from portal.catalogue.views.records import described_or_404
 from portal.common.pagination import ApiPagination
 from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
 
@@ -85,21 +87,21 @@ class Queued(Schema):
     errors: list[str]
 
 
-def _shown(request: PortalRequest, holdings: list[DescribedResource]) -> list[dict[str, Any]]:
-    entries = export_records(holdings, request.policy)
+def _records_json(request: PortalRequest, resources: list[DescribedResource]) -> list[dict[str, Any]]:
+    records = export_records(resources, request.policy)
     return [
-        entry.as_json() | {"revision": one.review.revision if one.review else 0}
-        for one, entry in zip(holdings, entries, strict=True)
+        record.as_json() | {"revision": described.review.revision if described.review else 0}
+        for described, record in zip(resources, records, strict=True)
     ]
 
 
 @router.post("/describe", response=Description, summary="Draft a record without storing it")
 def describe_page(request: PortalRequest, page: PageToDescribe) -> dict[str, Any]:
     if page.html is None:
-        given = generator.given_address(request, page.url, live=False)
+        page_input = generator.input_from_url(request, page.url, live=False)
     else:
-        given = generator.given_pasted(page.html, page.url)
-    statements = generator.described(request, given).statements
+        page_input = generator.input_from_html(page.html, page.url)
+    statements = generator.describe_input(request, page_input).statements
     return {"dc": by_element(statements), "statements": to_json(statements)}
 
 
@@ -115,20 +117,20 @@ def list_records(
     resources = chosen_resources(request.policy, state, collection, kind)
     resources = resources.filter(id=resource_id(typed_url(url))) if url else resources
     ids = list(resources.order_by("id").values_list("id", flat=True)[window.offset : window.offset + window.limit])
-    return {"items": _shown(request, described_resources(ids, request.policy)), "count": resources.count()}
+    return {"items": _records_json(request, described_resources(ids, request.policy)), "count": resources.count()}
 
 
 @router.get("/records/{record_id}", response=CatalogueRecord, summary="One record")
 def read_record(request: PortalRequest, record_id: str) -> dict[str, Any]:
-    return _shown(request, [holding_or_404(request, record_id)])[0]
+    return _records_json(request, [described_or_404(request, record_id)])[0]
 
 
 @router.post("/records/{record_id}/steps", response=DecidedRecord, auth=LIBRARIAN, summary="Edit, approve or skip")
 def decide_record(request: SignedInRequest, record_id: str, decision: RecordDecision) -> dict[str, Any]:
-    holding_or_404(request, record_id)
+    described_or_404(request, record_id)
     check_count(sum(map(len, decision.elements.values())))
     elements = {
-        element: [typed_statement(element, one.value, one.uri) for one in values if one.value.strip()]
+        element: [typed_statement(element, typed.value, typed.uri) for typed in values if typed.value.strip()]
         for element, values in decision.elements.items()
     }
     edit = RecordEdit(decision.revision, elements, decision.number and typed_number(decision.number))
@@ -137,12 +139,12 @@ def decide_record(request: SignedInRequest, record_id: str, decision: RecordDeci
         batch = decide(record_id, action, edit, by=request.user.username, policy=request.policy)
     except EditConflict as conflict:
         raise HttpError(409, str(conflict)) from None
-    return _shown(request, [holding_or_404(request, record_id)])[0] | {"batch": batch}
+    return _records_json(request, [described_or_404(request, record_id)])[0] | {"batch": batch}
 
 
 @router.get("/records/{record_id}/steps", response=list[RecordStep], auth=LIBRARIAN, summary="A record's history")
 def record_history(request: SignedInRequest, record_id: str) -> list[Revision]:
-    review = holding_or_404(request, record_id).review
+    review = described_or_404(request, record_id).review
     return list(review.history.order_by("-number")) if review else []
 
 

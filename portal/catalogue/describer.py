@@ -1,4 +1,4 @@
-"""A whole draft of one page that need not be in the archive. Nothing is stored."""
+"""The full draft record of one page, which need not be in the archive. Nothing is stored."""
 
 from dataclasses import dataclass, replace
 
@@ -35,11 +35,13 @@ OFFICE_TYPES = {
 
 @dataclass(frozen=True, slots=True)
 class PageInput:
+    """A page or file to describe."""
+
     body: bytes
     url: str = ""
     content_type: str = ""
     language: str = "sl"
-    """For text that is too short to tell."""
+    """The fallback for text that is too short for its language to be detected."""
 
     def page(self) -> ParsedPage:
         if not self.body.strip():
@@ -48,7 +50,7 @@ class PageInput:
 
 
 def given_file(body: bytes, name: str, url: str = "") -> PageInput:
-    """A file tells its kind by its first bytes or its name. Anything else with a tag in it is taken for HTML."""
+    """Make an input of a file, typed by its first bytes or its name. Anything else with a tag in it is HTML."""
     if len(body) > MAX_FILE:
         raise Refusal(_("A file can have at most %(limit)d MiB.") % {"limit": MAX_FILE // MIB})
     ending = name.lower().removesuffix(".gz").rpartition(".")[2]
@@ -68,15 +70,15 @@ def given_live(url: str) -> PageInput:
 
 
 def given_archived(url: str, policy: Policy) -> PageInput | None:
-    """The newest version that the viewer may read."""
+    """Make an input of the page's newest version that the viewer may read, if there is one."""
     captures = policy.captures(readable=True).filter(document__resource_id=resource_id(url))
     document = (
         Document.objects.filter(id__in=captures.order_by("-time").values("document_id")[:1]).defer("content").first()
     )
     if document is None:
         return None
-    material = decoded_document(document)
-    return PageInput(material.body, material.url, material.content_type, document.language)
+    payload = decoded_document(document)
+    return PageInput(payload.body, payload.url, payload.content_type, document.language)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +94,7 @@ class PageDescription:
 
 @dataclass(frozen=True, slots=True)
 class Describer:
-    """What the installation knows that bears on a draft."""
+    """The drafter of records, with the installation's mappings, templates and word frequencies."""
 
     mappings: tuple[ElementMapping, ...]
     templates: list[Template]
@@ -104,11 +106,11 @@ class Describer:
     def in_force(cls, chosen: Template | None = None, *, with_graph: bool = False) -> "Describer":
         return cls(mappings_in_force(), list(templates_in_force().values()), chosen, current_frequencies(), with_graph)
 
-    def describe(self, given: PageInput, *, trusting_html: bool = False) -> PageDescription:
-        """Parsers run in another process, with a time limit. `trusting_html` spares plain HTML that cost."""
-        template = self.chosen or template_for(given.url, self.templates)
-        arguments = given, self.mappings, template, self.with_graph
-        is_plain = trusting_html and not template and kind_of(given.content_type, given.url, given.body) == "html"
+    def describe(self, source: PageInput, *, trusting_html: bool = False) -> PageDescription:
+        """Draft a record, parsing in a time-limited subprocess. `trusting_html` skips that for plain HTML."""
+        template = self.chosen or template_for(source.url, self.templates)
+        arguments = source, self.mappings, template, self.with_graph
+        is_plain = trusting_html and not template and kind_of(source.content_type, source.url, source.body) == "html"
         first = _first_draft(*arguments) if is_plain else supervised(_first_draft, *arguments)
         later = [
             *(first.extraction.statements() if first.extraction else ()),
@@ -119,13 +121,14 @@ class Describer:
 
 
 def _first_draft(
-    given: PageInput, mappings: tuple[ElementMapping, ...], template: Template | None, with_graph: bool
+    source: PageInput, mappings: tuple[ElementMapping, ...], template: Template | None, with_graph: bool
 ) -> PageDescription:
     from ingest.metadata.draft import draft_record
 
-    page = given.page()
+    page = source.page()
     draft = draft_record(page, mappings)
-    url = next((one.value for one in draft if one.element is Element.IDENTIFIER and one.scheme == "URI"), "")
+    identifiers = (statement for statement in draft if statement.element is Element.IDENTIFIER)
+    url = next((identifier.value for identifier in identifiers if identifier.scheme == "URI"), "")
     extraction, triples = None, b""
     if page.html and (template or with_graph):
         from ingest.describe.extraction.evaluator import apply_template

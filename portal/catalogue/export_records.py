@@ -1,4 +1,4 @@
-"""Records with the portal's addresses in them, ready for any format."""
+"""Records with the portal's URLs added, ready for any export format."""
 
 from collections.abc import Iterator, Sequence
 
@@ -26,31 +26,31 @@ STATES = ("all", "approved", "draft")
 BATCH = 200
 
 
-def export_records(holdings: Sequence[DescribedResource], policy: Policy) -> list[ExportRecord]:
-    captures = newest_captures((one.document.id for one in holdings if one.document), policy)
-    links = _permanent_links([one.resource.id for one in holdings], policy)
-    entries = []
-    for one in holdings:
-        capture = captures.get(one.document.id) if one.document else None
-        path = replay_path(capture) if capture else timeline_path(one.url) if one.is_site else ""
-        entry = ExportRecord(
-            one.url,
-            one.statements,
-            id=one.resource.id,
-            is_site=one.is_site,
-            approved=one.approved,
-            number=one.review.number if one.review else "",
-            changed_at=one.resource.changed_at,
+def export_records(resources: Sequence[DescribedResource], policy: Policy) -> list[ExportRecord]:
+    captures = newest_captures((described.document.id for described in resources if described.document), policy)
+    links = _permanent_links([described.resource.id for described in resources], policy)
+    records = []
+    for described in resources:
+        capture = captures.get(described.document.id) if described.document else None
+        path = replay_path(capture) if capture else timeline_path(described.url) if described.is_site else ""
+        record = ExportRecord(
+            described.url,
+            described.statements,
+            id=described.resource.id,
+            is_site=described.is_site,
+            approved=described.approved,
+            number=described.review.number if described.review else "",
+            changed_at=described.resource.changed_at,
             captured_at=capture.time if capture else None,
-            address=settings.HRAMBA_BASE_URL + reverse("record", args=[one.resource.id]),
-            archived_at=links.get(one.resource.id) or (path and settings.HRAMBA_BASE_URL + path),
+            address=settings.HRAMBA_BASE_URL + reverse("record", args=[described.resource.id]),
+            archived_at=links.get(described.resource.id) or (path and settings.HRAMBA_BASE_URL + path),
         )
-        entries.append(entry)
-    return entries
+        records.append(record)
+    return records
 
 
 def _permanent_links(resource_ids: Sequence[str], policy: Policy) -> dict[str, str]:
-    """For each page its oldest public link, so that a record's address for it does not change with later ones."""
+    """Return each page's oldest public link, so that later links do not change the address in its record."""
     captures = policy.captures(readable=True).filter(document__resource_id__in=resource_ids)
     public = Link.objects.filter(state=Link.State.DONE, private=False, capture_id__in=captures.values("id"))
     links = list(public.order_by("-created_at"))
@@ -60,6 +60,7 @@ def _permanent_links(resource_ids: Sequence[str], policy: Policy) -> dict[str, s
 
 
 def chosen_resources(policy: Policy, state: str = "all", collection: str = "", kind: str = "") -> QuerySet[Resource]:
+    """Validate the filters, and return the listed resources that match them."""
     state, collection, kind = (text.strip().lower() for text in (state or "all", collection, kind))
     if state not in STATES:
         raise Refusal(_("The state is one of: %(names)s.") % {"names": ", ".join(STATES)})

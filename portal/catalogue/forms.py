@@ -1,4 +1,4 @@
-"""The form of the fifteen elements, which the generator and the review share."""
+"""The form for the fifteen Dublin Core elements, shared by the generator and the review."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -15,23 +15,23 @@ from ingest.metadata.strings import tidy
 
 WITH_AUTHORITY = (Element.CREATOR, Element.SUBJECT, Element.PUBLISHER, Element.CONTRIBUTOR, Element.COVERAGE)
 FIRST = (Element.TITLE, Element.CREATOR, Element.DATE, Element.PUBLISHER, Element.DESCRIPTION)
-"""What a librarian checks on every record stands where it needs no scrolling."""
+"""The elements that a librarian checks on every record, placed where they need no scrolling."""
 ORDER = (*FIRST, *(element for element in Element if element not in FIRST))
 FOLDED_FROM = {Element.RELATION: 3}
-"""With this many values, an element is shown closed."""
+"""The number of values from which an element is shown collapsed."""
 
 
 @dataclass(frozen=True, slots=True)
 class ValueRow:
-    """A value in the form. It carries what it was first shown as, so that one left alone keeps its source."""
+    """One value in the form. It carries its initial state (`shown_as`), so that an unedited value keeps its source."""
 
     statement: Statement
     error: str = ""
 
     @property
     def shown_as(self) -> str:
-        one = self.statement
-        return "" if self.error else json.dumps([one.value, one.source, one.scheme, one.edition], ensure_ascii=False)
+        state = [self.statement.value, self.statement.source, self.statement.scheme, self.statement.edition]
+        return "" if self.error else json.dumps(state, ensure_ascii=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,11 +54,11 @@ class RecordForm:
     types: tuple[str, ...] = DCMI_TYPES
 
     @classmethod
-    def showing(cls, statements: Iterable[Statement]) -> "RecordForm":
-        return cls([ValueRow(one) for one in statements if one.scheme != UDC])
+    def from_statements(cls, statements: Iterable[Statement]) -> "RecordForm":
+        return cls([ValueRow(statement) for statement in statements if statement.scheme != UDC])
 
     @classmethod
-    def posted(cls, data: QueryDict) -> "RecordForm":
+    def from_post(cls, data: QueryDict) -> "RecordForm":
         rows = [
             _row(element, text, uri, shown)
             for element in Element

@@ -1,4 +1,4 @@
-"""One's own account, and the administrator's list of all."""
+"""The user's own account page, and the administrator's pages for all accounts."""
 
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from ingest.access import Role
 from portal.accounts.api_keys import make_key
-from portal.accounts.forms import GUESSES_AT_AN_ACCOUNT, KeyForm, NewUserForm, UserForm
+from portal.accounts.forms import ACCOUNT_AND_ADDRESS_LIMIT, KeyForm, NewUserForm, UserForm
 from portal.accounts.rate_limits import client_of
 from portal.accounts.users import ROLE_NAMES, add_user, change_user, granted_role, password_link
 from portal.common.error_responses import shown_in
@@ -49,7 +49,7 @@ def revoke_key(request: SignedInRequest, id: int) -> HttpResponse:
 def change_password(request: SignedInRequest) -> HttpResponse:
     form = PasswordChangeForm(request.user, request.POST or None)
     if form.is_bound:
-        GUESSES_AT_AN_ACCOUNT.spend(client_of(request))
+        ACCOUNT_AND_ADDRESS_LIMIT.spend(client_of(request))
     if form.is_valid():
         update_session_auth_hash(request, form.save())
         messages.success(request, _("Your password is changed, and your other sessions are signed out."))
@@ -67,7 +67,7 @@ def users(request: SignedInRequest) -> HttpResponse:
     wanted = request.GET.get("q", "").strip()
     found = User.objects.filter(Q(username__icontains=wanted) | Q(email__icontains=wanted))
     page = page_of(request, found.order_by("-is_active", "-is_superuser", "-is_staff", "username"))
-    rows = [(one, ROLE_NAMES[granted_role(one)]) for one in page]
+    rows = [(person, ROLE_NAMES[granted_role(person)]) for person in page]
     return render(request, "accounts/users.html", {"form": form, "page": page, "rows": rows, "wanted": wanted})
 
 

@@ -1,4 +1,4 @@
-"""Pages for those who are not signed in yet."""
+"""The pages that need no sign-in: the first staff account and the choice of language."""
 
 from django.conf import settings
 from django.contrib import messages
@@ -18,7 +18,7 @@ YEAR = 365 * 24 * 3600
 
 
 def make_first_staff(request: HttpRequest, token: str) -> HttpResponse:
-    if not first_staff.opens(token):
+    if not first_staff.is_valid_token(token):
         return refuse(request, _("This link has been used or is mistyped. Sign in with your account."), 404)
     form: UserCreationForm[User] = UserCreationForm(request.POST or None)
     if form.is_valid():

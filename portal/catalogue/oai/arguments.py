@@ -1,4 +1,4 @@
-"""A request's arguments, checked as the protocol demands, and resumption tokens."""
+"""Validation of OAI-PMH arguments, and resumption tokens."""
 
 import re
 from dataclasses import asdict, dataclass, field
@@ -19,12 +19,12 @@ VERBS: dict[str, tuple[set[str], set[str]]] = {
 """Each verb's required and optional arguments."""
 RESUMABLE = ("ListSets", "ListIdentifiers", "ListRecords")
 _NAME = r"[A-Za-z0-9_.!~*'()-]+"
-_MOMENT = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:[0-9]{2}Z)?"
+_DATESTAMP = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(T[0-9]{2}:[0-9]{2}:[0-9]{2}Z)?"
 SYNTAX = {
     "metadataPrefix": _NAME,
     "set": rf"{_NAME}(:{_NAME})*",
-    "from": _MOMENT,
-    "until": _MOMENT,
+    "from": _DATESTAMP,
+    "until": _DATESTAMP,
     "identifier": r"([A-Za-z][A-Za-z0-9+.-]*:(?!//)[A-Za-z0-9_.!~*'();/?:@&=+$,-]*|[A-Za-z0-9_.-]+|https?://[\w./-]+)",
     "resumptionToken": r"(?s:.*)",
 }
@@ -32,14 +32,14 @@ MAX_ARGUMENT = 1000
 
 
 class OaiError(Exception):
-    """The protocol's errors are for programs, and stay in English."""
+    """An OAI-PMH error. Programs read its message, so it is not translated."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
         self.code = code
 
 
-def checked(data: QueryDict) -> dict[str, str]:
+def validate_arguments(data: QueryDict) -> dict[str, str]:
     verbs = data.getlist("verb")
     if len(verbs) != 1 or verbs[0] not in VERBS:
         raise OaiError("badVerb", f"Give the verb once, as one of: {', '.join(VERBS)}.")
@@ -61,41 +61,42 @@ def checked(data: QueryDict) -> dict[str, str]:
 
 
 def period(arguments: dict[str, str]) -> tuple[datetime | None, datetime | None]:
+    """Return the `from` and `until` arguments as times."""
     since, until = arguments.get("from"), arguments.get("until")
     if since and until and len(since) != len(until):
         raise OaiError("badArgument", "from and until must have the same granularity.")
     if since and until and since > until:
         raise OaiError("badArgument", "from is later than until.")
     try:
-        return _moment(since, "T00:00:00Z"), _moment(until, "T23:59:59Z")
+        return _parse_datestamp(since, "T00:00:00Z"), _parse_datestamp(until, "T23:59:59Z")
     except ValueError:
         raise OaiError("badArgument", "There is no such date.") from None
 
 
-def _moment(text: str | None, time_of_day: str) -> datetime | None:
+def _parse_datestamp(text: str | None, time_of_day: str) -> datetime | None:
     return datetime.fromisoformat(text if "T" in text else text + time_of_day).astimezone(UTC) if text else None
 
 
 @dataclass(frozen=True, slots=True)
 class ResumptionToken:
-    """How far a harvest has come. Records go by id, which never changes, so none is missed or sent twice."""
+    """A harvest's position. Records are ordered by id, which never changes, so none is missed or sent twice."""
 
     arguments: dict[str, str] = field(default_factory=dict)
     after: str = ""
     cursor: int = 0
     size: int = 0
 
-    def token(self) -> str:
+    def sign(self) -> str:
         return signing.Signer(salt="oai", sep=".").sign_object(asdict(self))
 
     @classmethod
-    def of(cls, arguments: dict[str, str]) -> "ResumptionToken":
+    def from_arguments(cls, arguments: dict[str, str]) -> "ResumptionToken":
         if "resumptionToken" not in arguments:
             return cls(arguments)
         try:
-            place = cls(**signing.Signer(salt="oai", sep=".").unsign_object(arguments["resumptionToken"]))
+            token = cls(**signing.Signer(salt="oai", sep=".").unsign_object(arguments["resumptionToken"]))
         except signing.BadSignature:
             raise OaiError("badResumptionToken", "This repository did not give that token.") from None
-        if place.arguments["verb"] != arguments["verb"]:
+        if token.arguments["verb"] != arguments["verb"]:
             raise OaiError("badResumptionToken", "That token was given for another verb.")
-        return place
+        return token

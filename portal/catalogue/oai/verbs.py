@@ -1,4 +1,4 @@
-"""The six verbs. Harvesters are the public, whoever is signed in."""
+"""The six OAI-PMH verbs. They always answer with the public's view, whoever is signed in."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -26,7 +26,7 @@ from ingest.metadata.statements import Element, Source, Statement
 from ingest.metadata.strings import tidy
 from ingest.warc.urls import host_of
 from portal.catalogue.export_records import export_records
-from portal.catalogue.oai.arguments import OaiError, ResumptionToken, checked, period
+from portal.catalogue.oai.arguments import OaiError, ResumptionToken, period, validate_arguments
 
 OAI = "http://www.openarchives.org/OAI/2.0/"
 IDENTIFIERS = f"{OAI}oai-identifier"
@@ -34,7 +34,7 @@ PAGE_SIZE = 100
 E = ElementMaker(namespace=OAI, nsmap={None: OAI, "xsi": XSI})
 PREFIXES: dict[str, tuple[str, str, Callable[[ExportRecord], Any]]] = {
     "oai_dc": (dublin_core.OAI_DC_SCHEMA, dublin_core.OAI_DC, dublin_core.oai_dc),
-    "marc21": (marc.MARCXML_SCHEMA, marc.MARCXML, lambda entry: marc.xml_of(marc21(entry))),
+    "marc21": (marc.MARCXML_SCHEMA, marc.MARCXML, lambda record: marc.xml_of(marc21(record))),
 }
 Arguments = dict[str, str]
 
@@ -43,12 +43,12 @@ def reply_to(data: QueryDict) -> bytes:
     # Taken first: a harvester asks next for what changed from this moment on.
     now, arguments = timezone.now(), {}
     try:
-        arguments = checked(data)
-        body = E(arguments["verb"], *ANSWERS[arguments["verb"]](arguments))
+        arguments = validate_arguments(data)
+        body = E(arguments["verb"], *HANDLERS[arguments["verb"]](arguments))
     except OaiError as error:
         body = E.error(str(error), code=error.code)
     echoed = {name: tidy(value) for name, value in arguments.items()}
-    root = E("OAI-PMH", E.responseDate(_stamp(now)), E.request(_base_url(), echoed), body)
+    root = E("OAI-PMH", E.responseDate(_datestamp(now)), E.request(_base_url(), echoed), body)
     root.set(SCHEMA_LOCATION, f"{OAI} {OAI}OAI-PMH.xsd")
     return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True))
 
@@ -60,7 +60,9 @@ def identify(arguments: Arguments) -> Iterator[Any]:
     yield E.baseURL(_base_url())
     yield E.protocolVersion("2.0")
     yield E.adminEmail(email[0] if email else f"webmaster@{_repository()}")
-    yield E.earliestDatestamp(_stamp(OaiHeader.objects.aggregate(first=Min("datestamp"))["first"] or timezone.now()))
+    yield E.earliestDatestamp(
+        _datestamp(OaiHeader.objects.aggregate(first=Min("datestamp"))["first"] or timezone.now())
+    )
     yield E.deletedRecord("persistent")
     yield E.granularity("YYYY-MM-DDThh:mm:ssZ")
     part = ElementMaker(namespace=IDENTIFIERS, nsmap={None: IDENTIFIERS})
@@ -71,7 +73,7 @@ def identify(arguments: Arguments) -> Iterator[Any]:
 
 def list_metadata_formats(arguments: Arguments) -> Iterator[Any]:
     if "identifier" in arguments:
-        _listing(arguments["identifier"])
+        _find_header(arguments["identifier"])
     for prefix, (schema, namespace, _write) in PREFIXES.items():
         yield E.metadataFormat(E.metadataPrefix(prefix), E.schema(schema), E.metadataNamespace(namespace))
 
@@ -87,31 +89,31 @@ def list_sets(arguments: Arguments) -> Iterator[Any]:
 
 def get_record(arguments: Arguments) -> Iterator[Any]:
     _check_prefix(arguments)
-    return _records([_listing(arguments["identifier"])], arguments["metadataPrefix"])
+    return _records([_find_header(arguments["identifier"])], arguments["metadataPrefix"])
 
 
 def list_items(arguments: Arguments) -> Iterator[Any]:
-    place = ResumptionToken.of(arguments)
-    asked = place.arguments
+    token = ResumptionToken.from_arguments(arguments)
+    asked = token.arguments
     _check_prefix(asked)
-    if not place.after:
+    if not token.after:
         oai_headers.bring_up_to_date()
     since, until = period(asked)
     conditions = {"datestamp__gte": since, "datestamp__lte": until, "sets__regex": _in_set(asked.get("set"))}
     matching = OaiHeader.objects.filter(**{name: value for name, value in conditions.items() if value})
-    found = list(matching.filter(id__gt=place.after).order_by("id")[: PAGE_SIZE + 1])
+    found = list(matching.filter(id__gt=token.after).order_by("id")[: PAGE_SIZE + 1])
     if not found:
         raise OaiError("noRecordsMatch", "No record matches the request.")
-    page, goes_on = found[:PAGE_SIZE], len(found) > PAGE_SIZE
+    page, has_more = found[:PAGE_SIZE], len(found) > PAGE_SIZE
     yield from _records(page, asked["metadataPrefix"]) if asked["verb"] == "ListRecords" else _headers(page)
-    if goes_on or place.after:
-        sent = place.cursor + len(page)
-        size = max(place.size or matching.count(), sent + 1) if goes_on else sent
-        token = replace(place, after=page[-1].id, cursor=sent, size=size).token() if goes_on else ""
-        yield E.resumptionToken(token, completeListSize=str(size), cursor=str(place.cursor))
+    if has_more or token.after:
+        sent = token.cursor + len(page)
+        size = max(token.size or matching.count(), sent + 1) if has_more else sent
+        signed = replace(token, after=page[-1].id, cursor=sent, size=size).sign() if has_more else ""
+        yield E.resumptionToken(signed, completeListSize=str(size), cursor=str(token.cursor))
 
 
-ANSWERS: dict[str, Callable[[Arguments], Iterator[Any]]] = {
+HANDLERS: dict[str, Callable[[Arguments], Iterator[Any]]] = {
     "Identify": identify,
     "ListMetadataFormats": list_metadata_formats,
     "ListSets": list_sets,
@@ -130,34 +132,34 @@ def _check_prefix(arguments: Arguments) -> None:
         raise OaiError("cannotDisseminateFormat", f"The formats are: {', '.join(PREFIXES)}.")
 
 
-def _listing(identifier: str) -> OaiHeader:
+def _find_header(identifier: str) -> OaiHeader:
     oai_headers.bring_up_to_date()
     key = identifier.rpartition(":")[2]
-    if identifier == _identifier(key) and (listing := OaiHeader.objects.filter(id=key).first()):
-        return listing
+    if identifier == _identifier(key) and (header := OaiHeader.objects.filter(id=key).first()):
+        return header
     raise OaiError("idDoesNotExist", "No record has that identifier.")
 
 
 def _headers(page: Sequence[OaiHeader]) -> Iterator[Any]:
-    """The policy is asked again here and for records, so that a new rule holds before the listings have followed."""
-    held = set(
+    """Build the headers. As in `_records`, the policy is checked again: stored headers can lag behind a new rule."""
+    listed = set(
         listed_resources(Policy.load(PUBLIC), outside=False)
-        .filter(id__in=[one.id for one in page])
+        .filter(id__in=[header.id for header in page])
         .values_list("id", flat=True)
     )
-    return (_header(one, deleted=one.deleted or one.id not in held) for one in page)
+    return (_header(header, deleted=header.deleted or header.id not in listed) for header in page)
 
 
 def _records(page: Sequence[OaiHeader], prefix: str) -> Iterator[Any]:
     policy = Policy.load(PUBLIC)
-    holdings = described_resources([one.id for one in page if not one.deleted], policy)
-    entries = {entry.id: entry for entry in export_records(holdings, policy)}
-    for listing in page:
-        entry = entries.get(listing.id)
-        record = E.record(_header(listing, deleted=entry is None))
-        if entry:
-            record.append(E.metadata(PREFIXES[prefix][2](entry)))
-            if note := marc.draft_note(entry):
+    resources = described_resources([header.id for header in page if not header.deleted], policy)
+    by_id = {exported.id: exported for exported in export_records(resources, policy)}
+    for header in page:
+        exported = by_id.get(header.id)
+        record = E.record(_header(header, deleted=exported is None))
+        if exported:
+            record.append(E.metadata(PREFIXES[prefix][2](exported)))
+            if note := marc.draft_note(exported):
                 record.append(
                     E.about(
                         dublin_core.oai_dc(ExportRecord("", [Statement(Element.DESCRIPTION, note, Source.CAPTURE)]))
@@ -166,9 +168,9 @@ def _records(page: Sequence[OaiHeader], prefix: str) -> Iterator[Any]:
         yield record
 
 
-def _header(listing: OaiHeader, *, deleted: bool) -> Any:
-    facts = E.identifier(_identifier(listing.id)), E.datestamp(_stamp(listing.datestamp))
-    return E.header({"status": "deleted"} if deleted else {}, *facts, *map(E.setSpec, listing.sets.split()))
+def _header(header: OaiHeader, *, deleted: bool) -> Any:
+    facts = E.identifier(_identifier(header.id)), E.datestamp(_datestamp(header.datestamp))
+    return E.header({"status": "deleted"} if deleted else {}, *facts, *map(E.setSpec, header.sets.split()))
 
 
 def _identifier(key: str) -> str:
@@ -176,7 +178,7 @@ def _identifier(key: str) -> str:
 
 
 def _repository() -> str:
-    """The scheme wants a domain name, which an installation at a bare IP address does not have."""
+    """Return the repository's identifier. It must be a domain name, so a bare IP address gets a stand-in."""
     host = host_of(settings.HRAMBA_BASE_URL)
     return host if re.fullmatch(r"[a-z][a-z0-9-]*(\.[a-z][a-z0-9-]*)+", host) else "hramba.localhost"
 
@@ -185,5 +187,5 @@ def _base_url() -> str:
     return f"{settings.HRAMBA_BASE_URL}{reverse('oai')}"
 
 
-def _stamp(time: datetime) -> str:
+def _datestamp(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -1,3 +1,5 @@
+"""The OAI-PMH endpoint."""
+
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods

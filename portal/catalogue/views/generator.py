@@ -1,4 +1,4 @@
-"""The generator: a page in, an editable record, and that record in six formats."""
+"""The metadata generator: it drafts a page's record, lets the user edit it, and writes it in six formats."""
 
 from datetime import timedelta
 from typing import Any
@@ -33,29 +33,29 @@ RATE = RateLimit("describe", 300, timedelta(hours=1))
 OFFERED = 30
 MAX_OFFERED_LINKS = 200
 Offers = dict[str, list[dict[str, str]]]
-"""By kind, what can be added with a click: statements as JSON, each with a `note`."""
+"""The suggested values that a click adds, by kind: statements as JSON, each with a `note`."""
 
 
-def described(request: PortalRequest, given: PageInput) -> PageDescription:
+def describe_input(request: PortalRequest, page_input: PageInput) -> PageDescription:
     RATE.spend(client_of(request))
-    return Describer.in_force().describe(given)
+    return Describer.in_force().describe(page_input)
 
 
-def given_pasted(html: str, url: str) -> PageInput:
+def input_from_html(html: str, url: str) -> PageInput:
     body = html.encode(errors="replace")
     if len(body) > MAX_PASTED:
         raise Refusal(_("Pasted HTML can have at most %(limit)d MiB.") % {"limit": MAX_PASTED // MIB})
     return PageInput(body, typed_url(url) if url.strip() else "", "text/html; charset=utf-8")
 
 
-def given_address(request: PortalRequest, address: str, *, live: bool) -> PageInput:
+def input_from_url(request: PortalRequest, address: str, *, live: bool) -> PageInput:
     url = typed_url(address)
     if live:
         _require_account(request)
         RATE.spend(client_of(request))
         return describer.given_live(url)
-    if given := describer.given_archived(url, request.policy):
-        return given
+    if page_input := describer.given_archived(url, request.policy):
+        return page_input
     raise Refusal(_("The archive has no page at %(url)s.") % {"url": url[:200]})
 
 
@@ -64,14 +64,14 @@ def _require_account(request: PortalRequest) -> None:
         raise PermissionDenied(_("Sign in to describe a file or a live page."))
 
 
-def _given(request: PortalRequest) -> PageInput:
+def _input_of(request: PortalRequest) -> PageInput:
     data = request.POST if request.method == "POST" else request.GET
     if upload := request.FILES.get("file"):
         _require_account(request)
         return describer.given_file(upload.read(describer.MAX_FILE + 1), upload.name or "")
     if "html" in request.POST:
-        return given_pasted(request.POST["html"], data.get("url", ""))
-    return given_address(request, data.get("url", ""), live="live" in request.POST)
+        return input_from_html(request.POST["html"], data.get("url", ""))
+    return input_from_url(request, data.get("url", ""), live="live" in request.POST)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -79,16 +79,19 @@ def generator(request: PortalRequest) -> HttpResponse:
     if request.method != "POST" and "url" not in request.GET:
         return render(request, "catalogue/generator.html")
     try:
-        found = described(request, _given(request))
+        found = describe_input(request, _input_of(request))
     except RateLimitExceeded:
         raise
     except Refusal as refusal:
         typed = request.POST or request.GET
         return render(request, "catalogue/generator.html", {"problem": refusal, "typed": typed}, status=400)
-    links = [one for one in found.statements if one.source is Source.LINKS]
-    chosen = [*(one for one in found.statements if one.source is not Source.LINKS), *chief_relations(links, found.url)]
-    breaches = found.extraction.breaches if found.extraction else []
-    return _editor(request, RecordForm.showing(chosen), found.url, _offers(found.content, links), breaches=breaches)
+    links = [statement for statement in found.statements if statement.source is Source.LINKS]
+    chosen = [statement for statement in found.statements if statement.source is not Source.LINKS]
+    chosen += chief_relations(links, found.url)
+    violations = found.extraction.breaches if found.extraction else []
+    return _editor(
+        request, RecordForm.from_statements(chosen), found.url, _offers(found.content, links), violations=violations
+    )
 
 
 @require_POST
@@ -97,23 +100,23 @@ def generated(request: PortalRequest) -> HttpResponseBase:
         url, offers = signing.loads(request.POST.get("page", ""), salt=SIGNING_SALT)
     except signing.BadSignature:
         raise Refusal(_("The form is incomplete. Describe the page again.")) from None
-    form = RecordForm.posted(request.POST)
+    form = RecordForm.from_post(request.POST)
     if added := request.POST.get("add"):
-        form.rows.extend(ValueRow(Statement.from_json(one)) for one in _flat(offers) if one["key"] == added)
+        form.rows.extend(ValueRow(Statement.from_json(offer)) for offer in _flat(offers) if offer["key"] == added)
     if added or form.errors:
         return _editor(request, form, url, offers)
-    entry = ExportRecord(url, list(form.statements))
+    record = ExportRecord(url, list(form.statements))
     if name := request.POST.get("download"):
         chosen = format_named(name, GENERATED)
-        return download(f"record.{chosen.extension}", chosen.write([entry]), chosen.content_type)
-    outputs = [(FORMATS[name], b"".join(FORMATS[name].write([entry])).decode()) for name in GENERATED]
+        return download(f"record.{chosen.extension}", chosen.write([record]), chosen.content_type)
+    outputs = [(FORMATS[name], b"".join(FORMATS[name].write([record])).decode()) for name in GENERATED]
     return _editor(request, form, url, offers, outputs=outputs)
 
 
 def _editor(request: PortalRequest, form: RecordForm, url: str, offers: Offers, **more: Any) -> HttpResponse:
     # Nothing is stored, so what is known of the page travels with the form.
     page = signing.dumps([url, offers], salt=SIGNING_SALT, compress=True)
-    taken = {one.value.casefold() for one in form.statements}
+    taken = {statement.value.casefold() for statement in form.statements}
     titles = {
         "classes": _("Suggested UDC"),
         "frequent": _("Frequent words"),
@@ -122,7 +125,13 @@ def _editor(request: PortalRequest, form: RecordForm, url: str, offers: Offers, 
         INTERNAL: _("Internal links"),
     }
     aside = [
-        (title, [(one, ValueRow(Statement.from_json(one)), one["value"].casefold() in taken) for one in offers[kind]])
+        (
+            title,
+            [
+                (offer, ValueRow(Statement.from_json(offer)), offer["value"].casefold() in taken)
+                for offer in offers[kind]
+            ],
+        )
         for kind, title in titles.items()
         if offers[kind]
     ]
@@ -139,15 +148,19 @@ def _offers(content: Content, links: list[Statement]) -> Offers:
     terms = sorted(ranked_terms(content, current_frequencies()), key=lambda term: -term.count)
     bold = dict.fromkeys(text.strip(" .,:;") for text in content.bold if 2 < len(text) <= 60)
     noted = {
-        "classes": [(word(one.notation, Source.LIBRARIAN, UDC), one.label) for one in suggest_for(content)],
+        "classes": [
+            (word(suggestion.notation, Source.LIBRARIAN, UDC), suggestion.label) for suggestion in suggest_for(content)
+        ],
         "frequent": [(word(term.label, Source.WORDS), f"{term.count}×") for term in terms[:OFFERED] if term.count > 1],
         "bold": [(word(text, Source.TEXT), "") for text in bold if text][:OFFERED],
-    } | {kind: [(one, "") for one in links if one.scheme == kind][:MAX_OFFERED_LINKS] for kind in (EXTERNAL, INTERNAL)}
+    } | {
+        kind: [(link, "") for link in links if link.scheme == kind][:MAX_OFFERED_LINKS] for kind in (EXTERNAL, INTERNAL)
+    }
     return {
-        kind: [one.as_json() | {"note": note, "key": f"{kind}-{place}"} for place, (one, note) in enumerate(found)]
+        kind: [value.as_json() | {"note": note, "key": f"{kind}-{place}"} for place, (value, note) in enumerate(found)]
         for kind, found in noted.items()
     }
 
 
 def _flat(offers: Offers) -> list[dict[str, str]]:
-    return [one for found in offers.values() for one in found]
+    return [offer for found in offers.values() for offer in found]

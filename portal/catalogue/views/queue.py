@@ -1,4 +1,4 @@
-"""The queue's page, and what is done to many records at once."""
+"""The review queue's page, and the actions on many records at once."""
 
 from collections.abc import Sequence
 from uuid import UUID
@@ -52,7 +52,7 @@ class AddForm(forms.Form):
     sites = forms.BooleanField(label=gettext_lazy("One record for each whole site"), required=False)
 
 
-def selection_of(request: SignedInRequest) -> QueueFilter:
+def queue_filter_of(request: SignedInRequest) -> QueueFilter:
     state, collection, site, order = (
         request.GET.get(name, "").strip() for name in ("state", "collection", "site", "order")
     )
@@ -61,7 +61,8 @@ def selection_of(request: SignedInRequest) -> QueueFilter:
     )
 
 
-def keeping_selection(request: SignedInRequest, route: str, *arguments: str) -> str:
+def url_with_filter(request: SignedInRequest, route: str, *arguments: str) -> str:
+    """Return a route's URL with the request's queue filter kept in its query string."""
     query = request.GET.urlencode()
     return reverse(route, args=arguments) + (f"?{query}" if query else "")
 
@@ -78,18 +79,18 @@ def queue(request: SignedInRequest) -> HttpResponse:
 
 
 def _queue_page(request: SignedInRequest, form: AddForm) -> HttpResponse:
-    selection = selection_of(request)
-    page = page_of(request, selection.reviews(request.policy).values_list("pk", flat=True))
+    queue_filter = queue_filter_of(request)
+    page = page_of(request, queue_filter.reviews(request.policy).values_list("pk", flat=True))
     rows = [
         (
-            one,
-            ", ".join(values_of(one.statements, Element.CREATOR)),
-            "".join(values_of(one.statements, Element.DATE)[:1]),
+            described,
+            ", ".join(values_of(described.statements, Element.CREATOR)),
+            "".join(values_of(described.statements, Element.DATE)[:1]),
         )
-        for one in described_resources(list(page), request.policy)
+        for described in described_resources(list(page), request.policy)
     ]
     context = {
-        "selection": selection,
+        "queue_filter": queue_filter,
         "page": page,
         "rows": rows,
         "form": form,
@@ -102,7 +103,7 @@ def _queue_page(request: SignedInRequest, form: AddForm) -> HttpResponse:
 
 
 def queue_all(addresses: Sequence[str], query: str, policy: Policy, *, sites: bool) -> tuple[int, list[str]]:
-    """How many records were added, and what could not be."""
+    """Queue these addresses and the query's results. Return the number added and a message for each failure."""
     if len(addresses) > MAX_ADDRESSES:
         raise Refusal(_("At most %(limit)d addresses can be added at once.") % {"limit": MAX_ADDRESSES})
     if not addresses and not query.strip():
@@ -152,7 +153,7 @@ def approve_many(request: SignedInRequest) -> HttpResponse:
     seen = {key: int(revision) for key, _colon, revision in pairs if revision.isdecimal() and len(revision) < 10}
     if not seen:
         messages.warning(request, _("No record was selected."))
-        return redirect(keeping_selection(request, "review"))
+        return redirect(url_with_filter(request, "review"))
     _batch, approved = review.approve_all(seen, by=request.user.username, policy=request.policy)
     message = ngettext("%(count)d record was approved.", "%(count)d records were approved.", len(approved))
     messages.success(request, message % {"count": len(approved)})
@@ -160,7 +161,7 @@ def approve_many(request: SignedInRequest) -> HttpResponse:
         messages.warning(
             request, _("Left alone, because somebody changed them meanwhile: %(count)d.") % {"count": left}
         )
-    return redirect(keeping_selection(request, "review"))
+    return redirect(url_with_filter(request, "review"))
 
 
 @requires(Role.LIBRARIAN)
@@ -176,4 +177,4 @@ def undo(request: SignedInRequest) -> HttpResponse:
     )
     messages.success(request, message % {"count": len(undone)})
     route = ("review-record", *undone) if len(undone) == 1 else ("review",)
-    return redirect(keeping_selection(request, *route))
+    return redirect(url_with_filter(request, *route))

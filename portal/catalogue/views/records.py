@@ -1,4 +1,4 @@
-"""A record's address, the list of approved records, and exports."""
+"""A record's page and downloads, the list of approved records, and exports."""
 
 from datetime import timedelta
 
@@ -28,33 +28,33 @@ NEGOTIATED = {
 EXPORTS = RateLimit("export-records", 60, timedelta(hours=1))
 
 
-def holding_or_404(request: PortalRequest, resource_id: str) -> DescribedResource:
-    for holding in described_resources([resource_id], request.policy):
-        return holding
+def described_or_404(request: PortalRequest, resource_id: str) -> DescribedResource:
+    for described in described_resources([resource_id], request.policy):
+        return described
     raise Http404
 
 
 @require_safe
 def record(request: PortalRequest, resource_id: str) -> HttpResponseBase:
-    holding = holding_or_404(request, resource_id)
-    entries = export_records([holding], request.policy)
+    described = described_or_404(request, resource_id)
+    exported = export_records([described], request.policy)
     if "format" in request.GET:
         chosen = format_named(request.GET["format"], FORMATS)
-        return download(f"{resource_id}.{chosen.extension}", chosen.write(entries), chosen.content_type)
+        return download(f"{resource_id}.{chosen.extension}", chosen.write(exported), chosen.content_type)
     wanted = request.get_preferred_type(["text/html", *NEGOTIATED])
     if wanted in NEGOTIATED:
         chosen = FORMATS[NEGOTIATED[wanted]]
-        response = HttpResponse(b"".join(chosen.write(entries)), content_type=chosen.content_type)
+        response = HttpResponse(b"".join(chosen.write(exported)), content_type=chosen.content_type)
     elif wanted:
-        sites = [] if holding.is_site else [site.resource_id for site in sites_holding(holding.url)]
+        sites = [] if described.is_site else [site.resource_id for site in sites_holding(described.url)]
         context = {
-            "holding": holding,
-            "archived_at": entries[0].archived_at.removeprefix(settings.HRAMBA_BASE_URL),
-            "groups": [group for group in RecordForm.showing(holding.statements).groups if group.rows],
-            "classes": [one for one in holding.statements if one.scheme == UDC],
+            "described": described,
+            "archived_at": exported[0].archived_at.removeprefix(settings.HRAMBA_BASE_URL),
+            "groups": [group for group in RecordForm.from_statements(described.statements).groups if group.rows],
+            "classes": [statement for statement in described.statements if statement.scheme == UDC],
             "formats": FORMATS.values(),
             "sites": described_resources(sites, request.policy),
-            "pages": pages_of(holding.resource.site, request.policy).count() if holding.is_site else 0,
+            "pages": pages_of(described.resource.site, request.policy).count() if described.is_site else 0,
         }
         response = render(request, "catalogue/record.html", context)
     else:
@@ -70,7 +70,7 @@ def records(request: PortalRequest) -> HttpResponse:
     page = page_of(request, approved.order_by("-changed_at", "id").values_list("id", flat=True))
     context = {
         "page": page,
-        "holdings": described_resources(list(page), request.policy),
+        "resources": described_resources(list(page), request.policy),
         "collections": request.policy.collections().filter(outside=False).order_by("title"),
         "formats": [FORMATS[name] for name in EXPORTED],
     }

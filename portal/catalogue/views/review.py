@@ -1,4 +1,4 @@
-"""One record under review, beside its page."""
+"""The page for reviewing one record beside its archived page."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -23,8 +23,8 @@ from ingest.exceptions import Refusal
 from ingest.metadata.statements import Element
 from ingest.text.content import Content
 from portal.catalogue.forms import RecordForm
-from portal.catalogue.views.queue import keeping_selection, own_last_step, selection_of
-from portal.catalogue.views.records import holding_or_404
+from portal.catalogue.views.queue import own_last_step, queue_filter_of, url_with_filter
+from portal.catalogue.views.records import described_or_404
 from portal.common.permissions import SignedInRequest, requires
 from portal.replay.frames import ReplayFrame, frame_of
 from portal.replay.replay_request import ReplayRequest
@@ -37,51 +37,51 @@ ACTIONS = (Action.EDIT, Action.APPROVE, Action.SKIP)
 @requires(Role.LIBRARIAN)
 @require_http_methods(["GET", "HEAD", "POST"])
 def review(request: SignedInRequest, resource_id: str) -> HttpResponse:
-    holding = holding_or_404(request, resource_id)
-    waiting = list(selection_of(request).reviews(request.policy).values_list("pk", flat=True)[:MAX_ADDED])
+    described = described_or_404(request, resource_id)
+    waiting = list(queue_filter_of(request).reviews(request.policy).values_list("pk", flat=True)[:MAX_ADDED])
     place = waiting.index(resource_id) if resource_id in waiting else -1
     following = [*waiting[place + 1 :], *waiting[: max(0, place)]]
     context: dict[str, Any] = {
-        "form": RecordForm.showing(holding.statements),
-        "revision": holding.review.revision if holding.review else 0,
-        "number": holding.review.number if holding.review else "",
-        "addresses": "\n".join(_addresses(holding)),
+        "form": RecordForm.from_statements(described.statements),
+        "revision": described.review.revision if described.review else 0,
+        "number": described.review.number if described.review else "",
+        "addresses": "\n".join(_addresses(described)),
     }
     status = 200
     if request.method == "POST":
-        form = RecordForm.posted(request.POST)
+        form = RecordForm.from_post(request.POST)
         typed = {"form": form, "number": request.POST.get("number"), "addresses": request.POST.get("addresses")}
         try:
-            action = _decide(request, holding, form)
+            action = _decide(request, described, form)
         except EditConflict as conflict:
             # The form now carries the newest revision, so sending it again is a knowing choice.
             context["revision"] = conflict.steps[-1].number
-            context, status = context | typed | {"conflict": conflict, "missed": _told(conflict.steps)}, 409
+            context, status = context | typed | {"conflict": conflict, "missed": _with_diffs(conflict.steps)}, 409
         except Refusal as refusal:
             context, status = context | typed | {"problem": refusal, "revision": request.POST.get("revision")}, 400
         else:
             then = [resource_id] if action is Action.EDIT else following[:1]
-            return redirect(keeping_selection(request, "review-record" if then else "review", *then))
-    steps = list(holding.review.history.order_by("-number")[:STEPS_SHOWN]) if holding.review else []
+            return redirect(url_with_filter(request, "review-record" if then else "review", *then))
+    steps = list(described.review.history.order_by("-number")[:STEPS_SHOWN]) if described.review else []
     context |= {
-        "holding": holding,
-        "resource": holding.resource,
-        "frame": _frame(request, holding),
-        "text": _text(request, holding),
-        "breaches": _breaches(holding),
+        "described": described,
+        "resource": described.resource,
+        "frame": _frame(request, described),
+        "text": _text(request, described),
+        "violations": _violations(described),
         "place": place + 1,
         "waiting": len(waiting),
         "previous": following[-1] if place > 0 else "",
         "next": following[0] if following else "",
-        "history": _told(steps),
-        "undoable": last_step(holding.review) if holding.review else None,
+        "history": _with_diffs(steps),
+        "undoable": last_step(described.review) if described.review else None,
         "last_step": own_last_step(request),
     }
     return render(request, "catalogue/review.html", context, status=status)
 
 
 @transaction.atomic
-def _decide(request: SignedInRequest, holding: DescribedResource, form: RecordForm) -> Action:
+def _decide(request: SignedInRequest, described: DescribedResource, form: RecordForm) -> Action:
     number, addresses = typed_number(request.POST.get("number", "")), request.POST.get("addresses", "").split()
     name, revision = request.POST.get("action", ""), request.POST.get("revision", "")
     if name not in ACTIONS or not (revision.isdecimal() and len(revision) < 10):
@@ -89,62 +89,62 @@ def _decide(request: SignedInRequest, holding: DescribedResource, form: RecordFo
     if form.errors:
         raise Refusal(_("Nothing was saved. Correct the values that are marked."))
     action, edit = Action(name), RecordEdit(int(revision), elements_of(form.statements), number)
-    decide(holding.resource.id, action, edit, by=request.user.username, policy=request.policy)
-    if holding.is_site and addresses != _addresses(holding):
-        set_addresses(holding.resource.site, addresses)
-    told = {
+    decide(described.resource.id, action, edit, by=request.user.username, policy=request.policy)
+    if described.is_site and addresses != _addresses(described):
+        set_addresses(described.resource.site, addresses)
+    notices = {
         Action.EDIT: _("“%(title)s” is saved."),
         Action.APPROVE: _("“%(title)s” is approved."),
         Action.SKIP: _("“%(title)s” is skipped."),
     }
-    title = next((one.value for one in edit.elements[Element.TITLE]), holding.url)
-    messages.success(request, told[action] % {"title": title[:100]})
+    title = next((title.value for title in edit.elements[Element.TITLE]), described.url)
+    messages.success(request, notices[action] % {"title": title[:100]})
     return action
 
 
-def _breaches(holding: DescribedResource) -> list[Violation]:
-    findings = StoredExtraction.objects.filter(document=holding.document, breaches__gt=0).values_list(
+def _violations(described: DescribedResource) -> list[Violation]:
+    extractions = StoredExtraction.objects.filter(document=described.document, breaches__gt=0).values_list(
         "extraction", flat=True
     )
-    return [breach for stored in findings if stored for breach in Extraction.from_stored(stored).breaches]
+    return [violation for stored in extractions if stored for violation in Extraction.from_stored(stored).breaches]
 
 
-def _addresses(holding: DescribedResource) -> list[str]:
-    return [one.url for one in holding.resource.site.prefixes.all()] if holding.is_site else []
+def _addresses(described: DescribedResource) -> list[str]:
+    return [prefix.url for prefix in described.resource.site.prefixes.all()] if described.is_site else []
 
 
-def _text(request: SignedInRequest, holding: DescribedResource) -> str:
-    """A page archived without its styles is hard to read in its frame."""
-    readable = request.policy.documents(readable=True).filter(id=holding.document.id if holding.document else "")
+def _text(request: SignedInRequest, described: DescribedResource) -> str:
+    """Return the page's main text, since a page archived without its styles is hard to read in its frame."""
+    readable = request.policy.documents(readable=True).filter(id=described.document.id if described.document else "")
     packed = readable.values_list("content", flat=True).first()
     return Content.unpack(packed).main.text[:TEXT_SHOWN] if packed else ""
 
 
-def _frame(request: SignedInRequest, holding: DescribedResource) -> ReplayFrame | None:
+def _frame(request: SignedInRequest, described: DescribedResource) -> ReplayFrame | None:
     captures = request.policy.captures(readable=True).order_by("-time")
-    if holding.is_site:
-        site = holding.resource.site
+    if described.is_site:
+        site = described.resource.site
         documents = documents_of(site, request.policy, readable=True)
         front = documents.filter(resource_id=site.home_id).first() or documents.order_by("key").first()
         capture = captures.filter(document=front).first() if front else None
     else:
-        capture = captures.filter(document=holding.document).first()
+        capture = captures.filter(document=described.document).first()
     try:
         return frame_of(ReplayRequest(request), capture) if capture else None
     except Refusal:
         return None
 
 
-def _told(steps: Sequence[Revision]) -> list[tuple[Revision, list[dict[str, Any]]]]:
-    """Each step with the values that it took out and put in."""
+def _with_diffs(steps: Sequence[Revision]) -> list[tuple[Revision, list[dict[str, Any]]]]:
+    """Pair each step with the values that it removed and added."""
     labels = dict(Element.choices) | {"number": _("Catalogue number")}
 
-    def told(change: dict[str, Any]) -> dict[str, Any]:
+    def diff(change: dict[str, Any]) -> dict[str, Any]:
         before, after = change["before"], change["after"]
         removed, added = (
-            [one for one in before if one and one not in after],
-            [one for one in after if one and one not in before],
+            [value for value in before if value and value not in after],
+            [value for value in after if value and value not in before],
         )
         return {"label": labels[change["element"]], "removed": removed, "added": added}
 
-    return [(step, [told(change) for change in step.changes]) for step in steps]
+    return [(step, [diff(change) for change in step.changes]) for step in steps]

@@ -68,7 +68,7 @@ def test_the_api_needs_a_librarians_key_or_a_session_with_its_token(capture, cli
 
     strict, signed_in = Client(enforce_csrf_checks=True), Client(enforce_csrf_checks=True)
     signed_in.force_login(librarian)
-    assert [one.status_code for one in (post(strict), post(strict, make_key(reader)), post(signed_in))] == [
+    assert [response.status_code for response in (post(strict), post(strict, make_key(reader)), post(signed_in))] == [
         401,
         403,
         403,
@@ -79,7 +79,7 @@ def test_the_api_needs_a_librarians_key_or_a_session_with_its_token(capture, cli
         strict.delete(f"/api/v1/rules/{made.json()['id']}", headers={"Authorization": f"apikey {key}"}).status_code
         == 204
     )
-    assert [one["action"] for one in signed_in.get("/api/v1/log").json()["items"]] == ["rule removed", "rule added"]
+    assert [entry["action"] for entry in signed_in.get("/api/v1/log").json()["items"]] == ["rule removed", "rule added"]
 
 
 @pytest.mark.parametrize("day", ["25. 12. 2090", "25.12.2090", "2090-12-25", "25. december 2090"])

@@ -89,7 +89,7 @@ def test_a_changed_password_ends_the_other_sessions(client):
     assert sign_in(client, "ana") == sign_in(other, "ana") == 302
     new = "drugo dolgo geslo"
     client.post("/account/password", {"old_password": PASSWORD, "new_password1": new, "new_password2": new})
-    assert [one.get("/account").status_code for one in (client, other)] == [200, 302]
+    assert [session.get("/account").status_code for session in (client, other)] == [200, 302]
 
 
 def test_a_closed_account_loses_its_keys_but_the_last_administrator_stays(client, administrator, librarian):

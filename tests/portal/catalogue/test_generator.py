@@ -38,7 +38,7 @@ def output(response, name):
 def test_pasted_html_becomes_an_editable_record_in_six_formats(client):
     form = client.post("/generator", {"html": PAGE, "url": "oder.example/lutke"})
     assert len(html.fromstring(form.text).cssselect(".element")) == 15
-    offer = next(one for one in html.fromstring(form.text).cssselect(".offers button") if "Žogico" in one.text)
+    offer = next(button for button in html.fromstring(form.text).cssselect(".offers button") if "Žogico" in button.text)
     added = sent_again(client, form, add=offer.get("value"))
     done = sent_again(client, added, creator=["Ana Novak", 'Miha "M" <Kos>'], publisher=" ")
     tags = output(done, "html")
@@ -101,11 +101,15 @@ def test_the_command_describes_each_input_and_names_those_that_fail(tmp_path, ca
     assert missing["error"] in errors
     assert found["dc"]["creator"] == ["Ana Novak"]
     assert {"lutkovno gledališče", "otrok"} <= set(found["dc"]["subject"])
-    relations = [(one["value"], one["scheme"]) for one in found["statements"] if one["element"] == "relation"]
+    relations = [
+        (statement["value"], statement["scheme"])
+        for statement in found["statements"]
+        if statement["element"] == "relation"
+    ]
     assert relations == [("https://oder.example/spored", "internal"), ("https://drug.example/", "external")]
 
 
-def test_a_template_outranks_the_page_and_its_breaches_are_told(tmp_path, capfd):
+def test_a_template_outranks_the_page_and_its_violations_are_reported(tmp_path, capfd):
     from ingest.describe.extraction.template_parser import DXL
 
     (tmp_path / "a.html").write_text(PAGE)

@@ -39,10 +39,10 @@ def ask(client, archive, monkeypatch):
 
 
 def harvest(ask, verb="ListIdentifiers", between=lambda: None, **arguments):
-    """Each header as its identifier and whether it is deleted."""
+    """Follow a list to its end, and return each header's identifier and whether it is deleted."""
     reply, found = ask(verb, **({"metadataPrefix": "oai_dc"} | arguments)), []
     while True:
-        found += [(one.findtext("{*}identifier"), bool(one.get("status"))) for one in reply.iter("{*}header")]
+        found += [(header.findtext("{*}identifier"), bool(header.get("status"))) for header in reply.iter("{*}header")]
         if not (token := reply.findtext(".//{*}resumptionToken")):
             return found
         between()
@@ -51,9 +51,9 @@ def harvest(ask, verb="ListIdentifiers", between=lambda: None, **arguments):
 
 def test_the_repository_describes_itself(ask, client):
     assert ask("Identify").findtext(".//{*}earliestDatestamp") == "2020-05-05T12:00:00Z"
-    assert [one.text for one in ask("ListSets").iter("{*}setSpec")] == ["approved", "draft", "novice"]
+    assert [spec.text for spec in ask("ListSets").iter("{*}setSpec")] == ["approved", "draft", "novice"]
     formats = ask("ListMetadataFormats", identifier=identifier(URLS[0]))
-    assert [one.text for one in formats.iter("{*}metadataPrefix")] == ["oai_dc", "marc21"]
+    assert [prefix.text for prefix in formats.iter("{*}metadataPrefix")] == ["oai_dc", "marc21"]
     assert valid(client.post("/oai", {"verb": "Identify"}).content).find("{*}Identify") is not None
 
 
@@ -61,13 +61,13 @@ def test_the_repository_describes_itself(ask, client):
 def test_every_page_and_site_is_harvested_once(ask, prefix):
     site = site_at("a.example")
     expected = [*map(identifier, URLS), f"oai:hramba.localhost:{site.resource_id}"]
-    assert harvest(ask, "ListRecords", metadataPrefix=prefix) == [(one, False) for one in sorted(expected)]
+    assert harvest(ask, "ListRecords", metadataPrefix=prefix) == [(key, False) for key in sorted(expected)]
 
 
 def test_a_draft_is_marked_until_it_is_approved(ask):
     def fetched():
         reply = ask("GetRecord", identifier=identifier(URLS[0]), metadataPrefix="oai_dc")
-        return [one.text for one in reply.iter("{*}setSpec")], "Draft record" in "".join(reply.itertext())
+        return [spec.text for spec in reply.iter("{*}setSpec")], "Draft record" in "".join(reply.itertext())
 
     assert fetched() == (["draft", "novice"], True)
     approve(resource_id(URLS[0]))
@@ -85,7 +85,7 @@ def test_a_harvest_stays_right_while_records_change(ask, archive):
         archive.add(f"{url}/new", "<title>Nova</title>")
         oai_headers.bring_up_to_date()
 
-    harvested = [one for one, _deleted in harvest(ask, between=change)]
+    harvested = [key for key, _deleted in harvest(ask, between=change)]
     assert len(harvested) == len(set(harvested))
     assert set(map(identifier, URLS)) <= set(harvested)
 
@@ -102,7 +102,7 @@ def test_a_blocked_record_is_deleted_and_comes_back_with_the_rules_end(ask):
 def test_a_rule_holds_at_once_in_an_archive_too_large_to_relist_while_waiting(ask, archive, monkeypatch):
     monkeypatch.setattr(oai_headers, "DONE_WHILE_WAITING", 2)
     add_rule(scope="domain", target="a.example", effect="block", reason="Odredba")
-    assert {deleted for _one, deleted in harvest(ask, "ListRecords") + harvest(ask)} == {True}
+    assert {deleted for _key, deleted in harvest(ask, "ListRecords") + harvest(ask)} == {True}
     archive.catch_up()
     assert len(harvest(ask, **{"from": "2021-01-01"})) == 7
 
@@ -114,7 +114,7 @@ def test_a_removed_page_is_deleted_and_a_private_one_was_never_there(ask, archiv
     assert len(harvest(ask)) == 8
     capture.delete()
     drop_if_uncaptured([capture.document_id])
-    assert [one for one, deleted in harvest(ask) if deleted] == [identifier("https://b.example/")]
+    assert [key for key, deleted in harvest(ask) if deleted] == [identifier("https://b.example/")]
     assert "skrito" not in "".join(ask("ListSets").itertext())
 
 
@@ -146,7 +146,7 @@ def test_each_mistake_has_its_error_code(ask, client):
 
 @settings(max_examples=60)
 @given(
-    verb=st.sampled_from(sorted(verbs.ANSWERS)),
+    verb=st.sampled_from(sorted(verbs.HANDLERS)),
     arguments=st.dictionaries(
         st.sampled_from(["identifier", "set", "from", "resumptionToken"]),
         st.text("aZ09:/%#.-[ \x00č", max_size=12),

@@ -35,7 +35,9 @@ def send(client, path, form, action, **changes):
     data = {}
     for name, value in form.form_values():
         data.setdefault(name, []).append(value or "")
-    return client.post(path, data | {"action": action} | {key.replace("_", "-"): one for key, one in changes.items()})
+    return client.post(
+        path, data | {"action": action} | {key.replace("_", "-"): value for key, value in changes.items()}
+    )
 
 
 @pytest.fixture
@@ -63,14 +65,14 @@ def test_approved_values_survive_a_later_capture_and_are_searchable(archive, sta
 def test_saving_fixes_only_what_was_changed(archive, staff, path):
     send(staff, path, form_at(staff, path), "edit", creator="Metka Zupan")
     archive.add(URL, article("Lipov med"), time="20210101000000")
-    sources = {one.element: (one.value, one.source) for one in record()}
+    sources = {statement.element: (statement.value, statement.source) for statement in record()}
     assert sources[Element.TITLE][0] == "Lipov med"
     assert sources[Element.CREATOR] == ("Metka Zupan", Source.LIBRARIAN)
 
 
 def test_a_value_left_alone_keeps_its_source_and_a_removed_one_stays_away(staff, path):
     send(staff, path, form_at(staff, path), "approve", creator="")
-    assert [one.source for one in record() if one.element is Element.DATE] == [Source.TEXT]
+    assert [statement.source for statement in record() if statement.element is Element.DATE] == [Source.TEXT]
     assert values_of(record(), Element.CREATOR) == []
 
 
@@ -84,8 +86,8 @@ def test_typed_values_are_read_as_people_write_them(staff, path):
         "number": " 77 ",
     }
     send(staff, path, form_at(staff, path), "edit", **changes)
-    assert {"2020-05-03", "sl-SI", "MovingImage"} <= {one.value for one in record()}
-    assert [one.uri for one in record() if one.element is Element.CREATOR] == [uri]
+    assert {"2020-05-03", "sl-SI", "MovingImage"} <= {statement.value for statement in record()}
+    assert [statement.uri for statement in record() if statement.element is Element.CREATOR] == [uri]
     assert Review.objects.get().number == "77"
 
 
@@ -133,9 +135,9 @@ def test_the_form_neither_shows_nor_drops_approved_classes(staff, path):
     assert values_of(record(), Element.SUBJECT) == ["med", "638.1"]
 
 
-def crawl(archive, count, host="cebela.example", **intake):
+def crawl(archive, count, host="cebela.example", **options):
     pages = (warcs.response(f"https://{host}/{number}", article(f"Med številka {number}")) for number in range(count))
-    archive.add_records(*pages, **intake)
+    archive.add_records(*pages, **options)
 
 
 def test_a_query_fills_the_queue_and_approving_leads_to_the_next(archive, staff):
@@ -167,8 +169,8 @@ def test_the_queue_is_worked_by_collection_site_or_confidence(archive, staff):
     archive.add("https://gola.example/", "<title>Gola stran</title><p>med", collection="drugo")
     staff.post(reverse("review-add"), {"addresses": " CEBELA.example/0 ,\n\ngola.example\n"})
 
-    def titles(**selection):
-        page = html.fromstring(staff.get(reverse("review"), selection).text)
+    def titles(**filters):
+        page = html.fromstring(staff.get(reverse("review"), filters).text)
         return [link.text for link in page.cssselect(".waiting a")]
 
     assert titles(order="sure") == titles(order="doubtful")[::-1] == ["Med številka 0", "Gola stran"]
@@ -203,7 +205,7 @@ def test_a_sites_record_is_drafted_from_its_pages_and_found_by_its_front_page(ar
     archive.catch_up()
     staff.post(reverse("review-add"), {"addresses": "cebela.example", "sites": "on"})
     site = Site.objects.get().resource
-    drafted = {one.element.value: one.value for one in reversed(record_of(site))}
+    drafted = {statement.element.value: statement.value for statement in reversed(record_of(site))}
     assert {
         "title": "Čebela",
         "creator": "Ana Novak",

@@ -28,8 +28,8 @@ class Command(HrambaCommand):
     def handle(self, *, state: str, collection: str, kind: str, output: Path | None, **options: Any) -> None:
         warn_of_waiting_work(self.warn)
         policy = Policy.load(PUBLIC)
-        entries = all_export_records(chosen_resources(policy, state, collection, kind), policy)
-        parts = FORMATS["json" if options["json"] else options["format"]].write(entries)
+        records = all_export_records(chosen_resources(policy, state, collection, kind), policy)
+        parts = FORMATS["json" if options["json"] else options["format"]].write(records)
         if output is None:
             sys.stdout.buffer.writelines(parts)
             return

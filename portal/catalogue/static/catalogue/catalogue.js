@@ -1,4 +1,4 @@
-// The forms work without this script. With it there are keys, and rows come and go without a round trip.
+// The forms work without this script. It adds keyboard shortcuts, and adds and removes rows in place.
 (() => {
   const elements = document.querySelector(".elements");
   const hints = document.querySelector("[data-keys]");
@@ -65,7 +65,7 @@
     choice.addEventListener("change", () => localStorage.setItem("single-keys", choice.checked ? "on" : "off"));
   }
 
-  // Caught on the way down, so that switching the keys off silences the class panel's too.
+  // In the capture phase, so that switching the shortcuts off also disables those of the UDC panel.
   document.addEventListener("keydown", (event) => {
     const press = (key) => document.querySelector(`[data-key="${CSS.escape(key)}"]`)?.click();
     if (event.repeat) return;
