@@ -1,4 +1,4 @@
-"""Dates as people and programs write them, read into W3CDTF."""
+"""Dates in pages' markup and running text, normalised to W3CDTF."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ingest.metadata.months import month_named
 
-FIRST_YEAR, LAST_YEAR = 1000, 2099
+YEARS = range(1000, 2100)
 _WORD = r"[^\W\d_]{3,13}"
 _ORDINAL = r"(?:\s?(?:st|nd|rd|th|er|º|°)|\.)?"
 # Every spelling is matched from its first digit, which lets the search skip all other text quickly.
@@ -35,7 +35,7 @@ class DateMatch(NamedTuple):
 
 
 def read_date(text: str, language: str = "") -> str | None:
-    """The first day that a short text names; or a month or year, when the text is nothing more."""
+    """Return the first whole date in a short text, or a month or year if the text is only that."""
     text = " ".join(text[:300].split())
     if re.fullmatch(r"1[0-9]{9}([0-9]{3})?", text):
         return datetime.fromtimestamp(int(text[:10]), UTC).date().isoformat()
@@ -51,7 +51,7 @@ def read_date(text: str, language: str = "") -> str | None:
 
 
 def find_dates(text: str, language: str = "") -> Iterator[DateMatch]:
-    """Every whole date in a text. The language only decides whether 3/4/2019 is in March."""
+    """Find every whole date in a text. The language only decides whether 3/4/2019 is in March."""
     position = 0
     while match := DATE.search(text, position):
         found = _read(match, language)
@@ -102,6 +102,6 @@ def _full_year(digits: str) -> int:
 
 def _day(year: int, month: int, day: int) -> str | None:
     try:
-        return date(year, month, day).isoformat() if FIRST_YEAR <= year <= LAST_YEAR else None
+        return date(year, month, day).isoformat() if year in YEARS else None
     except ValueError:
         return None

@@ -1,8 +1,12 @@
-"""Which language a text is in. Codes are ISO 639-1 where there is one."""
+"""Language detection, codes and names. Codes are ISO 639-1 where there is one."""
 
 import re
+from functools import cache
 
 import pycld2
+from babel import Locale
+from django.utils.text import capfirst
+from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext as _
 
 from ingest.exceptions import Refusal
@@ -14,16 +18,13 @@ SURE_LETTERS = 200
 """With less text than this, a language is not told from a close relative, and a rare one is not believed."""
 RELATIVES = frozenset({"sl", "hr", "sr", "bs", "sk", "cs"})
 _CURRENT_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "sr-ME": "sr"}
-_OTHER_NAMES = {
-    "slv": "sl", "slovene": "sl", "slovenščina": "sl", "hrv": "hr", "srp": "sr", "eng": "en", "deu": "de", "ger": "de",
-    "ita": "it", "hun": "hu", "tur": "tr",
-}  # fmt: skip
+_NOT_IN_CLDR = {"slovene": "sl", "slovensko": "sl", "cz": "cs", "jp": "ja"}
 _UNREADABLE = re.compile("[^\n -~\xa0-\ud7ff\uf900-\ufdcf\ufdf0-\ufffd]")
 _NOT_LATIN = re.compile("[\u0370-\u1dff\u3040-\ud7ff]")
 
 
 def detect(text: str, fallback: str) -> str:
-    """The language of most of the text. Short or doubtful text takes the fallback."""
+    """Return the language of most of the text. Short or doubtful text takes the fallback."""
     sample = _UNREADABLE.sub(" ", _sample(text))
     reliable, letters, ((_name, code, _share, _score), *_others) = pycld2.detect(sample, isPlainText=True)
     language: str = _CURRENT_CODES.get(code, code)
@@ -34,19 +35,39 @@ def detect(text: str, fallback: str) -> str:
     return language
 
 
+def language_code(word: str) -> str | None:
+    """Return the shortest code for a lower-case ISO 639 code or language name: `sl` for `slv` or `slovenščina`."""
+    if re.fullmatch("[a-z]{3}", word):
+        from langcodes import Language
+
+        return Language.get(word).language or word
+    return _NOT_IN_CLDR.get(word) or (word if re.fullmatch("[a-z]{2}", word) else _codes_by_name().get(word))
+
+
+@cache
+def _codes_by_name() -> dict[str, str]:
+    names = (Locale(locale).languages for locale in ("es", "fr", "hu", "it", "hr", "de", "en", "sl"))
+    return {name.lower(): code for languages in names for code, name in languages.items() if len(code) == 2}
+
+
+def display_name(tag: str) -> str:
+    """Return a language's name in the interface's language, or the tag if CLDR has none."""
+    names = Locale.parse(get_language() or "en", sep="-").languages
+    return str(capfirst(names.get(to_locale(tag)) or names.get(tag.partition("-")[0])) or tag)
+
+
 def typed_language(text: str) -> str:
-    """The code for a language as a person gives it: `sl`, `SL`, `sl-SI`, `slv` or `Slovenian`."""
+    """Return the code that `detect` gives for a typed language: `sl`, `SL`, `sl-SI`, `slv` or `Slovenian`."""
     typed = re.split("[-_]", text.strip().lower())[0]
-    codes = {name.lower(): _CURRENT_CODES.get(code, code) for name, code in pycld2.LANGUAGES} | _OTHER_NAMES
-    if typed in codes.values():
-        return typed
-    if typed in codes:
-        return str(codes[typed])
+    codes = {name.lower(): _CURRENT_CODES.get(code, code) for name, code in pycld2.LANGUAGES}
+    for code in (typed, codes.get(typed), language_code(typed)):
+        if code in codes.values():
+            return str(code)
     raise Refusal(_("“%(text)s” is not a language code. Use one such as sl, hr or en.") % {"text": text[:40]})
 
 
 def _sample(text: str) -> str:
-    """Parts from all over the text, since an abstract or a notice in another language often comes first."""
+    """Take parts from all over the text, since an abstract or a notice in another language often comes first."""
     if len(text) <= SAMPLE:
         return text
     return " ".join(text[start : start + SAMPLE // 4] for start in range(0, len(text) - 3, len(text) // 4))

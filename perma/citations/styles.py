@@ -9,16 +9,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
 
+from ingest.metadata.months import month_name, slovene_genitive
 from perma.citations.works import AuthorName, CitedWork
 
-SLANT = "\0"
-"""Stands on both sides of italics. No stored text holds it."""
-MLA_MONTHS = ("Jan.", "Feb.", "Mar.", "Apr.", "May", "June", "July", "Aug.", "Sept.", "Oct.", "Nov.", "Dec.")
-MONTHS = {
-    "en": "January February March April May June July August September October November December",
-    "sl": "januar februar marec april maj junij julij avgust september oktober november december",
-    "sl, after a day": "januarja februarja marca aprila maja junija julija avgusta septembra oktobra novembra decembra",
-}
+ITALICS = "\0"
+"""The mark on both sides of italic text. No stored text contains it."""
 LANGUAGES = ("sl", "en")
 
 
@@ -33,11 +28,11 @@ class Citation:
 
     @property
     def text(self) -> str:
-        return self.marked.replace(SLANT, "")
+        return self.marked.replace(ITALICS, "")
 
     @property
     def html(self) -> str:
-        return re.sub(f"{SLANT}(.*?){SLANT}", r"<i>\1</i>", escape(self.marked))
+        return re.sub(f"{ITALICS}(.*?){ITALICS}", r"<i>\1</i>", escape(self.marked))
 
 
 def citations(work: CitedWork, language: str) -> list[Citation]:
@@ -49,10 +44,10 @@ def _apa(work: CitedWork, slovene: bool) -> str:
     if slovene:
         issued, archived = _in_numbers(work.issued) or "b. d.", f"arhivirano {_in_numbers(_captured(work))} na"
     else:
-        month_and_day = " ".join([_month(work.issued, "en"), *map(str, work.issued[2:])]).strip()
+        month_and_day = " ".join([*(month_name(month, "en") for month in work.issued[1:2]), *map(str, work.issued[2:])])
         issued = ", ".join(filter(None, [*map(str, work.issued[:1]), month_and_day])) or "n.d."
         archived = f"archived {_in_words(_captured(work), slovene)}, at"
-    title = _slanted(work.title)
+    title = _italic(work.title)
     head = [authors, f"({issued})", title] if authors else [title, f"({issued})"]
     return f"{_sentences(*head, _site(work))} {work.url} ({archived} {work.link})"
 
@@ -72,14 +67,14 @@ def _mla(work: CitedWork, slovene: bool) -> str:
     def day(parts: Sequence[int]) -> str:
         if slovene:
             return _in_words(parts, slovene)
-        return " ".join([*map(str, parts[2:]), *(MLA_MONTHS[month - 1] for month in parts[1:2]), *map(str, parts[:1])])
+        return " ".join([*map(str, parts[2:]), *map(_mla_month, parts[1:2]), *map(str, parts[:1])])
 
     written = [name.direct if at else name.inverted for at, name in enumerate(work.authors)]
     if len(written) > 2:
         written = [written[0] + (", idr." if slovene else ", et al.")]
     authors = "" if work.authors == (AuthorName(work.site),) else _listed(written, ", in " if slovene else ", and ")
-    source = ", ".join(filter(None, [_slanted(work.site), day(work.issued), work.url]))
-    archive = f"{_slanted(work.archive)}, {day(_captured(work))}, {work.link}"
+    source = ", ".join(filter(None, [_italic(work.site), day(work.issued), work.url]))
+    archive = f"{_italic(work.archive)}, {day(_captured(work))}, {work.link}"
     return f"{_sentences(authors, _quoted(work.title, slovene))} {source}. {archive}."
 
 
@@ -88,7 +83,7 @@ def _iso690(work: CitedWork, slovene: bool) -> str:
     authors = _listed(written, " in " if slovene else " and ", "; ")
     issued = _in_numbers(work.issued) if slovene else work.issued_iso
     medium, source = "na spletu" if slovene else "online", ", ".join(filter(None, [work.site, issued]))
-    head = _sentences(authors, f"{_slanted(work.title)} [{medium}]", source)
+    head = _sentences(authors, f"{_italic(work.title)} [{medium}]", source)
     if slovene:
         return (
             f"{head} Dostopno na: {work.url}. Arhivirana kopija: {work.link} [citirano {_in_numbers(_captured(work))}]."
@@ -105,7 +100,7 @@ STYLES: dict[str, tuple[str, Callable[[CitedWork, bool], str]]] = {
 
 
 def _sentences(*parts: str) -> str:
-    return " ".join(part if re.search(f"[.?!][”«{SLANT}]?$", part) else f"{part}." for part in parts if part)
+    return " ".join(part if re.search(f"[.?!][”«{ITALICS}]?$", part) else f"{part}." for part in parts if part)
 
 
 def _listed(names: Sequence[str], last: str, between: str = ", ") -> str:
@@ -118,12 +113,12 @@ def _with_initials(name: AuthorName) -> str:
 
 
 def _site(work: CitedWork) -> str:
-    """Left out where the author or the title already names it."""
+    """Return the site's name, unless the author or the title already gives it."""
     return "" if work.authors == (AuthorName(work.site),) or work.title == work.site else work.site
 
 
-def _slanted(text: str) -> str:
-    return f"{SLANT}{text}{SLANT}"
+def _italic(text: str) -> str:
+    return f"{ITALICS}{text}{ITALICS}"
 
 
 def _quoted(title: str, slovene: bool) -> str:
@@ -136,8 +131,9 @@ def _captured(work: CitedWork) -> tuple[int, ...]:
     return work.captured.year, work.captured.month, work.captured.day
 
 
-def _month(parts: Sequence[int], form: str) -> str:
-    return MONTHS[form].split()[parts[1] - 1] if len(parts) > 1 else ""
+def _mla_month(number: int) -> str:
+    name = month_name(number, "en")
+    return name if len(name) <= 4 else f"{name[: 4 if number == 9 else 3]}."
 
 
 def _in_numbers(parts: Sequence[int]) -> str:
@@ -145,7 +141,9 @@ def _in_numbers(parts: Sequence[int]) -> str:
 
 
 def _in_words(parts: Sequence[int], slovene: bool, *, genitive: bool = False) -> str:
-    month = _month(parts, ("sl, after a day" if genitive else "sl") if slovene else "en")
+    if len(parts) < 2:
+        return "".join(map(str, parts))
+    month = slovene_genitive(parts[1]) if slovene and genitive else month_name(parts[1], "sl" if slovene else "en")
     if len(parts) == 3:
         return f"{parts[2]}. {month} {parts[0]}" if slovene else f"{month} {parts[2]}, {parts[0]}"
-    return f"{month} {parts[0]}".strip() if parts else ""
+    return f"{month} {parts[0]}"

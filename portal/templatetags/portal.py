@@ -16,6 +16,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from ingest.access import Role, role_of
+from ingest.text.languages import display_name
 from ingest.warc.urls import host_of, readable_host
 from portal.common.labels import collection_title, type_name
 from portal.navigation import menus
@@ -29,7 +30,7 @@ NON_ASCII_ESCAPES = re.compile(r"(%[89a-fA-F][0-9a-fA-F])+")
 
 @register.simple_tag(takes_context=True)
 def shell(context: template.Context) -> dict[str, Any]:
-    """What `base.html` shows. The page for a server fault is rendered without a request."""
+    """Return the context of `base.html`. The server error page is rendered without a request."""
     request = context.get("request")
     user = getattr(request, "user", None)
     return {
@@ -42,7 +43,7 @@ def shell(context: template.Context) -> dict[str, Any]:
 
 @register.inclusion_tag("parts/fields.html")
 def fields(form: BaseForm) -> dict[str, Any]:
-    """All of a form's fields, under its general errors."""
+    """Render all of a form's fields, under its general errors."""
     return {"form": form}
 
 
@@ -66,7 +67,7 @@ def number(value: float) -> str:
 def day(value: date | None) -> SafeString | str:
     if not value:
         return ""
-    return format_html('<time datetime="{}">{}</time>', date_format(value, "Y-m-d"), _written(value))
+    return format_html('<time datetime="{}">{}</time>', date_format(value, "Y-m-d"), _format_day(value))
 
 
 @register.filter
@@ -74,7 +75,7 @@ def moment(value: datetime | None) -> SafeString | str:
     if not value:
         return ""
     stamp, clock = date_format(value, r"Y-m-d\TH:i:s\Z"), date_format(value, "H:i")
-    return format_html('<time datetime="{}">{}, {} UTC</time>', stamp, _written(value), clock)
+    return format_html('<time datetime="{}">{}, {} UTC</time>', stamp, _format_day(value), clock)
 
 
 @register.filter
@@ -84,34 +85,31 @@ def host(name: str) -> str:
 
 @register.filter
 def address(url: str) -> str:
-    """An address for reading: without its scheme, and with its own letters in place of escapes."""
+    """Show a URL without its scheme, and with Punycode and non-ASCII escapes decoded."""
     text = re.sub(r"^https?://", "", url)
     if "xn--" in (name := host_of(url)):
         text = text.replace(name, readable_host(name), 1)
-    text = NON_ASCII_ESCAPES.sub(lambda found: _letters(found[0]), text)
+    text = NON_ASCII_ESCAPES.sub(lambda found: _decode_escapes(found[0]), text)
     return text.removesuffix("/") if text.count("/") == 1 else text
 
 
 @register.filter
 def language_name(code: str) -> str:
-    try:
-        return str(translation.get_language_info(code)["name_translated"])
-    except KeyError:
-        return translation.gettext("unknown") if code in ("", "und") else code
+    return translation.gettext("unknown") if code in ("", "und") else display_name(code)
 
 
 def readable_day(text: str) -> str:
-    """A record's date, written like the portal's own where it is a whole day."""
+    """Format a record's date like the portal's own dates, if it is a whole day."""
     with suppress(ValueError):
         if (found := date.fromisoformat(text)).isoformat() == text:
-            return _written(found)
+            return _format_day(found)
     return text
 
 
-def _letters(escapes: str) -> str:
+def _decode_escapes(escapes: str) -> str:
     letters = unquote(escapes)
     return letters if letters.isprintable() and "\ufffd" not in letters else escapes
 
 
-def _written(value: date) -> str:
+def _format_day(value: date) -> str:
     return date_format(value, "j. n. Y" if translation.get_language() == "sl" else "j M Y")

@@ -1,12 +1,12 @@
-"""Counts of pages as a reader sees them: ordered, labelled, and each with the term that narrows a search to it."""
+"""Facets for display: ordered, labelled, and each value with the query term that narrows a search to it."""
 
 from dataclasses import asdict, dataclass
 
-from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
 from ingest.access import Policy
 from ingest.archive.models import Document
+from ingest.text.languages import display_name
 from ingest.warc.urls import readable_host
 from search.engines.interface import FACETS
 from search.query.builder import term
@@ -32,14 +32,14 @@ class FacetValue:
     label: str
     count: int
     term: str
-    """Added to the query, it finds just these pages."""
+    """The query term that narrows the search to these pages."""
 
     def as_json(self) -> dict[str, object]:
         return asdict(self)
 
 
 def facets_of(counts: dict[str, dict[str, int]], policy: Policy) -> dict[str, list[FacetValue]]:
-    """Years and classes are in their own order, the others by count."""
+    """Label and order the counts: years and UDC classes by value, the other facets by count."""
     facets: dict[str, list[FacetValue]] = {name: [] for name in FACETS}
     for name, found in counts.items():
         if name == "collection":
@@ -65,9 +65,4 @@ def _label(name: str, value: str) -> str:
         return str(Document.Kind(value).label)
     if name == "udc":
         return f"{value} {MAIN_CLASSES.get(value, '')}".strip()
-    if name == "language":
-        try:
-            return str(translation.get_language_info(value)["name_translated"])
-        except KeyError:
-            return value
-    return value
+    return display_name(value) if name == "language" else value

@@ -1,14 +1,14 @@
-"""Values as a person types them into a record."""
+"""Validation of the values that a person types into a record."""
 
 import re
 
 from django.utils.translation import gettext as _
 
 from ingest.exceptions import Refusal
-from ingest.metadata.dates import read_date
 from ingest.metadata.languages import language_tag
 from ingest.metadata.statements import DCMI_TYPES, Element, Source, Statement
 from ingest.metadata.strings import MAX_VALUE, tidy
+from ingest.metadata.typed_dates import parse_typed_date
 
 MAX_VALUES = 250
 MAX_NUMBER = 100
@@ -20,9 +20,11 @@ def typed_statement(element: Element, text: str, uri: str = "") -> Statement:
     if len(value) > MAX_VALUE:
         raise Refusal(_("A value can have at most %(limit)d characters.") % {"limit": MAX_VALUE})
     if element is Element.DATE:
-        value, scheme = _date(value), "W3CDTF"
+        value, scheme = parse_typed_date(value)[:10], "W3CDTF"
     elif element is Element.LANGUAGE:
-        value, scheme = _language(value), "BCP47"
+        if not (tag := language_tag(value)):
+            raise Refusal(_("“%(text)s” is not a language tag, such as sl or en-GB.") % {"text": value[:60]})
+        value, scheme = tag, "BCP47"
     elif element is Element.TYPE:
         value, scheme = _type(value), "DCMIType"
     return Statement(element, value, Source.LIBRARIAN, scheme, typed_uri(uri))
@@ -44,18 +46,6 @@ def typed_number(text: str) -> str:
 def check_count(count: int) -> None:
     if count > MAX_VALUES:
         raise Refusal(_("A record can have at most %(limit)d values.") % {"limit": MAX_VALUES})
-
-
-def _date(text: str) -> str:
-    if date := read_date(text, "sl"):
-        return date
-    raise Refusal(_("“%(text)s” is not a date. Write 2019-12-25, 25. 12. 2019, 2019-12 or 2019.") % {"text": text[:60]})
-
-
-def _language(text: str) -> str:
-    if tag := language_tag(text):
-        return tag
-    raise Refusal(_("“%(text)s” is not a language tag, such as sl or en-GB.") % {"text": text[:60]})
 
 
 def _type(text: str) -> str:

@@ -1,0 +1,32 @@
+import pytest
+
+from ingest.exceptions import Refusal
+from ingest.metadata.typed_dates import parse_typed_date
+
+SPELLINGS = {
+    "2019": "2019|2019.",
+    "2019-03": "2019-03|3.2019|3/2019|201903|marec 2019|March 2019|mar2019",
+    "2019-03-05": "5. 3. 2019|5.3.2019.|5/3/2019|2019-03-05|20190305|5. marca 2019|5 Mar 2019|March 5th, 2019",
+    "2019-03-05T09": "2019030509",
+    "2019-03-05T09:30": "2019-03-05T09:30|5. 3. 2019 9:30|201903050930",
+    "2019-03-05T09:30:07": "2019-03-05T09:30:07Z|20190305093007",
+}
+
+
+@pytest.mark.parametrize(("iso", "text"), [(iso, text) for iso in SPELLINGS for text in SPELLINGS[iso].split("|")])
+def test_a_typed_date_is_as_precise_as_it_was_typed(iso, text):
+    assert parse_typed_date(text) == iso
+
+
+@pytest.mark.parametrize(
+    "text", ["", "včeraj", "25. 12.", "december", "25.12.19", "20191", "2019-", "zima 2019", "٢٠١٩"]
+)
+def test_an_incomplete_date_is_refused_and_never_completed(text):
+    with pytest.raises(Refusal, match="cannot be read"):
+        parse_typed_date(text)
+
+
+@pytest.mark.parametrize("text", ["31. 2. 2019", "2019-13", "201913", "12/25/2019", "20191225103061", "0019", "2919"])
+def test_an_impossible_date_is_refused_and_never_rearranged(text):
+    with pytest.raises(Refusal, match="no such date"):
+        parse_typed_date(text)
