@@ -25,7 +25,7 @@ Extractor = Callable[[bytes, str], Answer]
 
 
 def labelled_pages() -> list[dict[str, Any]]:
-    """In the order of their names' hashes. The rules were written with the first half in view, never the second."""
+    """Return the pages by their names' hashes. The first half is for development, and the second is held out."""
     folder = shared_data("metadata/pages")
     labels = [json.loads(line) for line in (folder / "gold.jsonl").read_text().splitlines()]
     labels.sort(key=lambda label: hashlib.sha256(label["file"].encode()).digest())
@@ -33,7 +33,7 @@ def labelled_pages() -> list[dict[str, Any]]:
 
 
 def hramba(body: bytes, url: str) -> Answer:
-    """From the bytes, with decoding, main text and lemmas."""
+    """Draft from the bytes, so that decoding, main text and lemmas are timed too."""
     from ingest.metadata.draft import draft_record
     from ingest.metadata.statements import Element, title_of, values_of
     from ingest.text.pages import read_page
@@ -125,7 +125,7 @@ def main() -> None:
     print_table(
         ["", "title", "date", "creator", "CPU per page"], [*rows, ["of that, the draft", "", "", "", cost("draft")]]
     )
-    halves = {"half in view": slice(len(pages) // 2), "unseen half": slice(len(pages) // 2, None)}
+    halves = {"development half": slice(len(pages) // 2), "held-out half": slice(len(pages) // 2, None)}
     compared = [name for name in extractors if ", text" in name]
     rows = [[name.partition(",")[0], half, *figures(name, part)] for half, part in halves.items() for name in compared]
     print_table(["", "pages", "title", "date", "creator"], rows)
