@@ -1,1 +1,1 @@
-"""The first Dublin Core draft: what a file says of itself. Nothing here touches the database."""
+"""The first Dublin Core draft, from a file's own metadata and text. Nothing here touches the database."""

@@ -1,4 +1,4 @@
-"""Which property of another vocabulary gives which Dublin Core element. A librarian can edit these defaults."""
+"""Mappings from other vocabularies' properties to Dublin Core elements. A librarian can edit these defaults."""
 
 from dataclasses import dataclass
 
@@ -17,9 +17,9 @@ class MarkupVocabulary(TextChoices):
 class ElementMapping:
     vocabulary: MarkupVocabulary
     path: str
-    """A property of the thing that the page is about, or a way through nested things: `isPartOf/issn`.
+    """A property of the page's main item, or a path through nested items: `isPartOf/issn`.
 
-    A path that ends at a thing gives that thing's name. Microformats' properties have no `p-` or `dt-`.
+    A path that ends at an item gives that item's name. Microformats' properties have no `p-` or `dt-`.
     """
     element: Element
 

@@ -1,4 +1,4 @@
-"""What a page says of itself to machines: meta tags, JSON-LD, Microdata, RDFa and Microformats.
+"""Readers of a page's embedded metadata: meta tags, JSON-LD, Microdata, RDFa and Microformats.
 
 These readers are made for speed, and read the markup as publishers use it. Nothing is ever fetched.
 """
@@ -47,14 +47,14 @@ class MarkupItem:
         self.properties.setdefault(name, []).append(value)
 
     def get(self, name: str) -> list["str | MarkupItem"]:
-        """A property's values, also where the page wrote it with a prefix or as a whole URI."""
+        """Return a property's values, also where the page wrote it with a prefix or as a whole URI."""
         if name in self.properties:
             return self.properties[name]
         endings = (f":{name}", f"/{name}", f"#{name}")
         return [value for key, values in self.properties.items() if key.endswith(endings) for value in values]
 
     def at(self, path: str) -> list["str | MarkupItem"]:
-        """The values at the end of a path such as `author/name`."""
+        """Return the values at the end of a path such as `author/name`."""
         name, _, rest = path.partition("/")
         values = self.get(name)
         return (
@@ -67,23 +67,23 @@ class MarkupItem:
 
 
 def meta_tags(tree: Tree) -> dict[str, list[str]]:
-    """The contents by lower-case `name`, `property` or `http-equiv`."""
+    """Return the meta tags' contents by lower-case `name`, `property` or `http-equiv`."""
     tags: dict[str, list[str]] = {}
     for node in tree.document.query_selector_all("meta[content]")[:MAX_NODES]:
         name, other = node.getattr("name"), node.getattr("property")
         names = f"{name or ''} {other or ''}" if name or other else node.getattr("http-equiv") or ""
         if content := node.getattr("content").strip():
-            for one in set(names.lower().split()):
-                tags.setdefault(one, []).append(content)
+            for key in set(names.lower().split()):
+                tags.setdefault(key, []).append(content)
     return tags
 
 
 def json_ld_blocks(tree: Tree) -> list[Any]:
-    """Each script's JSON. The usual slips are forgiven, and a block past repair is left out."""
+    """Parse each JSON-LD script. Common syntax errors are repaired, and a block past repair is skipped."""
     blocks = []
     for node in tree.document.query_selector_all('script[type*="ld+json" i]')[:100]:
         text = JSON_WRAPPING.sub("", node.text[:MAX_JSON]).strip()
-        for repair in (str, _without_slips):
+        for repair in (str, _repair_json):
             try:
                 blocks.append(json.JSONDecoder(strict=False).raw_decode(repair(text))[0])
                 break
@@ -92,21 +92,21 @@ def json_ld_blocks(tree: Tree) -> list[Any]:
     return blocks
 
 
-def _without_slips(text: str) -> str:
+def _repair_json(text: str) -> str:
     text = re.sub(r"\A[^[{]*", "", STRING_OR_COMMENT.sub(lambda found: found[1] or "", text))
     return re.sub(r",\s{0,200}(?=[]}])", "", re.sub(r'\\(?![\\"/bfnrtu])', "", text))
 
 
 def json_ld_items(tree: Tree) -> list[MarkupItem]:
-    """The top items. A reference by `@id` is the very item that it names, so items can form a cycle."""
+    """Return the top-level items. `@id` references are resolved, so items can form a cycle."""
     named: dict[str, MarkupItem] = {}
 
     def read(value: Any, depth: int) -> Iterator[str | MarkupItem]:
         if depth > MAX_DEPTH or value is None:
             return
         if isinstance(value, list):
-            for one in value[:200]:
-                yield from read(one, depth + 1)
+            for member in value[:200]:
+                yield from read(member, depth + 1)
         elif not isinstance(value, dict):
             yield str(value)
         elif keyword := next((key for key in ("@value", "@list", "@set") if key in value), None):
@@ -128,12 +128,12 @@ def json_ld_items(tree: Tree) -> list[MarkupItem]:
 
 
 def microdata_items(tree: Tree) -> list[MarkupItem]:
-    """The top items. Properties outside any item, which many pages have, make a last one without a type."""
+    """Return the top-level items, then an untyped one with any properties that stand outside all items."""
     return _nested_items(tree, "itemscope", "itemprop", "itemtype", "itemid")
 
 
 def rdfa_items(tree: Tree) -> list[MarkupItem]:
-    """As `microdata_items`, for RDFa Lite."""
+    """Read RDFa Lite as `microdata_items` reads Microdata."""
     items = _nested_items(tree, "typeof", "property", "typeof", "resource")
     for item in items:  # Open Graph uses the same attribute, and is read with the meta tags.
         item.properties = {name: values for name, values in item.properties.items() if not name.startswith(SOCIAL)}
@@ -169,7 +169,7 @@ def _literal(node: Node, names: list[str]) -> str:
 
 
 def microformat_entry(tree: Tree, is_main: Callable[[Node], bool]) -> MarkupItem | None:
-    """The h-entry or hentry that the page is about. A page that lists several has none."""
+    """Return the h-entry or hentry that the page is about. A page that lists several has none."""
     entries = tree.document.query_selector_all(ENTRY)[:50]
     entry = entries[0] if len(entries) == 1 else next(filter(is_main, entries), None)
     if entry is None:

@@ -76,7 +76,7 @@ class Statement:
     uri: str = ""
     """The value's entry in an authority file."""
     edition: str = ""
-    """That of the scheme."""
+    """The scheme's edition."""
 
     def as_json(self) -> dict[str, str]:
         stored = {"element": self.element.value, "value": self.value, "source": self.source.value}
@@ -100,7 +100,7 @@ def to_json(statements: Iterable[Statement]) -> list[dict[str, str]]:
 
 
 def from_json(stored: Iterable[Mapping[str, str]]) -> list[Statement]:
-    return [Statement.from_json(one) for one in stored]
+    return [Statement.from_json(fields) for fields in stored]
 
 
 def values_of(statements: Iterable[Statement], element: Element) -> list[str]:
@@ -108,12 +108,12 @@ def values_of(statements: Iterable[Statement], element: Element) -> list[str]:
 
 
 def title_of(statements: Iterable[Statement]) -> str:
-    """The best title, or empty."""
+    """Return the best title, or an empty string."""
     return next(iter(values_of(statements, Element.TITLE)), "")
 
 
 def without_repeats(statements: Iterable[Statement]) -> list[Statement]:
-    """Keep the first of the statements that say the same."""
+    """Drop duplicates of an element and value, keeping the first."""
     kept: dict[tuple[Element, str], Statement] = {}
     for statement in statements:
         # Letter case tells addresses apart, but not words.
@@ -129,6 +129,6 @@ def in_element_order(statements: Iterable[Statement]) -> list[Statement]:
 
 def by_element(statements: Iterable[Statement]) -> dict[str, list[str]]:
     values: dict[str, list[str]] = {}
-    for one in statements:
-        values.setdefault(one.element.value, []).append(one.value)
+    for statement in statements:
+        values.setdefault(statement.element.value, []).append(statement.value)
     return values

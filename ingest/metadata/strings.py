@@ -1,4 +1,4 @@
-"""Publishers' strings, made plain and made comparable."""
+"""Cleaning and comparing the strings that pages declare."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ from functools import lru_cache
 from html import unescape
 
 MAX_VALUE = 2000
-UNSEEN = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff\ufffe\uffff]")
+CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff\ufffe\uffff]")
 TAG = re.compile(r"</?(?:p|br|b|i|em|strong|span|a|div|img|sup|sub|h\d|ul|li)(?:\s[^<>]*)?/?>")
 WORD = re.compile(r"[^\W_]+")
 NOT_LETTERS = re.compile(r"[\W_]+")
@@ -26,13 +26,15 @@ PLACEHOLDER = re.compile(
 
 
 def tidy(text: str) -> str:
-    """On one line and composed, without control characters."""
+    """Collapse whitespace, compose letters (NFC) and drop control characters."""
     text = " ".join(text.split())
-    return text if text.isascii() and text.isprintable() else unicodedata.normalize("NFC", UNSEEN.sub("", text)).strip()
+    return (
+        text if text.isascii() and text.isprintable() else unicodedata.normalize("NFC", CONTROL.sub("", text)).strip()
+    )
 
 
 def plain(text: str) -> str:
-    """As `tidy`, for values in which publishing systems leave entities and tags."""
+    """Tidy a value, and remove the entities and tags that publishing systems leave in it."""
     text = text[: 4 * MAX_VALUE]
     if "&" in text:
         text = unescape(unescape(text))
@@ -43,7 +45,7 @@ def plain(text: str) -> str:
 
 @lru_cache(maxsize=512)
 def is_placeholder(text: str) -> bool:
-    """What a template says when nobody has filled it in."""
+    """Tell whether a value is a template's default that nobody filled in."""
     return not WORD.search(text) or bool(PLACEHOLDER.match(text[:80]) or UNFILLED.search(text[:200]))
 
 
@@ -54,5 +56,5 @@ def words_of(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=512)
 def squashed(text: str) -> str:
-    """Letters and digits alone, without accents: how a name would stand in a host name."""
+    """Reduce a name to unaccented letters and digits, as in a host name."""
     return NOT_LETTERS.sub("", unicodedata.normalize("NFD", text.casefold()))

@@ -1,1 +1,1 @@
-"""A link as a reference: in the four styles, and for reference managers."""
+"""Citations of a permanent link: in four styles, and for reference managers."""

@@ -1,4 +1,4 @@
-"""A work for reference managers, and for a web page that links to it."""
+"""A cited work as BibTeX, RIS, CSL-JSON, a Robust Link and meta tags."""
 
 import json
 import re
@@ -20,7 +20,7 @@ TEX = {
 
 
 def bibtex(work: CitedWork) -> str:
-    """An entry that both BibTeX and biblatex read."""
+    """Write an entry that both BibTeX and biblatex read."""
     authors = [
         _tex(name.inverted) if name.given and name.inverted.count(",") == 1 else f"{{{_tex(name.direct)}}}"
         for name in work.authors
@@ -65,7 +65,8 @@ def csl_item(work: CitedWork) -> dict[str, Any]:
         "type": "webpage",
         "title": work.title,
         "author": [
-            {"family": one.family, "given": one.given} if one.given else {"literal": one.family} for one in work.authors
+            {"family": author.family, "given": author.given} if author.given else {"literal": author.family}
+            for author in work.authors
         ],
         "container-title": work.site,
         "issued": {"date-parts": [list(work.issued)]} if work.issued else None,
@@ -80,13 +81,13 @@ def csl_item(work: CitedWork) -> dict[str, Any]:
 
 
 def robust_link(work: CitedWork) -> str:
-    """An anchor as the Robust Links specification has it."""
+    """Write an anchor that follows the Robust Links specification."""
     original = f'data-originalurl="{escape(work.url)}" data-versiondate="{work.captured.isoformat()}"'
     return f'<a href="{escape(work.url)}" {original} data-versionurl="{escape(work.link)}">{escape(work.title)}</a>'
 
 
 def meta_tags(work: CitedWork) -> list[tuple[str, str]]:
-    """Names and contents that Zotero reads from a page's head."""
+    """Return the meta tags that Zotero reads from a page's head."""
     tags = [
         ("z:itemType", "webpage"),
         ("citation_title", work.title),
@@ -118,7 +119,7 @@ EXPORTS = {
         lambda work: json.dumps([csl_item(work)], ensure_ascii=False, indent=2),
     ),
 }
-"""By the file's extension."""
+"""The formats by file extension."""
 
 
 def _tex(text: str) -> str:

@@ -12,7 +12,7 @@ from ingest.warc.urls import readable_host, site_of
 from perma.models import Link
 
 MAX_AUTHORS = 20
-BODIES = re.compile(
+ORGANISATION_WORDS = re.compile(
     r"\b(ministr\w+|vlad\w+|urad|občin\w+|univerz\w+|fakultet\w+|in[sš]titut\w*|zavod\w*|društv\w+|knjižnic\w+|muzej\w*"
     r"|gledališč\w+|agenci\w+|zveza|zbor|svet|sodišče|uredništvo|republik\w+|slovenij\w+|center|centre|šola|radio"
     r"|university|library|museum|ministry|department|agency|association|society|council|foundation|office|staff|team"
@@ -29,7 +29,7 @@ TWO_SURNAMES = ("sl", "hr", "es")
 @dataclass(frozen=True, slots=True)
 class AuthorName:
     family: str
-    """Or an organisation's whole name."""
+    """A surname, or an organisation's whole name."""
     given: str = ""
 
     @property
@@ -66,11 +66,12 @@ def work_of(link: Link, record: Sequence[Statement]) -> CitedWork:
 
     site, language = first(Element.PUBLISHER) or readable_host(site_of(link.url)), first(Element.LANGUAGE)
     creators = values_of(record, Element.CREATOR)[:MAX_AUTHORS]
+    authors = (AuthorName(site) if name == site else read_name(name, language) for name in creators)
     issued = re.match(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d))?)?", first(Element.DATE), re.ASCII)
     return CitedWork(
         code=link.code,
         title=" ".join((link.title or title_of(record) or link.url).split()),
-        authors=tuple(dict.fromkeys(AuthorName(site) if one == site else read_name(one, language) for one in creators)),
+        authors=tuple(dict.fromkeys(authors)),
         site=site,
         issued=tuple(int(part) for part in issued.groups() if part) if issued else (),
         language=language,
@@ -82,11 +83,11 @@ def work_of(link: Link, record: Sequence[Statement]) -> CitedWork:
 
 
 def read_name(text: str, language: str) -> AuthorName:
-    """Split a person's name. What may not be one stays whole, which is the smaller mistake."""
+    """Split a person's name. A name that may be an organisation's stays whole, which is the smaller mistake."""
     text = " ".join(text.split())
     name = ACADEMIC_TITLES.sub("", text)
     words = name.replace(",", " ").split()
-    if not 2 <= len(words) <= 4 or BODIES.search(name) or not all(map(_is_name_part, words)):
+    if not 2 <= len(words) <= 4 or ORGANISATION_WORDS.search(name) or not all(map(_is_name_part, words)):
         return AuthorName(text)
     if "," in name:
         family, _comma, given = name.partition(",")

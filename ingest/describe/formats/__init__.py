@@ -1,1 +1,1 @@
-"""Records as other systems read them. `writing` names the formats."""
+"""Export formats for records. `registry` lists them by name."""

@@ -19,7 +19,8 @@ SCHEMA_LOCATION = f"{{{XSI}}}schemaLocation"
 
 def meta_tags(entry: ExportRecord) -> str:
     lines = [f'<link rel="schema.DC" href="{DC}">']
-    lines += [f'<meta name="DC.{one.element.value}" content="{escape(_shown(one))}">' for one in entry.statements]
+    for statement in entry.statements:
+        lines.append(f'<meta name="DC.{statement.element.value}" content="{escape(_simple_value(statement))}">')
     return "\n".join(lines) + "\n"
 
 
@@ -27,12 +28,12 @@ def oai_dc(entry: ExportRecord) -> Any:
     root = etree.Element(f"{{{OAI_DC}}}dc", nsmap={"oai_dc": OAI_DC, "dc": DC, "xsi": XSI})
     root.set(SCHEMA_LOCATION, f"{OAI_DC} {OAI_DC_SCHEMA}")
     archived = [Statement(Element.IDENTIFIER, entry.archived_at, Source.CAPTURE)] if entry.archived_at else []
-    for one in (*entry.statements, *archived):
-        etree.SubElement(root, f"{{{DC}}}{one.element.value}").text = _shown(one)
+    for statement in (*entry.statements, *archived):
+        etree.SubElement(root, f"{{{DC}}}{statement.element.value}").text = _simple_value(statement)
     return root
 
 
-def _shown(statement: Statement) -> str:
+def _simple_value(statement: Statement) -> str:
     # Simple Dublin Core has no schemes, and a bare number would tell nobody what it is.
     return f"info:eu-repo/classification/udc/{statement.value}" if statement.scheme == UDC else statement.value
 
@@ -44,5 +45,5 @@ def spreadsheet(entries: Iterable[ExportRecord]) -> Iterator[str]:
 
 def _row(entry: ExportRecord) -> list[str]:
     facts = [entry.id, "site" if entry.is_site else "page", "approved" if entry.approved else "draft", entry.number]
-    cells = [*map(entry.values, Element), [one.value for one in entry.classes]]
+    cells = [*map(entry.values, Element), [udc.value for udc in entry.classes]]
     return [*facts, entry.url, entry.archived_at, *(" | ".join(values) for values in cells)]

@@ -1,4 +1,4 @@
-"""A record with all that a format may say about it."""
+"""A record with everything that the export formats need."""
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -10,7 +10,7 @@ from ingest.metadata.statements import UDC, Element, Source, Statement, by_eleme
 from ingest.metadata.strings import tidy
 
 NO_ADDRESS = "http://page.invalid/"
-"""Stands for a page without an address while its markup is read."""
+"""The placeholder URL of a page that has none, used while its markup is read."""
 
 
 @dataclass(slots=True)
@@ -18,14 +18,14 @@ class ExportRecord:
     url: str
     statements: list[Statement]
     id: str = ""
-    """The resource's; empty for a page that is not in the archive."""
+    """The resource's id; empty for a page that is not in the archive."""
     is_site: bool = False
     approved: bool = False
     number: str = ""
     changed_at: datetime = field(default_factory=timezone.now)
     captured_at: datetime | None = None
     address: str = ""
-    """The record's own."""
+    """The URL of the record itself."""
     archived_at: str = ""
     """The address of the archived copy: a permanent link, a capture or a timeline."""
     triples: bytes = b""
@@ -33,24 +33,23 @@ class ExportRecord:
 
     def __post_init__(self) -> None:
         # XML and MARC cannot hold control characters, whoever put them in a value.
-        decided = (one for one in self.statements if one.source is not Source.CLASSIFIER)
-        tidied = (one if (value := tidy(one.value)) == one.value else replace(one, value=value) for one in decided)
-        self.statements = [one for one in tidied if one.value]
+        decided = (statement for statement in self.statements if statement.source is not Source.CLASSIFIER)
+        self.statements = [replace(statement, value=value) for statement in decided if (value := tidy(statement.value))]
         self.url = tidy(self.url)
 
     def having(self, element: Element) -> list[Statement]:
-        """Without the UDC, which formats give a place of its own."""
-        return [one for one in self.statements if one.element is element and one.scheme != UDC]
+        """Return an element's statements, except UDC classes, which the formats write separately."""
+        return [statement for statement in self.statements if statement.element is element and statement.scheme != UDC]
 
     def values(self, element: Element) -> list[str]:
-        return [one.value for one in self.having(element)]
+        return [statement.value for statement in self.having(element)]
 
     def first(self, element: Element) -> str:
         return next(iter(self.values(element)), "")
 
     @property
     def classes(self) -> list[Statement]:
-        return [one for one in self.statements if one.scheme == UDC]
+        return [statement for statement in self.statements if statement.scheme == UDC]
 
     @property
     def year(self) -> str:

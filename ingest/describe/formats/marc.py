@@ -7,9 +7,8 @@ from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext as _
 from lxml import etree
-from pymarc import Field, Indicators, Leader, Record, Subfield
+from pymarc import Field, Indicators, Leader, Record, Subfield, record_to_xml
 
-from ingest.describe.formats.dublin_core import SCHEMA_LOCATION, XSI
 from ingest.describe.formats.export_record import ExportRecord
 from ingest.metadata.draft.personal_names import is_surely_personal
 from ingest.metadata.languages import marc_language
@@ -18,7 +17,7 @@ from ingest.metadata.statements import Element, Statement
 MARCXML = "http://www.loc.gov/MARC21/slim"
 MARCXML_SCHEMA = "http://www.loc.gov/standards/marcxml/schema/MARC21slim.xsd"
 MAX_RECORD, MAX_FIELD = 99_999, 9_999
-"""Bytes: ISO 2709 has five digits for the one and four for the other."""
+"""In bytes: ISO 2709 has five digits for a record's length and four for a field's."""
 DIRECTORY_ENTRY, FRAME = 12, 26
 
 
@@ -27,7 +26,7 @@ def control(tag: str, data: str) -> Field:
 
 
 def field(tag: str, indicators: str, *pairs: str) -> Field:
-    """`pairs` are codes and values in turn. An empty value is left out, and so is an address too long for the field."""
+    """Build a field from alternating subfield codes and values. Empty values and overlong URLs are left out."""
     subfields, room = [], MAX_FIELD - 3
     for code, value in zip(pairs[::2], pairs[1::2], strict=True):
         fitting = value.encode()[: max(0, min(room - 2, 9_000))].decode(errors="ignore")
@@ -38,36 +37,28 @@ def field(tag: str, indicators: str, *pairs: str) -> Field:
 
 
 def assembled(leader: str, fields: Iterable[Field]) -> Record:
-    """Give the fields that matter most first: those that no longer fit are left out."""
+    """Build a record from fields in order of importance, leaving out those that do not fit."""
     record, room = Record(to_unicode=False, force_utf8=True), MAX_RECORD - FRAME
     record.leader = Leader(leader)
     kept = []
-    for one in fields:
-        size = len(one.as_marc("utf-8")) + DIRECTORY_ENTRY
-        if (one.data or one.subfields) and size <= room:
-            kept.append(one)
+    for marc_field in fields:
+        size = len(marc_field.as_marc("utf-8")) + DIRECTORY_ENTRY
+        if (marc_field.data or marc_field.subfields) and size <= room:
+            kept.append(marc_field)
             room -= size
-    record.fields = sorted(kept, key=lambda one: one.tag)
+    record.fields = sorted(kept, key=lambda marc_field: marc_field.tag)
     return record
 
 
 def xml_of(record: Record) -> Any:
-    root = etree.Element(f"{{{MARCXML}}}record", nsmap={None: MARCXML, "xsi": XSI})
-    root.set(SCHEMA_LOCATION, f"{MARCXML} {MARCXML_SCHEMA}")
-    # The schema allows only this ending, which tells of a directory that XML does not have.
-    etree.SubElement(root, f"{{{MARCXML}}}leader").text = f"{str(record.leader)[:20]}4500"
-    for one in record.fields:
-        if one.is_control_field():
-            etree.SubElement(root, f"{{{MARCXML}}}controlfield", tag=one.tag).text = one.data
-            continue
-        data = etree.SubElement(root, f"{{{MARCXML}}}datafield", tag=one.tag, ind1=one.indicator1, ind2=one.indicator2)
-        for code, value in one.subfields:
-            etree.SubElement(data, f"{{{MARCXML}}}subfield", code=code).text = value
+    root = etree.fromstring(record_to_xml(record, namespace=True))
+    # The schema allows only this ending of the leader, which describes a directory that XML does not have.
+    root[0].text = f"{root[0].text[:20]}4500"
     return root
 
 
 def surname_first(name: Statement) -> tuple[str, str] | None:
-    """Surname and given names, where it is plain which is which. Any other name stays uncontrolled."""
+    """Split a name into surname and given names, if the order is certain. Any other name stays uncontrolled."""
     surname, comma, given = name.value.partition(", ")
     if comma and "," not in given and len(name.value.split()) <= 5 and not given.endswith((".o.", "Inc.", "Ltd.")):
         return surname, given
@@ -81,7 +72,7 @@ def title_proper(entry: ExportRecord) -> str:
 
 
 def languages(entry: ExportRecord) -> list[str]:
-    """Each code once, though `en-GB` and `en-US` are two values."""
+    """Return the record's MARC language codes, each once: `en-GB` and `en-US` are both `eng`."""
     return list(dict.fromkeys(map(marc_language, entry.values(Element.LANGUAGE)))) or ["und"]
 
 

@@ -65,14 +65,14 @@ def marc21(entry: ExportRecord) -> Record:
 
 
 def non_filing(title: str, language: str) -> int:
-    """How many characters a sort must skip: an initial article, with the marks and spaces around it."""
+    """Count the characters that a sort must skip: an initial article, with the marks and spaces around it."""
     articles = ARTICLES.get(marc_language(language))
     match = re.match(rf"\W*(?:{articles})(?:(?<=['’])|\s)\W*(?=\w)", title, re.IGNORECASE) if articles else None
     return match.end() if match and match.end() <= 9 else 0
 
 
 def _dates(entry: ExportRecord) -> str:
-    """008/06-14."""
+    """Return 008/06-14."""
     if entry.is_site:
         return f"c{entry.year or 'uuuu'}9999"
     return f"s{entry.year}    " if entry.year else "nuuuuuuuu"
@@ -97,7 +97,7 @@ def _description(entry: ExportRecord, material: MaterialType) -> Iterator[Field]
     title, creators = marc.title_proper(entry), entry.having(Element.CREATOR)
     has_main_entry = bool(creators and marc.surname_first(creators[0]))
     indicators = f"{int(has_main_entry)}{non_filing(title, entry.first(Element.LANGUAGE))}"
-    yield field("245", indicators, "a", title, "c", ", ".join(one.value for one in creators))
+    yield field("245", indicators, "a", title, "c", ", ".join(creator.value for creator in creators))
     if entry.archived_at:
         yield field("856", "41", "u", entry.archived_at, "z", _("Archived copy"))
     if entry.url:
@@ -106,8 +106,8 @@ def _description(entry: ExportRecord, material: MaterialType) -> Iterator[Field]
     yield field("035", "  ", "a", entry.number)
     yield field("040", "  ", "a", marc.agency(), "b", marc.cataloguing_language(), "e", "rda", "c", marc.agency())
     yield field("042", "  ", "a", "dc")
-    for one in entry.classes:
-        yield field("080", "  ", "a", one.value, "2", one.edition)
+    for udc in entry.classes:
+        yield field("080", "  ", "a", udc.value, "2", udc.edition)
     date = f"{entry.year}-" if entry.is_site and entry.year else entry.year
     yield field(
         "264", " 1",
@@ -141,8 +141,12 @@ def _access_points(entry: ExportRecord) -> Iterator[Field]:
             yield field("100" if is_creator and not place else "700", "1 ", "a", ", ".join(heading), *role)
         else:
             yield field("720", "  ", "a", name.value, *role)
-    for one in entry.having(Element.SUBJECT):
-        yield field("650", " 4", "a", one.value, "0", one.uri) if one.uri else field("653", "  ", "a", one.value)
+    for subject in entry.having(Element.SUBJECT):
+        yield (
+            field("650", " 4", "a", subject.value, "0", subject.uri)
+            if subject.uri
+            else field("653", "  ", "a", subject.value)
+        )
     for value in entry.values(Element.TYPE):
         yield field("655", " 7", "a", value, "2", "dct") if value in DCMI_TYPES else field("655", " 4", "a", value)
     for value in entry.values(Element.IDENTIFIER):
@@ -151,6 +155,6 @@ def _access_points(entry: ExportRecord) -> Iterator[Field]:
         elif value != entry.url:
             yield field("024", "8 ", "a", value)
     # A page's links are no bibliographic relations until a librarian adds them as such.
-    yield from (
-        field("787", "0 ", "o", one.value) for one in entry.having(Element.RELATION) if one.source is not Source.LINKS
-    )
+    for relation in entry.having(Element.RELATION):
+        if relation.source is not Source.LINKS:
+            yield field("787", "0 ", "o", relation.value)

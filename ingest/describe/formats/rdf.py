@@ -14,34 +14,38 @@ from ingest.warc.urls import URL_PUNCTUATION
 
 Triple = tuple[URIRef | BNode, URIRef, URIRef | Literal]
 SCHEMA = Namespace("http://schema.org/")
-POINTING = (Element.RELATION, Element.SOURCE, Element.RIGHTS)
+LINKING_ELEMENTS = (Element.RELATION, Element.SOURCE, Element.RIGHTS)
 XML_NAME_AT_END = re.compile(r"[/#:][A-Za-z_][\w.-]*$")
 WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#]\S*)?", re.ASCII)
 
 
 def iri(url: str) -> URIRef:
-    """Archived addresses hold characters that no RDF syntax allows."""
+    """Make an IRI of a URL, escaping the characters that no RDF syntax allows."""
     path, mark, fragment = re.sub(r"%(?![0-9a-fA-F]{2})", "%25", url).partition("#")
     safe = re.sub(r"[][#]", "", URL_PUNCTUATION)
     return URIRef(quote(path, safe=safe, errors="replace") + mark + quote(fragment, safe=safe, errors="replace"))
 
 
 def record_triples(url: str, statements: Iterable[Statement]) -> Iterator[Triple]:
-    """Suggested classes are left out. A value with an authority URI also gives that URI, by DCMI's terms."""
+    """Yield a record's triples, without suggested classes. An authority URI is added as a `dcterms` property."""
     return _about_page(iri(url), statements)
 
 
 def _about_page(page: URIRef | BNode, statements: Iterable[Statement]) -> Iterator[Triple]:
-    for one in statements:
-        if one.source is Source.CLASSIFIER or not (value := tidy(one.value)):
+    for statement in statements:
+        if statement.source is Source.CLASSIFIER or not (value := tidy(statement.value)):
             continue
-        if one.element in POINTING and WEB_ADDRESS.fullmatch(value):
-            yield page, DC[one.element.value], iri(value)
+        if statement.element in LINKING_ELEMENTS and WEB_ADDRESS.fullmatch(value):
+            yield page, DC[statement.element.value], iri(value)
         else:
-            yield page, DC[one.element.value], Literal(value, datatype=DCTERMS.UDC if one.scheme == UDC else None)
-        if one.uri:
-            yield page, DCTERMS[one.element.value], iri(one.uri)
-            yield iri(one.uri), RDFS.label, Literal(value)
+            yield (
+                page,
+                DC[statement.element.value],
+                Literal(value, datatype=DCTERMS.UDC if statement.scheme == UDC else None),
+            )
+        if statement.uri:
+            yield page, DCTERMS[statement.element.value], iri(statement.uri)
+            yield iri(statement.uri), RDFS.label, Literal(value)
 
 
 def graph_of(entries: Iterable[ExportRecord]) -> Graph:
@@ -71,7 +75,7 @@ def _about_record(entry: ExportRecord) -> Iterator[Triple]:
 
 
 def serialised(graph: Graph, syntax: str) -> str:
-    """`syntax` is rdflib's name for it. JSON-LD carries its context, so that nothing has to be fetched."""
+    """Serialise a graph in an rdflib syntax. JSON-LD embeds its context, so that nothing has to be fetched."""
     if syntax == "json-ld":
         context = {"dc": str(DC), "dcterms": str(DCTERMS), "foaf": str(FOAF), "schema": str(SCHEMA)}
         return graph.serialize(format=syntax, context=context, indent=2) + "\n"

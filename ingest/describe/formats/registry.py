@@ -1,4 +1,4 @@
-"""The formats by name. Each writer takes entries and yields one file in parts, and loads its library when called."""
+"""The export formats by name. Each writer streams records as one file, and imports its library when called."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -54,7 +54,7 @@ def _csv(entries: Entries) -> Iterator[bytes]:
 
 
 def _oai_dc(entries: Entries) -> Iterator[bytes]:
-    """One record is the document's root; several stand in a plain wrapper, for which there is no standard."""
+    """Write one record as the document's root, or several in a plain wrapper, for which there is no standard."""
     from ingest.describe.formats.dublin_core import oai_dc
 
     records = map(oai_dc, entries)
@@ -77,19 +77,19 @@ def _rdf(entries: Entries, syntax: str) -> Iterator[bytes]:
     return (serialised(graph_of(group), syntax).encode() for group in groups)
 
 
-def _marc(entries: Entries, *, is_unimarc: bool, as_xml: bool) -> Iterator[bytes]:
+def _marc(entries: Entries, *, uni: bool = False, xml: bool = False) -> Iterator[bytes]:
     from ingest.describe.formats import marc, marc21, unimarc
 
-    records = map(unimarc.unimarc if is_unimarc else marc21.marc21, entries)
-    if as_xml:
+    records = map(unimarc.unimarc if uni else marc21.marc21, entries)
+    if xml:
         return _xml(f'<collection xmlns="{marc.MARCXML}">\n'.encode(), map(marc.xml_of, records), b"</collection>\n")
     return (record.as_marc() for record in records)
 
 
 RDF_SYNTAXES = {"rdfxml": "xml", "turtle": "turtle", "jsonld": "json-ld", "ntriples": "nt"}
 FORMATS = {
-    one.name: one
-    for one in (
+    export_format.name: export_format
+    for export_format in (
         ExportFormat("json", "JSON", "application/json", "json", _json),
         ExportFormat("html", "HTML <meta>", "text/plain", "txt", _html),
         ExportFormat("oai_dc", "Dublin Core XML", "application/xml", "xml", _oai_dc),
@@ -98,21 +98,13 @@ FORMATS = {
         ExportFormat("jsonld", "JSON-LD", "application/ld+json", "jsonld", partial(_rdf, syntax="json-ld")),
         ExportFormat("ntriples", "N-Triples", "application/n-triples", "nt", partial(_rdf, syntax="nt")),
         ExportFormat("csv", "CSV", "text/csv", "csv", _csv),
-        ExportFormat(
-            "marcxml", "MARCXML", "application/marcxml+xml", "xml", partial(_marc, is_unimarc=False, as_xml=True)
-        ),
-        ExportFormat(
-            "marc21", "MARC 21 (ISO 2709)", "application/marc", "mrc", partial(_marc, is_unimarc=False, as_xml=False)
-        ),
-        ExportFormat(
-            "unimarcxml", "UNIMARC XML", "application/xml", "xml", partial(_marc, is_unimarc=True, as_xml=True)
-        ),
-        ExportFormat(
-            "unimarc", "UNIMARC (ISO 2709)", "application/marc", "mrc", partial(_marc, is_unimarc=True, as_xml=False)
-        ),
+        ExportFormat("marcxml", "MARCXML", "application/marcxml+xml", "xml", partial(_marc, xml=True)),
+        ExportFormat("marc21", "MARC 21 (ISO 2709)", "application/marc", "mrc", _marc),
+        ExportFormat("unimarcxml", "UNIMARC XML", "application/xml", "xml", partial(_marc, uni=True, xml=True)),
+        ExportFormat("unimarc", "UNIMARC (ISO 2709)", "application/marc", "mrc", partial(_marc, uni=True)),
     )
 }
 GENERATED = ("html", "oai_dc", "rdfxml", "turtle", "jsonld", "marcxml")
-"""What the generator offers."""
+"""The formats that the generator offers."""
 EXPORTED = ("csv", "marc21", "marcxml", "unimarc", "unimarcxml", "ntriples", "oai_dc", "json")
-"""Those that are written record by record, and so suit any number of them."""
+"""The formats that are written record by record, and so suit an export of any size."""

@@ -21,7 +21,7 @@ def unimarc(entry: ExportRecord) -> Record:
 
 
 def _processing_data(entry: ExportRecord) -> str:
-    """Field 100: dates, audience, the language of cataloguing, and “50” for Unicode."""
+    """Return field 100: dates, audience, the language of cataloguing, and “50” for Unicode."""
     dates = f"a{entry.year:4}9999" if entry.is_site else f"{'d' if entry.year else 'u'}{entry.year:8}"
     return f"{entry.changed_at:%Y%m%d}{dates}u  u0{marc.cataloguing_language()}y50      ||"
 
@@ -41,7 +41,7 @@ def _description(entry: ExportRecord) -> Iterator[Field]:
         yield field("856", "4 ", "u", entry.archived_at, "z", _("Archived copy"))
     if entry.url:
         yield field("856", "4 ", "u", entry.url, "q", entry.first(Element.FORMAT), "z", _("Original address"))
-    yield from (field("675", "  ", "a", one.value, "v", one.edition) for one in entry.classes)
+    yield from (field("675", "  ", "a", udc.value, "v", udc.edition) for udc in entry.classes)
     for note in (marc.draft_note(entry), marc.source_note(entry), *entry.values(Element.RIGHTS)):
         yield field("300", "  ", "a", note)
     yield from (field("330", "  ", "a", value) for value in entry.values(Element.DESCRIPTION))
@@ -58,5 +58,9 @@ def _access_points(entry: ExportRecord) -> Iterator[Field]:
             )
         else:
             yield field("730", "0 ", "a", name.value, "4", AUTHOR if is_creator else OTHER)
-    for one in entry.having(Element.SUBJECT):
-        yield field("606", "  ", "a", one.value, "3", one.uri) if one.uri else field("610", "0 ", "a", one.value)
+    for subject in entry.having(Element.SUBJECT):
+        yield (
+            field("606", "  ", "a", subject.value, "3", subject.uri)
+            if subject.uri
+            else field("610", "0 ", "a", subject.value)
+        )

@@ -1,4 +1,4 @@
-"""The words and phrases that characterise a document, by tf-idf with weight for how the author set them."""
+"""Drafted subjects: a document's words and phrases by tf-idf, weighted for title, headings and bold."""
 
 import math
 import re
@@ -40,7 +40,8 @@ def ranked_terms(content: Content, frequencies: DocumentFrequencies) -> list[Sub
     lemmas, forms = main.lemmas.split(" ", WORDS_READ), main.forms.split(" ", WORDS_READ)
     verb = VERB.get(language)
     lemma_of = dict(zip(forms, lemmas, strict=False))
-    usable = {one for one in set(lemma_of.values()) if _is_word(one, language) and not (verb and verb.fullmatch(one))}
+    candidates = set(lemma_of.values())
+    usable = {lemma for lemma in candidates if _is_word(lemma, language) and not (verb and verb.fullmatch(lemma))}
     words: dict[str, list[int]] = defaultdict(list)
     pairs: dict[tuple[str, str], list[int]] = defaultdict(list)
     previous = -2
@@ -58,9 +59,9 @@ def ranked_terms(content: Content, frequencies: DocumentFrequencies) -> list[Sub
         return main.text[slice(*places[at])]
 
     def spelling(at: int) -> tuple[str, str]:
-        one, other = written(at), written(at + 1)
-        only_opens = one.istitle() and other.islower() and not _is_mid_sentence(main.text, places[at][0])
-        return forms[at] if only_opens else one, other
+        left, right = written(at), written(at + 1)
+        opens_sentence = left.istitle() and right.islower() and not _is_mid_sentence(main.text, places[at][0])
+        return forms[at] if opens_sentence else left, right
 
     terms, named = [], set()
     for (first, second), found in pairs.items():
@@ -73,7 +74,8 @@ def ranked_terms(content: Content, frequencies: DocumentFrequencies) -> list[Sub
                 # A word that never stands without its partner, such as a given name, is no subject by itself.
                 named |= {lemma for lemma in (first, second) if len(words[lemma]) == len(found) and not label.islower()}
     adjective = ADJECTIVE.get(language)
-    for lemma in sorted(words.keys() - named, key=lambda one: (-_frequency(len(words[one])) * rarity[one], one))[:60]:
+    ranked = sorted(words.keys() - named, key=lambda lemma: (-_frequency(len(words[lemma])) * rarity[lemma], lemma))
+    for lemma in ranked[:60]:
         found = words[lemma]
         inside = [written(at) for at in found[:10] if _is_mid_sentence(main.text, places[at][0])]
         # German capitalises every noun, so a word in lower case is none.
@@ -84,21 +86,21 @@ def ranked_terms(content: Content, frequencies: DocumentFrequencies) -> list[Sub
 
 
 def _phrase(first: str, second: str, spellings: list[tuple[str, str]], language: str) -> str:
-    """Two words as a heading. They agree in gender and case, so their lemmas side by side would be wrong."""
-    one, other = max(
+    """Make a heading of two words. They agree in gender and case, so their lemmas side by side would be wrong."""
+    left, right = max(
         spellings, key=lambda pair: (pair[1].lower() == second, pair[0].lower() == first, pair[0].islower())
     )
-    if language != "sl" or (one.istitle() and other.istitle()):
-        return f"{one} {other}"
+    if language != "sl" or (left.istitle() and right.istitle()):
+        return f"{left} {right}"
     # Two nouns can end alike too (meje parcele), but an adjective's lemma is masculine.
-    agrees = one[-1] == other[-1] and one.lower() != first and not first.endswith(("a", "e", "o"))
+    agrees = left[-1] == right[-1] and left.lower() != first and not first.endswith(("a", "e", "o"))
     adjective = ADJECTIVE["sl"].fullmatch(first) or agrees
     if ADJECTIVE["sl"].fullmatch(second):
         return ""
-    if adjective and other.islower() and (stem := ADJECTIVE_ENDING.sub("", one)) != one:
+    if adjective and right.islower() and (stem := ADJECTIVE_ENDING.sub("", left)) != left:
         ending = "a" if second.endswith(("a", "ost", "ev")) else "o" if second.endswith(("o", "e")) else "i"
         return f"{stem}{'e' if ending == 'o' and stem[-1] in 'cčjšž' else ending} {second}"
-    return f"{one} {other}" if one.lower() == first else ""
+    return f"{left} {right}" if left.lower() == first else ""
 
 
 def _is_word(lemma: str, language: str) -> bool:
@@ -122,7 +124,7 @@ def _is_mid_sentence(text: str, start: int) -> bool:
 
 
 def _cased(lemma: str, mid_sentence: list[str]) -> str:
-    """A name keeps its capital, and an abbreviation all of them."""
+    """Restore a lemma's capitals: the first for a name, all for an abbreviation."""
     if not mid_sentence or any(map(str.islower, mid_sentence)):
         return lemma
     usual = Counter(mid_sentence).most_common(1)[0][0]

@@ -1,4 +1,4 @@
-"""A page's first draft: what can be told from the page alone, without the database."""
+"""The first draft of a record, made from the page alone."""
 
 from ingest.metadata.draft.record import draft_record
 

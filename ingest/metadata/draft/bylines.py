@@ -1,4 +1,4 @@
-"""Who wrote a page: declared authors weighed against the byline."""
+"""A page's creators: declared authors weighed against the byline."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -38,7 +38,7 @@ ELSEWHERE = re.compile(
     r"|avtorsk|testimonial|authori[tz]|autori[tzs]|menu|popular|avatar",
     re.IGNORECASE,
 )
-SPOKEN = re.compile(rf"(?:^|[|•·–,/-] |\d )(?:{BY})(?:(?<=[:：])|[\s:])\s*", re.IGNORECASE | re.MULTILINE)
+BYLINE_WORDING = re.compile(rf"(?:^|[|•·–,/-] |\d )(?:{BY})(?:(?<=[:：])|[\s:])\s*", re.IGNORECASE | re.MULTILINE)
 SHORT_LINE = re.compile(
     r"\n(?=[^\n]{2,150}+\n)(?=[^\n]*?(?:[bB]y|BY|[vV]on|VON|[pP][ao]r|oor|:|iše|rzez| d[aei] | a[vf] ))[^\n]++"
 )
@@ -55,7 +55,7 @@ INITIALS = re.compile(r"(?:\(|Quelle: |Vir: |Source: |\n)(\w{2,8}(?: ?[/,] ?\w{2
 
 @dataclass(frozen=True, slots=True)
 class Credit:
-    """The names that one place on the page gives."""
+    """The names that one place on the page gives as authors, with that place's weight."""
 
     weight: float
     names: list[str]
@@ -65,24 +65,24 @@ class Credit:
 
 
 def declared_credits(creators: Sequence[Statement], tags: Tags, language: str) -> Iterator[Credit]:
-    for source, group in groupby(creators, key=lambda one: one.source):
+    for source, group in groupby(creators, key=lambda statement: statement.source):
         statements = list(group)
         inverted = source in (Source.DUBLIN_CORE, Source.CITATION)
-        names = [name for one in statements for name in names_in(one.value, language, inverted=inverted)]
+        names = [name for statement in statements for name in names_in(statement.value, language, inverted=inverted)]
         yield Credit(WEIGHTS.get(source, MARKUP_WEIGHT), names, source, statements[0].scheme == "Person")
     for number in "12":
-        if SPOKEN.match(f"{''.join(tags.get(f'twitter:label{number}', ()))} "):
+        if BYLINE_WORDING.match(f"{''.join(tags.get(f'twitter:label{number}', ()))} "):
             yield Credit(5, names_in("".join(tags.get(f"twitter:data{number}", ())[:1]), language), Source.META)
 
 
 def marked_credits(page: ParsedPage, headline: Node | None, language: str) -> Iterator[Credit]:
-    """Elements whose class or link calls them a byline, the nearest to the headline first."""
+    """Read elements whose class or link marks a byline. Those nearer the headline weigh more."""
     selector, body = present(BYLINE | BYLINE_BY_LANGUAGE.get(language[:2], AUTOR), page.html), page.tree.body
     nodes = body.query_selector_all(selector)[:40] if body and selector else []
     taken: list[Node] = []
     seen: set[str] = set()
     for place, node in enumerate(nodes):
-        if node.tag in ("body", "article", "main", "img", "input") or any(one.contains(node) for one in taken):
+        if node.tag in ("body", "article", "main", "img", "input") or any(outer.contains(node) for outer in taken):
             continue
         if (headline and node.contains(headline)) or _is_elsewhere(node, headline):
             continue
@@ -90,7 +90,7 @@ def marked_credits(page: ParsedPage, headline: Node | None, language: str) -> It
             taken.append(node)
             seen.add(names[0])
             around = _ancestors(headline)
-            level = next((at for at, one in enumerate(around) if one.contains(node)), 6)
+            level = next((at for at, ancestor in enumerate(around) if ancestor.contains(node)), 6)
             far = bool(around) and level < len(around) and around[level].tag in ("body", "html")
             sibling = node.next_element_sibling
             while sibling and len(names) < 6 and sibling.class_name == node.class_name and sibling.tag == node.tag:
@@ -109,7 +109,7 @@ def _ancestors(node: Node | None) -> list[Node]:
 
 
 def _is_elsewhere(node: Node, headline: Node | None) -> bool:
-    """In a comment, a caption, a menu or another page's teaser."""
+    """Tell whether a node is in a comment, a caption, a menu or another page's teaser."""
     for _ in range(7):
         if node is None or node.tag == "body" or (headline and node.contains(headline)):
             return False
@@ -120,19 +120,19 @@ def _is_elsewhere(node: Node, headline: Node | None) -> bool:
 
 
 def _names_within(node: Node, language: str) -> list[str]:
-    inner = [one for one in node.query_selector_all(NAME)[:8] if not one.query_selector(NAME)]
-    if names := [name for one in inner for name in names_in(one.text, language)]:
+    inner = [child for child in node.query_selector_all(NAME)[:8] if not child.query_selector(NAME)]
+    if names := [name for child in inner for name in names_in(child.text, language)]:
         return [" ".join(names)] if len(names) == 2 and "first" in f"{inner[0].class_name}".lower() else names
     lines = [line for line in map(plain, re.split(r"<[^>]*>", node.inner_html[:5000])) if line]
     whole = " ".join(lines)
-    if spoken := SPOKEN.search("\n".join(lines[:8]) + "\n"):
-        return _names_after(spoken, language)
+    if opening := BYLINE_WORDING.search("\n".join(lines[:8]) + "\n"):
+        return _names_after(opening, language)
     names = next(filter(None, (names_in(line, language) for line in lines[:3] if len(line) < 100)), [])
     return [name for name in names if is_personal(name) or (len(whole) < 80 and _is_handle(name))]
 
 
 def _is_handle(name: str) -> bool:
-    """A user's name or a desk's, as against the words of a sentence."""
+    """Tell a user name or a desk's name from the words of a sentence."""
     words = name.split()
     return len(words) <= 4 and sum(map(str.islower, words)) <= 1
 
@@ -148,8 +148,8 @@ def _names_after(opening: re.Match[str], language: str) -> list[str]:
     return names
 
 
-def spoken_credits(visible: VisibleText, language: str) -> Iterator[Credit]:
-    """“By …” near the headline."""
+def worded_credits(visible: VisibleText, language: str) -> Iterator[Credit]:
+    """Find a byline by its wording, such as “By …”, near the headline."""
     text = visible.text
     for opening in _openings(visible):
         if re.search(r"(?i)(photos?|fotos?|image|bild|powered|design|illustration)\W*$", text[: opening.start()][-20:]):
@@ -167,12 +167,12 @@ def spoken_credits(visible: VisibleText, language: str) -> Iterator[Credit]:
 def _openings(visible: VisibleText) -> Iterator[re.Match[str]]:
     start = max(0, visible.top - 150)
     for line in SHORT_LINE.finditer(visible.text, start, visible.top + 900):
-        if opening := SPOKEN.search(visible.text, line.start() + 1, line.end() + 1):
+        if opening := BYLINE_WORDING.search(visible.text, line.start() + 1, line.end() + 1):
             yield opening
 
 
 def closing_credits(page: ParsedPage, language: str) -> Iterator[Credit]:
-    """“Author: …” anywhere, a signature under the text, or a news agency's mark at either end of it."""
+    """Find “Author: …” anywhere, a signature under the text, or a news agency's mark at either end."""
     content, main = page.content, page.content.main.text
     if signed := SIGNED.search(f"\n{main}\n{content.rest.text}\n"):
         yield Credit(3, list(filter(is_personal, _names_after(signed, language)[:1])), Source.TEXT, of_person=True)
@@ -186,7 +186,7 @@ def closing_credits(page: ParsedPage, language: str) -> Iterator[Credit]:
 
 
 def _beside_dateline(visible: VisibleText, language: str) -> Iterator[Credit]:
-    """A name that stands alone next to the date, or right under the headline."""
+    """Find a name that stands alone next to the date, or right under the headline."""
     near = visible.text[max(0, visible.top - 150) : visible.top + 700]
     if dated := next(find_dates(near, language), None):
         near = f"{near[max(0, dated.start - 70) : dated.start]}\n{near[dated.end : dated.end + 90]}"
@@ -199,11 +199,11 @@ def _beside_dateline(visible: VisibleText, language: str) -> Iterator[Credit]:
             return
 
 
-def owner_credits(html: str, window: str, site: SiteNames, language: str) -> Iterator[Credit]:
-    """An author in the data for the page's scripts, or the person whose own site this is."""
+def owner_credits(html: str, title_tag: str, site: SiteNames, language: str) -> Iterator[Credit]:
+    """Find an author in the page's script data, or the owner of a personal site."""
     if contains(html, "uthor") and (scripted := IN_SCRIPT.search(html)):
         yield Credit(1.5, list(filter(is_personal, names_in(scripted[1], language))), Source.META)
-    for given, family in pairwise(re.findall(r"\w+", window)):
+    for given, family in pairwise(re.findall(r"\w+", title_tag)):
         if given.lower() in GIVEN_NAMES and squashed(given + family) in site.labels:
             yield Credit(0, [f"{given} {family}"], Source.TEXT, of_person=True)
 
@@ -211,28 +211,26 @@ def owner_credits(html: str, window: str, site: SiteNames, language: str) -> Ite
 def choose_creators(
     declared: Sequence[Credit], shown: Callable[[], Sequence[Credit]], site: SiteNames
 ) -> Iterator[Statement]:
-    """The best credit's names. The visible text is read only when the markup leaves room for doubt."""
+    """Yield the best credit's names. The visible text is read only if the markup is not conclusive."""
     credits = _without_site(declared, site)
-    if not any(_strength(one, []) >= MARKUP_WEIGHT + 2 for one in credits):
+    if not any(_strength(credit, []) >= MARKUP_WEIGHT + 2 for credit in credits):
         credits += _without_site(shown(), site)
     if credits:
-        best = max(credits, key=lambda one: _strength(one, credits))
+        best = max(credits, key=lambda credit: _strength(credit, credits))
         yield from (Statement(Element.CREATOR, name, best.source) for name in best.names[:MAX_CREATORS])
 
 
 def _without_site(credits: Sequence[Credit], site: SiteNames) -> list[Credit]:
     kept = []
-    for one in credits:
-        if (
-            one.source is Source.META
-            and one.names
-            and site.holds(one.names[0])
-            and not is_surely_personal(one.names[0])
-        ):
+    for credit in credits:
+        first = credit.names[0] if credit.names else ""
+        if credit.source is Source.META and site.is_name(first) and not is_surely_personal(first):
             continue
-        names = [name for name in one.names if not site.holds(name) or (one.of_person and is_surely_personal(name))]
-        weight = one.weight - (3 if names and site.resembles(names[0]) else 0)
-        kept += [Credit(weight, list(dict.fromkeys(names)), one.source)] if names else []
+        names = [
+            name for name in credit.names if not site.is_name(name) or (credit.of_person and is_surely_personal(name))
+        ]
+        weight = credit.weight - (3 if names and site.resembles(names[0]) else 0)
+        kept += [Credit(weight, list(dict.fromkeys(names)), credit.source)] if names else []
     return kept
 
 

@@ -1,4 +1,4 @@
-"""When a page was published: declared dates weighed against the dateline and the address."""
+"""A page's publication date: declared dates weighed against the dateline and the address."""
 
 import re
 from collections import defaultdict
@@ -22,7 +22,7 @@ UNSET = ("0001", "1899-12-3", "1900-01-01", "1969-12-31", "1970-01-01", "1999-11
 """What an empty date becomes in common databases and languages."""
 WEIGHTS = {Source.DUBLIN_CORE: 10.5, Source.CITATION: 12, Source.META: 5}
 MARKUP_WEIGHT = 9
-DOUBTFUL = 4.5
+WEAK_VOTE = 4.5
 CHANGE_TAGS = (
     "article:modified_time", "og:updated_time", "dcterms.modified", "dc.date.modified", "dc.modified", "last-modified",
     "lastmodified", "lastmod", "modified", "datemodified", "revised",
@@ -72,7 +72,7 @@ IN_SCRIPT = (
 
 
 def choose_date(votes: Sequence[Vote], url: str) -> Iterator[Statement]:
-    """The day with the strongest source, helped by those that agree with it."""
+    """Choose the day with the strongest vote, counting the votes that agree with it."""
     by_day: dict[str, list[Vote]] = defaultdict(list)
     for vote in sorted(votes, key=lambda vote: -vote[0]):
         by_day[vote[1]].append(vote)
@@ -92,24 +92,24 @@ def choose_date(votes: Sequence[Vote], url: str) -> Iterator[Statement]:
         yield Statement(Element.DATE, day, Source.ADDRESS, scheme="W3CDTF")
 
 
-def is_settled(votes: Sequence[Vote]) -> bool:
-    """Markup names one day and nothing speaks against it, so the visible text need not be read."""
+def is_conclusive(votes: Sequence[Vote]) -> bool:
+    """Tell whether strong votes name one day and no other, so that the visible text need not be read."""
     return len({day for _, day, _ in votes}) == 1 and max(votes)[0] >= 8 and len(votes[0][1]) == 10
 
 
 def declared_votes(dates: Sequence[Statement], language: str, visible: Callable[[], VisibleText]) -> Iterator[Vote]:
-    for place, one in enumerate(dates[:10]):
-        day = read_date(one.value, language)
+    for place, statement in enumerate(dates[:10]):
+        day = read_date(statement.value, language)
         if day and not day.startswith(UNSET):
             yield (
-                WEIGHTS.get(one.source, MARKUP_WEIGHT) - place / 10,
-                _local_day(day, one.value, language, visible),
-                one.source,
+                WEIGHTS.get(statement.source, MARKUP_WEIGHT) - place / 10,
+                _local_day(day, statement.value, language, visible),
+                statement.source,
             )
 
 
 def _local_day(day: str, written: str, language: str, visible: Callable[[], VisibleText]) -> str:
-    """A time in UTC near midnight is another day where the page was written, and the dateline then says so."""
+    """Shift a UTC time near midnight to the publisher's local day, if the dateline shows that day."""
     hour = re.search(r"T(\d\d):.*(?:Z|\+00:?00)$", written)
     if not hour or 8 <= int(hour[1]) < 14 or len(day) < 10:
         return day
@@ -121,7 +121,7 @@ def _local_day(day: str, written: str, language: str, visible: Callable[[], Visi
 
 
 def change_votes(tags: Tags, things: Things, language: str) -> Iterator[Vote]:
-    """The day of the last change stands in when that of publication is not told."""
+    """Vote weakly for the day of the last change, which stands in for a missing publication date."""
     written = [(value, Source.META) for name in CHANGE_TAGS for value in tags.get(name, ())]
     written += [(values[0], Source.META) for name, values in tags.items() if DATE_TAG.search(name)]
     for source, thing in things:
@@ -141,7 +141,7 @@ def address_votes(url: str) -> Iterator[Vote]:
 
 
 def script_votes(html: str) -> Iterator[Vote]:
-    """Pages built by scripts keep their date in the data for those scripts."""
+    """Find a date in script data, where pages built by scripts keep it."""
     source = html.encode(errors="replace")
     for weight, pattern in IN_SCRIPT:
         if (match := pattern.search(source)) and (day := read_date(match[1].decode()) or "") >= FIRST_WEB_DAY:
@@ -150,7 +150,7 @@ def script_votes(html: str) -> Iterator[Vote]:
 
 
 def marked_votes(page: ParsedPage, language: str) -> Iterator[Vote]:
-    """Elements whose class calls them a date, wherever they stand, and the attributes that hold it in full."""
+    """Find a date in the attributes or text of any element whose class marks a date."""
     selector, tree = present(MARKED, page.html), page.tree
     for node in tree.document.query_selector_all(selector)[:8] if selector else ():
         if node.closest("[class*=comment],[class*=related]") not in (None, tree.body):
@@ -163,7 +163,7 @@ def marked_votes(page: ParsedPage, language: str) -> Iterator[Vote]:
 
 
 def dateline_votes(visible: VisibleText, language: str) -> Iterator[Vote]:
-    """Dates near the headline that stand by themselves, or after words such as “published”."""
+    """Find dates near the headline that stand by themselves, or after words such as “published”."""
     for found in islice(find_dates(visible.text, language), MAX_DATES):
         distance = found.start - visible.top
         nearness = max(0, 5 - (visible.top - found.end) / 80) if distance < 0 else max(1.5, 5.2 - distance / 250)
@@ -172,7 +172,7 @@ def dateline_votes(visible: VisibleText, language: str) -> Iterator[Vote]:
 
 
 def closing_votes(content: Content, language: str) -> Iterator[Vote]:
-    """The same far from the headline, where one date among many belongs to an item of a list."""
+    """Find datelines far from the headline. Among many dates, a weak one belongs to a list item and is dropped."""
     votes = []
     for nearness, passage in ((1.5, content.main), (0.8, content.rest)):
         lines = [line for line in passage.text.split("\n") if len(line) < 400 and YEAR.search(line)]
@@ -184,7 +184,7 @@ def closing_votes(content: Content, language: str) -> Iterator[Vote]:
 
 
 def _weight(text: str, found: DateMatch, nearness: float) -> float:
-    """0 for a date in a sentence, which is about something else."""
+    """Weigh a date by its context. One inside a sentence is about something else, and gets 0."""
     before = found.start - text.rfind("\n", 0, found.start) - 1
     after = text[found.end : text.find("\n", found.end)]
     lead = text[max(0, found.start - 32) : found.start].lower()

@@ -71,17 +71,9 @@ WORK_ENDINGS = (
     "Article", "Posting", "Report", "Recipe", "Review", "Book", "Thesis", "Episode", "Dataset", "HowTo", "Legislation",
 )  # fmt: skip
 LESSER_WORKS = (
-    "VideoObject",
-    "AudioObject",
-    "Movie",
-    "Event",
-    "Product",
-    "Course",
-    "CreativeWork",
-    "Application",
-    "Document",
-)
-HOLDERS = ("mainEntity", "blogPost", "mainContentOfPage", "mainEntityOfPage")
+    "VideoObject", "AudioObject", "Movie", "Event", "Product", "Course", "CreativeWork", "Application", "Document",
+)  # fmt: skip
+NESTING_PROPERTIES = ("mainEntity", "blogPost", "mainContentOfPage", "mainEntityOfPage")
 
 
 def _ranked(table: dict[Element, str]) -> dict[str, tuple[int, Element]]:
@@ -116,10 +108,9 @@ def declared(tags: Tags, things: Things, mappings: tuple[ElementMapping, ...]) -
 def _arranged(
     mappings: tuple[ElementMapping, ...],
 ) -> tuple[dict[MarkupVocabulary, list[tuple[str, ElementMapping]]], list[ElementMapping]]:
-    paths = {
-        vocabulary: [(one.path.partition("/")[0], one) for one in mappings if one.vocabulary == vocabulary]
-        for vocabulary in MarkupVocabulary
-    }
+    paths: dict[MarkupVocabulary, list[tuple[str, ElementMapping]]] = {key: [] for key in MarkupVocabulary}
+    for mapping in mappings:
+        paths[mapping.vocabulary].append((mapping.path.partition("/")[0], mapping))
     return paths, [mapping for _, mapping in paths[MarkupVocabulary.OPEN_GRAPH]]
 
 
@@ -150,8 +141,8 @@ def _kind_of(value: str | MarkupItem) -> str:
 
 
 def main_things(items: Iterable[MarkupItem], headline: Node | None = None) -> list[MarkupItem]:
-    """Those of the items that describe this page, and not its site, its menu or the pages that it advertises."""
-    found = list(dict.fromkeys(_with_held(items)))
+    """Return the items that describe this page, and not its site, its menu or the pages that it advertises."""
+    found = list(dict.fromkeys(_with_nested(items)))
     kinds = {item: item.kinds for item in found}
 
     def having(endings: str | tuple[str, ...]) -> list[MarkupItem]:
@@ -162,10 +153,10 @@ def main_things(items: Iterable[MarkupItem], headline: Node | None = None) -> li
     return [*_own(works, headline), *pages[:1], *([] if works else _own(lesser, headline)), *loose[:1]]
 
 
-def _with_held(items: Iterable[MarkupItem]) -> Iterator[MarkupItem]:
+def _with_nested(items: Iterable[MarkupItem]) -> Iterator[MarkupItem]:
     for item in items:
         yield item
-        for name in HOLDERS:
+        for name in NESTING_PROPERTIES:
             yield from (inner for inner in item.properties.get(name, ()) if isinstance(inner, MarkupItem))
 
 
@@ -176,7 +167,7 @@ def _own(works: Sequence[MarkupItem], headline: Node | None) -> Sequence[MarkupI
 
 
 def things_in_body(tree: Tree, html: str, headline: Node | None) -> Things:
-    """Each reader runs only when the page has its markup."""
+    """Read Microdata, RDFa and Microformats, each only if the page has that markup."""
     things: Things = []
     if contains(html, "itemprop"):
         things += [(Source.MICRODATA, item) for item in main_things(markup.microdata_items(tree), headline)]

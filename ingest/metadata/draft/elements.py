@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from ingest.metadata.draft.site_names import SiteNames
@@ -13,7 +14,7 @@ from ingest.text.languages import detect
 
 MAX_KEYWORDS = 30
 STUFFED = 20
-ENOUGH_TO_TELL = 600
+ENOUGH_TO_DETECT = 600
 TYPES = {name.lower(): name for name in DCMI_TYPES} | {
     "videoobject": "MovingImage", "video": "MovingImage", "audioobject": "Sound", "podcastepisode": "Sound",
     "music": "Sound", "softwareapplication": "Software",
@@ -23,50 +24,47 @@ DOI = re.compile(r"(?:doi:\s?|https?://(?:dx\.)?doi\.org/)?(10\.\d{4,9}/\S+)", r
 
 
 def first_real(found: Sequence[Statement]) -> list[Statement]:
-    real = (one for one in found if not is_placeholder(one.value))
-    return [Statement(one.element, one.value, one.source) for one in islice(real, 1)]
+    return of_best_source(found)[:1]
 
 
 def of_best_source(found: Sequence[Statement]) -> list[Statement]:
-    real = [one for one in found if not is_placeholder(one.value)]
-    return [Statement(one.element, one.value, one.source) for one in real if one.source is real[0].source]
+    real = [statement for statement in found if not is_placeholder(statement.value)]
+    return [replace(statement, scheme="") for statement in real if statement.source is real[0].source]
 
 
 def keywords(found: Sequence[Statement], site: SiteNames, content: Content) -> Iterator[Statement]:
-    parts = (
-        (word, one.source)
-        for one in found[:MAX_KEYWORDS]
+    subjects = (
+        Statement(Element.SUBJECT, word, listed.source)
+        for listed in found[:MAX_KEYWORDS]
         # A heading in a Dublin Core tag may have a comma of its own.
         for part in re.split(
-            "[;|]" if one.source is Source.DUBLIN_CORE and ";" in one.value else "[,;|，、]", one.value
+            "[;|]" if listed.source is Source.DUBLIN_CORE and ";" in listed.value else "[,;|，、]", listed.value
         )
-        if 1 < len(word := part.strip(' ."#')) <= 100 and (not _is_stuffed(one) or _stands_in(word, content))
+        if 1 < len(word := part.strip(' ."#')) <= 100 and (not _is_stuffed(listed) or _occurs_in(word, content))
+        if not (is_placeholder(word) or NO_SUBJECT.fullmatch(word) or site.is_name(word))
     )
-    real = (
-        part for part in parts if not (is_placeholder(part[0]) or NO_SUBJECT.fullmatch(part[0]) or site.holds(part[0]))
-    )
-    return (Statement(Element.SUBJECT, word, source) for word, source in islice(real, MAX_KEYWORDS))
+    return islice(subjects, MAX_KEYWORDS)
 
 
 def _is_stuffed(keywords: Statement) -> bool:
-    """A list this long is written once for the whole site, and says little of any one page."""
+    """Tell whether a keyword list is so long that it was written for the whole site, not the page."""
     return keywords.source is Source.META and keywords.value.count(",") >= STUFFED
 
 
-def _stands_in(keyword: str, content: Content) -> bool:
+def _occurs_in(keyword: str, content: Content) -> bool:
     sought = f" {keyword.lower()} "
     return sought in f" {content.title.forms} {content.main.lemmas[:20_000]} {content.main.forms[:20_000]} "
 
 
 def description(found: Sequence[Statement], title: str, site: SiteNames) -> list[Statement]:
     def says_more(text: str) -> bool:
-        return len(text) > len(title) + 80 or (words_of(text) != words_of(title) and not site.holds(text))
+        return len(text) > len(title) + 80 or (words_of(text) != words_of(title) and not site.is_name(text))
 
-    return first_real([one for one in found[:6] if says_more(one.value)])
+    return first_real([statement for statement in found[:6] if says_more(statement.value)])
 
 
 def publisher(found: Sequence[Statement]) -> list[Statement]:
-    return first_real([one for one in found if "://" not in one.value and len(one.value) <= 200])
+    return first_real([name for name in found if "://" not in name.value and len(name.value) <= 200])
 
 
 def dcmi_type(said: Sequence[tuple[str, Source]]) -> Statement:
@@ -77,22 +75,22 @@ def dcmi_type(said: Sequence[tuple[str, Source]]) -> Statement:
 
 
 def identifiers(found: Sequence[Statement]) -> Iterator[Statement]:
-    for one in found[:5]:
-        if not is_placeholder(one.value):
-            doi = DOI.fullmatch(one.value)
-            yield Statement(Element.IDENTIFIER, f"https://doi.org/{doi[1]}" if doi else one.value, one.source)
+    for statement in found[:5]:
+        if not is_placeholder(statement.value):
+            doi = DOI.fullmatch(statement.value)
+            yield replace(statement, value=f"https://doi.org/{doi[1]}" if doi else statement.value, scheme="")
 
 
 def language(found: Sequence[Statement], content: Content) -> list[Statement]:
-    """Templates declare English for pages in any language, so text that is long enough to tell outweighs them."""
-    stated = [(tag, one.source) for one in found if (tag := language_tag(one.value))]
+    """Choose the language. Detection outweighs a declaration, since themes declare English for any page."""
+    stated = [(tag, statement.source) for statement in found if (tag := language_tag(statement.value))]
     agreeing = [(tag, source) for tag, source in stated if tag.partition("-")[0] == content.language]
     if agreeing:
         chosen = agreeing
-    elif not stated and len(content.main.text) >= ENOUGH_TO_TELL:
+    elif not stated and len(content.main.text) >= ENOUGH_TO_DETECT:
         chosen = [(content.language, Source.TEXT)]
     else:
         # The content's language may be only its collection's.
-        told = detect(f"{content.title.text}\n{content.main.text or content.rest.text}", "")
-        chosen = [(told, Source.TEXT)] if told else stated
+        detected = detect(f"{content.title.text}\n{content.main.text or content.rest.text}", "")
+        chosen = [(detected, Source.TEXT)] if detected else stated
     return [Statement(Element.LANGUAGE, tag, source, scheme="BCP47") for tag, source in chosen[:1]]

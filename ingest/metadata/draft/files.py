@@ -26,7 +26,7 @@ def draft_file(page: ParsedPage) -> Iterator[Statement]:
 
     titles = [
         *stated(Element.TITLE, "title"),
-        *(Statement(Element.TITLE, one, Source.TEXT) for one in (content.title.text, *lines)),
+        *(Statement(Element.TITLE, line, Source.TEXT) for line in (content.title.text, *lines)),
     ]
     yield from elements.first_real(titles)
 
@@ -54,7 +54,7 @@ def draft_file(page: ParsedPage) -> Iterator[Statement]:
 
 
 def media_type_of(page: ParsedPage) -> str:
-    """What the payload is, which is not always what its header says."""
+    """Return the payload's real media type, which may differ from its header's."""
     stated = page.content_type.partition(";")[0].strip().lower()
     if page.kind == "office":
         return stated if stated.startswith("application/vnd.") else ""

@@ -55,7 +55,7 @@ PARTICLES = {"von", "van", "de", "der", "den", "del", "della", "di", "da", "dos"
 
 
 def names_in(byline: str, language: str, *, inverted: bool = False) -> list[str]:
-    """With `inverted`, a comma stands within a name, as in “Novak, Ana”."""
+    """Extract the names from a byline. With `inverted`, a comma is part of a name, as in “Novak, Ana”."""
     text = plain(byline[: 10 * MAX_BYLINE])[:MAX_BYLINE]
     if (inner := INNER_BY.search(text)) and not OPENING.match(text):
         text = text[inner.end() :]
@@ -92,13 +92,13 @@ def _can_be_name(text: str) -> bool:
 
 
 def is_personal(name: str) -> bool:
-    """Two to four capitalised words."""
+    """Tell whether a name looks like a person's: two to four capitalised words."""
     words = [word for word in name.split() if word not in PARTICLES and not re.fullmatch(r"\w{1,4}\.", word.lower())]
     shortest = 1 if "." in name and " " in name else 2
     return shortest <= len(words) <= 4 and all(re.fullmatch(r"[^\W\d][\w'’.,-]*", w) and w[0].isupper() for w in words)
 
 
 def is_surely_personal(name: str) -> bool:
-    """For a name that nothing on the page calls one."""
+    """Tell whether a name looks like a person's and also begins with a known given name."""
     first = re.match(r"(?:(?:Prof|Dr|Mag|Ing|dr|mag)\. ?)*(\w+)[ -]", name)
     return bool(first and first[1].lower() in GIVEN_NAMES and is_personal(name))

@@ -1,3 +1,5 @@
+"""The entry point of drafting, for HTML pages and other files."""
+
 from ingest.metadata.draft.files import draft_file, media_type_of
 from ingest.metadata.draft.web_page import WebPage
 from ingest.metadata.mappings import DEFAULT_MAPPINGS, ElementMapping

@@ -15,7 +15,7 @@ GENERAL_LABELS = {"blog", "news", "web", "com", "org", "net", "gov", "archive", 
 @dataclass(frozen=True, slots=True)
 class SiteNames:
     names: frozenset[str]
-    """Squashed, as declared."""
+    """The declared names, squashed."""
     labels: tuple[str, ...]
     """The squashed parts of the host name, and the whole of it."""
 
@@ -31,12 +31,12 @@ class SiteNames:
             tuple(filter(None, map(squashed, [*labels, host]))),
         )
 
-    def holds(self, text: str) -> bool:
+    def is_name(self, text: str) -> bool:
         name = squashed(text)
         return name in self.names or name in self.labels
 
     def resembles(self, text: str) -> bool:
-        """Also a name with a little more, as in “Delo – slovenske novice” or “Delo d.o.o.”."""
+        """Tell whether a text is the site's name or little more, as in “Delo – slovenske novice” or “Delo d.o.o.”."""
         name = squashed(text)
         if name in self.names or name in self.labels:
             return True

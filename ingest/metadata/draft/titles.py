@@ -18,7 +18,9 @@ FRONT_PAGE = re.compile(
     r"|blog archiv?e?|(dobrodošli|welcome|willkommen)!?",
     re.IGNORECASE,
 )
-FURNITURE = "nav,footer,aside,form[role=search],dialog,[role=navigation],[role=dialog],[role=banner],[aria-hidden=true]"
+PAGE_FRAME = (
+    "nav,footer,aside,form[role=search],dialog,[role=navigation],[role=dialog],[role=banner],[aria-hidden=true]"
+)
 NOT_A_HEADLINE = re.compile(
     r"logo|site-?(title|name)|blog-?(title|name)|brand|sr-only|screen-reader|visually-?hidden|invisible|aural|widget"
 )
@@ -26,7 +28,7 @@ HEADLINE_CLASS = re.compile(r"(entry|post|article|page|news|story|content|single
 MENU_WORDS = re.compile(r"navigation|navigacija|\bmen[uüi]\b|cookie|piškotk|newsletter|sidebar|suche$|search$", re.I)
 HEADINGS = {"h1": 0.75, "h2,h3": 0.55, "h4,[class*=title],[class*=headline],[itemprop=headline]": 0}
 """Where to look, in turn, and the score at which to look no further."""
-FIRST_OF_MATTER = "article h2,main h2,#content h2,.entry-title,.post-title,.contentheading"
+FIRST_CONTENT_HEADING = "article h2,main h2,#content h2,.entry-title,.post-title,.contentheading"
 ROOT_LINK = re.compile(r"(https?://[^/]+)?/?(index\.\w+|\w\w/)?")
 LINE_BREAK = re.compile(r"<[^>]*>")
 HIDDEN_PARTS = "script,style,svg,button,.sr-only,.visually-hidden,.visuallyhidden,.screen-reader-text,.headerlink"
@@ -37,17 +39,15 @@ class Headline:
     node: Node
     text: str
     agreement: float
-    """From 0 to 1: how well the declared titles bear it out."""
+    """How well the heading matches the declared titles, from 0 to 1."""
 
 
-def find_headline(
-    tree: Tree, titles: Sequence[str], site: SiteNames, matter: str, *, is_front: bool
-) -> Headline | None:
-    """The heading that the page is known by."""
+def find_headline(tree: Tree, titles: Sequence[str], site: SiteNames, lead: str, *, is_front: bool) -> Headline | None:
+    """Find the heading that is the page's headline."""
     if tree.body is None:
         return None
     bare = [without_site(title, site) for title in dict.fromkeys(titles)]
-    wholes = [words_of(title) for title in bare if title and not site.holds(title)]
+    wholes = [words_of(title) for title in bare if title and not site.is_name(title)]
     parts = {words_of(part) for title in bare for part in SEPARATOR.split(title)[::2] if not site.resembles(part)}
     vocabulary = {word for whole in wholes for word in whole}
     best, best_score = None, 0.0
@@ -62,14 +62,14 @@ def find_headline(
                 continue
             text = _text_of(node) if node.first_element_child else tidy(raw)
             agreement = max(agreement, _agreement(words_of(text), wholes, parts))
-            score = agreement + _standing(node, text, site) + 0.05 * (text in matter) - place / 1000
+            score = agreement + _position_score(node, text, site) + 0.05 * (text in lead) - place / 1000
             if score > best_score and text:
                 best, best_score = Headline(node, text[:MAX_TITLE], agreement), score
         if best_score >= enough:
             break
     if is_front and any(bare) and not wholes:
         return None
-    if not (wholes or best) and (node := tree.body.query_selector(FIRST_OF_MATTER)):
+    if not (wholes or best) and (node := tree.body.query_selector(FIRST_CONTENT_HEADING)):
         return Headline(node, _text_of(node)[:MAX_TITLE], 0)
     return best
 
@@ -82,17 +82,17 @@ def _agreement(words: tuple[str, ...], wholes: Sequence[tuple[str, ...]], parts:
     return max(0.9 * overlap, 0.6 + 0.4 * overlap if words in parts else 0)
 
 
-def _standing(node: Node, text: str, site: SiteNames) -> float:
-    """What speaks for or against a heading, apart from its words' agreement with the titles."""
+def _position_score(node: Node, text: str, site: SiteNames) -> float:
+    """Score a heading by its tag, classes and place, apart from its agreement with the titles."""
     own = f"{node.getattr('class')} {node.getattr('id')}".lower()
     parent = node.parent_element
     around = f"{own} {parent.getattr('class')} {parent.getattr('id')}".lower()
     link = node.query_selector("a[href]") or node.closest("a[href]")
-    if site.holds(text) or (link and link.getattr("href") and ROOT_LINK.fullmatch(link.getattr("href"))):
+    if site.is_name(text) or (link and link.getattr("href") and ROOT_LINK.fullmatch(link.getattr("href"))):
         return -1
     score = 0.4 if node.tag == "h1" else 0.0
     score += 0.1 if HEADLINE_CLASS.search(own) else 0
-    score -= 0.45 if NOT_A_HEADLINE.search(around) or node.closest(FURNITURE) else 0
+    score -= 0.45 if NOT_A_HEADLINE.search(around) or node.closest(PAGE_FRAME) else 0
     return score - (0.4 if len(text) < 40 and (MENU_WORDS.search(text) or site.resembles(text)) else 0)
 
 
@@ -107,14 +107,14 @@ def _text_of(node: Node) -> str:
 
 @lru_cache(maxsize=16)
 def without_site(title: str, site: SiteNames) -> str:
-    """A title without the site's name, and without the sections and mottoes that follow that name."""
+    """Strip the site's name from a title, with the sections and mottoes that follow that name."""
     pieces = SEPARATOR.split(title)
     named = [at for at in range(0, len(pieces), 2) if _names_site(pieces[at], site, first=at == 0)]
     while named and named[0] == 0 and len(pieces) > 1:
         pieces, named = pieces[2:], [at - 2 for at in named[1:]]
     title = "".join(pieces[: named[0] - 1] if named and named[0] else pieces)
     before, colon, after = title.partition(": ")
-    if colon and site.holds(before):
+    if colon and site.is_name(before):
         return after
     before, colon, after = title.rpartition(": ")
     return before if colon and site.resembles(after) else title
@@ -122,19 +122,19 @@ def without_site(title: str, site: SiteNames) -> str:
 
 def _names_site(part: str, site: SiteNames, *, first: bool) -> bool:
     # Most sites put their name last, so a first part must be that name exactly.
-    return (site.holds(part) if first else site.resembles(part)) or bool(FRONT_PAGE.fullmatch(part))
+    return (site.is_name(part) if first else site.resembles(part)) or bool(FRONT_PAGE.fullmatch(part))
 
 
 def choose_title(
-    titles: Sequence[Statement], headline: Headline | None, site: SiteNames, matter: str
+    titles: Sequence[Statement], headline: Headline | None, site: SiteNames, lead: str
 ) -> Iterator[Statement]:
-    """The best title. `titles` are the declared ones by trust, the `<title>` last; `matter` opens the main text."""
-    usable = [one for one in titles if not is_placeholder(one.value)]
-    bare = [Statement(Element.TITLE, without_site(one.value, site), one.source) for one in usable]
-    own = [one for one in bare if not site.holds(one.value) and not FRONT_PAGE.fullmatch(one.value)]
+    """Choose the title. `titles` are the declared ones by trust, `<title>` last; `lead` opens the main text."""
+    usable = [title for title in titles if not is_placeholder(title.value)]
+    bare = [Statement(Element.TITLE, without_site(title.value, site), title.source) for title in usable]
+    own = [title for title in bare if not site.is_name(title.value) and not FRONT_PAGE.fullmatch(title.value)]
     if own and own[0].source in (Source.DUBLIN_CORE, Source.CITATION) and not (headline and headline.agreement >= 0.6):
         yield own[0]
-    elif headline and not is_placeholder(headline.text) and _is_better(headline, own, matter, has_other=bool(bare)):
+    elif headline and not is_placeholder(headline.text) and _is_better(headline, own, lead, has_other=bool(bare)):
         yield _as_declared(headline, own)
     elif own:
         yield Statement(
@@ -142,37 +142,37 @@ def choose_title(
         )
     else:
         # Only the site's name is left, as on a front page, where it is the title.
-        yield from [one for one in bare if not FRONT_PAGE.fullmatch(one.value)][:1] or bare[:1]
+        yield from [title for title in bare if not FRONT_PAGE.fullmatch(title.value)][:1] or bare[:1]
 
 
-def _is_better(headline: Headline, own: Sequence[Statement], matter: str, *, has_other: bool) -> bool:
+def _is_better(headline: Headline, own: Sequence[Statement], lead: str, *, has_other: bool) -> bool:
     if not has_other or headline.agreement >= 0.6:
         return True
     words = words_of(headline.text)
-    shared = set(words).intersection(word for one in own for word in words_of(one.value))
+    shared = set(words).intersection(word for title in own for word in words_of(title.value))
     if len(shared) >= 2 and len(words) >= 3:
         return True
     # A `<title>` that is borne out by nothing is often the same on every page of the site.
-    return all(one.source is Source.META for one in own) and (len(words) >= 3 or headline.text in matter)
+    return all(title.source is Source.META for title in own) and (len(words) >= 3 or headline.text in lead)
 
 
 def _as_declared(headline: Headline, own: Sequence[Statement]) -> Statement:
-    """The headline without a kicker that the declared titles leave out, credited to the best source that has it."""
+    """Return the headline, less any kicker that the declared titles omit, credited to its best source."""
     words = words_of(headline.text)
-    if same := next((one for one in own if words_of(one.value) == words), None):
+    if same := next((title for title in own if words_of(title.value) == words), None):
         return same
     if headline.node.first_element_child:
         runs = [words_of(plain(run)) for run in LINE_BREAK.split(headline.node.inner_html)[:30]]
         lines = {*runs, *(sum(runs[at:], ()) for at in range(len(runs)))}
-        if line := next((one for one in own if words_of(one.value) in lines), None):
+        if line := next((title for title in own if words_of(title.value) in lines), None):
             return line
     return Statement(Element.TITLE, headline.text, Source.TEXT)
 
 
-def _main_part(title: str, whole_window: bool) -> str:
-    """Without what a bar sets apart; in a `<title>` where no site's name was known, also what a dash does."""
+def _main_part(title: str, is_title_tag: bool) -> str:
+    """Drop the parts that a bar sets apart and, in an unstripped `<title>`, a short part after a dash."""
     pieces = SEPARATOR.split(title)
-    if whole_window and len(pieces) > 1 and len(words_of(pieces[-1])) <= min(5, len(words_of("".join(pieces[:-2])))):
+    if is_title_tag and len(pieces) > 1 and len(words_of(pieces[-1])) <= min(5, len(words_of("".join(pieces[:-2])))):
         title = "".join(pieces[:-2])
     parts = [part for part in re.split(r"\s*[|｜]\s*|\s(?:»|›|::|•|·)\s", title) if part] or [title]
     return parts[0] if len(words_of(parts[0])) >= 4 else max(parts, key=len)

@@ -28,7 +28,7 @@ COMMENTS = re.compile(r""" id=["']?(?:comments|respond|disqus_thread|komentarji|
 class VisibleText:
     text: str
     top: int
-    """Where the headline stood; it is itself left out."""
+    """The headline's offset in `text`. The headline itself is left out."""
     title: str
     html: str
 
@@ -57,7 +57,7 @@ class VisibleText:
 
     @classmethod
     def _without_heading(cls, html: str, title: str) -> "VisibleText":
-        """The matter then begins where the title is repeated, or else at the first paragraph."""
+        """Take the text around the place where the title is repeated, or else around the first paragraph."""
         text = f"\n{_lines(html[: WINDOWS[-1]])}\n"
         paragraph = PARAGRAPH.search(text)
         top = paragraph.start() if paragraph else 0
@@ -72,5 +72,5 @@ def _lines(html: str) -> str:
 
 
 def present(selectors: dict[str, str], html: str) -> str:
-    """A selector list of those whose telltale string is in the page: each one costs a test of every element."""
+    """Join the selectors whose key occurs in the page's source. Each selector costs a test of every element."""
     return ",".join(selector for telltale, selector in selectors.items() if contains(html, telltale))

@@ -24,11 +24,13 @@ TITLE_TAGS = ("dc.title", "dcterms.title", "citation_title", "og:title", "twitte
 
 
 class WebPage:
+    """An HTML page's sources of metadata, each read once."""
+
     def __init__(self, page: ParsedPage, mappings: tuple[ElementMapping, ...]) -> None:
         self.page, tree = page, page.tree
         self.tags = tags = markup.meta_tags(tree)
         self.url = page.url or self._own_address()
-        self.window = tidy((tree.title or "")[:1000])
+        self.title_tag = tidy((tree.title or "")[:1000])
         self.stated_language = (tree.document.first_element_child.getattr("lang") or "").strip().replace("_", "-")
         # The region matters: en-GB writes dates unlike en-US.
         agrees = self.stated_language[:2].lower() == page.content.language
@@ -39,18 +41,18 @@ class WebPage:
         self.site = SiteNames.of(self.url, tags, items)
         titles = [plain(title) for name in TITLE_TAGS for title in tags.get(name, ())[:1]]
         titles += [plain(name_of(title)) for _, thing in self.things for title in thing.get("headline")[:1]]
-        matter = page.content.main.text[:300]
+        lead = page.content.main.text[:300]
         headline = find_headline(
-            tree, [*titles, self.window], self.site, matter, is_front=bool(FRONT.fullmatch(self.url))
+            tree, [*titles, self.title_tag], self.site, lead, is_front=bool(FRONT.fullmatch(self.url))
         )
         self.heading = headline.node if headline else None
         self.things += things_in_body(tree, page.html, self.heading)
 
         self.found: dict[Element, list[Statement]] = defaultdict(list)
-        for one in declared(tags, self.things, mappings):
-            self.found[one.element].append(one)
-        window = Statement(Element.TITLE, self.window, Source.META)
-        self.title = list(choose_title([*self.found[Element.TITLE], window], headline, self.site, matter))
+        for statement in declared(tags, self.things, mappings):
+            self.found[statement.element].append(statement)
+        title_tag = Statement(Element.TITLE, self.title_tag, Source.META)
+        self.title = list(choose_title([*self.found[Element.TITLE], title_tag], headline, self.site, lead))
 
     def _own_address(self) -> str:
         canonical = self.page.tree.document.query_selector("link[rel=canonical][href^=http]")
@@ -69,15 +71,15 @@ class WebPage:
         yield from elements.keywords(found[Element.SUBJECT], self.site, self.page.content)
         yield from elements.description(found[Element.DESCRIPTION], title_of(self.title), self.site)
         yield from elements.publisher(found[Element.PUBLISHER])
-        for one in elements.of_best_source(found[Element.CONTRIBUTOR]):
-            names = names_in(one.value, self.language, inverted=True)
-            yield from (Statement(one.element, name, one.source) for name in names)
+        for statement in elements.of_best_source(found[Element.CONTRIBUTOR]):
+            names = names_in(statement.value, self.language, inverted=True)
+            yield from (Statement(statement.element, name, statement.source) for name in names)
         yield from datelines.choose_date(self._date_votes(), self.url)
         yield elements.dcmi_type(self._types())
         yield Statement(Element.IDENTIFIER, self.url, Source.CAPTURE if self.page.url else Source.META, scheme="URI")
         yield from elements.identifiers(found[Element.IDENTIFIER])
         stated = [self.stated_language, *self.tags.get("content-language", ()), *self.tags.get("language", ())]
-        languages = [*found[Element.LANGUAGE], *(Statement(Element.LANGUAGE, one, Source.META) for one in stated)]
+        languages = [*found[Element.LANGUAGE], *(Statement(Element.LANGUAGE, tag, Source.META) for tag in stated)]
         yield from elements.language(languages, self.page.content)
         for element in (Element.SOURCE, Element.RELATION, Element.COVERAGE, Element.RIGHTS):
             yield from elements.of_best_source(found[element])
@@ -89,25 +91,25 @@ class WebPage:
     def _shown_credits(self) -> list[bylines.Credit]:
         return [
             *bylines.marked_credits(self.page, self.heading, self.language),
-            *bylines.spoken_credits(self.visible, self.language),
+            *bylines.worded_credits(self.visible, self.language),
             *bylines.closing_credits(self.page, self.language),
-            *bylines.owner_credits(self.page.html, self.window, self.site, self.language),
+            *bylines.owner_credits(self.page.html, self.title_tag, self.site, self.language),
         ]
 
     def _date_votes(self) -> list[datelines.Vote]:
-        """The costlier sources are asked only while there is doubt."""
+        """Collect votes for the date, reading the costlier sources only if the cheaper are not conclusive."""
         votes = list(datelines.declared_votes(self.found[Element.DATE], self.language, lambda: self.visible))
         votes += datelines.address_votes(self.url)
-        if not datelines.is_settled(votes):
+        if not datelines.is_conclusive(votes):
             votes += datelines.dateline_votes(self.visible, self.language)
             votes += datelines.change_votes(self.tags, self.things, self.language)
-        if all(weight < datelines.DOUBTFUL for weight, _, _ in votes):
+        if all(weight < datelines.WEAK_VOTE for weight, _, _ in votes):
             votes += datelines.script_votes(self.page.html)
             votes += datelines.marked_votes(self.page, self.language)
             votes += datelines.closing_votes(self.page.content, self.language)
         return votes
 
     def _types(self) -> list[tuple[str, Source]]:
-        said = [(one.value, one.source) for one in self.found[Element.TYPE]]
+        said = [(statement.value, statement.source) for statement in self.found[Element.TYPE]]
         said += [(kind, source) for source, thing in self.things[:1] for kind in sorted(thing.kinds)]
         return said + [(kind, Source.OPEN_GRAPH) for kind in self.tags.get("og:type", ())]

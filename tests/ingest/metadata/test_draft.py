@@ -67,8 +67,12 @@ def test_sources_give_way_in_the_order_of_trust():
         Source.META: meta("author", "Ana Osem"),
     }
     for best in list(sources):
-        creators = [one for one in draft_record(page("".join(reversed(sources.values())))) if one.element == "creator"]
-        assert [one.source for one in creators] == [best]
+        creators = [
+            statement
+            for statement in draft_record(page("".join(reversed(sources.values()))))
+            if statement.element == "creator"
+        ]
+        assert [statement.source for statement in creators] == [best]
         del sources[best]
 
 
@@ -220,7 +224,9 @@ def test_the_language_is_a_tag_that_the_text_bears_out(html, expected):
 def test_drupals_rdfa_is_read_as_dublin_core():
     dated = '<span property="dc:date dc:created" content="2019-12-25T10:00:00+01:00"></span>'
     html = f'<meta property="twitter:creator" content="@list"><div typeof="sioc:Item foaf:Document">{H1}{dated}</div>'
-    assert [one.source for one in draft_record(page(html)) if one.element in ("date", "creator")] == [Source.RDFA]
+    assert [statement.source for statement in draft_record(page(html)) if statement.element in ("date", "creator")] == [
+        Source.RDFA
+    ]
 
 
 def test_an_edited_mapping_takes_effect():
@@ -278,6 +284,6 @@ PIECES = st.sampled_from(
 @given(st.lists(PIECES, max_size=12), JSON, st.sampled_from([URL, ""]))
 def test_any_markup_gives_a_draft_that_can_be_stored(pieces, data, url):
     script = f'<script type="application/ld+json">{json.dumps(data)}</script>'
-    for one in draft_record(page("".join(pieces) + script, url)):
-        assert one.value.strip()
-        assert one.value.isprintable()
+    for statement in draft_record(page("".join(pieces) + script, url)):
+        assert statement.value.strip()
+        assert statement.value.isprintable()

@@ -38,21 +38,23 @@ def written(name, *entries):
     return b"".join(FORMATS[name].write(entries))
 
 
-def loaded(name, one):
-    [record] = pymarc.MARCReader(written(name, one), force_utf8=True)
+def loaded(name, exported):
+    [record] = pymarc.MARCReader(written(name, exported), force_utf8=True)
     return record
 
 
 def test_marc_21_has_what_a_catalogue_needs():
     record = loaded("marc21", entry(approved=True, number="(SI)77"))
-    assert {"001", "006", "007", "008", "040", "264", "336", "337", "338", "588"} <= {one.tag for one in record.fields}
+    assert {"001", "006", "007", "008", "040", "264", "336", "337", "338", "588"} <= {
+        field.tag for field in record.fields
+    }
     assert [len(record[tag].data) for tag in ("006", "007", "008")] == [18, 14, 40]
     assert (str(record.leader)[5:10], record["008"].data[:15], record["008"].data[35:38]) == (
         "nam a",
         "240301s2019    ",
         "eng",
     )
-    assert [str(one) for one in record.get_fields("035", "080", "100", "245", "500", "650", "720")] == [
+    assert [str(field) for field in record.get_fields("035", "080", "100", "245", "500", "650", "720")] == [
         r"=035  \\$a(SI)77",
         r"=080  \\$a638.1(497.4)$22011",
         r"=100  1\$aNovak, Ana$4aut",
@@ -97,12 +99,12 @@ def test_the_leader_and_the_coded_data_agree_with_the_content_type(name, record_
     fixed = record["008"].data
     assert (record.leader[6], record["336"]["b"], len(fixed), fixed[35:38]) == (record_type, content, 40, "eng")
     assert {at: fixed[at] for at in positions} == positions
-    assert [one.data[9] for one in record.get_fields("006")] == file_types
+    assert [field.data[9] for field in record.get_fields("006")] == file_types
 
 
 def test_a_site_of_films_says_in_006_that_it_is_updated():
     record = of_type("MovingImage", is_site=True)
-    [_file, continuing] = (one.data for one in record.get_fields("006"))
+    [_file, continuing] = (field.data for field in record.get_fields("006"))
     assert (str(record.leader)[6:8], record["008"].data[6], record["008"].data[29]) == ("gi", "c", "o")
     assert (len(continuing), continuing[0], continuing[4], continuing[6], continuing[17]) == (18, "s", "w", "o", "2")
 
@@ -126,7 +128,7 @@ def test_unimarc_has_its_own_fields():
     assert (str(record.leader)[5:10], str(record.leader)[20:]) == ("nam0 ", "450 ")
     assert (len(record["100"]["a"]), record["100"]["a"][8:13], record["100"]["a"][26:28]) == (36, "d2019", "50")
     assert (record["101"]["a"], record["200"]["a"], record["700"]["b"]) == ("eng", "The Čebela", "Ana")
-    assert [(one["a"], one["v"]) for one in record.get_fields("675")] == [("638.1(497.4)", "2011")]
+    assert [(field["a"], field["v"]) for field in record.get_fields("675")] == [("638.1(497.4)", "2011")]
     assert record["856"]["u"].endswith("/p/7K3M-Q9XA")
 
 
@@ -155,10 +157,12 @@ def test_a_record_too_long_for_iso_2709_loses_its_last_notes_and_still_loads(nam
 @given(st.sampled_from(Element), st.text("a<&\"'\\ %[\x00\x0b\x1e\x1f\n\x85\u2028\ufffe", min_size=1), st.booleans())
 def test_any_value_stays_text_in_every_format(element, text, as_address):
     value = f"https://a.example/{text}" if as_address else text
-    one = ExportRecord(f"https://a.example/{text}", [Statement(element, value, Source.META, uri="urn:x:{a|b}")], id="a")
+    exported = ExportRecord(
+        f"https://a.example/{text}", [Statement(element, value, Source.META, uri="urn:x:{a|b}")], id="a"
+    )
     for name in ("oai_dc", "marcxml", "unimarcxml"):
-        valid(written(name, one))
-    assert loaded("marc21", one)["001"].data == loaded("unimarc", one)["001"].data == "a"
+        valid(written(name, exported))
+    assert loaded("marc21", exported)["001"].data == loaded("unimarc", exported)["001"].data == "a"
     syntaxes = pyoxigraph.RdfFormat
     for name, syntax in (("turtle", syntaxes.TURTLE), ("ntriples", syntaxes.N_TRIPLES), ("rdfxml", syntaxes.RDF_XML)):
-        assert len(list(pyoxigraph.parse(io.BytesIO(written(name, one)), syntax))) == 3 * len(one.statements)
+        assert len(list(pyoxigraph.parse(io.BytesIO(written(name, exported)), syntax))) == 3 * len(exported.statements)
