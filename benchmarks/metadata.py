@@ -64,7 +64,7 @@ def tags_alone(body: bytes, url: str) -> Answer:
     from ingest.metadata.markup import meta_tags
     from ingest.text.charsets import decode
 
-    tree = HTMLTree.parse(decode(body, "text/html")[0])
+    tree = HTMLTree.parse(decode(body))
     tags = meta_tags(tree)
     return Answer(tree.title or "", "".join(tags.get("date", [])[:1]), tags.get("author", []))
 
