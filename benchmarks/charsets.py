@@ -36,6 +36,11 @@ def groups() -> Iterator[tuple[str, Cases]]:
     yield "in UTF-16 with a byte order mark", encoded(pages, "utf-16")
     for encoding in LEGACY:
         yield f"in {encoding}", encoded(pages, encoding)
+    western = [gzip.decompress(path.read_bytes()) for path in sorted(shared_data("metadata").rglob("*.gz"))]
+    yield (
+        "pages in other languages, in windows-1252",
+        encoded([body.decode(errors="ignore") for body in western], "cp1252"),
+    )
     rows = [line.split("\t") for line in shared_data("encodings/EXPECTED.tsv").read_text().splitlines()[1:]]
     yield "Turkish and Japanese files", [(shared_data(f"encodings/{name}").read_bytes(), label) for name, label in rows]
     treebank = gzip.decompress(shared_data("slovene/ud/sl_ssj-ud-dev.conllu.gz").read_bytes()).decode()
