@@ -1,4 +1,4 @@
-"""Text in; and for each word its form, lemma, position and whether it is a content word."""
+"""Text analysis: each word's form, lemma and position, and whether it is a content word."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,12 +35,12 @@ class AnalysedWord:
 
 
 def analyser_name() -> str:
-    """What a document analysed now records. One that records another name is due for analysis again."""
+    """Return the analyser in use. A document that records another one is due for analysis again."""
     return str(settings.HRAMBA_ANALYSER)
 
 
 def require_analyser() -> None:
-    """Say now, and not once for each page, that the chosen analyser is missing."""
+    """Raise `Unavailable` if the chosen analyser is missing, so that a run fails once and not for each page."""
     if analyser_name() == "classla":
         classla.installed_languages()
 
@@ -59,5 +59,5 @@ def analyse_all(texts: Sequence[str], language: str) -> list[Passage]:
 
 
 def guess_lemma(word: str, language: str) -> str:
-    """The lemma of a word without context, such as one of a query. Always quick: it never loads classla."""
+    """Return the lemma of a word without context, such as a query term. Never loads classla."""
     return lemmagen.lemma_of(lower(clean(word), language), language)

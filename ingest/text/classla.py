@@ -42,7 +42,7 @@ def analyse(texts: Sequence[str], language: str) -> list[Passage]:
 
 
 def installed_languages() -> list[str]:
-    """The languages that have models. Without the package or any model, says how to get it."""
+    """Return the languages that have models. Raises `Unavailable` without the package or any model."""
     if find_spec("classla") is None:
         raise Unavailable(_("HRAMBA_ANALYSER is classla, which is not installed. Run: pip install 'hramba[classla]'"))
     folder = Path(settings.HRAMBA_CLASSLA_MODELS)
@@ -59,7 +59,7 @@ def _download(language: str) -> dict[str, str]:
 
 
 def _tag(text: str, language: str) -> Iterator[tuple[tuple[int, int], Any]]:
-    """classla's words by where they stand. Its tokenisers count from each paragraph, so the text is searched."""
+    """Yield classla's words with their spans. Its offsets restart at each paragraph, so the text is searched."""
     at = 0
     for sentence in _pipeline(language)(text).sentences:
         for word in sentence.words:

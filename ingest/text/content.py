@@ -21,7 +21,7 @@ class Passage(msgspec.Struct, frozen=True, array_like=True):
     forms: str = ""
     """In lower case, with one space between them."""
     lemmas: str = ""
-    """Likewise."""
+    """In the same form as `forms`."""
     flags: bytes = b""
     """A byte for each word: 1 for a noun, adjective or verb, else 0."""
 
@@ -45,7 +45,7 @@ class Content(msgspec.Struct, frozen=True, array_like=True):
 
     @property
     def links(self) -> list[str]:
-        """The web addresses that the document links to, in order, each once and without its fragment."""
+        """The absolute URLs of the document's links, in order, without repeats or fragments."""
         found = []
         for href in self.hrefs:
             with suppress(ValueError):

@@ -1,4 +1,4 @@
-"""What each format's reader gives, before any analysis."""
+"""The text that a format's reader extracts, before any analysis."""
 
 from dataclasses import dataclass, field
 
@@ -8,7 +8,7 @@ MAX_TEXT = 1_000_000
 MAX_TITLE = 1000
 MAX_LINKS = 5000
 MAX_HIGHLIGHTS = 200
-"""Of headings, and of bold phrases."""
+"""How many headings are kept, and how many bold phrases."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The text of a web page, its main part apart from the furniture."""
+"""HTML parsing, and extraction of a page's main text apart from its boilerplate."""
 
 import re
 from html import unescape

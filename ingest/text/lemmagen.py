@@ -14,11 +14,11 @@ LEMMAGEN_LANGUAGES = frozenset(
 """LemmaGen's other models (fa, mk, pl, ru) are for non-commercial use only."""
 SIMPLEMMA_LANGUAGES = frozenset({"tr", "fi"})
 INFLECTED_NAMES = frozenset({"sl", "hr", "sr", "bs"})
-"""Here a capital after a small word marks a name, which has its own rules: Evropi is no form of a verb evropiti."""
+"""Languages where a capital inside a sentence marks a name, which has its own rules: Evropi is not from evropiti."""
 SAME_RULES = {"bs": "hr"}
 SAME_FUNCTION_WORDS = {"bs": "hr", "sr": "hr"}
-REMEMBERED = 150_000
-"""How many words keep their analysis, over all languages: about 40 MB."""
+MAX_CACHED_WORDS = 150_000
+"""How many words' analyses are cached, over all languages: about 40 MB."""
 
 SLOVENE_CORRECTIONS = {
     "s": "z", "h": "k", "vse": "ves", "neki": "nek", "mogoče": "mogoče", "the": "the", "eee": "eee", "eem": "eem",
@@ -44,7 +44,7 @@ def analyse(texts: Sequence[str], language: str) -> list[Passage]:
 
 
 def lemma_of(form: str, language: str, *, name: bool = False) -> str:
-    """The lemma of a lower-case word. In a language without rules, the word itself."""
+    """Return the lemma of a lower-case word, or the word itself in a language without rules."""
     if language == "sr":
         form = form.translate(_SERBIAN_LATIN)
     if language == "sl" and form in SLOVENE_CORRECTIONS:
@@ -57,7 +57,7 @@ def lemma_of(form: str, language: str, *, name: bool = False) -> str:
 
 
 def is_content(form: str, lemma: str, language: str) -> bool:
-    """Whether a word is a noun, adjective or verb, as far as a list of the other words can tell."""
+    """Tell whether a word is a noun, adjective or verb, judging by a list of function words."""
     listed = function_words(language)
     return len(form) > 1 and lemma not in listed and form not in listed and (form.isalpha() or not _DIGIT.search(form))
 
@@ -70,7 +70,7 @@ def function_words(language: str) -> frozenset[str]:
 
 
 class _Lexicon(dict[str, Analysed | None]):
-    """The analysis of what stands between two spaces. Most of any page was seen before, and costs one look-up."""
+    """A cache of analyses, keyed by the text between two spaces. Most of a page costs one look-up a word."""
 
     __slots__ = ("language", "words")
 
@@ -103,7 +103,7 @@ _lexicons: dict[str, _Lexicon] = {}
 
 
 def _lexicon(language: str) -> _Lexicon:
-    if sum(one.words for one in list(_lexicons.values())) > REMEMBERED:
+    if sum(lexicon.words for lexicon in list(_lexicons.values())) > MAX_CACHED_WORDS:
         _lexicons.clear()
     return _lexicons.setdefault(language, _Lexicon(language))
 
@@ -120,7 +120,7 @@ def _passage(text: str, lexicon: _Lexicon) -> Passage:
 
 
 def _marked(space: re.Match[str]) -> str:
-    """A capital after another capital or a sign may only begin a sentence, a heading or a menu's entry."""
+    """Mark a capital as a name only after a comma or a lower-case word; elsewhere it may just begin a phrase."""
     before = space.string[max(0, space.start() - 30) : space.start()].rpartition("\n")[2].rpartition(" ")[2]
     return f" {_NAME}" if before.endswith(",") or (before.isalpha() and (before.islower() or len(before) == 1)) else " "
 
@@ -128,9 +128,9 @@ def _marked(space: re.Match[str]) -> str:
 def _joined(analysed: list[Analysed]) -> Analysed:
     # `zip(*analysed)` would make an iterator for every word.
     return (
-        " ".join([one[0] for one in analysed]),
-        " ".join([one[1] for one in analysed]),
-        "".join([one[2] for one in analysed]),
+        " ".join([word[0] for word in analysed]),
+        " ".join([word[1] for word in analysed]),
+        "".join([word[2] for word in analysed]),
     )
 
 

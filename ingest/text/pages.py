@@ -1,4 +1,4 @@
-"""From a payload to a page: its kind, its text and its lemmas. Importing this loads no parser."""
+"""Parsing of a payload into a page: its kind, text and lemmas. Parsers are imported on first use."""
 
 import re
 from contextlib import suppress
@@ -15,9 +15,9 @@ from ingest.text.file_types import PDF, SNIFF_SIZE, ZIP, is_binary, sniff
 from ingest.text.words import clean
 
 MAX_BODY = 64 * 1024 * 1024
-"""No more of a payload is worth passing. A PDF or office file that is cut here cannot be read."""
+"""The most of a payload that is read. A PDF or office file that is cut here cannot be parsed."""
 BYTES_READ = {"html": MAX_HTML, "text": 4 * MAX_TEXT}
-"""Of these kinds, less is read."""
+"""Lower limits for some kinds."""
 LONGEST_LINE_AS_TITLE = 150
 
 HTML_TYPES = frozenset({"text/html", "application/xhtml+xml"})
@@ -28,7 +28,7 @@ OFFICE_TYPES = frozenset(
     }
 )
 VAGUE_TYPE = re.compile(r"|[^/]*|.*(octet-stream|download|unknown|binary)")
-_FOR_MACHINES = re.compile(r"/robots\.txt$|\.(js|css|json|map)$")
+_NOT_PROSE = re.compile(r"/robots\.txt$|\.(js|css|json|map)$")
 _FILE_NAME = re.compile(
     r"^Microsoft (Word|PowerPoint) - |\.(docx?|odt|rtf|pdf|indd|qxd|dvi)$|^untitled\W*\d*$", re.IGNORECASE
 )
@@ -44,12 +44,12 @@ class ParsedPage:
     tree: Any = None
     """Resiliparse's `HTMLTree`, for a web page."""
     properties: dict[str, str] = field(default_factory=dict)
-    """A PDF's or office file's own, those that it has of: title, creator, description, subject, keywords, language,
+    """A PDF's or office file's metadata, where present: title, creator, description, subject, keywords, language,
     pages, and the ISO dates created and modified."""
 
 
 def kind_of(content_type: str, url: str, head: bytes) -> str | None:
-    """A `Document.Kind` value, or None for a payload without text for readers. The first bytes outweigh the label."""
+    """Return a `Document.Kind` value, or None if there is no text to index. The first bytes outweigh the label."""
     media_type = content_type.partition(";")[0].strip().lower()
     path = url.partition("#")[0].partition("?")[0].lower()
     head, sniffed = head[:SNIFF_SIZE], sniff(head)
@@ -67,7 +67,7 @@ def kind_of(content_type: str, url: str, head: bytes) -> str | None:
         return "html"
     if vague and path.endswith((".html", ".htm")):
         return "html"
-    if (media_type == "text/plain" or (vague and path.endswith(".txt"))) and not _FOR_MACHINES.search(path):
+    if (media_type == "text/plain" or (vague and path.endswith(".txt"))) and not _NOT_PROSE.search(path):
         return "text"
     return None
 
@@ -96,7 +96,7 @@ def read_page(body: bytes, *, url: str, content_type: str, language: str, conten
 
 
 def content_of(extracted: ExtractedText, *, url: str, language: str) -> Content:
-    """Analyse text in the language that it is in, or else in the one given."""
+    """Analyse text in its detected language, or else in `language`."""
     from ingest.text.analysis import analyse_all, analyser_name
     from ingest.text.languages import detect
 
@@ -144,7 +144,7 @@ def _read_file(kind: str, body: bytes) -> ExtractedText:
 
 
 def _highlights(phrases: list[str], main: str) -> tuple[str, ...]:
-    """Those that stand in the main text: a menu's headings say nothing of the page."""
+    """Return the phrases that occur in the main text: a menu's headings say nothing of the page."""
     lines = dict.fromkeys(map(_one_line, phrases[: 5 * MAX_HIGHLIGHTS]))
     return tuple([line for line in lines if line and line in main][:MAX_HIGHLIGHTS])
 

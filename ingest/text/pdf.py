@@ -16,11 +16,11 @@ PROPERTIES = {"Title": "title", "Author": "creator", "Subject": "description", "
 DATES = {"CreationDate": "created", "ModDate": "modified"}
 
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?")
-_ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe for threads, even on different documents.
+_PDFIUM_LOCK = threading.Lock()  # PDFium is not safe for threads, even on different documents.
 
 
 def read_pdf(body: bytes) -> ExtractedText:
-    with _ONE_AT_A_TIME:
+    with _PDFIUM_LOCK:
         try:
             with closing(pypdfium2.PdfDocument(body)) as pdf:
                 properties = _properties(pdf)

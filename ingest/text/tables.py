@@ -1,4 +1,4 @@
-"""The one reader of people's tables and lists, as spreadsheets save them and as people type them."""
+"""The reader of users' CSV files and lists, as spreadsheets save them and as people type them."""
 
 import csv
 import io
@@ -40,7 +40,7 @@ class TableRow:
 def read_table(
     data: bytes | str, columns: Columns, *, required: Sequence[str], header: bool = True
 ) -> Iterator[TableRow]:
-    """The rows under the header, which is the first row that names all `required` columns.
+    """Return the rows under the header, which is the first row that names all `required` columns.
 
     With `header=False` the file need not have one, and its columns are then taken in the order of `columns`.
     """
@@ -81,13 +81,13 @@ def _text(data: bytes | str) -> str:
 
 
 def _key(heading: str) -> str:
-    """A header's cell without its note in brackets."""
+    """Normalise a heading for matching, and drop its note in brackets."""
     return "".join(filter(str.isalnum, fold(re.sub(r"(?<=.)\(.*\)", "", heading[:100]))))
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
-    # The line that is added shows a quote that was never closed, which would swallow the rows after it unseen.
+    # A sentinel line reveals an unclosed quote, which would otherwise swallow the later rows silently.
     reader = csv.reader(io.StringIO(f"{text}\n\x01"), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
@@ -107,7 +107,7 @@ def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _cell(cell: str) -> str:
-    """Without what keeps a spreadsheet from taking text for a number or a formula."""
+    """Remove the escaping that keeps a spreadsheet from reading text as a number or a formula."""
     cell = cell.strip()
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]

@@ -1,4 +1,4 @@
-"""What a word is, and which spellings are the same word."""
+"""Tokenisation and normalisation of words."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ _PLAIN_LETTERS = str.maketrans({"đ": "d", "ı": "i", "ł": "l", "ø": "o", "æ"
 
 
 def clean(text: str) -> str:
-    """Composed text with plain spaces and letters, and without soft hyphens or control characters."""
+    """Normalise to NFC with plain spaces and letters, and drop soft hyphens and control characters."""
     return unicodedata.normalize("NFC", _UNWANTED.sub(_plain, text))
 
 
@@ -39,7 +39,7 @@ def _plain(found: re.Match[str]) -> str:
 
 
 def spans(text: str) -> Iterator[tuple[int, int]]:
-    """Where each word of clean text starts and ends. Scripts without spaces give overlapping pairs of characters."""
+    """Yield each word's start and end in clean text. Scripts without spaces give overlapping character pairs."""
     for found in _RUN.finditer(text):
         start, end = found.span()
         if found.lastindex and end - start > 2:
@@ -49,14 +49,14 @@ def spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def split(text: str) -> list[str]:
-    """The words of clean text, as written."""
+    """Return the words of clean text, as written."""
     if not text.isascii() and _BEYOND_LATIN.search(text):
         return [text[start:end] for start, end in spans(text)]
     return [text] if len(text) <= MAX_WORD and text.isalnum() else _LATIN_RUN.findall(text)
 
 
 def lower(text: str, language: str) -> str:
-    """Lower case by the language's rules: the Turkish capital of i is İ, and that of ı is I."""
+    """Convert to lower case by the language's rules: the Turkish capital of i is İ, and that of ı is I."""
     if text.islower():
         return text
     if language in ("tr", "az"):
@@ -65,7 +65,7 @@ def lower(text: str, language: str) -> str:
 
 
 def fold(word: str) -> str:
-    """A word as it is typed in a hurry: in lower case and without carons or accents. Alike in every language."""
+    """Convert to lower case and drop carons and accents, the same way in every language."""
     plain = word.lower().replace("č", "c").replace("š", "s").replace("ž", "z")
     if plain.isascii():  # Nearly every Slovene word, at a tenth of the cost.
         return plain

@@ -1,4 +1,4 @@
-"""What a payload is. Browsers guess where a server was wrong, but the archive forbids them to, so it guesses itself."""
+"""A payload's media type. Replay forbids browsers to sniff, so it corrects wrong labels itself."""
 
 import re
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""Turns a capture's payload into the text of its still view."""
+"""The still view of a capture: its page, stylesheet or text, decoded and rewritten."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Fetches what the still view of a page will ask for, and no browser has: styles, pictures, fonts and frames."""
+"""A page's requisites: the styles, pictures, fonts and frames that its still view needs."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +16,7 @@ from perma.replay.html_rewriter import make_still
 from perma.replay.url_rewriter import UrlRewriter, UrlRole
 from perma.snapshots.recorder import SnapshotRecorder
 
-AT_ONCE = 6
+THREADS = 6
 
 
 def text_of(answer: Exchange) -> tuple[str, str]:
@@ -26,6 +26,7 @@ def text_of(answer: Exchange) -> tuple[str, str]:
 
 
 def complete(recorder: SnapshotRecorder, url: str, html: str, encoding: str, report: Callable[[], None]) -> None:
+    """Fetch and record the requisites of a page that are not yet in the snapshot."""
     seen = {normal_url(url)}
 
     def get(address: str) -> Exchange | None:
@@ -35,36 +36,38 @@ def complete(recorder: SnapshotRecorder, url: str, html: str, encoding: str, rep
             )
         return None
 
-    named = _named(recorder, url, html, encoding, UrlRole.FRAME)
-    with ThreadPoolExecutor(AT_ONCE) as threads:
+    requisites = _requisites(recorder, url, html, encoding, UrlRole.FRAME)
+    with ThreadPoolExecutor(THREADS) as threads:
         for _depth in range(MAX_REDIRECTS):
-            wanted = {address: use for address, use in named if normal_url(address) not in seen}
+            wanted = {address: role for address, role in requisites if normal_url(address) not in seen}
             seen.update(map(normal_url, wanted))
-            named = []
-            for use, answer in zip(wanted.values(), threads.map(get, wanted), strict=True):
+            requisites = []
+            for role, answer in zip(wanted.values(), threads.map(get, wanted), strict=True):
                 report()
                 if answer and answer.redirect:
-                    named.append((answer.redirect, use))
-                elif answer and answer.status == 200 and use in (UrlRole.STYLE, UrlRole.FRAME):
-                    named += _named(recorder, answer.request.url, *text_of(answer), use)
+                    requisites.append((answer.redirect, role))
+                elif answer and answer.status == 200 and role in (UrlRole.STYLE, UrlRole.FRAME):
+                    requisites += _requisites(recorder, answer.request.url, *text_of(answer), role)
 
 
-def _named(recorder: SnapshotRecorder, url: str, text: str, encoding: str, use: UrlRole) -> list[tuple[str, UrlRole]]:
-    named: list[tuple[str, UrlRole]] = []
+def _requisites(
+    recorder: SnapshotRecorder, url: str, text: str, encoding: str, role: UrlRole
+) -> list[tuple[str, UrlRole]]:
+    requisites: list[tuple[str, UrlRole]] = []
 
-    def note(address: str, use: UrlRole) -> str:
-        if use is not UrlRole.LINK:
-            named.append((address, use))
+    def collect(address: str, role: UrlRole) -> str:
+        if role is not UrlRole.LINK:
+            requisites.append((address, role))
         return address
 
     def held(addresses: set[str]) -> set[str]:
-        """Of a picture's sizes, those that a browser chose are enough. Without one, all are taken."""
-        recorded = {normal_url(one.request.url) for one in recorder.exchanges}
+        """Keep the picture sizes that the browser chose, or all of them if it chose none."""
+        recorded = {normal_url(exchange.request.url) for exchange in recorder.exchanges}
         return {address for address in addresses if normal_url(address) in recorded} or addresses
 
     with suppress(Refusal):
-        if use is UrlRole.STYLE:
-            rewrite_css(text, UrlRewriter(url, note, encoding))
+        if role is UrlRole.STYLE:
+            rewrite_css(text, UrlRewriter(url, collect, encoding))
         else:
-            make_still(parse(text), UrlRewriter(url, note, encoding), held)
-    return named
+            make_still(parse(text), UrlRewriter(url, collect, encoding), held)
+    return requisites

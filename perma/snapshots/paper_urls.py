@@ -23,7 +23,7 @@ BROKEN_LINE = re.compile(r"((?:https?:|www\.)\S*) *\n(?!https?:|www\.)(\S+)", re
 
 
 def addresses_in_list(text: str) -> list[str]:
-    """A line may be an address without its scheme, a row of a table, or a whole reference."""
+    """Find the addresses in a list. A line may be an address without a scheme, a table row or a whole reference."""
     lines = text.translate(INVISIBLE).splitlines()
     separator = sniff_separator("\n".join(filter(ADDRESS.search, lines)))
     # A comma or semicolon may be part of an address, so it ends one only if it separates cells outside addresses too.
@@ -33,7 +33,7 @@ def addresses_in_list(text: str) -> list[str]:
 
 
 def addresses_in_paper(body: bytes, name: str) -> list[str]:
-    """Those that it spells out, footnotes included, and then those that it only links to. Call it supervised."""
+    """Return the addresses in a paper's text and footnotes, then its link targets. Run it in a supervised process."""
     media_type = sniff(body)
     if media_type == PDF:
         from ingest.text.pdf import read_pdf
@@ -76,15 +76,15 @@ def _in_prose(text: str) -> list[str]:
 
 
 def _in_print(text: str, linked: list[str]) -> list[str]:
-    """Print breaks a long address over lines. The link behind it, where there is one, has it whole."""
+    """Find addresses in a PDF's text, joining those broken over lines and preferring the link behind each."""
     for _line in range(4):
         text = BROKEN_LINE.sub(lambda found: found[1] + found[2] if _continues(found[1], found[2]) else found[0], text)
-    whole = {_squeezed(href): href for href in linked}
+    whole = {_match_key(href): href for href in linked}
     return [_as_linked(url, whole) for url in _in_prose(text)]
 
 
 def _as_linked(url: str, linked: dict[str, str]) -> str:
-    key = _squeezed(url)
+    key = _match_key(url)
     return linked.get(key) or next(
         (href for other, href in linked.items() if "/" in key and other.startswith(key)), url
     )
@@ -97,13 +97,13 @@ def _continues(start: str, rest: str) -> bool:
     return bool(goes_on or start.endswith(("-", "_", "=", "&", "?", "%", ":", "//", "www.")))
 
 
-def _squeezed(url: str) -> str:
-    """PDF readers drop a hyphen at the end of a line."""
+def _match_key(url: str) -> str:
+    """Return a comparison key without hyphens, which PDF readers drop at the end of a line."""
     return address_of(url if "://" in url else f"http://{url}").replace("-", "").rstrip("/")
 
 
 def _trimmed(url: str) -> str:
-    """Without the sentence's punctuation, and without a bracket that it did not open."""
+    """Strip trailing punctuation, and closing brackets that the address did not open."""
     url = re.split(r"\]\(", url)[0]
     unopened = {close: url.count(close) - url.count(opening) for opening, close in (("(", ")"), ("[", "]"))}
     end = len(url)

@@ -76,7 +76,7 @@ class Command(HrambaCommand):
             self.warn(f"{options['file']}: {refusal}")
             return self.exit_if_failed(refusal)
         edition = load_edition(found.entries, options["edition"] or found.edition)
-        self._tell(
+        self._write_result(
             {"edition": edition.name, "classes": len(found.entries), "skipped": found.skipped},
             "Loaded {classes} classes as the edition “{edition}”; skipped {skipped} without a notation of their own.",
         )
@@ -92,8 +92,10 @@ class Command(HrambaCommand):
         records = labelled_from([record for reading in readings.values() for record in reading.records])
         if new := import_examples(records, replace=options["replace"] and not errors):
             start_redrafting()
-        counts = {name: sum(getattr(one, name) for one in readings.values()) for name in ("skipped", "shortened")}
-        self._tell(
+        counts = {
+            name: sum(getattr(reading, name) for reading in readings.values()) for name in ("skipped", "shortened")
+        }
+        self._write_result(
             {"records": len(records), "new": new, **counts, "errors": errors},
             "Read {records} records, {new} of them new. Skipped {skipped} without a class or text, "
             "and took only the leading number of {shortened} malformed notations.",
@@ -106,11 +108,11 @@ class Command(HrambaCommand):
 
         require_enough(all_examples())
         if options["queue"]:
-            self._tell({"job": str(enqueue_once("udc-train").id)}, "Queued as job {job}.")
+            self._write_result({"job": str(enqueue_once("udc-train").id)}, "Queued as job {job}.")
             return
         with self.progress("Training") as report:
             result: Any = run_now("udc-train", report=report).result
-        self._tell(
+        self._write_result(
             result,
             "Model {version}, from {records} records, scored {score:.3f} on {held_aside} held aside, against "
             "{former_score:.3f}. " + ("It is now in use." if result["adopted"] else "It is not used."),
@@ -132,7 +134,8 @@ class Command(HrambaCommand):
             self.stdout.write(f"digits  records  first right  one of three  scored {CONFIDENT}+  of those right")
             for depth, scores in depths.items():
                 cells = [
-                    "–" if one is None else f"{one:.3f}" if isinstance(one, float) else one for one in scores.values()
+                    "–" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else cell
+                    for cell in scores.values()
                 ]
                 self.stdout.write("{:>6}{:>9}{:>13}{:>14}{:>13}{:>16}".format(depth, *cells))
         self.exit_if_failed(errors)
@@ -155,7 +158,7 @@ class Command(HrambaCommand):
             self.stdout.flush()
         self.exit_if_failed(failed)
 
-    def _tell(self, result: dict[str, Any], sentence: str) -> None:
+    def _write_result(self, result: dict[str, Any], sentence: str) -> None:
         if self.as_json:
             self.write_json(result)
         else:
@@ -176,7 +179,7 @@ def _count(typed: str) -> int:
 
 
 def _lines() -> Iterator[str]:
-    """Those of standard input, one at a time. Of an overlong line only the start is kept."""
+    """Yield the lines of standard input as they arrive. Of an overlong line only the start is kept."""
     from ingest.text.charsets import decode
 
     while line := sys.stdin.buffer.readline(MAX_LINE):

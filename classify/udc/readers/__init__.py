@@ -1,1 +1,1 @@
-"""The files that a library brings: schemes and labelled records."""
+"""Readers of a library's UDC schemes and labelled records."""

@@ -27,7 +27,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def head_of(data: bytes) -> str:
-    """Enough to tell the format by, in any of the usual encodings."""
+    """Return the start of a file as text, enough to tell its format."""
     return decode(data[:4000]).lstrip()
 
 

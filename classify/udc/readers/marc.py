@@ -17,21 +17,21 @@ Fields = list[tuple[str, list[tuple[str, str]]]]
 
 MARC_21 = {"title": {"245": "abp"}, "text": {"520": "a", "650": "ax", "651": "a", "653": "a"}}
 UNIMARC = {"title": {"200": "aei"}, "text": {"330": "a", "606": "ax", "607": "a", "610": "az"}}
-_NOT_FILED = re.compile("<<|>>|[\x88\x89\x98\x9c]")
+_NON_SORTING_MARKS = re.compile("<<|>>|[\x88\x89\x98\x9c]")
 
 
 def marc_records(data: bytes, *, xml: bool) -> Iterator[dict[str, object] | Refusal]:
     for fields in _from_xml(data) if xml else _from_iso(data):
-        yield _described(fields) if fields else Refusal(_("The MARC record is damaged."))
+        yield _record_values(fields) if fields else Refusal(_("The MARC record is damaged."))
 
 
-def _described(fields: Fields) -> dict[str, object]:
+def _record_values(fields: Fields) -> dict[str, object]:
     def values(tag: str, codes: str) -> list[str]:
         return [value for name, subfields in fields if name == tag for code, value in subfields if code in codes]
 
     def joined(places: dict[str, str], between: str) -> str:
         found = (value.strip(" /:;=") for tag, codes in places.items() for value in values(tag, codes))
-        return _NOT_FILED.sub("", between.join(found))
+        return _NON_SORTING_MARKS.sub("", between.join(found))
 
     if values("245", "a") or not values("200", "a"):
         places, languages = MARC_21, [value[35:38] for value in values("008", "")] + values("041", "a")
@@ -51,7 +51,7 @@ def _described(fields: Fields) -> dict[str, object]:
 
 
 def _notation(subfields: list[tuple[str, str]], codes: str) -> str:
-    """The first code holds the number, and any other its auxiliaries."""
+    """Join a notation: the first of `codes` holds the number, and any other its auxiliaries."""
     number = next((value for code, value in subfields if code == codes[0]), "")
     return number and number + "".join(value for code, value in subfields if code and code in codes[1:])
 
@@ -87,7 +87,7 @@ def _text(value: object, encoding: str) -> str:
         encoding = "latin-1"
     text = raw.decode(encoding, "replace")
     with suppress(UnicodeError):
-        return text.encode("latin-1").decode()  # It was encoded twice.
+        return text.encode("latin-1").decode()  # Some exports encode UTF-8 twice.
     return text
 
 
@@ -104,7 +104,7 @@ def _from_xml(data: bytes) -> Iterator[Fields]:
         for _event, record in records:
             # OAI-PMH wraps each MARC record in a `record` of its own, which has no fields.
             if fields := [
-                (field.get("tag", ""), [(one.get("code", ""), one.text or "") for one in field.findall("*") or [field]])
+                (field.get("tag", ""), [(sub.get("code", ""), sub.text or "") for sub in field.findall("*") or [field]])
                 for field in record.iterchildren("{*}controlfield", "{*}datafield")
             ]:
                 yield fields

@@ -27,7 +27,7 @@ MAX_NOTATIONS = 50
 NO_LANGUAGE = ("und", "mul", "zxx")
 _BETWEEN_NOTATIONS = re.compile(r"[;|\n]|,\s+(?=[0-9])")
 
-Found = Iterator[tuple[int, Mapping[str, object] | Refusal]]
+RawRecords = Iterator[tuple[int, Mapping[str, object] | Refusal]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,23 +47,23 @@ class ParsedRecords:
     shortened: int = 0
     """Malformed notations of which only the leading number was taken."""
     errors: list[tuple[int | None, str]] = field(default_factory=list)
-    """With the number of the line, or in MARC of the record."""
+    """Each message with its line number, or in MARC its record number."""
 
 
 def read_records(path: Path) -> ParsedRecords:
-    """What cannot be read is listed, and the rest is read."""
-    reading = ParsedRecords()
+    """Read a file's records. Those that cannot be read are listed in `errors`."""
+    parsed = ParsedRecords()
     try:
-        for place, values in _found(read_bytes(path)):
+        for place, values in _raw_records(read_bytes(path)):
             try:
-                _take(values, reading)
+                _add_record(values, parsed)
             except Refusal as refusal:
-                reading.errors.append((place, str(refusal)))
+                parsed.errors.append((place, str(refusal)))
     except Refusal as refusal:
-        reading.errors.append((None, str(refusal)))
-    if not reading.records and not reading.errors:
-        reading.errors.append((None, _("The file has no record with both a UDC number and a title or text.")))
-    return reading
+        parsed.errors.append((None, str(refusal)))
+    if not parsed.records and not parsed.errors:
+        parsed.errors.append((None, _("The file has no record with both a UDC number and a title or text.")))
+    return parsed
 
 
 def json_object(line: str) -> Mapping[str, object]:
@@ -77,7 +77,7 @@ def json_object(line: str) -> Mapping[str, object]:
 
 
 def record_from(values: Mapping[str, object]) -> LabelledRecord:
-    """Without its notations. A language that is not known is detected later, like one that is not given."""
+    """Build a record without notations. An unknown or missing language is left empty, to be detected later."""
     title, text, code = (values.get(key) or "" for key in ("title", "text", "lang"))
     if not (isinstance(title, str) and isinstance(text, str) and isinstance(code, str)):
         raise Refusal(_("“title”, “text” and “lang” must be text."))
@@ -85,7 +85,7 @@ def record_from(values: Mapping[str, object]) -> LabelledRecord:
     return LabelledRecord(clean(title).strip(), clean(text).strip(), "" if language in NO_LANGUAGE else language)
 
 
-def _found(data: bytes) -> Found:
+def _raw_records(data: bytes) -> RawRecords:
     if is_xml(data) or (head_of(data)[:5].isdigit() and b"\x1e" in data[:100_000]):
         yield from enumerate(marc_records(data, xml=is_xml(data)), 1)
     elif re.match(r"\[\s*\{", head_of(data)):
@@ -101,24 +101,24 @@ def _found(data: bytes) -> Found:
         yield from ((row.line, row.cells) for row in read_table(data, COLUMNS, required=["udc"]))
 
 
-def _take(values: Mapping[str, object] | Refusal, reading: ParsedRecords) -> None:
+def _add_record(values: Mapping[str, object] | Refusal, parsed: ParsedRecords) -> None:
     if isinstance(values, Refusal):
         raise values
     record, given = record_from(values), values.get("udc") or []
     typed = given if isinstance(given, list) else _BETWEEN_NOTATIONS.split(str(given))
     notations, fault = [], None
-    for one in filter(str.strip, (str(one) for one in typed[:MAX_NOTATIONS] if one is not None)):
+    for text in filter(str.strip, (str(value) for value in typed[:MAX_NOTATIONS] if value is not None)):
         try:
-            notations.append(parse(one).text)
+            notations.append(parse(text).text)
         except InvalidNotation as bad:
-            fault = Refusal(f"“{one[:60]}”: {bad}")
-            if number := cut(one.strip(), MAX_DEPTH):
+            fault = Refusal(f"“{text[:60]}”: {bad}")
+            if number := cut(text.strip(), MAX_DEPTH):
                 notations.append(dotted(digits_of(number)) if re.search("[0-9]{4}", number) else number)
-                reading.shortened += 1
+                parsed.shortened += 1
     classed = tuple(dict.fromkeys(filter(digits_of, notations)))
     if classed and (record.title or record.text):
-        reading.records.append(LabelledRecord(record.title, record.text, record.language, classed))
+        parsed.records.append(LabelledRecord(record.title, record.text, record.language, classed))
     elif fault and not classed:
         raise fault
     else:
-        reading.skipped += 1
+        parsed.skipped += 1

@@ -46,8 +46,8 @@ MAX_ENTRIES = 500_000
 MAX_CAPTION = 2000
 _TURTLE = re.compile(r"^\s*(@prefix|@base|PREFIX\s|BASE\s|<[^>\s]*>\s+(a\s|<))", re.MULTILINE | re.IGNORECASE)
 
-Said = dict[str, list[tuple[str, str]]]
-"""By role, texts with their language."""
+Literals = dict[str, list[tuple[str, str]]]
+"""A concept's (language, text) pairs, by their role in `ROLES`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,26 +65,26 @@ def read_scheme(path: Path) -> SchemeFile:
     described = list(_from_skos(data) if is_rdf else _from_table(data))
     if len(described) > MAX_ENTRIES:
         raise Refusal(_("A scheme can have at most %(limit)d classes.") % {"limit": MAX_ENTRIES})
-    unmarked = [text for _uri, said in described for language, text in said["caption"] if not language]
+    unmarked = [text for _uri, literals in described for language, text in literals["caption"] if not language]
     language = detect("\n".join(unmarked), "sl")
-    entries = {entry.notation: entry for uri, said in described if (entry := _entry(uri, said, language))}
+    entries = {entry.notation: entry for uri, literals in described if (entry := _entry(uri, literals, language))}
     if not any(digits_of(notation) and entry.captions for notation, entry in entries.items()):
         raise Refusal(_("The file has no UDC classes: each needs a notation and a caption."))
-    about = [said for _uri, said in described if not said["notation"]]
+    about = [literals for _uri, literals in described if not literals["notation"]]
     versions = [
         re.sub(r"T[0-9:.]{8}.*", "", text)
         for role in ("version", "modified")
-        for said in about
-        for _language, text in said[role]
+        for literals in about
+        for _language, text in literals[role]
     ]
     name = re.sub(r"(\.[a-z]+)+$", "", path.name, flags=re.IGNORECASE)
-    concepts = sum(bool(said["notation"]) for _uri, said in described)
+    concepts = sum(bool(literals["notation"]) for _uri, literals in described)
     return SchemeFile(list(entries.values()), " ".join([name, *versions[:1]]), concepts - len(entries))
 
 
-def _from_skos(data: bytes) -> Iterator[tuple[str, Said]]:
+def _from_skos(data: bytes) -> Iterator[tuple[str, Literals]]:
     syntax = pyoxigraph.RdfFormat.RDF_XML if is_xml(data) else pyoxigraph.RdfFormat.TURTLE
-    subjects: dict[object, Said] = defaultdict(lambda: defaultdict(list))
+    subjects: dict[object, Literals] = defaultdict(lambda: defaultdict(list))
     try:
         if is_xml(data):
             # Oxigraph reads only UTF-8, and sets no limit to the expansion of entities.
@@ -99,33 +99,33 @@ def _from_skos(data: bytes) -> Iterator[tuple[str, Said]]:
         raise Refusal(
             _("The file is not valid %(syntax)s: %(cause)s") % {"syntax": syntax.name, "cause": error.msg}
         ) from error
-    for subject, said in subjects.items():
-        yield subject.value if isinstance(subject, pyoxigraph.NamedNode) else "", said
+    for subject, literals in subjects.items():
+        yield subject.value if isinstance(subject, pyoxigraph.NamedNode) else "", literals
 
 
-def _from_table(data: bytes) -> Iterator[tuple[str, Said]]:
+def _from_table(data: bytes) -> Iterator[tuple[str, Literals]]:
     for row in read_table(data, COLUMNS, required=["notation"], header=False):
-        said: Said = defaultdict(list, notation=[("", row["notation"])], note=[("", row["note"])])
+        literals: Literals = defaultdict(list, notation=[("", row["notation"])], note=[("", row["note"])])
         captions = [("", row["caption"]), *((language, row[language]) for language in LANGUAGE_HEADINGS)]
-        said["caption"] = [caption for caption in captions if caption[1]]
-        yield row["uri"], said
+        literals["caption"] = [caption for caption in captions if caption[1]]
+        yield row["uri"], literals
 
 
-def _entry(uri: str, said: Said, unmarked: str) -> SchemeEntry | None:
-    notation = next(filter(None, (_standard(text) for _language, text in said["notation"])), "")
+def _entry(uri: str, literals: Literals, unmarked: str) -> SchemeEntry | None:
+    notation = next(filter(None, (_normalised(text) for _language, text in literals["notation"])), "")
     if not notation:
         return None
     notes = defaultdict(list)
-    for language, text in said["note"]:
+    for language, text in literals["note"]:
         if text:
             notes[language or unmarked].append(_tidy(text))
-    captions = {language or unmarked: _tidy(text) for language, text in said["caption"]}
+    captions = {language or unmarked: _tidy(text) for language, text in literals["caption"]}
     return SchemeEntry(
         notation, captions, dict(notes), uri=uri if uri.startswith(("http://", "https://", "urn:")) else ""
     )
 
 
-def _standard(notation: str) -> str:
+def _normalised(notation: str) -> str:
     try:
         return parse(notation).text
     except InvalidNotation:

@@ -1,4 +1,4 @@
-"""Fetching as a well-behaved crawler: by robots.txt (RFC 9309), and at a pace for each host."""
+"""Polite fetching: robots.txt (RFC 9309) and a rate limit for each host."""
 
 import threading
 import time
@@ -63,16 +63,16 @@ class HostThrottle:
 
 
 class PoliteFetcher:
-    """Fetches for one domain's visit, and hands each exchange to `keep`."""
+    """A fetcher for one domain that obeys robots.txt and passes each exchange to `keep`."""
 
-    def __init__(self, pace: HostThrottle, keep: Callable[[Exchange], None]) -> None:
-        self._pace, self._keep = pace, keep
+    def __init__(self, throttle: HostThrottle, keep: Callable[[Exchange], None]) -> None:
+        self._throttle, self._keep = throttle, keep
         self._cookies = CookieJar()
         self._robots: dict[str, Protego | RobotsDisallowed] = {}
         self._asked: set[str] = set()
 
     def get(self, url: str) -> FetchResult:
-        """One request, with no redirect followed. Raises `RobotsDisallowed` or `FetchFailed`."""
+        """Make one request, and follow no redirect. Raises `RobotsDisallowed` or `FetchFailed`."""
         address = urljoin(url, "/robots.txt")
         if address not in self._robots:
             self._robots[address] = self._read_robots(address)
@@ -102,7 +102,7 @@ class PoliteFetcher:
         return Protego.parse(decode(fetched.body) if fetched.status < 300 else "")
 
     def _fetch(self, url: str, max_bytes: int, delay: float) -> FetchResult:
-        with self._pace.turn(url, delay):
+        with self._throttle.turn(url, delay):
             fetched = fetch(
                 url,
                 seconds=SECONDS_FOR_A_FETCH,

@@ -1,4 +1,4 @@
-"""As much of a fetched page as a harvest needs: where it leads, what it embeds and what it says."""
+"""The parts of a fetched page that a survey needs: its links, embedded resources and text."""
 
 import re
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ REFRESH = re.compile(r"\s*([0-9]{1,6})[0-9.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'
 IN_STYLE = re.compile(r"""(?:url\(\s{0,9}['"]?|@import\s{1,9}['"])([^'"()\s]{1,2000})""", re.IGNORECASE)
 LINKS = "//a/@href | //area/@href | //frame/@src | //iframe/@src"
 EMBEDS = "//link[contains(translate(@rel, 'STYLEH', 'styleh'), 'stylesheet')]/@href | //img/@src | //script/@src"
-UNSEEN = ("head", "title", "script", "style", "noscript", "template")
+INVISIBLE_TAGS = ("head", "title", "script", "style", "noscript", "template")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class PageOutline:
     links: list[str] = field(default_factory=list)
     embeds: list[str] = field(default_factory=list)
     refresh: str = ""
-    """Where the page sends its reader on at once."""
+    """The target of an immediate meta refresh."""
     is_blank: bool = False
 
 
@@ -61,7 +61,7 @@ def outline_of(body: bytes, url: str, content_type: str) -> PageOutline:
         root.xpath("string(//title)"),
         root.xpath("boolean(//script | //img | //video | //svg | //object)"),
     )
-    etree.strip_elements(root, *UNSEEN, etree.Comment, with_tail=False)
+    etree.strip_elements(root, *INVISIBLE_TAGS, etree.Comment, with_tail=False)
     words = " ".join(" ".join(root.itertext()).split())
     return PageOutline(
         " ".join(title.split()), words, links, embeds, next(iter(onward), ""), not (words or links or shows_more)

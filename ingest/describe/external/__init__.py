@@ -1,1 +1,1 @@
-"""Outside collections: the library's other holdings, kept elsewhere and offered beside similar pages."""
+"""Outside collections: a library's items that are kept elsewhere and listed beside similar pages."""

@@ -1,4 +1,4 @@
-"""An item that is known by its Dublin Core values, with or without its text."""
+"""Analysis of an outside item from its Dublin Core values and any text."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,8 +24,8 @@ from ingest.text.words import clean
 from ingest.warc.urls import typed_url
 
 MAX_VALUES = 100
-"""Of each element."""
-RESOLVED = (
+"""How many values of each element are kept."""
+RESOLVERS = (
     (re.compile(r"(?:doi:\s*|info:doi/)?(10\.[0-9]{4,}/\S+)", re.IGNORECASE), "https://doi.org/"),
     (re.compile(r"(?:hdl:|info:hdl/)(\S+)", re.IGNORECASE), "https://hdl.handle.net/"),
     (re.compile(r"(urn:nbn:\S+)", re.IGNORECASE), "https://nbn-resolving.org/"),
@@ -35,7 +35,7 @@ Values = Mapping[Element, Sequence[str]]
 
 
 def described(identifier: str, values: Values, *, text: str = "", fallback_url: str = "") -> SourceItem:
-    """It links to the first of its identifiers that is a web address, or else to one that a resolver knows."""
+    """Build an item, linked to its first identifier that is a URL, or else to a DOI, handle or URN resolver."""
     url = next(_addresses(values.get(Element.IDENTIFIER, ())), fallback_url)
     return SourceItem(
         identifier, url, fingerprint_of(url, text, sorted(values.items())), partial(_analysis, values, text)
@@ -43,18 +43,18 @@ def described(identifier: str, values: Values, *, text: str = "", fallback_url: 
 
 
 def devised_identifier(values: Values, text: str) -> str:
-    """Many books share a title, so the creator and the date count too. How they are spelled does not."""
-    telling = [
-        [_value(element, one) for one in values.get(element, ())[:MAX_VALUES]]
+    """Derive an identifier from the normalised title, creator, date and text, since many books share a title."""
+    identifying = [
+        [_value(element, written) for written in values.get(element, ())[:MAX_VALUES]]
         for element in (Element.TITLE, Element.CREATOR, Element.DATE)
     ]
-    words = [clean(" ".join(texts)).casefold().rstrip(". ").split() for texts in (*telling, [text])]
+    words = [clean(" ".join(texts)).casefold().rstrip(". ").split() for texts in (*identifying, [text])]
     return sha256(ascii(words).encode()).hexdigest()[:32]
 
 
 def _addresses(identifiers: Sequence[str]) -> Iterator[str]:
-    named = [one.strip() for one in identifiers]
-    resolved = [base + found[1] for one in named for pattern, base in RESOLVED if (found := pattern.fullmatch(one))]
+    named = [identifier.strip() for identifier in identifiers]
+    resolved = [base + found[1] for name in named for pattern, base in RESOLVERS if (found := pattern.fullmatch(name))]
     for address in (*named, *resolved):
         if address.lower().startswith(("http://", "https://", "www.")):
             with suppress(Refusal):
@@ -65,16 +65,16 @@ def _analysis(values: Values, text: str, url: str, language: str) -> DocumentAna
     draft = without_repeats(
         Statement(element, value, Source.CATALOGUE)
         for element, typed in values.items()
-        for value in filter(None, (_value(element, one) for one in typed[:MAX_VALUES]))
+        for value in filter(None, (_value(element, written) for written in typed[:MAX_VALUES]))
     )
     title = title_of(draft)[:MAX_TITLE]
     about = [*values_of(draft, Element.SUBJECT), *values_of(draft, Element.DESCRIPTION), *text.splitlines()]
-    # A catalogue's record is short, so its title is too much of what it says to be left out of the text.
+    # A catalogue record is short, so its title counts as main text too.
     main = "\n".join(filter(None, map(str.strip, [title, *about])))[:MAX_TEXT]
     if not main:
         raise Refusal(_("It has no title, description or text."))
     stated = next(filter(None, map(language_tag, values_of(draft, Element.LANGUAGE))), "").partition("-")[0]
-    # A bare title is often taken for another language, so the catalogue's word counts for more.
+    # A bare title is often taken for another language, so the declared language wins.
     language = stated if stated and len(main) < SURE_LETTERS else detect(main, stated or language)
     heading, body = analyse_all([title, main], language)
     content = Content(analyser_name(), language, heading, body, Passage())

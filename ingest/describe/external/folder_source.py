@@ -11,7 +11,14 @@ from django.utils.translation import gettext as _
 from ingest.archive.documents import DecodedPayload
 from ingest.archive.storage import readable_name
 from ingest.describe.external.models import Origin
-from ingest.describe.external.synchroniser import SourceItem, SyncResult, document_id, drop, fingerprint_of, take
+from ingest.describe.external.synchroniser import (
+    SourceItem,
+    SyncResult,
+    document_id,
+    drop_items,
+    fingerprint_of,
+    sync_items,
+)
 from ingest.exceptions import Refusal
 from ingest.jobs.process_pool import supervised
 from ingest.pipeline.analysis import DocumentAnalysis, analyse_all
@@ -29,7 +36,7 @@ MEDIA_TYPES = {
 
 
 def files_in(folder: Path) -> list[Path]:
-    """A subfolder that cannot be read is refused, lest its items be taken for deleted."""
+    """List the readable formats in a folder. An unreadable subfolder is refused, or its items would seem deleted."""
 
     def refuse(error: OSError) -> None:
         raise Refusal(_unreadable(error))
@@ -44,14 +51,14 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(found)
 
 
-def read_folder(origin: Origin, outcome: SyncResult, report: Report) -> None:
-    offers = [_offer(origin, path) for path in files_in(Path(origin.address))]
-    take(origin, offers, outcome, lambda: report(outcome.seen, len(offers)))
-    present = {document_id(origin, offer.identifier) for offer in offers}
-    drop([key for key in origin.items.values_list("pk", flat=True) if key not in present], outcome)
+def read_folder(origin: Origin, result: SyncResult, report: Report) -> None:
+    source_items = [_source_item(origin, path) for path in files_in(Path(origin.address))]
+    sync_items(origin, source_items, result, lambda: report(result.seen, len(source_items)))
+    present = {document_id(origin, item.identifier) for item in source_items}
+    drop_items([key for key in origin.items.values_list("pk", flat=True) if key not in present], result)
 
 
-def _offer(origin: Origin, path: Path) -> SourceItem:
+def _source_item(origin: Origin, path: Path) -> SourceItem:
     relative, facts = quote(os.fsencode(path.relative_to(origin.address))), path.stat()
     url = f"{origin.base_url.rstrip('/')}/{relative}" if origin.base_url else ""
     name = readable_name(str(path.relative_to(origin.address)))

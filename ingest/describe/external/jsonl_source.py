@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from ingest.describe.external.descriptions import described, devised_identifier
 from ingest.describe.external.models import Origin
-from ingest.describe.external.synchroniser import SourceItem, SyncResult, take
+from ingest.describe.external.synchroniser import SourceItem, SyncResult, sync_items
 from ingest.exceptions import Refusal
 from ingest.metadata.statements import Element
 from ingest.progress import Report
@@ -25,30 +25,30 @@ ELEMENTS = {"url": Element.IDENTIFIER, "link": Element.IDENTIFIER} | {element.va
 }  # fmt: skip
 
 
-def read_lines(origin: Origin, outcome: SyncResult, report: Report) -> None:
+def read_lines(origin: Origin, result: SyncResult, report: Report) -> None:
     path = Path(origin.address)
     try:
         with path.open("rb") as file, gunzipped(file) as stream:
-            take(origin, _offers(stream, outcome), outcome, lambda: report(file.tell(), path.stat().st_size))
+            sync_items(origin, _source_items(stream, result), result, lambda: report(file.tell(), path.stat().st_size))
     except DamagedGzip as damage:
-        outcome.fail(path.name, str(damage))
+        result.fail(path.name, str(damage))
     except PermissionError as error:
         raise Refusal(_("%(name)s cannot be read: %(cause)s.") % {"name": path, "cause": error.strerror}) from None
 
 
-def _offers(stream: BinaryIO, outcome: SyncResult) -> Iterator[SourceItem]:
+def _source_items(stream: BinaryIO, result: SyncResult) -> Iterator[SourceItem]:
     for number, line in enumerate(_lines(stream), 1):
         try:
             if line is None:
                 raise Refusal(_("A line can have at most %(limit)d MiB.") % {"limit": MAX_LINE // 2**20})
             if line.strip():
-                yield from map(_offer, _objects(line))
+                yield from map(_source_item, _objects(line))
         except Refusal as refusal:
-            outcome.fail(_("line %(number)d") % {"number": number}, str(refusal))
+            result.fail(_("line %(number)d") % {"number": number}, str(refusal))
 
 
 def _lines(stream: BinaryIO) -> Iterator[str | None]:
-    """None for a line that is too long."""
+    """Yield each line, or None for one that is too long."""
     encoding = encoding_of(stream.read(ENCODING_SAMPLE) + stream.readline(MAX_LINE))
     stream.seek(0)
     text = io.TextIOWrapper(stream, encoding, "replace")
@@ -68,12 +68,12 @@ def _objects(line: str) -> list[dict[str, Any]]:
     except (ValueError, RecursionError):
         value = None
     found = value if isinstance(value, list) else [value]
-    if not all(isinstance(one, dict) for one in found):
+    if not all(isinstance(item, dict) for item in found):
         raise Refusal(_("It is not a JSON object."))
     return found
 
 
-def _offer(given: dict[str, Any]) -> SourceItem:
+def _source_item(given: dict[str, Any]) -> SourceItem:
     fields = {name.strip().lower().removeprefix("dc:"): value for name, value in given.items()}
     values: dict[Element, list[str]] = {}
     for name, element in ELEMENTS.items():
@@ -89,4 +89,4 @@ def _offer(given: dict[str, Any]) -> SourceItem:
 
 def _texts(value: object) -> list[str]:
     listed = value if isinstance(value, list) else [value]
-    return [text for one in listed if isinstance(one, str | int | float) and (text := str(one).strip())]
+    return [text for part in listed if isinstance(part, str | int | float) and (text := str(part).strip())]

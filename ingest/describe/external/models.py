@@ -1,3 +1,5 @@
+"""The origins of outside collections, and the items taken from them."""
+
 from django.db import models
 
 from ingest.archive.models import Collection, Document
@@ -21,7 +23,7 @@ class Origin(models.Model):
     since = models.DateField(null=True)
     """The day, by the repository's clock, on which the last whole harvest began."""
     began = models.DateField(null=True)
-    """Likewise for a harvest that was cut off, which goes on from `token`."""
+    """The same day for an interrupted harvest, which resumes from `token`."""
     token = models.TextField(default="")
     harvested_at = models.DateTimeField(null=True)
 
@@ -30,7 +32,7 @@ class ExternalItem(models.Model):
     document = models.OneToOneField(Document, primary_key=True, on_delete=models.CASCADE, related_name="+")
     origin = models.ForeignKey(Origin, on_delete=models.CASCADE, related_name="items")
     fingerprint = models.CharField(max_length=64)
-    """Of what the origin said of it, so that an unchanged item is not analysed again."""
+    """A hash of the origin's description, so that an unchanged item is not analysed again."""
 
     class Meta:
         db_table = "outside_item"

@@ -1,4 +1,4 @@
-"""Harvests a repository's Dublin Core by OAI-PMH 2.0: all of it once, and from then on what has changed."""
+"""An OAI-PMH 2.0 harvester of Dublin Core: a full harvest first, then incremental ones."""
 
 import re
 import time
@@ -17,7 +17,7 @@ from lxml import etree
 from ingest.collect.fetch.client import MIB, FetchResult, fetch
 from ingest.describe.external.descriptions import described
 from ingest.describe.external.models import Origin
-from ingest.describe.external.synchroniser import SourceItem, SyncResult, take
+from ingest.describe.external.synchroniser import SourceItem, SyncResult, sync_items
 from ingest.exceptions import Refusal
 from ingest.metadata.statements import Element
 from ingest.progress import Report
@@ -26,7 +26,7 @@ from ingest.warc.timestamps import parse_record_date
 
 SECONDS, MAX_ANSWER = 120, 64 * MIB
 TRIES, USUAL_WAIT, LONGEST_WAIT = 6, 10, 600
-MAX_EMPTY_PARTS = 1000
+MAX_EMPTY_PAGES = 1000
 NOT_IN_XML = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(0*([0-8]|1[124-9]|2[0-9]|3[01])|x0*([0-8bcef]|1[0-9a-f]));",
     re.IGNORECASE,
@@ -37,16 +37,16 @@ class _TokenExpired(Refusal):
     pass
 
 
-def harvest_repository(origin: Origin, outcome: SyncResult, report: Report) -> None:
-    """Each part is stored with the token of the next, so that a harvest that was cut off goes on from there."""
+def harvest_repository(origin: Origin, result: SyncResult, report: Report) -> None:
+    """Harvest a repository. Each page is stored with its resumption token, so an interrupted harvest resumes."""
     try:
-        _follow(origin, outcome, report)
+        _harvest_pages(origin, result, report)
     except _TokenExpired:
         origin.token = ""
-        _follow(origin, outcome, report)
+        _harvest_pages(origin, result, report)
 
 
-def _follow(origin: Origin, outcome: SyncResult, report: Report) -> None:
+def _harvest_pages(origin: Origin, result: SyncResult, report: Report) -> None:
     tokens, empty = set[str](), 0
     while True:
         answer = _list_records(origin)
@@ -54,13 +54,13 @@ def _follow(origin: Origin, outcome: SyncResult, report: Report) -> None:
             origin.began = _day(answer.findtext("{*}responseDate"))
         records, token = answer.findall("{*}ListRecords/{*}record"), answer.find("{*}ListRecords/{*}resumptionToken")
         size = "" if token is None else token.get("completeListSize", "")
-        take(origin, _offers(origin, records, outcome), outcome, lambda: None)
-        report(outcome.seen, int(size) if re.fullmatch("[0-9]{1,12}", size) else 0)
+        sync_items(origin, _source_items(origin, records, result), result, lambda: None)
+        report(result.seen, int(size) if re.fullmatch("[0-9]{1,12}", size) else 0)
         origin.token = "" if token is None else (token.text or "").strip()
         if not origin.token:
             break
         empty = 0 if records else empty + 1
-        if origin.token in tokens or empty > MAX_EMPTY_PARTS:
+        if origin.token in tokens or empty > MAX_EMPTY_PAGES:
             raise Refusal(_("The repository's list goes round in a circle."))
         tokens.add(origin.token)
         origin.save(update_fields=["token", "began"])
@@ -69,10 +69,12 @@ def _follow(origin: Origin, outcome: SyncResult, report: Report) -> None:
 
 
 def _list_records(origin: Origin) -> Any:
-    # Every repository must understand a day. What it sends twice because of that is known by its fingerprint.
+    # Every repository must support day granularity. Records that it sends twice are skipped by their fingerprint.
     first = {"metadataPrefix": "oai_dc", "from": origin.since and origin.since.isoformat(), "set": origin.set}
-    asked = {"resumptionToken": origin.token} if origin.token else {name: one for name, one in first.items() if one}
-    answer = _parsed(_patiently(_request(origin, verb="ListRecords", **asked)))
+    asked = (
+        {"resumptionToken": origin.token} if origin.token else {name: value for name, value in first.items() if value}
+    )
+    answer = _parsed(_fetch_with_retries(_request(origin, verb="ListRecords", **asked)))
     for error in answer.findall("{*}error"):
         code = error.get("code", "")
         if code == "noRecordsMatch":
@@ -88,7 +90,7 @@ def _request(origin: Origin, **arguments: object) -> str:
     return f"{origin.address}{'&' if '?' in origin.address else '?'}{urlencode(arguments)}"
 
 
-def _patiently(url: str) -> FetchResult:
+def _fetch_with_retries(url: str) -> FetchResult:
     for tries_left in reversed(range(TRIES)):
         fetched = fetch(url, seconds=SECONDS, max_bytes=MAX_ANSWER)
         if fetched.status not in (429, 503):
@@ -112,7 +114,7 @@ def _seconds(retry_after: str) -> float:
 
 
 def _parsed(fetched: FetchResult) -> Any:
-    """Control characters, which catalogues are full of, are forgiven. An answer that is cut short is not."""
+    """Parse a response. Control characters and invalid bytes, common in catalogues, are replaced; a cut is refused."""
     text = NOT_IN_XML.sub(" ", decode(fetched.body))
     parser = etree.XMLParser(
         encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
@@ -129,11 +131,11 @@ def _not_oai() -> Refusal:
     return Refusal(_("The address does not answer in OAI-PMH. Give the repository's base URL."))
 
 
-def _offers(origin: Origin, records: list[Any], outcome: SyncResult) -> Iterator[SourceItem]:
+def _source_items(origin: Origin, records: list[Any], result: SyncResult) -> Iterator[SourceItem]:
     for record in records:
         identifier = (record.findtext("{*}header/{*}identifier") or "").strip()
         if not identifier:
-            outcome.fail("", _("A record has no identifier."))
+            result.fail("", _("A record has no identifier."))
         elif record.find("{*}header").get("status") == "deleted":
             yield SourceItem(identifier)
         else:

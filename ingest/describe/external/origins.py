@@ -1,4 +1,4 @@
-"""Naming an origin, harvesting it, and handing its items to librarians."""
+"""Actions on origins: register one, harvest it, and queue its items for review."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -29,7 +29,7 @@ OAI_ARGUMENTS = ("verb", "metadataPrefix", "set", "from", "until", "identifier",
 
 
 def oai_origin(url: str, collection: str, set_name: str = "") -> Origin:
-    """A whole request, as copied from a browser, will do for the base URL."""
+    """Get or create an OAI-PMH origin. `url` may be a whole request, as copied from a browser."""
     base, _mark, query = typed_url(url).partition("?")
     arguments = dict(parse_qsl(query))
     set_name = set_name.strip() or arguments.get("set", "")
@@ -40,7 +40,7 @@ def oai_origin(url: str, collection: str, set_name: str = "") -> Origin:
 
 
 def path_origin(path: Path, collection: str, base_url: str = "") -> Origin:
-    """A folder, or a JSON Lines file."""
+    """Get or create the origin for a folder or a JSON Lines file."""
     name = readable_name(str(path))
     if not (path.is_dir() or path.is_file()) or name != str(path):
         raise Refusal(_("There is no folder or file “%(name)s”.") % {"name": name[:300]})
@@ -58,25 +58,25 @@ def start_harvest(origin: Origin, by: User) -> Job:
 
 
 def harvest_job(job: RunningJob, origin: int) -> dict[str, Any]:
-    from ingest.describe.external import folder_source, jsonl_source, oai_source  # They load parsers.
+    from ingest.describe.external import folder_source, jsonl_source, oai_source  # Their parsers are slow to import.
 
     readers = {
         "oai": oai_source.harvest_repository,
         "folder": folder_source.read_folder,
         "lines": jsonl_source.read_lines,
     }
-    outcome = SyncResult()
+    result = SyncResult()
     with lock(f"outside-{origin}"):
         if found := Origin.objects.filter(id=origin).select_related("collection").first():
             try:
-                readers[found.kind](found, outcome, job.report)
+                readers[found.kind](found, result, job.report)
             except Refusal:
                 _forget_if_unused(found)
                 raise
             Origin.objects.filter(id=origin).update(harvested_at=timezone.now())
-            if outcome.deleted:
-                log("outside items deleted", collection=found.collection.name, items=outcome.deleted)
-    return asdict(outcome)
+            if result.deleted:
+                log("outside items deleted", collection=found.collection.name, items=result.deleted)
+    return asdict(result)
 
 
 def harvest_daily(job: RunningJob) -> None:
@@ -85,7 +85,7 @@ def harvest_daily(job: RunningJob) -> None:
 
 
 def queue_for_review(collection: Collection) -> int:
-    """Tell how many items were added."""
+    """Put a collection's items in the review queue, and return how many were added."""
     resources = collection.items.order_by("resource_id").values_list("resource_id", flat=True).distinct()
     return add_to_queue(list(resources), Policy.load(ANY_LIBRARIAN))
 
@@ -98,7 +98,7 @@ def _origin(collection: str, **facts: str) -> Origin:
 
 @transaction.atomic
 def _forget_if_unused(origin: Origin) -> None:
-    """A mistyped address leaves nothing behind, to be listed or asked again every day."""
+    """Delete an origin that never gave anything, so that a mistyped address is not listed or harvested daily."""
     if not origin.harvested_at and not origin.items.exists():
         origin.delete()
         Collection.objects.filter(id=origin.collection_id, origins=None, items=None).delete()

@@ -1,4 +1,4 @@
-"""Keeps a collection's items in step with what an origin offers."""
+"""Synchronisation of a collection's items with their origin."""
 
 import hashlib
 import re
@@ -28,7 +28,7 @@ ANALYSED = ("url", "kind", "language", "title", "analyser", "draft", "content")
 
 @dataclass(frozen=True, slots=True)
 class SourceItem:
-    """What an origin says of one item. Without `analyse` it says that the item is deleted."""
+    """One item as its origin describes it. Without `analyse`, the item is deleted."""
 
     identifier: str
     url: str = ""
@@ -61,44 +61,50 @@ def fingerprint_of(*facts: object) -> str:
 
 
 def document_id(origin: Origin, identifier: str) -> str:
-    """It does not depend on the origin's address, so a repository or folder that has moved doubles nothing."""
+    """Return an item's document id. The origin's address is left out, so a moved origin doubles nothing."""
     return hashlib.sha256(f"outside\n{origin.collection.name}\n{identifier}".encode(errors="replace")).hexdigest()[:32]
 
 
-def take(origin: Origin, offers: Iterable[SourceItem], outcome: SyncResult, report: Callable[[], None]) -> None:
-    for part in batched(offers, BATCH):
-        by_id = {document_id(origin, offer.identifier): offer for offer in part}
+def sync_items(
+    origin: Origin, source_items: Iterable[SourceItem], result: SyncResult, report: Callable[[], None]
+) -> None:
+    """Store new and changed items and drop deleted ones, in batches, counting them in `result`."""
+    for batch in batched(source_items, BATCH):
+        by_id = {document_id(origin, item.identifier): item for item in batch}
         known = dict(ExternalItem.objects.filter(pk__in=by_id).values_list("pk", "fingerprint"))
         documents = []
-        for key, offer in by_id.items():
-            if offer.analyse and known.get(key) == offer.fingerprint:
-                outcome.unchanged += 1
-            elif offer.analyse:
+        for key, item in by_id.items():
+            if item.analyse and known.get(key) == item.fingerprint:
+                result.unchanged += 1
+            elif item.analyse:
                 try:
-                    analysis = offer.analyse(_address(origin, offer), origin.collection.language)
+                    analysis = item.analyse(_address(origin, item), origin.collection.language)
                     documents.append(_document(key, origin, analysis))
                 except Unavailable:
                     raise
                 except Refusal as refusal:
-                    outcome.fail(offer.identifier, str(refusal))
+                    result.fail(item.identifier, str(refusal))
         _store(
             documents,
-            [ExternalItem(document=one, origin=origin, fingerprint=by_id[one.id].fingerprint) for one in documents],
+            [
+                ExternalItem(document=document, origin=origin, fingerprint=by_id[document.id].fingerprint)
+                for document in documents
+            ],
         )
         ExternalItem.objects.filter(pk__in=by_id).exclude(origin=origin).update(origin=origin)
-        outcome.added += sum(one.id not in known for one in documents)
-        outcome.changed += sum(one.id in known for one in documents)
-        drop([key for key in known if not by_id[key].analyse], outcome)
+        result.added += sum(document.id not in known for document in documents)
+        result.changed += sum(document.id in known for document in documents)
+        drop_items([key for key in known if not by_id[key].analyse], result)
         report()
 
 
-def drop(document_ids: list[str], outcome: SyncResult) -> None:
+def drop_items(document_ids: list[str], result: SyncResult) -> None:
     drop_if_uncaptured(document_ids)
-    outcome.deleted += len(document_ids)
+    result.deleted += len(document_ids)
 
 
-def _address(origin: Origin, offer: SourceItem) -> str:
-    return offer.url or f"urn:hramba:{quote(origin.collection.name)}:{quote(offer.identifier[:1000], errors='replace')}"
+def _address(origin: Origin, item: SourceItem) -> str:
+    return item.url or f"urn:hramba:{quote(origin.collection.name)}:{quote(item.identifier[:1000], errors='replace')}"
 
 
 def _document(key: str, origin: Origin, analysis: DocumentAnalysis) -> Document:
@@ -115,16 +121,18 @@ def _document(key: str, origin: Origin, analysis: DocumentAnalysis) -> Document:
 
 def _date(analysis: DocumentAnalysis) -> datetime | None:
     dates = values_of(from_json(analysis.draft), Element.DATE)
-    return next((parse_record_date(one) for one in dates if re.fullmatch(r"[12][0-9]{3}(-[0-9]{2}){0,2}", one)), None)
+    return next(
+        (parse_record_date(date) for date in dates if re.fullmatch(r"[12][0-9]{3}(-[0-9]{2}){0,2}", date)), None
+    )
 
 
 @transaction.atomic
 def _store(documents: list[Document], items: list[ExternalItem]) -> None:
-    resources = [Resource(id=one.resource_id, url=one.url, key=one.key) for one in documents]
+    resources = [Resource(id=document.resource_id, url=document.url, key=document.key) for document in documents]
     Resource.objects.bulk_create(resources, ignore_conflicts=True)
     changing = [*ANALYSED, "resource", "key", "site", "outside_date"]
     Document.objects.bulk_create(documents, update_conflicts=True, unique_fields=["id"], update_fields=changing)
     ExternalItem.objects.bulk_create(
         items, update_conflicts=True, unique_fields=["document"], update_fields=["fingerprint"]
     )
-    mark_changed([one.id for one in documents], analysed=True)
+    mark_changed([document.id for document in documents], analysed=True)

@@ -1,4 +1,4 @@
-"""The work on one page that runs in a supervised process: an XPath or a parser may hang."""
+"""Extraction from one page. It runs in a supervised process, because an XPath or a parser may hang."""
 
 import zlib
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ class ExtractionTask:
     """The stored analysis, which is too costly to make again."""
     template: Template | None
     mappings: tuple[ElementMapping, ...] | None = None
-    """With these the first draft is made again."""
+    """If given, the page's draft record is made again with these."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +53,10 @@ def try_template(template: Template, tasks: Sequence[ExtractionTask], language: 
         return [apply_template(template, _page(task, _html(task.material))) for task in tasks]
 
 
-def _html(material: DecodedPayload) -> str:
-    return decode(material.body[:MAX_HTML])
+def _html(payload: DecodedPayload) -> str:
+    return decode(payload.body[:MAX_HTML])
 
 
 def _page(task: ExtractionTask, html: str) -> ParsedPage:
-    material = task.material
-    return ParsedPage(material.url, "html", material.content_type, Content.unpack(task.content), html, parse(html))
+    payload = task.material
+    return ParsedPage(payload.url, "html", payload.content_type, Content.unpack(task.content), html, parse(html))

@@ -1,4 +1,4 @@
-"""Reads a template from its XML: a DCMI Description Set Profile with locations."""
+"""The parser of a template's XML: a DCMI Description Set Profile with locations."""
 
 import math
 import re
@@ -49,25 +49,25 @@ ATTRIBUTES = {
 
 
 def read_template(source: bytes | str) -> Template:
-    """What it inherits is not yet in it: see `library.resolved`."""
+    """Parse a template, without what it inherits: see `saved_templates.resolved`."""
     root = _parse(source)
-    with _at(root):
+    with _with_line_number(root):
         if root.tag != f"{DSP}DescriptionSetTemplate":
             raise Refusal(_("A template is a DescriptionSetTemplate in the namespace %s.") % DSP.strip("{}"))
-        name, extends = _name(_own(root, "name")), _name(_own(root, "extends"))
+        name, extends = _name(_dxl_attribute(root, "name")), _name(_dxl_attribute(root, "extends"))
     for node in root.iter(*CHILDREN):
         _check_spelling(node)
     descriptions = tuple(_description(node) for node in root.iterfind(f"{DSP}DescriptionTemplate"))
     if not (descriptions or extends):
         raise Refusal(_("The template has no DescriptionTemplate."))
     for node in root.iterfind(f"{DXL}match"):
-        with _at(node):
+        with _with_line_number(node):
             pattern_address(_short(node.text or ""))
     return Template(name, extends, _texts(root, f"{DXL}match"), descriptions)
 
 
 def source_in(file: IO[bytes], name: str) -> bytes:
-    """A file's template, checked. A refusal names the file."""
+    """Read and validate a template file, and return its bytes. A refusal names the file."""
     source = file.read(MAX_BYTES + 1)
     try:
         read_template(source)
@@ -109,7 +109,7 @@ def _malformed(line: int | None, reason: str) -> Refusal:
 
 
 @contextmanager
-def _at(node: Node) -> Iterator[None]:
+def _with_line_number(node: Node) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
@@ -117,16 +117,16 @@ def _at(node: Node) -> Iterator[None]:
 
 
 def _check_spelling(node: Node) -> None:
-    """A misspelt name would otherwise leave the template valid and finding nothing."""
+    """Refuse unknown elements and attributes: a misspelt name would leave a valid template that finds nothing."""
     known = CHILDREN[node.tag]
     for child in node.iterchildren(f"{DSP}*", f"{DXL}*", "{}*"):
         if child.tag not in known:
-            with _at(child):
+            with _with_line_number(child):
                 raise _unknown(_shown(child.tag), [_shown(tag) for tag in known])
     for name in node.attrib:
         if name.startswith(DXL) and name.removeprefix(DXL) not in ATTRIBUTES.get(node.tag, ["format"]):
-            with _at(node):
-                raise _unknown(_shown(name), [f"dxl:{one}" for one in ATTRIBUTES.get(node.tag, ["format"])])
+            with _with_line_number(node):
+                raise _unknown(_shown(name), [f"dxl:{attribute}" for attribute in ATTRIBUTES.get(node.tag, ["format"])])
 
 
 def _shown(tag: str) -> str:
@@ -140,8 +140,8 @@ def _unknown(name: str, known: list[str]) -> Refusal:
 
 def _description(node: Node) -> DescriptionTemplate:
     statements = tuple(_statement(child) for child in node.iterfind(f"{DSP}StatementTemplate"))
-    with _at(node):
-        if each := _short(_own(node, "each")):
+    with _with_line_number(node):
+        if each := _short(_dxl_attribute(node, "each")):
             selectors.xpath(each)
         classes = tuple(_uri(text, node) for text in _texts(node, f"{DSP}ResourceClass"))
         return DescriptionTemplate(node.get("ID", ""), each, classes, *_occurrences(node), statements)
@@ -149,13 +149,13 @@ def _description(node: Node) -> DescriptionTemplate:
 
 def _statement(node: Node) -> StatementTemplate:
     locations = tuple(location for child in node.iterfind(f"{DXL}location") for location in _locations(child))
-    with _at(node):
+    with _with_line_number(node):
         properties = _texts(node, f"{DSP}Property") or _texts(node, f"{DSP}SubPropertyOf")
         if not properties:
             raise Refusal(_("A StatementTemplate needs a Property."))
         value = node.find(f"{DSP}NonLiteralConstraint")
         refers = {} if value is None else value.attrib
-        reading = _choice(_own(node, "as"), list(ValueType))
+        reading = _choice(_dxl_attribute(node, "as"), list(ValueType))
         return StatementTemplate(
             _uri(properties[0], node),
             next(iter(_texts(node, f"{{{RDFS}}}label")), ""),
@@ -170,15 +170,15 @@ def _statement(node: Node) -> StatementTemplate:
 
 
 def _locations(node: Node) -> Iterator[Location]:
-    with _at(node):
-        written = _own(node, "format").replace("-", "").lower()
+    with _with_line_number(node):
+        written = _dxl_attribute(node, "format").replace("-", "").lower()
         format = LocationFormat(
             _choice(written, list(LocationFormat)) if written not in ("", "xpath") else LocationFormat.XPATH
         )
         if not _texts(node, f"{DXL}value"):
             raise Refusal(_("A dxl:location needs a dxl:value."))
     for value in node.iterfind(f"{DXL}value"):
-        with _at(value):
+        with _with_line_number(value):
             if not (path := _short(value.text or "")):
                 continue
             if format is LocationFormat.XPATH:
@@ -237,8 +237,8 @@ def _short(text: str) -> str:
     return text
 
 
-def _own(node: Node, name: str) -> str:
-    """One of our attributes, with or without its prefix."""
+def _dxl_attribute(node: Node, name: str) -> str:
+    """Return a DXL attribute, written with or without its prefix."""
     return str(node.get(f"{DXL}{name}") or node.get(name, "")).strip()
 
 

@@ -77,7 +77,7 @@ def test_a_letter_folds_alike_beside_slovene_letters_and_beside_others():
 def test_words_that_were_forgotten_are_analysed_alike(monkeypatch):
     texts = [f"{text} Živi v Evropi, (v Evropi)." for text, *_ in SENTENCES.values()]
     remembering = [analyse_all([text], "sl") for text in texts * 2]
-    monkeypatch.setattr("ingest.text.lemmagen.REMEMBERED", 0)
+    monkeypatch.setattr("ingest.text.lemmagen.MAX_CACHED_WORDS", 0)
     assert [analyse_all([text], "sl") for text in texts * 2] == remembering
 
 

@@ -37,7 +37,9 @@ class Command(HrambaCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("inputs", nargs="+", metavar="FILE|URL", help="“-” reads standard input")
         parser.add_argument("--url", default="", help="the address that the file came from")
-        parser.add_argument("--template", type=Path, metavar="FILE", help="in place of the one saved for the address")
+        parser.add_argument(
+            "--template", type=Path, metavar="FILE", help="in place of the description saved for the address"
+        )
         parser.add_argument("--format", type=str.lower, choices=list(FORMATS), default="json")
         parser.add_argument("--live", action="store_true", help="fetch an address even if the archive holds it")
 
@@ -47,11 +49,16 @@ class Command(HrambaCommand):
         describer = Describer.in_force(_template_in(template) if template else None, with_graph=name in RDF_SYNTAXES)
         described = self._described(inputs, describer)
         if self.as_json:
-            for source, one in described:
-                found = {"template": one.extraction.as_json()} if one.extraction else {}
-                self.write_json({"input": source} | ExportRecord(one.url, one.statements).as_json() | found)
+            for source, description in described:
+                found = {"template": description.extraction.as_json()} if description.extraction else {}
+                self.write_json(
+                    {"input": source} | ExportRecord(description.url, description.statements).as_json() | found
+                )
         else:
-            entries = [ExportRecord(one.url, one.statements, triples=one.triples) for _source, one in described]
+            entries = [
+                ExportRecord(description.url, description.statements, triples=description.triples)
+                for _source, description in described
+            ]
             sys.stdout.buffer.writelines(FORMATS[name].write(entries) if entries else ())
         self.exit_if_failed(self.failed)
 
@@ -66,8 +73,8 @@ class Command(HrambaCommand):
                 if self.as_json:
                     self.write_json({"input": shown, "dc": {}, "error": str(refusal)})
                 continue
-            for breach in description.extraction.breaches if description.extraction else ():
-                self.warn(f"{shown}: {breach.message}")
+            for violation in description.extraction.breaches if description.extraction else ():
+                self.warn(f"{shown}: {violation.message}")
             yield shown, description
 
     def _given(self, source: str) -> PageInput:

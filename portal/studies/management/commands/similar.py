@@ -39,7 +39,7 @@ class Command(StudyCommand[SimilarPages]):
             yield "No page is like it."
         for heading, found in (((), result.hits), (("", "Related in the library:"), result.library)):
             yield from heading if found else ()
-            for one in found:
-                yield f"{one.score:.2f}  {one.title}"
-                yield f"      {one.url}"
-                yield f"      {', '.join(one.words)}"
+            for hit in found:
+                yield f"{hit.score:.2f}  {hit.title}"
+                yield f"      {hit.url}"
+                yield f"      {', '.join(hit.words)}"

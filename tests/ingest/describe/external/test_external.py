@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from ingest.access import Policy
 from ingest.archive.models import Collection, Document
-from ingest.describe.external.jsonl_source import _offers
+from ingest.describe.external.jsonl_source import _source_items
 from ingest.describe.external.models import Origin
 from ingest.describe.external.synchroniser import SyncResult
 from ingest.describe.records.models import Review
@@ -209,7 +209,7 @@ VALUES = st.recursive(st.none() | st.floats() | st.text(max_size=12), lambda inn
 @given(st.binary(max_size=20), st.dictionaries(st.sampled_from(["id", "url", "title", "lang", "date", "text"]), VALUES))
 def test_any_line_is_an_item_or_a_reported_error(noise, fields):
     result = SyncResult()
-    items = list(_offers(io.BytesIO(b"{}\n" + noise + b"\n" + json.dumps(fields).encode()), result))
+    items = list(_source_items(io.BytesIO(b"{}\n" + noise + b"\n" + json.dumps(fields).encode()), result))
     assert len(items) >= 2 and all(item.identifier for item in items)
 
 

@@ -35,17 +35,17 @@ class Command(HrambaCommand):
         else:
             origin = path_origin(path, name or path.resolve().name.partition(".")[0], options["base_url"])
         with self.progress("Reading") as report:
-            outcome = dict(run_now("outside-harvest", report=report, origin=origin.id).result or {})
+            result = dict(run_now("outside-harvest", report=report, origin=origin.id).result or {})
         drain_index()
-        outcome |= {
+        result |= {
             "collection": origin.collection.name,
             "queued": queue_for_review(origin.collection) if options["review"] else 0,
         }
-        for error in outcome["errors"]:
+        for error in result["errors"]:
             self.warn(f"{error['item']}: {error['message']}")
         if options["json"]:
-            self.write_json(outcome)
+            self.write_json(result)
         else:
-            counts = ", ".join(f"{outcome[count]:,} {count}" for count in (*COUNTS, "queued"))
+            counts = ", ".join(f"{result[count]:,} {count}" for count in (*COUNTS, "queued"))
             self.stdout.write(f"Items of {origin.collection.name}: {counts}.")
-        self.exit_if_failed(outcome["failed"])
+        self.exit_if_failed(result["failed"])
