@@ -37,7 +37,7 @@ COLUMNS = (
 
 
 def capture(number: int) -> tuple[str, str, datetime, bytes]:
-    """Its address, key, time and payload. Keys and times rise with the number."""
+    """Return a capture's URL, key, time and payload. Keys and times rise with the number."""
     page, version = divmod(number, VERSIONS)
     site, path = f"site{page // PAGES_OF_A_SITE:06}", f"/page/{page % PAGES_OF_A_SITE:03}"
     when = FIRST_DAY + timedelta(days=200 * version, seconds=page % 86_400)
@@ -45,6 +45,7 @@ def capture(number: int) -> tuple[str, str, datetime, bytes]:
 
 
 def build(count: int, collection: Path) -> None:
+    """Write the WARC file, pywb's index and the database rows."""
     from django.db import transaction
 
     from ingest.archive.models import ArchiveFile, Capture, Volume
@@ -84,6 +85,7 @@ def build(count: int, collection: Path) -> None:
 
 
 def wayback() -> Path:
+    """Return the path of pywb's server, installing pywb on first use."""
     environment = Path(os.environ.get("TEST_TOOLS", Path.home() / ".cache" / "hramba-tools")) / "pywb"
     if not (environment / "bin" / "wayback").exists():
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
@@ -93,7 +95,7 @@ def wayback() -> Path:
 
 @contextmanager
 def server(command: Callable[[str], list[str]], folder: Path) -> Iterator[tuple[int, int]]:
-    """Gives its port and its process's id."""
+    """Run a server, and yield its port and process id."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with subprocess.Popen(
@@ -119,7 +121,7 @@ def fetch(port: int, path: str) -> bytes:
 
 
 def cpu_seconds(pid: int) -> float:
-    """Of a process and its children."""
+    """Return the CPU time of a process and its children."""
     stats = []
     for path in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError):
@@ -129,7 +131,7 @@ def cpu_seconds(pid: int) -> float:
 
 
 def question(task: str, number: int, cdx: str) -> tuple[str, bytes]:
-    """A path, and what the answer must hold."""
+    """Return a path to request, and bytes that the response must contain."""
     url, _key, when, body = capture(number)
     if task == "id_, exact time":
         return f"/web/{when:%Y%m%d%H%M%S}id_/{url}", body

@@ -1,1 +1,1 @@
-"""Showing captures again: choosing them, rewriting them, and listing them by Memento and CDX."""
+"""Replay: choosing captures, rewriting them, and listing them for timelines and CDX."""

@@ -1,4 +1,4 @@
-"""Answers a CDX query with pywb's fields, order and spelling."""
+"""The answers to CDX queries, with pywb's fields, order and spelling."""
 
 import heapq
 import json
@@ -24,7 +24,7 @@ from ingest.warc.urls import KEY_LENGTH, prefix_key, url_key
 from perma.replay.cdx_queries import CdxQuery, Line
 
 LINES_IN_A_BLOCK = 3000
-MAX_SIFTED = 200_000
+MAX_SCANNED = 200_000
 ORDER = ("key", "time", "url", "id")
 REVERSE_ORDER = tuple(f"-{name}" for name in ORDER)
 
@@ -50,7 +50,7 @@ def page_count(query: CdxQuery, policy: Policy) -> dict[str, int]:
 
 
 def cdx_lines(query: CdxQuery, policy: Policy) -> Iterator[str]:
-    """Refuses at once, and reads the database only as the lines are taken."""
+    """Return the answer's lines. A bad query is refused at once, but rows are read only as the lines are taken."""
     rows = _rows(query, policy)
     if query.filters:
         rows = (row for row in rows if _passes(_line(row), query))
@@ -59,7 +59,7 @@ def cdx_lines(query: CdxQuery, policy: Policy) -> Iterator[str]:
         rows = (next(run) for _key, run in runs)
     if time := query.closest:
         rows = iter(heapq.nsmallest(query.limit, rows, lambda row: abs(row.time.replace(microsecond=0) - time)))
-    return (_written(_line(row), query) for row in islice(rows, query.limit))
+    return (_formatted(_line(row), query) for row in islice(rows, query.limit))
 
 
 def _passes(line: Line, query: CdxQuery) -> bool:
@@ -107,11 +107,11 @@ def _rows(query: CdxQuery, policy: Policy) -> Iterator[CdxRow]:
         start, stop = query.page * size, (query.page + 1) * size
         if start and not listed.queryset.filter(where)[start:].exists():
             raise Refusal(_("Page %(page)d is past the last one.") % {"page": query.page})
-    elif not query.sifts:
+    elif not query.needs_scan:
         stop = query.limit
-    elif query.match != "exact" and listed.queryset.filter(where)[MAX_SIFTED:].exists():
+    elif query.match != "exact" and listed.queryset.filter(where)[MAX_SCANNED:].exists():
         message = _("More than %(limit)d captures would have to be sifted. Narrow the query, or ask for it by page.")
-        raise Refusal(message % {"limit": MAX_SIFTED})
+        raise Refusal(message % {"limit": MAX_SCANNED})
     order = REVERSE_ORDER if query.reverse and not query.closest else ORDER
     return map(CdxRow._make, listed.rows(where, order, start, stop))
 
@@ -128,7 +128,7 @@ def _line(row: CdxRow) -> Line:
     return line
 
 
-def _written(line: Line, query: CdxQuery) -> str:
+def _formatted(line: Line, query: CdxQuery) -> str:
     if query.output == "text":
         return " ".join(line.get(name, "-").replace(" ", "%20") for name in query.fields) + "\n"
     chosen = {name: line[name] for name in query.fields if name in line}

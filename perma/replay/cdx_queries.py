@@ -1,4 +1,4 @@
-"""Reads the parameters of the CDX server API, as pywb names them."""
+"""The parameters of the CDX server API, as pywb names them."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from ingest.warc.urls import typed_url
 Line = dict[str, str]
 
 FIELDS = ("urlkey", "timestamp", "url", "mime", "status", "digest", "length", "offset", "filename")
-OTHER_NAMES = {"original": "url", "statuscode": "status", "mimetype": "mime"}
+FIELD_ALIASES = {"original": "url", "statuscode": "status", "mimetype": "mime"}
 MAX_LINES = 100_000
 MAX_FILTERS = 20
 MAX_FILTER_LENGTH = 1000
@@ -41,8 +41,8 @@ class CdxQuery:
     counts_pages: bool
 
     @property
-    def sifts(self) -> bool:
-        """Its lines are chosen among more than `limit` captures."""
+    def needs_scan(self) -> bool:
+        """Tell whether more than `limit` captures must be read to choose the lines."""
         return bool(self.filters or self.closest or self.collapse_time)
 
 
@@ -93,7 +93,7 @@ def _time(text: str | None, *, end: bool) -> datetime | None:
 
 
 def _field(name: str) -> str:
-    field = OTHER_NAMES.get(name.strip(), name.strip())
+    field = FIELD_ALIASES.get(name.strip(), name.strip())
     if field not in FIELDS:
         message = _("There is no field “%(name)s”. The fields are: %(fields)s.")
         raise Refusal(message % {"name": name[:50], "fields": ", ".join(FIELDS)})
@@ -101,7 +101,7 @@ def _field(name: str) -> str:
 
 
 def _filter(text: str) -> Callable[[Line], bool]:
-    """`[!][=|~][field:]value`: contains, equals or begins with a match, or with `!` does not."""
+    """Parse `[!][=|~][field:]value`: contains, `=` equals, `~` begins with a regex match; `!` negates."""
     inverted, text = text.startswith("!"), text.removeprefix("!")
     how, text = (text[0], text[1:]) if text.startswith(("=", "~")) else ("", text)
     name, colon, wanted = text.partition(":")
@@ -117,7 +117,7 @@ def _filter(text: str) -> Callable[[Line], bool]:
 
 
 def _pattern(text: str) -> Callable[[str], object]:
-    import re2  # Strangers write these, and RE2's time is linear whatever they write.
+    import re2  # Patterns are untrusted, and RE2 runs any of them in linear time.
 
     options = re2.Options()
     options.log_errors = False

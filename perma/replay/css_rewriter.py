@@ -1,7 +1,7 @@
-"""Rewrites the addresses in CSS.
+"""The rewriting of URLs in CSS.
 
-It is cut into the tokens of CSS Syntax Level 3 that can hold or hide an address. All else stays as it was written,
-old browsers' hacks included. tinycss2 finds the same addresses, as a test shows, but is too slow for a request.
+Only the tokens of CSS Syntax Level 3 that can hold or hide a URL are parsed. The rest stays as it was written, old
+browsers' hacks included. tinycss2 finds the same URLs, as a test shows, but is too slow for a request.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""All that is known of one capture, as far as one viewer may know it."""
+"""The details of one capture, as far as one viewer may know them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class CaptureInfo:
     original: Capture | None
     fixity: Fixity
     problem: str = ""
-    """Why its record cannot be read. All that follows comes from that record."""
+    """Why the WARC record cannot be read. When it is set, the fields below are empty."""
     headers: Sequence[tuple[str, str]] = ()
     record_headers: Sequence[tuple[str, str]] = ()
     shown: EmbeddedCaptures | None = None

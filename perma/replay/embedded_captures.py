@@ -1,4 +1,4 @@
-"""The captures that a page needs, found by the same rewriting and the same choices that replay makes."""
+"""The captures that a page embeds, found by the same rewriting and lookups as in replay."""
 
 from collections import deque
 from contextlib import suppress
@@ -21,45 +21,46 @@ class EmbeddedCaptures:
     captures: list[Capture] = field(default_factory=list)
     """The page first; then its styles, pictures, fonts, frames and scripts, with the redirects that lead to them."""
     missing: list[str] = field(default_factory=list)
-    """What it names and the viewer cannot have. Some of it may be for other screens or browsers."""
+    """URLs in the page that have no readable capture. Some may be for other screens or browsers."""
 
 
 def captures_shown(capture: Capture, policy: Policy) -> EmbeddedCaptures:
-    holdings, captures, missing = CaptureResolver(policy), {capture.id: capture}, []
-    first = [(capture.redirect, UrlRole.FRAME)] if capture.redirect else _needs(holdings, capture, UrlRole.FRAME)
-    if (rendered := holdings.still_form(capture)) != capture:
+    resolver, captures, missing = CaptureResolver(policy), {capture.id: capture}, []
+    role = UrlRole.FRAME
+    first = [(capture.redirect, role)] if capture.redirect else _embedded_urls(resolver, capture, role)
+    if (rendered := resolver.rendered_form(capture)) != capture:
         captures[rendered.id] = rendered
-        first += _needs(holdings, rendered, UrlRole.FRAME)
+        first += _embedded_urls(resolver, rendered, role)
     waiting, seen = deque(first), set[str]()
     while waiting and len(seen) < MAX_RESOURCES:
-        url, use = waiting.popleft()
+        url, role = waiting.popleft()
         if url in seen:
             continue
         seen.add(url)
         try:
-            way = holdings.way_from(holdings.find(url, capture.time), capture.time)
+            chain = resolver.redirect_chain(resolver.find(url, capture.time), capture.time)
         except CaptureNotFound:
             missing.append(url)
             continue
-        if way[-1].status >= 300:
+        if chain[-1].status >= 300:
             missing.append(url)
-        if way[-1].id not in captures:
-            waiting += _needs(holdings, way[-1], use)
-        captures.update((step.id, step) for step in way)
+        if chain[-1].id not in captures:
+            waiting += _embedded_urls(resolver, chain[-1], role)
+        captures.update((step.id, step) for step in chain)
     return EmbeddedCaptures(list(captures.values()), missing)
 
 
-def _needs(holdings: CaptureResolver, capture: Capture, use: UrlRole) -> list[tuple[str, UrlRole]]:
-    named: list[tuple[str, UrlRole]] = []
+def _embedded_urls(resolver: CaptureResolver, capture: Capture, role: UrlRole) -> list[tuple[str, UrlRole]]:
+    urls: list[tuple[str, UrlRole]] = []
 
-    def note(url: str, use: UrlRole) -> str:
-        if use is not UrlRole.LINK:
-            named.append((url, use))
+    def collect(url: str, role: UrlRole) -> str:
+        if role is not UrlRole.LINK:
+            urls.append((url, role))
         return url
 
     with suppress(Refusal):
-        if use is UrlRole.STYLE:
-            still_style(holdings.open(capture), capture.url, note)
-        elif use is UrlRole.FRAME and kind_of(media_type_of(payload := holdings.open(capture))) is MediaKind.PAGE:
-            still_page(payload, capture.url, note, holdings.held)
-    return named
+        if role is UrlRole.STYLE:
+            still_style(resolver.open(capture), capture.url, collect)
+        elif role is UrlRole.FRAME and kind_of(media_type_of(payload := resolver.open(capture))) is MediaKind.PAGE:
+            still_page(payload, capture.url, collect, resolver.held)
+    return urls

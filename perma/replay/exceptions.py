@@ -1,4 +1,4 @@
-"""Why a capture is not shown, in the words and with the HTTP status that its viewer may be given."""
+"""The reasons that a capture is not shown, each with the message and HTTP status that the viewer gets."""
 
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
@@ -9,7 +9,7 @@ from ingest.exceptions import Refusal
 
 
 class CaptureNotFound(Refusal):
-    """Never captured, or hidden: the viewer cannot tell which."""
+    """A capture that does not exist or is hidden: the viewer cannot tell which."""
 
     status = 404
     reason = ""
@@ -20,8 +20,10 @@ class CaptureNotFound(Refusal):
 
 
 class CaptureWithheld(CaptureNotFound):
+    """A capture that the viewer may know of, but not read."""
+
     def __init__(self, capture: Capture, decision: AccessDecision) -> None:
-        super().__init__(capture.url, _closure(decision))
+        super().__init__(capture.url, _restriction_message(decision))
         self.status = 451 if decision.access is Access.BLOCKED else 403
         self.reason = decision.reason
         self.listed = capture if decision.listed else None
@@ -37,6 +39,7 @@ class CapturePurged(CaptureNotFound):
 
 
 def absence_of(capture: Capture, decision: AccessDecision) -> CaptureNotFound:
+    """Return the exception for a closed capture. A hidden or private one looks as if it did not exist."""
     return (
         CaptureNotFound("")
         if decision.access in (Access.HIDDEN, Access.PRIVATE)
@@ -44,7 +47,7 @@ def absence_of(capture: Capture, decision: AccessDecision) -> CaptureNotFound:
     )
 
 
-def _closure(decision: AccessDecision) -> str:
+def _restriction_message(decision: AccessDecision) -> str:
     if decision.access is Access.EMBARGOED and decision.until:
         return _("This capture is under embargo. It opens on %(day)s.") % {"day": date_format(decision.until)}
     if decision.access is Access.ON_SITE:

@@ -1,4 +1,4 @@
-"""The still view of a page: its markup without scripts, and with every address leading into the archive."""
+"""The rewriting of a page for the still view: no scripts, and every URL leads into the archive."""
 
 import re
 from collections.abc import Callable
@@ -16,9 +16,9 @@ from perma.replay.url_rewriter import NOWHERE, UrlRewriter, UrlRole, srcset_cand
 Node = Any
 """Resiliparse ships no types."""
 Held = Callable[[set[str]], set[str]]
-"""Tells which of these addresses the archive holds."""
+"""A function that returns which of the given URLs the archive holds."""
 
-ADDRESSES = {
+URL_ATTRIBUTES = {
     "href": "a, area, image, use, feImage",
     "xlink:href": "a, image, use, feImage",
     "src": "img, input, video, audio, source, track, embed, iframe, frame",
@@ -26,14 +26,14 @@ ADDRESSES = {
     "data": "object",
     "background": "body, table, thead, tbody, tfoot, tr, td, th",
 }
-USES = {"a": UrlRole.LINK, "area": UrlRole.LINK, "iframe": UrlRole.FRAME, "frame": UrlRole.FRAME}
+ROLES = {"a": UrlRole.LINK, "area": UrlRole.LINK, "iframe": UrlRole.FRAME, "frame": UrlRole.FRAME}
 LAZY_PICTURES = {
     "src": ("data-src", "data-lazy-src", "data-original", "data-lazy"),
     "srcset": ("data-srcset", "data-lazy-srcset"),
 }
-"""Where scripts that load pictures late look for them."""
+"""The attributes in which lazy-loading scripts keep a picture's URL."""
 SWITCHES = {"", "true", "false", "1", "0", "yes", "no", "lazy"}
-"""Other scripts use the same attributes only to turn late loading on or off."""
+"""Values of those attributes that only turn lazy loading on or off."""
 DROPPED_ATTRIBUTES = {"integrity", "crossorigin", "ping", "action", "formaction", "manifest", "attributionsrc"}
 DOCTYPE = re.compile(r"(?:\s|<\?[^>]*+>|<!--(?>.*?-->))*+(<!doctype[^>]*+>)", re.IGNORECASE | re.DOTALL)
 REFRESH = re.compile(r"""\s*+[0-9.]++[\s;,]++(?:url\s*+=\s*+)?+(?:'([^']*)|"([^"]*)|(.+))""", re.IGNORECASE | re.DOTALL)
@@ -48,7 +48,7 @@ def make_still(tree: Node, rewriter: UrlRewriter, held: Held, depth: int = 0) ->
         rewriter = replace(rewriter, base=rewriter.absolute(base["href"]) or rewriter.base)
     forward = _refresh_target(tree, rewriter)
     if forward and normal_url(forward) != own_url:
-        _offer_forward(tree, forward)
+        _add_refresh_link(tree, forward)
     for script in _all(tree, "script[src]"):
         rewriter.rewrite(script["src"], UrlRole.SCRIPT)
     for link in _all(tree, "link"):
@@ -59,7 +59,7 @@ def make_still(tree: Node, rewriter: UrlRewriter, held: Held, depth: int = 0) ->
     ):
         node.parent.remove_child(node)
     _choose_pictures(tree, rewriter, held)
-    for attribute, tags in ADDRESSES.items():
+    for attribute, tags in URL_ATTRIBUTES.items():
         for node in _all(tree, tags):
             if attribute in node.attrs:
                 _rewrite_address(node, attribute, rewriter, own_url)
@@ -70,13 +70,13 @@ def make_still(tree: Node, rewriter: UrlRewriter, held: Held, depth: int = 0) ->
             if name == "style":
                 node[name] = rewrite_css(node[name], rewriter)
             elif name == "srcdoc":
-                node[name] = _nested(node[name], rewriter, held, depth + 1)
+                node[name] = _rewrite_srcdoc(node[name], rewriter, held, depth + 1)
             elif name in DROPPED_ATTRIBUTES or name.startswith("on"):
                 node.delattr(name)
 
 
 def serialised(tree: Node, source: str) -> str:
-    """The parser shortens any doctype to HTML5's, which would take an old page out of its layout mode."""
+    """Serialise the tree with the source's doctype. The parser's own would take an old page out of quirks mode."""
     html: str = tree.document.html
     written, short = DOCTYPE.match(source), DOCTYPE.match(html)
     return html[: short.start(1)] + written[1] + html[short.end(1) :] if written and short else html
@@ -87,7 +87,7 @@ def _all(tree: Node, selector: str) -> list[Node]:
 
 
 def _rewrite_link(link: Node, rewriter: UrlRewriter) -> None:
-    """Only stylesheets stay. Hints such as `preconnect` reach the live web in spite of any policy."""
+    """Rewrite a stylesheet link and remove any other: hints such as `preconnect` reach the live web despite a CSP."""
     relations = link.getattr("rel", "").lower().split()
     is_preloaded = "preload" in relations and link.getattr("as") == "style" and link.hasattr("onload")
     if not (("stylesheet" in relations or is_preloaded) and link.hasattr("href")):
@@ -100,11 +100,11 @@ def _rewrite_link(link: Node, rewriter: UrlRewriter) -> None:
 
 
 def _rewrite_address(node: Node, attribute: str, rewriter: UrlRewriter, own_url: str) -> None:
-    reference, use = node[attribute].strip(), USES.get(node.tag, UrlRole.MEDIA)
-    if use is UrlRole.LINK and "#" in reference and normal_url(rewriter.absolute(reference) or "") == own_url:
+    reference, role = node[attribute].strip(), ROLES.get(node.tag, UrlRole.MEDIA)
+    if role is UrlRole.LINK and "#" in reference and normal_url(rewriter.absolute(reference) or "") == own_url:
         reference = reference[reference.index("#") :]
-    node[attribute] = address = rewriter.rewrite(reference, use)
-    if use is UrlRole.LINK:
+    node[attribute] = address = rewriter.rewrite(reference, role)
+    if role is UrlRole.LINK:
         # A sandboxed frame may not steer its neighbours, so each page opens under its own banner.
         node["target"] = "_self" if address.startswith("#") else "_top"
         if address == NOWHERE:
@@ -112,7 +112,7 @@ def _rewrite_address(node: Node, attribute: str, rewriter: UrlRewriter, own_url:
 
 
 def _choose_pictures(tree: Node, rewriter: UrlRewriter, held: Held) -> None:
-    """Of a picture's sizes keep those that were captured: a crawler takes the one for its own screen."""
+    """Keep only the captured candidates of each `srcset`: a crawler fetches just the one for its own screen."""
     pictures = _all(tree, "img, source")
     for node in pictures:
         for attribute, stand_ins in LAZY_PICTURES.items():
@@ -139,8 +139,8 @@ def _refresh_target(tree: Node, rewriter: UrlRewriter) -> str | None:
     return None
 
 
-def _offer_forward(tree: Node, url: str) -> None:
-    """A sandbox without scripts does not follow a refresh, so the reader is given a link."""
+def _add_refresh_link(tree: Node, url: str) -> None:
+    """Add a link to a meta refresh's target, since a sandbox without scripts does not follow the refresh."""
     if tree.body is None:
         return
     notice = tree.create_element("p")
@@ -150,7 +150,7 @@ def _offer_forward(tree: Node, url: str) -> None:
     tree.body.prepend(notice)
 
 
-def _nested(html: str, rewriter: UrlRewriter, held: Held, depth: int) -> str:
+def _rewrite_srcdoc(html: str, rewriter: UrlRewriter, held: Held, depth: int) -> str:
     if depth > MAX_NESTED_DOCUMENTS:
         return ""
     tree = parse(html)

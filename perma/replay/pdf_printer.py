@@ -1,4 +1,4 @@
-"""Makes a capture's PDF copy. Chromium prints a page with every request answered from the archive."""
+"""PDF copies of captures. Chromium prints a page with every request answered from the archive."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -24,8 +24,8 @@ from perma.replay.still_view import MAX_REWRITTEN, still_text
 if TYPE_CHECKING:
     from playwright.async_api import BrowserContext
 
-SECONDS = 90
-MILLISECONDS_TO_SETTLE = 5000
+TIMEOUT_SECONDS = 90
+NETWORK_IDLE_MILLISECONDS = 5000
 
 
 def is_convertible(capture: Capture) -> bool:
@@ -39,15 +39,15 @@ def convert_job(job: RunningJob, capture_id: str) -> dict[str, str]:
 
 
 def convert(capture: Capture) -> PdfCopy:
-    """The copy that it has, or else a new one."""
+    """Return the capture's PDF copy, making it if there is none."""
     if copy := copy_of(capture):
         return copy
     if not is_convertible(capture):
         raise Refusal(_("Only web pages and office documents get a PDF copy."))
-    holdings = CaptureResolver(_policy_of_its_readers(capture))
+    resolver = CaptureResolver(_policy_for_copy(capture))
     if _is_office(capture):
-        return store_copy(capture, *office_to_pdf(holdings.open(capture).read(MAX_DOCUMENT + 1)))
-    return store_copy(capture, *_printed(capture, holdings))
+        return store_copy(capture, *office_to_pdf(resolver.open(capture).read(MAX_DOCUMENT + 1)))
+    return store_copy(capture, *_printed(capture, resolver))
 
 
 def _is_office(capture: Capture) -> bool:
@@ -55,8 +55,11 @@ def _is_office(capture: Capture) -> bool:
     return capture.media_type.startswith(OFFICE_TYPES) or analysed.exists()
 
 
-def _policy_of_its_readers(capture: Capture) -> Policy:
-    """Whoever may read the page may read its copy, so the copy holds nothing that is closed in some other way."""
+def _policy_for_copy(capture: Capture) -> Policy:
+    """Return the policy of the public, or of the capture's owner, less whatever closes the capture itself.
+
+    Whoever may read the page may read its copy, so the copy must embed nothing that is closed in another way.
+    """
     policy = Policy.load(Viewer(capture.owner_id))
     collections = set(capture.memberships.values_list("collection", flat=True))
     subject = AccessSubject(capture.id, capture.key, capture.method, capture.time, collections)
@@ -65,26 +68,26 @@ def _policy_of_its_readers(capture: Capture) -> Policy:
     return replace(policy, all_restrictions=others, unpublished=policy.unpublished - opened)
 
 
-def _printed(capture: Capture, holdings: CaptureResolver) -> tuple[bytes, str]:
-    url, html = typed_url(capture.url), still_text(holdings.open(capture)).encode(errors="replace")
+def _printed(capture: Capture, resolver: CaptureResolver) -> tuple[bytes, str]:
+    url, html = typed_url(capture.url), still_text(resolver.open(capture)).encode(errors="replace")
 
     def answer(request: FetchRequest) -> Exchange:
         if normal_url(request.url) == normal_url(url):
             return Exchange(request, 200, "OK", [("Content-Type", "text/html; charset=utf-8")], html)
-        found = holdings.way_from(holdings.find(request.url, capture.time), capture.time)[-1]
-        payload = holdings.open(found)
+        found = resolver.redirect_chain(resolver.find(request.url, capture.time), capture.time)[-1]
+        payload = resolver.open(found)
         headers = [("Content-Type", found.media_type), ("Access-Control-Allow-Origin", "*")]
         return Exchange(request, found.status, "", headers, payload.read(MAX_REWRITTEN))
 
     async def work(context: "BrowserContext") -> tuple[bytes, str]:
-        from playwright.async_api import TimeoutError as Restless
+        from playwright.async_api import TimeoutError as PlaywrightTimeout
 
         page = await context.new_page()
         await page.goto(url, timeout=0)
         await page.evaluate("for (const picture of document.images) picture.loading = 'eager'")
-        with suppress(Restless):
-            await page.wait_for_load_state("networkidle", timeout=MILLISECONDS_TO_SETTLE)
+        with suppress(PlaywrightTimeout):
+            await page.wait_for_load_state("networkidle", timeout=NETWORK_IDLE_MILLISECONDS)
         pdf = await page.pdf(format="A4", print_background=True, tagged=True)
         return pdf, f"Chromium {context.browser.version if context.browser else ''}"
 
-    return browse(work, answer, seconds=SECONDS)
+    return browse(work, answer, seconds=TIMEOUT_SECONDS)

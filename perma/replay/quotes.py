@@ -1,4 +1,4 @@
-"""Finds a quoted passage in a page and marks it.
+"""The highlighting of a quoted passage in a page.
 
 Only letters and digits are compared, without case or accents: print and keyboards change the rest.
 """
@@ -14,14 +14,14 @@ from perma.replay.html_rewriter import Node
 ANCHOR = "hramba-quote"
 MAX_QUOTE_LENGTH = 2000
 OMISSION = re.compile(r"…|\.\s?\.\s?\.")
-UNSEEN = {"script", "style", "template", "select", "textarea", "iframe", "svg", "noframes"}
+INVISIBLE_TAGS = {"script", "style", "template", "select", "textarea", "iframe", "svg", "noframes"}
 MARK_STYLE = "background:#ffe25c!important;color:#000!important;scroll-margin:30vh"
 
 
 def mark_quote(tree: Node, quote: str) -> bool:
-    """Says whether it was found. Where the quote leaves words out with an ellipsis, each part is marked."""
+    """Mark the quote and return whether it was found. If it has ellipses, each part is marked."""
     nodes = list(_text_nodes(tree.body)) if tree.body is not None else []
-    texts = [_compared(node.text) for node in nodes]
+    texts = [_normalised(node.text) for node in nodes]
     spans = _spans("".join(texts), quote[:MAX_QUOTE_LENGTH])
     marks = []
     for node, text, start in zip(nodes, texts, accumulate(map(len, texts), initial=0), strict=False):
@@ -35,7 +35,7 @@ def mark_quote(tree: Node, quote: str) -> bool:
 
 def _spans(text: str, quote: str) -> list[tuple[int, int]]:
     spans, at = [], 0
-    for part in filter(None, map(_compared, OMISSION.split(quote))):
+    for part in filter(None, map(_normalised, OMISSION.split(quote))):
         if (at := text.find(part, at)) < 0:
             return []
         spans.append((at, at := at + len(part)))
@@ -66,11 +66,11 @@ def _text_nodes(root: Node) -> Iterator[Node]:
         node = waiting.pop()
         if node.tag == "#text":
             yield node
-        elif not (node.tag.startswith("#") or node.tag in UNSEEN or node.hasattr("hidden")):
+        elif not (node.tag.startswith("#") or node.tag in INVISIBLE_TAGS or node.hasattr("hidden")):
             waiting += reversed(node.child_nodes[:])
 
 
-def _compared(text: str) -> str:
+def _normalised(text: str) -> str:
     return "".join(map(_letters, text))
 
 

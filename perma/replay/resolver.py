@@ -1,4 +1,4 @@
-"""Chooses the capture to show for an address and a time, among those that one viewer may read."""
+"""The choice of a capture to replay, among those that one viewer may read."""
 
 import re
 from collections.abc import Collection
@@ -31,7 +31,7 @@ TOMBSTONES = PreparedQuery(Tombstone.objects.all())
 
 
 def time_meant(digits: str) -> datetime:
-    """The middle of the period that they name, from which every capture inside it is nearer than any outside."""
+    """Return the middle of the period that a timestamp names, so that captures inside it are the nearest."""
     first, last = parse_timestamp(digits), parse_timestamp(digits, end=True)
     return first + (last - first) / 2
 
@@ -40,14 +40,17 @@ def time_meant(digits: str) -> datetime:
 class CaptureResolver:
     policy: Policy
     frozen: QuerySet[Capture] | None = None
-    """The captures of a permanent link, in place of the whole archive."""
+    """The captures of one permanent link, to search in place of the whole archive."""
 
     @property
     def among(self) -> QuerySet[Capture]:
         return Capture.objects.all() if self.frozen is None else self.frozen
 
     def find(self, url: str, time: datetime, *, named: bool = False) -> Capture:
-        """The nearest readable capture. With `named`, one of that very second is refused rather than passed over."""
+        """Return the nearest readable capture, or raise `CaptureNotFound`.
+
+        `named` means that `time` names one capture's second: if that one is withheld or purged, no other stands in.
+        """
         sent = SENT_CAPTURES if self.frozen is None else PreparedQuery(self.frozen.filter(SENT))
         found = candidates(url, time, sent)
         chosen = next(iter(found), None)
@@ -58,13 +61,13 @@ class CaptureResolver:
         posted = self._posted(url, time, sent)
         if posted and (not chosen or _second_of(posted) == time):
             return posted
-        absence = self._explained(url, found, time if chosen else None)
+        absence = self._refusal(url, found, time if chosen else None)
         if chosen and not absence:
             return chosen
         raise absence or CaptureNotFound(url)
 
     def with_id(self, capture_id: str) -> Capture:
-        """A capture that the viewer may know of. It may still be closed to reading."""
+        """Return a capture that the viewer may list. It may still be closed to reading."""
         capture = self.among.select_related("volume__file").filter(id=capture_id).first()
         if capture is None:
             raise self._purged(Q(id=capture_id)) or CaptureNotFound("")
@@ -72,34 +75,35 @@ class CaptureResolver:
             raise absence_of(capture, decision)
         return capture
 
-    def still_form(self, capture: Capture) -> Capture:
-        """What the still view shows of it: the page as its scripts left it, where a snapshot kept that."""
+    def rendered_form(self, capture: Capture) -> Capture:
+        """Return the page as its scripts left it, if a snapshot kept that, or else the capture itself."""
         beside = self.among.filter(key=capture.key, volume_id=capture.volume_id).select_related("volume__file")
         rendered = beside.exclude(SENT).filter(refers_to__record_id=capture.record_id).first()
         return rendered if rendered and self.policy.decide(rendered).readable else capture
 
-    def way_from(self, capture: Capture, time: datetime) -> list[Capture]:
-        """It, and the captures that its redirects lead through. None is met twice, so a loop ends."""
-        way = [capture]
-        while way[-1].redirect and len(way) <= MAX_REDIRECTS:
-            others = self._readable().exclude(id__in=[step.id for step in way])
-            if (following := nearest(way[-1].redirect, time, others)) is None:
+    def redirect_chain(self, capture: Capture, time: datetime) -> list[Capture]:
+        """Return the capture and those that its redirects lead through. None is repeated, so a loop ends."""
+        chain = [capture]
+        while chain[-1].redirect and len(chain) <= MAX_REDIRECTS:
+            others = self._readable().exclude(id__in=[step.id for step in chain])
+            if (following := nearest(chain[-1].redirect, time, others)) is None:
                 break
-            way.append(following)
-        return way
+            chain.append(following)
+        return chain
 
     def variant(self, url: str, time: datetime) -> Capture | None:
-        """A capture of the same request but for what scripts add to get past a cache: the clock, a random number."""
-        path, _mark, query = url_key(url).partition("?")
+        """Return the nearest capture whose URL differs only in cache busters, such as a time or a random number."""
+        path, wanted = url_key(url).partition("?")[0], _without_cache_busters(url_key(url))
         found = self._readable().filter(begins_with(path[:KEY_LENGTH] + "?")).select_related("volume__file")
-        same = [one for one in found[:MAX_VARIANTS] if _steady(one.urlkey.partition("?")[2]) == _steady(query)]
+        same = [capture for capture in found[:MAX_VARIANTS] if _without_cache_busters(capture.urlkey) == wanted]
         return min(same, key=lambda capture: abs(capture.time - time), default=None)
 
     def held(self, urls: Collection[str]) -> set[str]:
+        """Return the URLs that have a readable capture with a status below 400."""
         keys = {url: url_key(url)[:KEY_LENGTH] for url in urls}
         found: set[str] = set()
-        for part in batched(set(keys.values())):
-            captures = self._readable().filter(key__in=part, status__lt=400)
+        for batch in batched(set(keys.values())):
+            captures = self._readable().filter(key__in=batch, status__lt=400)
             found.update(captures.values_list("key", flat=True).distinct())
         return {url for url, key in keys.items() if key in found}
 
@@ -129,8 +133,8 @@ class CaptureResolver:
         same_address = (capture for capture in found if address_of(capture.url) == address_of(url))
         return next(iter(ranked(same_address, url, time)), None)
 
-    def _explained(self, url: str, found: list[Capture], second: datetime | None) -> CaptureNotFound | None:
-        """Why the captures of an address, or those of one second, are not shown, as far as the viewer may know."""
+    def _refusal(self, url: str, found: list[Capture], second: datetime | None) -> CaptureNotFound | None:
+        """Return why the URL's captures, or those of one second, are not shown, if the viewer may know."""
         for capture in found:
             if second in (None, _second_of(capture)):
                 decision = self.policy.decide(capture)
@@ -146,7 +150,8 @@ class CaptureResolver:
             return None
         subject = AccessSubject(tombstone.id, tombstone.key, "GET", tombstone.time, ())
         hidden = any(
-            one.decision.access is Access.HIDDEN and one.closes(subject) for one in self.policy.all_restrictions
+            restriction.decision.access is Access.HIDDEN and restriction.closes(subject)
+            for restriction in self.policy.all_restrictions
         )
         return None if hidden else CapturePurged(tombstone)
 
@@ -155,5 +160,6 @@ def _second_of(capture: Capture) -> datetime:
     return capture.time.replace(microsecond=0)
 
 
-def _steady(query: str) -> list[str]:
-    return [parameter for parameter in query.split("&") if parameter and not CACHE_BUSTER.fullmatch(parameter)]
+def _without_cache_busters(key: str) -> list[str]:
+    parameters = key.partition("?")[2].split("&")
+    return [parameter for parameter in parameters if parameter and not CACHE_BUSTER.fullmatch(parameter)]

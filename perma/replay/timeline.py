@@ -1,4 +1,4 @@
-"""An address through time: its captures by month, those on either side of one, and addresses near one that has none."""
+"""A URL's timeline: its captures by month, a capture's neighbours, and similar URLs for one with no capture."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -29,11 +29,14 @@ class AdjacentCaptures:
 class TimelineEntry:
     capture: Capture
     changed: bool
-    """Its content is not that of the last successful capture before it."""
+    """Whether the content differs from the previous successful capture's."""
 
 
 def neighbours_of(capture: Capture, url: str, policy: Policy) -> AdjacentCaptures:
-    """Captures of the same second share one address, and redirects lead elsewhere, so neither is a step."""
+    """Return the first, previous, next and last captures of a URL.
+
+    Captures of the same second share one replay path, and redirects lead elsewhere, so both are skipped.
+    """
     second = capture.time.replace(microsecond=0)
     steps = captures_of(url, policy.captures(readable=True)).filter(SENT, redirect="")
     steps = steps.exclude(status__in=(0, 206, 304))
@@ -44,7 +47,7 @@ def neighbours_of(capture: Capture, url: str, policy: Policy) -> AdjacentCapture
 
 
 def counts_by_month(captures: QuerySet[Capture]) -> dict[int, list[int]]:
-    """Twelve counts for each year that has a capture."""
+    """Return twelve monthly counts for each year that has a capture."""
     years: dict[int, list[int]] = {}
     for row in captures.order_by().values(month=TruncMonth("time")).annotate(count=Count("id")).order_by("month"):
         years.setdefault(row["month"].year, [0] * 12)[row["month"].month - 1] = row["count"]
@@ -52,7 +55,7 @@ def counts_by_month(captures: QuerySet[Capture]) -> dict[int, list[int]]:
 
 
 def entries_between(captures: QuerySet[Capture], start: datetime, end: datetime) -> list[TimelineEntry]:
-    """The newest `MAX_LISTED`, the oldest first."""
+    """Return the newest `MAX_LISTED` captures of a period, the oldest first."""
     within = captures.filter(time__gte=start, time__lte=end.replace(microsecond=999_999))
     listed = list(within.reverse()[:MAX_LISTED])[::-1]
     last = captures.filter(time__lt=listed[0].time, status=200).last() if listed else None
@@ -66,7 +69,7 @@ def entries_between(captures: QuerySet[Capture], start: datetime, end: datetime)
 
 
 def pages_near(url: str, policy: Policy) -> list[Capture]:
-    """A capture each of the site's pages whose addresses begin most like this one, and of its front page."""
+    """Return a capture of each of the site's pages whose URLs begin most like this one, and of its front page."""
     key = url_key(url)[:KEY_LENGTH]
     root = f"{key.partition(')')[0]})/"
     pages = policy.captures().filter(document__isnull=False).select_related("document")
@@ -75,11 +78,11 @@ def pages_near(url: str, policy: Policy) -> list[Capture]:
     after = pages.filter(key__gt=key, key__lt=f"{root}\x7f").order_by("key", "time")[:LOOKED_AT_EACH_WAY]
     newest = {capture.key: capture for capture in [*reversed(list(before)), *after]}
     newest.pop(root, None)
-    near = sorted(newest.values(), key=lambda one: (-Prefix.similarity(key, one.key), len(one.key)))
+    near = sorted(newest.values(), key=lambda capture: (-Prefix.similarity(key, capture.key), len(capture.key)))
     return [*near[:NEAR_ADDRESSES], *pages.filter(key=root).order_by("-time")[:1]]
 
 
-def _same_content(one: Capture, other: Capture) -> bool:
-    """Checksums are of the stored bytes. A document is also the same when only the compression differs."""
-    same_document = one.document_id is not None and one.document_id == other.document_id
-    return same_document or one.sha256 == other.sha256 or one.digest == other.digest
+def _same_content(capture: Capture, other: Capture) -> bool:
+    """Compare checksums and also documents, which are the same when only the compression differs."""
+    same_document = capture.document_id is not None and capture.document_id == other.document_id
+    return same_document or capture.sha256 == other.sha256 or capture.digest == other.digest

@@ -1,4 +1,4 @@
-"""The addresses that a page or a stylesheet names, read as a browser reads them."""
+"""The URLs in a page or a stylesheet: resolving them as a browser does, and rewriting them."""
 
 import re
 from collections.abc import Callable
@@ -25,7 +25,7 @@ class UrlRole(Enum):
 
 
 Place = Callable[[str, UrlRole], str]
-"""Gives the path at which the archive serves an absolute address."""
+"""A function that returns the path at which the archive serves an absolute URL."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +33,10 @@ class UrlRewriter:
     base: str
     place: Place
     encoding: str = "utf-8"
-    """Browsers spell a query in the page's own encoding."""
+    """The page's encoding, in which browsers encode a URL's query."""
 
     def absolute(self, reference: str) -> str | None:
-        """In ASCII and without its fragment. None for what no archive can hold."""
+        """Return the absolute URL, in ASCII and without its fragment, or None if no archive can hold it."""
         text = _cleaned(reference).partition("#")[0]
         if len(text) > MAX_URL_LENGTH:
             return None
@@ -50,20 +50,20 @@ class UrlRewriter:
             return None
         return url if url.lower().startswith(ARCHIVED_SCHEMES) else None
 
-    def rewrite(self, reference: str, use: UrlRole) -> str:
-        """What to write in its place: never an address on the live web."""
+    def rewrite(self, reference: str, role: UrlRole) -> str:
+        """Return the reference's replacement, which never leads to the live web."""
         text = _cleaned(reference)
-        if text.lower().startswith(SELF_CONTAINED) or (not text and use is not UrlRole.LINK):
+        if text.lower().startswith(SELF_CONTAINED) or (not text and role is not UrlRole.LINK):
             return text
         url = self.absolute(text)
         if url is None:
             return NOWHERE
         _address, mark, fragment = text.partition("#")
-        return f"{self.place(url, use)}{mark}{ascii_url(fragment)}"
+        return f"{self.place(url, role)}{mark}{ascii_url(fragment)}"
 
 
 def srcset_candidates(srcset: str) -> list[tuple[str, str]]:
-    """Each address with its descriptor. Only space ends an address, so it may hold commas."""
+    """Parse a `srcset` into URLs and descriptors. Only white space ends a URL, so a URL may hold commas."""
     found = re.findall(r"([^\s,]\S*)(?:(?<=,)|([^,]*))", srcset, re.ASCII)
     return [(url.rstrip(","), descriptor.strip()) for url, descriptor in found]
 

@@ -27,7 +27,7 @@ def script_path() -> Path:
 
 
 def has_own_origin() -> bool:
-    """Cookies pay no heed to ports, so it takes another host."""
+    """Tell whether replay has a host of its own. Another port is not enough, since cookies ignore ports."""
     portal = {urlsplit(settings.HRAMBA_BASE_URL).hostname, "localhost", "127.0.0.1", "::1"}
     return urlsplit(settings.HRAMBA_REPLAY_URL).hostname not in portal
 
@@ -47,7 +47,7 @@ def check() -> HealthCheck:
 
 
 def install(package: Path | None = None) -> Path:
-    """`package` is what `npm pack` saved on another machine."""
+    """Install the script from npm, or from a `package` that `npm pack` saved on another machine."""
     if package or not script_path().is_file():
         with TemporaryDirectory() as folder:
             script = _script_in(package or _fetched(Path(folder)))

@@ -1,4 +1,4 @@
-"""The answer when a capture cannot be shown: a page with ways onward for a reader, a line for anything else."""
+"""The responses when a capture cannot be shown: a page with suggestions for a reader, plain text otherwise."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -23,13 +23,15 @@ def status_for(error: Exception) -> int:
 
 
 def plain_refusal(message: str, status: int) -> HttpResponse:
-    """It can stand in a frame, or in place of a picture."""
+    """Return a plain-text error that can stand in a frame, or in place of a picture."""
     response = HttpResponse(f"{message}\n".encode(errors="replace"), "text/plain; charset=utf-8", status)
     vars(response)["xframe_options_exempt"] = True
     return response
 
 
 def explains_absence(view: View) -> View:
+    """Decorate a view so that a missing, closed or damaged capture gets an error page."""
+
     @wraps(view)
     def explaining(request: PortalRequest, **parts: Any) -> HttpResponseBase:
         try:
@@ -43,7 +45,7 @@ def explains_absence(view: View) -> View:
     return explaining
 
 
-def explains_plainly(view: View) -> View:
+def explains_in_plain_text(view: View) -> View:
     @wraps(view)
     def explaining(request: PortalRequest, **parts: Any) -> HttpResponseBase:
         try:

@@ -27,7 +27,7 @@ class ReplayFrame:
     kind: MediaKind
     source: str = ""
     can_run: bool = False
-    """The interactive view can be offered."""
+    """Whether the interactive view can be offered."""
     running: bool = False
     quote_found: bool = False
     problem: str = ""
@@ -42,23 +42,23 @@ class ReplayFrame:
         return unquote(self.capture.url.partition("?")[0].rstrip("/").rpartition("/")[2])
 
 
-def frame_of(visit: ReplayRequest, capture: Capture, *, quote: str = "", interactive: bool = False) -> ReplayFrame:
-    """Raises what `Holdings.open` raises."""
-    payload = visit.holdings.open(capture)
+def frame_of(replay: ReplayRequest, capture: Capture, *, quote: str = "", interactive: bool = False) -> ReplayFrame:
+    """Return the frame that shows a capture. Raises what `CaptureResolver.open` raises."""
+    payload = replay.resolver.open(capture)
     kind = kind_of(media_type_of(payload))
     can_run = kind is MediaKind.PAGE and wabac.is_ready()
     if interactive and can_run:
-        # The page's scripts can read a pass, so they are given one only where nothing would show without it.
-        prefix = visit.prefix(with_pass=not visit.is_public(capture))
+        # The page's scripts can read a token, so they are given one only where nothing would show without it.
+        prefix = replay.prefix(with_token=not replay.is_public(capture))
         source = settings.HRAMBA_REPLAY_URL + paths.replay_path(capture, paths.INTERACTIVE, prefix)
         return ReplayFrame(capture, kind, source, can_run, running=True)
     found = (
         bool(quote)
         and kind is MediaKind.PAGE
-        and has_quote(visit.holdings.open(visit.holdings.still_form(capture)), quote)
+        and has_quote(replay.resolver.open(replay.resolver.rendered_form(capture)), quote)
     )
-    if visit.code:
-        source = paths.frozen_path(visit.code, quote if found else "")
+    if replay.code:
+        source = paths.frozen_path(replay.code, quote if found else "")
     else:
         source = paths.replay_path(capture, paths.STILL)
     return ReplayFrame(capture, kind, source, can_run, quote_found=found)
@@ -67,16 +67,18 @@ def frame_of(visit: ReplayRequest, capture: Capture, *, quote: str = "", interac
 def frozen_frame(
     request: PortalRequest, code: str, page: Capture, *, quote: str = "", interactive: bool = False
 ) -> ReplayFrame:
-    """A permanent link's own page stands whatever has become of its capture, so a refusal is shown in the frame."""
+    """Return a permanent link's frame. A refusal is shown inside it, so that the link's own page still opens."""
     try:
-        visit = ReplayRequest(request, code)
-        return frame_of(visit, visit.holdings.way_from(page, page.time)[-1], quote=quote, interactive=interactive)
+        replay = ReplayRequest(request, code)
+        return frame_of(
+            replay, replay.resolver.redirect_chain(page, page.time)[-1], quote=quote, interactive=interactive
+        )
     except Refusal as refusal:
         return ReplayFrame(page, MediaKind.FILE, problem=str(refusal))
 
 
 def framing(response: Response, frame: ReplayFrame) -> Response:
-    """Keep a running page's scripts from steering their frame to the portal."""
+    """Limit an interactive frame to the replay origin, so that its scripts cannot navigate it to the portal."""
     if frame.running:
         narrower = f"frame-src {settings.HRAMBA_REPLAY_URL}"
         response["Content-Security-Policy"] = f"{content_security_policy()}, {narrower}"

@@ -1,4 +1,4 @@
-"""Keeps the replay origin apart: a request to it meets no session, no page and no route of the portal."""
+"""The isolation of the replay origin: a request to it gets no session and no route of the portal."""
 
 from collections.abc import Callable
 from urllib.parse import urlsplit

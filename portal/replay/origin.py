@@ -12,19 +12,19 @@ from perma.replay import wabac
 from perma.replay.exceptions import CaptureNotFound
 from portal.common.permissions import PortalRequest
 from portal.replay import paths
-from portal.replay.error_pages import explains_plainly
+from portal.replay.error_pages import explains_in_plain_text
 from portal.replay.replay_request import asked_url
 from portal.replay.views import content
 
 LOADER_SCRIPT = Path(__file__).parent / "static" / "replay" / "loader.js"
 LOADER_POLICY = "default-src 'self'; style-src 'unsafe-inline'; form-action 'none'; base-uri 'none'"
 PAGE_POLICY = "default-src 'self' 'unsafe-eval' 'unsafe-inline' data: blob:; form-action 'self'; object-src 'none'"
-"""wabac.js's own would let pages open WebSockets to the live web."""
+"""The CSP of replayed pages. wabac.js's default would let pages open WebSockets to the live web."""
 
 
 @require_safe
 def loader(request: PortalRequest, digits: str, rest: str, code: str = "", token: str = "") -> HttpResponse:
-    """Starts the worker. It shows nothing of the archive itself, so it has nothing to refuse."""
+    """Serve the page that starts the service worker. It shows nothing archived, so it needs no access check."""
     own = paths.frozen_prefix(code) if code else paths.ARCHIVE
     context = {
         "collection": (code or "web") + ("-closed" if token else ""),
@@ -39,7 +39,7 @@ def loader(request: PortalRequest, digits: str, rest: str, code: str = "", token
 
 
 @require_safe
-@explains_plainly
+@explains_in_plain_text
 def script(request: PortalRequest, file: Path | None = None) -> HttpResponseBase:
     file = file or wabac.script_path()
     if not file.is_file():

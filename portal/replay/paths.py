@@ -1,4 +1,4 @@
-"""Where captures are shown. The archived address stands whole at the end of a path, its query included."""
+"""The paths of replay. Each ends with the whole archived URL, its query included."""
 
 from urllib.parse import urlencode
 
@@ -16,7 +16,7 @@ MEDIA = "im_"
 
 
 def pattern(mode: str) -> str:
-    """Matches the paths of a mode: in the archive or in a permanent link, with or without a pass."""
+    """Return the regex for a mode's paths: in the archive or in a permanent link, with or without a token."""
     prefix = r"(?:pass/(?P<token>[-\w.]{1,100})/)?(?:web|frozen/(?P<code>[-A-Z0-9]{1,12}))"
     return rf"^{prefix}/(?P<digits>[0-9]{{1,20}}){mode}/(?P<rest>.+)$"
 
@@ -26,12 +26,12 @@ def archive_path(timestamp: str, url: str, mode: str = "", prefix: str = ARCHIVE
 
 
 def replay_path(capture: Capture, mode: str = "", prefix: str = ARCHIVE) -> str:
-    """The capture under its banner, or in another mode."""
+    """Return a capture's path: under its banner, or in another mode."""
     return archive_path(timestamp_of(capture.sent_at), lookup_url(capture), mode, prefix)
 
 
 def timeline_path(url: str, period: object = "") -> str:
-    """`period` is a year, or a year and month, in digits."""
+    """Return the path of a URL's timeline. `period` is a year, or a year and month, in digits."""
     return archive_path(f"{period}*", url)
 
 
@@ -44,17 +44,17 @@ def timemap_path(url: str) -> str:
 
 
 def frozen_prefix(code: str) -> str:
-    """Stands in place of `/web/` for the captures of one permanent link."""
+    """Return the prefix that replaces `/web/` for the captures of one permanent link."""
     return f"/frozen/{code}/"
 
 
 def frozen_path(code: str, quote: str = "") -> str:
-    """The still view of a permanent link's page, scrolled to the quoted passage."""
+    """Return the path of a permanent link's still view, scrolled to the quoted passage."""
     return f"{frozen_prefix(code)}page" + (f"?{urlencode({'quote': quote})}#{ANCHOR}" if quote else "")
 
 
 def lookup_url(capture: Capture) -> str:
-    """The address that finds the capture. That of a POST carries the request's body, as its key does."""
+    """Return the URL that finds the capture. For a POST it includes the request's body, as the key does."""
     if capture.method == "GET" or "?" not in capture.urlkey:
         return capture.url
     return f"{capture.url.partition('?')[0]}?{capture.urlkey.partition('?')[2]}"

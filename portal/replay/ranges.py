@@ -49,7 +49,7 @@ def payload_response(request: HttpRequest, payload: Payload, content_type: str) 
 
 
 def status_of(payload: Payload) -> int:
-    """The captured status, unless HTTP has no way to send it."""
+    """Return the captured status, or 200 if HTTP cannot send it as a final one."""
     return payload.status if 200 <= payload.status < 600 else 200
 
 

@@ -1,4 +1,4 @@
-"""What a request for a capture asks: an address and a time, in the archive or in a permanent link, for some viewer."""
+"""A request for a capture: who asks, for which URL, and whether in the archive or in a permanent link."""
 
 import re
 from functools import cached_property
@@ -14,40 +14,39 @@ from perma.replay.exceptions import CaptureNotFound
 from perma.replay.resolver import CaptureResolver, time_meant
 from portal.common.permissions import PortalRequest
 from portal.replay import paths
-from portal.replay.tokens import bearer_of, token_prefix
+from portal.replay.tokens import token_prefix, viewer_of_token
 
 
 class ReplayRequest:
     def __init__(self, request: PortalRequest, code: str | None = None, token: str | None = None) -> None:
         self.request, self.code, self.token = request, code, token
         address = request.META.get("REMOTE_ADDR", "")
-        self.policy = Policy.load(bearer_of(token, address)) if token else request.policy
-        self.holdings = CaptureResolver(self.policy)
+        self.policy = Policy.load(viewer_of_token(token, address)) if token else request.policy
+        self.resolver = CaptureResolver(self.policy)
         self._cited: Capture | None = None
         if code:
             frozen = frozen_captures(code, self.policy)
             if frozen is None:
                 raise CaptureNotFound("")
-            self._cited, self.holdings = frozen[0], CaptureResolver(policy_for(code, self.policy), frozen[1])
+            self._cited, self.resolver = frozen[0], CaptureResolver(policy_for(code, self.policy), frozen[1])
 
     def find(self, digits: str, url: str) -> Capture:
-        return self.holdings.find(url, time_meant(digits[:14]), named=len(digits) >= 14)
+        return self.resolver.find(url, time_meant(digits[:14]), named=len(digits) >= 14)
 
     def cited(self) -> Capture:
-        """The page of the permanent link."""
+        """Return the capture that the permanent link cites."""
         assert self._cited
         return self._cited
 
-    def prefix(self, *, with_pass: bool) -> str:
-        """What the paths of a page's resources begin with. A pass is handed on, never renewed."""
+    def prefix(self, *, with_token: bool) -> str:
+        """Return the prefix for the paths of a page's resources. A request's token is handed on, never renewed."""
         own = paths.frozen_prefix(self.code) if self.code else paths.ARCHIVE
         if self.token:
             return f"/pass/{self.token}{own}"
-        return token_prefix(self.policy.viewer) + own if with_pass else own
+        return token_prefix(self.policy.viewer) + own if with_token else own
 
     @property
-    def sees_more(self) -> bool:
-        """Than the public does."""
+    def sees_more_than_public(self) -> bool:
         return self.policy.version != self._public.version
 
     def is_public(self, capture: Capture) -> bool:
@@ -59,7 +58,10 @@ class ReplayRequest:
 
 
 def asked_url(request: PortalRequest, rest: str) -> str:
-    """The archived address at the end of the path. `rest` is that end as Django decoded it, with %2F made a slash."""
+    """Return the archived URL at the end of the path, as the client spelled it.
+
+    `rest` is that end as Django decoded it, which turns %2F into a slash.
+    """
     sent = request.META.get("RAW_URI") or request.META.get("REQUEST_URI") or ""
     if sent.startswith("/"):
         slashes_before = request.path.count("/") - rest.count("/")
@@ -73,7 +75,7 @@ def asked_url(request: PortalRequest, rest: str) -> str:
     try:
         return typed_url(re.sub("^(%20)+", "", url))
     except Refusal:
-        # Archives also hold such addresses as ftp: and urn:.
+        # Archives also hold URLs with other schemes, such as ftp: and urn:.
         if captures_of(url, request.policy.captures()).exists():
             return url
         raise

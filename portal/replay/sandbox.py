@@ -1,4 +1,4 @@
-"""The headers under which strangers' content is served: no scripts, no origin, nothing from the live web."""
+"""The headers that sandbox archived content: no scripts, no origin, nothing from the live web."""
 
 import re
 
@@ -11,10 +11,12 @@ ALLOWED = "allow-top-navigation-by-user-activation allow-downloads"
 PDF = re.compile(r"application/pdf\s*(;[^,]*)?", re.IGNORECASE)
 
 
-def sandboxed(response: HttpResponseBase, visit: ReplayRequest, capture: Capture, prefix: str = "") -> HttpResponseBase:
-    """The content may load only what stands under `prefix`, so it cannot ask the portal for anything either."""
-    request = visit.request
-    # A policy cannot name a host by its IPv6 address.
+def sandboxed(
+    response: HttpResponseBase, replay: ReplayRequest, capture: Capture, prefix: str = ""
+) -> HttpResponseBase:
+    """Add the sandbox headers. The content may load only paths under `prefix`, and so none of the portal's."""
+    request = replay.request
+    # A CSP cannot name a host by its IPv6 address.
     ours = "" if not prefix else "'self'" if "[" in request.get_host() else request.get_host() + prefix
     policy = (
         f"default-src {ours} data:; style-src {ours} data: 'unsafe-inline'; script-src 'none'; "
@@ -25,8 +27,8 @@ def sandboxed(response: HttpResponseBase, visit: ReplayRequest, capture: Capture
     response["Cross-Origin-Opener-Policy"] = "unsafe-none"  # Any other makes a browser refuse a sandboxed page.
     response["X-DNS-Prefetch-Control"] = "off"
     response["Cache-Control"] = "private, no-cache"
-    # Without the second test, any site open in the reading room could read what is kept for that room.
-    if "Origin" in request.headers and (visit.token or visit.is_public(capture)):
+    # Without the second test, any site opened in the reading room could read on-site captures.
+    if "Origin" in request.headers and (replay.token or replay.is_public(capture)):
         response["Access-Control-Allow-Origin"] = "*"
     response["Vary"] = "Origin, Accept-Encoding"
     vars(response)["xframe_options_exempt"] = True

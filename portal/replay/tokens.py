@@ -1,6 +1,6 @@
-"""A pass tells who is reading where no cookie does: inside a sandboxed page, and on the replay origin.
+"""Tokens that identify the viewer where no cookie is sent: in a sandboxed page, and on the replay origin.
 
-It stands in the path, is good for at most an hour, and only from the network address that it was made for.
+A token is part of the path. It is valid for at most an hour, and only from the network address that it was made for.
 """
 
 import time
@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from ingest.access import Viewer, viewer_for
 
 PERIOD = 1800
-"""A viewer's pass stays the same for this many seconds, so that the browser can keep what it has loaded."""
+"""A viewer's token stays the same for this many seconds, so that the browser can cache what it loads."""
 
 
 def token_prefix(viewer: Viewer) -> str:
@@ -21,7 +21,7 @@ def token_prefix(viewer: Viewer) -> str:
     return f"/pass/{_signer(viewer.address).sign(f'{viewer.user_id or 0}-{ends}')}"
 
 
-def bearer_of(token: str, address: str) -> Viewer:
+def viewer_of_token(token: str, address: str) -> Viewer:
     try:
         user_id, ends = map(int, _signer(address).unsign(token).split("-"))
     except BadSignature:

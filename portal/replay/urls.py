@@ -6,7 +6,7 @@ from portal.replay.views import cdx, content, memento, pages
 CAPTURE = "^captures/(?P<capture_id>[0-9a-f]{32})"
 REST = "(?P<rest>.+)$"
 REWRITTEN = "(?P<mode>if_|cs_|im_|mp_|fr_|oe_)"
-"""The last three are other archives' names for the first."""
+"""`mp_`, `fr_` and `oe_` are other archives' names for `if_`."""
 
 urlpatterns = [
     re_path(paths.pattern(paths.PAYLOAD), content.payload, name="payload"),

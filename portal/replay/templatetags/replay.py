@@ -1,4 +1,4 @@
-"""`{{ capture|replay_path }}` and `{{ url|timeline_path }}`."""
+"""Template filters for replay paths, such as `{{ capture|replay_path }}`."""
 
 from django import template
 

@@ -25,7 +25,7 @@ from portal.replay.replay_request import asked_url
 
 LINK_FORMAT = "application/link-format"
 MAX_LINK_HEADER = 2500
-"""With other headers beside it, a longer one overflows the buffer that reverse proxies have by default."""
+"""A longer Link header, with the other headers, overflows a reverse proxy's default buffer."""
 
 
 @require_safe
@@ -45,12 +45,12 @@ def timemap(request: PortalRequest, rest: str) -> StreamingHttpResponse:
     captures = captures_of(url, request.policy.captures().filter(SENT))
     first, last = captures.first(), captures.last()
     if first is None or last is None:
-        first = last = CaptureResolver(request.policy).find(url, timezone.now())  # It raises, and says why.
+        first = last = CaptureResolver(request.policy).find(url, timezone.now())  # Raises with the reason.
     lines = _timemap_lines(_origin(request), url, captures, first.time, last.time)
     return StreamingHttpResponse(lines, content_type=LINK_FORMAT)
 
 
-def mark_memento(
+def add_memento_headers(
     response: HttpResponseBase, request: HttpRequest, capture: Capture, neighbours: AdjacentCaptures | None = None
 ) -> None:
     response["Memento-Datetime"] = _http_date(capture.sent_at)
@@ -68,14 +68,14 @@ def _accepted_time(request: HttpRequest) -> datetime:
 
 def _links(request: HttpRequest, url: str, capture: Capture, neighbours: AdjacentCaptures | None) -> str:
     origin = _origin(request)
-    links = [*_about(origin, url), f'<{origin}{paths.timemap_path(url)}>; rel="timemap"; type="{LINK_FORMAT}"']
+    links = [*_original_links(origin, url), f'<{origin}{paths.timemap_path(url)}>; rel="timemap"; type="{LINK_FORMAT}"']
     relations: dict[Capture, list[str]] = {capture: []}
     if neighbours:
         steps = (neighbours.first, neighbours.previous, neighbours.next, neighbours.last)
         for name, step in zip(("first", "prev", "next", "last"), steps, strict=True):
             if step:
                 relations.setdefault(step, []).append(name)
-    links += [_memento(origin + paths.replay_path(one), one.sent_at, names) for one, names in relations.items()]
+    links += [_memento(origin + paths.replay_path(step), step.sent_at, names) for step, names in relations.items()]
     while len(links) > 1 and sum(map(len, links)) > MAX_LINK_HEADER:
         links.pop()
     return ", ".join(links)
@@ -86,7 +86,7 @@ def _timemap_lines(
 ) -> Iterator[str]:
     period = f'from="{_http_date(first)}"; until="{_http_date(last)}"'
     own = f'<{origin}{paths.timemap_path(url)}>; rel="self"; type="{LINK_FORMAT}"; {period}'
-    yield ",\n".join([*_about(origin, url), own])
+    yield ",\n".join([*_original_links(origin, url), own])
     ends = {"first": timestamp_of(first), "last": timestamp_of(last)}
     rows = captures.only("url", "time", "method", "key", "key_rest", "record_type", "refers_to").iterator()
     for path, same in groupby(rows, key=paths.replay_path):
@@ -96,7 +96,7 @@ def _timemap_lines(
     yield "\n"
 
 
-def _about(origin: str, url: str) -> list[str]:
+def _original_links(origin: str, url: str) -> list[str]:
     return [f'<{ascii_url(url)}>; rel="original"', f'<{origin}{paths.timegate_path(url)}>; rel="timegate"']
 
 

@@ -1,4 +1,4 @@
-"""The pages about captures: one under its banner, all of an address, and the details of one."""
+"""The pages about captures: a capture under its banner, a URL's timeline, and a capture's details."""
 
 from django.conf import settings
 from django.http import HttpResponse, HttpResponseRedirect
@@ -19,24 +19,24 @@ from portal.replay import paths
 from portal.replay.error_pages import explains_absence
 from portal.replay.frames import frame_of, framing
 from portal.replay.replay_request import ReplayRequest, asked_url
-from portal.replay.views.memento import mark_memento
+from portal.replay.views.memento import add_memento_headers
 
 
 @require_safe
 @explains_absence
 def banner(request: PortalRequest, digits: str, rest: str, mode: str = "") -> HttpResponse:
-    visit, url = ReplayRequest(request), asked_url(request, rest)
-    first = visit.find(digits, url)
-    capture = visit.holdings.way_from(first, time_meant(digits[:14]))[-1]
+    replay, url = ReplayRequest(request), asked_url(request, rest)
+    first = replay.find(digits, url)
+    capture = replay.resolver.redirect_chain(first, time_meant(digits[:14]))[-1]
     if capture.redirect:
         response = render(request, "replay/redirect.html", {"capture": first, "target": capture.redirect})
-        mark_memento(response, request, first)
+        add_memento_headers(response, request, first)
         return response
     if capture.urlkey != first.urlkey:
         return HttpResponseRedirect(paths.replay_path(capture, mode))
-    frame = frame_of(visit, capture, interactive=bool(mode))
+    frame = frame_of(replay, capture, interactive=bool(mode))
     neighbours = neighbours_of(capture, paths.lookup_url(capture), request.policy)
-    # A worker starts only inside a frame of the same site, but a session would not follow to another host.
+    # A service worker starts only inside a frame of the same site, but a session would not follow to another host.
     same_site = "" if request.user.is_authenticated else settings.HRAMBA_BASE_URL
     context = {
         "capture": capture,
@@ -48,7 +48,7 @@ def banner(request: PortalRequest, digits: str, rest: str, mode: str = "") -> Ht
         "replay_origin": settings.HRAMBA_REPLAY_URL,
     }
     response = render(request, "replay/banner.html", context)
-    mark_memento(response, request, capture, neighbours)
+    add_memento_headers(response, request, capture, neighbours)
     return framing(response, frame)
 
 
@@ -59,7 +59,7 @@ def timeline(request: PortalRequest, period: str, rest: str) -> HttpResponse:
     captures = captures_of(url, request.policy.captures().filter(SENT))
     years = counts_by_month(captures)
     if not years:
-        CaptureResolver(request.policy).find(url, timezone.now())  # It raises, and says why.
+        CaptureResolver(request.policy).find(url, timezone.now())  # Raises with the reason.
     entries = entries_between(captures, parse_timestamp(period or "0001"), parse_timestamp(period or "9999", end=True))
     changed = {(entry.capture.time.year, entry.capture.time.month) for entry in entries if entry.changed}
     context = {

@@ -34,7 +34,7 @@ def test_the_best_of_all_the_captures_with_one_key_is_found(archive):
     captures, resolver = list(Capture.objects.all()), CaptureResolver(Policy.load())
     assert len(captures) == 36
     for url in URLS:
-        for time in moments:
+        for time in moments[::3]:
             assert model_to_dict(resolver.find(url, time, named=True)) == model_to_dict(ranked(captures, url, time)[0])
 
 

@@ -3,7 +3,7 @@ import pytest
 
 @pytest.fixture
 def get(client):
-    """Asks as a real server would pass it on, with the path as it was sent, and reads the whole answer into `body`."""
+    """Request a path with `RAW_URI` set, as a real server does, and read the response into `body` and `words`."""
 
     def get(path, method="get", address="127.0.0.1", **headers):
         headers = {name.replace("_", "-"): value for name, value in headers.items()}

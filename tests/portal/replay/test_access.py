@@ -53,7 +53,7 @@ def test_every_route_obeys_a_rule(archive, get, effect, terms, status, listed):
 def test_private_and_unpublished_captures_look_as_if_never_made(archive, get, client, reader):
     private = archive.add(URL, SECRET, owner=reader)
     unpublished = archive.add(URL, SECRET, time="2021", collection="new", unpublished=True)
-    assert {get(path).status_code for one in (private, unpublished) for path in content_paths(one)} == {404}
+    assert {get(path).status_code for capture in (private, unpublished) for path in content_paths(capture)} == {404}
     client.force_login(reader)
     assert get(replay_path(private, "id_")).words == SECRET
 
@@ -81,7 +81,7 @@ def picture_in(get, capture, **asking):
     return re.search('src="([^"]+)"', get(replay_path(capture, "if_"), **asking).words)[1]
 
 
-def test_a_private_page_loads_its_pictures_by_a_pass(archive, get, client, reader, monkeypatch):
+def test_a_private_page_loads_its_pictures_by_a_token(archive, get, client, reader, monkeypatch):
     page = archive.add(URL, f"<img src={PICTURE}><a href=/>", owner=reader)
     archive.add(PICTURE, SECRET, type="image/png", owner=reader)
     client.force_login(reader)

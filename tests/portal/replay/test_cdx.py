@@ -53,7 +53,7 @@ def test_the_fields_can_be_chosen_in_each_output(ask):
 
 def test_a_long_answer_can_be_taken_by_page(ask, monkeypatch):
     monkeypatch.setattr(cdx, "LINES_IN_A_BLOCK", 2)
-    monkeypatch.setattr(cdx, "MAX_SIFTED", 4)
+    monkeypatch.setattr(cdx, "MAX_SCANNED", 4)
     query = "url=*.si&pageSize=2&filter=si"
     assert "by page" in ask(query).json()["message"]
     assert ask(f"{query}&showNumPages=true").json() == {"pages": 2, "pageSize": 2, "blocks": 4}

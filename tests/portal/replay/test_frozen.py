@@ -34,7 +34,7 @@ def test_the_quoted_passage_is_marked(get, code):
     assert re.search(f'<mark[^>]* id="{anchor}"[^>]*>prej melje</mark>', get(path).words)
 
 
-def test_a_rule_made_later_binds_a_cite_captureo(get, code):
+def test_a_rule_made_later_binds_a_link_too(get, code):
     add_rule("domain", "x.si", "block", reason="Odredba")
     for path in (frozen_path(code), f"/frozen/{code}/2020id_/{URL}old.png"):
         assert get(path).status_code == 451
