@@ -1,7 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+INSTALL := $(BIN)/python deploy/uv_install.py --quiet --compile-bytecode --constraint constraints.txt
 TRANSLATIONS := $(wildcard portal/locale/*/LC_MESSAGES/django.po)
 # A path with spaces is one archive; anything else is left to the shell, for ~ and wildcards.
 ARCHIVE_PATHS = $(if $(shell test -e "$(ARCHIVE)" && echo yes),"$(ARCHIVE)",$(ARCHIVE))
@@ -44,13 +44,17 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Hramba needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml constraints.txt $(TRANSLATIONS) | $(BIN)/python
-	@echo "Installing into .venv. The first time, this takes a few minutes."
-	@$(PIP) --editable .
+$(BIN)/uv: | $(BIN)/python
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+
+# Hramba itself is always built anew, which compiles the translations.
+.venv/.installed: pyproject.toml constraints.txt $(TRANSLATIONS) | $(BIN)/uv
+	@echo "Installing into .venv."
+	@$(INSTALL) --editable . --reinstall-package hramba
 	@# Interactive replay needs a script from npm. All else works without it.
 	@if command -v npm >/dev/null; then $(BIN)/hramba wabac || true; fi
 	@touch $@
 
 .venv/.developing: .venv/.installed
-	@$(PIP) --editable '.[dev]'
+	@$(INSTALL) --editable '.[dev]'
 	@touch $@

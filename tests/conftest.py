@@ -33,6 +33,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "new_installation" in item.fixturenames:
             item.add_marker("installation")
+        elif {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("database")
 
 
 @pytest.fixture(autouse=True)
