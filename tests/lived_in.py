@@ -19,6 +19,27 @@ policy, creator = Policy.load(viewer_for(user)), Statement(Element.CREATOR, "Če
 decide(page.id, Action.APPROVE, RecordEdit(0, {{Element.CREATOR: [creator]}}), by=user.username, policy=policy)
 assign(case_of(page, policy), "638.1(497.4)", by=user)
 """
+ENQUEUE = """
+from dataclasses import asdict
+from ingest.access import PUBLIC
+from ingest.jobs.runner import enqueue
+
+enqueue("study", name="waiting", study="terms", viewer=asdict(PUBLIC), asked={"scope": "site:trgovina.example"})
+enqueue("redraft", templates=["cene"])
+enqueue("verify", everything=True)
+enqueue("reindex")
+"""
+LEFT = """
+import json
+from django.conf import settings
+from ingest.jobs.models import Job, OutboxRow
+
+print(json.dumps({
+    "jobs": list(Job.objects.exclude(state="done").values_list("kind", "error")),
+    "consumers": sorted(set(OutboxRow.objects.values_list("consumer", flat=True))),
+    "study": "kozarec" in (settings.HRAMBA_HOME / "cache" / "studies" / "waiting").read_text(),
+}))
+"""
 ROWS = """
 import hashlib, json
 from django.apps import apps
@@ -93,3 +114,41 @@ def assert_all_is_there(installation, *, code, private, key):
         assert answered == status and words in text, path
     assert "cene" in installation.run("template", "list").stdout
     assert installation.json("verify")["damaged"] == []
+
+
+def leave_work_waiting(installation):
+    """Add rules of each shape, outbox rows for every consumer, and jobs that no worker has started."""
+    (waiting := installation.home / "incoming").mkdir(exist_ok=True)
+    installation.run("rule", "embargo", "domain", "novice.example", "--until", "2099-01-01")
+    installation.run("rule", "allow", "prefix", "novice.example/odprto/")
+    installation.run("rule", "on-site", "url", "https://citalnica.example/", "--role", "librarian")
+    pages = {
+        "https://novice.example/odprto/hrast": "<p>Stari hrast ob cesti.</p>",
+        "https://novice.example/zaprto": "<p>Posekan hrast.</p>",
+        "https://citalnica.example/": "<p>Hrast v čitalnici.</p>",
+        "https://trgovina.example/vosek": "<title>Vosek</title><h1>Vosek</h1><p>Čebelji vosek <b>4,20 €</b></p>",
+    }
+    records = [warcs.response(url, body) for url, body in pages.items()]
+    installation.run("ingest", warcs.write(installation.folder / "novice.warc.gz", *records))
+    for name, options in (("javor", ()), ("jelka", ("--collection", "Osnutki", "--unpublished"))):
+        crawl = warcs.write(waiting / f"{name}.warc.gz", warcs.response(f"https://{name}.example/", f"<p>{name}</p>"))
+        installation.run("ingest", crawl, "--queue", *options)
+    installation.python(ENQUEUE)
+
+
+def assert_waiting_work_gets_done(installation):
+    installation.run("catchup")
+    left = json.loads(installation.python(LEFT))
+    assert left == {"jobs": [], "consumers": ["rdf"], "study": True}, left  # The RDF store drains its own rows.
+    found = {
+        query: [hit["url"] for hit in installation.json("search", query)["hits"]]
+        for query in ("hrasta", "javorja", "jelka", "subject:vosek")
+    }
+    assert found == {
+        "hrasta": ["https://novice.example/odprto/hrast", "https://citalnica.example/"],
+        "javorja": ["https://javor.example/"],
+        "jelka": [],
+        "subject:vosek": ["https://trgovina.example/vosek"],
+    }, found
+    rows = installation.json("track", "cene")["rows"]
+    assert [row["values"]["price"][0]["amount"] for row in rows] == [9.9, 9.9, 4.2]

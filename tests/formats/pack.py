@@ -1,6 +1,7 @@
-"""Packs a small, lived-in home of today's format, which every later release must open: `python -m tests.formats.pack`.
+"""Packs small, lived-in homes of today's format, which every later release must open: `python -m tests.formats.pack`.
 
-Run it once for each new format version, and never replace the file of a released one.
+One is at rest, and the other has work waiting. Run it once for each new format version, and never replace the files of
+a released one.
 """
 
 import json
@@ -11,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.installations import Installation
-from tests.lived_in import live_in
+from tests.lived_in import leave_work_waiting, live_in
 from tests.sites import Site
 
 LEFT_OUT = ("secret-key", "locks", "cache")
@@ -22,13 +23,21 @@ def anonymous(member):
     return None if member.name.removeprefix("./") in LEFT_OUT else member
 
 
+def pack(installation, name):
+    # Jobs name folders of the machine that made them.
+    with closing(sqlite3.connect(installation.home / "hramba.sqlite3", isolation_level=None)) as database:
+        database.execute("UPDATE jobs_job SET arguments = '{}' WHERE kind = 'ingest' AND state = 'done'")
+        database.execute("UPDATE jobs_job SET arguments = replace(arguments, ?, '$HOME')", [str(installation.home)])
+        database.execute("VACUUM")
+    with tarfile.open(Path(__file__).with_name(f"{name}.tar.xz"), "x:xz") as packed:
+        packed.add(installation.home, ".", filter=anonymous)
+
+
 with tempfile.TemporaryDirectory() as folder:
     installation = Installation(Path(folder))
     (installation.home / "made.json").write_text(json.dumps(live_in(installation, Site())))
     installation.run("catchup")
-    # Finished jobs name folders of the machine that ran them.
-    with closing(sqlite3.connect(installation.home / "hramba.sqlite3")) as database:
-        database.executescript("UPDATE jobs_job SET arguments = '{}' WHERE kind = 'ingest'; VACUUM")
     version = int((installation.home / "format-version").read_text())
-    with tarfile.open(Path(__file__).with_name(f"{version}.tar.xz"), "x:xz") as packed:
-        packed.add(installation.home, ".", filter=anonymous)
+    pack(installation, version)
+    leave_work_waiting(installation)
+    pack(installation, f"{version}-busy")

@@ -1,15 +1,10 @@
-import json
 import shutil
-import tarfile
-from pathlib import Path
 
 import pytest
 
 from benchmarks import corpus
 from tests import needs, warcs
 from tests.lived_in import assert_all_is_there, live_in, rows_of, take_snapshot
-
-FORMATS = Path(__file__).resolve().parents[2] / "formats"
 
 
 def test_a_backup_restores_everything_and_the_ledger_brings_back_a_newer_link(
@@ -67,14 +62,6 @@ def test_a_sqlite_archive_moves_to_postgres_whole(installation, site):
     assert_all_is_there(installation, **made)
     take_snapshot(installation, site.add("/nova", "<p>Nova breza.</p>"))
     assert "already holds" in installation.run("topostgres", status=2).stderr
-
-
-@pytest.mark.parametrize("packed", sorted(FORMATS.glob("*.tar.xz")), ids=lambda path: path.name)
-def test_the_home_of_each_earlier_format_opens_whole(new_installation, packed):
-    installation = new_installation("empty")
-    with tarfile.open(packed) as home:
-        home.extractall(installation.home, filter="data")
-    assert_all_is_there(installation, **json.loads((installation.home / "made.json").read_text()))
 
 
 def test_a_database_made_anew_does_not_replace_the_backups(installation, tmp_path):
