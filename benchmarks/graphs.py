@@ -44,7 +44,8 @@ def measure(name: str) -> list[object]:
     drain("templates")
     documents = Document.objects.filter(captures__collections__name=name, kind="html").distinct().order_by("id")
     tasks = [
-        ExtractionTask(decoded_document(one), bytes(one.content), read_template(starter(one.url))) for one in documents
+        ExtractionTask(decoded_document(document), bytes(document.content), read_template(starter(document.url)))
+        for document in documents
     ]
     for task in tasks[:20]:
         extract(task)  # The parsers are imported when a page first needs them.

@@ -49,7 +49,7 @@ def cost_of(installation: Installation, *arguments: object, cores: int = 0) -> C
     root = psutil.Process(process.pid)
     while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
         with suppress(psutil.Error):
-            usages = [one.memory_info() for one in (root, *root.children(recursive=True))]
+            usages = [member.memory_info() for member in (root, *root.children(recursive=True))]
             peak = max(peak, sum(usage.rss - usage.shared for usage in usages))
         time.sleep(0.1)
     process.returncode = os.waitstatus_to_exitcode(ended[1])

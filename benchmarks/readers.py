@@ -42,7 +42,7 @@ def main() -> None:
         ingest = installation.start("ingest", coming)
         with ThreadPoolExecutor(READERS) as threads:
             answers = [
-                one for some in threads.map(read, [installation.local] * READERS, range(READERS)) for one in some
+                answer for some in threads.map(read, [installation.local] * READERS, range(READERS)) for answer in some
             ]
         ended = ingest.poll()
     finally:
@@ -51,7 +51,10 @@ def main() -> None:
     print_table(
         [f"{READERS} readers for {SECONDS} s, during an ingest", "measured"],
         [
-            *((f"answers with {status}", f"{count:,}") for status, count in Counter(one for one, _ in answers).items()),
+            *(
+                (f"answers with {status}", f"{count:,}")
+                for status, count in Counter(code for code, _ in answers).items()
+            ),
             ("p95", f"{p95([seconds for _, seconds in answers]):.1f} s"),
             ("“database is locked” in the logs", logs.count("database is locked")),
             ("tracebacks in the logs", logs.count("Traceback")),

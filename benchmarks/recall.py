@@ -50,8 +50,8 @@ def scores(asked: list[tuple[str, set[int]]], find: Callable[[str], set[int]]) -
     """Recall and precision as means over the queries, then over all hits together."""
     counts = [(len(found & wanted), len(wanted), len(found)) for form, wanted in asked for found in [find(form)]]
     right, wanted, found = map(sum, zip(*counts, strict=True))
-    recall = sum(one[0] / one[1] for one in counts) / len(counts)
-    precision = sum(one[0] / max(1, one[2]) for one in counts) / len(counts)
+    recall = sum(count[0] / count[1] for count in counts) / len(counts)
+    precision = sum(count[0] / max(1, count[2]) for count in counts) / len(counts)
     return recall, precision, right / wanted, right / max(1, found)
 
 

@@ -73,10 +73,10 @@ def requests(installation: Installation) -> list[Target]:
     )
     pages = {
         ("search page with facets and snippets", 200): [
-            f"/search?q={quote(one)}" for one in corpus.queries(300 + WARM_UP)
+            f"/search?q={quote(query)}" for query in corpus.queries(300 + WARM_UP)
         ],
         ("similar pages", 300): [
-            f"/documents/{one}/similar" for one in random.Random(5).sample(ids.split(), 100 + WARM_UP)
+            f"/documents/{document_id}/similar" for document_id in random.Random(5).sample(ids.split(), 100 + WARM_UP)
         ],
     }
     rows = []

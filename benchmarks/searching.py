@@ -39,7 +39,7 @@ def add_made_pages(sentences: list[str], count: int) -> None:
     from search.indexing.indexer import write
     from search.models import Index
 
-    passages, titles = analyse_all(sentences, "sl"), analyse_all([one[:60] for one in sentences], "sl")
+    passages, titles = analyse_all(sentences, "sl"), analyse_all([sentence[:60] for sentence in sentences], "sl")
     chance, example, site, path = random.Random(1), Membership.objects.earliest("id"), 1, ""
     for numbers in batched(range(count), 5_000):
         rows: dict[Any, list[dict[str, Any]]] = defaultdict(list)
@@ -47,7 +47,9 @@ def add_made_pages(sentences: list[str], count: int) -> None:
             if chance.random() > VERSIONED:
                 site, path = int(SITES ** chance.random()), f"{number % 17}/{number}"
             title, text = chance.choice(titles), chance.sample(passages, SENTENCES)
-            main = Passage(*(" ".join(getattr(one, part) for one in text) for part in ("text", "forms", "lemmas")))
+            main = Passage(
+                *(" ".join(getattr(passage, part) for passage in text) for part in ("text", "forms", "lemmas"))
+            )
             when = datetime(chance.randint(2005, 2024), chance.randint(1, 12), 1, tzinfo=UTC)
             _page_rows(rows, f"{number:032}", f"s{site}", path, when, Content("lemmagen", "sl", title, main, Passage()))
         shared = {
@@ -126,7 +128,7 @@ def timed(query: str) -> tuple[float, int]:
 def report(sentences: list[str]) -> None:
     timed("hiša")  # The first search loads the lemmatisers.
     measured = {kind: [timed(query) for query in asked] for kind, asked in queries(sentences).items()}
-    measured["all"] = [one for some in measured.values() for one in some]
+    measured["all"] = [sample for some in measured.values() for sample in some]
     rows = []
     for kind, some in measured.items():
         times, totals = zip(*some, strict=True)

@@ -58,10 +58,12 @@ def _quality(stories: dict[str, str]) -> list[tuple[str, str, str, str]]:
     corpus = Corpus(policy)
     texts = list(corpus.texts(sorted(corpus.scope("").ids)))
     urls = [text.url for text in texts]
-    plain = TfidfVectorizer(analyzer=list, sublinear_tf=True).fit_transform(one.main.content_lemmas() for one in texts)
+    plain = TfidfVectorizer(analyzer=list, sublinear_tf=True).fit_transform(
+        text.main.content_lemmas() for text in texts
+    )
     cosines = (plain @ plain.T).toarray() - 2 * np.eye(len(urls))
     plain_hits = {url: [urls[at] for at in np.argsort(-row)[:TOP]] for url, row in zip(urls, cosines, strict=True)}
-    hits = {url: [one.url for one in similar_to_document(document_at(url, policy), policy).hits] for url in urls}
+    hits = {url: [hit.url for hit in similar_to_document(document_at(url, policy), policy).hits] for url in urls}
     clusters = classified_clusters(corpus, "", STORIES).clusters
     ours = {url: number for number, cluster in enumerate(clusters) for url in cluster.urls}
     k_means = [
@@ -95,7 +97,7 @@ def _made_up_crawl(pages: int) -> Path:
 
     chance = random.Random(0)
     packed = Document.objects.order_by("id").values_list("content", flat=True)
-    articles = [Content.unpack(one).main.text.split(". ") for one in packed]
+    articles = [Content.unpack(value).main.text.split(". ") for value in packed]
     records = []
     for number in range(pages):
         sentences = chance.choices(chance.choice(articles), k=12)
@@ -115,7 +117,7 @@ def _speed(pages: int) -> list[tuple[str, str]]:
 
     policy, scope = Policy.load(), "collection:made-up"
     documents = Document.objects.order_by("id")[:TIMED_PAGES]
-    similar = sorted(_seconds(similar_to_document, one, policy) for one in documents)
+    similar = sorted(_seconds(similar_to_document, document, policy) for document in documents)
     return [
         (f"cluster {pages:,} pages in seven", f"{_seconds(classified_clusters, Corpus(policy), scope, 7):.1f} s"),
         ("the same, choosing the number", f"{_seconds(classified_clusters, Corpus(policy), scope):.1f} s"),

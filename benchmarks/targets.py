@@ -17,7 +17,7 @@ class Target(NamedTuple):
 
 
 def print_targets(targets: Iterable[Target]) -> None:
-    print_table(HEADER, ((*one[:3], MET if one.is_met else MISSED) for one in targets))
+    print_table(HEADER, ((*target[:3], MET if target.is_met else MISSED) for target in targets))
 
 
 def target_in(line: str) -> Target | None:

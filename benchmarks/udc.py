@@ -51,7 +51,7 @@ def trained() -> None:
         seconds.append([f"{language}-train", len(labelled), f"{time.process_time() - start:.0f}"])
         scores = evaluate(Classifier(scheme, labelled, model), tried)
         for depth in DEPTHS:
-            usual = Counter(one for record in taught for one in classes(record, depth)).most_common(1)[0][0]
+            usual = Counter(digits for record in taught for digits in classes(record, depth)).most_common(1)[0][0]
             commonest.append(share_right([usual] * len(tried), tried, depth))
             svm.append(share_right(svm_guesses(taught, tried, depth), tried, depth))
             ours.append(scores[depth].first / scores[depth].records)
@@ -60,7 +60,7 @@ def trained() -> None:
         "the commonest class": commonest,
         "linear SVM on words and character 3- to 5-grams": svm,
         "Hramba, with no scheme loaded": ours,
-        "Hramba's lead": [one - other for one, other in zip(ours, svm, strict=True)],
+        "Hramba's lead": [own - other for own, other in zip(ours, svm, strict=True)],
         "Hramba: right at 0.8 or more": confident,
     }
     header = ["first suggestion right", *(f"{language}, {depth} digits" for language in LANGUAGES for depth in DEPTHS)]
@@ -81,7 +81,7 @@ def classes(record: "LabelledRecord", depth: int) -> set[str]:
 
 
 def share_right(guesses: Sequence[str], tried: Sequence["LabelledRecord"], depth: int) -> float:
-    marks = [guess in right for guess, one in zip(guesses, tried, strict=True) if (right := classes(one, depth))]
+    marks = [guess in right for guess, record in zip(guesses, tried, strict=True) if (right := classes(record, depth))]
     return sum(marks) / len(marks)
 
 

@@ -71,7 +71,7 @@ def request(url, method="GET", body="", *, time=TIME, type=None):
 
 
 def gzipped(*records):
-    return b"".join(gzip.compress(one, 1, mtime=0) for one in records)
+    return b"".join(gzip.compress(record, 1, mtime=0) for record in records)
 
 
 def write(path, *records):

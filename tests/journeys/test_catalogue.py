@@ -41,7 +41,7 @@ def test_a_record_approved_by_keyboard_reaches_the_catalogue(each_size, page, tm
     [approved] = catalogue.ListRecords(metadataPrefix="oai_dc", set="approved")
     assert approved.metadata["title"] == ["Letina kostanjevega medu"]
     assert approved.metadata["creator"] == ["Ana Novak", "Miha Kos"]
-    assert len({one.header.identifier for one in catalogue.ListRecords(metadataPrefix="marc21")}) == 105
+    assert len({record.header.identifier for record in catalogue.ListRecords(metadataPrefix="marc21")}) == 105
 
     page.goto(f"{portal}/generator?url=med.example/3")
     page.get_by_role("button", name="Remove Ana Novak").click()

@@ -106,7 +106,7 @@ def test_a_shops_names_and_prices_are_listed_and_charted(portal, page):
     assert {("443.60", "EUR"), ("1699", "EUR")} < {(row["price"], row["price currency"]) for row in table}
 
     with needs.shared_data("slovene/sites.warc.gz").open("rb") as crawl:
-        records = (one for one in ArchiveIterator(crawl) if one.rec_headers["WARC-Target-URI"] == LEGO)
+        records = (record for record in ArchiveIterator(crawl) if record.rec_headers["WARC-Target-URI"] == LEGO)
         cheaper = next(records).content_stream().read().replace(b"443,60", b"399,90")
     portal.run("ingest", warcs.write(portal.folder / "later.warc.gz", warcs.response(LEGO, cheaper, time="2025")))
     page.get_by_label("Rows with the words").fill("buldozer")

@@ -25,7 +25,7 @@ def test_a_reader_searches_narrows_by_site_and_opens_a_capture(installation, pag
         page.locator(".facet a").nth(1).click()
     assert int(page.locator(".tally strong").inner_text().split()[0]) == int(count) < everywhere
     assert all(site in address for address in page.locator(".hits .url").all_inner_texts())
-    assert not complaints and all(one.startswith(url) for one in asked)
+    assert not complaints and all(address.startswith(url) for address in asked)
 
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -35,7 +35,7 @@ def pages_of(planted, ask):
         response = ask(example.user, address)
         is_page = response.get("Content-Type", "").startswith("text/html") and "Location" not in response
         if is_page and not ARCHIVED.match(example.template):
-            parts = frozenset((one.tag, one.get("class")) for one in html.fromstring(response.body).iter())
+            parts = frozenset((element.tag, element.get("class")) for element in html.fromstring(response.body).iter())
             if (kind := (response.resolver_match.url_name, parts)) not in seen:
                 seen.add(kind)
                 yield example, address

@@ -143,8 +143,16 @@ def odd_addresses(example, values):
 
 
 def test_odd_parameters_and_empty_forms_are_never_a_server_error(planted, ask):
-    asked = [(one.user, address, "GET") for one in GETS for address in odd_addresses(one, planted.open)]
-    pages = [one for one in GETS if not one.template.startswith("/api/") and "?" not in one.template]
-    asked += [(one.user, one.address(planted.open), "POST") for one in pages]
-    asked += [(one.user, one.address(planted.open), one.method) for one in EXAMPLES if one.method != "GET"]
-    report([(one[1][:150], one[2], fault) for one in dict.fromkeys(asked) if (fault := fault_in(ask(*one)))])
+    asked = [(example.user, address, "GET") for example in GETS for address in odd_addresses(example, planted.open)]
+    pages = [example for example in GETS if not example.template.startswith("/api/") and "?" not in example.template]
+    asked += [(example.user, example.address(planted.open), "POST") for example in pages]
+    asked += [
+        (example.user, example.address(planted.open), example.method) for example in EXAMPLES if example.method != "GET"
+    ]
+    report(
+        [
+            (request[1][:150], request[2], fault)
+            for request in dict.fromkeys(asked)
+            if (fault := fault_in(ask(*request)))
+        ]
+    )

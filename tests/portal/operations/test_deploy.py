@@ -85,9 +85,9 @@ def test_the_compose_commands_work_as_plain_processes_behind_the_tls_proxy(servi
     installation.run("ingest", "--queue", crawl)
     started = {
         name: installation.start(
-            *(word.replace("0.0.0.0:7878", rdf).replace("0.0.0.0", "127.0.0.1") for word in one["command"])
+            *(word.replace("0.0.0.0:7878", rdf).replace("0.0.0.0", "127.0.0.1") for word in service["command"])
         )
-        for name, one in ours.items()
+        for name, service in ours.items()
     }
     with nginx_in_front(installation, free_port()) as client:
         wait_for(lambda: client.get("/healthz").status_code == 200, what="the server")
