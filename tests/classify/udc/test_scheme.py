@@ -15,6 +15,8 @@ RDF_XML = """<?xml version="1.0" encoding="{}"?>
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:skos="http://www.w3.org/2004/02/skos/core#">
 <skos:Concept rdf:about="&ours;1"><skos:notation>638.2</skos:notation><skos:note xml:lang="sl">Murve, žive</skos:note>
 <skos:prefLabel xml:lang="sl">Svilogojstvo, reja sviloprejk</skos:prefLabel></skos:Concept></rdf:RDF>"""
+NESTED_ENTITIES = "".join(f'<!ENTITY e{level + 1} "' + f"&e{level};" * 10 + '">' for level in range(6))
+ENTITY_BOMB = RDF_XML.replace("]>", f'<!ENTITY e0 "0123456789">{NESTED_ENTITIES}]>').replace("Murve", "&e6;")
 
 
 def test_the_outline_is_well_formed_and_in_both_languages():
@@ -64,8 +66,8 @@ def test_a_table_may_give_captions_in_both_languages(udc):
         (TURTLE.encode()[:-20], "not valid Turtle"),
         (b"<html><body>Not found</body></html>", "no UDC classes"),
         (b"name,age\nAna,7\n", "no UDC classes"),
-        (RDF_XML.replace('"http://udc.example/"', 'SYSTEM "other.xml"').format("utf-8").encode(), "entity"),
-        (RDF_XML.replace("]>", '<!ENTITY two "&ours;&ours;">]>').format("utf-8").encode(), "entity"),
+        (RDF_XML.replace('"http://udc.example/"', 'SYSTEM "other.xml"').format("utf-8").encode(), "not valid RDF/XML"),
+        (ENTITY_BOMB.format("utf-8").encode(), "not valid RDF/XML"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
