@@ -37,3 +37,8 @@ def parse_typed_date(text: str, years: range = YEARS) -> str:
         if time.year in years:
             return time.isoformat()[: 1 + 3 * FORMAT_BY_SHAPE[shape].count("%")]
     raise Refusal(_("There is no such date as %(text)s.") % {"text": text[:100]})
+
+
+def parse_typed_day(text: str) -> str:
+    """Return a typed year, month or day, without the time and zone that a program may send after it."""
+    return parse_typed_date(re.sub(r"(?<=\d)T\d\d:\d\d[\d:.,]*(?:Z|[+-][\d:]{2,5})?\s*$", "", text))[:10]

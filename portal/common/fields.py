@@ -8,13 +8,13 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from ingest.exceptions import Refusal
-from ingest.metadata.typed_dates import parse_typed_date
+from ingest.metadata.typed_dates import parse_typed_day
 
 
 def typed_day(text: str) -> date:
     """Parse a typed date, refusing a month or a year alone."""
     try:
-        return date.fromisoformat(parse_typed_date(text)[:10])
+        return date.fromisoformat(parse_typed_day(text))
     except (Refusal, ValueError):
         raise Refusal(_("“%(text)s” is not a day such as 25. 12. 2030.") % {"text": text[:100]}) from None
 

@@ -8,7 +8,7 @@ from ingest.exceptions import Refusal
 from ingest.metadata.languages import language_tag
 from ingest.metadata.statements import DCMI_TYPES, Element, Source, Statement
 from ingest.metadata.strings import MAX_VALUE, tidy
-from ingest.metadata.typed_dates import parse_typed_date
+from ingest.metadata.typed_dates import parse_typed_day
 
 MAX_VALUES = 250
 MAX_NUMBER = 100
@@ -20,7 +20,7 @@ def typed_statement(element: Element, text: str, uri: str = "") -> Statement:
     if len(value) > MAX_VALUE:
         raise Refusal(_("A value can have at most %(limit)d characters.") % {"limit": MAX_VALUE})
     if element is Element.DATE:
-        value, scheme = parse_typed_date(value)[:10], "W3CDTF"
+        value, scheme = parse_typed_day(value), "W3CDTF"
     elif element is Element.LANGUAGE:
         if not (tag := language_tag(value)):
             raise Refusal(_("“%(text)s” is not a language tag, such as sl or en-GB.") % {"text": value[:60]})

@@ -1,7 +1,7 @@
 import pytest
 
 from ingest.exceptions import Refusal
-from ingest.metadata.typed_dates import parse_typed_date
+from ingest.metadata.typed_dates import parse_typed_date, parse_typed_day
 
 SPELLINGS = {
     "2019": "2019|2019.",
@@ -30,3 +30,10 @@ def test_an_incomplete_date_is_refused_and_never_completed(text):
 def test_an_impossible_date_is_refused_and_never_rearranged(text):
     with pytest.raises(Refusal, match="no such date"):
         parse_typed_date(text)
+
+
+@pytest.mark.parametrize(
+    "typed", ["5. 3. 2019", "2019-03-05T23:30", "2019-03-05T23:30:07.25-05:00", "2019-03-05T00:30+0100"]
+)
+def test_a_day_is_the_one_written_whatever_time_and_zone_follow(typed):
+    assert parse_typed_day(typed) == "2019-03-05"

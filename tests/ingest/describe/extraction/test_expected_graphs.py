@@ -29,7 +29,7 @@ def cases(*patterns):
         page = expected.with_name(re.sub(r"(\.expanded)?\.json(ld)?$", ".html", expected.name))
         if page.exists():
             base = "http://www.example.com/index.html" if "expanded" in expected.name else BASE
-            markup = PageMarkup(decode(page.read_bytes())[0], OTHER_BASES.get(page.stem, base))
+            markup = PageMarkup(decode(page.read_bytes()), OTHER_BASES.get(page.stem, base))
             yield f"{page.parent.name}/{page.stem}", markup, json.loads(expected.read_text())
 
 

@@ -51,14 +51,18 @@ def test_a_faulty_template_is_refused_with_the_cause(source, message):
     [
         template(TITLE).encode("utf-8-sig"),
         template(TITLE).encode("utf-16"),
-        template(TITLE).encode("cp1250"),
         ('<?xml version="1.0" encoding="ISO-8859-2"?>' + template(TITLE)).encode("iso8859-2"),
         '\n <?xml version="1.0" encoding="UTF-16"?>\r\n' + template(TITLE).replace("\n", "\r\n"),
     ],
-    ids=["bom", "utf-16", "windows", "declared", "pasted"],
+    ids=["bom", "utf-16", "declared", "pasted"],
 )
 def test_a_template_reads_the_same_however_it_was_saved(saved):
     assert read_template(saved) == read_template(template(TITLE))
+
+
+def test_a_template_in_a_legacy_encoding_that_it_does_not_declare_is_refused_with_the_line():
+    with pytest.raises(Refusal, match="Line 4: the XML is not well-formed"):
+        read_template(template(TITLE).encode("cp1250"))
 
 
 def test_the_profiles_own_examples_are_templates():
