@@ -96,8 +96,8 @@ class Policy:
         if restriction is None:
             return AccessDecision(Access.OPEN)
         if restriction.since and subject.time:
-            age = self.today - restriction.since.date()
-            return replace(restriction.decision, until=date.fromordinal(_day_after(subject.time.date(), age.days)))
+            opens = subject.time.toordinal() + (self.today - restriction.since.date()).days + 1
+            return replace(restriction.decision, until=date.fromordinal(min(opens, date.max.toordinal())))
         return restriction.decision
 
     def captures(self, readable: bool = False) -> QuerySet[Capture]:
@@ -139,7 +139,3 @@ def _restrictions(rules: Rows, collections: Rows, viewer: Viewer, today: date) -
     """Build the restrictions. The cache key is the rows themselves, so a changed rule cannot be missed."""
     made = [Rule(**dict(zip(RULE_COLUMNS, row, strict=True))) for row in rules]
     return tuple(restrictions_of(made, {name: pk for name, pk, _published in collections}, viewer, today))
-
-
-def _day_after(captured: date, age_days: int) -> int:
-    return min(captured.toordinal() + age_days + 1, date.max.toordinal())

@@ -143,9 +143,8 @@ def restrictions_of(
 
 def _applies(rule: Rule, viewer: Viewer, today: date) -> bool:
     if rule.effect == Rule.Effect.ON_SITE:
-        return not (rule.role and viewer.role >= Role[rule.role.upper()]) and not _in_networks(
-            viewer.address, rule.networks
-        )
+        has_role = rule.role and viewer.role >= Role[rule.role.upper()]
+        return not (has_role or _in_networks(viewer.address, rule.networks))
     return rule.effect != Rule.Effect.ALLOW and not (rule.until and rule.until <= today)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import io
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from django.db import transaction
@@ -67,7 +67,7 @@ def decoded_document(document: Document) -> DecodedPayload:
     for capture in document.captures.select_related("volume__file").order_by("time")[:5]:
         try:
             if payload := decoded_capture(capture):
-                return DecodedPayload(document.id, payload.url, payload.content_type, payload.body)
+                return replace(payload, document_id=document.id)
         except DamagedData as damage:
             refusal = damage
     raise refusal

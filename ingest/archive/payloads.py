@@ -10,8 +10,8 @@ from ingest.archive.models import Capture, Volume
 from ingest.archive.volumes import opened
 from ingest.exceptions import Refusal
 from ingest.warc import http_codings
-from ingest.warc.records import Headers, WarcRecord
-from ingest.warc.streams import READ_SIZE, DamagedData
+from ingest.warc.records import Headers, HttpHead, WarcRecord
+from ingest.warc.streams import READ_SIZE, DamagedData, FileExtent
 
 CHECKED_FIRST = 16 << 20
 """A payload up to this size is verified before it is returned. A larger, damaged one fails before its last chunk."""
@@ -57,16 +57,12 @@ def open_payload(capture: Capture) -> Payload:
     """
     if capture.record_type != Capture.RecordType.REVISIT:
         with opened(capture.volume) as extent:
-            record = _record_of(capture, WarcRecord(extent, capture.offset))
+            record = _record_of(capture, extent)
             buffered = b"".join(_checked(capture, record)) if capture.size <= CHECKED_FIRST else None
             if buffered is not None and record.gzipped and not capture.truncated:
                 record.finish()  # The gzip checksum also covers the headers.
-        headers = (
-            record.http.headers if record.http else Headers([("Content-Type", record.headers.get("Content-Type"))])
-        )
-        return Payload(
-            capture.status, record.http.reason if record.http else "", headers, record.headers, capture, buffered
-        )
+        http = record.http or HttpHead("", Headers([("Content-Type", record.headers.get("Content-Type"))]))
+        return Payload(capture.status, http.reason, http.headers, record.headers, capture, buffered)
     source = Capture.objects.select_related("volume__file").filter(id=capture.original_id or "").first()
     if source is None:
         raise MissingOriginal(
@@ -74,7 +70,7 @@ def open_payload(capture: Capture) -> Payload:
         )
     original = open_payload(source)
     with opened(capture.volume) as extent:
-        record = _record_of(capture, WarcRecord(extent, capture.offset))
+        record = _record_of(capture, extent)
     if not record.http or record.http.status != capture.status:
         return Payload(capture.status, original.reason, original.headers, record.headers, source, original.buffered)
     borrowed = ENCODING_HEADERS if record.http.headers.get("Content-Type") else (*ENCODING_HEADERS, "content-type")
@@ -92,7 +88,8 @@ def raw_record(volume: Volume, offset: int, length: int) -> Iterator[bytes]:
             yield extent.read(at, min(READ_SIZE, offset + length - at))
 
 
-def _record_of(capture: Capture, record: WarcRecord) -> WarcRecord:
+def _record_of(capture: Capture, extent: FileExtent) -> WarcRecord:
+    record = WarcRecord(extent, capture.offset)
     if record.url != capture.url:
         raise _changed(capture)
     return record

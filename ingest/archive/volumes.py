@@ -75,17 +75,6 @@ def members_of(path: Path) -> list[tuple[str, int | None]]:
 def opened(volume: Volume, *, sized: bool = False) -> Iterator[FileExtent]:
     """Open a volume's bytes. Only with `sized`, which is slower, do they stop at the end of a package's member."""
     path = _unpacked(volume) if volume.start is None or volume.unpacked_from is not None else path_of(volume.file)
-    with _extent(volume, path, sized) as extent:
-        yield extent
-
-
-def delete_unpacked(file: ArchiveFile) -> None:
-    for path in (home() / "cache" / "unpacked").glob(f"*{file.sha256}-*"):
-        path.unlink(missing_ok=True)
-
-
-@contextmanager
-def _extent(volume: Volume, path: Path, sized: bool) -> Iterator[FileExtent]:
     with _open(volume.file, path) as stream:
         start = (volume.start or 0) if volume.unpacked_from is None else 0
         size = os.fstat(stream.fileno()).st_size - start
@@ -96,6 +85,11 @@ def _extent(volume: Volume, path: Path, sized: bool) -> Iterator[FileExtent]:
             except (*ZIP_ERRORS, KeyError) as error:
                 raise DamagedData(_("The package is damaged or cut short (%(cause)s).") % {"cause": error}) from None
         yield FileExtent(stream.fileno(), start, size)
+
+
+def delete_unpacked(file: ArchiveFile) -> None:
+    for path in (home() / "cache" / "unpacked").glob(f"*{file.sha256}-*"):
+        path.unlink(missing_ok=True)
 
 
 def _open(file: ArchiveFile, path: Path) -> io.FileIO:

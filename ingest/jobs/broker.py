@@ -55,9 +55,8 @@ def wake(queue: str) -> None:
 def check_broker() -> HealthCheck:
     try:
         with _connection():
-            return HealthCheck(
-                "broker", True, "Redis answers." if settings.HRAMBA_BROKER_URL else "A folder in the home."
-            )
+            message = "Redis answers." if settings.HRAMBA_BROKER_URL else "A folder in the home."
+            return HealthCheck("broker", True, message)
     except Exception as error:
         return HealthCheck("broker", False, f"{error} Start Redis, or mend HRAMBA_BROKER_URL. Jobs wait until then.")
 
@@ -70,9 +69,8 @@ def _connection() -> Iterator[Any]:
         return
     # The file transport lets a worker take a message that is half written, so it is written apart and then moved.
     with tempfile.TemporaryDirectory(dir=_messages_folder().parent) as drafts:
-        with celery_app().connection_for_write(
-            transport_options=_transport_options() | {"data_folder_out": drafts}
-        ) as broker:
+        options = _transport_options() | {"data_folder_out": drafts}
+        with celery_app().connection_for_write(transport_options=options) as broker:
             yield broker
         for message in Path(drafts).iterdir():
             message.rename(_messages_folder() / message.name)

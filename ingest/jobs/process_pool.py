@@ -59,9 +59,8 @@ def result_of(future: Future[T]) -> T:
     try:
         return future.result()
     except TimeoutError:
-        raise ParserLimitExceeded(
-            _("Reading it took longer than %(limit)d seconds.") % {"limit": SECONDS_FOR_A_PAGE}
-        ) from None
+        message = _("Reading it took longer than %(limit)d seconds.") % {"limit": SECONDS_FOR_A_PAGE}
+        raise ParserLimitExceeded(message) from None
     except (ProcessExpired, MemoryError):
         raise ParserLimitExceeded(_("Reading it crashed the parser, or took too much memory.")) from None
 

@@ -115,9 +115,8 @@ def run(job: Job) -> Exception | None:
 
 def retry(job: Job) -> None:
     """Give a failed job a fresh start."""
-    Job.objects.filter(id=job.id, state=Job.State.FAILED).update(
-        state=Job.State.WAITING, attempts=0, error="", due_at=timezone.now(), finished_at=None
-    )
+    failed = Job.objects.filter(id=job.id, state=Job.State.FAILED)
+    failed.update(state=Job.State.WAITING, attempts=0, error="", due_at=timezone.now(), finished_at=None)
     transaction.on_commit(lambda: _wake(job_kinds()[job.kind].queue))
 
 

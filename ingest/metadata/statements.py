@@ -85,14 +85,9 @@ class Statement:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, str]) -> "Statement":
-        return cls(
-            _ELEMENTS[stored["element"]],
-            stored["value"],
-            _SOURCES[stored["source"]],
-            stored.get("scheme", ""),
-            stored.get("uri", ""),
-            stored.get("edition", ""),
-        )
+        element, source = _ELEMENTS[stored["element"]], _SOURCES[stored["source"]]
+        scheme, uri, edition = stored.get("scheme", ""), stored.get("uri", ""), stored.get("edition", "")
+        return cls(element, stored["value"], source, scheme, uri, edition)
 
 
 def to_json(statements: Iterable[Statement]) -> list[dict[str, str]]:

@@ -42,6 +42,10 @@ class DocumentAnalysis:
     content: bytes
 
 
+AnalysisResults = dict[str, DocumentAnalysis | str]
+"""Each document's id with its analysis, or with an error message."""
+
+
 class PendingAnalyses:
     """Analyses running in the background. `language` is the fallback for text too short to detect."""
 
@@ -49,34 +53,26 @@ class PendingAnalyses:
         self._language, self._workers = language, workers
         self._tasks = [(task, self._submit(task, workers)) for task in _tasks_of(payloads)]
 
-    def results(self) -> dict[str, DocumentAnalysis | str]:
-        """Wait, and map each document's id to its analysis or to an error message."""
-        results: dict[str, DocumentAnalysis | str] = {}
-        for task, future in self._tasks:
-            results.update(self._collect(task, future))
-        return results
+    def results(self) -> AnalysisResults:
+        """Wait for all the tasks."""
+        return {key: result for task, future in self._tasks for key, result in self._collect(task, future).items()}
 
-    def _submit(self, task: list[DecodedPayload], workers: int) -> Future[dict[str, DocumentAnalysis | str]]:
-        slowness = 1 if settings.HRAMBA_ANALYSER == "lemmagen" else 10
-        return process_pool.submit(
-            workers, process_pool.SECONDS_FOR_A_PAGE * slowness, analyse_all, task, self._language
-        )
+    def _submit(self, task: list[DecodedPayload], workers: int) -> Future[AnalysisResults]:
+        seconds = process_pool.SECONDS_FOR_A_PAGE * (1 if settings.HRAMBA_ANALYSER == "lemmagen" else 10)
+        return process_pool.submit(workers, seconds, analyse_all, task, self._language)
 
-    def _collect(
-        self, task: list[DecodedPayload], future: Future[dict[str, DocumentAnalysis | str]]
-    ) -> dict[str, DocumentAnalysis | str]:
+    def _collect(self, task: list[DecodedPayload], future: Future[AnalysisResults]) -> AnalysisResults:
         """Get a task's results. If it failed, retry each page alone on the single worker, which is not niced."""
         with suppress(process_pool.ParserLimitExceeded):
             return process_pool.result_of(future)
-        results: dict[str, DocumentAnalysis | str] = {}
+        results: AnalysisResults = {}
         was_alone = len(task) == self._workers == 1
         retries = [(payload, future if was_alone else self._submit([payload], 1)) for payload in task]
         for payload, alone in retries:
             try:
-                result = process_pool.result_of(alone)
+                results |= process_pool.result_of(alone)
             except process_pool.ParserLimitExceeded as overrun:
-                result = {payload.document_id: str(overrun)}
-            results |= result
+                results[payload.document_id] = str(overrun)
         return results
 
 
@@ -95,8 +91,8 @@ def analyse(payload: DecodedPayload, language: str) -> DocumentAnalysis:
     )
 
 
-def analyse_all(payloads: list[DecodedPayload], language: str) -> dict[str, DocumentAnalysis | str]:
-    results: dict[str, DocumentAnalysis | str] = {}
+def analyse_all(payloads: list[DecodedPayload], language: str) -> AnalysisResults:
+    results: AnalysisResults = {}
     for payload in payloads:
         try:
             results[payload.document_id] = analyse(payload, language)

@@ -82,7 +82,7 @@ class CaptureBatch:
             documents = store_documents(analyses)
             self._store_captures(new, again)
             fresh, interactive = {analysis.document_id for analysis in analyses}, self.destination.interactive
-            touched = {capture.payload.document_id for capture in new if capture.payload} | set(again.values())
+            touched = wanted | set(again.values())
             mark_changed(fresh, interactive=interactive, analysed=True)
             mark_changed(filter(None, touched - fresh), interactive=interactive)
         return BatchResult(len(new), documents, faults)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from urllib.parse import urljoin
 
 from django.utils.translation import gettext as _
@@ -106,9 +107,7 @@ def _belong_together(capture: ParsedCapture, request: ParsedRequest) -> bool:
     return linked or not request.concurrent_to
 
 
-def _located(
-    capture: ParsedCapture, found: LocatedRecord[ParsedCapture | ParsedRequest | CrawlInfo | None]
-) -> ParsedCapture:
+def _located(capture: ParsedCapture, found: LocatedRecord[Any]) -> ParsedCapture:
     capture.offset, capture.length, capture.urlkey = found.offset, found.length, url_key(capture.url)
     identity = capture.record_id
     if found.incomplete or not identity:
@@ -146,9 +145,8 @@ def _parse_capture(record: WarcRecord) -> ParsedCapture:
     if time is None:
         raise DamagedData(_("The record's date “%(text)s” cannot be read.") % {"text": headers.get("WARC-Date")[:40]})
     if not 0 < len(record.url) <= MAX_URL_LENGTH:
-        raise DamagedData(
-            _("The record has no URL, or one of more than %(limit)d characters.") % {"limit": MAX_URL_LENGTH}
-        )
+        message = _("The record has no URL, or one of more than %(limit)d characters.")
+        raise DamagedData(message % {"limit": MAX_URL_LENGTH})
     status = (http.status if http else 0) or (0 if is_revisit else 200)
     content_type = http.headers.get("Content-Type") if http else "" if is_revisit else headers.get("Content-Type")
     media_type = re.split(r"[;,\s]", content_type.lower(), maxsplit=1)[0][:255]

@@ -65,8 +65,10 @@ class IngestResult:
     def as_json(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if name != "file_ids"}
 
-    def fail(self, path: Path, message: str, offset: int = 0) -> None:
-        self.errors.append({"file": storage.readable_name(path), "offset": offset, "message": message})
+    def fail(self, path: Path, cause: str | Exception, offset: int = 0) -> None:
+        if isinstance(cause, OSError):
+            cause = _("It cannot be read: %(cause)s.") % {"cause": cause.strerror}
+        self.errors.append({"file": storage.readable_name(path), "offset": offset, "message": str(cause)})
 
 
 @contextmanager
@@ -105,23 +107,16 @@ def archive_files(paths: Iterable[Path | str], result: IngestResult) -> list[tup
             try:
                 found[path] = path.stat().st_size
             except OSError as error:
-                result.fail(path, _cannot_read(error))
+                result.fail(path, error)
     return list(found.items())
 
 
 def _archives_in(folder: Path, result: IngestResult) -> Iterator[Path]:
-    def unreadable(error: OSError) -> None:
-        result.fail(Path(error.filename), _cannot_read(error))
-
-    for parent, folders, names in os.walk(folder, onerror=unreadable):
+    for parent, folders, names in os.walk(folder, onerror=lambda error: result.fail(Path(error.filename), error)):
         folders.sort()
         # Dotfiles are unfinished copies, or macOS's attribute files.
         paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
         yield from (path for path in paths if path.is_file() and is_archive(path))
-
-
-def _cannot_read(error: OSError) -> str:
-    return _("It cannot be read: %(cause)s.") % {"cause": error.strerror}
 
 
 class _IngestRun:
@@ -137,7 +132,7 @@ class _IngestRun:
             check_readable(path)
             sha256 = storage.sha256_of(path)
         except (DamagedData, OSError) as error:
-            self.result.fail(path, _cannot_read(error) if isinstance(error, OSError) else str(error))
+            self.result.fail(path, error)
         else:
             self.collection = collection_named(self.options.collection, published=not self.options.unpublished)
             with file_lock(sha256):
@@ -163,7 +158,7 @@ class _IngestRun:
         except (Refusal, OSError) as error:
             if explanation(error):
                 raise
-            self.result.fail(shown, _cannot_read(error) if isinstance(error, OSError) else str(error))
+            self.result.fail(shown, error)
             return
         self.result.files += is_new
         self.result.file_ids.append(file.id)

@@ -1,6 +1,7 @@
 """The `ingest`, `recover` and `reanalyse` jobs."""
 
 import shutil
+from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import groupby
 from pathlib import Path
@@ -70,10 +71,8 @@ def _checkpoint(runs: QuerySet[Job]) -> datetime | None:
 def _reanalyse(documents: list[Document], language: str) -> int:
     payloads = []
     for document in documents:
-        try:
+        with suppress(Refusal):
             payloads.append(decoded_document(document))
-        except Refusal:
-            continue
     results = PendingAnalyses(payloads, language, process_pool.cores()).results()
     analyses = {key: result for key, result in results.items() if isinstance(result, DocumentAnalysis)}
     with transaction.atomic():

@@ -39,9 +39,8 @@ def recover_deposits(report: Report) -> IngestResult:
     complete = ArchiveFile.objects.filter(complete=True).values_list("sha256", flat=True)
     missing = list(filter(None, map(read_sidecar, sorted(noted_checksums().difference(complete.iterator())))))
     # If a collection has no sidecar and its files' sidecars disagree, unpublished wins.
-    for name, described in sorted(
-        (pair for sidecar in missing for pair in sidecar["collections"].items()), key=lambda pair: pair[1]["published"]
-    ):
+    collections = (pair for sidecar in missing for pair in sidecar["collections"].items())
+    for name, described in sorted(collections, key=lambda pair: pair[1]["published"]):
         recover_collection(name, described)
     total = IngestResult()
     for done, sidecar in enumerate(missing):

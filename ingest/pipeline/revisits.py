@@ -107,9 +107,8 @@ def _link(pairs: Sequence[tuple[Capture, Capture]], interactive: bool, workers: 
                     revisit.document_id = payload.document_id
                     payloads[payload.document_id] = payload
     known = set(Document.objects.filter(id__in=payloads).values_list("id", flat=True))
-    languages = dict(
-        Document.objects.filter(id__in=[original.document_id for _, original in pairs]).values_list("id", "language")
-    )
+    documents = Document.objects.filter(id__in=[original.document_id for _, original in pairs])
+    languages = dict(documents.values_list("id", "language"))
     language_of = {revisit.document_id: languages.get(original.document_id or "", "") for revisit, original in pairs}
     new = [payload for key, payload in payloads.items() if key not in known]
     works = [

@@ -29,11 +29,9 @@ def purge_job(job: RunningJob) -> list[dict[str, Any]]:
 def finish_purges() -> list[dict[str, Any]]:
     """Carry out all stored orders. Return each replaced file's name, and its checksums before and after."""
     with lock("purge"):
-        orders = stored_orders()
-        for order in orders:
-            replace_with_tombstones(order)
         by_file: dict[str, list[PurgeOrder]] = {}
-        for order in orders:
+        for order in stored_orders():
+            replace_with_tombstones(order)
             for sha256 in order["files"]:
                 by_file.setdefault(sha256, []).append(order)
         files = [file for batch in batched(by_file) for file in ArchiveFile.objects.filter(sha256__in=batch)]

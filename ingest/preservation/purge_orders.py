@@ -6,7 +6,6 @@ the next start, and restoring an older database brings nothing back.
 
 import json
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
@@ -14,7 +13,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from ingest.archive import storage
+from ingest.archive import sidecars
 from ingest.archive.audit_log import log
 from ingest.archive.documents import drop_if_uncaptured
 from ingest.archive.models import Capture, Tombstone
@@ -25,38 +24,26 @@ from ingest.pipeline.revisits import release_revisits, resolve_revisits
 from ingest.preservation.purge_plans import PurgePlan
 from ingest.warc.urls import KEY_LENGTH, url_key
 
-ORDER_VERSION = 1
 MAX_REASON = 2000
 
 PurgeOrder = dict[str, Any]
 
 
-def _checked_reason(text: str) -> str:
-    reason = storable(text).strip()
-    if not 0 < len(reason) <= MAX_REASON:
-        raise Refusal(_("A purge needs a reason, of at most %(limit)d characters.") % {"limit": MAX_REASON})
-    return reason
-
-
 def order_purge(plan: PurgePlan, reason: str, *, by: str = "") -> None:
     """Store the order and delete the captures, irreversibly. `finish_purges` then replaces their files."""
+    reason = storable(reason).strip()
+    if not 0 < len(reason) <= MAX_REASON:
+        raise Refusal(_("A purge needs a reason, of at most %(limit)d characters.") % {"limit": MAX_REASON})
     now = timezone.now()
     captures = [{"id": capture.id, "url": capture.url, "time": capture.time.isoformat()} for capture in plan.captures]
-    order = {
-        "version": ORDER_VERSION,
-        "at": now.isoformat(),
-        "by": by,
-        "reason": _checked_reason(reason),
-        "captures": captures,
-        "files": {file.sha256: places for file, places in plan.places.items()},
-    }
-    with storage.written_whole(_orders_folder() / f"{now:%Y%m%d%H%M%S%f}-{uuid4().hex[:8]}.json") as stream:
-        stream.write(json.dumps(order, ensure_ascii=False, indent=1).encode())
+    files = {file.sha256: places for file, places in plan.places.items()}
+    order = {"at": now.isoformat(), "by": by, "reason": reason, "captures": captures, "files": files}
+    sidecars.write(sidecars.folder("purges") / f"{now:%Y%m%d%H%M%S%f}-{uuid4().hex[:8]}.json", order)
     replace_with_tombstones(order)
 
 
 def stored_orders() -> list[PurgeOrder]:
-    return [json.loads(path.read_bytes()) for path in sorted(_orders_folder().glob("*.json"))]
+    return [json.loads(path.read_bytes()) for path in sorted(sidecars.folder("purges").glob("*.json"))]
 
 
 def replace_with_tombstones(order: PurgeOrder) -> None:
@@ -78,7 +65,3 @@ def replace_with_tombstones(order: PurgeOrder) -> None:
         log("captures purged", by=order["by"], captures=ids, reason=order["reason"])
     for batch in batched(released):
         resolve_revisits(Capture.objects.filter(id__in=batch), interactive=True)
-
-
-def _orders_folder() -> Path:
-    return storage.home() / "archive" / "purges"

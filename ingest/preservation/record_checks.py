@@ -66,9 +66,8 @@ def inspect_volume(volume: Volume, found: VolumeInspection) -> None:
     except (DamagedData, OSError) as error:
         lost = str(error)
     for offset, (capture, identity) in expected.items():
-        found.damage.append(
-            RecordFinding(volume.member, offset, f"{identity[0][:200]}: {faults.pop(offset, lost)}", capture)
-        )
+        message = f"{identity[0][:200]}: {faults.pop(offset, lost)}"
+        found.damage.append(RecordFinding(volume.member, offset, message, capture))
     found.unreadable += [RecordFinding(volume.member, offset, message) for offset, message in faults.items()]
 
 
@@ -82,9 +81,8 @@ def _read(record: WarcRecord) -> tuple[tuple[object, ...], bool]:
     of_block = record.headers.get("WARC-Block-Digest")
     # Crawlers disagree on whether chunks count in a payload's digest, and a revisit has that of its original.
     is_plain = record.type == "response" and record.http and not record.http.headers.get("Transfer-Encoding")
-    name, _colon, declared = (of_block or (record.headers.get("WARC-Payload-Digest") if is_plain else "")).partition(
-        ":"
-    )
+    of_payload = record.headers.get("WARC-Payload-Digest") if is_plain else ""
+    name, _colon, declared = (of_block or of_payload).partition(":")
     name = name.lower().replace("-", "")
     ours = hashlib.sha256()
     theirs = hashlib.new(name, record.http_bytes if of_block else b"") if name in ALGORITHMS else None

@@ -10,7 +10,6 @@ from django.utils.translation import gettext as _
 
 from ingest.archive import collections, deposits, storage
 from ingest.archive.audit_log import log
-from ingest.archive.deposits import file_lock
 from ingest.archive.documents import drop_if_uncaptured, mark_changed
 from ingest.archive.models import ArchiveFile, Capture, CaptureCopy, Collection, Document, Membership
 from ingest.archive.volumes import delete_unpacked
@@ -66,7 +65,7 @@ def remove(removal: Removal, *, by: str = "") -> None:
     """Carry out a removal in short transactions. If it is interrupted, running it again finishes it."""
     with lock("removal"):
         for file in removal.files:
-            with file_lock(file.sha256):
+            with deposits.file_lock(file.sha256):
                 _remove_file(file, by)
         if removal.collection:
             _remove_collection(removal.collection, by)
@@ -75,9 +74,8 @@ def remove(removal: Removal, *, by: str = "") -> None:
 def _remove_file(file: ArchiveFile, by: str) -> None:
     deposits.delete_sidecar(file.sha256)
     ArchiveFile.objects.filter(id=file.id).update(complete=False)
-    held = Capture.objects.filter(
-        Q(volume__file=file) | Q(id__in=CaptureCopy.objects.filter(volume__file=file).values("capture"))
-    )
+    copied = CaptureCopy.objects.filter(volume__file=file).values("capture")
+    held = Capture.objects.filter(Q(volume__file=file) | Q(id__in=copied))
     released: list[str] = []
     while ids := list(held.values_list("id", flat=True)[:500]):
         released += _remove_captures(ids, file)
@@ -97,9 +95,8 @@ def _remove_captures(ids: list[str], file: ArchiveFile) -> list[str]:
     captures = Capture.objects.filter(id__in=ids)
     documents = list(filter(None, captures.values_list("document_id", flat=True)))
     CaptureCopy.objects.filter(capture__in=ids, volume__file=file).delete()
-    moved = {
-        copy.capture_id: copy for copy in CaptureCopy.objects.filter(capture__in=captures.filter(volume__file=file))
-    }
+    copies = CaptureCopy.objects.filter(capture__in=captures.filter(volume__file=file))
+    moved = {copy.capture_id: copy for copy in copies}
     places = [Capture(id=pk, volume_id=to.volume_id, offset=to.offset, length=to.length) for pk, to in moved.items()]
     Capture.objects.bulk_update(places, ["volume", "offset", "length"], batch_size=100)
     CaptureCopy.objects.filter(id__in=[copy.id for copy in moved.values()]).delete()

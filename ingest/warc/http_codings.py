@@ -8,6 +8,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -49,12 +50,8 @@ def without_transfer_coding(chunks: Chunks, headers: Headers) -> Chunks:
     return _without_codings(_dechunked(chunks) if "chunked" in codings else chunks, codings)
 
 
-def without_content_coding(chunks: Chunks, headers: Headers) -> Chunks:
-    return _without_codings(chunks, _codings(headers.get("Content-Encoding")))
-
-
 def decoded(chunks: Chunks, headers: Headers) -> Chunks:
-    return without_content_coding(without_transfer_coding(chunks, headers), headers)
+    return _without_codings(without_transfer_coding(chunks, headers), _codings(headers.get("Content-Encoding")))
 
 
 def first_bytes(chunks: Chunks, size: int) -> bytes:
@@ -126,10 +123,6 @@ def _inflate(chunks: Chunks, window: int) -> Chunks:
     yield inflater.flush()
 
 
-def _gunzip(chunks: Chunks) -> Chunks:
-    return _inflate(chunks, 31)
-
-
 def _undeflate(chunks: Chunks) -> Chunks:
     start = next(chunks, b"")
     # Servers send `deflate` with zlib's wrapper, as they should, or without it.
@@ -151,8 +144,8 @@ def _unzstd(chunks: Chunks) -> Chunks:
 
 
 DECODERS: dict[str, Callable[[Chunks], Chunks]] = {
-    "gzip": _gunzip,
-    "x-gzip": _gunzip,
+    "gzip": partial(_inflate, window=31),
+    "x-gzip": partial(_inflate, window=31),
     "deflate": _undeflate,
     "br": _unbrotli,
     "zstd": _unzstd,

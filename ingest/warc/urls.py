@@ -8,7 +8,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from functools import lru_cache
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 import idna
 from django.utils.translation import gettext as _
@@ -40,8 +40,7 @@ def typed_url(text: str) -> str:
     parts = _split(f"{scheme[1] if scheme else 'http'}://{rest.lstrip('/')}")
     if parts is None:
         raise Refusal(_("“%(text)s” is not a web address.") % {"text": text[:200]})
-    scheme_name, authority, path, query = parts
-    return ascii_url(f"{scheme_name}://{authority}{path}{'?' if query else ''}{query}")
+    return ascii_url(urlunsplit((*parts, "")))
 
 
 def ascii_url(url: str) -> str:
@@ -92,10 +91,8 @@ def url_key(url: str) -> str:
     """Return the whole lookup key. A `key` column holds its first `KEY_LENGTH` characters."""
     import surt  # It takes longer to import than most commands take to run.
 
-    parts = _split(url)
-    if parts:
-        scheme, authority, path, query = parts
-        url = f"{scheme}://{authority}{path}{'?' if query else ''}{query}"
+    if parts := _split(url):
+        url = urlunsplit((*parts, ""))
     with suppress(ValueError, AttributeError, TypeError):
         url = surt.surt(url.encode(errors="replace")).decode()
     return re.sub(r"[^!-~]", lambda found: quote(found[0], errors="replace").lower(), url)

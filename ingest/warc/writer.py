@@ -4,7 +4,7 @@ import io
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from http.client import responses
-from typing import IO, Any
+from typing import IO
 
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
@@ -25,7 +25,7 @@ class WarcWriter:
         self._writer = WARCWriter(stream, gzip=True, warc_version="1.1")
         fields = {"software": "Hramba", "format": "WARC File Format 1.1", **(info or {})}
         lines = "".join(f"{name}: {_one_line(value)}\r\n" for name, value in fields.items())
-        self._write("warcinfo", "", datetime.now(UTC), lines.encode(), content_type="application/warc-fields")
+        self.record("warcinfo", "", datetime.now(UTC), "application/warc-fields", lines.encode())
 
     def response(
         self, url: str, time: datetime, status: int, headers: HeaderLines, body: Body, *, truncated: str = ""
@@ -35,13 +35,13 @@ class WarcWriter:
         The body must be coded as `headers` say: leave out a `Transfer-Encoding` that has been decoded.
         """
         extra = {"WARC-Truncated": truncated} if truncated else None
-        return self._write("response", url, time, body, http=_status_head(status, headers), extra=extra)
+        return self.record("response", url, time, "", body, extra, http=_status_head(status, headers))
 
     def request(self, url: str, time: datetime, method: str, headers: HeaderLines, body: Body, response_id: str) -> str:
         """Write a request. Call it right after `response`."""
         target = "/" + ascii_url(url).split("/", 3)[-1] if url.count("/") > 2 else "/"
         head = _Head(f"{method} {target} HTTP/1.1", _clean(headers), is_http_request=True)
-        return self._write("request", url, time, body, http=head, extra={"WARC-Concurrent-To": response_id})
+        return self.record("request", url, time, "", body, {"WARC-Concurrent-To": response_id}, http=head)
 
     def revisit(
         self, url: str, time: datetime, status: int, headers: HeaderLines, digest: str, original_time: datetime
@@ -53,25 +53,19 @@ class WarcWriter:
             "WARC-Refers-To-Target-URI": ascii_url(url),
             "WARC-Refers-To-Date": _date(original_time),
         }
-        return self._write("revisit", url, time, b"", http=_status_head(status, headers), extra=extra)
+        return self.record("revisit", url, time, "", b"", extra, http=_status_head(status, headers))
 
     def record(
-        self, kind: str, url: str, time: datetime, content_type: str, body: Body, extra: Mapping[str, str] | None = None
-    ) -> str:
-        """Write a record without HTTP headers: `resource`, `metadata` or `conversion`."""
-        return self._write(kind, url, time, body, content_type=content_type, extra=extra)
-
-    def _write(
         self,
         kind: str,
         url: str,
         time: datetime,
+        content_type: str,
         body: Body,
-        *,
-        content_type: str = "",
-        http: Any = None,
         extra: Mapping[str, str] | None = None,
+        http: "_Head | None" = None,
     ) -> str:
+        """Write a record of any kind. A `resource`, `metadata` or `conversion` has no `http` headers."""
         payload = io.BytesIO(body) if isinstance(body, bytes) else body
         length = payload.seek(0, io.SEEK_END)
         payload.seek(0)

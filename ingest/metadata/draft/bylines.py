@@ -154,11 +154,9 @@ def worded_credits(visible: VisibleText, language: str) -> Iterator[Credit]:
     for opening in _openings(visible):
         if re.search(r"(?i)(photos?|fotos?|image|bild|powered|design|illustration)\W*$", text[: opening.start()][-20:]):
             continue
-        names = _names_after(opening, language)
-        alone = text[opening.end() - 1] == "\n" or ":" in opening[0]
-        if names := [
-            name for name in names if is_personal(name) or (len(name.split()) < 3 and (alone or len(names) == 1))
-        ]:
+        found = _names_after(opening, language)
+        alone = text[opening.end() - 1] == "\n" or ":" in opening[0] or len(found) == 1
+        if names := [name for name in found if is_personal(name) or (alone and len(name.split()) < 3)]:
             yield Credit(6 - abs(opening.start() - visible.top) / 600, names, Source.TEXT, of_person=True)
             return
     yield from _beside_dateline(visible, language)

@@ -101,11 +101,8 @@ def declared_votes(dates: Sequence[Statement], language: str, visible: Callable[
     for place, statement in enumerate(dates[:10]):
         day = read_date(statement.value, language)
         if day and not day.startswith(UNSET):
-            yield (
-                WEIGHTS.get(statement.source, MARKUP_WEIGHT) - place / 10,
-                _local_day(day, statement.value, language, visible),
-                statement.source,
-            )
+            weight = WEIGHTS.get(statement.source, MARKUP_WEIGHT) - place / 10
+            yield weight, _local_day(day, statement.value, language, visible), statement.source
 
 
 def _local_day(day: str, written: str, language: str, visible: Callable[[], VisibleText]) -> str:

@@ -86,35 +86,32 @@ _DUBLIN_CORE, _CITATION, _META = _ranked(DUBLIN_CORE_TAGS), _ranked(CITATION_TAG
 
 def declared(tags: Tags, things: Things, mappings: tuple[ElementMapping, ...]) -> Iterator[Statement]:
     # Arranging the mappings for every page would cost more than using them.
-    paths, open_graph = _DEFAULT if mappings is DEFAULT_MAPPINGS else _arranged(mappings)
+    paths = _DEFAULT_PATHS if mappings is DEFAULT_MAPPINGS else _by_vocabulary(mappings)
     yield from _tagged(tags, _DUBLIN_CORE, Source.DUBLIN_CORE)
     yield from _tagged(tags, _CITATION, Source.CITATION)
     for source, thing in things:
         names = {name.rpartition("/")[2].rpartition(":")[2] for name in thing.properties}
-        for head, mapping in paths[
-            MarkupVocabulary.MICROFORMATS if source is Source.MICROFORMATS else MarkupVocabulary.SCHEMA
-        ]:
+        vocabulary = MarkupVocabulary.MICROFORMATS if source is Source.MICROFORMATS else MarkupVocabulary.SCHEMA
+        for head, mapping in paths[vocabulary]:
             for value in thing.at(mapping.path)[:MAX_VALUES] if head in names else ():
                 yield Statement(mapping.element, plain(name_of(value)), source, scheme=_kind_of(value))
         if source is Source.RDFA:
             stated = {name.lower(): [*map(name_of, values)] for name, values in thing.properties.items()}
             yield from _tagged(stated, _DUBLIN_CORE, source)
-    for mapping in open_graph:
+    for _head, mapping in paths[MarkupVocabulary.OPEN_GRAPH]:
         for content in tags.get(mapping.path.lower(), ())[:MAX_VALUES]:
             yield Statement(mapping.element, plain(content), Source.OPEN_GRAPH)
     yield from _tagged(tags, _META, Source.META)
 
 
-def _arranged(
-    mappings: tuple[ElementMapping, ...],
-) -> tuple[dict[MarkupVocabulary, list[tuple[str, ElementMapping]]], list[ElementMapping]]:
+def _by_vocabulary(mappings: tuple[ElementMapping, ...]) -> dict[MarkupVocabulary, list[tuple[str, ElementMapping]]]:
     paths: dict[MarkupVocabulary, list[tuple[str, ElementMapping]]] = {key: [] for key in MarkupVocabulary}
     for mapping in mappings:
         paths[mapping.vocabulary].append((mapping.path.partition("/")[0], mapping))
-    return paths, [mapping for _, mapping in paths[MarkupVocabulary.OPEN_GRAPH]]
+    return paths
 
 
-_DEFAULT = _arranged(DEFAULT_MAPPINGS)
+_DEFAULT_PATHS = _by_vocabulary(DEFAULT_MAPPINGS)
 
 
 def _tagged(tags: Tags, table: dict[str, tuple[int, Element]], source: Source) -> Iterator[Statement]:

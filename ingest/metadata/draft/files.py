@@ -24,16 +24,12 @@ def draft_file(page: ParsedPage) -> Iterator[Statement]:
         values = (plain(page.properties.get(name, "")) for name in names)
         return [Statement(element, value, Source.PROPERTIES) for value in values if value]
 
-    titles = [
-        *stated(Element.TITLE, "title"),
-        *(Statement(Element.TITLE, line, Source.TEXT) for line in (content.title.text, *lines)),
-    ]
-    yield from elements.first_real(titles)
+    openings = [Statement(Element.TITLE, line, Source.TEXT) for line in (content.title.text, *lines)]
+    yield from elements.first_real(stated(Element.TITLE, "title") + openings)
 
     # The properties often name whoever saved the file, so a byline comes first.
-    shown = [
-        name for line in lines if BYLINE.match(line) for name in names_in(line, content.language) if is_personal(name)
-    ]
+    bylines = filter(BYLINE.match, lines)
+    shown = [name for line in bylines for name in names_in(line, content.language) if is_personal(name)]
     names = shown or names_in(page.properties.get("creator", ""), content.language)
     yield from (Statement(Element.CREATOR, name, Source.TEXT if shown else Source.PROPERTIES) for name in names)
 

@@ -38,9 +38,7 @@ class SiteNames:
     def resembles(self, text: str) -> bool:
         """Tell whether a text is the site's name or little more, as in “Delo – slovenske novice” or “Delo d.o.o.”."""
         name = squashed(text)
-        if name in self.names or name in self.labels:
-            return True
-        return any(
+        return self.is_name(text) or any(
             (len(known) >= 4 and known in name and len(name) <= len(known) + 12) or (len(name) >= 5 and name in known)
             for known in (*self.names, *self.labels)
         )

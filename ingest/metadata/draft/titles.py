@@ -137,9 +137,8 @@ def choose_title(
     elif headline and not is_placeholder(headline.text) and _is_better(headline, own, lead, has_other=bool(bare)):
         yield _as_declared(headline, own)
     elif own:
-        yield Statement(
-            Element.TITLE, _main_part(own[0].value, own[0].value == titles[-1].value)[:MAX_TITLE], own[0].source
-        )
+        main = _main_part(own[0].value, is_title_tag=own[0].value == titles[-1].value)
+        yield Statement(Element.TITLE, main[:MAX_TITLE], own[0].source)
     else:
         # Only the site's name is left, as on a front page, where it is the title.
         yield from [title for title in bare if not FRONT_PAGE.fullmatch(title.value)][:1] or bare[:1]

@@ -42,9 +42,8 @@ class WebPage:
         titles = [plain(title) for name in TITLE_TAGS for title in tags.get(name, ())[:1]]
         titles += [plain(name_of(title)) for _, thing in self.things for title in thing.get("headline")[:1]]
         lead = page.content.main.text[:300]
-        headline = find_headline(
-            tree, [*titles, self.title_tag], self.site, lead, is_front=bool(FRONT.fullmatch(self.url))
-        )
+        is_front = bool(FRONT.fullmatch(self.url))
+        headline = find_headline(tree, [*titles, self.title_tag], self.site, lead, is_front=is_front)
         self.heading = headline.node if headline else None
         self.things += things_in_body(tree, page.html, self.heading)
 
