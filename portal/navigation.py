@@ -60,9 +60,8 @@ MENUS = {
 def menus(role: Role, path: str) -> dict[str, list[tuple[str, MenuItem, bool]]]:
     """Return each menu's items for a role as (path, item, is current). The current one is the nearest above `path`."""
     links = {item: reverse(item.route) for items in MENUS.values() for item in items if role >= item.role}
-    current = max(
-        (link for link in links.values() if f"{path}/".startswith(f"{link.rstrip('/')}/")), key=len, default=""
-    )
+    above = (link for link in links.values() if f"{path}/".startswith(f"{link.rstrip('/')}/"))
+    current = max(above, key=len, default="")
     return {
         name: [(links[item], item, links[item] == current) for item in items if item in links]
         for name, items in MENUS.items()

@@ -46,14 +46,8 @@ def columns(title: str, points: Sequence[Point], *, unit: str = "") -> SafeStrin
     width = min(0.72 / slots, 0.07)
     positions = {point.label: (index + 0.5) / slots for index, point in enumerate(points)}
     shapes = [
-        {
-            "point": point,
-            "figure": _format_value(point.value, unit),
-            "x": _percent(positions[point.label] - width / 2),
-            "y": _percent(_y_position(max(point.value, 0), ticks)),
-            "width": _percent(width),
-            "height": _percent(abs(_y_position(0, ticks) - _y_position(point.value, ticks))),
-        }
+        _mark(point, unit, positions[point.label] - width / 2, _y_position(max(point.value, 0), ticks))
+        | {"width": _percent(width), "height": _percent(abs(_y_position(0, ticks) - _y_position(point.value, ticks)))}
         for point in points
     ]
     return _plot(title, [Series(title, points)], positions, ticks, unit, columns=shapes)
@@ -65,17 +59,16 @@ def lines(title: str, series: Sequence[Series], *, unit: str = "") -> SafeString
     ticks, positions = _ticks([point.value for point in points]), _x_positions(points)
     paths = [
         [
-            {
-                "point": point,
-                "figure": _format_value(point.value, unit),
-                "x": _percent(positions[point.label]),
-                "y": _percent(_y_position(point.value, ticks)),
-            }
+            _mark(point, unit, positions[point.label], _y_position(point.value, ticks))
             for point in sorted(line.points, key=lambda point: positions[point.label])
         ]
         for line in series
     ]
     return _plot(title, series, positions, ticks, unit, lines=paths, crowded=len(positions) > MAX_MARKED_POINTS)
+
+
+def _mark(point: Point, unit: str, x: float, y: float) -> dict[str, object]:
+    return {"point": point, "figure": _format_value(point.value, unit), "x": _percent(x), "y": _percent(y)}
 
 
 def _plot(

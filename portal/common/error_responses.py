@@ -17,6 +17,7 @@ from ingest.system_errors import explanation
 
 API_PREFIXES = ("/api/", "/v1/")
 SECONDS_TO_RECOVER = 30
+UNSTORABLE_TEXT_MARKERS = ("cannot contain NUL", "\\u0000 cannot be", "surrogates not allowed")
 
 
 class RateLimitExceeded(Refusal):
@@ -58,7 +59,7 @@ def answer_to(request: HttpRequest, error: BaseException) -> HttpResponse | None
         return refuse(request, str(error) or _("Your account does not allow this."), 403)
     if isinstance(error, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent):
         return refuse(request, _("The request is too large."), 413)
-    if _is_unstorable_text(error):
+    if any(marker in str(error) for marker in UNSTORABLE_TEXT_MARKERS):
         return refuse(request, _("The text holds a NUL or another character that cannot be stored."), 400)
     if message := explanation(error):
         return _with_retry_after(refuse(request, message, 503), SECONDS_TO_RECOVER)
@@ -83,10 +84,6 @@ def _reporting_refusals(report: Callable[[str], object]) -> Iterator[None]:
         raise  # An outage is not an error in the user's input.
     except Refusal as refusal:
         report(_printable(refusal))
-
-
-def _is_unstorable_text(error: BaseException) -> bool:
-    return any(marker in str(error) for marker in ("cannot contain NUL", "\\u0000 cannot be", "surrogates not allowed"))
 
 
 def _printable(error: Refusal) -> str:

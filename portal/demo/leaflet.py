@@ -23,10 +23,8 @@ def leaflet_pdf(title: str, author: str, lines: Sequence[str]) -> bytes:
     for number, body in enumerate(objects, 1):
         table += b"%010d 00000 n \n" % len(pdf)
         pdf += b"%d 0 obj\n%s\nendobj\n" % (number, body)
-    return pdf + b"xref\n0 6\n%strailer\n<</Size 6/Root 1 0 R/Info 5 0 R>>\nstartxref\n%d\n%%%%EOF\n" % (
-        table,
-        len(pdf),
-    )
+    trailer = b"trailer\n<</Size 6/Root 1 0 R/Info 5 0 R>>\nstartxref\n%d\n%%%%EOF\n" % len(pdf)
+    return pdf + b"xref\n0 6\n" + table + trailer
 
 
 def _string(value: bytes) -> bytes:

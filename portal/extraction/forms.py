@@ -71,9 +71,4 @@ class MappingsForm(forms.Form):
 
 class ScheduleForm(forms.Form):
     address = forms.CharField(label=_("Address"), widget=forms.TextInput({"inputmode": "url"}))
-    hours = forms.TypedChoiceField(
-        label=_("How often"),
-        coerce=int,
-        initial=24,
-        choices=INTERVALS,
-    )
+    hours = forms.TypedChoiceField(label=_("How often"), coerce=int, initial=24, choices=INTERVALS)

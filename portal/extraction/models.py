@@ -27,5 +27,4 @@ class Schedule(models.Model):
 
     @property
     def error(self) -> str:
-        failed = self.link and self.link.state == Link.State.FAILED
-        return self.refusal or (self.link.reason if self.link and failed else "")
+        return self.refusal or (self.link.reason if self.link and self.link.state == Link.State.FAILED else "")

@@ -20,15 +20,13 @@ class RequestSizeMiddleware(MiddlewareMixin):
         self, request: HttpRequest, view: Callable[..., object], *arguments: object
     ) -> HttpResponse | None:
         declared = str(request.META.get("CONTENT_LENGTH") or "")
-        if (
-            not (declared.isascii() and declared.isdigit())
-            or int(declared[:20]) <= settings.FILE_UPLOAD_MAX_MEMORY_SIZE
-        ):
+        size = int(declared[:20]) if declared.isascii() and declared.isdigit() else 0
+        if size <= settings.FILE_UPLOAD_MAX_MEMORY_SIZE:
             return None
         role = role_of(request.user)
         limit = MIB_FOR_USERS if role else MIB_FOR_ANYONE
         if role >= Role.LIBRARIAN and request.resolver_match and request.resolver_match.url_name in UPLOAD_ROUTES:
             limit = settings.HRAMBA_UPLOAD_MIB
-        if int(declared[:20]) > limit << 20:
+        if size > limit << 20:
             return refuse(request, _("At most %(limit)d MiB can be sent here.") % {"limit": limit}, 413)
         return None

@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 from collections.abc import Collection, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,7 +20,7 @@ from ingest.jobs.scheduler import run_first_jobs
 from ingest.progress import Report
 from ingest.warc.streams import DamagedData
 from portal.home import check_format, format_of, prepare_home, write_format
-from portal.operations.database_copy import SQLITE_NAME, export_database, has_data, import_database
+from portal.operations.database_copy import SQLITE_NAME, export_database, has_data, import_database, open_read_only
 from search.indexing.reindex import reindex
 
 KEPT_FOLDERS = ("archive", "kept")
@@ -124,9 +124,9 @@ def _check_backup_folder(folder: Path) -> None:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         is_ours = (folder / SECRET_KEY).exists() and (folder / SECRET_KEY).read_text().strip() == settings.SECRET_KEY
-        if not is_ours and any(path.name != "lost+found" for path in folder.glob("[!.]*")):
-            raise Refusal(f"{folder} is not empty, and is not a backup of this archive. Name another folder.")
         if not is_ours:
+            if any(path.name != "lost+found" for path in folder.glob("[!.]*")):
+                raise Refusal(f"{folder} is not empty, and is not a backup of this archive. Name another folder.")
             with suppress(OSError):  # A share can have modes of its own.
                 folder.chmod(0o700)
     except OSError as error:
@@ -140,16 +140,12 @@ def _holds_a_lost_database(folder: Path) -> bool:
     Any command recreates a missing database, and a nightly backup would then overwrite the last good one.
     """
     shared = []
-    with suppress(sqlite3.DatabaseError), _open_read_only(folder / SQLITE_NAME) as rows:
+    with suppress(sqlite3.DatabaseError), open_read_only(folder / SQLITE_NAME) as rows:
         for model, column in ((LogEntry, "at"), (User, "date_joined")):
             if first := rows.execute(f"SELECT MIN({column}) FROM {model._meta.db_table}").fetchone()[0]:
                 time = datetime.fromisoformat(first).replace(tzinfo=UTC)
                 shared.append(model._default_manager.filter(**{column: time}).exists())
     return bool(shared) and not any(shared)
-
-
-def _open_read_only(database: Path) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True))
 
 
 def _kept_files(root: Path) -> Iterator[Path]:
@@ -159,7 +155,7 @@ def _kept_files(root: Path) -> Iterator[Path]:
 
 def _checksums(database: Path) -> dict[Path, str]:
     try:
-        with _open_read_only(database) as rows:
+        with open_read_only(database) as rows:
             return {Path(path): sha256 for path, sha256 in rows.execute("SELECT path, sha256 FROM archive_archivefile")}
     except sqlite3.DatabaseError as error:
         raise Refusal(f"The database {database} cannot be read: {error}.") from None

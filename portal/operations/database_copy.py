@@ -33,6 +33,10 @@ def has_data() -> bool:
     )
 
 
+def open_read_only(database: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True))
+
+
 def move_to_postgres() -> None:
     source = settings.HRAMBA_HOME / SQLITE_NAME
     if connection.vendor != "postgresql":
@@ -95,7 +99,7 @@ def _set_aside(database: Path) -> None:
 
 def _copy_sqlite(source: Path, target: Path) -> None:
     try:
-        with closing(sqlite3.connect(f"{source.absolute().as_uri()}?mode=ro", uri=True)) as original:
+        with open_read_only(source) as original:
             if (verdict := original.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(verdict)
             with closing(sqlite3.connect(target)) as copy:

@@ -100,9 +100,8 @@ def check_background_work() -> HealthCheck:
         start = "“hramba scheduler” and “hramba worker”" if settings.HRAMBA_BROKER_URL else "“hramba serve”"
         detail = f"No scheduler runs. {waiting} Start {start}, or run “hramba catchup”."
         return HealthCheck("background work", False, detail, optional=True)
-    return HealthCheck(
-        "background work", not stale, f"{waiting}{' Start more workers.' if stale else ''}", optional=True
-    )
+    advice = " Start more workers." if stale else ""
+    return HealthCheck("background work", not stale, waiting + advice, optional=True)
 
 
 def check_addresses() -> HealthCheck:

@@ -59,9 +59,8 @@ def lags() -> list[ConsumerLag]:
     """Return each outbox consumer's backlog, the search index's first."""
     rows = OutboxRow.objects.values_list("consumer").annotate(Count("id"), Min("made_at"))
     waiting = {row[0]: ConsumerLag(*row) for row in rows}
-    return [
-        waiting.get(name, ConsumerLag(name, 0, None)) for name in sorted(consumers(), key=lambda name: name != "index")
-    ]
+    names = sorted(consumers(), key=lambda name: name != "index")
+    return [waiting.get(name, ConsumerLag(name, 0, None)) for name in names]
 
 
 def jobs_by_state() -> dict[str, int]:

@@ -11,6 +11,7 @@ from portal.templatetags.portal import language_name
 
 LANGUAGES = ("sl", "en", "de", "it", "hr", "sr", "hu", "tr")
 MAX_DESCRIPTION = 5_000
+ANY = ("", "–")
 
 
 def _text_field(label: Any, hint: Any = "") -> forms.CharField:
@@ -35,16 +36,14 @@ class AdvancedForm(forms.Form):
     site = _text_field(_("Site"), _("Such as gov.si or rtvslo.si/sport; subdomains are included."))
     start = _text_field(_("Captured from"), _("A year or a day: 2019, 25. 12. 2019"))
     to = _text_field(_("Captured until"))
-    lang = forms.ChoiceField(label=_("Language"), required=False, choices=lambda: [("", "–"), *_languages()])
-    type = forms.ChoiceField(label=_("Type"), required=False, choices=[("", "–"), *Document.Kind.choices])
+    lang = forms.ChoiceField(label=_("Language"), required=False, choices=lambda: [ANY, *_languages()])
+    type = forms.ChoiceField(label=_("Type"), required=False, choices=[ANY, *Document.Kind.choices])
 
     def __init__(self, data: Any, policy: Policy, **options: Any) -> None:
         super().__init__(data, **options)
         collections = policy.collections().order_by("title")
         names = [(collection.name, collection_title(collection.title)) for collection in collections]
-        self.fields["collection"] = forms.ChoiceField(
-            label=_("Collection"), required=False, choices=[("", "–"), *names]
-        )
+        self.fields["collection"] = forms.ChoiceField(label=_("Collection"), required=False, choices=[ANY, *names])
 
     def arguments(self) -> dict[str, str]:
         return {"from" if name == "start" else name: value for name, value in self.cleaned_data.items()}

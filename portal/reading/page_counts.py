@@ -69,9 +69,8 @@ def collection_counts(policy: Policy) -> list[tuple[Collection, PageCount]]:
         return {row.pop("collection"): PageCount(**row) for row in rows}
 
     amounts = cached(policy, "collections", count)
-    pairs = [
-        (collection, amounts.get(collection.id, PageCount())) for collection in policy.collections().order_by("name")
-    ]
+    collections = policy.collections().order_by("name")
+    pairs = [(collection, amounts.get(collection.id, PageCount())) for collection in collections]
     return sorted(pairs, key=lambda pair: -pair[1].pages)
 
 

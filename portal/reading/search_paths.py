@@ -1,9 +1,7 @@
 """Links to the search page."""
 
-from urllib.parse import urlencode
-
 from django.urls import reverse
 
 
 def search_path(query: str, sort: str = "relevance") -> str:
-    return f"{reverse('search')}?{urlencode({'q': query} | ({} if sort == 'relevance' else {'sort': sort}))}"
+    return reverse("search", query={"q": query} if sort == "relevance" else {"q": query, "sort": sort})

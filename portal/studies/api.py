@@ -13,9 +13,13 @@ from portal.studies.jobs import PendingStudy, run_study
 from search.studies import comparison, concordance, similar_pages, sites, vocabulary
 from search.studies.changes import CaptureDiff, changes_of
 from search.studies.clusters import Clusters
+from search.studies.comparison import Comparison
+from search.studies.concordance import Concordance
 from search.studies.corpus import Corpus
+from search.studies.similar_pages import SimilarPages
+from search.studies.sites import RelatedSites, SiteTable
 from search.studies.trends import Trends, TrendStep
-from search.studies.vocabulary import Idf, Weight
+from search.studies.vocabulary import Idf, ScopeVocabulary, Weight
 
 router = Router(tags=["studies"])
 
@@ -42,47 +46,35 @@ class QueuedItems(Schema):
     queued: int
 
 
-@router.get(
-    "/similar", response=similar_pages.SimilarPages, summary="Pages and library items like the page at an address"
-)
-def similar_to_address(
-    request: PortalRequest, url: str, limit: int = similar_pages.LIMIT
-) -> similar_pages.SimilarPages:
+@router.get("/similar", response=SimilarPages, summary="Pages and library items like the page at an address")
+def similar_to_address(request: PortalRequest, url: str, limit: int = similar_pages.LIMIT) -> SimilarPages:
     return similar_pages.similar_to_document(similar_pages.document_at(url, request.policy), request.policy, limit)
 
 
-@router.post("/similar", response=similar_pages.SimilarPages, summary="Pages and library items like a text")
-def similar_to_text(request: PortalRequest, body: Pasted) -> similar_pages.SimilarPages:
+@router.post("/similar", response=SimilarPages, summary="Pages and library items like a text")
+def similar_to_text(request: PortalRequest, body: Pasted) -> SimilarPages:
     return similar_pages.similar_to_text(body.text, request.policy, body.limit)
 
 
-@router.get(
-    "/documents/{slug:id}/similar",
-    response=similar_pages.SimilarPages,
-    summary="Pages and library items like a document",
-)
-def similar_to_document(
-    request: PortalRequest, id: str, limit: int = similar_pages.LIMIT
-) -> similar_pages.SimilarPages:
+@router.get("/documents/{slug:id}/similar", response=SimilarPages, summary="Pages and library items like a document")
+def similar_to_document(request: PortalRequest, id: str, limit: int = similar_pages.LIMIT) -> SimilarPages:
     document = get_object_or_404(request.policy.documents(readable=True), id=id)
     return similar_pages.similar_to_document(document, request.policy, limit)
 
 
-@router.get("/sites/{host}/related", response=sites.RelatedSites, summary="The sites nearest to one")
-def related_sites(request: PortalRequest, host: str) -> sites.RelatedSites:
+@router.get("/sites/{host}/related", response=RelatedSites, summary="The sites nearest to one")
+def related_sites(request: PortalRequest, host: str) -> RelatedSites:
     return sites.related_sites(Corpus(request.policy), site_of(typed_url(host)))
 
 
 @router.get(
-    "/studies/sites", response={200: sites.SiteTable, 202: PendingStudy}, summary="A scope's sites, each against each"
+    "/studies/sites", response={200: SiteTable, 202: PendingStudy}, summary="A scope's sites, each against each"
 )
 def site_table(request: PortalRequest, q: str = "", limit: int = sites.SITES) -> Response:
-    return _with_status(run_study(registry.SITES, request, scope=q, limit=limit))
+    return _run(registry.SITES, request, scope=q, limit=limit)
 
 
-@router.get(
-    "/studies/terms", response={200: vocabulary.ScopeVocabulary, 202: PendingStudy}, summary="A scope's leading words"
-)
+@router.get("/studies/terms", response={200: ScopeVocabulary, 202: PendingStudy}, summary="A scope's leading words")
 def terms(
     request: PortalRequest,
     q: str = "",
@@ -90,36 +82,32 @@ def terms(
     idf: Idf = Idf.ARCHIVE,
     limit: int = vocabulary.TERMS,
 ) -> Response:
-    return _with_status(run_study(registry.TERMS, request, scope=q, weight=weight.value, idf=idf.value, limit=limit))
+    return _run(registry.TERMS, request, scope=q, weight=weight.value, idf=idf.value, limit=limit)
 
 
-@router.get(
-    "/studies/contexts", response={200: concordance.Concordance, 202: PendingStudy}, summary="A word in its contexts"
-)
+@router.get("/studies/contexts", response={200: Concordance, 202: PendingStudy}, summary="A word in its contexts")
 def word_contexts(request: PortalRequest, word: str, q: str = "", limit: int = concordance.PAGES) -> Response:
-    return _with_status(run_study(registry.CONTEXTS, request, scope=q, word=word, limit=limit))
+    return _run(registry.CONTEXTS, request, scope=q, word=word, limit=limit)
 
 
-@router.get(
-    "/studies/compare", response={200: comparison.Comparison, 202: PendingStudy}, summary="Compare scopes' words"
-)
+@router.get("/studies/compare", response={200: Comparison, 202: PendingStudy}, summary="Compare scopes' words")
 def compare(
     request: PortalRequest, a: str, b: str, c: str = "", limit: int = comparison.LEADING, idf: Idf = Idf.ARCHIVE
 ) -> Response:
     scopes = [a, b, c] if c else [a, b]
-    return _with_status(run_study(registry.COMPARE, request, scopes=scopes, limit=limit, idf=idf.value))
+    return _run(registry.COMPARE, request, scopes=scopes, limit=limit, idf=idf.value)
 
 
 @router.get(
     "/studies/trends", response={200: Trends, 202: PendingStudy}, summary="The share of pages that use some words"
 )
 def trends(request: PortalRequest, words: str, q: str = "", by: TrendStep = TrendStep.YEAR) -> Response:
-    return _with_status(run_study(registry.TRENDS, request, scope=q, words=listed_words(words), by=by.value))
+    return _run(registry.TRENDS, request, scope=q, words=listed_words(words), by=by.value)
 
 
 @router.get("/studies/clusters", response={200: Clusters, 202: PendingStudy}, summary="A scope's themes")
 def themes(request: PortalRequest, q: str = "", clusters: int | None = None) -> Response:
-    return _with_status(run_study(registry.CLUSTERS, request, scope=q, count=clusters))
+    return _run(registry.CLUSTERS, request, scope=q, count=clusters)
 
 
 @router.get("/studies/changes", response=CaptureDiff, summary="What changed between two captures of an address")
@@ -143,5 +131,6 @@ def review_outside(request: SignedInRequest, name: str) -> dict[str, int]:
     return {"queued": queue_for_review(get_object_or_404(request.policy.collections(), name=name, outside=True))}
 
 
-def _with_status(result: object) -> Response:
+def _run(study: registry.Study[Any], request: PortalRequest, **arguments: Any) -> Response:
+    result = run_study(study, request, **arguments)
     return Status(202 if isinstance(result, PendingStudy) else 200, result)

@@ -1,7 +1,6 @@
 """Template context for each study's page: its chart and related rows."""
 
 from typing import Any
-from urllib.parse import urlencode
 
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -15,7 +14,7 @@ from search.studies.comparison import Comparison
 from search.studies.concordance import Concordance
 from search.studies.similar_pages import SimilarPages
 from search.studies.sites import RelatedSites, SiteTable
-from search.studies.trends import Trends
+from search.studies.trends import TrendPoint, Trends
 from search.studies.vocabulary import ScopeVocabulary
 
 BARS = 20
@@ -40,7 +39,7 @@ Context = dict[str, Any]
 
 
 def study_path(name: str, **arguments: str) -> str:
-    return f"{reverse(f'study-{name}')}?{urlencode(arguments)}"
+    return reverse(f"study-{name}", query=arguments)
 
 
 def of_terms(result: ScopeVocabulary, arguments: Context) -> Context:
@@ -70,16 +69,7 @@ def of_comparison(result: Comparison, arguments: Context) -> Context:
 
 
 def of_trends(result: Trends, arguments: Context) -> Context:
-    series = [
-        Series(
-            trend.word,
-            [
-                Point(point.period, 100 * point.share, search_path(point.query), _months(point.period))
-                for point in trend.points
-            ],
-        )
-        for trend in result.trends
-    ]
+    series = [Series(trend.word, [_trend_point(point) for point in trend.points]) for trend in result.trends]
     return {"chart": series[0].points and lines(_("Share of pages that use the word"), series, unit="%")}
 
 
@@ -140,6 +130,6 @@ def _truncated(label: str) -> str:
     return label if len(label) <= MAX_LABEL_LENGTH else f"{label[: MAX_LABEL_LENGTH - 1]}…"
 
 
-def _months(period: str) -> int:
-    year, _dash, month = period.partition("-")
-    return 12 * int(year) + int(month or 1)
+def _trend_point(point: TrendPoint) -> Point:
+    year, _dash, month = point.period.partition("-")
+    return Point(point.period, 100 * point.share, search_path(point.query), at=12 * int(year) + int(month or 1))

@@ -24,6 +24,7 @@ from portal.navigation import menus
 register = template.Library()
 register.filter(collection_title)
 register.filter(type_name)
+register.filter("host", readable_host)
 
 NON_ASCII_ESCAPES = re.compile(r"(%[89a-fA-F][0-9a-fA-F])+")
 
@@ -49,7 +50,7 @@ def fields(form: BaseForm) -> dict[str, Any]:
 
 @register.inclusion_tag("parts/field.html")
 def field(bound: BoundField) -> dict[str, Any]:
-    return {"one": bound}
+    return {"field": bound}
 
 
 @register.inclusion_tag("parts/paging.html", takes_context=True)
@@ -76,11 +77,6 @@ def moment(value: datetime | None) -> SafeString | str:
         return ""
     stamp, clock = date_format(value, r"Y-m-d\TH:i:s\Z"), date_format(value, "H:i")
     return format_html('<time datetime="{}">{}, {} UTC</time>', stamp, _format_day(value), clock)
-
-
-@register.filter
-def host(name: str) -> str:
-    return readable_host(name)
 
 
 @register.filter

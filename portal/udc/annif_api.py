@@ -21,6 +21,7 @@ from portal import __version__
 PROJECT = "udc"
 MAX_BATCH = 32
 MAX_RESULTS = 100
+RESULT_KEYS = ("uri", "label", "notation", "score")
 
 T = TypeVar("T")
 
@@ -142,13 +143,8 @@ def _results(documents: list[AnnifDocument], options: AnnifOptions) -> list[list
         text = classifier.read(document.metadata.get("title", ""), document.text)
         with translation.override(options.language or text.language):
             suggestions = suggest_classes(classifier, text, asked)
-        found.append(
-            [
-                {name: getattr(suggestion, name) for name in ("uri", "label", "notation", "score")}
-                for suggestion in suggestions
-                if suggestion.score >= options.threshold
-            ]
-        )
+        passing = [suggestion for suggestion in suggestions if suggestion.score >= options.threshold]
+        found.append([{key: getattr(suggestion, key) for key in RESULT_KEYS} for suggestion in passing])
     return found
 
 

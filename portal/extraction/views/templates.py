@@ -114,9 +114,8 @@ def import_templates(request: SignedInRequest) -> HttpResponse:
     try:
         if not (files := request.FILES.getlist("files")):
             raise Refusal(_("Choose one or more template files."))
-        names = saved_templates.save_templates(
-            [source_in(file, file.name or "") for file in files], by=request.user.username
-        )
+        sources = [source_in(file, file.name or "") for file in files]
+        names = saved_templates.save_templates(sources, by=request.user.username)
     except Refusal as refusal:
         messages.error(request, _("Nothing was imported. %s") % refusal)
         return redirect("templates")

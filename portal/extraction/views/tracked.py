@@ -91,25 +91,17 @@ def _chart(rows: Sequence[TrackedRow], column: str) -> dict[str, object]:
             for line in highest
             for row, number in line.points
         ]
-        return {
-            "chart": charts.bars(capfirst(column), points, unit=currency),
-            "shown": len(points),
-            "things": len(all_series),
-        }
+        chart = charts.bars(capfirst(column), points, unit=currency)
+        return {"chart": chart, "shown": len(points), "things": len(all_series)}
     changing = [line for line in all_series if len(line.points) > 1][:LINES]
     by_day = all(len({row.time.date() for row, _number in line.points}) == len(line.points) for line in changing)
     form = "%Y-%m-%d" if by_day else "%Y-%m-%d %H:%M:%S"
+
+    def point(row: TrackedRow, value: float) -> charts.Point:
+        return charts.Point(row.time.strftime(form), value, archive_path(row.timestamp, row.url), row.time.timestamp())
+
     series = [
-        charts.Series(
-            line.label[:80],
-            [
-                charts.Point(
-                    row.time.strftime(form), float(number), archive_path(row.timestamp, row.url), row.time.timestamp()
-                )
-                for row, number in line.points
-            ],
-        )
-        for line in changing
+        charts.Series(line.label[:80], [point(row, float(number)) for row, number in line.points]) for line in changing
     ]
     chart = charts.lines(capfirst(column), series, unit=currency)
     return {"chart": chart, "shown": len(series), "things": len(all_series), "over_time": True}
@@ -124,9 +116,8 @@ def schedules(request: SignedInRequest) -> HttpResponse:
             messages.success(request, _("%s will be captured now, and then on its schedule.") % schedule.url)
             return redirect("schedules")
     page = page_of(request, Schedule.objects.select_related("owner", "link").order_by("url"))
-    return render(
-        request, "extraction/schedules.html", {"form": form, "page": page}, status=400 if form.errors else 200
-    )
+    context = {"form": form, "page": page}
+    return render(request, "extraction/schedules.html", context, status=400 if form.errors else 200)
 
 
 @requires(Role.LIBRARIAN)

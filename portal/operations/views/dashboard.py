@@ -93,12 +93,8 @@ def files(request: SignedInRequest) -> HttpResponse:
 def jobs(request: SignedInRequest) -> HttpResponse:
     rows, state = without_routine(jobs_for(request.user)), request.GET.get("state")
     page = page_of(request, rows.filter(state=state) if state in Job.State.values else rows)
-    context = {
-        "page": page,
-        "rows": [(job, title_of(job)) for job in page],
-        "states": Job.State.choices,
-        "state": state,
-    }
+    titled = [(job, title_of(job)) for job in page]
+    context = {"page": page, "rows": titled, "states": Job.State.choices, "state": state}
     return render(request, "operations/jobs.html", context)
 
 

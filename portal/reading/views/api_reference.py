@@ -30,21 +30,16 @@ def api_reference(request: HttpRequest) -> HttpResponse:
     for path, methods in document["paths"].items():
         for method, operation in methods.items():
             areas[operation.get("tags", ["other"])[0]].append(_operation(method, path, operation))
-    objects = {
-        name: list(_fields(schema))
-        for name, schema in sorted(document["components"]["schemas"].items())
-        if "properties" in schema
-    }
+    schemas = sorted(document["components"]["schemas"].items())
+    objects = {name: list(_fields(schema)) for name, schema in schemas if "properties" in schema}
     context = {"areas": dict(areas), "objects": objects, "base": settings.HRAMBA_BASE_URL}
     return render(request, "reading/api.html", context)
 
 
 def _operation(method: str, path: str, operation: Json) -> Json:
     members = [
-        ApiField(
-            parameter["name"], _type_name(parameter["schema"]), parameter["required"], parameter.get("description", "")
-        )
-        for parameter in operation.get("parameters", [])
+        ApiField(param["name"], _type_name(param["schema"]), param["required"], param.get("description", ""))
+        for param in operation.get("parameters", [])
     ]
     bodies = [body["schema"] for body in operation.get("requestBody", {}).get("content", {}).values()]
     answers = [

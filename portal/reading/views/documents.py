@@ -59,20 +59,17 @@ def visible_document_or_404(id: str, policy: Policy) -> VisibleDocument:
 def document(request: PortalRequest, id: str) -> HttpResponse:
     visible = visible_document_or_404(id, request.policy)
     record = [row for row in visible.record if row.source is not Source.LINKS and row.element is not Element.TITLE]
+    elements = groupby(record, lambda row: row.element)
+    capture = visible.capture
+    collection_ids = capture.memberships.values("collection") if capture else [visible.document.outside_collection_id]
     context = {
         "shown": visible,
         "document": visible.document,
-        "capture": visible.capture,
-        "record": [
-            (element, list(map(_display_value, values))) for element, values in groupby(record, lambda row: row.element)
-        ],
+        "capture": capture,
+        "record": [(element, list(map(_display_value, values))) for element, values in elements],
         "approved": is_approved(visible.document.resource),
         "versions": versions_of(visible.document, request.policy)[:VERSIONS_SHOWN],
-        "collections": request.policy.collections().filter(
-            id__in=visible.capture.memberships.values("collection")
-            if visible.capture
-            else [visible.document.outside_collection_id]
-        ),
+        "collections": request.policy.collections().filter(id__in=collection_ids),
         "paragraphs": page_of(request, (visible.text or "").splitlines(), PARAGRAPHS_ON_A_PAGE),
     }
     return render(request, "reading/document.html", context)

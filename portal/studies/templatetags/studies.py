@@ -5,7 +5,6 @@ from typing import Any
 
 from django import template
 
-from ingest.archive.models import Capture
 from ingest.warc.timestamps import parse_timestamp
 from portal.common.cache import cached
 from portal.studies.charts import study_path
@@ -20,16 +19,6 @@ register.simple_tag(study_path)
 def related_sites(context: template.Context, site: str) -> dict[str, Any]:
     policy = context["request"].policy
     return {"result": cached(policy, f"related {site}", lambda: sites.related_sites(Corpus(policy), site))}
-
-
-@register.inclusion_tag("studies/links.html")
-def study_links(scope: str) -> dict[str, str]:
-    return {"scope": scope}
-
-
-@register.inclusion_tag("studies/changes_link.html")
-def changes_link(capture: Capture) -> dict[str, Capture]:
-    return {"capture": capture}
 
 
 @register.filter

@@ -1,7 +1,6 @@
 """The studies' pages. A study's URL holds all its arguments, and the same path with `.csv` gives its table."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
@@ -17,6 +16,7 @@ from portal.common.downloads import csv_download
 from portal.common.error_responses import RateLimitExceeded
 from portal.common.permissions import PortalRequest
 from portal.studies import charts, forms
+from portal.studies.charts import Context
 from portal.studies.jobs import PendingStudy, run_study
 from portal.studies.registry import STUDIES, Tabular
 from search.studies.changes import changes_of, comparable_captures
@@ -28,32 +28,26 @@ MAX_SHARED_QUERY_LENGTH = 3500
 """Servers refuse a longer address."""
 CAPTURES_OFFERED = 500
 
-
-@dataclass(frozen=True, slots=True)
-class StudyPage:
-    form: type[forms.StudyForm]
-    chart_context: Callable[[Any, dict[str, Any]], dict[str, Any]]
-
-
-PAGES = {
-    "terms": StudyPage(forms.TermsForm, charts.of_terms),
-    "contexts": StudyPage(forms.ContextsForm, charts.of_contexts),
-    "compare": StudyPage(forms.CompareForm, charts.of_comparison),
-    "trends": StudyPage(forms.TrendsForm, charts.of_trends),
-    "clusters": StudyPage(forms.ClustersForm, charts.of_clusters),
-    "sites": StudyPage(forms.SitesForm, charts.of_sites),
+PAGES: dict[str, tuple[type[forms.StudyForm], Callable[[Any, Context], Context]]] = {
+    "terms": (forms.TermsForm, charts.of_terms),
+    "contexts": (forms.ContextsForm, charts.of_contexts),
+    "compare": (forms.CompareForm, charts.of_comparison),
+    "trends": (forms.TrendsForm, charts.of_trends),
+    "clusters": (forms.ClustersForm, charts.of_clusters),
+    "sites": (forms.SitesForm, charts.of_sites),
 }
 
 
 def study(request: PortalRequest, name: str, csv: bool = False) -> HttpResponseBase:
-    form = PAGES[name].form(request.GET.dict())
+    form_class, chart_context = PAGES[name]
+    form = form_class(request.GET.dict())
     result = _run_if_valid(form, lambda: run_study(STUDIES[name], request, **form.arguments()))
     context = {"form": form, "name": name, "scope": request.GET.get("q", request.GET.get("a", ""))}
     if isinstance(result, PendingStudy):
         response = render(request, f"studies/{name}.html", context | {"pending": result}, status=202)
         response["Refresh"] = "2"
         return response
-    return _respond(request, name, result, csv, context, lambda: PAGES[name].chart_context(result, form.arguments()))
+    return _respond(request, name, result, csv, context, lambda: chart_context(result, form.arguments()))
 
 
 def similar(request: PortalRequest, id: str, csv: bool = False) -> HttpResponseBase:
@@ -65,7 +59,7 @@ def similar(request: PortalRequest, id: str, csv: bool = False) -> HttpResponseB
 def pasted(request: PortalRequest, csv: bool = False) -> HttpResponseBase:
     form = forms.PastedForm((request.POST or request.GET).dict())
     result = _run_if_valid(form, lambda: similar_to_text(form.cleaned_data["text"], request.policy))
-    context: dict[str, Any] = {"form": form, "name": "text"}
+    context: Context = {"form": form, "name": "text"}
     if result and len(asked := urlencode(form.cleaned_data)) <= MAX_SHARED_QUERY_LENGTH:
         context["link"] = f"{reverse('study-text')}?{asked}"
     return _respond(request, "text", result, csv, context, lambda: charts.of_similar(result))
@@ -79,7 +73,7 @@ def related(request: PortalRequest, host: str, csv: bool = False) -> HttpRespons
 def changes(request: PortalRequest, csv: bool = False) -> HttpResponseBase:
     form = forms.ChangesForm(request.GET.dict())
     result = _run_if_valid(form, lambda: changes_of(policy=request.policy, **form.cleaned_data))
-    context: dict[str, Any] = {"form": form, "name": "changes"}
+    context: Context = {"form": form, "name": "changes"}
     if result:
         captures = comparable_captures(result.url, request.policy)
         chosen = captures.filter(id__in=[result.old.capture, result.new.capture])
@@ -103,16 +97,11 @@ def _run_if_valid(form: BaseForm, work: Callable[[], Any]) -> Any:
 
 
 def _respond(
-    request: PortalRequest,
-    name: str,
-    result: Tabular | None,
-    csv: bool,
-    context: dict[str, Any],
-    chart_context: Callable[[], dict[str, Any]],
+    request: PortalRequest, name: str, result: Tabular | None, csv: bool, context: Context, chart: Callable[[], Context]
 ) -> HttpResponseBase:
     if result is None:
         return render(request, f"studies/{name}.html", context, status=400 if context["form"].errors else 200)
     if csv:
         rows = result.table()
         return csv_download(f"{name}.csv", list(map(str, next(rows))), rows)
-    return render(request, f"studies/{name}.html", context | {"result": result} | chart_context())
+    return render(request, f"studies/{name}.html", context | {"result": result} | chart())

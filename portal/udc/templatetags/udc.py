@@ -9,7 +9,7 @@ from classify.udc.scheme import current_scheme
 from classify.udc.scheme_entries import SchemeEntry
 from ingest.archive.models import Resource
 from ingest.text.content import Content
-from portal.udc.views.panel import panel_of, with_similar
+from portal.udc.views.panel import panel_of, suggestions_context
 
 register = template.Library()
 
@@ -23,11 +23,7 @@ def udc_panel(context: template.Context, resource: Resource) -> dict[str, Any]:
 def udc_suggestions(context: template.Context, content: Content) -> dict[str, Any]:
     from classify.udc.suggestions import suggest_for
 
-    found = suggest_for(content)
-    return {
-        "suggestions": with_similar(found, context["request"].policy),
-        "auxiliaries": found[0].auxiliaries if found else (),
-    }
+    return suggestions_context(suggest_for(content), context["request"].policy)
 
 
 @register.simple_tag(takes_context=True)

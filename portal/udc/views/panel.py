@@ -36,13 +36,13 @@ def panel_of(resource: Resource, policy: Policy) -> dict[str, Any]:
     from classify.udc.decisions import case_of
 
     case = case_of(resource, policy)
-    return {
-        "case": case,
-        "suggestions": with_similar(case.suggestions, policy),
-        "auxiliaries": case.suggestions[0].auxiliaries if case.suggestions else (),
-        "history": resource.decisions.order_by("-id")[:HISTORY_SHOWN],
-        "max_length": MAX_LENGTH,
-    }
+    history = resource.decisions.order_by("-id")[:HISTORY_SHOWN]
+    return {"case": case, "history": history, "max_length": MAX_LENGTH} | suggestions_context(case.suggestions, policy)
+
+
+def suggestions_context(suggestions: Sequence["Suggestion"], policy: Policy) -> dict[str, Any]:
+    auxiliaries = suggestions[0].auxiliaries if suggestions else ()
+    return {"suggestions": with_similar(suggestions, policy), "auxiliaries": auxiliaries}
 
 
 def with_similar(suggestions: Sequence["Suggestion"], policy: Policy) -> list[tuple["Suggestion", list[Any]]]:
@@ -62,9 +62,8 @@ def apply_step(case: "ClassificationCase", step: str, notation: str, auxiliaries
 
     if step == "accept":
         return decisions.accept(case, notation, auxiliaries, by=by)
-    return {"reject": decisions.reject, "assign": decisions.assign, "withdraw": decisions.withdraw}[step](
-        case, notation, by=by
-    )
+    action = {"reject": decisions.reject, "assign": decisions.assign, "withdraw": decisions.withdraw}[step]
+    return action(case, notation, by=by)
 
 
 @require_POST
@@ -93,9 +92,7 @@ def decide(request: SignedInRequest, resource_id: str) -> HttpResponse:
 
 def _notice_for(decision: Decision) -> str:
     notice = f"{decision.notation}: {decision.get_verdict_display()}."
-    scheme = current_scheme()
-    if decision.verdict in (Decision.Verdict.ADDED, Decision.Verdict.CORRECTED) and not scheme.path(
-        digits_of(decision.notation)
-    ):
+    assigned = decision.verdict in (Decision.Verdict.ADDED, Decision.Verdict.CORRECTED)
+    if assigned and not current_scheme().path(digits_of(decision.notation)):
         notice += " " + _("The scheme has no class that begins so.")
     return notice

@@ -65,9 +65,8 @@ def _describe(text: str, file: UploadedFile | None) -> tuple[Content, list[State
     from ingest.jobs.process_pool import supervised
 
     if file:
-        content, draft = supervised(
-            read_publication, file.read(), PurePath(file.name or "").name, file.content_type or ""
-        )
+        name = PurePath(file.name or "").name
+        content, draft = supervised(read_publication, file.read(), name, file.content_type or "")
     else:
         content, draft = read_publication(text.encode(errors="replace"), "", "text/plain; charset=utf-8")
     record = without_repeats([*draft, *drafted_subjects(content, current_frequencies())])

@@ -26,7 +26,6 @@ class Command(HrambaCommand):
         if json:
             self.write_json(asdict(result))
         else:
-            self.stdout.write(
-                f"Backed up to {folder}. Files copied: {result.copied:,}, unchanged: {result.unchanged:,}."
-            )
+            counts = f"Files copied: {result.copied:,}, unchanged: {result.unchanged:,}."
+            self.stdout.write(f"Backed up to {folder}. {counts}")
         self.exit_if_failed(result.errors)

@@ -43,9 +43,8 @@ class Command(HrambaCommand):
         elif queue:
             self.stdout.write(f"Files queued: {len(result['jobs']):,}. A running worker or server takes them.")
         else:
-            self.stdout.write(
-                "New files: {files:,}, captures: {captures:,}, documents: {documents:,}.".format(**result)
-            )
+            summary = "New files: {files:,}, captures: {captures:,}, documents: {documents:,}."
+            self.stdout.write(summary.format(**result))
         if not queue:
             warn_of_waiting_work(self.warn)
         self.exit_if_failed(result["errors"] or result["unindexed"])

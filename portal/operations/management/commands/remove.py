@@ -10,7 +10,6 @@ from ingest.bulk import batched
 from ingest.commands import HrambaCommand
 from ingest.exceptions import Refusal
 from ingest.jobs import outbox
-from ingest.jobs.outbox import INDEX
 from ingest.preservation.removal import Removal, file_named, remove
 from perma.links.lookup import links_touching
 
@@ -26,17 +25,16 @@ class Command(HrambaCommand):
     def handle(self, *, files: list[str], collection: str | None, yes: bool, json: bool, **options: Any) -> None:
         if bool(files) == bool(collection):
             raise Refusal("Name either files or a --collection.")
-        removal = (
-            Removal.of_collection(existing_collection(collection))
-            if collection
-            else Removal(list(dict.fromkeys(map(file_named, files))))
-        )
+        if collection:
+            removal = Removal.of_collection(existing_collection(collection))
+        else:
+            removal = Removal(list(dict.fromkeys(map(file_named, files))))
         affected = _affected(removal)
         (self.warn if json else self.stdout.write)(_summary(affected))
         removed = not affected["links"] and (yes or _confirm())
         if removed:
             remove(removal)
-            outbox.drain(INDEX, interactive=True)
+            outbox.drain(outbox.INDEX, interactive=True)
         if json:
             self.write_json(affected | {"removed": removed})
         if affected["links"]:

@@ -19,12 +19,8 @@ class Command(StudyCommand[Comparison]):
         parser.add_argument(
             "--idf", choices=[idf.value for idf in Idf], default=Idf.ARCHIVE, help="what N and df are counted over"
         )
-        parser.add_argument(
-            "--limit",
-            type=int,
-            default=LEADING,
-            help="how many leading words of each; 0 for all (default: %(default)s)",
-        )
+        what = "how many leading words of each; 0 for all (default: %(default)s)"
+        parser.add_argument("--limit", type=int, default=LEADING, help=what)
 
     def study(self, corpus: Corpus, options: dict[str, Any]) -> Comparison:
         return compare(corpus, options["scopes"], options["limit"], options["idf"])
