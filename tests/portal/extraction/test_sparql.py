@@ -75,8 +75,8 @@ def test_the_page_runs_its_examples_and_keeps_a_faulty_query(store, client):
 
 def test_it_answers_503_until_a_new_rule_is_applied(store, client, monkeypatch):
     assert titles(client.get("/sparql", {"query": TITLES}))
-    released, apply = threading.Event(), GraphSynchroniser._apply
-    monkeypatch.setattr(GraphSynchroniser, "_apply", lambda *arguments: released.wait(60) and apply(*arguments))
+    released, apply = threading.Event(), GraphSynchroniser._apply_policy
+    monkeypatch.setattr(GraphSynchroniser, "_apply_policy", lambda *arguments: released.wait(60) and apply(*arguments))
     with monkeypatch.context() as hurried:
         hurried.setattr(server, "SECONDS_TO_CATCH_UP", 0.2)
         add_rule("domain", "a.example", "block", reason="Zahteva")
