@@ -65,10 +65,9 @@ class _Handler(BaseHTTPRequestHandler):
             return
         # The standard library has cut the slashes of a path that begins with several.
         url = self.origin + self.requestline.split()[1]
+        request = FetchRequest(url, self.command, self.headers.items(), self.rfile.read(int(length)))
         try:
-            response = self.server.respond(
-                FetchRequest(url, self.command, self.headers.items(), self.rfile.read(int(length)))
-            )
+            response = self.server.respond(request)
         except Refusal:
             return
         self.send_response_only(response.status, response.reason)

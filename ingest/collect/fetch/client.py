@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from email.message import Message
 from http.cookiejar import CookieJar
+from types import SimpleNamespace
 from urllib.request import Request as CookieRequest
 
 from django.conf import settings
@@ -76,9 +77,8 @@ def fetch(
                 _refuse_truncated(url, "length" if len(body) > max_bytes else response.truncated, max_bytes)
             return FetchResult(exchanges, body[:max_bytes])
         url = typed_url(response.redirect)
-    raise FetchFailed(
-        _("The address redirects more than %(limit)d times.") % {"limit": MAX_REDIRECTS}, FailureCause.REDIRECTS
-    )
+    message = _("The address redirects more than %(limit)d times.") % {"limit": MAX_REDIRECTS}
+    raise FetchFailed(message, FailureCause.REDIRECTS)
 
 
 def decoded_body(response: Exchange, limit: int) -> bytes:
@@ -100,21 +100,11 @@ def _refuse_truncated(url: str, truncated: str, max_bytes: int) -> None:
 def _with_cookies(url: str, headers: dict[str, str], cookies: CookieJar, deadline: float, max_bytes: int) -> Exchange:
     request = CookieRequest(url)
     cookies.add_cookie_header(request)
-    response = exchange(
-        FetchRequest(url, headers=[*headers.items(), *request.header_items()]), deadline=deadline, max_bytes=max_bytes
-    )
-    cookies.extract_cookies(_CookieSource(response), request)  # type: ignore[arg-type]
+    sent = [*headers.items(), *request.header_items()]
+    response = exchange(FetchRequest(url, headers=sent), deadline=deadline, max_bytes=max_bytes)
+    received = Message()
+    for name, value in response.headers:
+        received[name] = value
+    # `CookieJar` takes urllib's response, of which it calls only `info`.
+    cookies.extract_cookies(SimpleNamespace(info=lambda: received), request)  # type: ignore[arg-type]
     return response
-
-
-class _CookieSource:
-    """An exchange in the shape of urllib's response, which `CookieJar` needs."""
-
-    def __init__(self, response: Exchange) -> None:
-        self._response = response
-
-    def info(self) -> Message:
-        headers = Message()
-        for name, value in self._response.headers:
-            headers[name] = value
-        return headers

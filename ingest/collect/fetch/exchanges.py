@@ -89,12 +89,9 @@ def exchange(
         headers += [(name, value) for name, value in request.headers if name.lower() not in {*HOP_BY_HOP, "host"}]
         target = f"{url.path or '/'}{'?' if url.query else ''}{url.query}"
         for_proxy = settings.HRAMBA_FETCH_PROXY and url.scheme == "http"
-        connection.putrequest(
-            request.method,
-            f"http://{headers[0][1]}{target}" if for_proxy else target,
-            skip_host=True,
-            skip_accept_encoding=True,
-        )
+        if for_proxy:
+            target = f"http://{headers[0][1]}{target}"
+        connection.putrequest(request.method, target, skip_host=True, skip_accept_encoding=True)
         for name, value in [*headers, *(_proxy_credentials().items() if for_proxy else ())]:
             connection.putheader(name, value)
         connection.endheaders(request.body or None)

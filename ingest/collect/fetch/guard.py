@@ -58,9 +58,8 @@ def outbound_proxy() -> SplitResult:
         proxy = urlsplit("//" + settings.HRAMBA_FETCH_PROXY.removeprefix("http://"))
         if proxy.hostname and proxy.port != 0 and proxy.path in ("", "/"):
             return SplitResult(*proxy)
-    raise FetchFailed(
-        _("HRAMBA_FETCH_PROXY must be an address such as http://proxy.example:3128."), FailureCause.NO_CONNECTION
-    )
+    message = _("HRAMBA_FETCH_PROXY must be an address such as http://proxy.example:3128.")
+    raise FetchFailed(message, FailureCause.NO_CONNECTION)
 
 
 def _resolved(host: str) -> list[Address]:

@@ -131,9 +131,8 @@ def _mitmproxy(proxy: ProxyOptions, socket: str, password: str) -> Iterator[subp
     # Passwords go in the environment, because anyone on the machine can read a command line.
     setup = json.dumps({"socket": socket, "max_body": MAX_BODY, "secrets": hidden})
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("HRAMBA_", "PYTHONPATH"))}
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=2, env=environment | {"_HRAMBA_PROXY": setup}
-    ) as process:
+    environment["_HRAMBA_PROXY"] = setup
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=2, env=environment) as process:
         try:
             yield process
         finally:

@@ -51,14 +51,8 @@ class Spool:
         if flow["status"] in SKIPPED_STATUSES or len(body) > MAX_BODY or any(map(_holds_secret, addresses)):
             return False
         sent = [(name, storable(value)) for name, value in flow["sent"] if name.lower() in KEPT_REQUEST_HEADERS]
-        exchange = Exchange(
-            FetchRequest(flow["url"], headers=sent),
-            flow["status"],
-            flow["reason"],
-            received,
-            body,
-            time=datetime.fromtimestamp(flow["time"], UTC),
-        )
+        request, began = FetchRequest(flow["url"], headers=sent), datetime.fromtimestamp(flow["time"], UTC)
+        exchange = Exchange(request, flow["status"], flow["reason"], received, body, time=began)
         with self._lock:
             if self._open is None:
                 stream = (self._folder / f"{FILE_PREFIX}{uuid.uuid4().hex}.warc.gz").open("wb")

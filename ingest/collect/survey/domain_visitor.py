@@ -72,24 +72,17 @@ class DomainVisitor:
 
     def _home(self, start: str) -> VisitedPage:
         """Return the first variant of the home page's URL that responds, or else the most informative failure."""
-        failures: list[VisitedPage] = []
+        failures: list[Verdict] = []
         for url in _home_urls(start, self.domain):
             page = self._follow(url, is_home=True)
-            if (
-                page.verdict.state not in (DomainState.ERROR, DomainState.UNREACHABLE)
-                or page.verdict.cause == FailureCause.NOT_PUBLIC
-            ):
+            state, cause = page.verdict.state, page.verdict.cause
+            if state not in (DomainState.ERROR, DomainState.UNREACHABLE) or cause == FailureCause.NOT_PUBLIC:
                 return page
-            failures.append(page)
-            if page.verdict.cause in ("status", "robots_status") and int(page.verdict.detail) not in (403, 404):
+            failures.append(page.verdict)
+            if cause in ("status", "robots_status") and int(page.verdict.detail) not in (403, 404):
                 break
-        return min(
-            failures,
-            key=lambda failure: (
-                failure.verdict.state is not DomainState.ERROR,
-                failure.verdict.cause == FailureCause.NAME_NOT_FOUND,
-            ),
-        )
+        errors = [failure for failure in failures if failure.state is DomainState.ERROR]
+        return VisitedPage(min(errors or failures, key=lambda failure: failure.cause == FailureCause.NAME_NOT_FOUND))
 
     def _inner_pages(self, home: PageOutline) -> Iterator[PageOutline | None]:
         """Crawl breadth first, and yield each page's outline, or None for a link that was left untried."""

@@ -130,9 +130,8 @@ def _events(visits: list[DomainVisit], limits: HarvestLimits) -> Generator[Event
     def work() -> None:
         with suppress(CrawlStopped):
             for visit in unstarted:
-                visitor = DomainVisitor(
-                    visit.domain, PoliteFetcher(throttle, send), depth=limits.depth, max_pages=limits.pages
-                )
+                fetcher = PoliteFetcher(throttle, send)
+                visitor = DomainVisitor(visit.domain, fetcher, depth=limits.depth, max_pages=limits.pages)
                 send(_with_finding(visit, visitor.visit(visit.start)))
 
     for _number in range(min(limits.hosts, left)):

@@ -44,9 +44,8 @@ def graph_of(collection: Collection, policy: Policy, most_pages: int | None = No
             with suppress(Refusal):
                 links.update((site, target) for target in _sites_linked(Content.unpack(packed)) - {site, ""})
     unlisted = _unlisted({target for _source, target in links} - pages.keys(), policy)
-    return LinkGraph(
-        pages, Counter({pair: count for pair, count in links.items() if pair[1] not in unlisted}), len(newest)
-    )
+    listed = Counter({pair: count for pair, count in links.items() if pair[1] not in unlisted})
+    return LinkGraph(pages, listed, len(newest))
 
 
 def as_gexf(graph: LinkGraph, title: str) -> bytes:
@@ -54,12 +53,10 @@ def as_gexf(graph: LinkGraph, title: str) -> bytes:
     root = Element("gexf", xmlns="http://www.gexf.net/1.2draft", version="1.2")
     meta = SubElement(root, "meta")
     SubElement(meta, "creator").text = "Hramba"
-    description = f"{title}: links from {graph.pages.total()} of {graph.total} pages"
-    SubElement(meta, "description").text = description
+    SubElement(meta, "description").text = f"{title}: links from {graph.pages.total()} of {graph.total} pages"
     body = SubElement(root, "graph", defaultedgetype="directed", mode="static")
-    SubElement(
-        SubElement(body, "attributes", {"class": "node"}), "attribute", id="pages", title="pages", type="integer"
-    )
+    attributes = SubElement(body, "attributes", {"class": "node"})
+    SubElement(attributes, "attribute", id="pages", title="pages", type="integer")
     nodes, edges = SubElement(body, "nodes"), SubElement(body, "edges")
     for site in sorted({*graph.pages, *(target for _source, target in graph.links)}):
         values = SubElement(SubElement(nodes, "node", id=site, label=readable_host(site)), "attvalues")

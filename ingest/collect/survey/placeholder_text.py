@@ -44,7 +44,7 @@ WORDS_OF_A_NOTICE = 35
 def placeholder_wording(title: str, text: str) -> str:
     """Return the words that show a home page to be a placeholder, if any. A longer page needs clearer evidence."""
     heading, words = _words(title), _words(text)
-    if found := DEFAULT_SERVER_TITLE.match(" ".join(map(fold, heading))):
+    if DEFAULT_SERVER_TITLE.match(" ".join(map(fold, heading))):
         return title[:100]
     tests = (
         (ABOUT_THE_DOMAIN, [*heading, *words], WORDS_OF_A_SALE_PAGE),

@@ -41,15 +41,9 @@ class DomainSummary:
         return [" ".join(value) if isinstance(value, list) else value for value in self.as_json().values()]
 
     def as_json(self) -> dict[str, object]:
-        values = (
-            readable_host(self.name),
-            self.verdict.state,
-            self.verdict.reason,
-            self.pages,
-            self.captures,
-            self.size,
-        )
-        return dict(zip(COLUMNS, (*values, list(map(readable_host, self.subdomains))), strict=True))
+        name, subdomains = readable_host(self.name), list(map(readable_host, self.subdomains))
+        values = (name, self.verdict.state, self.verdict.reason, self.pages, self.captures, self.size, subdomains)
+        return dict(zip(COLUMNS, values, strict=True))
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,10 +92,8 @@ def survey_of(collection: Collection, policy: Policy) -> Survey:
     for name, verdict in _verdicts_from_captures(captures, domains.keys() - visits.keys(), policy).items():
         domains[name].verdict = verdict
     types = captures.filter(status=200).values_list("media_type").annotate(count=Count("id"), bytes=Sum("size"))
-    return Survey(
-        sorted(domains.values(), key=lambda domain: (-domain.pages, domain.name)),
-        list(types.order_by("-count", "media_type")),
-    )
+    by_pages = sorted(domains.values(), key=lambda domain: (-domain.pages, domain.name))
+    return Survey(by_pages, list(types.order_by("-count", "media_type")))
 
 
 def tree_of(domain: DomainSummary) -> HostNode:
@@ -136,10 +128,8 @@ def _is_listed(url: str, visit: DomainVisit, policy: Policy) -> bool:
     """Return whether the policy lists the URL. A visit may have no capture, so it is checked as an external item."""
     if not policy.all_restrictions:
         return True
-    item = Document(
-        key=url_key(url)[:KEY_LENGTH], outside_collection_id=visit.harvest.collection_id, outside_date=visit.at
-    )
-    return policy.decide_item(item).listed
+    key, collection_id = url_key(url)[:KEY_LENGTH], visit.harvest.collection_id
+    return policy.decide_item(Document(key=key, outside_collection_id=collection_id, outside_date=visit.at)).listed
 
 
 def _verdicts_from_captures(captures: QuerySet[Capture], names: set[str], policy: Policy) -> dict[str, Verdict]:

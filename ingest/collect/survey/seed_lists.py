@@ -1,7 +1,7 @@
 """The parser of seed lists: domains in a text or CSV file, as people save them."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
@@ -26,9 +26,9 @@ BULLET_OR_COMMENT = re.compile(r"^([0-9]+[.)]|[-*•]) |(^|\s)(#|//).*")
 
 @dataclass(frozen=True, slots=True)
 class SeedList:
-    starts: list[str] = field(default_factory=list)
+    starts: list[str]
     """Each domain's home page, once, in the order of the list."""
-    faults: list[str] = field(default_factory=list)
+    faults: list[str]
 
 
 def read_domains(data: bytes | str) -> SeedList:

@@ -41,10 +41,8 @@ class WarcParts:
     def write(self, exchange: Exchange) -> None:
         writer = self._writer = self._writer or self._begin()
         if original := _identical_capture(exchange):
-            headers = as_sent(exchange.headers)
-            writer.revisit(
-                exchange.request.url, exchange.time, exchange.status, headers, original.digest, original.time
-            )
+            url, headers = exchange.request.url, as_sent(exchange.headers)
+            writer.revisit(url, exchange.time, exchange.status, headers, original.digest, original.time)
         else:
             write_exchange(writer, exchange)
             self._bytes += len(exchange.body)

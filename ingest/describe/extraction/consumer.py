@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 
@@ -30,16 +30,17 @@ logger = logging.getLogger(__name__)
 
 PAGES_AHEAD = 4
 
+Result = tuple[Document, str, ExtractionOutput]
+"""A document, the name of its template, and what was extracted."""
+
 
 def extract_documents(document_ids: Sequence[str]) -> None:
     documents = Document.objects.filter(id__in=document_ids, kind=Document.Kind.HTML, outside_collection=None)
+    _store(list(_extract_in_pool(list(documents))))
+
+
+def _extract_in_pool(documents: Sequence[Document]) -> Iterator[Result]:
     templates = templates_in_force().values()
-    _store(list(_extract_in_pool(list(documents), templates)))
-
-
-def _extract_in_pool(
-    documents: Sequence[Document], templates: Collection[Template]
-) -> Iterator[tuple[Document, str, ExtractionOutput]]:
     # Ingest drafts with the default mappings, and after any edit an older draft may have been made with others.
     mappings = mappings_in_force() if MappingEdit.objects.exists() else None
     waiting: deque[tuple[Document, Template | None, Future[ExtractionOutput]]] = deque()
@@ -47,9 +48,8 @@ def _extract_in_pool(
     for document in documents:
         template = template_for(document.url, templates)
         try:
-            task = ExtractionTask(
-                _payload(document, firsts.get(document.id)), bytes(document.content), template, mappings
-            )
+            payload = _payload(document, firsts.get(document.id))
+            task = ExtractionTask(payload, bytes(document.content), template, mappings)
             future = process_pool.submit(1, process_pool.SECONDS_FOR_A_PAGE, extract, task)
         except Refusal as refusal:
             future = Future()
@@ -75,23 +75,19 @@ def _payload(document: Document, first: Capture | None) -> DecodedPayload:
     return decoded_document(document)
 
 
-def _result(
-    document: Document, template: Template | None, future: Future[ExtractionOutput]
-) -> tuple[Document, str, ExtractionOutput]:
+def _result(document: Document, template: Template | None, future: Future[ExtractionOutput]) -> Result:
     try:
         output = process_pool.result_of(future)
     except Exception as error:  # One odd page must not stop the redrafting of its whole site.
-        logger.warning(
-            "Nothing was extracted from %s: %s", document.url, error, exc_info=not isinstance(error, Refusal)
-        )
-        output = ExtractionOutput(
-            Extraction(breaches=[Violation("failed", text=storable(str(error)))]) if template else None
-        )
+        unexpected = not isinstance(error, Refusal)
+        logger.warning("Nothing was extracted from %s: %s", document.url, error, exc_info=unexpected)
+        failure = Extraction(breaches=[Violation("failed", text=storable(str(error)))])
+        output = ExtractionOutput(failure if template else None)
     return document, template.name if template else "", output
 
 
 @transaction.atomic
-def _store(results: list[tuple[Document, str, ExtractionOutput]]) -> None:
+def _store(results: list[Result]) -> None:
     ids = [document.id for document, _template, _output in results]
     present = set(Document.objects.filter(id__in=ids).values_list("id", flat=True))
     rows, drafted = [], {}
@@ -104,9 +100,7 @@ def _store(results: list[tuple[Document, str, ExtractionOutput]]) -> None:
         drafted[document.id] = output.extraction.statements() if output.extraction else []
         if output.draft is not None:
             replace_draft(document, output.draft)
-    changing = ["template", "extraction", "breaches", "triples"]
-    StoredExtraction.objects.bulk_create(
-        rows, update_conflicts=True, unique_fields=["document"], update_fields=changing
-    )
+    fields = ["template", "extraction", "breaches", "triples"]
+    StoredExtraction.objects.bulk_create(rows, update_conflicts=True, unique_fields=["document"], update_fields=fields)
     set_drafted(Source.TEMPLATE, drafted)
     announce(present, to=["rdf"])

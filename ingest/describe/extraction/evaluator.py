@@ -52,14 +52,13 @@ class _Evaluator:
     def run(self) -> Extraction:
         values: list[ExtractedValue] = []
         classes: list[str] = []
+        context = LocationContext(self.markup)
         for description in self.template.standalone():
             if description.each:
                 name = description.id or local_name(next(iter(description.classes), "dxl:each"))
-                values += self._things(
-                    StatementTemplate(f"{DCTERMS}hasPart", name), description, LocationContext(self.markup), ()
-                )
+                values += self._things(StatementTemplate(f"{DCTERMS}hasPart", name), description, context, ())
             else:
-                values += self._values(description, LocationContext(self.markup), (description.id,), "")
+                values += self._values(description, context, (description.id,), "")
                 classes += description.classes
         return Extraction(values, list(dict.fromkeys(self.violations))[:MAX_VIOLATIONS], classes)
 
@@ -69,16 +68,13 @@ class _Evaluator:
         contexts = [context]
         if description.each:
             found = context.select(selectors.xpath(description.each))
-            contexts = [
-                LocationContext(self.markup, node) for node in found if isinstance(getattr(node, "tag", None), str)
-            ]
+            elements = [node for node in found if isinstance(getattr(node, "tag", None), str)]
+            contexts = [LocationContext(self.markup, element) for element in elements]
         things = []
         for number, inner in enumerate(self._limited(contexts, link.name), 1):
             if values := self._values(description, inner, (*within, description.id), f"{link.name} {number}, "):
-                thing = ExtractedValue(
-                    link.property_uri, link.name, ValueKind.THING, values[0].text, classes=description.classes
-                )
-                things.append(replace(thing, values=tuple(values)))
+                thing = ExtractedValue(link.property_uri, link.name, ValueKind.THING, values[0].text)
+                things.append(replace(thing, classes=description.classes, values=tuple(values)))
         if description.each:
             self.violations += occurrence_violations(link.name, len(things), description.least, description.most)
         return things

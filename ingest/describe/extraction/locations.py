@@ -44,10 +44,9 @@ class LocationContext:
 def texts_at(location: Location, context: LocationContext, *, want: str = "") -> list[str]:
     """Return a location's distinct texts in page order. A `want` of `uri` or `date` prefers such an attribute."""
     if location.format in (LocationFormat.XPATH, LocationFormat.CSS):
-        path = (
-            selectors.xpath(location.path) if location.format is LocationFormat.XPATH else selectors.css(location.path)
-        )
-        texts = [node if isinstance(node, str) else _element_text(node, want) for node in context.select(path)]
+        compile_path = selectors.xpath if location.format is LocationFormat.XPATH else selectors.css
+        found = context.select(compile_path(location.path))
+        texts = [node if isinstance(node, str) else _element_text(node, want) for node in found]
     else:
         texts = [_value_text(value, want) for value in _values_at(location, context.markup.items(location.format))]
         if location.format is LocationFormat.JSON_LD:
@@ -59,8 +58,8 @@ def texts_at(location: Location, context: LocationContext, *, want: str = "") ->
 def _element_text(node: Node, want: str) -> str:
     names = {"uri": ("href", "src", "data", "resource", "content"), "date": ("datetime", "content")}.get(want, ())
     attribute = next(filter(None, map(node.get, names or ["content"] * (node.tag == "meta"))), None)
-    if attribute is None and want == "uri":
-        attribute = next(iter(node.xpath(".//a/@href | .//img/@src")), None) if isinstance(node.tag, str) else None
+    if attribute is None and want == "uri" and isinstance(node.tag, str):
+        attribute = next(iter(node.xpath(".//a/@href | .//img/@src")), None)
     return str(attribute or "".join(_visible_text(node)))
 
 

@@ -31,11 +31,9 @@ def read_mapping(vocabulary: str, path: str, element: str) -> ElementMapping:
         path = re.sub(r"^(p|u|dt|e)-", "", path)
     if not PATH.fullmatch(path):
         raise Refusal(_("“%s” is not the name of a property, such as author or isPartOf/issn.") % path[:100])
-    return ElementMapping(
-        MarkupVocabulary(vocabulary),
-        path.lower() if vocabulary == MarkupVocabulary.OPEN_GRAPH else path,
-        Element(element),
-    )
+    if vocabulary == MarkupVocabulary.OPEN_GRAPH:
+        path = path.lower()
+    return ElementMapping(MarkupVocabulary(vocabulary), path, Element(element))
 
 
 def mapping_as_json(mapping: ElementMapping) -> dict[str, str]:

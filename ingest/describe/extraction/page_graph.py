@@ -45,12 +45,10 @@ def _value_triples(subject: Thing, classes: Iterable[str], values: Iterable[Extr
         if value.kind is ValueKind.THING:
             end = BlankNode()
             yield from _value_triples(end, value.classes, value.values)
+        elif value.kind is ValueKind.URI:
+            end = NamedNode(value.text)
         else:
-            end = (
-                NamedNode(value.text)
-                if value.kind is ValueKind.URI
-                else literal(value.text, value.language, value.datatype)
-            )
+            end = literal(value.text, value.language, value.datatype)
         yield Triple(subject, NamedNode(value.property_uri), end)
         if value.currency:
             yield Triple(subject, NamedNode(f"{SCHEMA}priceCurrency"), literal(value.currency))

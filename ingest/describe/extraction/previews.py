@@ -49,9 +49,8 @@ def preview(source: bytes | str, policy: Policy, address: str = "") -> TemplateP
     found = dict(islice(matching(template.patterns, readable), CANDIDATES))
     ids = sorted(found, key=lambda key: (found[key], key))
     if address:
-        ids = list(
-            readable.filter(resource_id=resource_id(typed_url(address))).values_list("id", flat=True).order_by("id")
-        )
+        versions = readable.filter(resource_id=resource_id(typed_url(address)))
+        ids = list(versions.order_by("id").values_list("id", flat=True))
         if not ids:
             raise Refusal(_("The archive has no web page at %s that you may read.") % address[:200])
     chosen = {ids[at * len(ids) // PAGES] for at in range(PAGES) if ids}

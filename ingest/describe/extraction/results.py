@@ -1,6 +1,6 @@
 """The result of applying a template to a page: the values, and the violations of its constraints."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -98,16 +98,15 @@ class Extraction:
 
     def statements(self) -> list[Statement]:
         """Return the Dublin Core statements that go into the page's record."""
-        return without_repeats(self._statements())
-
-    def _statements(self) -> Iterator[Statement]:
+        found = []
         for value in self.values:
             element = ELEMENTS.get(value.property_uri)
             # An unreadable date is reported as a violation, and a listed product is a part but not a related resource.
             if element is Element.DATE and value.kind is not ValueKind.DATE:
                 continue
             if element and value.text and not (value.kind is ValueKind.THING and element is Element.RELATION):
-                yield Statement(element, f"{value.text} {value.currency}".strip(), Source.TEMPLATE)
+                found.append(Statement(element, f"{value.text} {value.currency}".strip(), Source.TEMPLATE))
+        return without_repeats(found)
 
     def as_json(self) -> dict[str, Any]:
         violations = [asdict(violation) | {"message": violation.message} for violation in self.breaches]

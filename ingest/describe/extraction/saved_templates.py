@@ -1,6 +1,6 @@
 """The templates that librarians have saved."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from django.db import transaction
@@ -15,6 +15,8 @@ from ingest.describe.extraction.templates import Template, with_ancestors
 from ingest.exceptions import Refusal
 
 MAX_TEMPLATES = 2_000
+
+_parse_cached = lru_cache(maxsize=2 * MAX_TEMPLATES)(read_template)
 
 
 class TemplateConflict(Refusal):
@@ -53,8 +55,12 @@ def save_templates(sources: Sequence[bytes | str], *, by: str = "") -> list[str]
         if texts.setdefault(name, text) != text:
             raise Refusal(_("Two of the templates are called “%s”.") % name)
     rows = {row.name: row for row in SavedTemplate.objects.select_for_update()}
-    saved = {name: _parse_cached(row.source) for name, row in rows.items()}
-    _validate_all(saved | {name: _parse_cached(text) for name, text in texts.items()})
+    after = {name: row.source for name, row in rows.items()} | texts
+    if len(after) > MAX_TEMPLATES:
+        raise Refusal(_("There can be at most %d templates.") % MAX_TEMPLATES)
+    templates = {name: _parse_cached(source) for name, source in after.items()}
+    for template in templates.values():
+        with_ancestors(template, templates)  # Refuses a missing parent or a loop.
     for name, text in texts.items():
         row = rows.get(name) or SavedTemplate(name=name, revision=0)
         row.source, row.saved_by, row.saved_at, row.revision = text, by, timezone.now(), row.revision + 1
@@ -93,15 +99,3 @@ def with_descendants(names: Sequence[str]) -> set[str]:
     while children := {name for name, template in saved.items() if template.extends in family} - family:
         family |= children
     return family
-
-
-def _validate_all(templates: Mapping[str, Template]) -> None:
-    if len(templates) > MAX_TEMPLATES:
-        raise Refusal(_("There can be at most %d templates.") % MAX_TEMPLATES)
-    for template in templates.values():
-        with_ancestors(template, templates)
-
-
-@lru_cache(maxsize=2 * MAX_TEMPLATES)
-def _parse_cached(source: str) -> Template:
-    return read_template(source)

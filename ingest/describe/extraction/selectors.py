@@ -29,8 +29,7 @@ def xpath(path: str) -> etree.XPath:
     # lxml reports an unknown function only when evaluation reaches it.
     for name in re.findall(r"(?<![\w.-])([A-Za-z_][\w.-]*)\s*\(", " ".join(pieces[::2])):
         if name not in FUNCTIONS.split():
-            reason = _("XPath 1.0 has no function %s()") % name
-            raise _invalid_xpath(path, reason)
+            raise _invalid_xpath(path, _("XPath 1.0 has no function %s()") % name)
     pieces[::2] = [_relative(piece, first=at == 0) for at, piece in enumerate(pieces[::2])]
     try:
         compiled = etree.XPath("".join(pieces), regexp=False, smart_strings=False)

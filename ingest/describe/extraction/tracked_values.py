@@ -74,11 +74,9 @@ def rows_of(captures: Iterable[Captured], words: str = "") -> Iterator[TrackedRo
     for url, time, stored in captures:
         extraction = Extraction.from_stored(stored)
         own, things = _cells(extraction.values), list(_things(extraction.values))
+        page = [(own, True)] if own or not things else []
         violations = extraction.breaches
-        for cells, is_page in [
-            *[(own, True)] * bool(own or not things),
-            *((_cells(thing.values), False) for thing in things),
-        ]:
+        for cells, is_page in [*page, *((_cells(thing.values), False) for thing in things)]:
             text = fold(" ".join(value.text for values in cells.values() for value in values)) if wanted else ""
             if all(word in text for word in wanted):
                 yield TrackedRow(url, time, cells, violations, is_page)

@@ -142,11 +142,10 @@ def _access_points(entry: ExportRecord) -> Iterator[Field]:
         else:
             yield field("720", "  ", "a", name.value, *role)
     for subject in entry.having(Element.SUBJECT):
-        yield (
-            field("650", " 4", "a", subject.value, "0", subject.uri)
-            if subject.uri
-            else field("653", "  ", "a", subject.value)
-        )
+        if subject.uri:
+            yield field("650", " 4", "a", subject.value, "0", subject.uri)
+        else:
+            yield field("653", "  ", "a", subject.value)
     for value in entry.values(Element.TYPE):
         yield field("655", " 7", "a", value, "2", "dct") if value in DCMI_TYPES else field("655", " 4", "a", value)
     for value in entry.values(Element.IDENTIFIER):

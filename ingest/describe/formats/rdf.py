@@ -14,6 +14,7 @@ from ingest.warc.urls import URL_PUNCTUATION
 
 Triple = tuple[URIRef | BNode, URIRef, URIRef | Literal]
 SCHEMA = Namespace("http://schema.org/")
+PREFIXES = {"dc": str(DC), "dcterms": str(DCTERMS), "foaf": str(FOAF), "schema": str(SCHEMA)}
 LINKING_ELEMENTS = (Element.RELATION, Element.SOURCE, Element.RIGHTS)
 XML_NAME_AT_END = re.compile(r"[/#:][A-Za-z_][\w.-]*$")
 WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#]\S*)?", re.ASCII)
@@ -26,35 +27,28 @@ def iri(url: str) -> URIRef:
     return URIRef(quote(path, safe=safe, errors="replace") + mark + quote(fragment, safe=safe, errors="replace"))
 
 
-def record_triples(url: str, statements: Iterable[Statement]) -> Iterator[Triple]:
+def record_triples(page: URIRef | BNode, statements: Iterable[Statement]) -> Iterator[Triple]:
     """Yield a record's triples, without suggested classes. An authority URI is added as a `dcterms` property."""
-    return _about_page(iri(url), statements)
-
-
-def _about_page(page: URIRef | BNode, statements: Iterable[Statement]) -> Iterator[Triple]:
     for statement in statements:
         if statement.source is Source.CLASSIFIER or not (value := tidy(statement.value)):
             continue
+        name = statement.element.value
         if statement.element in LINKING_ELEMENTS and WEB_ADDRESS.fullmatch(value):
-            yield page, DC[statement.element.value], iri(value)
+            yield page, DC[name], iri(value)
         else:
-            yield (
-                page,
-                DC[statement.element.value],
-                Literal(value, datatype=DCTERMS.UDC if statement.scheme == UDC else None),
-            )
+            yield page, DC[name], Literal(value, datatype=DCTERMS.UDC if statement.scheme == UDC else None)
         if statement.uri:
-            yield page, DCTERMS[statement.element.value], iri(statement.uri)
+            yield page, DCTERMS[name], iri(statement.uri)
             yield iri(statement.uri), RDFS.label, Literal(value)
 
 
 def graph_of(entries: Iterable[ExportRecord]) -> Graph:
     graph = Graph(bind_namespaces="core")
-    for prefix, namespace in (("dc", DC), ("dcterms", DCTERMS), ("foaf", FOAF), ("schema", SCHEMA)):
+    for prefix, namespace in PREFIXES.items():
         graph.bind(prefix, namespace)
     for entry in entries:
         page = iri(entry.url) if entry.url else BNode()
-        for triple in (*_about_page(page, entry.statements), *_about_record(entry)):
+        for triple in (*record_triples(page, entry.statements), *_about_record(entry)):
             graph.add(triple)
         for subject, predicate, value in Graph().parse(data=entry.triples, format="nt") if entry.triples else ():
             if str(value).strip():
@@ -77,8 +71,7 @@ def _about_record(entry: ExportRecord) -> Iterator[Triple]:
 def serialised(graph: Graph, syntax: str) -> str:
     """Serialise a graph in an rdflib syntax. JSON-LD embeds its context, so that nothing has to be fetched."""
     if syntax == "json-ld":
-        context = {"dc": str(DC), "dcterms": str(DCTERMS), "foaf": str(FOAF), "schema": str(SCHEMA)}
-        return graph.serialize(format=syntax, context=context, indent=2) + "\n"
+        return graph.serialize(format=syntax, context=PREFIXES, indent=2) + "\n"
     if syntax == "nt":
         return "".join(f"{line}\n" for line in sorted(graph.serialize(format=syntax).split("\n")) if line)
     if syntax == "xml":

@@ -51,16 +51,14 @@ def _description(entry: ExportRecord) -> Iterator[Field]:
 def _access_points(entry: ExportRecord) -> Iterator[Field]:
     for place, name in enumerate([*entry.having(Element.CREATOR), *entry.having(Element.CONTRIBUTOR)]):
         is_creator = name.element is Element.CREATOR
+        role = ("4", AUTHOR if is_creator else OTHER)
         if heading := marc.surname_first(name):
             tag = "702" if not is_creator else "701" if place else "700"
-            yield field(
-                tag, " 1", "a", heading[0], "b", heading[1], "3", name.uri, "4", AUTHOR if is_creator else OTHER
-            )
+            yield field(tag, " 1", "a", heading[0], "b", heading[1], "3", name.uri, *role)
         else:
-            yield field("730", "0 ", "a", name.value, "4", AUTHOR if is_creator else OTHER)
+            yield field("730", "0 ", "a", name.value, *role)
     for subject in entry.having(Element.SUBJECT):
-        yield (
-            field("606", "  ", "a", subject.value, "3", subject.uri)
-            if subject.uri
-            else field("610", "0 ", "a", subject.value)
-        )
+        if subject.uri:
+            yield field("606", "  ", "a", subject.value, "3", subject.uri)
+        else:
+            yield field("610", "0 ", "a", subject.value)

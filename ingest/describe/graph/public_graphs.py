@@ -11,7 +11,7 @@ from ingest.archive.models import Document, Resource
 from ingest.describe.extraction.models import StoredExtraction
 from ingest.describe.extraction.rdf_terms import from_rdflib, page_node
 from ingest.describe.extraction.vocabularies import DC, HRAMBA, PREFIXES, RDF
-from ingest.describe.formats.rdf import record_triples
+from ingest.describe.formats.rdf import iri, record_triples
 from ingest.describe.graph.graph_index import GraphEntry
 from ingest.describe.records.models import Review
 from ingest.describe.records.record_values import record_of, records_of
@@ -55,7 +55,7 @@ def _record_triples(subject: NamedNode, kind: str, record: list[Statement], fact
     yield Triple(subject, NamedNode(f"{RDF}type"), NamedNode(f"{HRAMBA}{kind}"))
     for name, value in facts.items():
         yield Triple(subject, NamedNode(f"{HRAMBA}{name}"), Literal(value))
-    yield from from_rdflib(record_triples(subject.value, record))
+    yield from from_rdflib(record_triples(iri(subject.value), record))
 
 
 def _extracted_triples(page: NamedNode, stored: StoredExtraction | None) -> Iterator[Triple]:

@@ -52,12 +52,11 @@ def run_store(host: str, port: int) -> None:
 @contextmanager
 def serving(host: str = "127.0.0.1", port: int = 0) -> Iterator[None]:
     with StoreServer(host, port) as server:
-        threads = [threading.Thread(target=work, daemon=True) for work in (server.synchronise, server.listen)]
-        for thread in threads:
-            thread.start()
-        address_file().write_text(
-            f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{server.socket.getsockname()[1]}"
-        )
+        synchronising = threading.Thread(target=server.synchronise, daemon=True)
+        synchronising.start()
+        threading.Thread(target=server.serve_forever, args=[0.1], daemon=True).start()
+        reachable = "127.0.0.1" if host == "0.0.0.0" else host
+        address_file().write_text(f"http://{reachable}:{server.socket.getsockname()[1]}")
         try:
             yield
         finally:
@@ -65,7 +64,7 @@ def serving(host: str = "127.0.0.1", port: int = 0) -> Iterator[None]:
             server.stopping = True
             server.wake.set()
             server.shutdown()
-            threads[0].join()
+            synchronising.join()
             server.synchroniser.close()
 
 
@@ -81,9 +80,6 @@ class StoreServer(ThreadingHTTPServer):
         self.synchroniser = GraphSynchroniser(folder())
         self.wake, self.stopping = threading.Event(), False
         self.query_slots = threading.Semaphore(QUERIES_AT_ONCE)
-
-    def listen(self) -> None:
-        self.serve_forever(poll_interval=0.1)
 
     def synchronise(self) -> None:
         while not self.stopping:
@@ -139,10 +135,9 @@ class QueryHandler(BaseHTTPRequestHandler):
     def _answer(self, request: SparqlRequest) -> SparqlResponse:
         if not self.server.query_slots.acquire(timeout=SECONDS_TO_CATCH_UP):
             raise Unavailable(_("The RDF store is busy with other queries. Try again in a moment."))
-        message = _("The query was stopped at its time limit of %d s. Narrow it, or add a LIMIT.")
-        alarm = threading.Timer(
-            settings.HRAMBA_SPARQL_SECONDS, self._on_timeout, [message % settings.HRAMBA_SPARQL_SECONDS]
-        )
+        seconds = settings.HRAMBA_SPARQL_SECONDS
+        message = _("The query was stopped at its time limit of %d s. Narrow it, or add a LIMIT.") % seconds
+        alarm = threading.Timer(seconds, self._on_timeout, [message])
         alarm.daemon = True
         alarm.start()
         try:

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 from itertools import pairwise
 from typing import Any
@@ -92,11 +93,8 @@ def _dataset(store: Store, request: SparqlRequest, tokens: Sequence[str]) -> dic
             "default_graph": [_stored_graph(store, name) for name in request.default_graphs],
             "named_graphs": [_stored_graph(store, name) for name in request.named_graphs],
         }
-    names = [
-        token
-        for before, token in pairwise(token for token in tokens if token.upper() != "NAMED")
-        if before.upper() == "FROM"
-    ]
+    words = (token for token in tokens if token.upper() != "NAMED")
+    names = [word for before, word in pairwise(words) if before.upper() == "FROM"]
     if not names:
         return {"use_default_graph_as_union": True}
     prologue = " ".join(tokens[: next((at for at, word in enumerate(tokens) if word.upper() in FORMS), 0)])
@@ -110,11 +108,9 @@ def _dataset(store: Store, request: SparqlRequest, tokens: Sequence[str]) -> dic
 
 
 def _stored_graph(store: Store, name: str) -> NamedNode:
-    try:
+    with suppress(ValueError):
         if store.contains_named_graph(graph := NamedNode(name)):
             return graph
-    except ValueError:
-        pass
     raise Refusal(_("FROM can name only a graph of this archive, and nothing is fetched: <%s> is none.") % name[:200])
 
 

@@ -54,12 +54,9 @@ class GraphSynchroniser:
 
     def is_current(self) -> bool:
         """Return whether the store reflects the current access policy and every interactive change."""
-        urgent = pending("rdf").filter(urgency=INTERACTIVE)
-        return (
-            not urgent.exists()
-            and self._policy_version == Policy.load(PUBLIC).version
-            and self._sites_seen == _site_state()
-        )
+        if pending("rdf").filter(urgency=INTERACTIVE).exists():
+            return False
+        return self._policy_version == Policy.load(PUBLIC).version and self._sites_seen == _site_state()
 
     def step(self) -> bool:
         """Do one batch of work, and return whether there was any."""
@@ -107,9 +104,7 @@ class GraphSynchroniser:
         """Update the sites' graphs. A site has no document, so no outbox row announces it."""
         state = _site_state()
         sites = Site.objects.filter(resource__in=_approved_sites()).select_related("resource")
-        shown = {
-            site.resource_id: site.resource for site in sites if documents_of(site, policy, readable=True).exists()
-        }
+        shown = {site.pk: site.resource for site in sites if documents_of(site, policy, readable=True).exists()}
         stored = {entry.resource_id: entry for entry in self._index.sites()}
         self._withdraw([entry for key, entry in stored.items() if key not in shown])
         origins = {key: entry.origin for key, entry in stored.items()}

@@ -38,12 +38,8 @@ def update_headers(document_ids: list[str]) -> None:
     gone = OaiHeader.objects.filter(document_id__in=document_ids).values_list("id", flat=True)
     pages = {*gone, *(key for key, _ in rows)}
     hosts = {host for _, host in rows}
-    # A removed document no longer tells its site.
-    sites = (
-        Site.objects.filter(prefixes__host__in=hosts).distinct()
-        if len(rows) == len(document_ids)
-        else Site.objects.all()
-    )
+    any_removed = len(rows) != len(document_ids)  # A removed document no longer tells its site.
+    sites = Site.objects.all() if any_removed else Site.objects.filter(prefixes__host__in=hosts).distinct()
     redraft_sites(sites)
     for batch in batched([*pages, *(site.resource_id for site in sites)]):
         _refresh_headers(batch, Policy.load(PUBLIC))
@@ -83,8 +79,6 @@ def refresh_all_headers(job: RunningJob | None = None) -> None:
 
 
 def _refresh_headers(resource_ids: Sequence[str], public: Policy) -> None:
-    if not resource_ids:
-        return
     with lock("listings"):
         resources = list(listed_resources(public, outside=False).filter(id__in=resource_ids))
         ids = [resource.id for resource in resources]

@@ -61,9 +61,8 @@ def searched_records_of(documents: Sequence[Document]) -> dict[str, list[Stateme
     reviews = Review.objects.filter(resource__site__home_id__in={document.resource_id for document in documents})
     of_sites: dict[str, list[Statement]] = defaultdict(list)
     for review in reviews.annotate(home_id=F("resource__site__home_id")):
-        of_sites[review.home_id] += [
-            value for value in with_decisions([], review) if value.element in SEARCHED_FOR_SITES
-        ]
+        decided = with_decisions([], review)
+        of_sites[review.home_id] += [value for value in decided if value.element in SEARCHED_FOR_SITES]
     for document in documents:
         records[document.id] += of_sites.get(document.resource_id, [])
     return records
@@ -87,8 +86,8 @@ def drafts_of(documents: Sequence[Document]) -> dict[str, list[Statement]]:
 
 def with_later(first: Sequence[Statement], later: Sequence[Statement]) -> list[Statement]:
     """Merge later statements into a first draft. A template's values replace others, except identifiers and UDC."""
-    replaced = {statement.element for statement in later if statement.source is Source.TEMPLATE} - {Element.IDENTIFIER}
     templated = [statement for statement in later if statement.source is Source.TEMPLATE]
+    replaced = {statement.element for statement in templated} - {Element.IDENTIFIER}
     others = [other for other in (*first, *later) if other.element not in replaced or other.scheme == UDC]
     return without_repeats([*templated, *others])
 
@@ -127,15 +126,9 @@ def _replace_drafted(source: Source, drafts: Drafts) -> list[str]:
     new = {document_id: to_json(drafts[document_id]) for document_id in present}
     changed = {document_id: stored for document_id, stored in new.items() if stored != old.get(document_id, [])}
     rows.filter(document_id__in=[document_id for document_id, stored in changed.items() if not stored]).delete()
+    kept = [DraftSupplement(document_id=key, source=source, statements=new[key]) for key in changed if new[key]]
     DraftSupplement.objects.bulk_create(
-        [
-            DraftSupplement(document_id=key, source=source, statements=stored)
-            for key, stored in changed.items()
-            if stored
-        ],
-        update_conflicts=True,
-        unique_fields=["document", "source"],
-        update_fields=["statements"],
+        kept, update_conflicts=True, unique_fields=["document", "source"], update_fields=["statements"]
     )
     return list(changed)
 

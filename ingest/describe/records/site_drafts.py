@@ -12,16 +12,8 @@ from ingest.archive.models import Resource
 from ingest.describe.records.models import Site
 from ingest.describe.records.record_values import current_documents, records_of
 from ingest.describe.records.sites import pages_of
-from ingest.metadata.statements import (
-    UDC,
-    Element,
-    Source,
-    Statement,
-    from_json,
-    in_element_order,
-    to_json,
-    without_repeats,
-)
+from ingest.metadata import statements
+from ingest.metadata.statements import UDC, Element, Source, Statement
 from ingest.warc.urls import readable_host, site_of
 
 PAGES_READ = 200
@@ -38,7 +30,7 @@ def redraft_sites(sites: Iterable[Site]) -> None:
     public = Policy.load(PUBLIC)
     for site in sites:
         is_public = pages_of(site, public).exists()
-        draft = to_json(_drafted_for(site, public if is_public else Policy.load(ANY_LIBRARIAN)))
+        draft = statements.to_json(_drafted_for(site, public if is_public else Policy.load(ANY_LIBRARIAN)))
         with transaction.atomic():
             if draft != site.draft:
                 Resource.objects.filter(id=site.resource_id).update(changed_at=timezone.now())
@@ -57,7 +49,7 @@ def shown_drafts(sites: Collection[Site], policy: Policy) -> dict[str, list[Stat
     # A reader meets a closed site through a private snapshot, or through a page that has only just been ingested.
     is_librarian = policy.viewer.role >= Role.LIBRARIAN
     return {
-        site.resource_id: from_json(site.draft)
+        site.resource_id: statements.from_json(site.draft)
         if is_librarian or not site.drafted_from.endswith(CLOSED)
         else _drafted_for(site, policy)
         for site in sites
@@ -81,7 +73,7 @@ def site_draft(addresses: Sequence[str], front: Record, pages: Sequence[Record])
     publisher = list(_shared(pages, Element.PUBLISHER, SOME))[:1]
     named = [Statement(Element.TITLE, statement.value, statement.source) for statement in publisher]
     host = Statement(Element.TITLE, readable_host(site_of(addresses[0])), Source.ADDRESS)
-    years = [statement.value[:4] for page in pages for statement in page if statement.element is Element.DATE]
+    years = [date[:4] for page in pages for date in statements.values_of(page, Element.DATE)]
     found = [
         *(of_front(Element.TITLE) or named or [host]),
         *_shared(pages if len(pages) >= MIN_PAGES_FOR_CREATOR else [], Element.CREATOR, MOST),
@@ -96,7 +88,7 @@ def site_draft(addresses: Sequence[str], front: Record, pages: Sequence[Record])
         *_shared(pages, Element.COVERAGE, MOST),
         *_shared(pages, Element.RIGHTS, MOST),
     ]
-    return in_element_order(without_repeats(found))
+    return statements.in_element_order(statements.without_repeats(found))
 
 
 def _shared(pages: Sequence[Record], element: Element, share: float) -> Iterator[Statement]:

@@ -68,9 +68,8 @@ def ranked_terms(content: Content, frequencies: DocumentFrequencies) -> list[Sub
         if len(found) > 1 and first != second:
             spellings = [spelling(at) for at in found[:10]]
             if label := _phrase(first, second, spellings, language):
-                terms.append(
-                    SubjectTerm(label, 0.6 * _frequency(len(found)) * (rarity[first] + rarity[second]), len(found))
-                )
+                weight = 0.6 * _frequency(len(found)) * (rarity[first] + rarity[second])
+                terms.append(SubjectTerm(label, weight, len(found)))
                 # A word that never stands without its partner, such as a given name, is no subject by itself.
                 named |= {lemma for lemma in (first, second) if len(words[lemma]) == len(found) and not label.islower()}
     adjective = ADJECTIVE.get(language)

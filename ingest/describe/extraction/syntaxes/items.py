@@ -67,20 +67,15 @@ def microformat_items(root: Node, base: str) -> list[MarkupItem]:
     if not classes:
         return []
     import mf2py
+    from bs4 import BeautifulSoup, Tag
 
     marked = [attribute.getparent() for attribute in root.xpath("//@class") if attribute in classes]
     inner = set(marked)
     outermost = [node for node in marked if inner.isdisjoint(node.iterancestors())]
     # The parser is slow, so it gets only the marked parts of the page.
     parts = "".join(_without_plain_elements(node) for node in outermost)
-    parsed = mf2py.parse(doc=_soup(parts), url=base)
-    return [item for found in parsed["items"] for item in _microformat_items(found)]
-
-
-def _soup(html: str) -> Any:
-    from bs4 import BeautifulSoup, Tag
-
-    return BeautifulSoup(html, "lxml", element_classes={Tag: _uncopied_tag()})
+    soup = BeautifulSoup(parts, "lxml", element_classes={Tag: _uncopied_tag()})
+    return [item for found in mf2py.parse(doc=soup, url=base)["items"] for item in _microformat_items(found)]
 
 
 @cache

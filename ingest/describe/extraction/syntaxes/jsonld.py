@@ -19,12 +19,9 @@ SCHEMA_CONTEXT = {"@vocab": SCHEMA, "schema": SCHEMA, "id": "@id", "type": "@typ
 
 def json_ld_triples(tree: Tree, base: str) -> Iterator[Triple]:
     for block in json_ld_blocks(tree):
+        members = block if isinstance(block, list) else [block]
         # Publishers who forget the context mean schema.org.
-        items = [
-            _offline({"@context": SCHEMA} | item, 0)
-            for item in (block if isinstance(block, list) else [block])
-            if isinstance(item, dict)
-        ]
+        items = [_offline({"@context": SCHEMA} | item, 0) for item in members if isinstance(item, dict)]
         options: dict[str, Any] = {"base_iri": page_node(base).value, "rename_blank_nodes": True, "lenient": True}
         quads = parse(json.dumps(items), RdfFormat.JSON_LD, **options)
         while True:

@@ -35,18 +35,15 @@ class Command(HrambaCommand):
         typed = " ".join(options["hosts"]).replace(",", " ").split()
         if not typed:
             raise Refusal(_("Name the hosts to record, such as: hramba proxy rtvslo.si gov.si"))
-        proxy_options = ProxyOptions(
-            *host_and_port(options["bind"]), [site_of(typed_url(host.lstrip("*."))) for host in typed]
-        )
-        owner = _librarian(options["user"])
-        ingest_options = IngestOptions(
-            collection=collection_named(options["collection"]).name, owner=owner.pk, interactive=True
-        )
+        host, port = host_and_port(options["bind"])
+        proxy = ProxyOptions(host, port, [site_of(typed_url(name.lstrip("*."))) for name in typed])
+        owner, collection = _librarian(options["user"]), collection_named(options["collection"])
+        ingest_options = IngestOptions(collection=collection.name, owner=owner.pk, interactive=True)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             with lock(f"proxy-{owner.pk}", seconds=0):
                 spool = Spool(folder() / "spool" / str(owner.pk), ingest_options)
-                run_proxy(proxy_options, spool, lambda event: self._print_event(event, options["json"]))
+                run_proxy(proxy, spool, lambda event: self._print_event(event, options["json"]))
         except Timeout:
             raise Refusal(_("A proxy is already running for %s.") % owner.username) from None
 

@@ -1,6 +1,5 @@
 """Report a collection's domains by state, its types and sizes, or the links between its sites."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -47,11 +46,9 @@ class Command(HrambaCommand):
                 amounts, verdict = (f"{domain.pages} pages", f"{domain.size} bytes"), domain.verdict
                 self.stdout.write("")
                 self.write_row(readable_host(domain.name), verdict.state, *amounts, verdict.reason)
-                for line in _tree_lines(tree_of(domain), 1):
-                    self.stdout.write(line)
+                self._write_tree(tree_of(domain), "  ")
 
-
-def _tree_lines(node: HostNode, level: int) -> Iterator[str]:
-    for child in node.children:
-        yield f"{'  ' * level}{readable_host(child.host)}" + (f"\t{child.pages} pages" if child.pages else "")
-        yield from _tree_lines(child, level + 1)
+    def _write_tree(self, node: HostNode, indent: str) -> None:
+        for child in node.children:
+            self.stdout.write(indent + readable_host(child.host) + (f"\t{child.pages} pages" if child.pages else ""))
+            self._write_tree(child, f"{indent}  ")
