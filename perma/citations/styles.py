@@ -85,9 +85,8 @@ def _iso690(work: CitedWork, slovene: bool) -> str:
     medium, source = "na spletu" if slovene else "online", ", ".join(filter(None, [work.site, issued]))
     head = _sentences(authors, f"{_italic(work.title)} [{medium}]", source)
     if slovene:
-        return (
-            f"{head} Dostopno na: {work.url}. Arhivirana kopija: {work.link} [citirano {_in_numbers(_captured(work))}]."
-        )
+        cited = _in_numbers(_captured(work))
+        return f"{head} Dostopno na: {work.url}. Arhivirana kopija: {work.link} [citirano {cited}]."
     return f"{head} Available from: {work.url}. Archived copy: {work.link} [viewed {work.captured.isoformat()}]."
 
 

@@ -86,7 +86,6 @@ def _change_state(link: Link, expected: Link.State, *, state: Link.State, reason
     with ledger.locked():
         link.refresh_from_db()
         if link.state != expected:
-            raise Refusal(
-                _("That cannot be done to a link in the state “%(state)s”.") % {"state": link.get_state_display()}
-            )
+            message = _("That cannot be done to a link in the state “%(state)s”.")
+            raise Refusal(message % {"state": link.get_state_display()})
         return ledger.write(link.code, state=state, reason=reason, legal=legal)

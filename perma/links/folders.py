@@ -21,8 +21,6 @@ MAX_FOLDERS = 1000
 
 @dataclass(frozen=True, slots=True)
 class FolderNode:
-    """A folder in its place in the tree."""
-
     folder: Folder
     path: tuple[Folder, ...]
     """From the top folder down to this one."""
@@ -113,10 +111,14 @@ def delete_folder(folder: Folder) -> None:
     folder.delete()
 
 
-def _unique_name(folder: Folder, text: str) -> str:
-    name = text_input.line(text, MAX_NAME)
-    if not name:
+def typed_name(text: str) -> str:
+    if not (name := text_input.line(text, MAX_NAME)):
         raise Refusal(_("The name is empty."))
+    return name
+
+
+def _unique_name(folder: Folder, text: str) -> str:
+    name = typed_name(text)
     if Folder.objects.filter(parent=folder.parent, name=name).exclude(id=folder.id).exists():
         raise Refusal(_("There is already a folder “%(name)s” there.") % {"name": name})
     return name

@@ -13,9 +13,8 @@ from perma.models import Link
 def link_fixity(link: Link, page: Capture) -> Fixity:
     """Check the page against the ledger's checksum. A very large page keeps the result of its last scheduled check."""
     if page.sha256 != link.sha256:
-        return Fixity(
-            FixityState.DAMAGED, timezone.now(), _("The copy differs from the one that the link was made for.")
-        )
+        message = _("The copy differs from the one that the link was made for.")
+        return Fixity(FixityState.DAMAGED, timezone.now(), message)
     fixity = fixity_of(page)
     if fixity.state is FixityState.DAMAGED or page.size > CHECKED_FIRST:
         return fixity

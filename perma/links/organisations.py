@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from ingest.exceptions import Refusal
 from perma.links import text_input
-from perma.links.folders import MAX_NAME
+from perma.links.folders import typed_name
 from perma.links.usernames import user_named
 from perma.models import Folder, Link, Organisation
 
@@ -15,7 +15,7 @@ MAX_ORGANISATIONS = 50
 
 @transaction.atomic
 def make_organisation(founder: User, name: str) -> Organisation:
-    organisation = Organisation.objects.create(name=_name(name))
+    organisation = Organisation.objects.create(name=typed_name(name))
     add_member(organisation, founder.get_username())
     Folder.objects.create(organisation=organisation, name=organisation.name)
     return organisation
@@ -23,7 +23,7 @@ def make_organisation(founder: User, name: str) -> Organisation:
 
 @transaction.atomic
 def change_organisation(organisation: Organisation, *, name: str, default_to_private: bool) -> None:
-    organisation.name, organisation.default_to_private = _name(name), default_to_private
+    organisation.name, organisation.default_to_private = typed_name(name), default_to_private
     organisation.save()
     organisation.folders.filter(parent=None).update(name=organisation.name)
 
@@ -47,9 +47,3 @@ def remove_member(organisation: Organisation, username: str) -> None:
             raise Refusal(_("The last member cannot leave while the organisation has links."))
         links.update(folder=None)
         organisation.delete()
-
-
-def _name(text: str) -> str:
-    if not (name := text_input.line(text, MAX_NAME)):
-        raise Refusal(_("The name is empty."))
-    return name

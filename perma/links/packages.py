@@ -115,10 +115,8 @@ def _index_line(packaged: PackagedCapture) -> str:
     if capture.method != "GET":
         asked = capture.url.lower().partition("?")[2].split("&")
         sent = [part for part in capture.urlkey.partition("?")[2].split("&") if part not in asked]
-        fields |= {
-            "method": capture.method,
-            "requestBody": "&".join(part for part in sent if "__wb_method" not in part),
-        }
+        fields["method"] = capture.method
+        fields["requestBody"] = "&".join(part for part in sent if "__wb_method" not in part)
     return f"{capture.urlkey} {capture.timestamp} {json.dumps(fields)}"
 
 

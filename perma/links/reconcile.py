@@ -39,13 +39,13 @@ def link_lock(code: str) -> BaseFileLock:
 
 def reconciled(link: Link) -> Link:
     """Bring the archive into line with the link if needed, and return the link."""
-    if not link.settled and link.state != Link.State.PENDING:
+    if link.state == Link.State.PENDING:
+        _resume_pending(link)
+    elif not link.settled:
         with link_lock(link.code):
             link.refresh_from_db()
             if not link.settled:
                 _reconcile_link(link)
-    elif link.state == Link.State.PENDING:
-        _resume_pending(link)
     return link
 
 
@@ -79,9 +79,8 @@ def reconcile() -> int:
     for code, revision in in_database.items():
         if revision > in_ledger.get(code, 0):
             with ledger.locked():
-                ledger.write(
-                    code, captures=list(FrozenCapture.objects.filter(link=code).values_list("capture_id", flat=True))
-                )
+                frozen = FrozenCapture.objects.filter(link=code).values_list("capture_id", flat=True)
+                ledger.write(code, captures=list(frozen))
     return reconcile_links()
 
 

@@ -11,9 +11,8 @@ from ingest.exceptions import Refusal
 def paragraphs(text: str, limit: int) -> str:
     text = unicodedata.normalize("NFC", storable(text).replace("\x7f", "")).replace("\r\n", "\n").strip()
     if len(text) > limit:
-        raise Refusal(
-            _("The text “%(start)s…” is longer than %(limit)d characters.") % {"start": text[:20], "limit": limit}
-        )
+        message = _("The text “%(start)s…” is longer than %(limit)d characters.")
+        raise Refusal(message % {"start": text[:20], "limit": limit})
     return text
 
 

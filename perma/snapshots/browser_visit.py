@@ -51,9 +51,8 @@ class BrowserVisit:
         with suppress(Error, TimeoutError):
             self.screenshot = await asyncio.wait_for(self._screenshot(page), self.recorder.seconds_left / 2)
         with suppress(Error, TimeoutError):
-            self.pdf = await asyncio.wait_for(
-                page.pdf(format="A4", print_background=True), self.recorder.seconds_left / 2
-            )
+            printing = page.pdf(format="A4", print_background=True)
+            self.pdf = await asyncio.wait_for(printing, self.recorder.seconds_left / 2)
         script = Path(__file__).with_name("rendered.js").read_text()
         found = await page.evaluate(script, [CONSENT_WORDS, self.document_url])
         # The page's own scripts could have changed any function that ours called.
@@ -95,7 +94,6 @@ class BrowserVisit:
         return max(0.01, min(MAX_WAIT_SECONDS, self.recorder.seconds_left / 4))
 
     async def _screenshot(self, page: Page) -> bytes:
-        height = min(
-            max(int(await page.evaluate("document.documentElement.scrollHeight")), HEIGHT), MAX_SCREENSHOT_HEIGHT
-        )
+        page_height = int(await page.evaluate("document.documentElement.scrollHeight"))
+        height = min(max(page_height, HEIGHT), MAX_SCREENSHOT_HEIGHT)
         return await page.screenshot(full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": height})

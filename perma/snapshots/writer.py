@@ -33,17 +33,14 @@ def write_snapshot(code: str, snapshot: Snapshot) -> dict[str, Any]:
             # Other tools look records up by the second, and the page's own second must give what the site sent.
             time = max(timezone.now(), page.time.replace(microsecond=0) + timedelta(seconds=1))
             body = snapshot.rendered.encode(errors="replace")
-            source = {
-                "WARC-Concurrent-To": record_id,
-                RENDERED_FROM: f"{page.time.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}",
-            }
+            sent_at = f"{page.time.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
+            source = {"WARC-Concurrent-To": record_id, RENDERED_FROM: sent_at}
             written = writer.record("resource", url, time, "text/html; charset=utf-8", body, source)
             ids.append(rendered_id := _capture_id(url, time, "resource", written))
         for exchange in snapshot.exchanges:
             if exchange is not page:
-                ids.append(
-                    _capture_id(exchange.request.url, exchange.time, "response", write_exchange(writer, exchange))
-                )
+                written = write_exchange(writer, exchange)
+                ids.append(_capture_id(exchange.request.url, exchange.time, "response", written))
     return {
         "method": snapshot.method,
         "capture_id": ids[0],

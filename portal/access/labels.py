@@ -33,7 +33,3 @@ ACTIONS = {
     "template removed": _("template removed"),
     "template saved": _("template saved"),
 }
-
-
-def action_name(action: str) -> str:
-    return str(ACTIONS.get(action, action))

@@ -12,7 +12,7 @@ from ingest.access.rules import add_rule, remove_rule
 from ingest.archive.models import LogEntry, Rule
 from ingest.exceptions import Refusal
 from portal.access.forms import OutcomeForm, ReportForm, RuleForm
-from portal.access.labels import action_name
+from portal.access.labels import ACTIONS
 from portal.access.models import Report
 from portal.access.reports import close_report, inbox, report_capture
 from portal.accounts.rate_limits import client_of
@@ -51,7 +51,7 @@ def lift_rule(request: SignedInRequest, id: int) -> HttpResponse:
 @requires(Role.LIBRARIAN)
 def log(request: SignedInRequest) -> HttpResponse:
     page = page_of(request, LogEntry.objects.order_by("-id"))
-    rows = [(entry, action_name(entry.action), list(entry.details.items())) for entry in page]
+    rows = [(entry, ACTIONS.get(entry.action, entry.action), list(entry.details.items())) for entry in page]
     return render(request, "access/log.html", {"page": page, "rows": rows})
 
 

@@ -33,11 +33,7 @@ class SignInForm(AuthenticationForm):
         if self.errors or self.request is None:
             return self.cleaned_data
         network, name = network_of(self.request), self.cleaned_data["username"].casefold()
-        counted = {
-            ACCOUNT_AND_ADDRESS_LIMIT: f"{network} {name}",
-            ADDRESS_LIMIT: network,
-            ACCOUNT_LIMIT: name,
-        }
+        counted = {ACCOUNT_AND_ADDRESS_LIMIT: f"{network} {name}", ADDRESS_LIMIT: network, ACCOUNT_LIMIT: name}
         with transaction.atomic():
             for rate, client in counted.items():
                 rate.spend(client)

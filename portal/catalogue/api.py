@@ -139,7 +139,7 @@ def decide_record(request: SignedInRequest, record_id: str, decision: RecordDeci
         batch = decide(record_id, action, edit, by=request.user.username, policy=request.policy)
     except EditConflict as conflict:
         raise HttpError(409, str(conflict)) from None
-    return _records_json(request, [described_or_404(request, record_id)])[0] | {"batch": batch}
+    return read_record(request, record_id) | {"batch": batch}
 
 
 @router.get("/records/{record_id}/steps", response=list[RecordStep], auth=LIBRARIAN, summary="A record's history")

@@ -72,9 +72,8 @@ def given_live(url: str) -> PageInput:
 def given_archived(url: str, policy: Policy) -> PageInput | None:
     """Make an input of the page's newest version that the viewer may read, if there is one."""
     captures = policy.captures(readable=True).filter(document__resource_id=resource_id(url))
-    document = (
-        Document.objects.filter(id__in=captures.order_by("-time").values("document_id")[:1]).defer("content").first()
-    )
+    newest = captures.order_by("-time").values("document_id")[:1]
+    document = Document.objects.filter(id__in=newest).defer("content").first()
     if document is None:
         return None
     payload = decoded_document(document)

@@ -17,8 +17,7 @@ WITH_AUTHORITY = (Element.CREATOR, Element.SUBJECT, Element.PUBLISHER, Element.C
 FIRST = (Element.TITLE, Element.CREATOR, Element.DATE, Element.PUBLISHER, Element.DESCRIPTION)
 """The elements that a librarian checks on every record, placed where they need no scrolling."""
 ORDER = (*FIRST, *(element for element in Element if element not in FIRST))
-FOLDED_FROM = {Element.RELATION: 3}
-"""The number of values from which an element is shown collapsed."""
+MAX_UNFOLDED_RELATIONS = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +44,7 @@ class ElementGroup:
 
     @property
     def is_folded(self) -> bool:
-        return len(self.rows) >= FOLDED_FROM.get(self.element, len(self.rows) + 1)
+        return self.element is Element.RELATION and len(self.rows) > MAX_UNFOLDED_RELATIONS
 
 
 @dataclass(frozen=True, slots=True)

@@ -71,9 +71,8 @@ class OpenedLink:
             stream.close()
             raise
         stream.seek(0)
-        return FileResponse(
-            stream, as_attachment=True, filename=f"{self.link.code}.{extension}", content_type=media_type
-        )
+        name = f"{self.link.code}.{extension}"
+        return FileResponse(stream, as_attachment=True, filename=name, content_type=media_type)
 
 
 def link_by_code(text: str) -> Link:
@@ -107,15 +106,11 @@ def open_link(link: Link, policy: Policy) -> OpenedLink:
     require_visible(link, policy)
     if link.state == Link.State.PENDING:
         raise LinkClosed(409, _("The snapshot is being made"), _("The snapshot is not ready yet."))
-    found = (
-        captures_in(link)
-        .select_related("document")
-        .defer("document__content")
-        .in_bulk([link.capture_id, link.shown_id])
-    )
+    ids = [link.capture_id, link.shown_id]
+    found = captures_in(link).select_related("document").defer("document__content").in_bulk(ids)
     page, policy = found.get(link.capture_id), policy_for(link.code, policy)
     if page is None:
-        if tombstone := Tombstone.objects.filter(id__in=[link.capture_id, link.shown_id]).first():
+        if tombstone := Tombstone.objects.filter(id__in=ids).first():
             raise _notice_for(CapturePurged(tombstone))
         message = _("The link is known, but the archive file that holds its copy is not in the archive at present.")
         raise LinkClosed(503, _("The copy is missing"), message)

@@ -28,10 +28,8 @@ class Command(HrambaCommand):
             raise Refusal(_("There is no user “%(name)s”.") % {"name": options["user"]})
         if options["private"] and not author:
             raise Refusal(_("A private link needs an author: name one with --user."))
-        links = [
-            self._take(SnapshotOrder(url, author, private=options["private"]), options["json"])
-            for url in options["urls"]
-        ]
+        orders = [SnapshotOrder(url, author, private=options["private"]) for url in options["urls"]]
+        links = [self._take(order, options["json"]) for order in orders]
         if any(links) and base_is_local():
             self.warn(_("These links work only on this machine. Set HRAMBA_BASE_URL before they are printed."))
         self.exit_if_failed(None in links)

@@ -1,7 +1,7 @@
 """Validation of OAI-PMH arguments, and resumption tokens."""
 
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
 from django.core import signing
@@ -81,7 +81,7 @@ def _parse_datestamp(text: str | None, time_of_day: str) -> datetime | None:
 class ResumptionToken:
     """A harvest's position. Records are ordered by id, which never changes, so none is missed or sent twice."""
 
-    arguments: dict[str, str] = field(default_factory=dict)
+    arguments: dict[str, str]
     after: str = ""
     cursor: int = 0
     size: int = 0

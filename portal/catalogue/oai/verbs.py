@@ -60,9 +60,8 @@ def identify(arguments: Arguments) -> Iterator[Any]:
     yield E.baseURL(_base_url())
     yield E.protocolVersion("2.0")
     yield E.adminEmail(email[0] if email else f"webmaster@{_repository()}")
-    yield E.earliestDatestamp(
-        _datestamp(OaiHeader.objects.aggregate(first=Min("datestamp"))["first"] or timezone.now())
-    )
+    earliest = OaiHeader.objects.aggregate(first=Min("datestamp"))["first"]
+    yield E.earliestDatestamp(_datestamp(earliest or timezone.now()))
     yield E.deletedRecord("persistent")
     yield E.granularity("YYYY-MM-DDThh:mm:ssZ")
     part = ElementMaker(namespace=IDENTIFIERS, nsmap={None: IDENTIFIERS})
@@ -99,7 +98,8 @@ def list_items(arguments: Arguments) -> Iterator[Any]:
     if not token.after:
         oai_headers.bring_up_to_date()
     since, until = period(asked)
-    conditions = {"datestamp__gte": since, "datestamp__lte": until, "sets__regex": _in_set(asked.get("set"))}
+    in_set = f" {re.escape(asked['set'])} " if "set" in asked else None
+    conditions = {"datestamp__gte": since, "datestamp__lte": until, "sets__regex": in_set}
     matching = OaiHeader.objects.filter(**{name: value for name, value in conditions.items() if value})
     found = list(matching.filter(id__gt=token.after).order_by("id")[: PAGE_SIZE + 1])
     if not found:
@@ -123,10 +123,6 @@ HANDLERS: dict[str, Callable[[Arguments], Iterator[Any]]] = {
 }
 
 
-def _in_set(spec: str | None) -> str | None:
-    return spec and f" {re.escape(spec)} "
-
-
 def _check_prefix(arguments: Arguments) -> None:
     if arguments["metadataPrefix"] not in PREFIXES:
         raise OaiError("cannotDisseminateFormat", f"The formats are: {', '.join(PREFIXES)}.")
@@ -142,11 +138,8 @@ def _find_header(identifier: str) -> OaiHeader:
 
 def _headers(page: Sequence[OaiHeader]) -> Iterator[Any]:
     """Build the headers. As in `_records`, the policy is checked again: stored headers can lag behind a new rule."""
-    listed = set(
-        listed_resources(Policy.load(PUBLIC), outside=False)
-        .filter(id__in=[header.id for header in page])
-        .values_list("id", flat=True)
-    )
+    resources = listed_resources(Policy.load(PUBLIC), outside=False)
+    listed = set(resources.filter(id__in=[header.id for header in page]).values_list("id", flat=True))
     return (_header(header, deleted=header.deleted or header.id not in listed) for header in page)
 
 
@@ -160,11 +153,8 @@ def _records(page: Sequence[OaiHeader], prefix: str) -> Iterator[Any]:
         if exported:
             record.append(E.metadata(PREFIXES[prefix][2](exported)))
             if note := marc.draft_note(exported):
-                record.append(
-                    E.about(
-                        dublin_core.oai_dc(ExportRecord("", [Statement(Element.DESCRIPTION, note, Source.CAPTURE)]))
-                    )
-                )
+                about = ExportRecord("", [Statement(Element.DESCRIPTION, note, Source.CAPTURE)])
+                record.append(E.about(dublin_core.oai_dc(about)))
         yield record
 
 

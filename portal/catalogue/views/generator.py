@@ -89,9 +89,8 @@ def generator(request: PortalRequest) -> HttpResponse:
     chosen = [statement for statement in found.statements if statement.source is not Source.LINKS]
     chosen += chief_relations(links, found.url)
     violations = found.extraction.breaches if found.extraction else []
-    return _editor(
-        request, RecordForm.from_statements(chosen), found.url, _offers(found.content, links), violations=violations
-    )
+    form = RecordForm.from_statements(chosen)
+    return _editor(request, form, found.url, _offers(found.content, links), violations=violations)
 
 
 @require_POST
@@ -102,7 +101,8 @@ def generated(request: PortalRequest) -> HttpResponseBase:
         raise Refusal(_("The form is incomplete. Describe the page again.")) from None
     form = RecordForm.from_post(request.POST)
     if added := request.POST.get("add"):
-        form.rows.extend(ValueRow(Statement.from_json(offer)) for offer in _flat(offers) if offer["key"] == added)
+        for offered in offers.values():
+            form.rows.extend(ValueRow(Statement.from_json(offer)) for offer in offered if offer["key"] == added)
     if added or form.errors:
         return _editor(request, form, url, offers)
     record = ExportRecord(url, list(form.statements))
@@ -124,17 +124,11 @@ def _editor(request: PortalRequest, form: RecordForm, url: str, offers: Offers, 
         EXTERNAL: _("External links"),
         INTERNAL: _("Internal links"),
     }
-    aside = [
-        (
-            title,
-            [
-                (offer, ValueRow(Statement.from_json(offer)), offer["value"].casefold() in taken)
-                for offer in offers[kind]
-            ],
-        )
-        for kind, title in titles.items()
-        if offers[kind]
-    ]
+
+    def row(offer: dict[str, str]) -> tuple[dict[str, str], ValueRow, bool]:
+        return offer, ValueRow(Statement.from_json(offer)), offer["value"].casefold() in taken
+
+    aside = [(title, list(map(row, offers[kind]))) for kind, title in titles.items() if offers[kind]]
     context = {"form": form, "url": url, "page": page, "aside": aside, **more}
     return render(request, "catalogue/generated.html", context, status=400 if form.errors else 200)
 
@@ -148,19 +142,13 @@ def _offers(content: Content, links: list[Statement]) -> Offers:
     terms = sorted(ranked_terms(content, current_frequencies()), key=lambda term: -term.count)
     bold = dict.fromkeys(text.strip(" .,:;") for text in content.bold if 2 < len(text) <= 60)
     noted = {
-        "classes": [
-            (word(suggestion.notation, Source.LIBRARIAN, UDC), suggestion.label) for suggestion in suggest_for(content)
-        ],
+        "classes": [(word(udc.notation, Source.LIBRARIAN, UDC), udc.label) for udc in suggest_for(content)],
         "frequent": [(word(term.label, Source.WORDS), f"{term.count}×") for term in terms[:OFFERED] if term.count > 1],
         "bold": [(word(text, Source.TEXT), "") for text in bold if text][:OFFERED],
-    } | {
-        kind: [(link, "") for link in links if link.scheme == kind][:MAX_OFFERED_LINKS] for kind in (EXTERNAL, INTERNAL)
     }
+    for kind in (EXTERNAL, INTERNAL):
+        noted[kind] = [(link, "") for link in links if link.scheme == kind][:MAX_OFFERED_LINKS]
     return {
         kind: [value.as_json() | {"note": note, "key": f"{kind}-{place}"} for place, (value, note) in enumerate(found)]
         for kind, found in noted.items()
     }
-
-
-def _flat(offers: Offers) -> list[dict[str, str]]:
-    return [offer for found in offers.values() for offer in found]

@@ -53,12 +53,10 @@ class AddForm(forms.Form):
 
 
 def queue_filter_of(request: SignedInRequest) -> QueueFilter:
-    state, collection, site, order = (
-        request.GET.get(name, "").strip() for name in ("state", "collection", "site", "order")
-    )
-    return QueueFilter(
-        state if state in TABS else Review.State.QUEUED, collection, site, order if order in ORDERS else "added"
-    )
+    names = ("state", "collection", "site", "order")
+    state, collection, site, order = (request.GET.get(name, "").strip() for name in names)
+    state = state if state in TABS else Review.State.QUEUED
+    return QueueFilter(state, collection, site, order if order in ORDERS else "added")
 
 
 def url_with_filter(request: SignedInRequest, route: str, *arguments: str) -> str:
@@ -81,14 +79,10 @@ def queue(request: SignedInRequest) -> HttpResponse:
 def _queue_page(request: SignedInRequest, form: AddForm) -> HttpResponse:
     queue_filter = queue_filter_of(request)
     page = page_of(request, queue_filter.reviews(request.policy).values_list("pk", flat=True))
-    rows = [
-        (
-            described,
-            ", ".join(values_of(described.statements, Element.CREATOR)),
-            "".join(values_of(described.statements, Element.DATE)[:1]),
-        )
-        for described in described_resources(list(page), request.policy)
-    ]
+    rows = []
+    for described in described_resources(list(page), request.policy):
+        creators, dates = (values_of(described.statements, element) for element in (Element.CREATOR, Element.DATE))
+        rows.append((described, ", ".join(creators), dates[0] if dates else ""))
     context = {
         "queue_filter": queue_filter,
         "page": page,
@@ -111,9 +105,8 @@ def queue_all(addresses: Sequence[str], query: str, policy: Policy, *, sites: bo
     found = documents_in(query, policy, MAX_ADDED + 1) if query.strip() else []
     if len(found) > MAX_ADDED and not sites:
         raise Refusal(_("The search finds more than %(limit)d pages. Narrow it.") % {"limit": MAX_ADDED})
-    pages = [
-        row for part in batched(found) for row in Document.objects.filter(id__in=part).values_list("resource_id", "url")
-    ]
+    documents = Document.objects.values_list("resource_id", "url")
+    pages = [row for part in batched(found) for row in documents.filter(id__in=part)]
     fronts = sorted({"/".join(url.split("/", 3)[:3]) for _key, url in pages}) if sites else []
     ids, problems = [] if sites else [key for key, _url in pages], []
     for address in (*addresses, *fronts):
@@ -158,9 +151,8 @@ def approve_many(request: SignedInRequest) -> HttpResponse:
     message = ngettext("%(count)d record was approved.", "%(count)d records were approved.", len(approved))
     messages.success(request, message % {"count": len(approved)})
     if left := len(seen) - len(approved):
-        messages.warning(
-            request, _("Left alone, because somebody changed them meanwhile: %(count)d.") % {"count": left}
-        )
+        message = _("Left alone, because somebody changed them meanwhile: %(count)d.")
+        messages.warning(request, message % {"count": left})
     return redirect(url_with_filter(request, "review"))
 
 
@@ -172,9 +164,8 @@ def undo(request: SignedInRequest) -> HttpResponse:
     except ValueError:
         raise Refusal(_("There is no such step.")) from None
     undone = review.undo(batch, by=request.user.username, policy=request.policy, only=request.POST.get("only"))
-    message = ngettext(
-        "%(count)d record is as it was before.", "%(count)d records are as they were before.", len(undone)
-    )
-    messages.success(request, message % {"count": len(undone)})
-    route = ("review-record", *undone) if len(undone) == 1 else ("review",)
+    count = len(undone)
+    message = ngettext("%(count)d record is as it was before.", "%(count)d records are as they were before.", count)
+    messages.success(request, message % {"count": count})
+    route = ("review-record", *undone) if count == 1 else ("review",)
     return redirect(url_with_filter(request, *route))

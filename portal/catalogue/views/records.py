@@ -80,10 +80,7 @@ def records(request: PortalRequest) -> HttpResponse:
 @require_safe
 def export(request: PortalRequest) -> HttpResponseBase:
     chosen = format_named(request.GET.get("format", "csv"), EXPORTED)
-    resources = chosen_resources(
-        request.policy, *(request.GET.get(name, "") for name in ("state", "collection", "kind"))
-    )
+    filters = {name: request.GET.get(name, "") for name in ("state", "collection", "kind")}
+    exported = all_export_records(chosen_resources(request.policy, **filters), request.policy)
     EXPORTS.spend(client_of(request))
-    return download(
-        f"records.{chosen.extension}", chosen.write(all_export_records(resources, request.policy)), chosen.content_type
-    )
+    return download(f"records.{chosen.extension}", chosen.write(exported), chosen.content_type)

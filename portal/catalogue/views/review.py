@@ -103,9 +103,8 @@ def _decide(request: SignedInRequest, described: DescribedResource, form: Record
 
 
 def _violations(described: DescribedResource) -> list[Violation]:
-    extractions = StoredExtraction.objects.filter(document=described.document, breaches__gt=0).values_list(
-        "extraction", flat=True
-    )
+    violating = StoredExtraction.objects.filter(document=described.document, breaches__gt=0)
+    extractions = violating.values_list("extraction", flat=True)
     return [violation for stored in extractions if stored for violation in Extraction.from_stored(stored).breaches]
 
 
@@ -141,10 +140,8 @@ def _with_diffs(steps: Sequence[Revision]) -> list[tuple[Revision, list[dict[str
 
     def diff(change: dict[str, Any]) -> dict[str, Any]:
         before, after = change["before"], change["after"]
-        removed, added = (
-            [value for value in before if value and value not in after],
-            [value for value in after if value and value not in before],
-        )
+        removed = [value for value in before if value and value not in after]
+        added = [value for value in after if value and value not in before]
         return {"label": labels[change["element"]], "removed": removed, "added": added}
 
     return [(step, [diff(change) for change in step.changes]) for step in steps]

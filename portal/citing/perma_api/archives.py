@@ -95,9 +95,8 @@ def capture_job(request: SignedInRequest, code: str) -> Json:
 
 
 def batches(request: SignedInRequest) -> Json:
-    return paginated(
-        request, LinkBatch.objects.filter(author=request.user).order_by("-id"), PermaSerializer(request).batches
-    )
+    mine = LinkBatch.objects.filter(author=request.user).order_by("-id")
+    return paginated(request, mine, PermaSerializer(request).batches)
 
 
 def make_batch(request: SignedInRequest) -> Json:
@@ -127,9 +126,8 @@ def _filtered(request: SignedInRequest, links: QuerySet[Link]) -> QuerySet[Link]
     if text := request.GET.get("url"):
         with field_errors("url"):
             rest = typed_url(text).partition("://")[2].removeprefix("www.")
-        links = links.filter(
-            url__in=[f"{scheme}://{www}{rest}" for scheme in ("http", "https") for www in ("", "www.")]
-        )
+        spellings = [f"{scheme}://{www}{rest}" for scheme in ("http", "https") for www in ("", "www.")]
+        links = links.filter(url__in=spellings)
     for name, lookup in TIME_FILTERS.items():
         if text := request.GET.get(name):
             if (time := parse_record_date(text)) is None:

@@ -17,9 +17,8 @@ def user(request: SignedInRequest) -> Json:
 
 def folders(request: SignedInRequest, parent: str = "") -> Json:
     serializer, within = PermaSerializer(request), _node(request, parent).folder.id if parent else None
-    return paginated(
-        request, [node for node in serializer.tree.values() if node.folder.parent_id == within], serializer.folders
-    )
+    children = [node for node in serializer.tree.values() if node.folder.parent_id == within]
+    return paginated(request, children, serializer.folders)
 
 
 def make(request: SignedInRequest, parent: str = "") -> Json:

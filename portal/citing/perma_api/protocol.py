@@ -76,9 +76,8 @@ class RequestFields:
         self._fields: dict[str, Any]
         if request.content_type == "multipart/form-data":
             if request.FILES or request.method != "POST":
-                raise InvalidFields(
-                    "file", _("This archive keeps only what it has fetched itself, and takes no uploads.")
-                )
+                message = _("This archive keeps only what it has fetched itself, and takes no uploads.")
+                raise InvalidFields("file", message)
             self._fields = request.POST.dict()
         elif "json" in (request.content_type or "") or request.body.lstrip().startswith(b"{"):
             try:

@@ -70,39 +70,36 @@ class PermaSerializer:
         return [self._archive(link, route, *pages.get(link.capture_id, (None, None))) for link in links]
 
     def archives(self, links: Sequence[Link]) -> list[Json]:
-        return [
-            public
-            | {
+        archives = self.public_archives(links, "perma-download")
+        for link, archive in zip(links, archives, strict=True):
+            organisation = link.folder and link.folder.organisation
+            archive |= {
                 "notes": link.notes,
                 "created_by": _user_json(link.author) if link.author else None,
                 "is_private": link.private,
                 "private_reason": "user" if link.private else None,
                 "user_deleted": link.state == Link.State.DELETED,
                 "archive_timestamp": link.permanent_at,
-                "organization": self.organisations([shared])[0]
-                if (shared := link.folder and link.folder.organisation)
-                else None,
+                "organization": self.organisations([organisation])[0] if organisation else None,
             }
-            for link, public in zip(links, self.public_archives(links, "perma-download"), strict=True)
-        ]
+        return archives
 
     def jobs(self, links: Sequence[Link]) -> list[Json]:
-        return self._jobs([BatchLine(link.url, reconciled(link), "") for link in links])
+        lines = [BatchLine(link.url, reconciled(link), "") for link in links]
+        return [self._job(line) for line in lines]
 
     def batches(self, batches: Sequence[LinkBatch]) -> list[Json]:
         lines = lines_of(batches, self._request.policy)
-        return [
-            {
-                "id": batch.id,
-                "started_on": batch.created_at,
-                "created_by": batch.author_id,
-                "capture_jobs": self._jobs(lines[batch.id]),
-                "target_folder": self.folders([self.tree[batch.folder_id]])[0]
-                if batch.folder_id in self.tree
-                else None,
-            }
-            for batch in batches
-        ]
+        return [self._batch(batch, lines[batch.id]) for batch in batches]
+
+    def _batch(self, batch: LinkBatch, lines: Sequence[BatchLine]) -> Json:
+        return {
+            "id": batch.id,
+            "started_on": batch.created_at,
+            "created_by": batch.author_id,
+            "capture_jobs": [self._job(line) for line in lines],
+            "target_folder": self.folders([self.tree[batch.folder_id]])[0] if batch.folder_id in self.tree else None,
+        }
 
     def _archive(self, link: Link, route: str, media_type: str | None, size: int | None) -> Json:
         done = link.state == Link.State.DONE
@@ -140,29 +137,25 @@ class PermaSerializer:
     @cached_property
     def _queue_positions(self) -> dict[Any, int]:
         waiting = Job.objects.filter(kind__in=["snapshot", "batch-snapshot"], state=Job.State.WAITING)
-        return {
-            pk: place for place, pk in enumerate(waiting.order_by("-kind", "due_at").values_list("id", flat=True), 1)
-        }
+        ids = waiting.order_by("-kind", "due_at").values_list("id", flat=True)
+        return {pk: place for place, pk in enumerate(ids, 1)}
 
-    def _jobs(self, lines: Sequence[BatchLine]) -> list[Json]:
-        return [
-            {
-                "guid": link and link.code,
-                "status": _job_status(link),
-                "message": json.dumps({"url": [line.error]}) if line.error else None,
-                "submitted_url": line.url,
-                "attempt": job.attempts if job else 0,
-                "step_count": job.done if job else 0,
-                "step_description": job.note if job else None,
-                "capture_start_time": job and job.started_at,
-                "capture_end_time": job and job.finished_at,
-                "queue_position": self._queue_positions.get(job and job.id, 0),
-                "title": link.name if link else "",
-                "user_deleted": link and link.state == Link.State.DELETED,
-            }
-            for line in lines
-            for link, job in [(line.link, line.link and line.link.job)]
-        ]
+    def _job(self, line: BatchLine) -> Json:
+        link, job = line.link, line.link and line.link.job
+        return {
+            "guid": link and link.code,
+            "status": _job_status(link),
+            "message": json.dumps({"url": [line.error]}) if line.error else None,
+            "submitted_url": line.url,
+            "attempt": job.attempts if job else 0,
+            "step_count": job.done if job else 0,
+            "step_description": job.note if job else None,
+            "capture_start_time": job and job.started_at,
+            "capture_end_time": job and job.finished_at,
+            "queue_position": self._queue_positions.get(job and job.id, 0),
+            "title": link.name if link else "",
+            "user_deleted": link and link.state == Link.State.DELETED,
+        }
 
 
 def _job_status(link: Link | None) -> str:

@@ -62,9 +62,8 @@ def edit_folder(request: SignedInRequest, id: int, action: str) -> HttpResponseB
 def edit_link(request: SignedInRequest, code: str) -> HttpResponseBase:
     link = own_link(request, code)
     initial = {name: getattr(link, name) for name in ("title", "description", "notes", "private")}
-    form = LinkForm(
-        request.user, request.POST if request.method == "POST" else None, initial=initial | {"folder": link.folder_id}
-    )
+    initial["folder"] = link.folder_id
+    form = LinkForm(request.user, request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
         with shown_in(form):
             actions.change_link(link, by=request.user, **form.cleaned_data)

@@ -28,12 +28,8 @@ def organisation(request: SignedInRequest, id: int) -> HttpResponseBase:
         with shown_in(form, "name"):
             change_organisation(ours, **form.cleaned_data)
             return redirect("organisation", id)
-    context = {
-        "organisation": ours,
-        "form": form,
-        "members": ours.members.order_by("username"),
-        "top": ours.folders.get(parent=None),
-    }
+    people, top = ours.members.order_by("username"), ours.folders.get(parent=None)
+    context = {"organisation": ours, "form": form, "members": people, "top": top}
     return render(request, "citing/organisation.html", context, status=400 if form.errors else 200)
 
 

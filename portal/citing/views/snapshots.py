@@ -33,13 +33,8 @@ def snapshot(request: PortalRequest) -> HttpResponseBase:
     if form.is_valid():
         with shown_in(form, "url"):
             return redirect("permalink", order_snapshot(SnapshotOrder(author=user, **form.cleaned_data)).code)
-    target = settings.HRAMBA_BASE_URL + reverse("snapshot")
-    context = {
-        "form": form,
-        "left": snapshots_left(user),
-        "days": QUOTA_DAYS,
-        "bookmarklet": BOOKMARKLET.format(target),
-    }
+    bookmarklet = BOOKMARKLET.format(settings.HRAMBA_BASE_URL + reverse("snapshot"))
+    context = {"form": form, "left": snapshots_left(user), "days": QUOTA_DAYS, "bookmarklet": bookmarklet}
     return render(request, "citing/snapshot.html", context, status=400 if form.errors else 200)
 
 
