@@ -74,9 +74,8 @@ def text_of_stored(packed: bytes | memoryview) -> ClassifierText | None:
 def text_of_lemmas(counts: Mapping[str, float], language: str) -> ClassifierText:
     """Build a text from a bag of lemmas, such as a cluster's, with counts or weights on any scale."""
     top = max(counts.values(), default=0)
-    return ClassifierText(
-        language, "", _heaviest({lemma: 3 * count / top for lemma, count in counts.items() if count > 0})
-    )
+    weights = {lemma: 3 * count / top for lemma, count in counts.items() if count > 0}
+    return ClassifierText(language, "", _heaviest(weights))
 
 
 def merge_texts(texts: Sequence[ClassifierText], title: str) -> ClassifierText:

@@ -12,10 +12,8 @@ WORDS_FOR_A_LANGUAGE = 25
 
 
 def auxiliaries_of(text: ClassifierText) -> tuple[str, ...]:
-    terms = text.words | text.pairs
-    weights = {
-        notation: sum(terms.get(name, 0) for name in names) for notation, names in _places(text.language).items()
-    }
+    terms, places = text.words | text.pairs, _places(text.language)
+    weights = {notation: sum(terms.get(name, 0) for name in names) for notation, names in places.items()}
     total = sum(weights.values())
     found = [notation for notation, weight in weights.items() if weight >= MIN_PLACE_WEIGHT and weight > 0.6 * total]
     if len(text.words) >= WORDS_FOR_A_LANGUAGE and text.language in LANGUAGE_AUXILIARIES:

@@ -51,9 +51,8 @@ class ClassificationCase:
 def case_of(resource: Resource, policy: Policy) -> ClassificationCase:
     classifier, approved = current_classifier(), _approved(resource)
     text = texts_of([resource], policy).get(resource.id)
-    options = SuggestOptions(
-        LIMIT + len(approved), resource_id=resource.id, ruled_out=rejected_for([resource.id])[resource.id]
-    )
+    rejected = rejected_for([resource.id])[resource.id]
+    options = SuggestOptions(LIMIT + len(approved), resource_id=resource.id, ruled_out=rejected)
     found = suggest(classifier, text, options) if text else []
     still_open = [
         suggestion for suggestion in found if not any(_within(given.value, suggestion.notation) for given in approved)
@@ -148,9 +147,8 @@ def _approve(resource: Resource, notation: str, text: ClassifierText | None) -> 
     if len(approved) >= MAX_CLASSES:
         raise Refusal(_("A record has at most %(limit)d classes.") % {"limit": MAX_CLASSES})
     uri = scheme.entries[notation].uri if notation in scheme.entries else ""
-    _publish(
-        resource, [*approved, Statement(Element.SUBJECT, notation, Source.LIBRARIAN, UDC, uri, scheme.edition)], text
-    )
+    added = Statement(Element.SUBJECT, notation, Source.LIBRARIAN, UDC, uri, scheme.edition)
+    _publish(resource, [*approved, added], text)
 
 
 def _publish(resource: Resource, approved: Sequence[Statement], text: ClassifierText | None) -> None:

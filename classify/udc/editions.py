@@ -13,9 +13,7 @@ from ingest.text.words import clean
 
 @transaction.atomic
 def load_edition(entries: Sequence[SchemeEntry], name: str) -> Edition:
-    packed = pack(entries)
-    edition = Edition.objects.create(
-        name=" ".join(clean(name).split())[:100], digest=hashlib.sha256(packed).hexdigest(), entries=packed
-    )
+    packed, name = pack(entries), " ".join(clean(name).split())[:100]
+    edition = Edition.objects.create(name=name, digest=hashlib.sha256(packed).hexdigest(), entries=packed)
     start_redrafting()
     return edition

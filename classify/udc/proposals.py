@@ -57,9 +57,8 @@ def _propose_batch() -> int:
         for resource in resources
     }
     for key, text in texts.items():
-        for first in suggest(
-            classifier, text, SuggestOptions(1, explained=False, resource_id=key, ruled_out=rejected[key])
-        ):
+        options = SuggestOptions(1, explained=False, resource_id=key, ruled_out=rejected[key])
+        for first in suggest(classifier, text, options):
             proposals[key].notation, proposals[key].score = first.notation, first.score
     Proposal.objects.bulk_create(proposals.values(), ignore_conflicts=True)
     return len(resources)

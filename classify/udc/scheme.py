@@ -20,7 +20,8 @@ class Scheme:
     def __init__(self, loaded: Iterable[SchemeEntry] = (), edition: str = outline.EDITION) -> None:
         self.edition = edition
         self.loaded = list(loaded)
-        self.entries = {entry.notation: entry for entry in outline.outline()}
+        self._built_in = {entry.notation: entry for entry in outline.outline()}
+        self.entries = dict(self._built_in)
         for entry in self.loaded:
             ours = self.entries.get(entry.notation, entry)
             self.entries[entry.notation] = replace(entry, captions=ours.captions | entry.captions, words=ours.words)
@@ -61,7 +62,7 @@ class Scheme:
         # The last letter of a longer word is often only its ending.
         stems = [" " + (word[:-1] if len(word) > 4 else word) for word in re.findall(r"\w+", fold(query))]
         ranked = [
-            (not all(stem in captions for stem in stems), key not in _built_in(), len(key), key)
+            (not all(stem in captions for stem in stems), key not in self._built_in, len(key), key)
             for key, captions, everything in self._searched
             if all(stem in everything for stem in stems)
         ]
@@ -75,7 +76,7 @@ class Scheme:
     def _searched(self) -> list[tuple[str, str, str]]:
         rows = []
         for key, entry in self.entries.items():
-            captions = _folded([*entry.captions.values(), *_built_in().get(key, entry).captions.values()])
+            captions = _folded([*entry.captions.values(), *self._built_in.get(key, entry).captions.values()])
             others = _folded(text for texts in (*entry.notes.values(), *entry.words.values()) for text in texts)
             rows.append((key, captions, captions + others))
         return rows
@@ -91,11 +92,6 @@ def _scheme(newest: tuple[str, str] | None) -> Scheme:
         return Scheme()
     digest, name = newest
     return Scheme(unpack(Edition.objects.filter(digest=digest).latest("id").entries), name)
-
-
-@lru_cache(maxsize=1)
-def _built_in() -> dict[str, SchemeEntry]:
-    return {entry.notation: entry for entry in outline.outline()}
 
 
 def _folded(texts: Iterable[str]) -> str:

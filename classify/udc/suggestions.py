@@ -61,8 +61,8 @@ class SuggestOptions:
     """Notations that a librarian rejected. Their descendants are ruled out too."""
 
 
-def suggest_for(content: Content, limit: int = LIMIT) -> list[Suggestion]:
-    return suggest(current_classifier(), text_of_page(content), SuggestOptions(limit))
+def suggest_for(content: Content) -> list[Suggestion]:
+    return suggest(current_classifier(), text_of_page(content), SuggestOptions())
 
 
 def suggest_for_lemmas(counts: Mapping[str, float], language: str, limit: int = LIMIT) -> list[Suggestion]:
@@ -73,14 +73,12 @@ def suggest_for_lemmas(counts: Mapping[str, float], language: str, limit: int = 
 def suggest(classifier: Classifier, text: ClassifierText, options: SuggestOptions) -> list[Suggestion]:
     """Suggest classes, the likeliest first. Too little text or evidence gives none."""
     assessment = classifier.assess(text, other_than=options.resource_id).without(map(digits_of, options.ruled_out))
+    chances = assessment.chances
     if options.depth:
-        chosen = [
-            digits for digits in assessment.ranked(options.depth) if round(assessment.chances[digits], SCORE_DIGITS)
-        ]
+        chosen = [digits for digits in assessment.ranked(options.depth) if round(chances[digits], SCORE_DIGITS)]
     else:
-        chosen = list(_distinct(classifier, assessment.chances))
-        chosen.sort(key=lambda digits: -assessment.chances[digits])
-        chosen = chosen if chosen and assessment.chances[chosen[0]] >= MIN_FIRST_SCORE else []
+        chosen = sorted(_distinct(classifier, chances), key=lambda digits: -chances[digits])
+        chosen = chosen if chosen and chances[chosen[0]] >= MIN_FIRST_SCORE else []
     auxiliaries = auxiliaries_of(text) if options.explained and chosen else ()
     return [_suggestion(classifier, assessment, digits, options, auxiliaries) for digits in chosen[: options.limit]]
 

@@ -136,9 +136,8 @@ class ServerReader(IndexReader):
         self.engine, self.path, self.answered = engine, path, False
 
     def count(self, clause: Clause) -> int:
-        return int(
-            self._search({"query": query_of(clause), "size": 0, "track_total_hits": True})["hits"]["total"]["value"]
-        )
+        response = self._search({"query": query_of(clause), "size": 0, "track_total_hits": True})
+        return int(response["hits"]["total"]["value"])
 
     def matches(self, clause: Clause, sort: Sort, limit: int) -> Matches:
         hits = list(self.hits(clause, sort, limit))

@@ -4,19 +4,7 @@ from typing import Any
 
 from django.conf import settings
 
-from search.engines.clauses import (
-    AllOf,
-    AnyOf,
-    Clause,
-    ConstantScore,
-    Near,
-    Phrase,
-    Prefixes,
-    Range,
-    Term,
-    Terms,
-    patterns_of,
-)
+from search.engines import clauses
 from search.engines.interface import FACETS, KEYWORDS, NUMBERS, STREAMS
 
 Body = dict[str, Any]
@@ -39,15 +27,15 @@ def index_body() -> Body:
     }
 
 
-def query_of(clause: Clause) -> Body:
+def query_of(clause: clauses.Clause) -> Body:
     match clause:
-        case Term(field, value, weight):
+        case clauses.Term(field, value, weight):
             return {"term": {field: {"value": value, "boost": weight * BM25_SCALE}}}
-        case ConstantScore(inner, score):
+        case clauses.ConstantScore(inner, score):
             return {"constant_score": {"filter": query_of(inner), "boost": score}}
-        case AnyOf(parts):
+        case clauses.AnyOf(parts):
             return _any([query_of(part) for part in parts])
-        case AllOf(parts, without, boosts):
+        case clauses.AllOf(parts, without, boosts):
             return {
                 "bool": {
                     "must": [query_of(part) for part in parts] or [{"match_all": {"boost": 0}}],
@@ -58,26 +46,26 @@ def query_of(clause: Clause) -> Body:
     return {"constant_score": {"filter": _filter(clause), "boost": 0}}
 
 
-def _filter(clause: Terms | Prefixes | Range | Near | Phrase) -> Body:
+def _filter(clause: clauses.Terms | clauses.Prefixes | clauses.Range | clauses.Near | clauses.Phrase) -> Body:
     match clause:
-        case Terms(field, values):
+        case clauses.Terms(field, values):
             return {"terms": {field: list(values)}}
-        case Prefixes(field, (prefix,)):
+        case clauses.Prefixes(field, (prefix,)):
             return {"prefix": {field: prefix}}
-        case Prefixes(field, prefixes):
-            patterns = patterns_of(prefixes)
+        case clauses.Prefixes(field, prefixes):
+            patterns = clauses.patterns_of(prefixes)
             return _any([{"regexp": {field: {"value": f"{pattern}.*", "flags": "NONE"}}} for pattern in patterns])
-        case Range(field, first, last):
+        case clauses.Range(field, first, last):
             return {"range": {field: {"gte": first, "lte": last}}}
-        case Near(field, left, right, gap):
+        case clauses.Near(field, left, right, gap):
             return _any([_in_order(field, (left, right), gap), _in_order(field, (right, left), gap)])
-        case Phrase(field, places):
+        case clauses.Phrase(field, places):
             return _in_order(field, places, 0)
 
 
 def _in_order(field: str, places: tuple[tuple[str, ...], ...], gap: int) -> Body:
-    clauses = [{"span_or": {"clauses": [{"span_term": {field: term}} for term in terms]}} for terms in places]
-    return {"span_near": {"clauses": clauses, "slop": gap, "in_order": True}}
+    spans = [{"span_or": {"clauses": [{"span_term": {field: term}} for term in terms]}} for terms in places]
+    return {"span_near": {"clauses": spans, "slop": gap, "in_order": True}}
 
 
 def _any(queries: list[Body]) -> Body:

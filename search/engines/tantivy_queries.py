@@ -4,19 +4,7 @@ from functools import lru_cache
 
 from tantivy import FieldType, Occur, Query, Schema, SchemaBuilder
 
-from search.engines.clauses import (
-    AllOf,
-    AnyOf,
-    Clause,
-    ConstantScore,
-    Near,
-    Phrase,
-    Prefixes,
-    Range,
-    Term,
-    Terms,
-    patterns_of,
-)
+from search.engines import clauses
 from search.engines.interface import FACETS, KEYWORDS, NUMBERS, STREAMS
 
 
@@ -35,15 +23,15 @@ def _schema() -> Schema:
 SCHEMA = _schema()
 
 
-def query_of(clause: Clause) -> Query:
+def query_of(clause: clauses.Clause) -> Query:
     match clause:
-        case Term(field, value, weight):
+        case clauses.Term(field, value, weight):
             return Query.boost_query(Query.term_query(SCHEMA, field, value, "freq"), weight)
-        case ConstantScore(inner, score):
+        case clauses.ConstantScore(inner, score):
             return Query.const_score_query(query_of(inner), score)
-        case AnyOf(parts):
+        case clauses.AnyOf(parts):
             return _any([query_of(part) for part in parts])
-        case AllOf(parts, without, boosts):
+        case clauses.AllOf(parts, without, boosts):
             must = [query_of(part) for part in parts] or [Query.const_score_query(Query.all_query(), 0)]
             return Query.boolean_query(
                 [(Occur.Must, query) for query in must]
@@ -53,19 +41,19 @@ def query_of(clause: Clause) -> Query:
     return Query.const_score_query(_filter(clause), 0)
 
 
-def _filter(clause: Terms | Prefixes | Range | Near | Phrase) -> Query:
+def _filter(clause: clauses.Terms | clauses.Prefixes | clauses.Range | clauses.Near | clauses.Phrase) -> Query:
     match clause:
-        case Terms(field, values) if len(values) <= 4:
+        case clauses.Terms(field, values) if len(values) <= 4:
             return _any([Query.term_query(SCHEMA, field, value, "basic") for value in values])
-        case Terms(field, values):
+        case clauses.Terms(field, values):
             return Query.term_set_query(SCHEMA, field, list(values))
-        case Prefixes(field, prefixes):
-            return _any([_prefix_query(field, pattern) for pattern in patterns_of(prefixes)])
-        case Range(field, first, last):
+        case clauses.Prefixes(field, prefixes):
+            return _any([_prefix_query(field, pattern) for pattern in clauses.patterns_of(prefixes)])
+        case clauses.Range(field, first, last):
             return Query.range_query(SCHEMA, field, FieldType.Integer, first, last)
-        case Near(field, left, right, gap):
+        case clauses.Near(field, left, right, gap):
             return _any([_phrase(field, (left, right), gap), _phrase(field, (right, left), gap)])
-        case Phrase(field, places):
+        case clauses.Phrase(field, places):
             return _phrase(field, places, 0)
 
 
@@ -78,7 +66,7 @@ def _prefix_query(field: str, pattern: str) -> Query:
 def _phrase(field: str, places: tuple[tuple[str, ...], ...], slop: int) -> Query:
     if all(len(terms) == 1 for terms in places):
         return Query.phrase_query(SCHEMA, field, [terms[0] for terms in places], slop)
-    return Query.regex_phrase_query(SCHEMA, field, [next(patterns_of(terms)) for terms in places], slop)
+    return Query.regex_phrase_query(SCHEMA, field, [next(clauses.patterns_of(terms)) for terms in places], slop)
 
 
 def _any(queries: list[Query]) -> Query:

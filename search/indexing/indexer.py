@@ -29,8 +29,7 @@ def index_documents(document_ids: list[str]) -> None:
     engine = current_engine()
     index = live_index(engine) or new_index(engine, live=True)
     write(engine, index, document_ids)
-    others = list(Index.objects.exclude(id=index.id))
-    for other in others:
+    for other in Index.objects.exclude(id=index.id):
         if other.written_at < timezone.now() - ABANDONED_AFTER and other.engine != engine.address:
             other.delete()
         else:

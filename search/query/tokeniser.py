@@ -66,11 +66,10 @@ def _term(query: str, at: int) -> tuple[Token, int]:
     exact = query.startswith("=", at)
     at += exact
     if phrase := PHRASE.match(query, at):
-        if phrase[2] and int(phrase[2]) > MAX_DISTANCE:
+        within = int(phrase[2]) if phrase[2] else None
+        if within and within > MAX_DISTANCE:
             raise Refusal(_("Near words can be at most %(limit)d words apart.") % {"limit": MAX_DISTANCE})
-        return TextQuery(
-            phrase[1], zone, exact, within=int(phrase[2]) if phrase[2] else None, start=at + 1
-        ), phrase.end()
+        return TextQuery(phrase[1], zone, exact, within=within, start=at + 1), phrase.end()
     word = WORD.match(query, at)
     if word is None:
         if zone:
@@ -83,14 +82,11 @@ def _term(query: str, at: int) -> tuple[Token, int]:
 
 def _filter(operator: str, query: str, at: int) -> tuple[FieldFilter, int]:
     if phrase := PHRASE.match(query, at):
-        value, end = phrase[1].strip(), phrase.end()
+        if value := phrase[1].strip():
+            return FieldFilter(operator, value), phrase.end()
     elif found := (operator in DATES and SPACED_DATE.match(query, at)) or VALUE.match(query, at):
-        value, end = found[0], found.end()
-    else:
-        value, end = "", at
-    if not value:
-        raise _without_value(operator)
-    return FieldFilter(operator, value), end
+        return FieldFilter(operator, found[0]), found.end()
+    raise _without_value(operator)
 
 
 def _without_value(operator: str) -> Refusal:

@@ -1,7 +1,7 @@
 """The access rules as engine filters. They agree with `Policy.decide`, capture by capture."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ingest.access import Policy, Restriction, RuleTarget
@@ -32,9 +32,8 @@ class AccessFilter:
         self.named = any_term("capture", [*self.by_capture, *allowed])
         self.named_entries: list[StoredFields] = []
         if self.named != NOTHING and (count := reader.count(named := all_of([self.named, query]))):
-            self.named_entries = list(
-                filter(None, stored_fields_of(reader, reader.matches(named, Sort.NEWEST, count).references))
-            )
+            references = reader.matches(named, Sort.NEWEST, count).references
+            self.named_entries = list(filter(None, stored_fields_of(reader, references)))
 
     @property
     def open_until(self) -> int:
@@ -82,17 +81,15 @@ def _restricted(restrictions: Sequence[Restriction], period: Period) -> Iterator
     """Yield clauses that match the entries whose captures in the period are all restricted."""
     alike: dict[tuple[tuple[RuleTarget, ...], int | None], list[RuleTarget]] = defaultdict(list)
     for restriction in restrictions:
-        alike[restriction.unless, seconds_of(restriction.since) if restriction.since else None].append(
-            restriction.where
-        )
+        since = seconds_of(restriction.since) if restriction.since else None
+        alike[restriction.unless, since].append(restriction.where)
     for (unless, since), targets in alike.items():
         # The oldest capture of the period is open if any is, so one test serves every embargo by age at once.
         old_enough = NOTHING if since is None else _during(period & Period(last=since - 1))
         yield all_of([_inside(targets)], without=[_inside(unless), old_enough])
 
 
-def _inside(targets: Iterable[RuleTarget]) -> Clause:
-    targets = list(targets)
+def _inside(targets: Sequence[RuleTarget]) -> Clause:
     keys = [target.key for target in targets if target.key]
     prefixes = [prefix for target in targets for prefix in target.prefixes]
     collections = [str(target.collection_id) for target in targets if target.collection_id]

@@ -102,9 +102,7 @@ def _mask(size: int, positions: Iterable[int]) -> "np.ndarray[tuple[int], np.dty
 def _leading_sites(window: MatchWindow) -> Iterator[tuple[str, int]]:
     page_rows = np.empty(len(window.page_numbers), np.intp)
     page_rows[window.pages] = np.arange(len(window.pages))
-    _numbers, sites, counts = np.unique(
-        window.columns["site_number"][page_rows], return_inverse=True, return_counts=True
-    )
+    _, sites, counts = np.unique(window.columns["site_number"][page_rows], return_inverse=True, return_counts=True)
     examples = np.empty(len(counts), np.intp)
     examples[sites] = page_rows
     leading = np.argsort(-counts, kind="stable")[:MAX_SITES]

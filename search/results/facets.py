@@ -1,6 +1,6 @@
 """Facets for display: ordered, labelled, and each value with the query term that narrows a search to it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from django.utils.translation import gettext_lazy as _
 
@@ -33,9 +33,6 @@ class FacetValue:
     count: int
     term: str
     """The query term that narrows the search to these pages."""
-
-    def as_json(self) -> dict[str, object]:
-        return asdict(self)
 
 
 def facets_of(counts: dict[str, dict[str, int]], policy: Policy) -> dict[str, list[FacetValue]]:

@@ -38,11 +38,8 @@ class QueryPlan:
     @property
     def cuts_entries(self) -> bool:
         """Tell whether an entry may match by some of its captures and not by others."""
-        return (
-            self.period != ALWAYS
-            or self.access_filter.open_until != ALWAYS.last
-            or bool(self.access_filter.named_entries)
-        )
+        access = self.access_filter
+        return self.period != ALWAYS or access.open_until != ALWAYS.last or bool(access.named_entries)
 
     def clause(self, within: Period = ALWAYS) -> Clause:
         period = self.period & within

@@ -1,7 +1,7 @@
 """Search for the command, the pages and the API. A bad query raises `Refusal`, and a dead engine `Unavailable`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import islice
 
 from django.utils.translation import gettext as _
@@ -45,7 +45,7 @@ class ResultPage:
             "total": self.total,
             "exact": self.exact,
             "hits": [hit.as_json() for hit in self.hits],
-            "facets": {name: [value.as_json() for value in values] for name, values in self.facets.items()},
+            "facets": {name: [asdict(value) for value in values] for name, values in self.facets.items()},
             "suggestion": self.suggestion,
             "address": self.address,
         }

@@ -7,19 +7,8 @@ from django.utils.translation import gettext as _
 
 from ingest.exceptions import Refusal
 from ingest.text.analysis import clean, fold, split
-from search.engines.clauses import (
-    NOTHING,
-    AllOf,
-    Clause,
-    ConstantScore,
-    Near,
-    Phrase,
-    Prefixes,
-    Term,
-    all_of,
-    any_of,
-    any_term,
-)
+from search.engines import clauses
+from search.engines.clauses import NOTHING, AllOf, Clause, ConstantScore, Term, all_of, any_of, any_term
 from search.query.tree import TextQuery
 from search.results.query_expansion import QueryExpander
 
@@ -77,14 +66,13 @@ def zones_of(text: TextQuery, open_zones: tuple[str, ...]) -> tuple[str, ...]:
 
 def text_clause(text: TextQuery, words: list[QueryWord], zones: tuple[str, ...]) -> Clause:
     zones = zones_of(text, zones)
-    if not zones:
+    if not zones or not words:
         return NOTHING
     if len(words) < 2 or words[-1].prefix:
-        return all_of(_word_clause(word, zones) for word in words) if words else NOTHING
+        return all_of(_word_clause(word, zones) for word in words)
     if text.within is None:
         places = tuple(word.terms for word in words)
-        together = [Phrase(words[0].field(zone), places) for zone in zones]
-        return _scored_phrase(list(together), words, zones)
+        return _scored_phrase([clauses.Phrase(words[0].field(zone), places) for zone in zones], words, zones)
     if len(words) > MAX_NEAR_WORDS:
         raise Refusal(_("At most %(limit)d words can be asked to stand near each other.") % {"limit": MAX_NEAR_WORDS})
     return _scored_phrase([_near(words, zone, text.within) for zone in zones], words, zones)
@@ -98,7 +86,9 @@ def exact_first(word: QueryWord, zones: tuple[str, ...]) -> Clause:
 
 def _word_clause(word: QueryWord, zones: tuple[str, ...]) -> Clause:
     if word.prefix:
-        return any_of(ConstantScore(Prefixes(word.field(zone), (word.prefix,)), WEIGHTS[zone]) for zone in zones)
+        return any_of(
+            ConstantScore(clauses.Prefixes(word.field(zone), (word.prefix,)), WEIGHTS[zone]) for zone in zones
+        )
     terms = [Term(word.field(zone), term, WEIGHTS[zone]) for zone in zones for term in word.terms]
     exact = [
         Term(f"{zone}_forms", form, WEIGHTS[zone] * EXACT_WEIGHT)
@@ -111,11 +101,9 @@ def _word_clause(word: QueryWord, zones: tuple[str, ...]) -> Clause:
 
 def _near(words: list[QueryWord], zone: str, gap: int) -> Clause:
     """Require every pair of the words to be near. The engines agree on proximity only for two words."""
-    pairs = [
-        (left.terms, right.terms) for left, right in combinations(words, 2) if not set(left.terms) & set(right.terms)
-    ]
-    field = words[0].field(zone)
-    return all_of([*(any_term(field, word.terms) for word in words), *(Near(field, *pair, gap) for pair in pairs)])
+    field, groups = words[0].field(zone), [word.terms for word in words]
+    pairs = [(left, right) for left, right in combinations(groups, 2) if set(left).isdisjoint(right)]
+    return all_of([*(any_term(field, terms) for terms in groups), *(clauses.Near(field, *pair, gap) for pair in pairs)])
 
 
 def _scored_phrase(in_zones: list[Clause], words: list[QueryWord], zones: tuple[str, ...]) -> Clause:

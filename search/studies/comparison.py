@@ -71,6 +71,5 @@ def compare(corpus: Corpus, scopes: Sequence[str], limit: int = LEADING, idf: st
     for lemma in sorted(places, key=lambda lemma: (-weights[lemma], lemma)):
         terms[tuple(places[lemma])].append(lemma)
     parts = [part for size in range(len(scopes), 0, -1) for part in combinations(range(len(scopes)), size)]
-    return Comparison(
-        compared, [VennRegion(list(part), len(terms[part]), terms[part]) for part in parts], whole.sampled
-    )
+    regions = [VennRegion(list(part), len(terms[part]), terms[part]) for part in parts]
+    return Comparison(compared, regions, whole.sampled)

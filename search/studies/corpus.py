@@ -79,11 +79,9 @@ class Corpus:
 
     def texts(self, ids: Sequence[str]) -> Iterator[CorpusText]:
         """Yield the documents' texts in the order of the ids, skipping damaged ones."""
+        rows = Document.objects.values_list("id", "resource_id", "url", "site", "title", "language", "content")
         for part in batched(ids, BATCH):
-            rows = Document.objects.filter(id__in=part).values_list(
-                "id", "resource_id", "url", "site", "title", "language", "content"
-            )
-            by_id = {row[0]: row for row in rows}
+            by_id = {row[0]: row for row in rows.filter(id__in=part)}
             self.read.update(by_id)
             for row in filter(None, map(by_id.get, part)):
                 with suppress(Refusal):

@@ -82,20 +82,16 @@ def similar_to_document(document: Document, policy: Policy, limit: int = LIMIT) 
 
 
 def similar_to_text(text: str, policy: Policy, limit: int = LIMIT) -> SimilarPages:
-    bag = pasted_bag(text)
-    if not bag:
-        raise Refusal(_("The text has no nouns, adjectives or verbs to compare."))
-    return _similar(bag, "", policy, limit)
-
-
-def pasted_bag(text: str) -> Bag:
     if len(text) > MAX_PASTED:
         raise Refusal(_("A text can have at most %(limit)d characters.") % {"limit": MAX_PASTED})
     text = clean(text)
-    language = detect(text, "sl")
-    bag = bag_of(lemmagen.analyse([text], language)[0])
+    bag = bag_of(lemmagen.analyse([text], detect(text, "sl"))[0])
     # A few Slovene words are easily taken for another language, so they are read both ways.
-    return bag | bag_of(lemmagen.analyse([text], "sl")[0]) if len(text) < SURE_LETTERS else bag
+    if len(text) < SURE_LETTERS:
+        bag |= bag_of(lemmagen.analyse([text], "sl")[0])
+    if not bag:
+        raise Refusal(_("The text has no nouns, adjectives or verbs to compare."))
+    return _similar(bag, "", policy, limit)
 
 
 def archive_frequencies() -> DocumentFrequencies:

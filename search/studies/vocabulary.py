@@ -86,15 +86,8 @@ def vocabulary_of(
         WeightedTerm(lemma, round(weights[lemma], 4), counts.tf[lemma], counts.df[lemma], forms[lemma])
         for lemma in leading
     ]
-    return ScopeVocabulary(
-        counts.documents,
-        counts.words,
-        len(counts.lemmas),
-        terms,
-        found.pages,
-        found.sampled,
-        bool(whole and whole.sampled),
-    )
+    distinct, idf_sampled = len(counts.lemmas), bool(whole and whole.sampled)
+    return ScopeVocabulary(counts.documents, counts.words, distinct, terms, found.pages, found.sampled, idf_sampled)
 
 
 def count_words(corpus: Corpus, scope: ScopeSample) -> WordCounts:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from django.core.management.base import CommandParser
 
 from classify.udc.notation import MAX_DEPTH, parse
-from ingest.commands import HrambaCommand
+from ingest.commands import INPUT_FAILED, HrambaCommand
 from ingest.exceptions import Refusal
 from ingest.jobs.runner import enqueue_once, run_now
 
@@ -74,13 +74,12 @@ class Command(HrambaCommand):
             found = read_scheme(options["file"])
         except Refusal as refusal:
             self.warn(f"{options['file']}: {refusal}")
-            return self.exit_if_failed(refusal)
+            raise SystemExit(INPUT_FAILED) from None
         edition = load_edition(found.entries, options["edition"] or found.edition)
         self._write_result(
             {"edition": edition.name, "classes": len(found.entries), "skipped": found.skipped},
             "Loaded {classes} classes as the edition “{edition}”; skipped {skipped} without a notation of their own.",
         )
-        return None
 
     def handle_import(self, options: dict[str, Any]) -> None:
         from classify.udc.drafts import start_redrafting
@@ -92,11 +91,10 @@ class Command(HrambaCommand):
         records = labelled_from([record for reading in readings.values() for record in reading.records])
         if new := import_examples(records, replace=options["replace"] and not errors):
             start_redrafting()
-        counts = {
-            name: sum(getattr(reading, name) for reading in readings.values()) for name in ("skipped", "shortened")
-        }
+        skipped = sum(reading.skipped for reading in readings.values())
+        shortened = sum(reading.shortened for reading in readings.values())
         self._write_result(
-            {"records": len(records), "new": new, **counts, "errors": errors},
+            {"records": len(records), "new": new, "skipped": skipped, "shortened": shortened, "errors": errors},
             "Read {records} records, {new} of them new. Skipped {skipped} without a class or text, "
             "and took only the leading number of {shortened} malformed notations.",
         )

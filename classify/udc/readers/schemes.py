@@ -120,9 +120,8 @@ def _entry(uri: str, literals: Literals, unmarked: str) -> SchemeEntry | None:
         if text:
             notes[language or unmarked].append(_tidy(text))
     captions = {language or unmarked: _tidy(text) for language, text in literals["caption"]}
-    return SchemeEntry(
-        notation, captions, dict(notes), uri=uri if uri.startswith(("http://", "https://", "urn:")) else ""
-    )
+    uri = uri if uri.startswith(("http://", "https://", "urn:")) else ""
+    return SchemeEntry(notation, captions, dict(notes), uri=uri)
 
 
 def _normalised(notation: str) -> str:

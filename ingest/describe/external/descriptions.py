@@ -37,9 +37,8 @@ Values = Mapping[Element, Sequence[str]]
 def described(identifier: str, values: Values, *, text: str = "", fallback_url: str = "") -> SourceItem:
     """Build an item, linked to its first identifier that is a URL, or else to a DOI, handle or URN resolver."""
     url = next(_addresses(values.get(Element.IDENTIFIER, ())), fallback_url)
-    return SourceItem(
-        identifier, url, fingerprint_of(url, text, sorted(values.items())), partial(_analysis, values, text)
-    )
+    fingerprint = fingerprint_of(url, text, sorted(values.items()))
+    return SourceItem(identifier, url, fingerprint, partial(_analysis, values, text))
 
 
 def devised_identifier(values: Values, text: str) -> str:

@@ -5,7 +5,6 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date
 from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlencode
@@ -14,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from lxml import etree
 
-from ingest.collect.fetch.client import MIB, FetchResult, fetch
+from ingest.collect.fetch.client import MIB, fetch
 from ingest.describe.external.descriptions import described
 from ingest.describe.external.models import Origin
 from ingest.describe.external.synchroniser import SourceItem, SyncResult, sync_items
@@ -51,7 +50,7 @@ def _harvest_pages(origin: Origin, result: SyncResult, report: Report) -> None:
     while True:
         answer = _list_records(origin)
         if not origin.token:
-            origin.began = _day(answer.findtext("{*}responseDate"))
+            origin.began = (parse_record_date(answer.findtext("{*}responseDate") or "") or timezone.now()).date()
         records, token = answer.findall("{*}ListRecords/{*}record"), answer.find("{*}ListRecords/{*}resumptionToken")
         size = "" if token is None else token.get("completeListSize", "")
         sync_items(origin, _source_items(origin, records, result), result, lambda: None)
@@ -70,10 +69,9 @@ def _harvest_pages(origin: Origin, result: SyncResult, report: Report) -> None:
 
 def _list_records(origin: Origin) -> Any:
     # Every repository must support day granularity. Records that it sends twice are skipped by their fingerprint.
-    first = {"metadataPrefix": "oai_dc", "from": origin.since and origin.since.isoformat(), "set": origin.set}
-    asked = (
-        {"resumptionToken": origin.token} if origin.token else {name: value for name, value in first.items() if value}
-    )
+    first = {"metadataPrefix": "oai_dc", "from": str(origin.since or ""), "set": origin.set}
+    first = {name: value for name, value in first.items() if value}
+    asked = {"resumptionToken": origin.token} if origin.token else first
     answer = _parsed(_fetch_with_retries(_request(origin, verb="ListRecords", **asked)))
     for error in answer.findall("{*}error"):
         code = error.get("code", "")
@@ -90,7 +88,7 @@ def _request(origin: Origin, **arguments: object) -> str:
     return f"{origin.address}{'&' if '?' in origin.address else '?'}{urlencode(arguments)}"
 
 
-def _fetch_with_retries(url: str) -> FetchResult:
+def _fetch_with_retries(url: str) -> bytes:
     for tries_left in reversed(range(TRIES)):
         fetched = fetch(url, seconds=SECONDS, max_bytes=MAX_ANSWER)
         if fetched.status not in (429, 503):
@@ -102,7 +100,7 @@ def _fetch_with_retries(url: str) -> FetchResult:
     # Some repositories give the protocol's own errors an HTTP status too.
     if fetched.status != 200 and b"OAI-PMH" not in fetched.body[:2000]:
         raise Refusal(_("The repository answers with HTTP status %(status)d.") % {"status": fetched.status})
-    return fetched
+    return fetched.body
 
 
 def _seconds(retry_after: str) -> float:
@@ -113,9 +111,9 @@ def _seconds(retry_after: str) -> float:
     return USUAL_WAIT
 
 
-def _parsed(fetched: FetchResult) -> Any:
+def _parsed(body: bytes) -> Any:
     """Parse a response. Control characters and invalid bytes, common in catalogues, are replaced; a cut is refused."""
-    text = NOT_IN_XML.sub(" ", decode(fetched.body))
+    text = NOT_IN_XML.sub(" ", decode(body))
     parser = etree.XMLParser(
         encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
     )
@@ -145,7 +143,3 @@ def _source_items(origin: Origin, records: list[Any], result: SyncResult) -> Ite
                     values[Element(name)].append("".join(node.itertext()))
             own = _request(origin, verb="GetRecord", metadataPrefix="oai_dc", identifier=identifier[:1000])
             yield described(identifier, values, fallback_url=own)
-
-
-def _day(response_date: str | None) -> date:
-    return (parse_record_date(response_date or "") or timezone.now()).date()

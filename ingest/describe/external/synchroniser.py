@@ -72,7 +72,7 @@ def sync_items(
     for batch in batched(source_items, BATCH):
         by_id = {document_id(origin, item.identifier): item for item in batch}
         known = dict(ExternalItem.objects.filter(pk__in=by_id).values_list("pk", "fingerprint"))
-        documents = []
+        documents, rows = [], []
         for key, item in by_id.items():
             if item.analyse and known.get(key) == item.fingerprint:
                 result.unchanged += 1
@@ -80,17 +80,12 @@ def sync_items(
                 try:
                     analysis = item.analyse(_address(origin, item), origin.collection.language)
                     documents.append(_document(key, origin, analysis))
+                    rows.append(ExternalItem(document_id=key, origin=origin, fingerprint=item.fingerprint))
                 except Unavailable:
                     raise
                 except Refusal as refusal:
                     result.fail(item.identifier, str(refusal))
-        _store(
-            documents,
-            [
-                ExternalItem(document=document, origin=origin, fingerprint=by_id[document.id].fingerprint)
-                for document in documents
-            ],
-        )
+        _store(documents, rows)
         ExternalItem.objects.filter(pk__in=by_id).exclude(origin=origin).update(origin=origin)
         result.added += sum(document.id not in known for document in documents)
         result.changed += sum(document.id in known for document in documents)
@@ -121,9 +116,8 @@ def _document(key: str, origin: Origin, analysis: DocumentAnalysis) -> Document:
 
 def _date(analysis: DocumentAnalysis) -> datetime | None:
     dates = values_of(from_json(analysis.draft), Element.DATE)
-    return next(
-        (parse_record_date(date) for date in dates if re.fullmatch(r"[12][0-9]{3}(-[0-9]{2}){0,2}", date)), None
-    )
+    usable = (date for date in dates if re.fullmatch(r"[12][0-9]{3}(-[0-9]{2}){0,2}", date))
+    return next(map(parse_record_date, usable), None)
 
 
 @transaction.atomic

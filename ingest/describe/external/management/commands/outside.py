@@ -12,7 +12,7 @@ from ingest.jobs.outbox import drain_index
 from ingest.jobs.runner import run_now
 from ingest.warc.urls import site_of
 
-COUNTS = ("added", "changed", "unchanged", "deleted", "failed")
+COUNTS = ("added", "changed", "unchanged", "deleted", "failed", "queued")
 
 
 class Command(HrambaCommand):
@@ -37,15 +37,13 @@ class Command(HrambaCommand):
         with self.progress("Reading") as report:
             result = dict(run_now("outside-harvest", report=report, origin=origin.id).result or {})
         drain_index()
-        result |= {
-            "collection": origin.collection.name,
-            "queued": queue_for_review(origin.collection) if options["review"] else 0,
-        }
+        result["collection"] = origin.collection.name
+        result["queued"] = queue_for_review(origin.collection) if options["review"] else 0
         for error in result["errors"]:
             self.warn(f"{error['item']}: {error['message']}")
         if options["json"]:
             self.write_json(result)
         else:
-            counts = ", ".join(f"{result[count]:,} {count}" for count in (*COUNTS, "queued"))
+            counts = ", ".join(f"{result[count]:,} {count}" for count in COUNTS)
             self.stdout.write(f"Items of {origin.collection.name}: {counts}.")
         self.exit_if_failed(result["failed"])
