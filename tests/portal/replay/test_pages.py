@@ -135,7 +135,7 @@ def test_a_page_that_was_never_captured_offers_what_is_near(archive, get):
     [
         ("Čaša žganja", "cp1250", "windows-1250"),
         ("İğneş ılık", "cp1254", "windows-1254"),
-        ("日本語", "cp932", "shift_jis"),
+        ("図書館は、日本語で書かれたウェブページも集めて保存しています。", "cp932", "shift_jis"),
         ("Čaša", "utf-16", ""),
     ],
 )

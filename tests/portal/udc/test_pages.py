@@ -140,7 +140,7 @@ def test_an_uploaded_publication_gets_a_record_and_classes(staff):
     assert texts(response, ".facts dd")[0] == "Jesen na odru"
 
 
-@pytest.mark.parametrize("body", [b"", b"\x89PNG\r\n", b"%PDF-1.7 cut short"])
+@pytest.mark.parametrize("body", [b"", b"\x89PNG\r\n\x1a\n", b"%PDF-1.7 cut short"])
 def test_a_file_without_text_gets_a_message(staff, body):
     response = staff.post("/udc/suggest", {"file": SimpleUploadedFile("x.pdf", body)})
     assert response.status_code == 400
