@@ -34,7 +34,7 @@ def measure(name: str) -> list[object]:
     from ingest.archive.models import Document
     from ingest.describe.extraction.extractor import ExtractionTask, extract
     from ingest.describe.extraction.template_parser import read_template
-    from ingest.describe.extraction.template_writer import starter
+    from ingest.describe.extraction.template_writer import starter_template
     from ingest.describe.graph.protocol import folder
     from ingest.describe.graph.synchroniser import GraphSynchroniser
     from ingest.jobs.outbox import drain
@@ -44,7 +44,9 @@ def measure(name: str) -> list[object]:
     drain("templates")
     documents = Document.objects.filter(captures__collections__name=name, kind="html").distinct().order_by("id")
     tasks = [
-        ExtractionTask(decoded_document(document), bytes(document.content), read_template(starter(document.url)))
+        ExtractionTask(
+            decoded_document(document), bytes(document.content), read_template(starter_template(document.url))
+        )
         for document in documents
     ]
     for task in tasks[:20]:
@@ -52,7 +54,7 @@ def measure(name: str) -> list[object]:
 
     def peer() -> None:
         for task in tasks:
-            extruct.extract(task.material.body, base_url=task.material.url, errors="ignore")
+            extruct.extract(task.payload.body, base_url=task.payload.url, errors="ignore")
 
     keeper = GraphSynchroniser(folder())
     ours, theirs = milliseconds(lambda: [extract(task) for task in tasks], len(tasks)), milliseconds(peer, len(tasks))

@@ -30,7 +30,8 @@ def side_by_side(crawl: Path) -> float:
     """The seconds that two ingests take which share nothing but two cores. It shows what the machine allows."""
     with ThreadPoolExecutor(2) as threads:
         costs = threads.map(
-            lambda one: cost_of(one, "ingest", crawl, "--workers", 1, cores=2), [new_installation(), new_installation()]
+            lambda other: cost_of(other, "ingest", crawl, "--workers", 1, cores=2),
+            [new_installation(), new_installation()],
         )
         return max(cost.wall for cost in costs) - start_up(1).wall
 

@@ -32,7 +32,7 @@ def main() -> None:
     from django.conf import settings
 
     from ingest.jobs.runner import run_now
-    from perma.snapshots.orders import SnapshotOrder, reserve
+    from perma.snapshots.snapshot_jobs import SnapshotOrder, reserve
 
     site, rows = Site(), []
     settings.HRAMBA_FETCH_ALLOW = [ip_network("127.0.0.1/32")]

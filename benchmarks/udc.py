@@ -38,16 +38,16 @@ def untrained() -> None:
 
 def trained() -> None:
     from classify.udc.evaluation import evaluate
-    from classify.udc.examples import labelled_from
+    from classify.udc.examples import labelled_texts
     from classify.udc.methods.classifier import Classifier
-    from classify.udc.methods.fit import learn
+    from classify.udc.methods.fit import fit_model
     from classify.udc.scheme import Scheme
 
     commonest, svm, ours, confident, seconds = [], [], [], [], []
     for language in LANGUAGES:
         taught, tried = records(f"{language}-train"), records(f"{language}-dev")
-        labelled, scheme, start = labelled_from(taught), Scheme(), time.process_time()
-        model = learn(scheme, labelled, lambda share: None)
+        labelled, scheme, start = labelled_texts(taught), Scheme(), time.process_time()
+        model = fit_model(scheme, labelled, lambda share: None)
         seconds.append([f"{language}-train", len(labelled), f"{time.process_time() - start:.0f}"])
         scores = evaluate(Classifier(scheme, labelled, model), tried)
         for depth in DEPTHS:

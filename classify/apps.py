@@ -2,7 +2,6 @@ from ingest.jobs.registry import HrambaAppConfig, JobKind, OutboxConsumer
 
 
 class ClassifyApp(HrambaAppConfig):
-    default = True
     name = "classify"
     jobs = (
         JobKind("udc-train", "classify.udc.trainer.train"),

@@ -12,7 +12,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from ingest.characters import for_terminal
 from ingest.exceptions import Refusal, Unavailable
 from ingest.progress import Report
-from ingest.system_errors import explained
+from ingest.system_errors import explain_errors
 
 INPUT_FAILED = 1
 WRONG_CALL = 2
@@ -20,11 +20,12 @@ SECONDS_BETWEEN_PLAIN_LINES = 5
 
 
 class HrambaCommand(BaseCommand):
-    """A command that takes `--json`, and turns a refusal into its message and an exit status."""
+    """A command that takes `--json`, and turns a refusal into an exit status. Its module's docstring is its help."""
 
     requires_system_checks: list[str] = []
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        self.help = sys.modules[self.__module__].__doc__ or ""
         parser = super().create_parser(prog_name, subcommand, **kwargs)
         parser.add_argument("--json", action="store_true", help="write JSON, and nothing else, to standard output")
         return parser
@@ -35,7 +36,7 @@ class HrambaCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            with explained():
+            with explain_errors():
                 return super().execute(*args, **options)
         except Refusal as refusal:
             status = INPUT_FAILED if isinstance(refusal, Unavailable) else WRONG_CALL

@@ -12,7 +12,7 @@ from ingest.exceptions import Unavailable
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def explain_errors() -> Iterator[None]:
     """Raise a known disk or database error as `Unavailable`."""
     try:
         yield

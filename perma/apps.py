@@ -4,11 +4,10 @@ from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
 class PermaApp(HrambaAppConfig):
-    default = True
     name = "perma"
     jobs = (
-        JobKind("snapshot", "perma.snapshots.orders.snapshot_job", interactive=True),
-        JobKind("batch-snapshot", "perma.snapshots.orders.snapshot_job"),
+        JobKind("snapshot", "perma.snapshots.snapshot_jobs.snapshot_job", interactive=True),
+        JobKind("batch-snapshot", "perma.snapshots.snapshot_jobs.snapshot_job"),
         JobKind("reconcile", "perma.links.reconcile.reconcile_job", every=timedelta(hours=6), at_start=True),
     )
     checks = ("perma.links.ledger.check",)

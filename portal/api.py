@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.module_loading import module_has_submodule
 from ninja import NinjaAPI
 
-from portal.common.error_responses import answer_to
+from portal.common.error_responses import response_for_error
 
 api = NinjaAPI(
     title="Hramba",
@@ -20,7 +20,7 @@ api = NinjaAPI(
 
 @api.exception_handler(Exception)
 def handle_error(request: HttpRequest, error: Exception) -> HttpResponse:
-    response = answer_to(request, error)
+    response = response_for_error(request, error)
     if response is None:
         raise error
     return response

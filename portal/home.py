@@ -9,17 +9,17 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from ingest.archive.storage import written_whole
+from ingest.archive.storage import atomic_write
 from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
-from ingest.system_errors import explained
+from ingest.system_errors import explain_errors
 
 FORMAT_VERSION = 1
 """Raise it with any change that an earlier release could not read."""
 
 
 def prepare_home() -> None:
-    with explained():
+    with explain_errors():
         check_format(settings.HRAMBA_HOME)
         if unapplied_migrations():
             with lock("migrate"):
@@ -38,7 +38,7 @@ def format_of(folder: Path) -> int | None:
 
 
 def write_format(folder: Path) -> None:
-    with written_whole(folder / "format-version") as stream:
+    with atomic_write(folder / "format-version") as stream:
         stream.write(f"{FORMAT_VERSION}\n".encode())
 
 

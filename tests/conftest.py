@@ -4,6 +4,7 @@ from ipaddress import ip_network
 
 import pytest
 from django.core.cache import caches
+from django.utils import translation
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 from hypothesis.internal.conjecture import providers
@@ -44,6 +45,7 @@ def home(settings, tmp_path_factory):
     for cache in caches.all():
         cache.clear()
     yield settings.HRAMBA_HOME
+    translation.deactivate()  # A request leaves its language active.
     shutil.rmtree(settings.HRAMBA_HOME, ignore_errors=True)
 
 

@@ -34,8 +34,8 @@ def output(*arguments):
 client = Client(HTTP_HOST="localhost")
 unresolved = [code for code in {shown} if "lipa" not in client.get(f"/frozen/{{code}}/page", follow=True).text]
 Job.objects.update(due_at=timezone.now())
-scheduler.sweep()
-scheduler.run_first_jobs()
+scheduler.requeue_expired_jobs()
+scheduler.run_startup_jobs()
 while job := runner.claim("interactive") or runner.claim("bulk"):
     runner.run(job)
 if {again}:

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from perma.models import Link
-from perma.snapshots.orders import SnapshotOrder, order_snapshot
+from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot
 from tests.needs import tool
 
 ARTICLE = """<!doctype html><html lang="sl"><title>Lutke v mestu</title>

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from django.core.management import get_commands, load_command_class
 
+from ingest.jobs.registry import consumers
 from portal.cli import commands
 from tests.routes import all_routes
 
@@ -57,4 +58,11 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.+)", target.read_text(), re.MULTILINE)
-            assert anchor in {re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings}, anchor
+            assert anchor in {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}, anchor
+
+
+def test_the_architecture_page_names_real_files_and_every_outbox_consumer():
+    page = doc("architecture.md")
+    paths = re.findall(r"`((?:ingest|search|classify|perma|portal|tests)/[\w/.]*)`", page)
+    assert len(paths) > 30 and [path for path in paths if not (ROOT / path).exists()] == []
+    assert set(re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE)) == set(consumers())

@@ -45,7 +45,7 @@ def draft_classes(document_ids: list[str]) -> None:
             if suggestion.score >= MIN_SCORE
         ]
     with transaction.atomic():
-        set_drafted(Source.CLASSIFIER, drafts)
+        set_drafted({Source.CLASSIFIER: drafts})
         Proposal.objects.filter(resource_id__in=resource_ids).delete()
 
 

@@ -38,7 +38,7 @@ def all_examples() -> tuple[LabelledText, ...]:
     return records
 
 
-def labelled_from(records: Sequence[LabelledRecord]) -> list[LabelledText]:
+def labelled_texts(records: Sequence[LabelledRecord]) -> list[LabelledText]:
     """Analyse records, merging those with the same title and text, so that none is both trained on and held aside."""
     # Many titles together show their language, where one alone may not.
     fallback = detect("\n".join(record.title for record in records), "sl")

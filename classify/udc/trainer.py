@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from classify.models import Training
 from classify.udc.current_classifier import current_classifier, models_folder
 from classify.udc.drafts import start_redrafting
-from classify.udc.methods.fit import compare, learn
-from ingest.archive.storage import written_whole
+from classify.udc.methods.fit import compare, fit_model
+from ingest.archive.storage import atomic_write
 from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
 from ingest.jobs.runner import RunningJob
@@ -33,11 +33,11 @@ def train(job: RunningJob) -> dict[str, object]:
     with lock("udc-train"):
         former = current_classifier()
         require_enough(former.records)
-        model = learn(former.scheme, former.records, lambda share: job.report(round(100 * share), 100))
+        model = fit_model(former.scheme, former.records, lambda share: job.report(round(100 * share), 100))
         score, former_score = compare(model, former)
         name = f"model-{uuid.uuid4().hex}.npz" if score >= former_score else ""
         if name:
-            with written_whole(models_folder() / name) as file:
+            with atomic_write(models_folder() / name) as file:
                 model.save(file)
         training = Training.objects.create(
             file=name,

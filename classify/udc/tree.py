@@ -15,7 +15,7 @@ class ClassNode:
     exact: bool
 
 
-def branch_of(entry: SchemeEntry, policy: Policy) -> ClassNode:
+def class_node(entry: SchemeEntry, policy: Policy) -> ClassNode:
     """Count a class's pages, including its descendants', as `udc-approved:` and `udc-suggested:` do."""
     approved, suggested = (size_of(f"udc-{kind}:{entry.notation}", policy) for kind in ("approved", "suggested"))
     return ClassNode(entry, approved.pages, suggested.pages, approved.exact and suggested.exact)

@@ -33,7 +33,7 @@ def existing_collection(title: str) -> Collection:
     return collection
 
 
-def collection_named(title: str, *, published: bool = True, outside: bool = False) -> Collection:
+def ensure_collection(title: str, *, published: bool = True, outside: bool = False) -> Collection:
     """Get or create a collection. An existing unpublished one stays unpublished."""
     name = name_of(title)
     if not name or max(len(title), len(name)) > MAX_NAME or not title.isprintable():

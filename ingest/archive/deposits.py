@@ -41,13 +41,13 @@ def deposit(path: Path, sha256: str, collection: Collection, *, in_place: bool, 
     joins = file.pk is None or not file.collections.filter(id=collection.id).exists()
     file.complete = file.complete and not joins
     owner = User.objects.filter(id=owner_id).values_list("username", flat=True).first() if owner_id else None
-    write_note(file, [*(file.collections.all() if file.pk else []), collection], owner)
+    write_sidecar(file, [*(file.collections.all() if file.pk else []), collection], owner)
     file.save()
     file.collections.add(collection)
     return file
 
 
-def write_note(file: ArchiveFile, collections: list[Collection], owner: str | None, *, anew: bool = False) -> None:
+def write_sidecar(file: ArchiveFile, collections: list[Collection], owner: str | None, *, anew: bool = False) -> None:
     """Write a file's sidecar. It keeps the owner of the first deposit, unless it is written `anew`."""
     earlier = {} if anew else read_sidecar(file.sha256) or {}
     described = {
@@ -69,7 +69,7 @@ def read_sidecar(sha256: str) -> sidecars.Sidecar | None:
     return sidecars.read(_sidecar_path(sha256))
 
 
-def noted_checksums() -> set[str]:
+def sidecar_checksums() -> set[str]:
     return {path.stem for path in sidecars.folder("deposits").glob("*/*.json")}
 
 

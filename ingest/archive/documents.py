@@ -91,7 +91,7 @@ def mark_changed(document_ids: Iterable[str], *, interactive: bool = False, anal
 
 
 @transaction.atomic
-def drop_if_uncaptured(document_ids: Iterable[str], *, interactive: bool = False) -> None:
+def delete_orphans(document_ids: Iterable[str], *, interactive: bool = False) -> None:
     """Delete those of the documents that have no capture left. Their resources stay, with librarians' decisions."""
     for batch in batched(set(document_ids)):
         gone = set(Document.objects.filter(id__in=batch, captures=None).values_list("id", flat=True))

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from ingest.archive.models import Capture, Volume
-from ingest.archive.volumes import opened
+from ingest.archive.volumes import open_volume
 from ingest.exceptions import Refusal
 from ingest.warc import http_codings
 from ingest.warc.records import Headers, HttpHead, WarcRecord
 from ingest.warc.streams import READ_SIZE, DamagedData, FileExtent
 
-CHECKED_FIRST = 16 << 20
+MAX_BUFFERED = 16 << 20
 """A payload up to this size is verified before it is returned. A larger, damaged one fails before its last chunk."""
 ENCODING_HEADERS = ("content-encoding", "transfer-encoding", "content-length", "content-range")
 
@@ -56,9 +56,9 @@ def open_payload(capture: Capture) -> Payload:
     For a list, `select_related("volume__file")` saves two queries a capture.
     """
     if capture.record_type != Capture.RecordType.REVISIT:
-        with opened(capture.volume) as extent:
+        with open_volume(capture.volume) as extent:
             record = _record_of(capture, extent)
-            buffered = b"".join(_checked(capture, record)) if capture.size <= CHECKED_FIRST else None
+            buffered = b"".join(_checked(capture, record)) if capture.size <= MAX_BUFFERED else None
             if buffered is not None and record.gzipped and not capture.truncated:
                 record.finish()  # The gzip checksum also covers the headers.
         http = record.http or HttpHead("", Headers([("Content-Type", record.headers.get("Content-Type"))]))
@@ -69,7 +69,7 @@ def open_payload(capture: Capture) -> Payload:
             _("This capture only says that the page was unchanged, and the archive lacks the earlier one.")
         )
     original = open_payload(source)
-    with opened(capture.volume) as extent:
+    with open_volume(capture.volume) as extent:
         record = _record_of(capture, extent)
     if not record.http or record.http.status != capture.status:
         return Payload(capture.status, original.reason, original.headers, record.headers, source, original.buffered)
@@ -83,7 +83,7 @@ def open_payload(capture: Capture) -> Payload:
 
 def raw_record(volume: Volume, offset: int, length: int) -> Iterator[bytes]:
     """Yield a record's stored bytes: a gzip member, or the record without the empty lines after it."""
-    with opened(volume) as extent:
+    with open_volume(volume) as extent:
         for at in range(offset, offset + length, READ_SIZE):
             yield extent.read(at, min(READ_SIZE, offset + length - at))
 
@@ -96,7 +96,7 @@ def _record_of(capture: Capture, extent: FileExtent) -> WarcRecord:
 
 
 def _checked_stream(capture: Capture) -> Iterator[bytes]:
-    with opened(capture.volume) as extent:
+    with open_volume(capture.volume) as extent:
         yield from _checked(capture, WarcRecord(extent, capture.offset))
 
 

@@ -24,7 +24,7 @@ def access_lock() -> BaseFileLock:
 
 
 def write(path: Path, sidecar: Sidecar) -> None:
-    with storage.written_whole(path) as stream:
+    with storage.atomic_write(path) as stream:
         stream.write(json.dumps(sidecar | {"version": VERSION}, ensure_ascii=False, indent=1).encode())
 
 

@@ -46,7 +46,7 @@ def path_for(sha256: str, name: str) -> Path:
 def copy_file(source: Path, target: Path, sha256: str | None) -> None:
     """Copy a file atomically with its mtime. Verify `sha256`, or without one keep an owner-only file owner-only."""
     digest, before = hashlib.sha256(), source.stat()
-    with source.open("rb") as original, written_whole(target) as copy:
+    with source.open("rb") as original, atomic_write(target) as copy:
         if not before.st_mode & 0o077 and sha256 is None:
             os.fchmod(copy.fileno(), 0o600)
         while chunk := original.read(1 << 20):
@@ -58,7 +58,7 @@ def copy_file(source: Path, target: Path, sha256: str | None) -> None:
 
 
 @contextmanager
-def written_whole(target: Path) -> Iterator[BinaryIO]:
+def atomic_write(target: Path) -> Iterator[BinaryIO]:
     """Write a file atomically: it gets its name only once all of it is on the disk."""
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{uuid4().hex}.part")

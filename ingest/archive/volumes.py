@@ -14,7 +14,7 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from ingest.archive.models import ArchiveFile, Volume
-from ingest.archive.storage import home, path_of, written_whole
+from ingest.archive.storage import atomic_write, home, path_of
 from ingest.jobs.locks import lock
 from ingest.warc.reader import begins_a_record, gunzipped_start, next_start
 from ingest.warc.streams import READ_SIZE, DamagedData, FileExtent, GzipMemberReader
@@ -72,7 +72,7 @@ def members_of(path: Path) -> list[tuple[str, int | None]]:
 
 
 @contextmanager
-def opened(volume: Volume, *, sized: bool = False) -> Iterator[FileExtent]:
+def open_volume(volume: Volume, *, sized: bool = False) -> Iterator[FileExtent]:
     """Open a volume's bytes. Only with `sized`, which is slower, do they stop at the end of a package's member."""
     path = _unpacked(volume) if volume.start is None or volume.unpacked_from is not None else path_of(volume.file)
     with _open(volume.file, path) as stream:
@@ -122,7 +122,7 @@ def _unpacked(volume: Volume) -> Path:
 
 def _write_copy(volume: Volume, path: Path) -> None:
     room = max(ALWAYS_UNPACKED, MAX_INFLATION * volume.file.size)
-    with written_whole(path) as copy:
+    with atomic_write(path) as copy:
         for chunk in _unzipped(volume) if volume.unpacked_from is None else _gunzipped(volume, volume.unpacked_from):
             room -= copy.write(chunk)
             if room < 0:
@@ -143,7 +143,7 @@ def _unzipped(volume: Volume) -> Iterator[bytes]:
 
 def _gunzipped(volume: Volume, offset: int) -> Iterator[bytes]:
     """Yield the gunzipped bytes. A truncated file gives what it has, and its last record shows the cut."""
-    with opened(Volume(file=volume.file, member=volume.member, start=volume.start), sized=True) as extent:
+    with open_volume(Volume(file=volume.file, member=volume.member, start=volume.start), sized=True) as extent:
         stream = GzipMemberReader(extent, offset)
         while (chunk := stream.read(READ_SIZE)) or stream.next_member():
             yield chunk or b""

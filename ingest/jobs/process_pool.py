@@ -20,7 +20,7 @@ from ingest.exceptions import Refusal
 P = ParamSpec("P")
 T = TypeVar("T")
 
-SECONDS_FOR_A_PAGE = 60
+PAGE_TIMEOUT = 60
 MAX_MEMORY = 4 << 30
 MAX_TASKS_PER_WORKER = 800
 """Workers are replaced because lemmagen3 leaks some 30 bytes a word."""
@@ -43,7 +43,7 @@ def cores() -> int:
 
 def supervised(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Call a module's function in another process, which has no database. Its arguments and result are pickled."""
-    return result_of(submit(1, SECONDS_FOR_A_PAGE, function, *args, **kwargs))
+    return result_of(submit(1, PAGE_TIMEOUT, function, *args, **kwargs))
 
 
 def submit(workers: int, seconds: float, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
@@ -58,8 +58,8 @@ def submit(workers: int, seconds: float, function: Callable[P, T], *args: P.args
 def result_of(future: Future[T]) -> T:
     try:
         return future.result()
-    except TimeoutError:
-        message = _("Reading it took longer than %(limit)d seconds.") % {"limit": SECONDS_FOR_A_PAGE}
+    except TimeoutError as error:
+        message = _("Reading it took longer than %(limit)d seconds.") % {"limit": error.args[1]}
         raise ParserLimitExceeded(message) from None
     except (ProcessExpired, MemoryError):
         raise ParserLimitExceeded(_("Reading it crashed the parser, or took too much memory.")) from None

@@ -58,6 +58,9 @@ class HrambaAppConfig(AppConfig):
     daemons: tuple[str, ...] = ()
     """Commands that `hramba serve` keeps running."""
 
+    def __init_subclass__(cls) -> None:
+        cls.default = True  # Django would otherwise have to choose between the subclass and this imported class.
+
 
 def hramba_apps() -> list[HrambaAppConfig]:
     return [app for app in apps.get_app_configs() if isinstance(app, HrambaAppConfig)]

@@ -21,7 +21,7 @@ from ingest.exceptions import Refusal, Unavailable
 from ingest.jobs.models import Job
 from ingest.jobs.registry import job_kinds
 from ingest.progress import Report
-from ingest.system_errors import explained
+from ingest.system_errors import explain_errors
 
 logger = logging.getLogger(__name__)
 
@@ -121,7 +121,7 @@ def retry(job: Job) -> None:
 
 
 def _perform(job: Job, running: RunningJob) -> None:
-    with _renewing_lease(running), explained():
+    with _renewing_lease(running), explain_errors():
         result = import_string(job_kinds()[job.kind].function)(running, **job.arguments)
     _end(running, state=Job.State.DONE, result=result, error="")
 

@@ -19,7 +19,7 @@ from ingest.jobs.locks import is_held, lock
 from ingest.jobs.models import Job
 from ingest.jobs.registry import QUEUES, consumers, job_kinds
 from ingest.progress import Report
-from ingest.system_errors import explained
+from ingest.system_errors import explain_errors
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ def run_scheduler() -> None:
 def catch_up(report: Report) -> dict[str, int]:
     """Run all due jobs and drain the outbox, in this process."""
     done = {"jobs": 0, "changes": 0}
-    sweep()
+    requeue_expired_jobs()
     enqueue_startup_jobs()
     while True:
         if job := next(filter(None, map(runner.claim, QUEUES)), None):
@@ -65,7 +65,7 @@ def warn_of_waiting_work(warn: Callable[[str], None]) -> None:
         warn("Some pages have no subjects and classes yet: “hramba catchup” or “hramba serve” adds them.")
 
 
-def sweep() -> None:
+def requeue_expired_jobs() -> None:
     """Requeue the jobs whose leases have expired, or fail those with no attempts left."""
     now = timezone.now()
     lapsed = Job.objects.filter(state=Job.State.RUNNING, due_at__lt=now)
@@ -84,7 +84,7 @@ def enqueue_startup_jobs() -> None:
             runner.enqueue_once(kind.name)
 
 
-def run_first_jobs() -> None:
+def run_startup_jobs() -> None:
     for kind in job_kinds().values():
         if kind.at_start:
             runner.run_now(kind.name)
@@ -110,7 +110,7 @@ class _Ticker:
         if not self._begun:
             enqueue_startup_jobs()
             self._begun = True
-        sweep()
+        requeue_expired_jobs()
         start_periodic_jobs()
         for queue in QUEUES:
             if time.monotonic() - self._woken[queue] > settings.HRAMBA_LEASE_SECONDS / 4 and runner.due(queue).exists():
@@ -130,7 +130,7 @@ def _loop(name: str, step: Callable[[], bool]) -> None:
     pause = 1
     while True:
         try:
-            with explained():
+            with explain_errors():
                 more = step()
         except Exception as error:
             logger.error("%s: %s", name, error, exc_info=not isinstance(error, Unavailable))

@@ -60,7 +60,7 @@ def end_with_supervisor() -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def launch_line(module: list[str]) -> tuple[list[str], dict[str, str]]:
+def module_command(module: list[str]) -> tuple[list[str], dict[str, str]]:
     """Return the command and environment that run a module of this installation, from any working folder."""
     root = str(Path(__file__).resolve().parents[2])
     path = os.pathsep.join(filter(None, [root, os.environ.get("PYTHONPATH")]))
@@ -68,5 +68,5 @@ def launch_line(module: list[str]) -> tuple[list[str], dict[str, str]]:
 
 
 def _start(module: list[str]) -> "subprocess.Popen[bytes]":
-    command, environment = launch_line(module)
+    command, environment = module_command(module)
     return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment | {SUPERVISED: "1"})

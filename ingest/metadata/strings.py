@@ -33,7 +33,7 @@ def tidy(text: str) -> str:
     )
 
 
-def plain(text: str) -> str:
+def strip_markup(text: str) -> str:
     """Tidy a value, and remove the entities and tags that publishing systems leave in it."""
     text = text[: 4 * MAX_VALUE]
     if "&" in text:

@@ -58,7 +58,7 @@ class PendingAnalyses:
         return {key: result for task, future in self._tasks for key, result in self._collect(task, future).items()}
 
     def _submit(self, task: list[DecodedPayload], workers: int) -> Future[AnalysisResults]:
-        seconds = process_pool.SECONDS_FOR_A_PAGE * (1 if settings.HRAMBA_ANALYSER == "lemmagen" else 10)
+        seconds = process_pool.PAGE_TIMEOUT * (1 if settings.HRAMBA_ANALYSER == "lemmagen" else 10)
         return process_pool.submit(workers, seconds, analyse_all, task, self._language)
 
     def _collect(self, task: list[DecodedPayload], future: Future[AnalysisResults]) -> AnalysisResults:
@@ -70,7 +70,8 @@ class PendingAnalyses:
         retries = [(payload, future if was_alone else self._submit([payload], 1)) for payload in task]
         for payload, alone in retries:
             try:
-                results |= process_pool.result_of(alone)
+                result = process_pool.result_of(alone)
+                results.update(result)
             except process_pool.ParserLimitExceeded as overrun:
                 results[payload.document_id] = str(overrun)
         return results

@@ -2,7 +2,6 @@ from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
 class PipelineApp(HrambaAppConfig):
-    default = True
     name = "ingest.pipeline"
     jobs = (
         JobKind("ingest", "ingest.pipeline.jobs.ingest"),

@@ -13,10 +13,10 @@ from django.utils.translation import gettext as _
 from filelock import Timeout
 
 from ingest.archive import storage
-from ingest.archive.collections import DEFAULT_COLLECTION, collection_named
+from ingest.archive.collections import DEFAULT_COLLECTION, ensure_collection
 from ingest.archive.deposits import deposit, file_lock
 from ingest.archive.models import ArchiveFile, Capture, Volume
-from ingest.archive.volumes import check_readable, is_archive, members_of, opened
+from ingest.archive.volumes import check_readable, is_archive, members_of, open_volume
 from ingest.bulk import batched
 from ingest.exceptions import Refusal, Unavailable
 from ingest.jobs import outbox, process_pool
@@ -134,7 +134,7 @@ class _IngestRun:
         except (DamagedData, OSError) as error:
             self.result.fail(path, error)
         else:
-            self.collection = collection_named(self.options.collection, published=not self.options.unpublished)
+            self.collection = ensure_collection(self.options.collection, published=not self.options.unpublished)
             with file_lock(sha256):
                 self._ingest_locked(path.resolve(), path, sha256)
         self.done += size
@@ -191,7 +191,7 @@ class _IngestRun:
 
     def _captures(self, volume: Volume, unpack_from: list[int | None]) -> Iterator[ParsedCapture]:
         try:
-            with opened(volume, sized=True) as extent:
+            with open_volume(volume, sized=True) as extent:
                 for found in parse_captures(extent):
                     if isinstance(found, RecordFault):
                         self._add_faults(volume, [found])

@@ -6,7 +6,7 @@ from ingest.access.rules import recover_rules
 from ingest.access.viewers import recovered_account
 from ingest.archive import storage
 from ingest.archive.collections import recover_collection, recover_withdrawals
-from ingest.archive.deposits import noted_checksums, read_sidecar, sidecars_since
+from ingest.archive.deposits import read_sidecar, sidecar_checksums, sidecars_since
 from ingest.archive.models import ArchiveFile
 from ingest.bulk import batched
 from ingest.pipeline.intake import IngestOptions, IngestResult, ingest_paths
@@ -37,7 +37,7 @@ def mark_outdated_files(since: datetime | None) -> None:
 def recover_deposits(report: Report) -> IngestResult:
     """Ingest again the files that the database lacks, or whose ingest was interrupted."""
     complete = ArchiveFile.objects.filter(complete=True).values_list("sha256", flat=True)
-    missing = list(filter(None, map(read_sidecar, sorted(noted_checksums().difference(complete.iterator())))))
+    missing = list(filter(None, map(read_sidecar, sorted(sidecar_checksums().difference(complete.iterator())))))
     # If a collection has no sidecar and its files' sidecars disagree, unpublished wins.
     collections = (pair for sidecar in missing for pair in sidecar["collections"].items())
     for name, described in sorted(collections, key=lambda pair: pair[1]["published"]):

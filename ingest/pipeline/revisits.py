@@ -8,7 +8,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Min, Q, QuerySet
 
-from ingest.archive.documents import DecodedPayload, decoded_capture, drop_if_uncaptured, mark_changed
+from ingest.archive.documents import DecodedPayload, decoded_capture, delete_orphans, mark_changed
 from ingest.archive.models import Capture, Document
 from ingest.bulk import batched
 from ingest.pipeline.analysis import DocumentAnalysis, PendingAnalyses, store_documents
@@ -39,7 +39,7 @@ def release_revisits(revisits: QuerySet[Capture]) -> list[str]:
     rows = list(revisits.values_list("id", "document_id"))
     for batch in batched(row[0] for row in rows):
         Capture.objects.filter(id__in=batch).update(original=None, document=None, sha256="", size=0)
-    drop_if_uncaptured((row[1] for row in rows if row[1]), interactive=True)
+    delete_orphans((row[1] for row in rows if row[1]), interactive=True)
     return [row[0] for row in rows]
 
 

@@ -4,7 +4,6 @@ from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
 class PreservationApp(HrambaAppConfig):
-    default = True
     name = "ingest.preservation"
     jobs = (
         JobKind("verify", "ingest.preservation.verification.verify_job", every=timedelta(days=1)),

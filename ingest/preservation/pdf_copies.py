@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from ingest.archive import storage
 from ingest.archive.models import Capture, Volume
-from ingest.archive.volumes import opened
+from ingest.archive.volumes import open_volume
 from ingest.exceptions import Refusal
 from ingest.pipeline.intake import IngestOptions, ingest_paths
 from ingest.warc.reader import LocatedRecord, read_records
@@ -31,7 +31,7 @@ class PdfCopy:
         return self.volume.file.added_at
 
     def read(self) -> bytes:
-        with opened(self.volume) as extent:
+        with open_volume(self.volume) as extent:
             found = read_records(extent, lambda record: (record.type, b"".join(record.chunks())))
             records = (item.value for item in found if isinstance(item, LocatedRecord))
             pdfs = [body for record_type, body in records if record_type == "conversion"]

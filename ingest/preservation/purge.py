@@ -17,8 +17,8 @@ from ingest.jobs.outbox import drain_index
 from ingest.jobs.runner import RunningJob
 from ingest.pipeline.intake import IngestOptions, ingest_paths
 from ingest.pipeline.recovery import recover_deposits
+from ingest.preservation.file_removal import Removal, remove
 from ingest.preservation.purge_orders import PurgeOrder, replace_with_tombstones, stored_orders
-from ingest.preservation.removal import Removal, remove
 from ingest.preservation.warc_rewriter import write_without
 
 

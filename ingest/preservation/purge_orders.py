@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from ingest.archive import sidecars
 from ingest.archive.audit_log import log
-from ingest.archive.documents import drop_if_uncaptured
+from ingest.archive.documents import delete_orphans
 from ingest.archive.models import Capture, Tombstone
 from ingest.bulk import batched, insert_rows
 from ingest.characters import storable
@@ -61,7 +61,7 @@ def replace_with_tombstones(order: PurgeOrder) -> None:
         documents = list(filter(None, captures.values_list("document_id", flat=True)))
         released = release_revisits(Capture.objects.filter(original__in=ids))
         captures.delete()
-        drop_if_uncaptured(documents, interactive=True)
+        delete_orphans(documents, interactive=True)
         log("captures purged", by=order["by"], captures=ids, reason=order["reason"])
     for batch in batched(released):
         resolve_revisits(Capture.objects.filter(id__in=batch), interactive=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from django.utils.translation import gettext as _
 
 from ingest.archive.models import Volume
-from ingest.archive.volumes import opened
+from ingest.archive.volumes import open_volume
 from ingest.warc.reader import MultiRecordGzip, RecordFault, read_records
 from ingest.warc.records import WarcRecord
 from ingest.warc.streams import DamagedData
@@ -46,7 +46,7 @@ def inspect_volume(volume: Volume, found: VolumeInspection) -> None:
     faults: dict[int, str] = {}
     lost = _("The record can no longer be read.")
     try:
-        with opened(volume, sized=True) as extent:
+        with open_volume(volume, sized=True) as extent:
             for item in read_records(extent, _read):
                 if isinstance(item, RecordFault):
                     faults[item.offset] = item.message

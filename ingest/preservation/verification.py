@@ -39,7 +39,7 @@ def verify_files(files: QuerySet[ArchiveFile], report: Report) -> Iterator[Verif
         done += size
 
 
-def captures_touched(verification: Verification) -> QuerySet[Capture]:
+def affected_captures(verification: Verification) -> QuerySet[Capture]:
     """Return the damaged captures, or all the file's if the damage has no offset, with their revisits."""
     if any(finding["offset"] is None for finding in verification.damage):
         hit = Capture.objects.filter(volume__file=verification.file)

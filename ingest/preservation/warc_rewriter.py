@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ingest.archive.models import ArchiveFile, Volume
 from ingest.archive.payloads import raw_record
-from ingest.archive.volumes import opened
+from ingest.archive.volumes import open_volume
 from ingest.warc.reader import MultiRecordGzip, RecordFault, read_records
 from ingest.warc.records import WarcRecord
 
@@ -42,7 +42,7 @@ class FileSegment:
 def segments_of(file: ArchiveFile) -> Iterator[FileSegment]:
     for volume in file.volumes.order_by("id"):
         heads: dict[int, RecordHead] = {}
-        with opened(volume, sized=True) as extent:
+        with open_volume(volume, sized=True) as extent:
             end = extent.size
             try:
                 for item in read_records(extent, _head):

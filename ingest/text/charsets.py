@@ -5,7 +5,7 @@ from resiliparse.parse.encoding import bytes_to_str, detect_encoding
 
 def decode(body: bytes, encoding: str = "utf-8") -> str:
     """Decode as `encoding` if the bytes are valid in it, else as what is detected. Invalid bytes become U+FFFD."""
-    return bytes_to_str(body, encoding, "replace", fallback_encodings=[detect_encoding(body, max_len=0)])
+    return bytes_to_str(body, encoding, "replace", fallback_encodings=[str(detect_encoding(body, max_len=0))])
 
 
 def encoding_of(body: bytes) -> str:

@@ -75,7 +75,7 @@ def reinstate(link: Link, *, by: str = "") -> Link:
     return reconciled(link)
 
 
-def release(collection: Collection, published: bool, *, by: str) -> None:
+def set_published(collection: Collection, published: bool, *, by: str) -> None:
     """Publish or unpublish a collection, but refuse to publish the withdrawn snapshots."""
     if published and collection.name == name_of(WITHDRAWN):
         raise Refusal(_("Withdrawn snapshots cannot be released together. Reinstate each link on its page."))

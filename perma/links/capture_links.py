@@ -10,7 +10,7 @@ from ingest.archive.models import Capture, Collection
 from ingest.archive.payloads import open_payload
 from ingest.exceptions import Refusal
 from perma.links import ledger
-from perma.links.lookup import links_touching, unused_code
+from perma.links.lookup import links_showing, unused_code
 from perma.links.reconcile import SNAPSHOTS, reconciled
 from perma.models import Link
 from perma.replay.embedded_captures import captures_shown
@@ -18,7 +18,7 @@ from perma.replay.embedded_captures import captures_shown
 
 def link_to(capture: Capture) -> Link | None:
     """Return the capture's own link, or the link of the snapshot that it belongs to."""
-    links = links_touching([capture.id])
+    links = links_showing([capture.id])
     return next((link for link in links if link.is_snapshot or link.capture_id == capture.id), None)
 
 

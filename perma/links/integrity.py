@@ -4,7 +4,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest.archive.models import Capture
-from ingest.archive.payloads import CHECKED_FIRST, open_payload
+from ingest.archive.payloads import MAX_BUFFERED, open_payload
 from ingest.exceptions import Refusal
 from ingest.preservation.fixity import Fixity, FixityState, fixity_of
 from perma.models import Link
@@ -16,7 +16,7 @@ def link_fixity(link: Link, page: Capture) -> Fixity:
         message = _("The copy differs from the one that the link was made for.")
         return Fixity(FixityState.DAMAGED, timezone.now(), message)
     fixity = fixity_of(page)
-    if fixity.state is FixityState.DAMAGED or page.size > CHECKED_FIRST:
+    if fixity.state is FixityState.DAMAGED or page.size > MAX_BUFFERED:
         return fixity
     try:
         open_payload(page)

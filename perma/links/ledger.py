@@ -19,7 +19,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest.access.viewers import recovered_account
-from ingest.archive.storage import home, written_whole
+from ingest.archive.storage import atomic_write, home
 from ingest.exceptions import Unavailable
 from ingest.jobs.health import HealthCheck
 from ingest.jobs.locks import lock
@@ -94,7 +94,7 @@ def _append(link: Link, captures: list[str] | None) -> None:
     text = json.dumps(entry, separators=(",", ":"), default=lambda time: time.isoformat()).encode()
     path = _folder() / f"{now:%Y-%m}.ledger"
     if not path.exists():
-        with written_whole(path):
+        with atomic_write(path):
             pass
     with path.open("r+b") as stream:
         stream.seek(max(0, path.stat().st_size - 1))

@@ -13,7 +13,7 @@ from ingest.access import Policy
 from ingest.access.filters import open_captures
 from ingest.archive.models import Capture
 from ingest.bulk import batched
-from ingest.collect.fetch.guard import is_allowed
+from ingest.collect.fetch.address_guard import is_allowed
 from ingest.warc.urls import URL_PUNCTUATION, host_of
 from perma.links import ledger, text_input
 from perma.links.codes import MistypedCode, random_code, read_code
@@ -83,7 +83,7 @@ def frozen_captures(code: str, policy: Policy) -> tuple[Capture, QuerySet[Captur
     return (page, captures) if page else None
 
 
-def links_touching(capture_ids: Iterable[str]) -> list[Link]:
+def links_showing(capture_ids: Iterable[str]) -> list[Link]:
     """Return the links that show any of these captures, withdrawn links included."""
     ledger.catch_up()
     found: dict[str, Link] = {}

@@ -13,7 +13,7 @@ from django.conf import settings
 
 from ingest.archive.models import Capture
 from ingest.archive.payloads import open_payload, raw_record
-from ingest.archive.volumes import opened
+from ingest.archive.volumes import open_volume
 from ingest.warc.writer import WarcWriter
 from perma.links.snapshot_files import records_from
 from perma.models import Link
@@ -76,7 +76,7 @@ def _copy_records(link: Link, captures: Sequence[Capture], stream: IO[bytes]) ->
     """Copy a snapshot's records byte for byte: the whole file, except what a rule restricts."""
     volume = next(capture.volume for capture in captures if capture.id == link.capture_id)
     by_record = {capture.record_id: capture for capture in captures}
-    with opened(volume) as extent:
+    with open_volume(volume) as extent:
         for record, length in records_from(extent, 0):
             capture = by_record.get(record.headers.get("WARC-Record-ID"))
             about = record.headers.get("WARC-Concurrent-To") or record.headers.get("WARC-Refers-To")

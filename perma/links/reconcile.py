@@ -8,8 +8,8 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from filelock import BaseFileLock
 
-from ingest.archive.collections import collection_named, publish
-from ingest.archive.deposits import write_note
+from ingest.archive.collections import ensure_collection, publish
+from ingest.archive.deposits import write_sidecar
 from ingest.archive.documents import mark_changed
 from ingest.archive.models import ArchiveFile, Capture, Collection, Membership
 from ingest.archive.storage import stored_path
@@ -20,7 +20,7 @@ from ingest.jobs.outbox import drain_index
 from ingest.jobs.runner import RunningJob, enqueue
 from ingest.pipeline.intake import IngestOptions, ingest_paths
 from ingest.pipeline.ownership import set_owner
-from ingest.preservation.removal import Removal, remove
+from ingest.preservation.file_removal import Removal, remove
 from perma.links import ledger
 from perma.links.lookup import captures_in
 from perma.links.snapshot_files import snapshot_path
@@ -128,7 +128,7 @@ def _sync_snapshot(link: Link) -> None:
     """Ingest the snapshot if needed, and give its captures the owner and the collection that the link requires."""
     withdrawn, owner = link.state == Link.State.WITHDRAWN, link.author if link.private else None
     title, path, captures = WITHDRAWN if withdrawn else SNAPSHOTS, snapshot_path(link.code), captures_in(link)
-    collection, owner_id = collection_named(title), owner.pk if owner else None
+    collection, owner_id = ensure_collection(title), owner.pk if owner else None
     if withdrawn:
         publish(collection, False)
     if path.exists() and not captures.filter(volume__file__complete=True).exists():
@@ -139,7 +139,7 @@ def _sync_snapshot(link: Link) -> None:
     for file in ArchiveFile.objects.filter(id__in=captures.values("volume__file")):
         _keep_only_in(file, collection)
         # A rebuilt database takes the collection and the owner from the sidecar.
-        write_note(file, [collection], owner.get_username() if owner else None, anew=True)
+        write_sidecar(file, [collection], owner.get_username() if owner else None, anew=True)
     drain_index(interactive=True)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ingest.archive.models import Capture
 from ingest.archive.storage import home
-from ingest.archive.volumes import opened
+from ingest.archive.volumes import open_volume
 from ingest.warc.records import WarcRecord
 from ingest.warc.streams import FileExtent
 
@@ -19,7 +19,7 @@ def snapshot_path(code: str) -> Path:
 
 def pictures_of(page: Capture) -> dict[str, bytes]:
     """Return a snapshot's `SCREENSHOT` and `PRINT` by media type, if it has them. Raises `DamagedData`."""
-    with opened(page.volume) as extent:
+    with open_volume(page.volume) as extent:
         following = [record for record, _length in islice(records_from(extent, page.offset + page.length), 3)]
         return {
             record.headers.get("Content-Type"): b"".join(WarcRecord(extent, record.offset).chunks())

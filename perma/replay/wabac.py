@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from ingest.archive.storage import written_whole
+from ingest.archive.storage import atomic_write
 from ingest.exceptions import Refusal, Unavailable
 from ingest.jobs.health import HealthCheck
 
@@ -52,7 +52,7 @@ def install(package: Path | None = None) -> Path:
         with TemporaryDirectory() as folder:
             script = _script_in(package or _fetched(Path(folder)))
         try:
-            with written_whole(script_path()) as stream:
+            with atomic_write(script_path()) as stream:
                 stream.write(script)
         except OSError as error:
             message = _("%(folder)s cannot be written to (%(cause)s). Set HRAMBA_WABAC_FOLDER to one that can.")

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from django.utils.translation import gettext as _
 
 from ingest.access import Policy
-from ingest.collect.fetch.guard import require_fetching
+from ingest.collect.fetch.address_guard import require_fetching
 from ingest.exceptions import Refusal, Unavailable
 from perma.links import text_input
 from perma.links.lookup import links_of
 from perma.links.reconcile import reconciled
 from perma.models import Link, LinkBatch
-from perma.snapshots.orders import SnapshotOrder, order_snapshot
+from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot
 
 MAX_ADDRESSES = 500
 

@@ -15,11 +15,11 @@ from ingest.collect.fetch.exchanges import Exchange
 from ingest.exceptions import Refusal
 from ingest.text.pages import kind_of
 from perma.models import Link, QualityWarning
-from perma.snapshots.appearance import appearance_of
 from perma.snapshots.browser_visit import BrowserVisit
-from perma.snapshots.page_requisites import complete, text_of
+from perma.snapshots.page_requisites import fetch_requisites, text_of
 from perma.snapshots.quality_checks import quality_warnings
 from perma.snapshots.recorder import SnapshotRecorder
+from perma.snapshots.static_content import appearance_of
 
 logger = logging.getLogger(__name__)
 
@@ -82,7 +82,9 @@ def _take_page(url: str, snapshot: Snapshot, recorder: SnapshotRecorder, report:
             snapshot.rendered = html = visit.html
         shown = rendered
     page_url = snapshot.page.request.url
-    complete(recorder, page_url, html, encoding, lambda: report(2, STEPS, _("Fetching its pictures and styles")))
+    fetch_requisites(
+        recorder, page_url, html, encoding, lambda: report(2, STEPS, _("Fetching its pictures and styles"))
+    )
     snapshot.warnings = quality_warnings(shown, redirected=page_url != url.partition("#")[0], covered=visit.covered)
     if recorder.incomplete or (snapshot.method is Link.Method.FETCH and recorder.seconds_left <= 0):
         snapshot.warnings.append(QualityWarning.INCOMPLETE)

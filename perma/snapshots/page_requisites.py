@@ -25,7 +25,9 @@ def text_of(answer: Exchange) -> tuple[str, str]:
     return decode(body), encoding_of(body)
 
 
-def complete(recorder: SnapshotRecorder, url: str, html: str, encoding: str, report: Callable[[], None]) -> None:
+def fetch_requisites(
+    recorder: SnapshotRecorder, url: str, html: str, encoding: str, report: Callable[[], None]
+) -> None:
     """Fetch and record the requisites of a page that are not yet in the snapshot."""
     seen = {normal_url(url)}
 

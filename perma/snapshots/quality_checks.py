@@ -3,7 +3,7 @@
 import re
 
 from perma.models import QualityWarning
-from perma.snapshots.appearance import PageAppearance
+from perma.snapshots.static_content import PageAppearance
 
 CONSENT_WORDS = (
     r"piškot|cookie|kolačić|çerez|consent|soglas(je|jem|ja|am|ate)\b|privolit|einwilligung|before you continue"

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
-from ingest.archive.storage import written_whole
+from ingest.archive.storage import atomic_write
 from ingest.collect.fetch.warc_records import write_exchange
 from ingest.pipeline.capture_parser import RENDERED_FROM, capture_id
 from ingest.warc.urls import ascii_url
@@ -20,7 +20,7 @@ def write_snapshot(code: str, snapshot: Snapshot) -> dict[str, Any]:
     """Write the WARC atomically, and return the link's fields for the ledger."""
     page, url = snapshot.page, snapshot.page.request.url
     info = {"operator": settings.HRAMBA_NAME, "description": f"Snapshot {code}", "method": snapshot.method.value}
-    with written_whole(snapshot_path(code)) as stream:
+    with atomic_write(snapshot_path(code)) as stream:
         writer = WarcWriter(stream, info)
         record_id = write_exchange(writer, page)
         ids, rendered_id = [_capture_id(url, page.time, "response", record_id)], ""

@@ -15,8 +15,8 @@ from portal.access.forms import OutcomeForm, ReportForm, RuleForm
 from portal.access.labels import ACTIONS
 from portal.access.models import Report
 from portal.access.reports import close_report, inbox, report_capture
-from portal.accounts.rate_limits import client_of
-from portal.common.error_responses import shown_in
+from portal.accounts.rate_limits import client_key
+from portal.common.error_responses import refusals_in_form
 from portal.common.pagination import page_of
 from portal.common.permissions import PortalRequest, SignedInRequest, requires
 from portal.replay.paths import archive_path, replay_path
@@ -33,7 +33,7 @@ def rules(request: SignedInRequest) -> HttpResponse:
 def new_rule(request: SignedInRequest) -> HttpResponse:
     form = RuleForm(request.POST or None, initial=request.GET.dict())
     if form.is_valid():
-        with shown_in(form):
+        with refusals_in_form(form):
             add_rule(**form.cleaned_data, by=request.user.username)
             messages.success(request, _("The rule is in force."))
             return redirect("rules")
@@ -59,8 +59,8 @@ def report(request: PortalRequest, id: str) -> HttpResponse:
     capture = get_object_or_404(request.policy.captures(), id=id)
     form = ReportForm(request.POST or None)
     if form.is_valid():
-        with shown_in(form):
-            report_capture(capture, client_of(request), **form.cleaned_data)
+        with refusals_in_form(form):
+            report_capture(capture, client_key(request), **form.cleaned_data)
             messages.success(request, _("Thank you. The library's staff will look at the page."))
             return redirect("home")
     return render(request, "access/report.html", {"form": form, "capture": capture, "link": replay_path(capture)})

@@ -23,7 +23,7 @@ def make_key(user: User, name: str = "") -> str:
     return key
 
 
-def user_with(key: str) -> User | None:
+def user_for_key(key: str) -> User | None:
     """Return the active user who owns the key, and record the day of its use."""
     found = ApiKey.objects.filter(sha256=_hash(key), user__is_active=True).select_related("user").first()
     if found is None:

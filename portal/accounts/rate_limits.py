@@ -44,7 +44,7 @@ class RateLimit:
         return hashlib.sha256(f"{self.name} {client}".encode(errors="replace")).hexdigest()[:32]
 
 
-def client_of(request: HttpRequest) -> str:
+def client_key(request: HttpRequest) -> str:
     """Return the client's rate-limit key: the signed-in user, or else the network address."""
     return f"user {request.user.pk}" if request.user.is_authenticated else network_of(request)
 

@@ -2,6 +2,5 @@ from ingest.jobs.registry import HrambaAppConfig
 
 
 class CatalogueApp(HrambaAppConfig):
-    default = True
     name = "portal.catalogue"
     label = "portal_catalogue"

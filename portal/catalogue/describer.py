@@ -14,7 +14,7 @@ from ingest.describe.extraction.templates import Template
 from ingest.describe.extraction.url_patterns import template_for
 from ingest.describe.formats.export_record import NO_ADDRESS
 from ingest.describe.records.frequencies import DocumentFrequencies, current_frequencies
-from ingest.describe.records.record_values import with_later
+from ingest.describe.records.record_values import merge_drafts
 from ingest.describe.records.relations import link_relations
 from ingest.describe.records.subjects import drafted_subjects
 from ingest.exceptions import Refusal
@@ -49,7 +49,7 @@ class PageInput:
         return read_page(self.body, url=self.url, content_type=self.content_type, language=self.language)
 
 
-def given_file(body: bytes, name: str, url: str = "") -> PageInput:
+def file_input(body: bytes, name: str, url: str = "") -> PageInput:
     """Make an input of a file, typed by its first bytes or its name. Anything else with a tag in it is HTML."""
     if len(body) > MAX_FILE:
         raise Refusal(_("A file can have at most %(limit)d MiB.") % {"limit": MAX_FILE // MIB})
@@ -60,7 +60,7 @@ def given_file(body: bytes, name: str, url: str = "") -> PageInput:
     return PageInput(body, url, "text/html" if is_html else "text/plain")
 
 
-def given_live(url: str) -> PageInput:
+def live_input(url: str) -> PageInput:
     from ingest.collect.fetch.client import fetch
 
     fetched = fetch(url, max_bytes=MAX_FILE)
@@ -69,7 +69,7 @@ def given_live(url: str) -> PageInput:
     return PageInput(fetched.body, fetched.url, fetched.content_type)
 
 
-def given_archived(url: str, policy: Policy) -> PageInput | None:
+def archived_input(url: str, policy: Policy) -> PageInput | None:
     """Make an input of the page's newest version that the viewer may read, if there is one."""
     captures = policy.captures(readable=True).filter(document__resource_id=resource_id(url))
     newest = captures.order_by("-time").values("document_id")[:1]
@@ -116,7 +116,7 @@ class Describer:
             *drafted_subjects(first.content, self.frequencies),
             *link_relations(first.content, first.url),
         ]
-        return replace(first, statements=in_element_order(with_later(first.statements, later)))
+        return replace(first, statements=in_element_order(merge_drafts(first.statements, later)))
 
 
 def _first_draft(

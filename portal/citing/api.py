@@ -16,7 +16,7 @@ from perma.links.capture_links import link_to
 from perma.links.folders import folder_for
 from perma.links.lookup import base_is_local, links_of, manages
 from perma.models import Link, QualityWarning
-from perma.snapshots.orders import SnapshotOrder, order_snapshot
+from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot
 from portal.citing.link_access import link_by_code, open_link, require_visible, with_notices
 from portal.citing.views.my_links import own_link
 from portal.citing.views.permalinks import new_link

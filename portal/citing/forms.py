@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from perma.links.actions import MAX_DESCRIPTION, MAX_NOTES, MAX_TITLE
 from perma.links.folders import MAX_NAME, tree_of
 from perma.models import Folder
-from perma.snapshots.paper_urls import MAX_PAPER
+from perma.snapshots.cited_urls import MAX_PAPER
 
 MAX_LIST = 1_000_000
 

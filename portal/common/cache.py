@@ -11,7 +11,7 @@ from django.db.models import Max
 from ingest.access import PUBLIC, Policy
 from ingest.archive.models import Capture, LogEntry
 
-CAPTURES_COUNTED_ANEW = 20_000
+MAX_UNCACHED_CAPTURES = 20_000
 CACHE_SECONDS = 600
 
 _LOCKS = [threading.RLock() for _ in range(256)]
@@ -22,7 +22,7 @@ Value = TypeVar("Value")
 
 def cached(policy: Policy, name: str, compute: Callable[[], Value]) -> Value:
     """Return `compute()`, cached in a large archive. Rules and logged removals invalidate the cache; ingests do not."""
-    if not Capture.objects.all()[CAPTURES_COUNTED_ANEW:].exists():
+    if not Capture.objects.all()[MAX_UNCACHED_CAPTURES:].exists():
         return compute()
     last_log_id = LogEntry.objects.aggregate(last=Max("id"))["last"]
     user_id = policy.viewer.user_id

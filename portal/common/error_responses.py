@@ -47,7 +47,7 @@ def refuse(request: HttpRequest, message: str, status: int) -> HttpResponse:
     return render(request, "refusal.html", {"heading": heading, "message": message}, status=status)
 
 
-def answer_to(request: HttpRequest, error: BaseException) -> HttpResponse | None:
+def response_for_error(request: HttpRequest, error: BaseException) -> HttpResponse | None:
     """Return the response for an error with a known cause, or None for an unexpected one."""
     if isinstance(error, RateLimitExceeded):
         return _with_retry_after(refuse(request, _printable(error), 429), error.seconds)
@@ -66,12 +66,12 @@ def answer_to(request: HttpRequest, error: BaseException) -> HttpResponse | None
     return None
 
 
-def shown_in(form: BaseForm, field: str | None = None) -> AbstractContextManager[None]:
+def refusals_in_form(form: BaseForm, field: str | None = None) -> AbstractContextManager[None]:
     """Show a refusal among the form's errors, so that what was typed is not lost."""
     return _reporting_refusals(lambda message: form.add_error(field, message))
 
 
-def shown_as_message(request: HttpRequest) -> AbstractContextManager[None]:
+def refusals_as_messages(request: HttpRequest) -> AbstractContextManager[None]:
     """Show a refusal on the page that follows."""
     return _reporting_refusals(lambda message: messages.error(request, message))
 

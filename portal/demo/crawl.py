@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from ingest.archive.collections import collection_named
+from ingest.archive.collections import ensure_collection
 from ingest.pipeline.intake import IngestOptions, IngestResult, ingest_paths
 from ingest.warc.writer import WarcWriter
 from portal.demo.site_files import files_on
@@ -25,7 +25,7 @@ CRAWL_TIMES = (
 
 
 def load_demo() -> IngestResult:
-    collection = collection_named(COLLECTION)
+    collection = ensure_collection(COLLECTION)
     # The records get new ids each time they are written, so ingest would not recognise them as duplicates.
     if collection.files.filter(name="demo.warc.gz", complete=True).exists():
         return IngestResult()

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.template import Context, Engine
 
-from portal.demo.leaflet import leaflet_pdf
+from portal.demo.sample_pdf import leaflet_pdf
 
 SITES = Path(__file__).with_name("sites")
 

@@ -11,7 +11,7 @@ from ingest.describe.extraction import saved_templates
 from ingest.describe.extraction.mappings import mapping_as_json, mappings_in_force, read_mapping, save_mappings
 from ingest.describe.extraction.models import SavedTemplate
 from ingest.describe.extraction.previews import preview
-from ingest.describe.extraction.tracked_values import captured, columns_of, rows_of
+from ingest.describe.extraction.tracked_values import columns_of, rows_of, tracked_captures
 from ingest.jobs.runner import enqueue
 from ingest.metadata.mappings import MarkupVocabulary
 from ingest.metadata.statements import Element
@@ -112,7 +112,7 @@ def tracked_values(
     offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
 ) -> dict[str, Any]:
     columns = columns_of(saved_templates.templates_in_force()[saved_or_404(name).name])
-    captures = captured(name, request.policy, url)
+    captures = tracked_captures(name, request.policy, url)
     rows = [row.as_json() for row in rows_of(captures[offset : offset + limit])]
     return {"template": name, "columns": list(columns), "captures": captures.count(), "rows": rows}
 

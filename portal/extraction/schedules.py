@@ -13,7 +13,7 @@ from ingest.exceptions import Refusal
 from ingest.jobs.runner import RunningJob, enqueue_once
 from ingest.warc.urls import resource_id
 from perma.models import Link
-from perma.snapshots.orders import SnapshotOrder, order_snapshot, snapshot_url
+from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot, snapshot_url
 from portal.extraction.models import Schedule
 
 MAX_SCHEDULES = 5_000

@@ -9,9 +9,9 @@ from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext as _
 
 from ingest.access import Policy, viewer_for
-from portal.accounts.api_keys import user_with
+from portal.accounts.api_keys import user_for_key
 from portal.accounts.rate_limits import RequestCounter
-from portal.common.error_responses import API_PREFIXES, RateLimitExceeded, answer_to, refuse
+from portal.common.error_responses import API_PREFIXES, RateLimitExceeded, refuse, response_for_error
 
 
 def content_security_policy() -> str:
@@ -39,18 +39,18 @@ class PortalMiddleware:
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return answer_to(request, error)
+        return response_for_error(request, error)
 
     def _throttle_and_authenticate(self, request: HttpRequest) -> HttpResponse | None:
         """Apply the rate limit and sign in an API key's user. Return the error response if either fails."""
         try:
             self.requests.count(request)
         except RateLimitExceeded as error:
-            return answer_to(request, error)
+            return response_for_error(request, error)
         scheme, _space, key = request.headers.get("Authorization", "").strip().partition(" ")
         if scheme.lower() != "apikey":
             return None
-        user = user_with(key.strip())
+        user = user_for_key(key.strip())
         if user is None:
             response = refuse(request, _("This API key is unknown or has been revoked."), 401)
             response["WWW-Authenticate"] = "ApiKey"

@@ -4,7 +4,6 @@ from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
 class OperationsApp(HrambaAppConfig):
-    default = True
     name = "portal.operations"
     label = "portal_operations"
     jobs = (JobKind("watch", "portal.operations.watched_folders.poll_folders", every=timedelta(minutes=1)),)

@@ -16,7 +16,7 @@ from ingest.archive import storage
 from ingest.archive.models import ArchiveFile, LogEntry
 from ingest.exceptions import Refusal
 from ingest.jobs.locks import is_held, lock
-from ingest.jobs.scheduler import run_first_jobs
+from ingest.jobs.scheduler import run_startup_jobs
 from ingest.progress import Report
 from ingest.warc.streams import DamagedData
 from portal.home import check_format, format_of, prepare_home, write_format
@@ -99,7 +99,7 @@ def restore(folder: Path, report: Report, *, replace: bool = False) -> BackupRes
     for rebuilt in REBUILT_FOLDERS:
         shutil.rmtree(home / rebuilt, ignore_errors=True)
     reindex(report)
-    run_first_jobs()
+    run_startup_jobs()
     # Use the current list of files: a purge ordered after the backup has just replaced some of the backup's.
     paths = [Path(path) for path in ArchiveFile.objects.values_list("path", flat=True)]
     _report_missing(paths, "Neither the backup nor the home has a sound copy.", result)

@@ -19,7 +19,7 @@ from ingest.archive.models import ArchiveFile, Collection
 from ingest.bulk import batched, insert_rows
 from ingest.exceptions import Refusal
 from ingest.jobs.locks import is_held
-from ingest.jobs.supervisor import hramba, launch_line
+from ingest.jobs.supervisor import hramba, module_command
 
 SQLITE_NAME = "hramba.sqlite3"
 PORTABLE = "portable"
@@ -138,7 +138,7 @@ def _scratch_database(beside: Path) -> Iterator[Path]:
 
 def _migrate(path: Path) -> None:
     """Migrate a SQLite file in a subprocess, because data migrations use the default database."""
-    command, environment = launch_line(hramba("migrate"))
+    command, environment = module_command(hramba("migrate"))
     environment |= {"HRAMBA_HOME": str(path.parent), "HRAMBA_DATABASE_URL": ""}
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     if done.returncode:

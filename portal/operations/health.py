@@ -10,7 +10,7 @@ from django.db import DatabaseError, connection
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from ingest.archive.deposits import noted_checksums
+from ingest.archive.deposits import sidecar_checksums
 from ingest.archive.models import ArchiveFile
 from ingest.archive.storage import path_of
 from ingest.jobs.health import HealthCheck
@@ -79,7 +79,7 @@ def check_home() -> HealthCheck:
 
 
 def check_archive_files() -> HealthCheck:
-    files, in_sidecars = ArchiveFile.objects.only("path"), noted_checksums()
+    files, in_sidecars = ArchiveFile.objects.only("path"), sidecar_checksums()
     if unknown := in_sidecars.difference(files.values_list("sha256", flat=True).iterator()):
         detail = (
             f"The database lacks {len(unknown):,} of the files in archive/. If it was lost, run "

@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from ingest.archive import storage
 from ingest.archive.audit_log import log
-from ingest.archive.collections import collection_named
+from ingest.archive.collections import ensure_collection
 from ingest.archive.volumes import check_readable
 from ingest.exceptions import Refusal
 from ingest.jobs.models import Job
@@ -21,11 +21,11 @@ def queue_upload(upload: UploadedFile, options: IngestOptions, by: User) -> Job:
     """Save an upload under `incoming/`, check that it is readable, and queue its ingest."""
     name = re.sub(r"[^\w. -]+", "_", upload.name or "").lstrip(".")[-60:] or "upload"
     path = storage.home() / "incoming" / uuid4().hex / name
-    with storage.written_whole(path) as stream:
+    with storage.atomic_write(path) as stream:
         stream.writelines(upload.chunks())
     try:
         check_readable(path)
-        collection = collection_named(options.collection, published=not options.unpublished)
+        collection = ensure_collection(options.collection, published=not options.unpublished)
     except Refusal:
         path.unlink()
         path.parent.rmdir()

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest.archive.audit_log import log
-from ingest.archive.collections import collection_named
+from ingest.archive.collections import ensure_collection
 from ingest.archive.models import Collection
 from ingest.archive.storage import home
 from ingest.archive.volumes import is_archive
@@ -33,7 +33,7 @@ def watch(text: str, options: IngestOptions, *, by: str) -> WatchedFolder:
     path = path.resolve()
     if path.is_relative_to(home()) or home().is_relative_to(path):
         raise Refusal(_("A watched folder must lie apart from the archive's own home."))
-    collection = collection_named(options.collection, published=not options.unpublished)
+    collection = ensure_collection(options.collection, published=not options.unpublished)
     folder, _made = WatchedFolder.objects.update_or_create(
         path=str(path),
         collection=collection.name,

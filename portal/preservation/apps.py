@@ -2,7 +2,6 @@ from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
 class PreservationPagesApp(HrambaAppConfig):
-    default = True
     name = "portal.preservation"
     label = "portal_preservation"
     jobs = (JobKind("convert", "perma.replay.pdf_printer.convert_job"),)

@@ -5,19 +5,19 @@ from typing import Any
 from ingest.archive.models import Capture
 from ingest.preservation.models import Verification
 from ingest.preservation.purge_plans import PurgePlan
-from ingest.preservation.verification import captures_touched
-from perma.links.lookup import links_touching
+from ingest.preservation.verification import affected_captures
+from perma.links.lookup import links_showing
 from perma.models import Link
 
 
 def links_damaged(verification: Verification) -> list[Link]:
     if verification.sound or not (verification.latest and verification.file_id):
         return []
-    return links_touching(captures_touched(verification).values_list("id", flat=True))
+    return links_showing(affected_captures(verification).values_list("id", flat=True))
 
 
 def links_purged(plan: PurgePlan) -> list[Link]:
-    return links_touching([*plan.ids, *plan.revisits().values_list("id", flat=True)])
+    return links_showing([*plan.ids, *plan.revisits().values_list("id", flat=True)])
 
 
 def findings_json(verification: Verification, findings: list[dict[str, Any]]) -> list[dict[str, Any]]:

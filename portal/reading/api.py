@@ -9,7 +9,7 @@ from ninja.pagination import paginate
 
 from ingest.access import Role
 from ingest.archive.models import Collection
-from perma.links.actions import release
+from perma.links.actions import set_published
 from portal.common.pagination import ApiPagination
 from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
 from portal.reading.page_counts import SiteRow, collection_counts, site_counts, versions_of
@@ -121,7 +121,7 @@ def list_collections(request: PortalRequest) -> list[dict[str, Any]]:
 )
 def publish_collection(request: SignedInRequest, name: str, change: Publication) -> Collection:
     collection = get_object_or_404(Collection, name=name)
-    release(collection, change.published, by=request.user.username)
+    set_published(collection, change.published, by=request.user.username)
     return collection
 
 

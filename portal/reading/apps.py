@@ -2,6 +2,5 @@ from ingest.jobs.registry import HrambaAppConfig
 
 
 class ReadingApp(HrambaAppConfig):
-    default = True
     name = "portal.reading"
     label = "portal_reading"

@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from ingest.access import Policy, Viewer
 from ingest.exceptions import Refusal, Unavailable
-from ingest.system_errors import explained
+from ingest.system_errors import explain_errors
 from perma.replay import wabac
 from portal.accounts.rate_limits import RequestCounter
 from portal.common.error_responses import RateLimitExceeded
@@ -43,7 +43,7 @@ class ReplayOriginMiddleware:
         viewer = Viewer(address=request.META.get("REMOTE_ADDR", ""))
         vars(request)["policy"] = SimpleLazyObject(lambda: Policy.load(viewer))
         try:
-            with explained():
+            with explain_errors():
                 self.requests.count(request)
                 route = resolve(request.path_info, "portal.replay.origin")
                 response: HttpResponseBase = route.func(request, **route.kwargs)

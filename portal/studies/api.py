@@ -11,7 +11,7 @@ from portal.studies import registry
 from portal.studies.forms import listed_words
 from portal.studies.jobs import PendingStudy, run_study
 from search.studies import comparison, concordance, similar_pages, sites, vocabulary
-from search.studies.changes import CaptureDiff, changes_of
+from search.studies.changes import CaptureDiff, diff_captures
 from search.studies.clusters import Clusters
 from search.studies.comparison import Comparison
 from search.studies.concordance import Concordance
@@ -112,7 +112,7 @@ def themes(request: PortalRequest, q: str = "", clusters: int | None = None) -> 
 
 @router.get("/studies/changes", response=CaptureDiff, summary="What changed between two captures of an address")
 def changes(request: PortalRequest, url: str, old: str = "", new: str = "") -> CaptureDiff:
-    return changes_of(url, request.policy, old, new)
+    return diff_captures(url, request.policy, old, new)
 
 
 @router.post("/outside", response={202: StartedHarvest}, auth=ApiRole(Role.LIBRARIAN), summary="Harvest by OAI-PMH")

@@ -4,7 +4,6 @@ from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
 class StudiesApp(HrambaAppConfig):
-    default = True
     name = "portal.studies"
     label = "portal_studies"
     jobs = (

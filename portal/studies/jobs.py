@@ -18,7 +18,7 @@ from ingest.bulk import batched
 from ingest.exceptions import Refusal
 from ingest.jobs.models import Job
 from ingest.jobs.runner import RunningJob, enqueue
-from portal.accounts.rate_limits import RateLimit, client_of
+from portal.accounts.rate_limits import RateLimit, client_key
 from portal.common.permissions import PortalRequest
 from portal.studies.registry import STUDIES, Result, Study
 from search.studies.corpus import Corpus
@@ -68,7 +68,7 @@ def run_study(study: Study[Result], request: PortalRequest, **arguments: Any) ->
 
     with suppress(_TooLong):
         return study.function(Corpus(policy, check_deadline), **arguments)
-    LONG_STUDIES.spend(client_of(request))
+    LONG_STUDIES.spend(client_key(request))
     job = enqueue("study", name=name, study=study.name, viewer=asdict(policy.viewer), asked=arguments)
     return PendingStudy(job.state, 0)
 

@@ -6,7 +6,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from search.studies.clusters import Clusters, SuggestedClass, clusters_of
 from search.studies.comparison import Comparison, compare
-from search.studies.concordance import Concordance, contexts_of
+from search.studies.concordance import Concordance, concordance_of
 from search.studies.corpus import Corpus
 from search.studies.sites import SiteTable, site_table
 from search.studies.trends import Trends, trends_of
@@ -41,7 +41,7 @@ def _first_class(lemmas: Mapping[str, float], language: str) -> SuggestedClass |
 
 
 TERMS = Study("terms", vocabulary_of, ScopeVocabulary)
-CONTEXTS = Study("contexts", contexts_of, Concordance)
+CONTEXTS = Study("contexts", concordance_of, Concordance)
 COMPARE = Study("compare", compare, Comparison)
 TRENDS = Study("trends", trends_of, Trends)
 CLUSTERS = Study("clusters", classified_clusters, Clusters)

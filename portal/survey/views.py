@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from ingest.access import Role
-from ingest.archive.collections import collection_named
+from ingest.archive.collections import ensure_collection
 from ingest.collect.survey.harvester import HarvestLimits, job_arguments, plan_harvest
 from ingest.collect.survey.link_graph import as_gexf
 from ingest.collect.survey.report import COLUMNS, tree_of
@@ -16,12 +16,12 @@ from ingest.jobs.runner import enqueue
 from ingest.warc.urls import readable_host
 from portal.common import charts
 from portal.common.downloads import csv_download, download
-from portal.common.error_responses import shown_in
+from portal.common.error_responses import refusals_in_form
 from portal.common.pagination import page_of
 from portal.common.permissions import PortalRequest, SignedInRequest, requires
 from portal.reading.page_counts import collection_counts
-from portal.survey.arc_diagram import diagram_of
 from portal.survey.forms import HarvestForm
+from portal.survey.link_diagram import diagram_of
 from portal.survey.reports import cached_link_graph, cached_survey
 
 TYPES_SHOWN = 8
@@ -85,10 +85,10 @@ def links_gexf(request: PortalRequest, name: str) -> HttpResponseBase:
 def harvest(request: SignedInRequest) -> HttpResponse:
     form = HarvestForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        with shown_in(form), transaction.atomic():
+        with refusals_in_form(form), transaction.atomic():
             data, limits = form.cleaned_data, HarvestLimits(depth=form.cleaned_data["depth"])
             seeds = read_domains(data["file"].read(MAX_BYTES + 1) if data["file"] else data["domains"])
-            collection = collection_named(data["collection"], published=not data["unpublished"])
+            collection = ensure_collection(data["collection"], published=not data["unpublished"])
             planned = plan_harvest(seeds.starts, collection, limits)
             job = enqueue("harvest", owner=request.user, by=request.user.username, **job_arguments(planned, limits))
             for fault in seeds.faults[:FAULTS_SHOWN]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
 from ingest.archive.models import Capture, Document
-from ingest.describe.records.record_values import searched_records_of
+from ingest.describe.records.record_values import records_to_index
 from ingest.exceptions import Refusal
 from ingest.metadata.statements import UDC, Element, Source, Statement
 from ingest.text import lemmagen
@@ -49,7 +49,7 @@ def url_words(url: str) -> list[str]:
 
 def entries_of(document_ids: Sequence[str], words: NewWordForms) -> list[IndexEntry]:
     documents = list(Document.objects.filter(id__in=document_ids))
-    records, groups = searched_records_of(documents), _capture_groups(documents)
+    records, groups = records_to_index(documents), _capture_groups(documents)
     entries: list[IndexEntry] = []
     for document in documents:
         streams = _streams(_zones(document, records[document.id]), document.language, words)

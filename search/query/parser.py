@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from ingest.exceptions import Refusal
 from ingest.warc.urls import MAX_URL_LENGTH, typed_url
-from search.query.periods import ALWAYS, Period, period_named
+from search.query.periods import ALWAYS, Period, parse_period
 from search.query.tokeniser import DATES, QUOTES, WEB_ADDRESS, ZONES, Token, cleaned, tokens_of
 from search.query.tree import And, FieldFilter, Node, Not, Or, Query, TextQuery, leaves
 
@@ -108,7 +108,7 @@ def _is_date(node: Node) -> bool:
 def _period(dates: list[FieldFilter]) -> Period:
     period = ALWAYS
     for date in dates:
-        named = period_named(date.value)
+        named = parse_period(date.value)
         period &= Period(first=named.first) if date.operator == "from" else Period(last=named.last)
     if not period:
         raise Refusal(_("The date after from: is later than the date after to:."))

@@ -42,7 +42,7 @@ class Period:
 ALWAYS = Period()
 
 
-def period_named(text: str) -> Period:
+def parse_period(text: str) -> Period:
     """Return the whole of the year, month, day or moment that a person typed."""
     digits = re.sub("[-T:]", "", parse_typed_date(text, years=range(1, 10_000)))
     return Period(seconds_of(parse_timestamp(digits)), seconds_of(parse_timestamp(digits, end=True)))

@@ -8,7 +8,7 @@ import numpy as np
 from search.engines.clauses import Clause
 from search.engines.interface import FACETS
 from search.indexing.stored_fields import years_of
-from search.query.periods import period_named, time_of
+from search.query.periods import parse_period, time_of
 from search.results.planner import QueryPlan
 from search.results.ranking import MatchWindow, Ranking
 
@@ -34,7 +34,7 @@ def facet_counts(ranking: Ranking, total: int) -> dict[str, Counts]:
     answer = plan.reader.aggregate(plan.clause(), aggregations)
     entries = {name: {bucket["key"]: bucket["doc_count"] for bucket in answer[name]["buckets"]} for name in FACETS}
     if plan.cuts_entries:
-        entries["year"] = {year: plan.reader.count(plan.clause(period_named(year))) for year in entries["year"]}
+        entries["year"] = {year: plan.reader.count(plan.clause(parse_period(year))) for year in entries["year"]}
     share = total / ranking.entries
     return {
         name: {value: max(1, round(count * share)) for value, count in counts.items() if count}
@@ -49,7 +49,7 @@ def period_counts(ranking: Ranking, *, by_month: bool) -> Counts:
         years = plan.reader.aggregate(plan.clause(), {"year": {"terms": {"field": "year", "size": MAX_VALUES}}})
         names = [bucket["key"] for bucket in years["year"]["buckets"]]
         names = [f"{year}-{month:02}" for year in names for month in range(1, 13)] if by_month else names
-        counts = {name: _estimate(plan, plan.clause(period_named(name))) for name in sorted(names)}
+        counts = {name: _estimate(plan, plan.clause(parse_period(name))) for name in sorted(names)}
         return {name: count for name, count in counts.items() if count}
     window = ranking.window
     unit, length = ("datetime64[M]", 7) if by_month else ("datetime64[Y]", 4)

@@ -60,7 +60,7 @@ def comparable_captures(url: str, policy: Policy) -> QuerySet[Capture]:
     return policy.captures(readable=True).filter(SENT, document__resource=resource).order_by("-time", "id")
 
 
-def changes_of(url: str, policy: Policy, old: str = "", new: str = "") -> CaptureDiff:
+def diff_captures(url: str, policy: Policy, old: str = "", new: str = "") -> CaptureDiff:
     """Compare two captures, each named by its id or a time. The default is the last two versions.
 
     When `new` is the first version and `old` is not given, it is compared with the second.

@@ -45,7 +45,7 @@ class Concordance:
         yield from ((line.before, line.form, line.after, line.url) for line in self.lines)
 
 
-def contexts_of(corpus: Corpus, scope: str, word: str, limit: int = PAGES) -> Concordance:
+def concordance_of(corpus: Corpus, scope: str, word: str, limit: int = PAGES) -> Concordance:
     """Return a word's first few uses in each of `limit` pages. Any form matches, with or without its carons."""
     require_between(limit, 1, MAX_PAGES)
     typed = split(clean(word[:200]))

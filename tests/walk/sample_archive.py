@@ -11,7 +11,7 @@ from django.utils.http import urlsafe_base64_encode
 from classify.udc.decisions import assign, case_of
 from ingest.access import Policy, viewer_for
 from ingest.access.rules import add_rule
-from ingest.archive.collections import collection_named, publish
+from ingest.archive.collections import ensure_collection, publish
 from ingest.archive.models import Capture, Collection, Rule
 from ingest.describe.external.origins import path_origin, start_harvest
 from ingest.describe.extraction.saved_templates import save_templates
@@ -26,7 +26,7 @@ from perma.links.folders import make_folder, top_folder
 from perma.links.organisations import add_member, make_organisation
 from perma.models import Link
 from perma.snapshots.batches import order_batch
-from perma.snapshots.orders import SnapshotOrder, order_snapshot
+from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot
 from portal.access.reports import report_capture
 from portal.accounts.api_keys import make_key
 from portal.extraction.schedules import schedule_captures
@@ -169,7 +169,7 @@ class Planted:
         add_rule("domain", "naslovembargoed.example", Rule.Effect.EMBARGO, age_days=70_000)
         add_rule("domain", "naslovrecordonly.example", Rule.Effect.RECORD_ONLY)
         add_rule("domain", "naslovonsite.example", Rule.Effect.ON_SITE, networks=READING_ROOM)
-        publish(collection_named("naslovunpublished"), False)
+        publish(ensure_collection("naslovunpublished"), False)
         closed["unpublished"]["collection"] = "naslovunpublished"
         set_owner(Capture.objects.filter(site="naslovprivate.example").values_list("id", flat=True), owner.id)
         self.archive.catch_up()

@@ -22,7 +22,7 @@ SERIOUS = """async only => {
   const runOnly = only ?? rules.map(rule => rule.id);
   const options = {runOnly, iframes: false, preload: false, selectors: false, resultTypes: ["violations"]};
   const {violations} = await axe.run(document, options);
-  return violations.map(one => `${one.id}: ${one.nodes[0].html.slice(0, 150)} ${one.nodes[0].failureSummary}`);
+  return violations.map(({id, nodes}) => `${id}: ${nodes[0].html.slice(0, 150)} ${nodes[0].failureSummary}`);
 }"""
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 

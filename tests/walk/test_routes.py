@@ -10,7 +10,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
-from ingest.describe.records.oai_headers import bring_up_to_date
+from ingest.describe.records.oai_headers import update_before_harvest
 from ingest.jobs.outbox import pending
 from portal.api import api
 from tests.installations import wait_for
@@ -117,13 +117,13 @@ def test_awkward_text_stays_text_and_longer_lists_need_no_more_queries(planted, 
             re.sub(r"'[^']*'|\d+|, ", "", query["sql"])[:200] for query in made if "django_session" not in query["sql"]
         )
 
-    bring_up_to_date()  # A new rule is followed once, by the first harvester who comes.
+    update_before_harvest()  # A new rule is followed once, by the first harvester who comes.
     before = {example: queries(example) for example in GETS}
     settings.HRAMBA_FETCH = "on"
     planted.add_rows(3)
     settings.HRAMBA_FETCH = "off"
     wait_for(lambda: not pending("rdf").exists())
-    bring_up_to_date()
+    update_before_harvest()
     for example in GETS:
         if (after := queries(example)).total() > before[example].total():
             faults.append((example.template, "makes more queries", after - before[example]))

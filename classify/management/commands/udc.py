@@ -21,8 +21,6 @@ ERRORS_SHOWN = 20
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
 
@@ -83,12 +81,12 @@ class Command(HrambaCommand):
 
     def handle_import(self, options: dict[str, Any]) -> None:
         from classify.udc.drafts import start_redrafting
-        from classify.udc.examples import import_examples, labelled_from
+        from classify.udc.examples import import_examples, labelled_texts
         from classify.udc.readers.records import read_records
 
         readings = {path: read_records(path) for path in options["files"]}
         errors = [error for path, reading in readings.items() for error in self._errors(path, reading)]
-        records = labelled_from([record for reading in readings.values() for record in reading.records])
+        records = labelled_texts([record for reading in readings.values() for record in reading.records])
         if new := import_examples(records, replace=options["replace"] and not errors):
             start_redrafting()
         skipped = sum(reading.skipped for reading in readings.values())

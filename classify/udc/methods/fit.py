@@ -18,7 +18,7 @@ ENOUGH_HELD_ASIDE = 1000
 DEPTHS = range(1, FLAT_DEPTH + 1)
 
 
-def learn(scheme: Scheme, records: Sequence[LabelledText], report: Callable[[float], None]) -> TrainedModel:
+def fit_model(scheme: Scheme, records: Sequence[LabelledText], report: Callable[[float], None]) -> TrainedModel:
     """Fit the ensemble's weights by cross-validation, and then the SVMs on all records."""
     counts = {record.key: counts_of(record.text) for record in records}
     splits = list(_splits(records))

@@ -2,6 +2,5 @@ from ingest.jobs.registry import HrambaAppConfig
 
 
 class FetchApp(HrambaAppConfig):
-    default = True
     name = "ingest.collect.fetch"
     checks = ("ingest.collect.fetch.browser.check",)

@@ -16,7 +16,7 @@ from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from ingest.collect.fetch import guard
+from ingest.collect.fetch import address_guard
 from ingest.collect.fetch.exceptions import FailureCause, FetchFailed
 from ingest.warc.urls import DEFAULT_PORTS, ascii_url
 
@@ -129,7 +129,7 @@ def _connection(url: SplitResult, deadline: float) -> Iterator[tuple[http.client
     if settings.HRAMBA_FETCH_PROXY:
         plain, address = _connect_to_proxy(host, deadline), ""
     else:
-        plain, address = _connect_to_any(guard.checked_addresses(host), port, deadline)
+        plain, address = _connect_to_any(address_guard.checked_addresses(host), port, deadline)
     # A socket's own timeout starts anew with each byte, so it would not stop a server that drips.
     watched = plain.dup()
     alarm = threading.Timer(deadline - time.monotonic(), _hang_up, [watched])
@@ -158,8 +158,8 @@ def _connect_to_any(addresses: list[str], port: int, deadline: float) -> tuple[s
 
 
 def _connect_to_proxy(host: str, deadline: float) -> socket.socket:
-    guard.checked_addresses(host)
-    proxy = guard.outbound_proxy()
+    address_guard.checked_addresses(host)
+    proxy = address_guard.outbound_proxy()
     try:
         return socket.create_connection((proxy.hostname, proxy.port or 80), _seconds_left(deadline))
     except OSError:
@@ -177,7 +177,7 @@ def _tunnel(proxy: socket.socket, authority: str) -> None:
 
 
 def _proxy_credentials() -> dict[str, str]:
-    proxy = guard.outbound_proxy()
+    proxy = address_guard.outbound_proxy()
     secret = b64encode(unquote(f"{proxy.username}:{proxy.password or ''}").encode()).decode()
     return {"Proxy-Authorization": f"Basic {secret}"} if proxy.username else {}
 

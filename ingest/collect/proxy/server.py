@@ -18,7 +18,7 @@ from urllib.parse import unquote
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from ingest.collect.fetch import guard
+from ingest.collect.fetch import address_guard
 from ingest.collect.fetch.exceptions import FetchFailed
 from ingest.collect.proxy.spool import MAX_BODY, Spool
 from ingest.exceptions import Unavailable
@@ -59,7 +59,7 @@ def check() -> HealthCheck:
 
 def run_proxy(proxy: ProxyOptions, spool: Spool, notify: Callable[[dict[str, Any]], None]) -> None:
     """Run the proxy until interrupted, and report the events `listening`, `recorded` and `captures` to `notify`."""
-    guard.require_fetching()
+    address_guard.require_fetching()
     # Beyond loopback anyone could browse, and be recorded, in the librarian's name.
     password = "" if proxy.host in ("127.0.0.1", "localhost") else secrets.token_urlsafe(12)
 
@@ -91,7 +91,7 @@ def run_proxy(proxy: ProxyOptions, spool: Spool, notify: Callable[[dict[str, Any
 
 def _verdict(host: str) -> dict[str, Any]:
     try:
-        return {"addresses": guard.checked_addresses(host)}
+        return {"addresses": address_guard.checked_addresses(host)}
     except FetchFailed as failure:
         return {"refusal": str(failure)}
 
@@ -122,7 +122,7 @@ def _mitmproxy(proxy: ProxyOptions, socket: str, password: str) -> Iterator[subp
     if trusted := os.environ.get("SSL_CERT_FILE"):
         options["ssl_verify_upstream_trusted_ca"] = trusted
     if settings.HRAMBA_FETCH_PROXY:
-        outbound = guard.outbound_proxy()
+        outbound = address_guard.outbound_proxy()
         options["mode"] = f"upstream:http://{outbound.netloc.rpartition('@')[2]}"
         if outbound.username:
             hidden["upstream_auth"] = unquote(f"{outbound.username}:{outbound.password or ''}")

@@ -2,7 +2,6 @@ from ingest.jobs.registry import HrambaAppConfig, JobKind, OutboxConsumer
 
 
 class SurveyApp(HrambaAppConfig):
-    default = True
     name = "ingest.collect.survey"
     label = "harvest"
     jobs = (JobKind("harvest", "ingest.collect.survey.harvester.harvest_job"),)

@@ -14,8 +14,8 @@ from django.utils.translation import gettext as _
 
 from ingest.archive.audit_log import log
 from ingest.archive.models import Collection
+from ingest.collect.fetch.address_guard import require_fetching
 from ingest.collect.fetch.exchanges import Exchange
-from ingest.collect.fetch.guard import require_fetching
 from ingest.collect.fetch.politeness import CrawlStopped, HostThrottle, PoliteFetcher
 from ingest.collect.survey.domain_visitor import DomainVisitor
 from ingest.collect.survey.domains import domain_of

@@ -63,7 +63,7 @@ class WarcParts:
     def _begin(self) -> WarcWriter:
         name = f"harvest-{timezone.now():%Y%m%d%H%M%S}-{uuid4().hex[:6]}.warc.gz"
         info = {"isPartOf": self._collection.name, "robots": "obey", "http-header-user-agent": user_agent()}
-        return WarcWriter(self._open.enter_context(storage.written_whole(self._folder / name)), info)
+        return WarcWriter(self._open.enter_context(storage.atomic_write(self._folder / name)), info)
 
 
 def _identical_capture(exchange: Exchange) -> Capture | None:

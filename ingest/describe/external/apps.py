@@ -4,7 +4,6 @@ from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
 class ExternalApp(HrambaAppConfig):
-    default = True
     name = "ingest.describe.external"
     label = "outside"
     jobs = (

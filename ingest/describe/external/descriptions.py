@@ -14,7 +14,7 @@ from ingest.exceptions import Refusal
 from ingest.metadata.dates import read_date
 from ingest.metadata.languages import language_tag
 from ingest.metadata.statements import Element, Source, Statement, title_of, to_json, values_of, without_repeats
-from ingest.metadata.strings import plain, tidy
+from ingest.metadata.strings import strip_markup, tidy
 from ingest.pipeline.analysis import DocumentAnalysis
 from ingest.text.analysis import analyse_all, analyser_name
 from ingest.text.content import Content, Passage
@@ -84,8 +84,8 @@ def _analysis(values: Values, text: str, url: str, language: str) -> DocumentAna
 
 def _value(element: Element, typed: str) -> str:
     if element is Element.DATE:
-        return read_date(typed) or plain(typed)
+        return read_date(typed) or strip_markup(typed)
     if element is Element.LANGUAGE:
-        return language_tag(typed) or plain(typed)
+        return language_tag(typed) or strip_markup(typed)
     # An address's &reg= is no entity.
-    return tidy(typed) if typed.lstrip().startswith("http") else plain(typed)
+    return tidy(typed) if typed.lstrip().startswith("http") else strip_markup(typed)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from ingest.access import ANY_LIBRARIAN, Policy
 from ingest.archive.audit_log import log
-from ingest.archive.collections import collection_named
+from ingest.archive.collections import ensure_collection
 from ingest.archive.models import Collection
 from ingest.archive.storage import readable_name
 from ingest.describe.external.models import Origin
@@ -92,7 +92,7 @@ def queue_for_review(collection: Collection) -> int:
 
 @transaction.atomic
 def _origin(collection: str, **facts: str) -> Origin:
-    named = collection_named(collection, outside=True)
+    named = ensure_collection(collection, outside=True)
     return named.origins.filter(**facts).first() or named.origins.create(**facts)
 
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from django.db import transaction
 
-from ingest.archive.documents import drop_if_uncaptured, mark_changed
+from ingest.archive.documents import delete_orphans, mark_changed
 from ingest.archive.models import Document, Resource
 from ingest.bulk import batched
 from ingest.describe.external.models import ExternalItem, Origin
@@ -94,7 +94,7 @@ def sync_items(
 
 
 def drop_items(document_ids: list[str], result: SyncResult) -> None:
-    drop_if_uncaptured(document_ids)
+    delete_orphans(document_ids)
     result.deleted += len(document_ids)
 
 

@@ -2,7 +2,6 @@ from ingest.jobs.registry import HrambaAppConfig, JobKind, OutboxConsumer
 
 
 class ExtractionApp(HrambaAppConfig):
-    default = True
     name = "ingest.describe.extraction"
     jobs = (JobKind("redraft", "ingest.describe.extraction.redraft.redraft"),)
     consumers = (

@@ -50,7 +50,7 @@ def _extract_in_pool(documents: Sequence[Document]) -> Iterator[Result]:
         try:
             payload = _payload(document, firsts.get(document.id))
             task = ExtractionTask(payload, bytes(document.content), template, mappings)
-            future = process_pool.submit(1, process_pool.SECONDS_FOR_A_PAGE, extract, task)
+            future = process_pool.submit(1, process_pool.PAGE_TIMEOUT, extract, task)
         except Refusal as refusal:
             future = Future()
             future.set_exception(refusal)
@@ -102,5 +102,5 @@ def _store(results: list[Result]) -> None:
             replace_draft(document, output.draft)
     fields = ["template", "extraction", "breaches", "triples"]
     StoredExtraction.objects.bulk_create(rows, update_conflicts=True, unique_fields=["document"], update_fields=fields)
-    set_drafted(Source.TEMPLATE, drafted)
+    set_drafted({Source.TEMPLATE: drafted})
     announce(present, to=["rdf"])

@@ -24,7 +24,7 @@ from ingest.text.pages import ParsedPage
 
 @dataclass(frozen=True, slots=True)
 class ExtractionTask:
-    material: DecodedPayload
+    payload: DecodedPayload
     content: bytes
     """The stored analysis, which is too costly to make again."""
     template: Template | None
@@ -40,7 +40,7 @@ class ExtractionOutput:
 
 
 def extract(task: ExtractionTask) -> ExtractionOutput:
-    markup, extraction, draft = PageMarkup(_html(task.material), task.material.url), None, None
+    markup, extraction, draft = PageMarkup(_html(task.payload), task.payload.url), None, None
     if task.template or task.mappings is not None:
         page = _page(task, markup.html)
         extraction = apply_template(task.template, page, markup) if task.template else None
@@ -50,7 +50,7 @@ def extract(task: ExtractionTask) -> ExtractionOutput:
 
 def try_template(template: Template, tasks: Sequence[ExtractionTask], language: str) -> list[Extraction]:
     with translation.override(language):
-        return [apply_template(template, _page(task, _html(task.material))) for task in tasks]
+        return [apply_template(template, _page(task, _html(task.payload))) for task in tasks]
 
 
 def _html(payload: DecodedPayload) -> str:
@@ -58,5 +58,5 @@ def _html(payload: DecodedPayload) -> str:
 
 
 def _page(task: ExtractionTask, html: str) -> ParsedPage:
-    payload = task.material
+    payload = task.payload
     return ParsedPage(payload.url, "html", payload.content_type, Content.unpack(task.content), html, parse(html))

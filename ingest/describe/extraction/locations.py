@@ -14,7 +14,7 @@ from ingest.describe.extraction import selectors
 from ingest.describe.extraction.markup import PageMarkup
 from ingest.describe.extraction.selectors import Node
 from ingest.describe.extraction.templates import Location, LocationFormat
-from ingest.describe.extraction.vocabularies import PREFIXES, local_name, one_spelling
+from ingest.describe.extraction.vocabularies import PREFIXES, local_name, normal_uri
 from ingest.metadata.markup import MarkupItem
 
 BLOCKS = re.compile(
@@ -120,10 +120,10 @@ def _property(value: str | MarkupItem, step: str) -> list[str | MarkupItem]:
 def _matches(step: str, name: str) -> bool:
     """Return whether a step matches a name. Each is a URI, prefixed or bare; a bare one matches in any vocabulary."""
     if "://" in step and "://" in name:
-        return one_spelling(step) == one_spelling(name)
+        return normal_uri(step) == normal_uri(name)
     prefix, colon, rest = step.partition(":")
     if colon and "://" in name and prefix in PREFIXES and prefix != "dc":
-        return one_spelling(name).replace("https:", "http:") == f"{PREFIXES[prefix]}{rest}"
+        return normal_uri(name).replace("https:", "http:") == f"{PREFIXES[prefix]}{rest}"
     return local_name(step) == local_name(name)
 
 

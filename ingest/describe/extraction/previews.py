@@ -11,7 +11,7 @@ from ingest.archive.documents import decoded_document
 from ingest.archive.models import Capture, Document
 from ingest.describe.extraction.redraft import matching
 from ingest.describe.extraction.results import Extraction
-from ingest.describe.extraction.saved_templates import resolved, saved_templates
+from ingest.describe.extraction.saved_templates import saved_templates, with_inherited
 from ingest.describe.extraction.template_parser import read_template
 from ingest.describe.extraction.templates import Template
 from ingest.describe.extraction.url_patterns import template_for
@@ -44,7 +44,7 @@ def preview(source: bytes | str, policy: Policy, address: str = "") -> TemplateP
     """Try a template on the captures of `address`, or else on an even sample of the pages that it matches."""
     from ingest.describe.extraction.extractor import ExtractionTask, try_template
 
-    template = resolved(read_template(source))
+    template = with_inherited(read_template(source))
     readable = policy.documents(readable=True).filter(kind=Document.Kind.HTML, outside_collection=None)
     found = dict(islice(matching(template.patterns, readable), CANDIDATES))
     ids = sorted(found, key=lambda key: (found[key], key))

@@ -7,7 +7,7 @@ from typing import Any
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from ingest.characters import storable
-from ingest.describe.extraction.vocabularies import HRAMBA, RDF, as_iri, one_spelling
+from ingest.describe.extraction.vocabularies import HRAMBA, RDF, as_iri, normal_uri
 from ingest.warc.urls import ascii_url, resource_id
 
 Thing = NamedNode | BlankNode
@@ -19,7 +19,7 @@ MAX_LITERAL = 20_000
 
 def named(reference: str, base: str = "") -> NamedNode | None:
     iri = as_iri(reference, base)
-    return NamedNode(one_spelling(iri)) if iri else None
+    return NamedNode(normal_uri(iri)) if iri else None
 
 
 def page_node(url: str) -> NamedNode:

@@ -34,7 +34,7 @@ def templates_in_force() -> dict[str, Template]:
     return {name: with_ancestors(template, saved) for name, template in saved.items()}
 
 
-def resolved(template: Template) -> Template:
+def with_inherited(template: Template) -> Template:
     """Return a template, saved or not, with what it inherits from saved ones."""
     return with_ancestors(template, saved_templates()) if template.extends else template
 

@@ -22,7 +22,7 @@ from ingest.describe.extraction.templates import (
     ValueType,
 )
 from ingest.describe.extraction.url_patterns import pattern_address
-from ingest.describe.extraction.vocabularies import PREFIXES, RDFS, as_iri, one_spelling
+from ingest.describe.extraction.vocabularies import PREFIXES, RDFS, as_iri, normal_uri
 from ingest.exceptions import Refusal
 from ingest.text.charsets import decode
 
@@ -66,7 +66,7 @@ def read_template(source: bytes | str) -> Template:
     return Template(name, extends, _texts(root, f"{DXL}match"), descriptions)
 
 
-def source_in(file: IO[bytes], name: str) -> bytes:
+def read_source(file: IO[bytes], name: str) -> bytes:
     """Read and validate a template file, and return its bytes. A refusal names the file."""
     source = file.read(MAX_BYTES + 1)
     try:
@@ -216,7 +216,7 @@ def _uri(text: str, node: Node) -> str:
     uri = as_iri(f"{namespace}{rest}" if (namespace := (PREFIXES | node.nsmap).get(prefix)) else text)
     if uri is None or " " in text:
         raise Refusal(_("“%s” is not a URI such as http://purl.org/dc/elements/1.1/title.") % text[:200])
-    return one_spelling(uri)
+    return normal_uri(uri)
 
 
 def _choice(text: str, choices: list[str]) -> str:

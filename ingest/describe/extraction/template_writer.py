@@ -30,7 +30,7 @@ STARTER = """\
 """
 
 
-def starter(url: str) -> str:
+def starter_template(url: str) -> str:
     """Return a starter template for the URL's site."""
     site = site_of(url) or "site.example"
     name = re.sub(r"\W+", "-", site).strip("-")[:80]

@@ -60,7 +60,7 @@ def columns_of(template: Template) -> dict[str, ValueType | None]:
     return columns
 
 
-def captured(template: str, policy: Policy, address: str = "") -> QuerySet[Any, Captured]:
+def tracked_captures(template: str, policy: Policy, address: str = "") -> QuerySet[Any, Captured]:
     """Return the readable captures that the template was applied to, the newest first."""
     captures = policy.captures(readable=True).filter(document__findings__template=template)
     if address.strip():

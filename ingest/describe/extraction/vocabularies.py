@@ -48,7 +48,7 @@ def local_name(uri: str) -> str:
     return re.split(r"[/#:]", uri.rstrip("/#"))[-1]
 
 
-def one_spelling(uri: str) -> str:
+def normal_uri(uri: str) -> str:
     """Normalise a schema.org URI. Pages write it with either scheme, and a query should find both."""
     return re.sub(r"^https?://(www\.)?schema\.org(/|$)", SCHEMA, uri)
 

@@ -51,7 +51,7 @@ def assembled(leader: str, fields: Iterable[Field]) -> Record:
 
 
 def xml_of(record: Record) -> Any:
-    root = etree.fromstring(record_to_xml(record, namespace=True))
+    root = etree.fromstring(record_to_xml(record, namespace=True))  # type: ignore[no-untyped-call]
     # The schema allows only this ending of the leader, which describes a directory that XML does not have.
     root[0].text = f"{root[0].text[:20]}4500"
     return root

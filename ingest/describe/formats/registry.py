@@ -29,7 +29,7 @@ class ExportFormat:
         return f"{self.media_type}; charset=utf-8" if self.media_type.startswith("text/") else self.media_type
 
 
-def format_named(name: str, among: Iterable[str]) -> ExportFormat:
+def get_format(name: str, among: Iterable[str]) -> ExportFormat:
     names = list(among)
     if (name := name.strip().lower()) not in names:
         raise Refusal(_("There is no such format. Choose one of: %(names)s.") % {"names": ", ".join(names)})

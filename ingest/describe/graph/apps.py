@@ -4,7 +4,6 @@ from ingest.jobs.registry import HrambaAppConfig, OutboxConsumer
 
 
 class GraphApp(HrambaAppConfig):
-    default = True
     name = "ingest.describe.graph"
     consumers = (OutboxConsumer("rdf", None, batch=200),)
     checks = ("ingest.describe.graph.client.check",)

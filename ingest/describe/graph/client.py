@@ -18,7 +18,7 @@ SECONDS_TO_SPARE = 10
 """Added to a query's time limit, since the store may be restarting or applying an access rule."""
 
 
-def ask(request: SparqlRequest) -> SparqlResponse:
+def run_query(request: SparqlRequest) -> SparqlResponse:
     import httpx
 
     request.check()
@@ -38,15 +38,15 @@ def ask(request: SparqlRequest) -> SparqlResponse:
     raise Unavailable(_("The RDF store does not answer. It may be starting: try again in a moment."))
 
 
-def pages_waiting() -> int:
+def pending_changes() -> int:
     """Return the number of outbox rows that the store has yet to apply."""
     return pending("rdf").count() + pending("templates").count()
 
 
 def check() -> HealthCheck:
     try:
-        ask(SparqlRequest("ASK {}"))
+        run_query(SparqlRequest("ASK {}"))
     except Refusal as refusal:
         remedy = _("`hramba serve` runs it, or `hramba rdf` at HRAMBA_RDF_URL.")
         return HealthCheck(_("RDF store"), False, f"{refusal} {remedy}", optional=not settings.HRAMBA_RDF_URL)
-    return HealthCheck(_("RDF store"), True, _("Changes waiting: %d") % pages_waiting())
+    return HealthCheck(_("RDF store"), True, _("Changes waiting: %d") % pending_changes())

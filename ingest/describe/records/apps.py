@@ -4,7 +4,6 @@ from ingest.jobs.registry import HrambaAppConfig, JobKind, OutboxConsumer
 
 
 class RecordsApp(HrambaAppConfig):
-    default = True
     name = "ingest.describe.records"
     label = "metadata"
     consumers = (

@@ -7,8 +7,8 @@ from django.db import transaction
 from ingest.archive.models import Document
 from ingest.bulk import batched
 from ingest.describe.records.frequencies import count_frequencies, current_frequencies, save_snapshot
-from ingest.describe.records.record_values import set_drafted_by
-from ingest.describe.records.relations import chief_relations, link_relations
+from ingest.describe.records.record_values import set_drafted
+from ingest.describe.records.relations import link_relations, top_relations
 from ingest.describe.records.subjects import drafted_subjects
 from ingest.exceptions import Refusal
 from ingest.jobs.outbox import announce, pending
@@ -30,8 +30,8 @@ def enrich_drafts(document_ids: list[str]) -> None:
         with suppress(Refusal):  # A damaged text would fail at every try, and its change would wait for ever.
             content = Content.unpack(packed)
             subjects[document_id] = drafted_subjects(content, frequencies)
-            relations[document_id] = chief_relations(link_relations(content, url), url)
-    set_drafted_by({Source.LINKS: relations, Source.WORDS: subjects})
+            relations[document_id] = top_relations(link_relations(content, url), url)
+    set_drafted({Source.LINKS: relations, Source.WORDS: subjects})
 
 
 def renew_daily(job: RunningJob) -> bool:

@@ -22,7 +22,7 @@ from ingest.jobs.runner import RunningJob, enqueue_once
 
 APPROVED, DRAFT = "approved", "draft"
 CONSUMER = "listings"
-DONE_WHILE_WAITING = 10_000
+MAX_INLINE_RECORDS = 10_000
 """Up to this many records are brought up to date before a harvester is answered."""
 
 
@@ -47,16 +47,16 @@ def update_headers(document_ids: list[str]) -> None:
             refresh_reviews(list(map(new_review, described_resources(waiting, Policy.load(ANY_LIBRARIAN)))))
 
 
-def bring_up_to_date() -> None:
+def update_before_harvest() -> None:
     """Update the headers before a harvest. Any left over get a later datestamp, so the next harvest has them."""
     with suppress(Timeout):
-        for _ in range(DONE_WHILE_WAITING // 500):
+        for _ in range(MAX_INLINE_RECORDS // 500):
             if not (outbox.pending(CONSUMER).exists() and outbox.drain_batch(CONSUMER, seconds=10)):
                 break
     public = Policy.load(PUBLIC)
     if OaiPolicyVersion.objects.filter(policy=public.version).exists():
         return
-    if Resource.objects.all()[DONE_WHILE_WAITING:].exists():
+    if Resource.objects.all()[MAX_INLINE_RECORDS:].exists():
         enqueue_once("listings")
     else:
         refresh_all_headers()

@@ -55,7 +55,7 @@ def records_of(documents: Sequence[Document]) -> dict[str, list[Statement]]:
     }
 
 
-def searched_records_of(documents: Sequence[Document]) -> dict[str, list[Statement]]:
+def records_to_index(documents: Sequence[Document]) -> dict[str, list[Statement]]:
     """Return the records to index: those of `records_of`, with a site's reviewed values added to its front page."""
     records = records_of(documents)
     reviews = Review.objects.filter(resource__site__home_id__in={document.resource_id for document in documents})
@@ -81,10 +81,10 @@ def drafts_of(documents: Sequence[Document]) -> dict[str, list[Statement]]:
     rows = DraftSupplement.objects.filter(document_id__in=[document.id for document in documents]).order_by("-source")
     for document_id, stored in rows.values_list("document_id", "statements"):
         later[document_id] += from_json(stored)
-    return {document.id: with_later(from_json(document.draft), later[document.id]) for document in documents}
+    return {document.id: merge_drafts(from_json(document.draft), later[document.id]) for document in documents}
 
 
-def with_later(first: Sequence[Statement], later: Sequence[Statement]) -> list[Statement]:
+def merge_drafts(first: Sequence[Statement], later: Sequence[Statement]) -> list[Statement]:
     """Merge later statements into a first draft. A template's values replace others, except identifiers and UDC."""
     templated = [statement for statement in later if statement.source is Source.TEMPLATE]
     replaced = {statement.element for statement in templated} - {Element.IDENTIFIER}
@@ -107,14 +107,9 @@ def is_approved(resource: Resource) -> bool:
     return Review.objects.filter(resource=resource, state=Review.State.APPROVED).exists()
 
 
-def set_drafted(source: Source, drafts: Drafts) -> None:
-    """Replace one source's statements about each document, and announce the documents that changed."""
-    set_drafted_by({source: drafts})
-
-
 @transaction.atomic
-def set_drafted_by(sources: Mapping[Source, Drafts]) -> None:
-    """Do `set_drafted` for several sources, and announce each document only once."""
+def set_drafted(sources: Mapping[Source, Drafts]) -> None:
+    """Replace each source's statements about the documents, and announce once each document that changed."""
     _drafts_changed(list({key for source, drafts in sources.items() for key in _replace_drafted(source, drafts)}))
 
 

@@ -28,7 +28,7 @@ def link_relations(content: Content, url: str) -> list[Statement]:
     ]
 
 
-def chief_relations(relations: list[Statement], url: str) -> list[Statement]:
+def top_relations(relations: list[Statement], url: str) -> list[Statement]:
     """Return the relations that a record has room for: the first external, and the internal nearest to `url`."""
     internal = [link for link in relations if link.scheme == INTERNAL]
     folders = url.split("/")

@@ -70,7 +70,7 @@ def pages_of(site: Site, policy: Policy, *, readable: bool = False) -> QuerySet[
     return policy.resources(readable).filter(under(site.prefixes.all()))
 
 
-def sites_holding(url: str) -> list[Site]:
+def sites_containing(url: str) -> list[Site]:
     """Return the sites that a URL belongs to, the narrowest first."""
     key = url_key(url)
     prefixes = SitePrefix.objects.filter(host=site_of(url)).select_related("site__resource")

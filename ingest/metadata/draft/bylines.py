@@ -15,7 +15,7 @@ from ingest.metadata.draft.site_names import SiteNames
 from ingest.metadata.draft.visible_text import VisibleText, present
 from ingest.metadata.markup import Node
 from ingest.metadata.statements import Element, Source, Statement
-from ingest.metadata.strings import plain, squashed, words_of
+from ingest.metadata.strings import squashed, strip_markup, words_of
 from ingest.text.pages import ParsedPage
 
 MAX_CREATORS = 30
@@ -123,7 +123,7 @@ def _names_within(node: Node, language: str) -> list[str]:
     inner = [child for child in node.query_selector_all(NAME)[:8] if not child.query_selector(NAME)]
     if names := [name for child in inner for name in names_in(child.text, language)]:
         return [" ".join(names)] if len(names) == 2 and "first" in f"{inner[0].class_name}".lower() else names
-    lines = [line for line in map(plain, re.split(r"<[^>]*>", node.inner_html[:5000])) if line]
+    lines = [line for line in map(strip_markup, re.split(r"<[^>]*>", node.inner_html[:5000])) if line]
     whole = " ".join(lines)
     if opening := BYLINE_WORDING.search("\n".join(lines[:8]) + "\n"):
         return _names_after(opening, language)

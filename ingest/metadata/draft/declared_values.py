@@ -8,7 +8,7 @@ from ingest.metadata import markup
 from ingest.metadata.mappings import DEFAULT_MAPPINGS, ElementMapping, MarkupVocabulary
 from ingest.metadata.markup import MarkupItem, Node, Tree
 from ingest.metadata.statements import Element, Source, Statement
-from ingest.metadata.strings import plain
+from ingest.metadata.strings import strip_markup
 
 Tags = dict[str, list[str]]
 Things = list[tuple[Source, MarkupItem]]
@@ -94,13 +94,13 @@ def declared(tags: Tags, things: Things, mappings: tuple[ElementMapping, ...]) -
         vocabulary = MarkupVocabulary.MICROFORMATS if source is Source.MICROFORMATS else MarkupVocabulary.SCHEMA
         for head, mapping in paths[vocabulary]:
             for value in thing.at(mapping.path)[:MAX_VALUES] if head in names else ():
-                yield Statement(mapping.element, plain(name_of(value)), source, scheme=_kind_of(value))
+                yield Statement(mapping.element, strip_markup(name_of(value)), source, scheme=_kind_of(value))
         if source is Source.RDFA:
             stated = {name.lower(): [*map(name_of, values)] for name, values in thing.properties.items()}
             yield from _tagged(stated, _DUBLIN_CORE, source)
     for _head, mapping in paths[MarkupVocabulary.OPEN_GRAPH]:
         for content in tags.get(mapping.path.lower(), ())[:MAX_VALUES]:
-            yield Statement(mapping.element, plain(content), Source.OPEN_GRAPH)
+            yield Statement(mapping.element, strip_markup(content), Source.OPEN_GRAPH)
     yield from _tagged(tags, _META, Source.META)
 
 
@@ -117,7 +117,7 @@ _DEFAULT_PATHS = _by_vocabulary(DEFAULT_MAPPINGS)
 def _tagged(tags: Tags, table: dict[str, tuple[int, Element]], source: Source) -> Iterator[Statement]:
     for name in sorted(tags.keys() & table.keys(), key=table.__getitem__):
         for content in tags[name][:MAX_VALUES]:
-            yield Statement(table[name][1], plain(content), source)
+            yield Statement(table[name][1], strip_markup(content), source)
 
 
 def name_of(value: str | MarkupItem) -> str:

@@ -9,7 +9,7 @@ from ingest.metadata.draft.datelines import UNSET, address_votes, choose_date
 from ingest.metadata.draft.personal_names import BY, is_personal, names_in
 from ingest.metadata.draft.site_names import SiteNames
 from ingest.metadata.statements import Element, Source, Statement
-from ingest.metadata.strings import plain
+from ingest.metadata.strings import strip_markup
 from ingest.text.pages import ParsedPage
 
 FIRST_LINES = 12
@@ -21,7 +21,7 @@ def draft_file(page: ParsedPage) -> Iterator[Statement]:
     lines = [line for line in content.main.text[:2000].splitlines()[:FIRST_LINES] if len(line) < 100]
 
     def stated(element: Element, *names: str) -> list[Statement]:
-        values = (plain(page.properties.get(name, "")) for name in names)
+        values = (strip_markup(page.properties.get(name, "")) for name in names)
         return [Statement(element, value, Source.PROPERTIES) for value in values if value]
 
     openings = [Statement(Element.TITLE, line, Source.TEXT) for line in (content.title.text, *lines)]

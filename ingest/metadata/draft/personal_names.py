@@ -4,7 +4,7 @@ import re
 
 from ingest.metadata.dates import find_dates
 from ingest.metadata.draft.given_names import GIVEN_NAMES
-from ingest.metadata.strings import is_placeholder, plain
+from ingest.metadata.strings import is_placeholder, strip_markup
 
 MAX_BYLINE = 300
 _DONE = (
@@ -56,7 +56,7 @@ PARTICLES = {"von", "van", "de", "der", "den", "del", "della", "di", "da", "dos"
 
 def names_in(byline: str, language: str, *, inverted: bool = False) -> list[str]:
     """Extract the names from a byline. With `inverted`, a comma is part of a name, as in “Novak, Ana”."""
-    text = plain(byline[: 10 * MAX_BYLINE])[:MAX_BYLINE]
+    text = strip_markup(byline[: 10 * MAX_BYLINE])[:MAX_BYLINE]
     if (inner := INNER_BY.search(text)) and not OPENING.match(text):
         text = text[inner.end() :]
     if PICTURE_CREDIT.match(text):

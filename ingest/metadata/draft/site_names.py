@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ingest.metadata.draft.declared_values import Tags, name_of
 from ingest.metadata.markup import MarkupItem
-from ingest.metadata.strings import plain, squashed
+from ingest.metadata.strings import squashed, strip_markup
 from ingest.warc.urls import readable_host, site_of
 
 NAMING_TAGS = ("og:site_name", "application-name", "apple-mobile-web-app-title", "publisher", "dc.publisher")
@@ -27,7 +27,7 @@ class SiteNames:
         host = readable_host(site_of(url))
         labels = [label for label in host.split(".")[:-1] if label not in GENERAL_LABELS]
         return cls(
-            frozenset(filter(None, (squashed(plain(name)) for name in names[:20]))),
+            frozenset(filter(None, (squashed(strip_markup(name)) for name in names[:20]))),
             tuple(filter(None, map(squashed, [*labels, host]))),
         )
 

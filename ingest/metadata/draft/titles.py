@@ -8,7 +8,7 @@ from functools import lru_cache
 from ingest.metadata.draft.site_names import SiteNames
 from ingest.metadata.markup import Node, Tree
 from ingest.metadata.statements import Element, Source, Statement
-from ingest.metadata.strings import is_placeholder, plain, tidy, words_of
+from ingest.metadata.strings import is_placeholder, strip_markup, tidy, words_of
 
 MAX_TITLE = 300
 MAX_HEADINGS = 40
@@ -102,7 +102,7 @@ def _text_of(node: Node) -> str:
         hidden.remove()
     # Lines of a heading are parted by elements alone, with no space between them.
     spaced = re.sub(r"</?(?:br|div|p|small)\b[^>]*>|(?<=\w\w)</span>(?=<|[A-ZČŠŽÄÖÜ])", " ", node.inner_html)
-    return plain(LINE_BREAK.sub("", spaced))
+    return strip_markup(LINE_BREAK.sub("", spaced))
 
 
 @lru_cache(maxsize=16)
@@ -161,7 +161,7 @@ def _as_declared(headline: Headline, own: Sequence[Statement]) -> Statement:
     if same := next((title for title in own if words_of(title.value) == words), None):
         return same
     if headline.node.first_element_child:
-        runs = [words_of(plain(run)) for run in LINE_BREAK.split(headline.node.inner_html)[:30]]
+        runs = [words_of(strip_markup(run)) for run in LINE_BREAK.split(headline.node.inner_html)[:30]]
         lines = {*runs, *(sum(runs[at:], ()) for at in range(len(runs)))}
         if line := next((title for title in own if words_of(title.value) in lines), None):
             return line

@@ -16,7 +16,7 @@ from ingest.metadata.draft.titles import choose_title, find_headline
 from ingest.metadata.draft.visible_text import VisibleText
 from ingest.metadata.mappings import ElementMapping
 from ingest.metadata.statements import Element, Source, Statement, title_of
-from ingest.metadata.strings import plain, tidy
+from ingest.metadata.strings import strip_markup, tidy
 from ingest.text.pages import ParsedPage
 
 FRONT = re.compile(r"https?://[^/?]+/?(?:\w\w/)?(?:index\.\w+)?")
@@ -39,8 +39,8 @@ class WebPage:
         items = markup.json_ld_items(tree) if contains(page.html, "ld+json") else []
         self.things = [(Source.JSON_LD, item) for item in main_things(items)]
         self.site = SiteNames.of(self.url, tags, items)
-        titles = [plain(title) for name in TITLE_TAGS for title in tags.get(name, ())[:1]]
-        titles += [plain(name_of(title)) for _, thing in self.things for title in thing.get("headline")[:1]]
+        titles = [strip_markup(title) for name in TITLE_TAGS for title in tags.get(name, ())[:1]]
+        titles += [strip_markup(name_of(title)) for _, thing in self.things for title in thing.get("headline")[:1]]
         lead = page.content.main.text[:300]
         is_front = bool(FRONT.fullmatch(self.url))
         headline = find_headline(tree, [*titles, self.title_tag], self.site, lead, is_front=is_front)

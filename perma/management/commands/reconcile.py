@@ -10,8 +10,6 @@ from perma.models import Link
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def handle(self, *args: Any, **options: Any) -> None:
         counts = {"restored": reconcile(), "links": Link.objects.count()}
         if options["json"]:

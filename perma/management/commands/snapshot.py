@@ -11,12 +11,10 @@ from ingest.jobs.runner import run_now
 from perma.links.lookup import base_is_local
 from perma.links.usernames import user_named
 from perma.models import Link
-from perma.snapshots.orders import SnapshotOrder, reserve
+from perma.snapshots.snapshot_jobs import SnapshotOrder, reserve
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("urls", nargs="+", metavar="URL")
         parser.add_argument("--user", metavar="NAME", help="the account among whose links they go")

@@ -12,8 +12,6 @@ from perma.links.lookup import find_link
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("code", metavar="CODE")
         either = parser.add_mutually_exclusive_group(required=True)

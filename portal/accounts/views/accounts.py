@@ -14,9 +14,9 @@ from django.views.decorators.http import require_POST
 from ingest.access import Role
 from portal.accounts.api_keys import make_key
 from portal.accounts.forms import ACCOUNT_AND_ADDRESS_LIMIT, KeyForm, NewUserForm, UserForm
-from portal.accounts.rate_limits import client_of
+from portal.accounts.rate_limits import client_key
 from portal.accounts.users import ROLE_NAMES, add_user, change_user, granted_role, password_link
-from portal.common.error_responses import shown_in
+from portal.common.error_responses import refusals_in_form
 from portal.common.pagination import page_of
 from portal.common.permissions import SignedInRequest, requires
 
@@ -26,7 +26,7 @@ from portal.common.permissions import SignedInRequest, requires
 def account(request: SignedInRequest) -> HttpResponse:
     form, new_key = KeyForm(request.POST if request.method == "POST" else None), ""
     if form.is_valid():
-        with shown_in(form):
+        with refusals_in_form(form):
             new_key, form = make_key(request.user, form.cleaned_data["name"]), KeyForm()
     context = {
         "form": form,
@@ -49,7 +49,7 @@ def revoke_key(request: SignedInRequest, id: int) -> HttpResponse:
 def change_password(request: SignedInRequest) -> HttpResponse:
     form = PasswordChangeForm(request.user, request.POST or None)
     if form.is_bound:
-        ACCOUNT_AND_ADDRESS_LIMIT.spend(client_of(request))
+        ACCOUNT_AND_ADDRESS_LIMIT.spend(client_key(request))
     if form.is_valid():
         update_session_auth_hash(request, form.save())
         messages.success(request, _("Your password is changed, and your other sessions are signed out."))
@@ -62,7 +62,7 @@ def change_password(request: SignedInRequest) -> HttpResponse:
 def users(request: SignedInRequest) -> HttpResponse:
     form = NewUserForm(request.POST or None)
     if form.is_valid():
-        with shown_in(form):
+        with refusals_in_form(form):
             return _with_link(request, add_user(**form.cleaned_data, by=request.user.username))
     wanted = request.GET.get("q", "").strip()
     found = User.objects.filter(Q(username__icontains=wanted) | Q(email__icontains=wanted))
@@ -76,7 +76,7 @@ def user(request: SignedInRequest, id: int) -> HttpResponse:
     person = get_object_or_404(User, id=id)
     form = UserForm(request.POST or None, initial={"role": granted_role(person).value, "active": person.is_active})
     if form.is_valid():
-        with shown_in(form):
+        with refusals_in_form(form):
             change_user(person, **form.cleaned_data, by=request.user.username)
             messages.success(request, _("The account is saved."))
             return redirect("account" if person == request.user else "users")

@@ -54,7 +54,7 @@ def reply_to(data: QueryDict) -> bytes:
 
 
 def identify(arguments: Arguments) -> Iterator[Any]:
-    oai_headers.bring_up_to_date()
+    oai_headers.update_before_harvest()
     email = re.search(r"[\w.+-]+@[\w-]+(\.[\w-]+)+", settings.HRAMBA_CONTACT)
     yield E.repositoryName(tidy(settings.HRAMBA_NAME))
     yield E.baseURL(_base_url())
@@ -96,7 +96,7 @@ def list_items(arguments: Arguments) -> Iterator[Any]:
     asked = token.arguments
     _check_prefix(asked)
     if not token.after:
-        oai_headers.bring_up_to_date()
+        oai_headers.update_before_harvest()
     since, until = period(asked)
     in_set = f" {re.escape(asked['set'])} " if "set" in asked else None
     conditions = {"datestamp__gte": since, "datestamp__lte": until, "sets__regex": in_set}
@@ -129,7 +129,7 @@ def _check_prefix(arguments: Arguments) -> None:
 
 
 def _find_header(identifier: str) -> OaiHeader:
-    oai_headers.bring_up_to_date()
+    oai_headers.update_before_harvest()
     key = identifier.rpartition(":")[2]
     if identifier == _identifier(key) and (header := OaiHeader.objects.filter(id=key).first()):
         return header

@@ -11,15 +11,15 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ingest.describe.formats.export_record import ExportRecord
-from ingest.describe.formats.registry import FORMATS, GENERATED, format_named
+from ingest.describe.formats.registry import FORMATS, GENERATED, get_format
 from ingest.describe.records.frequencies import current_frequencies
-from ingest.describe.records.relations import chief_relations
+from ingest.describe.records.relations import top_relations
 from ingest.describe.records.subjects import ranked_terms
 from ingest.exceptions import Refusal
 from ingest.metadata.statements import EXTERNAL, INTERNAL, UDC, Element, Source, Statement
 from ingest.text.content import Content
 from ingest.warc.urls import typed_url
-from portal.accounts.rate_limits import RateLimit, client_of
+from portal.accounts.rate_limits import RateLimit, client_key
 from portal.catalogue import describer
 from portal.catalogue.describer import MIB, Describer, PageDescription, PageInput
 from portal.catalogue.forms import RecordForm, ValueRow
@@ -37,7 +37,7 @@ Offers = dict[str, list[dict[str, str]]]
 
 
 def describe_input(request: PortalRequest, page_input: PageInput) -> PageDescription:
-    RATE.spend(client_of(request))
+    RATE.spend(client_key(request))
     return Describer.in_force().describe(page_input)
 
 
@@ -52,9 +52,9 @@ def input_from_url(request: PortalRequest, address: str, *, live: bool) -> PageI
     url = typed_url(address)
     if live:
         _require_account(request)
-        RATE.spend(client_of(request))
-        return describer.given_live(url)
-    if page_input := describer.given_archived(url, request.policy):
+        RATE.spend(client_key(request))
+        return describer.live_input(url)
+    if page_input := describer.archived_input(url, request.policy):
         return page_input
     raise Refusal(_("The archive has no page at %(url)s.") % {"url": url[:200]})
 
@@ -68,7 +68,7 @@ def _input_of(request: PortalRequest) -> PageInput:
     data = request.POST if request.method == "POST" else request.GET
     if upload := request.FILES.get("file"):
         _require_account(request)
-        return describer.given_file(upload.read(describer.MAX_FILE + 1), upload.name or "")
+        return describer.file_input(upload.read(describer.MAX_FILE + 1), upload.name or "")
     if "html" in request.POST:
         return input_from_html(request.POST["html"], data.get("url", ""))
     return input_from_url(request, data.get("url", ""), live="live" in request.POST)
@@ -87,7 +87,7 @@ def generator(request: PortalRequest) -> HttpResponse:
         return render(request, "catalogue/generator.html", {"problem": refusal, "typed": typed}, status=400)
     links = [statement for statement in found.statements if statement.source is Source.LINKS]
     chosen = [statement for statement in found.statements if statement.source is not Source.LINKS]
-    chosen += chief_relations(links, found.url)
+    chosen += top_relations(links, found.url)
     violations = found.extraction.breaches if found.extraction else []
     form = RecordForm.from_statements(chosen)
     return _editor(request, form, found.url, _offers(found.content, links), violations=violations)
@@ -107,7 +107,7 @@ def generated(request: PortalRequest) -> HttpResponseBase:
         return _editor(request, form, url, offers)
     record = ExportRecord(url, list(form.statements))
     if name := request.POST.get("download"):
-        chosen = format_named(name, GENERATED)
+        chosen = get_format(name, GENERATED)
         return download(f"record.{chosen.extension}", chosen.write([record]), chosen.content_type)
     outputs = [(FORMATS[name], b"".join(FORMATS[name].write([record])).decode()) for name in GENERATED]
     return _editor(request, form, url, offers, outputs=outputs)

@@ -9,11 +9,11 @@ from django.utils.cache import patch_vary_headers
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from ingest.describe.formats.registry import EXPORTED, FORMATS, format_named
+from ingest.describe.formats.registry import EXPORTED, FORMATS, get_format
 from ingest.describe.records.described_resources import DescribedResource, described_resources
-from ingest.describe.records.sites import pages_of, sites_holding
+from ingest.describe.records.sites import pages_of, sites_containing
 from ingest.metadata.statements import UDC
-from portal.accounts.rate_limits import RateLimit, client_of
+from portal.accounts.rate_limits import RateLimit, client_key
 from portal.catalogue.export_records import all_export_records, chosen_resources, export_records
 from portal.catalogue.forms import RecordForm
 from portal.common.downloads import download
@@ -39,14 +39,14 @@ def record(request: PortalRequest, resource_id: str) -> HttpResponseBase:
     described = described_or_404(request, resource_id)
     exported = export_records([described], request.policy)
     if "format" in request.GET:
-        chosen = format_named(request.GET["format"], FORMATS)
+        chosen = get_format(request.GET["format"], FORMATS)
         return download(f"{resource_id}.{chosen.extension}", chosen.write(exported), chosen.content_type)
     wanted = request.get_preferred_type(["text/html", *NEGOTIATED])
     if wanted in NEGOTIATED:
         chosen = FORMATS[NEGOTIATED[wanted]]
         response = HttpResponse(b"".join(chosen.write(exported)), content_type=chosen.content_type)
     elif wanted:
-        sites = [] if described.is_site else [site.resource_id for site in sites_holding(described.url)]
+        sites = [] if described.is_site else [site.resource_id for site in sites_containing(described.url)]
         context = {
             "described": described,
             "archived_at": exported[0].archived_at.removeprefix(settings.HRAMBA_BASE_URL),
@@ -79,8 +79,8 @@ def records(request: PortalRequest) -> HttpResponse:
 
 @require_safe
 def export(request: PortalRequest) -> HttpResponseBase:
-    chosen = format_named(request.GET.get("format", "csv"), EXPORTED)
+    chosen = get_format(request.GET.get("format", "csv"), EXPORTED)
     filters = {name: request.GET.get(name, "") for name in ("state", "collection", "kind")}
     exported = all_export_records(chosen_resources(request.policy, **filters), request.policy)
-    EXPORTS.spend(client_of(request))
+    EXPORTS.spend(client_key(request))
     return download(f"records.{chosen.extension}", chosen.write(exported), chosen.content_type)

@@ -14,7 +14,7 @@ from perma.links.folders import folder_for, folders_of
 from perma.links.lookup import links_of
 from perma.models import Folder, Link, LinkBatch
 from perma.snapshots.batches import order_batch
-from perma.snapshots.orders import SnapshotOrder, order_snapshot, snapshot_url, snapshots_left
+from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot, snapshot_url, snapshots_left
 from portal.citing.link_access import link_by_code, open_link
 from portal.citing.perma_api.protocol import InvalidFields, RequestFields, field_errors, paginated
 from portal.citing.perma_api.serializers import Json, PermaSerializer

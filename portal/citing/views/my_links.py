@@ -16,7 +16,7 @@ from perma.models import Link
 from portal.citing.forms import LinkForm
 from portal.citing.link_access import link_by_code, with_notices
 from portal.common.downloads import csv_download
-from portal.common.error_responses import shown_as_message, shown_in
+from portal.common.error_responses import refusals_as_messages, refusals_in_form
 from portal.common.pagination import page_of
 from portal.common.permissions import SignedInRequest, requires
 
@@ -46,7 +46,7 @@ def my_links(request: SignedInRequest, id: int | None = None, as_csv: bool = Fal
 @requires(Role.READER)
 def edit_folder(request: SignedInRequest, id: int, action: str) -> HttpResponseBase:
     folder, name = get_object_or_404(folders_of(request.user.pk), id=id), request.POST.get("name", "")
-    with shown_as_message(request):
+    with refusals_as_messages(request):
         if action == "add":
             id = make_folder(folder, name).id
         elif action == "rename":
@@ -65,7 +65,7 @@ def edit_link(request: SignedInRequest, code: str) -> HttpResponseBase:
     initial["folder"] = link.folder_id
     form = LinkForm(request.user, request.POST if request.method == "POST" else None, initial=initial)
     if form.is_valid():
-        with shown_in(form):
+        with refusals_in_form(form):
             actions.change_link(link, by=request.user, **form.cleaned_data)
             messages.success(request, _("The link's details are saved."))
             return redirect("folder", link.folder_id)
@@ -86,7 +86,7 @@ def delete_link(request: SignedInRequest, code: str) -> HttpResponseBase:
 @with_notices
 def withdraw(request: SignedInRequest, code: str) -> HttpResponseBase:
     link, by = link_by_code(code), request.user.get_username()
-    with shown_as_message(request):
+    with refusals_as_messages(request):
         if "undo" in request.POST:
             actions.reinstate(link, by=by)
         else:

@@ -8,14 +8,14 @@ from ingest.access import Role
 from perma.links.organisations import add_member, change_organisation, make_organisation, remove_member
 from perma.models import Organisation
 from portal.citing.forms import OrganisationForm
-from portal.common.error_responses import shown_as_message, shown_in
+from portal.common.error_responses import refusals_as_messages, refusals_in_form
 from portal.common.permissions import SignedInRequest, requires
 
 
 @require_POST
 @requires(Role.READER)
 def create(request: SignedInRequest) -> HttpResponseBase:
-    with shown_as_message(request):
+    with refusals_as_messages(request):
         return redirect("organisation", make_organisation(request.user, request.POST.get("name", "")).id)
     return redirect("my-links")
 
@@ -25,7 +25,7 @@ def organisation(request: SignedInRequest, id: int) -> HttpResponseBase:
     ours = get_object_or_404(Organisation, id=id, members=request.user)
     form = OrganisationForm(request.POST if request.method == "POST" else None, initial=vars(ours))
     if form.is_valid():
-        with shown_in(form, "name"):
+        with refusals_in_form(form, "name"):
             change_organisation(ours, **form.cleaned_data)
             return redirect("organisation", id)
     people, top = ours.members.order_by("username"), ours.folders.get(parent=None)
@@ -37,7 +37,7 @@ def organisation(request: SignedInRequest, id: int) -> HttpResponseBase:
 @requires(Role.READER)
 def members(request: SignedInRequest, id: int) -> HttpResponseBase:
     ours = Organisation.objects.filter(id=id, members=request.user)
-    with shown_as_message(request):
+    with refusals_as_messages(request):
         if "remove" in request.POST:
             remove_member(get_object_or_404(ours), request.POST["remove"])
         else:

@@ -26,7 +26,7 @@ from perma.links.snapshot_files import PRINT, SCREENSHOT, pictures_of
 from perma.models import Link
 from perma.replay.exceptions import absence_of
 from perma.replay.quotes import MAX_QUOTE_LENGTH
-from portal.accounts.rate_limits import RateLimit, client_of
+from portal.accounts.rate_limits import RateLimit, client_key
 from portal.citing.link_access import OpenedLink, link_by_code, open_link, require_visible, with_notices
 from portal.common.downloads import download
 from portal.common.permissions import PortalRequest
@@ -104,7 +104,7 @@ def cite(request: PortalRequest, capture_id: str) -> HttpResponseBase:
 
 def new_link(request: PortalRequest, capture: Capture) -> Link:
     if not request.user.is_staff:
-        CITING.spend(client_of(request))
+        CITING.spend(client_key(request))
     return cite_capture(capture)
 
 

@@ -11,11 +11,11 @@ from ingest.jobs.process_pool import supervised
 from perma.links.lookup import base_is_local
 from perma.models import Link, LinkBatch
 from perma.snapshots.batches import BatchLine, lines_of, order_batch
-from perma.snapshots.orders import QUOTA_DAYS, SnapshotOrder, order_snapshot, snapshots_left
-from perma.snapshots.paper_urls import addresses_in_list, addresses_in_paper
+from perma.snapshots.cited_urls import addresses_in_list, addresses_in_paper
+from perma.snapshots.snapshot_jobs import QUOTA_DAYS, SnapshotOrder, order_snapshot, snapshots_left
 from portal.citing.forms import BatchForm, SnapshotForm
 from portal.common.downloads import csv_download
-from portal.common.error_responses import shown_in
+from portal.common.error_responses import refusals_in_form
 from portal.common.permissions import PortalRequest, SignedInRequest, requires
 
 RECENT_BATCHES = 20
@@ -31,7 +31,7 @@ def snapshot(request: PortalRequest) -> HttpResponseBase:
     user = request.user
     form = SnapshotForm(user, request.POST if request.method == "POST" else None, initial=request.GET.dict())
     if form.is_valid():
-        with shown_in(form, "url"):
+        with refusals_in_form(form, "url"):
             return redirect("permalink", order_snapshot(SnapshotOrder(author=user, **form.cleaned_data)).code)
     bookmarklet = BOOKMARKLET.format(settings.HRAMBA_BASE_URL + reverse("snapshot"))
     context = {"form": form, "left": snapshots_left(user), "days": QUOTA_DAYS, "bookmarklet": bookmarklet}
@@ -42,11 +42,11 @@ def snapshot(request: PortalRequest) -> HttpResponseBase:
 def batches(request: SignedInRequest) -> HttpResponseBase:
     form = BatchForm(request.user, *((request.POST, request.FILES) if request.method == "POST" else ()))
     if form.is_valid():
-        with shown_in(form):
+        with refusals_in_form(form):
             given, paper = form.cleaned_data, form.cleaned_data["paper"]
             addresses = addresses_in_list(given["addresses"])
             if paper:
-                addresses += supervised(addresses_in_paper, paper.read(), paper.name)
+                addresses += supervised(addresses_in_paper, paper.read())
             base = SnapshotOrder("", request.user, given["folder"], given["private"])
             return redirect("batch", order_batch(list(dict.fromkeys(addresses)), base, paper.name if paper else "").id)
     recent = LinkBatch.objects.filter(author=request.user).order_by("-id")[:RECENT_BATCHES]

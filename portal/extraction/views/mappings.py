@@ -9,7 +9,7 @@ from ingest.access import Role
 from ingest.describe.extraction.mappings import mappings_in_force, read_mapping, save_mappings
 from ingest.jobs.runner import enqueue
 from ingest.metadata.mappings import DEFAULT_MAPPINGS, MarkupVocabulary
-from portal.common.error_responses import shown_in
+from portal.common.error_responses import refusals_in_form
 from portal.common.permissions import SignedInRequest, requires
 from portal.extraction.forms import MappingsForm
 
@@ -21,7 +21,7 @@ def mappings(request: SignedInRequest, vocabulary: str = MarkupVocabulary.SCHEMA
     in_force = mappings_in_force()
     form = MappingsForm([mapping for mapping in in_force if mapping.vocabulary == vocabulary], request.POST or None)
     if form.is_valid():
-        with shown_in(form):
+        with refusals_in_form(form):
             if "reset" in request.POST:
                 chosen = [mapping for mapping in DEFAULT_MAPPINGS if mapping.vocabulary == vocabulary]
             else:

@@ -15,10 +15,10 @@ from django.views.decorators.http import require_http_methods
 
 from ingest.characters import storable
 from ingest.describe.extraction.vocabularies import PREFIXES
-from ingest.describe.graph.client import ask, pages_waiting
+from ingest.describe.graph.client import pending_changes, run_query
 from ingest.describe.graph.protocol import GRAPH_TYPES, SOLUTION_TYPES, SparqlRequest, SparqlResponse
 from ingest.exceptions import Refusal, Unavailable
-from portal.accounts.rate_limits import RateLimit, client_of
+from portal.accounts.rate_limits import RateLimit, client_key
 from portal.common.downloads import download
 from portal.common.error_responses import SECONDS_TO_RECOVER, RateLimitExceeded
 from portal.extraction.sparql_examples import EXAMPLES
@@ -97,13 +97,13 @@ def _run_query(request: HttpRequest, params: Any, solution_type: str, graph_type
     if len(queries) != 1:
         raise Refusal(_("Give one query, as the parameter “query” or as a body of type application/sparql-query."))
     graphs = (tuple(params.getlist(name)) for name in ("default-graph-uri", "named-graph-uri"))
-    sparql_request, client = SparqlRequest(queries[0], solution_type, graph_type, *graphs), client_of(request)
+    sparql_request, client = SparqlRequest(queries[0], solution_type, graph_type, *graphs), client_key(request)
     QUERIES.spend(client)
     # A query that times out restarts the store, which also ends all other running queries.
     OVERRUNS.spend(client)
     began = time.monotonic()
     try:
-        return ask(sparql_request)
+        return run_query(sparql_request)
     finally:
         if time.monotonic() - began < settings.HRAMBA_SPARQL_SECONDS:
             OVERRUNS.refund(client)
@@ -115,7 +115,7 @@ def _page(request: HttpRequest, params: Any) -> HttpResponse:
         "examples": EXAMPLES,
         "prefixes": PREFIXES,
         "seconds": settings.HRAMBA_SPARQL_SECONDS,
-        "waiting": pages_waiting(),
+        "waiting": pending_changes(),
     }
     status = 200
     if request.method == "POST" or "query" in params or "update" in params:

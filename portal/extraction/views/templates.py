@@ -13,8 +13,8 @@ from ingest.access import Role
 from ingest.describe.extraction import saved_templates
 from ingest.describe.extraction.models import SavedTemplate, StoredExtraction
 from ingest.describe.extraction.previews import CANDIDATES, preview
-from ingest.describe.extraction.template_parser import source_in
-from ingest.describe.extraction.template_writer import starter, with_statement
+from ingest.describe.extraction.template_parser import read_source
+from ingest.describe.extraction.template_writer import starter_template, with_statement
 from ingest.describe.extraction.templates import Location, LocationFormat
 from ingest.describe.extraction.vocabularies import DC, SCHEMA
 from ingest.exceptions import Refusal
@@ -23,7 +23,7 @@ from ingest.jobs.runner import enqueue
 from ingest.metadata.statements import Element
 from ingest.warc.urls import typed_url
 from portal.common.downloads import download
-from portal.common.error_responses import shown_in
+from portal.common.error_responses import refusals_in_form
 from portal.common.pagination import page_of
 from portal.common.permissions import SignedInRequest, requires
 from portal.extraction.forms import StatementForm, TemplateForm
@@ -53,13 +53,13 @@ def editor(request: SignedInRequest, name: str = "") -> HttpResponse:
     saved = saved_or_404(name) if name else None
     if request.method != "POST":
         site = request.GET.get("site", "").strip()
-        source = saved.source if saved else starter(typed_url(site) if site else "")
+        source = saved.source if saved else starter_template(typed_url(site) if site else "")
         form = TemplateForm(initial={"source": source, "revision": saved.revision if saved else 0})
         return _editor_page(request, saved, form, StatementForm())
     typed = request.POST.copy()
     form, statement = TemplateForm(typed), StatementForm(typed if "add" in typed else None)
     if form.is_valid():
-        with shown_in(form):
+        with refusals_in_form(form):
             if "save" in typed:
                 try:
                     return _save(request, name, form.cleaned_data)
@@ -114,7 +114,7 @@ def import_templates(request: SignedInRequest) -> HttpResponse:
     try:
         if not (files := request.FILES.getlist("files")):
             raise Refusal(_("Choose one or more template files."))
-        sources = [source_in(file, file.name or "") for file in files]
+        sources = [read_source(file, file.name or "") for file in files]
         names = saved_templates.save_templates(sources, by=request.user.username)
     except Refusal as refusal:
         messages.error(request, _("Nothing was imported. %s") % refusal)

@@ -17,16 +17,16 @@ from ingest.describe.extraction.templates import ValueType
 from ingest.describe.extraction.tracked_values import (
     CAPTURES_IN_A_CHART,
     TrackedRow,
-    captured,
     columns_of,
     rows_of,
     table_of,
     time_series_of,
+    tracked_captures,
 )
 from ingest.jobs.outbox import pending
 from portal.common import charts
 from portal.common.downloads import csv_download
-from portal.common.error_responses import shown_in
+from portal.common.error_responses import refusals_in_form
 from portal.common.pagination import page_of
 from portal.common.permissions import PortalRequest, SignedInRequest, requires
 from portal.extraction.forms import ScheduleForm
@@ -50,7 +50,7 @@ def tracked(request: PortalRequest) -> HttpResponse:
 def tracked_values(request: PortalRequest, name: str) -> HttpResponseBase:
     columns = columns_of(saved_templates.templates_in_force()[saved_or_404(name).name])
     address, words = request.GET.get("url", ""), request.GET.get("q", "")[:200]
-    captures = captured(name, request.policy, address)
+    captures = tracked_captures(name, request.policy, address)
     if breached := "breaches" in request.GET:
         captures = captures.filter(document__findings__breaches__gt=0)
     if request.GET.get("format") == "csv":
@@ -111,7 +111,7 @@ def _chart(rows: Sequence[TrackedRow], column: str) -> dict[str, object]:
 def schedules(request: SignedInRequest) -> HttpResponse:
     form = ScheduleForm(request.POST or None, initial={"address": request.GET.get("url", "")})
     if form.is_valid():
-        with shown_in(form):
+        with refusals_in_form(form):
             schedule = schedule_captures(form.cleaned_data["address"], form.cleaned_data["hours"], request.user)
             messages.success(request, _("%s will be captured now, and then on its schedule.") % schedule.url)
             return redirect("schedules")

@@ -15,7 +15,7 @@ from ingest.archive.models import ArchiveFile
 from ingest.jobs import runner
 from ingest.jobs.models import Job
 from portal.common import charts
-from portal.common.error_responses import shown_in
+from portal.common.error_responses import refusals_in_form
 from portal.common.pagination import page_of
 from portal.common.permissions import SignedInRequest, requires
 from portal.operations import statistics, watched_folders
@@ -59,7 +59,7 @@ def intake(request: SignedInRequest) -> HttpResponse:
     sent = request.POST.get("form")
     upload = UploadForm(request.POST if sent == "upload" else None, request.FILES or None, auto_id="upload-%s")
     folder = FolderForm(request.POST if sent == "folder" else None, auto_id="folder-%s")
-    with shown_in(upload if upload.is_bound else folder):
+    with refusals_in_form(upload if upload.is_bound else folder):
         if upload.is_valid():
             return redirect("job", queue_upload(upload.cleaned_data["file"], upload.ingest_options(), request.user).id)
         if folder.is_valid():

@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 from ingest.access import Role
 from ingest.archive.collections import describe
 from ingest.archive.models import Collection
-from ingest.describe.records.sites import sites_holding
+from ingest.describe.records.sites import sites_containing
 from ingest.text.words import fold
 from ingest.warc.urls import readable_host
-from perma.links.actions import release
+from perma.links.actions import set_published
 from portal.common import charts
 from portal.common.pagination import page_of
 from portal.common.permissions import PortalRequest, SignedInRequest, requires
@@ -53,7 +53,7 @@ def collection(request: PortalRequest, name: str) -> HttpResponse:
 def edit_collection(request: SignedInRequest, name: str) -> HttpResponse:
     found = get_object_or_404(Collection, name=name)
     if "published" in request.POST:
-        release(found, request.POST["published"] == "yes", by=request.user.username)
+        set_published(found, request.POST["published"] == "yes", by=request.user.username)
         done = _("The collection is public.") if found.published else _("Only staff see the collection now.")
         messages.success(request, done)
         return redirect("collection", found.name)
@@ -82,7 +82,7 @@ def site(request: PortalRequest, host: str) -> HttpResponse:
     if not (counts and counts.amount.pages):
         raise Http404
     scope = term("host", name)
-    described = next(iter(sites_holding(f"http://{name}/")), None)
+    described = next(iter(sites_containing(f"http://{name}/")), None)
     context = _overview(counts, scope) | _listing(request, scope) | {"site": name, "described": described}
     return render(request, "reading/site.html", context)
 

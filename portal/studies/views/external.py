@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from ingest.access import Role
 from ingest.describe.external.models import Origin
 from ingest.describe.external.origins import oai_origin, queue_for_review, start_harvest
-from portal.common.error_responses import shown_in
+from portal.common.error_responses import refusals_in_form
 from portal.common.permissions import SignedInRequest, requires
 
 
@@ -25,7 +25,7 @@ class RepositoryForm(forms.Form):
 def origins(request: SignedInRequest) -> HttpResponse:
     form = RepositoryForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        with shown_in(form):
+        with refusals_in_form(form):
             origin = oai_origin(form.cleaned_data["url"], form.cleaned_data["collection"], form.cleaned_data["set"])
             return redirect("job", start_harvest(origin, request.user).id)
     listed = Origin.objects.filter(collection__in=request.policy.collections()).select_related("collection")

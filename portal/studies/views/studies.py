@@ -19,7 +19,7 @@ from portal.studies import charts, forms
 from portal.studies.charts import Context
 from portal.studies.jobs import PendingStudy, run_study
 from portal.studies.registry import STUDIES, Tabular
-from search.studies.changes import changes_of, comparable_captures
+from search.studies.changes import comparable_captures, diff_captures
 from search.studies.corpus import Corpus
 from search.studies.similar_pages import similar_to_document, similar_to_text
 from search.studies.sites import related_sites
@@ -72,7 +72,7 @@ def related(request: PortalRequest, host: str, csv: bool = False) -> HttpRespons
 
 def changes(request: PortalRequest, csv: bool = False) -> HttpResponseBase:
     form = forms.ChangesForm(request.GET.dict())
-    result = _run_if_valid(form, lambda: changes_of(policy=request.policy, **form.cleaned_data))
+    result = _run_if_valid(form, lambda: diff_captures(policy=request.policy, **form.cleaned_data))
     context: Context = {"form": form, "name": "changes"}
     if result:
         captures = comparable_captures(result.url, request.policy)

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 from classify.udc.notation import digits_of
 from classify.udc.scheme import MAX_QUERY, current_scheme
 from classify.udc.scheme_entries import SchemeEntry
-from classify.udc.tree import branch_of
+from classify.udc.tree import class_node
 from portal.common.permissions import PortalRequest
 
 FOUND_SHOWN = 25
@@ -29,10 +29,10 @@ def tree(request: PortalRequest, notation: str = "") -> HttpResponse:
     if notation:
         # A class that only the catalogue knows has a page too, under the caption of the nearest above it.
         here = scheme.classes.get(digits) or SchemeEntry(notation.rstrip("."), path[-1].captions)
-        context |= {"here": branch_of(here, request.policy), "above": [entry for entry in path if entry is not here]}
+        context |= {"here": class_node(here, request.policy), "above": [entry for entry in path if entry is not here]}
     return render(request, "udc/tree.html", context)
 
 
 def _node_with_counts(entry: SchemeEntry, request: PortalRequest) -> object:
     """Return a class with its page counts, or None for an auxiliary or a range: search indexes main numbers only."""
-    return branch_of(entry, request.policy) if entry.notation.replace(".", "").isdigit() else None
+    return class_node(entry, request.policy) if entry.notation.replace(".", "").isdigit() else None

@@ -1,4 +1,7 @@
-"""Build the search index anew from the database, and swap it in."""
+"""Build the search index anew from the database, and swap it in.
+
+Search goes on meanwhile. Run it with another HRAMBA_SEARCH_URL to move the archive to that engine.
+"""
 
 from typing import Any
 
@@ -6,11 +9,6 @@ from ingest.commands import HrambaCommand
 
 
 class Command(HrambaCommand):
-    help = (
-        "Build the search index anew from the database, and swap it in. Search goes on meanwhile. "
-        "Run it with another HRAMBA_SEARCH_URL to move the archive to that engine."
-    )
-
     def handle(self, *args: Any, **options: Any) -> None:
         from search.engines import current_engine
         from search.indexing.reindex import reindex

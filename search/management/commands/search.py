@@ -16,8 +16,6 @@ DEFAULT_LIMIT = 10
 
 
 class Command(HrambaCommand):
-    help = "Search the archive as the public would."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("query", nargs="+", help="put -- before a query that begins with a minus")
         parser.add_argument("--limit", type=int, help=f"how many hits (default: {DEFAULT_LIMIT}; with --format, all)")

@@ -24,7 +24,7 @@ def work(db, monkeypatch):
 
 def let_time_pass():
     Job.objects.update(due_at=timezone.now() - timedelta(seconds=1))
-    scheduler.sweep()
+    scheduler.requeue_expired_jobs()
 
 
 def after_runs(count, **arguments):
@@ -63,7 +63,7 @@ def test_a_refusal_is_final_a_crash_is_tried_again_and_an_outage_is_waited_out(t
 def test_a_job_whose_worker_went_silent_goes_to_another_and_the_first_stops():
     runner.enqueue("count")
     silent = runner.claim("bulk")
-    scheduler.sweep()
+    scheduler.requeue_expired_jobs()
     assert runner.claim("bulk") is None
     let_time_pass()
     second = runner.claim("bulk")

@@ -63,8 +63,8 @@ def test_a_worker_gets_only_what_it_reads_of_a_huge_page_yet_its_end_tells_versi
 
 
 def test_work_that_hangs_or_takes_all_memory_is_ended():
-    with pytest.raises(process_pool.ParserLimitExceeded, match="longer than"):
-        process_pool.result_of(process_pool.submit(1, 0.2, time.sleep, 600))
+    with pytest.raises(process_pool.ParserLimitExceeded, match="longer than 1 seconds"):
+        process_pool.result_of(process_pool.submit(1, 1, time.sleep, 600))
     with pytest.raises(process_pool.ParserLimitExceeded, match="too much memory"):
         process_pool.supervised(bytearray, process_pool.MAX_MEMORY)
 

@@ -15,7 +15,7 @@ from ingest.archive.collections import existing_collection, publish
 from ingest.archive.models import ArchiveFile, Capture, Collection, Document, Resource, Rule
 from ingest.jobs.runner import run_now
 from ingest.pipeline.intake import IngestOptions, ingest_paths
-from ingest.preservation.removal import Removal, remove
+from ingest.preservation.file_removal import Removal, remove
 from tests import warcs
 
 URL = "https://x.si/"

@@ -11,7 +11,7 @@ from ingest.jobs.runner import run_now
 from ingest.preservation import fixity
 from ingest.preservation.fixity import FixityState, fixity_of
 from ingest.preservation.models import Verification
-from ingest.preservation.verification import captures_touched, verify_files
+from ingest.preservation.verification import affected_captures, verify_files
 from tests import warcs
 
 RECORDS = [
@@ -43,7 +43,7 @@ def test_a_flipped_byte_anywhere_is_found_and_never_blamed_on_another_record(arc
         [found] = verify()
         assert not found.sound and found.found_sha256 != file.sha256
         assert {finding["offset"] for finding in found.damage} <= {capture.offset, None}, at
-        assert capture in captures_touched(found)
+        assert capture in affected_captures(found)
         flip(file, at)
     assert verify()[0].sound
 
@@ -55,7 +55,7 @@ def test_a_changed_payload_header_or_address_marks_its_capture(archive, client, 
     archive.add_records(warcs.revisit("https://x.si/d", "Stran b", time="2021"))
     assert set(states()) == {FixityState.UNCHECKED}
     flip(ArchiveFile.objects.get(name="crawl.warc"), source.read_bytes().index(text) + 1)
-    assert {capture.url[-1] for capture in captures_touched(verify()[0])} == {"b", "d"}
+    assert {capture.url[-1] for capture in affected_captures(verify()[0])} == {"b", "d"}
     assert states() == [FixityState.SOUND, FixityState.DAMAGED, FixityState.SOUND, FixityState.DAMAGED]
     assert [client.get(f"/web/2020id_/https://x.si/{name}").status_code for name in "abd"] == [200, 503, 503]
     assert not fixity.check().ok

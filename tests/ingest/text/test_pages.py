@@ -11,7 +11,7 @@ from ingest.text.content import Content
 from ingest.text.extracted_text import MAX_TEXT
 from ingest.text.office import MAX_INFLATED
 from ingest.text.pages import kind_of, read_page
-from portal.demo.leaflet import leaflet_pdf
+from portal.demo.sample_pdf import leaflet_pdf
 from tests.needs import program
 
 STORY = "Čebelarji so letos pridelali več medu kot lani, saj je bila pomlad topla in so lipe dolgo cvetele."

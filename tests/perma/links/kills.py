@@ -18,7 +18,7 @@ from perma.links.lookup import frozen_captures
 from perma.links.reconcile import reconcile
 from perma.models import Link
 from perma.snapshots import capture as _capture  # noqa: F401 (Imported once here, and not by each child.)
-from perma.snapshots.orders import SnapshotOrder, order_snapshot
+from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot
 
 
 def sweep(url):

@@ -16,7 +16,7 @@ from perma.links.capture_links import cite_capture
 from perma.links.lookup import find_link, frozen_captures
 from perma.links.reconcile import reconcile
 from perma.models import LedgerPosition, Link
-from perma.snapshots.orders import SnapshotOrder, order_snapshot
+from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot
 from tests.links import ARTICLE
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from ingest.access import Policy
 from ingest.access.rules import add_rule, remove_rule
-from ingest.archive.documents import drop_if_uncaptured
+from ingest.archive.documents import delete_orphans
 from ingest.describe.records import oai_headers, review
 from ingest.describe.records.models import OaiHeader
 from ingest.describe.records.sites import site_at
@@ -33,7 +33,7 @@ def ask(client, archive, monkeypatch):
     archive.add_records(
         *(warcs.response(url, f"<title>Stran \x0b&#1; &lt;{url}</title>") for url in URLS), collection="novice"
     )
-    oai_headers.bring_up_to_date()
+    oai_headers.update_before_harvest()
     OaiHeader.objects.update(datestamp=LONG_AGO)
     return lambda verb, **arguments: valid(client.get("/oai", {"verb": verb} | arguments).content)
 
@@ -83,7 +83,7 @@ def test_a_harvest_stays_right_while_records_change(ask, archive):
         url = next(changing)
         approve(resource_id(url))
         archive.add(f"{url}/new", "<title>Nova</title>")
-        oai_headers.bring_up_to_date()
+        oai_headers.update_before_harvest()
 
     harvested = [key for key, _deleted in harvest(ask, between=change)]
     assert len(harvested) == len(set(harvested))
@@ -100,7 +100,7 @@ def test_a_blocked_record_is_deleted_and_comes_back_with_the_rules_end(ask):
 
 
 def test_a_rule_holds_at_once_in_an_archive_too_large_to_relist_while_waiting(ask, archive, monkeypatch):
-    monkeypatch.setattr(oai_headers, "DONE_WHILE_WAITING", 2)
+    monkeypatch.setattr(oai_headers, "MAX_INLINE_RECORDS", 2)
     add_rule(scope="domain", target="a.example", effect="block", reason="Odredba")
     assert {deleted for _key, deleted in harvest(ask, "ListRecords") + harvest(ask)} == {True}
     archive.catch_up()
@@ -113,7 +113,7 @@ def test_a_removed_page_is_deleted_and_a_private_one_was_never_there(ask, archiv
     capture = archive.add("https://b.example/", "<title>Kmalu ne bo več</title>")
     assert len(harvest(ask)) == 8
     capture.delete()
-    drop_if_uncaptured([capture.document_id])
+    delete_orphans([capture.document_id])
     assert [key for key, deleted in harvest(ask) if deleted] == [identifier("https://b.example/")]
     assert "skrito" not in "".join(ask("ListSets").itertext())
 

@@ -14,7 +14,7 @@ from perma.links.capture_links import cite_capture
 from perma.links.codes import with_check
 from perma.links.snapshot_files import snapshot_path
 from perma.models import Link
-from perma.snapshots.orders import SnapshotOrder, order_snapshot
+from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot
 from tests import warcs
 from tests.links import ARTICLE, assert_valid_wacz, assert_valid_warc, content_of
 
@@ -208,7 +208,7 @@ def test_withdrawn_snapshots_cannot_be_released_as_a_collection(snap, client, li
 
 
 def test_a_link_made_private_leaves_a_large_archives_lists_at_once(snap, client, reader, monkeypatch):
-    monkeypatch.setattr("portal.common.cache.CAPTURES_COUNTED_ANEW", 0)
+    monkeypatch.setattr("portal.common.cache.MAX_UNCACHED_CAPTURES", 0)
     link = snap()
     assert client.get("/api/v1/sites").json()["count"] == 1
     actions.change_link(link, by=reader, private=True)

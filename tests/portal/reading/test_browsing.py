@@ -34,7 +34,7 @@ def test_totals_count_a_page_once_and_years_in_utc(archive, client):
 
 @pytest.mark.parametrize("counted_anew", [0, 100])
 def test_closed_pages_are_in_no_list_or_count(archive, client, reader, monkeypatch, counted_anew):
-    monkeypatch.setattr(cache, "CAPTURES_COUNTED_ANEW", counted_anew)
+    monkeypatch.setattr(cache, "MAX_UNCACHED_CAPTURES", counted_anew)
     archive.add("https://odprta.example/", "<p>Odprto</p>")
     closed = [
         archive.add("https://skrita.example/", "<p>Blokirano</p>"),

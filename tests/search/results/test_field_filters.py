@@ -86,7 +86,7 @@ def test_records_and_udc_classes(archive, engine):
     archive.add_records(page("a", "Prvo.", head=head), page("b", "Cankar in čebele."), page("c", "Tretje."))
     a, b, _c = Document.objects.order_by("url")
     set_classes(a.resource, [Statement(Element.SUBJECT, "638.1(497.4):821.163.6", Source.LIBRARIAN, UDC)])
-    set_drafted(Source.CLASSIFIER, {b.id: [Statement(Element.SUBJECT, "634", Source.CLASSIFIER, UDC)]})
+    set_drafted({Source.CLASSIFIER: {b.id: [Statement(Element.SUBJECT, "634", Source.CLASSIFIER, UDC)]}})
     drain("index")
     expected = {
         "creator:cankarja": "a",

@@ -2,7 +2,7 @@
 
 from ingest.access import Policy
 from ingest.access.rules import add_rule
-from ingest.archive.collections import collection_named
+from ingest.archive.collections import ensure_collection
 from ingest.archive.models import Capture, Document
 from ingest.jobs.outbox import announce, drain
 from search.results.scopes import ScopeSize, ScopeTimeline, candidates, documents_in, size_of, timeline_of
@@ -38,7 +38,7 @@ def test_candidates_follow_the_weights_and_outside_items_are_no_ordinary_hits(ar
     archive.add_records(page("bees", "Čebele letajo."), page("wine", "Vino zori."), page("book", "Čebele in vino."))
     book = Document.objects.get(url__endswith="book")
     book.captures.all().delete()
-    book.outside_collection = collection_named("Knjige", outside=True)
+    book.outside_collection = ensure_collection("Knjige", outside=True)
     book.save()
     announce([book.id])
     drain("index")

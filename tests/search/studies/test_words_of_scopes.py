@@ -5,9 +5,9 @@ import pytest
 from ingest.access import Policy
 from ingest.access.rules import add_rule
 from ingest.exceptions import Refusal
-from search.studies.changes import changes_of
+from search.studies.changes import diff_captures
 from search.studies.comparison import compare
-from search.studies.concordance import contexts_of
+from search.studies.concordance import concordance_of
 from search.studies.corpus import Corpus
 from search.studies.trends import trends_of
 from search.studies.vocabulary import vocabulary_of
@@ -45,11 +45,11 @@ def test_weights_follow_the_stated_formula_and_a_page_counts_once(sites):
 
 
 def test_a_word_is_shown_in_its_contexts_however_it_is_typed(sites):
-    found = contexts_of(corpus(), "", "GLEDALISCU")
+    found = concordance_of(corpus(), "", "GLEDALISCU")
     assert [(line.before, line.form, line.after) for line in found.lines][1:] == [
         ("Gledališče in lutke v ", "gledališču", ", mesto.")
     ]
-    sample = contexts_of(corpus(), "", "mesto", 2)
+    sample = concordance_of(corpus(), "", "mesto", 2)
     assert (sample.sampled, sample.documents, sample.pages) == (True, 2, 4)
 
 
@@ -85,23 +85,23 @@ def test_changes_are_shown_word_by_word_between_any_two_captures(archive):
     first = archive.add("https://a.si/", "<p>Cena je 10 evrov, danes.</p>", time="2018")
     archive.add("https://a.si/", "<p>Cena je 12 evrov, le danes.</p>", time="2019")
     archive.add("https://a.si/", "<p>Cena je 12 evrov, le danes.</p>", time="2020")
-    found = changes_of("a.si", Policy.load())
+    found = diff_captures("a.si", Policy.load())
     assert [(segment.change, segment.text.strip()) for segment in found.stretches] == [
         ("kept", "Cena je"), ("removed", "10"), ("added", "12"), ("kept", "evrov,"), ("added", "le"),
         ("kept", "danes."),
     ]  # fmt: skip
     assert (found.old.capture, found.kept, found.removed, found.added) == (first.id, 4, 1, 2)
-    assert changes_of("a.si", Policy.load(), "2019", "2020").added == 0
-    assert changes_of("a.si", Policy.load(), "2020", first.id).removed == 2
+    assert diff_captures("a.si", Policy.load(), "2019", "2020").added == 0
+    assert diff_captures("a.si", Policy.load(), "2020", first.id).removed == 2
     add_rule("capture", first.id, "block", reason="Court order.")
-    assert changes_of("a.si", Policy.load()).added == 0
+    assert diff_captures("a.si", Policy.load()).added == 0
     with pytest.raises(Refusal, match="no readable capture"):
-        changes_of("a.si", Policy.load(), first.id)
+        diff_captures("a.si", Policy.load(), first.id)
 
 
 def test_a_bare_host_as_a_scope_is_that_site(sites):
     assert vocabulary_of(corpus(), " A.si ").terms == vocabulary_of(corpus(), "site:a.si").terms
-    assert contexts_of(corpus(), "c.si", "mesto").forms == {"mesto": 1}
+    assert concordance_of(corpus(), "c.si", "mesto").forms == {"mesto": 1}
     assert trends_of(corpus(), "c.si", ["kolo"]) == trends_of(corpus(), "site:c.si", ["kolo"])
 
 
@@ -121,6 +121,6 @@ def test_a_bare_host_is_a_site_beside_other_terms_too(sites, scope, meant):
 
 
 def test_a_page_named_without_its_scheme_is_the_same_scope_in_every_study(sites):
-    assert contexts_of(corpus(), "a.si/2", "mesto").forms == {"mesto": 1}
+    assert concordance_of(corpus(), "a.si/2", "mesto").forms == {"mesto": 1}
     [trend] = trends_of(corpus(), "a.si/2", ["mesto"]).trends
     assert [(point.period, point.share) for point in trend.points] == [("2018", 1)]

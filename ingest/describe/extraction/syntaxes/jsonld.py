@@ -8,7 +8,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, Triple, parse
 
 from ingest.characters import storable
 from ingest.describe.extraction.rdf_terms import Term, literal, named, page_node, text_or_address
-from ingest.describe.extraction.vocabularies import SCHEMA, XSD, one_spelling
+from ingest.describe.extraction.vocabularies import SCHEMA, XSD, normal_uri
 from ingest.metadata.markup import MAX_DEPTH, Tree, json_ld_blocks
 
 ADDRESSES = ("url", "image", "logo", "sameAs", "contentUrl", "embedUrl", "thumbnailUrl", "mainEntityOfPage")
@@ -59,7 +59,7 @@ def _offline_context(context: Any, depth: int) -> list[Any]:
     for part in context if isinstance(context, list) else [context]:
         if isinstance(part, dict):
             parts.append(_offline({key: term for key, term in part.items() if key != "@version"}, depth + 1))
-        elif isinstance(part, str) and one_spelling(part.strip()).startswith(SCHEMA):
+        elif isinstance(part, str) and normal_uri(part.strip()).startswith(SCHEMA):
             parts.append(SCHEMA_CONTEXT)
     return parts
 

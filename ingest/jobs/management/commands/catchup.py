@@ -7,8 +7,6 @@ from ingest.jobs.scheduler import catch_up
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def handle(self, *, json: bool, **options: Any) -> None:
         with self.progress("Catching up") as report:
             done = catch_up(report)

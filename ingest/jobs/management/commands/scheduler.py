@@ -8,8 +8,6 @@ from ingest.jobs.scheduler import run_scheduler
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def handle(self, **options: Any) -> None:
         stop_pools_on_sigterm()
         run_scheduler()

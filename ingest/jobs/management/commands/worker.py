@@ -15,8 +15,6 @@ JOBS_AT_ONCE = {"interactive": 4, "bulk": 2}
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--queue", choices=QUEUES, help="take only this queue (default: a process for each)")
         parser.add_argument("--jobs", type=int, metavar="N", help="jobs at once (default: 4 interactive, 2 bulk)")

@@ -1,4 +1,7 @@
-"""Give the lemma of each word of standard input."""
+"""Give the lemma of each word of standard input.
+
+For each line it writes a JSON line with the words, their lemmas and which are content words.
+"""
 
 import sys
 from typing import Any
@@ -12,10 +15,6 @@ from ingest.text.languages import typed_language
 
 
 class Command(HrambaCommand):
-    help = (
-        "For each line of standard input, write a JSON line with its words, their lemmas and which are content words."
-    )
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--lang", default="sl", help="the text's language, such as sl, hr or en (default: sl)")
 

@@ -1,4 +1,7 @@
-"""List, add or lift access rules."""
+"""List, add or lift access rules.
+
+For example: hramba rule block domain example.si --reason 'Court order'.
+"""
 
 from typing import Any
 
@@ -18,8 +21,6 @@ def _word(text: str) -> str:
 
 
 class Command(HrambaCommand):
-    help = f"{__doc__} For example: hramba rule block domain example.si --reason 'Court order'."
-
     def add_arguments(self, parser: CommandParser) -> None:
         actions = ["list", "lift", *Rule.Effect.values]
         parser.add_argument("action", nargs="?", default="list", type=_word, choices=actions)

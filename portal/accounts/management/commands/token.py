@@ -11,8 +11,6 @@ from portal.accounts.api_keys import make_key
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("user", metavar="USER")
         parser.add_argument("--name", default="", help="what the key is for")

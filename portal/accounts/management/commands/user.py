@@ -12,8 +12,6 @@ from portal.accounts.users import ROLE_NAMES, add_user, change_user, granted_rol
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME")
         roles = [role.name.lower() for role in ROLE_NAMES]

@@ -10,8 +10,8 @@ from django.core.management.base import CommandParser
 
 from ingest.access import PUBLIC, Policy
 from ingest.commands import HrambaCommand
-from ingest.describe.extraction.saved_templates import resolved
-from ingest.describe.extraction.template_parser import read_template, source_in
+from ingest.describe.extraction.saved_templates import with_inherited
+from ingest.describe.extraction.template_parser import read_source, read_template
 from ingest.describe.extraction.templates import Template
 from ingest.describe.formats.export_record import ExportRecord
 from ingest.describe.formats.registry import FORMATS, RDF_SYNTAXES
@@ -23,17 +23,15 @@ from portal.catalogue.describer import (
     Describer,
     PageDescription,
     PageInput,
-    given_archived,
-    given_file,
-    given_live,
+    archived_input,
+    file_input,
+    live_input,
 )
 
 ADDRESS = re.compile(r"\s*(https?://|www\.|[\w-]+(\.[\w-]+)+(:\d+)?/)", re.IGNORECASE)
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("inputs", nargs="+", metavar="FILE|URL", help="“-” reads standard input")
         parser.add_argument("--url", default="", help="the address that the file came from")
@@ -80,19 +78,19 @@ class Command(HrambaCommand):
     def _given(self, source: str) -> PageInput:
         if ADDRESS.match(source) and not Path(source[:255]).exists():
             url = typed_url(source)
-            archived = None if self.live else given_archived(url, Policy.load(PUBLIC))
-            return archived or given_live(url)
+            archived = None if self.live else archived_input(url, Policy.load(PUBLIC))
+            return archived or live_input(url)
         try:
             with sys.stdin.buffer if source == "-" else Path(source).open("rb") as file, gunzipped(file) as stream:
                 body = stream.read(MAX_FILE + 1)
         except (OSError, ValueError) as error:
             raise Refusal(f"It cannot be read: {getattr(error, 'strerror', None) or error}.") from None
-        return given_file(body, source, self.url)
+        return file_input(body, source, self.url)
 
 
 def _template_in(path: Path) -> Template:
     try:
         with path.open("rb") as file:
-            return resolved(read_template(source_in(file, str(path))))
+            return with_inherited(read_template(read_source(file, str(path))))
     except OSError as error:
         raise Refusal(f"{path} cannot be read: {error.strerror}.") from None

@@ -7,7 +7,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from ingest.access import PUBLIC, Policy
-from ingest.archive.storage import written_whole
+from ingest.archive.storage import atomic_write
 from ingest.commands import HrambaCommand
 from ingest.describe.formats.registry import EXPORTED, FORMATS
 from ingest.exceptions import Refusal
@@ -16,8 +16,6 @@ from portal.catalogue.export_records import STATES, all_export_records, chosen_r
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--format", type=str.lower, choices=EXPORTED, default="csv")
         parser.add_argument("--state", type=str.lower, choices=STATES, default="all")
@@ -34,7 +32,7 @@ class Command(HrambaCommand):
             sys.stdout.buffer.writelines(parts)
             return
         try:
-            with written_whole(output) as file:
+            with atomic_write(output) as file:
                 file.writelines(parts)
         except OSError as error:
             raise Refusal(f"{output} cannot be written: {error.strerror}.") from None

@@ -11,8 +11,6 @@ from portal.demo.crawl import load_demo
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--if-empty", action="store_true", help="do nothing if the archive holds any capture")
 

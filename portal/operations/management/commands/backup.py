@@ -11,8 +11,6 @@ from portal.operations.backups import back_up
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, metavar="FOLDER", help="an empty folder, or this archive's backup")
 

@@ -13,8 +13,6 @@ from portal.operations.health import all_checks, run_checks
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def handle(self, *, json: bool, **options: Any) -> None:
         with suppress(Refusal):  # The checks name the cause.
             prepare_home()

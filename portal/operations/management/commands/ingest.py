@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.archive.collections import DEFAULT_COLLECTION, collection_named
+from ingest.archive.collections import DEFAULT_COLLECTION, ensure_collection
 from ingest.commands import HrambaCommand
 from ingest.jobs.runner import enqueue, run_now
 from ingest.jobs.scheduler import warn_of_waiting_work
@@ -14,8 +14,6 @@ from ingest.pipeline.intake import IngestOptions, IngestResult, archive_files
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file, or a folder of them")
         parser.add_argument("--collection", default=DEFAULT_COLLECTION, metavar="NAME", help="(default: %(default)s)")
@@ -51,7 +49,7 @@ class Command(HrambaCommand):
 
     def _queue(self, paths: list[Path], ingest_options: IngestOptions) -> dict[str, Any]:
         result = IngestResult()
-        collection_named(ingest_options.collection, published=not ingest_options.unpublished)
+        ensure_collection(ingest_options.collection, published=not ingest_options.unpublished)
         files = archive_files(paths, result)
         jobs = [enqueue("ingest", paths=[str(path)], intake=asdict(ingest_options)) for path, _size in files]
         return result.as_json() | {"jobs": [str(job.id) for job in jobs]}

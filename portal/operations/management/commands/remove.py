@@ -10,13 +10,11 @@ from ingest.bulk import batched
 from ingest.commands import HrambaCommand
 from ingest.exceptions import Refusal
 from ingest.jobs import outbox
-from ingest.preservation.removal import Removal, file_named, remove
-from perma.links.lookup import links_touching
+from ingest.preservation.file_removal import Removal, file_named, remove
+from perma.links.lookup import links_showing
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("files", nargs="*", metavar="FILE", help="a file's path, its name or its SHA-256")
         parser.add_argument("--collection", metavar="NAME", help="a whole collection, in place of files")
@@ -51,7 +49,7 @@ def _affected(removal: Removal) -> dict[str, Any]:
         "captures": removal.captures().count(),
         "documents": removal.documents().count(),
         "revisits": removal.revisits().count(),
-        "links": sorted({link.code for batch in batched(ids) for link in links_touching(batch)}),
+        "links": sorted({link.code for batch in batched(ids) for link in links_showing(batch)}),
     }
 
 

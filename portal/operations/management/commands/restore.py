@@ -11,8 +11,6 @@ from portal.operations.backups import restore
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, metavar="FOLDER", help="what “hramba backup” made")
         parser.add_argument("--replace", action="store_true", help="replace the database that this home has")

@@ -15,8 +15,6 @@ from portal.operations.processes import serve
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         port = environment.number("HRAMBA_PORT", environment.DEFAULT_PORT)
         parser.add_argument("--port", type=int, default=port, metavar="N", help="(default: %(default)s)")

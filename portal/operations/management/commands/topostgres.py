@@ -8,8 +8,6 @@ from portal.operations.database_copy import move_to_postgres
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def handle(self, *, json: bool, **options: Any) -> None:
         move_to_postgres()
         if json:

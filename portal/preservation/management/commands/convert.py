@@ -11,8 +11,6 @@ from perma.replay.pdf_printer import convert
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         what = "a capture's id, a record's id, a replay address, or a page's address for all its captures"
         parser.add_argument("targets", nargs="+", metavar="TARGET", help=what)

@@ -4,12 +4,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.archive.deposits import noted_checksums
+from ingest.archive.deposits import sidecar_checksums
 from ingest.archive.models import ArchiveFile
 from ingest.commands import HrambaCommand
 from ingest.exceptions import Refusal
+from ingest.preservation.file_removal import file_named
 from ingest.preservation.fixity import files_due
-from ingest.preservation.removal import file_named
 from ingest.preservation.verification import verify_files
 from portal.preservation.reports import findings_json, links_damaged
 
@@ -17,14 +17,12 @@ WARNINGS_SHOWN = 10
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("files", nargs="*", metavar="FILE", help="a file's name or checksum; all files if none")
         parser.add_argument("--due", action="store_true", help="only the files that the schedule would check")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if not ArchiveFile.objects.exists() and noted_checksums():
+        if not ArchiveFile.objects.exists() and sidecar_checksums():
             raise Refusal("The database knows none of the files in archive/. “hramba doctor” says what to do.")
         files = files_due() if options["due"] else ArchiveFile.objects.all()
         if options["files"]:

@@ -10,8 +10,6 @@ from perma.replay import wabac
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("package", nargs="?", type=Path, help=f"the file that “npm pack {wabac.PACKAGE}” saved")
 

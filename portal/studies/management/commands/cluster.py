@@ -12,8 +12,6 @@ from search.studies.corpus import Corpus
 
 
 class Command(StudyCommand[Clusters]):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("scope", nargs="+", help=SCOPE_HELP)
         parser.add_argument("--clusters", type=int, metavar="K", help="how many (default: chosen from the pages)")

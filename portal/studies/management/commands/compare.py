@@ -12,8 +12,6 @@ from search.studies.vocabulary import Idf
 
 
 class Command(StudyCommand[Comparison]):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("scopes", nargs="+", help="two or three queries, each in quotes if it has spaces")
         parser.add_argument(

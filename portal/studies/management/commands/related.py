@@ -13,8 +13,6 @@ from search.studies.sites import RelatedSites, related_sites
 
 
 class Command(StudyCommand[RelatedSites]):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("site", help="a host, such as dnevnik.si")
 

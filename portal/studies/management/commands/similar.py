@@ -21,8 +21,6 @@ from search.studies.similar_pages import (
 
 
 class Command(StudyCommand[SimilarPages]):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("url", help="an archived page's address, or - for a text on standard input")
         parser.add_argument("--limit", type=int, default=LIMIT, help="how many pages (default: %(default)s)")

@@ -12,8 +12,6 @@ from search.studies.sites import SITES, SiteTable, site_table
 
 
 class Command(StudyCommand[SiteTable]):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("scope", nargs="+", help=SCOPE_HELP)
         parser.add_argument("--limit", type=int, default=SITES, help="how many sites (default: %(default)s)")

@@ -11,8 +11,6 @@ from search.studies.vocabulary import TERMS, Idf, ScopeVocabulary, Weight, vocab
 
 
 class Command(StudyCommand[ScopeVocabulary]):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("scope", nargs="+", help=SCOPE_HELP)
         parser.add_argument("--weight", choices=[weight.value for weight in Weight], default=Weight.TFIDF)

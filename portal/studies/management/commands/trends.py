@@ -12,8 +12,6 @@ from search.studies.trends import Trends, TrendStep, trends_of
 
 
 class Command(StudyCommand[Trends]):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("words", help="words or phrases, with commas between them")
         parser.add_argument("scope", nargs="*", help=SCOPE_HELP)

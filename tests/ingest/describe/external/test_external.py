@@ -15,8 +15,8 @@ from ingest.describe.external.jsonl_source import _source_items
 from ingest.describe.external.models import Origin
 from ingest.describe.external.synchroniser import SyncResult
 from ingest.describe.records.models import Review
-from ingest.preservation.removal import Removal, remove
-from portal.demo.leaflet import leaflet_pdf
+from ingest.preservation.file_removal import Removal, remove
+from portal.demo.sample_pdf import leaflet_pdf
 from search.studies.similar_pages import similar_to_text
 from tests.topics import pages_on, text_on
 

@@ -5,7 +5,7 @@ import pytest
 from pyoxigraph import Store
 
 from ingest.access.rules import add_rule, remove_rule
-from ingest.archive.documents import drop_if_uncaptured
+from ingest.archive.documents import delete_orphans
 from ingest.describe.extraction import saved_templates
 from ingest.describe.graph import sparql
 from ingest.describe.graph.protocol import SparqlRequest, folder
@@ -91,7 +91,7 @@ def test_private_and_removed_pages_are_absent(archive, store, reader):
     assert not store.synchroniser.is_current()
     assert store.select() == ["Dve"]
     second.delete()
-    drop_if_uncaptured([second.document_id])
+    delete_orphans([second.document_id])
     assert store.select("SELECT * { GRAPH ?g {} }") == []
 
 

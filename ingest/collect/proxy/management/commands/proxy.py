@@ -1,4 +1,7 @@
-"""Archive and describe the pages that a librarian's browser visits."""
+"""Archive and describe the pages that a librarian's browser visits.
+
+It runs an HTTP proxy, and records only the chosen hosts.
+"""
 
 import signal
 from typing import Any
@@ -9,7 +12,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 from filelock import Timeout
 
-from ingest.archive.collections import collection_named
+from ingest.archive.collections import ensure_collection
 from ingest.collect.proxy.server import ProxyOptions, folder, run_proxy
 from ingest.collect.proxy.spool import Spool
 from ingest.commands import HrambaCommand
@@ -21,10 +24,6 @@ from ingest.warc.urls import site_of, typed_url
 
 
 class Command(HrambaCommand):
-    help = (
-        "Run an HTTP proxy that archives and describes the pages of chosen hosts as a librarian's browser visits them."
-    )
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("hosts", nargs="*", metavar="HOST", help="record this host and its subdomains")
         parser.add_argument("--user", help="the librarian whose private captures these are (default: the only one)")
@@ -37,7 +36,7 @@ class Command(HrambaCommand):
             raise Refusal(_("Name the hosts to record, such as: hramba proxy rtvslo.si gov.si"))
         host, port = host_and_port(options["bind"])
         proxy = ProxyOptions(host, port, [site_of(typed_url(name.lstrip("*."))) for name in typed])
-        owner, collection = _librarian(options["user"]), collection_named(options["collection"])
+        owner, collection = _librarian(options["user"]), ensure_collection(options["collection"])
         ingest_options = IngestOptions(collection=collection.name, owner=owner.pk, interactive=True)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:

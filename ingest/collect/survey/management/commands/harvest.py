@@ -1,4 +1,7 @@
-"""Fetch the home pages of a list of domains and their links, and tell what each domain is."""
+"""Fetch the home pages of a list of domains and their links, and tell what each domain is.
+
+After a kill, the same command goes on where it stopped.
+"""
 
 import sys
 from collections import Counter
@@ -7,7 +10,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.archive.collections import collection_named
+from ingest.archive.collections import ensure_collection
 from ingest.collect.survey.harvester import DEFAULT_COLLECTION, HarvestLimits, job_arguments, plan_harvest
 from ingest.collect.survey.seed_lists import MAX_BYTES, read_domains
 from ingest.collect.survey.verdicts import DomainState
@@ -17,8 +20,6 @@ from ingest.jobs.runner import run_now
 
 
 class Command(HrambaCommand):
-    help = f"{__doc__} After a kill, the same command goes on where it stopped."
-
     def add_arguments(self, parser: CommandParser) -> None:
         defaults = HarvestLimits()
         parser.add_argument("list", metavar="LIST", help="a text or CSV file of domains; - for standard input")
@@ -38,7 +39,7 @@ class Command(HrambaCommand):
         seeds = read_domains(_read(options["list"]))
         for fault in seeds.faults:
             self.warn(fault)
-        collection = collection_named(options["collection"], published=not options["unpublished"])
+        collection = ensure_collection(options["collection"], published=not options["unpublished"])
         harvest = plan_harvest(seeds.starts, collection, limits)
         if done := harvest.visits.exclude(cause="").count():
             self.warn(f"Going on with an unfinished harvest: {done} of {len(seeds.starts)} domains are done.")

@@ -15,8 +15,6 @@ from ingest.warc.urls import readable_host
 
 
 class Command(HrambaCommand):
-    help = __doc__
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("collection", metavar="COLLECTION")
         parser.add_argument(

@@ -16,8 +16,6 @@ COUNTS = ("added", "changed", "unchanged", "deleted", "failed", "queued")
 
 
 class Command(HrambaCommand):
-    help = "Bring in an outside collection by OAI-PMH, or from a folder or a JSON Lines file."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("origin", help="an http or https address of an OAI-PMH repository, a folder or a file")
         parser.add_argument("--collection", help="its name (default: the host's or the path's)")

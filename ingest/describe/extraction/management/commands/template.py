@@ -1,4 +1,7 @@
-"""List, import, export and remove extraction templates."""
+"""List, import, export and remove extraction templates.
+
+A change redrafts the matching pages.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -8,15 +11,13 @@ from django.utils.translation import gettext as _
 
 from ingest.commands import HrambaCommand
 from ingest.describe.extraction import saved_templates
-from ingest.describe.extraction.template_parser import source_in
+from ingest.describe.extraction.template_parser import read_source
 from ingest.exceptions import Refusal
 from ingest.jobs.outbox import drain_index
 from ingest.jobs.runner import run_now
 
 
 class Command(HrambaCommand):
-    help = "List, import, export and remove extraction templates. A change redrafts the matching pages."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("action", choices=["list", "import", "export", "remove"])
         parser.add_argument("names", nargs="*", metavar="FILE|NAME", help="files to import, or one template's name")
@@ -60,6 +61,6 @@ class Command(HrambaCommand):
 def _source(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            return source_in(file, str(path))
+            return read_source(file, str(path))
     except OSError as error:
         raise Refusal(f"{path}: {error.strerror}.") from None

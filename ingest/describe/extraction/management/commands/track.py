@@ -1,4 +1,7 @@
-"""List the values that a template finds in every capture of its pages."""
+"""List the values that a template finds in every capture of its pages.
+
+It writes CSV, the newest capture first.
+"""
 
 from typing import Any
 
@@ -13,8 +16,6 @@ from ingest.jobs.outbox import drain, pending
 
 
 class Command(HrambaCommand):
-    help = "List, as CSV, the values that a saved template finds in every capture of its pages, the newest first."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("template", help="a saved template's name")
         parser.add_argument("--url", default="", help="only the captures of this address")
@@ -25,7 +26,7 @@ class Command(HrambaCommand):
             self.warn(_("Reading the pages that were ingested lately…"))
             drain("templates")
         columns = tracked_values.columns_of(saved_templates.templates_in_force()[name])
-        rows = tracked_values.rows_of(tracked_values.captured(name, Policy.load(PUBLIC), url).iterator())
+        rows = tracked_values.rows_of(tracked_values.tracked_captures(name, Policy.load(PUBLIC), url).iterator())
         if options["json"]:
             self.write_json({"template": name, "columns": list(columns), "rows": [row.as_json() for row in rows]})
             return

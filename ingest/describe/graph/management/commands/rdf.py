@@ -1,4 +1,7 @@
-"""Run the RDF store that answers SPARQL queries."""
+"""Run the RDF store that answers SPARQL queries.
+
+`hramba serve` does so itself unless HRAMBA_RDF_URL is set.
+"""
 
 from contextlib import suppress
 from typing import Any
@@ -10,8 +13,6 @@ from ingest.listen_address import host_and_port
 
 
 class Command(HrambaCommand):
-    help = "Run the RDF store that answers SPARQL queries. `hramba serve` does so itself unless HRAMBA_RDF_URL is set."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
             "--bind", default="127.0.0.1:0", metavar="HOST:PORT", help="where to listen (default: a free loopback port)"

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from ingest.archive import collections, deposits, storage
 from ingest.archive.audit_log import log
-from ingest.archive.documents import drop_if_uncaptured, mark_changed
+from ingest.archive.documents import delete_orphans, mark_changed
 from ingest.archive.models import ArchiveFile, Capture, CaptureCopy, Collection, Document, Membership
 from ingest.archive.volumes import delete_unpacked
 from ingest.bulk import batched
@@ -104,7 +104,7 @@ def _remove_captures(ids: list[str], file: ArchiveFile) -> list[str]:
     released = release_revisits(Capture.objects.filter(original__in=gone))
     gone.delete()
     _prune_memberships(ids)
-    drop_if_uncaptured(documents, interactive=True)
+    delete_orphans(documents, interactive=True)
     return released
 
 
@@ -123,13 +123,13 @@ def _prune_memberships(ids: list[str]) -> None:
 
 def _remove_collection(collection: Collection, by: str) -> None:
     for file in collection.files.all():
-        deposits.write_note(file, list(file.collections.exclude(id=collection.id)), None)
+        deposits.write_sidecar(file, list(file.collections.exclude(id=collection.id)), None)
     while rows := list(collection.memberships.values_list("id", "capture__document_id")[:500]):
         with transaction.atomic():
             Membership.objects.filter(id__in=[row[0] for row in rows]).delete()
             mark_changed((row[1] for row in rows if row[1]), interactive=True)
     while items := list(collection.items.values_list("id", flat=True)[:500]):
-        drop_if_uncaptured(items, interactive=True)
+        delete_orphans(items, interactive=True)
     with transaction.atomic():
         log("collection removed", by=by, collection=collection.name)
         collections.delete_sidecar(collection)

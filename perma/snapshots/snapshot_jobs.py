@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest.access import Role, role_of
-from ingest.collect.fetch.guard import require_fetching
+from ingest.collect.fetch.address_guard import require_fetching
 from ingest.exceptions import Refusal, Unavailable
 from ingest.jobs.runner import RunningJob, enqueue
 from ingest.warc.urls import ascii_url, typed_url

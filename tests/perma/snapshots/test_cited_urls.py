@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ingest.exceptions import Refusal
-from perma.snapshots.paper_urls import _in_print, addresses_in_list, addresses_in_paper
+from perma.snapshots.cited_urls import _in_print, addresses_in_list, addresses_in_paper
 
 A, B = "https://a.example/x", "https://b.example/y?q=1,2"
 
@@ -33,7 +33,7 @@ def test_addresses_are_found_as_people_write_them(text, addresses):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "windows-1250"])
 def test_a_text_file_is_read_in_any_encoding(encoding):
     paper = "Več o čebelah\0 in njihovi reji piše na https://a.example/čebele.".encode(encoding)
-    assert addresses_in_paper(paper, "članek.txt") == ["https://a.example/čebele"]
+    assert addresses_in_paper(paper) == ["https://a.example/čebele"]
 
 
 def test_an_address_that_print_broke_is_made_whole():
@@ -46,7 +46,7 @@ def test_an_address_that_print_broke_is_made_whole():
 @pytest.mark.parametrize("body", [b"%PDF-1.4 cut", b"PK\x03\x04cut", b"\xd0\xcf\x11\xe0" + bytes(range(256)) * 4])
 def test_a_file_that_cannot_be_read_gets_a_message(body):
     with pytest.raises(Refusal):
-        addresses_in_paper(body, "paper")
+        addresses_in_paper(body)
 
 
 @given(st.lists(st.sampled_from(["http://", "www.", "a.example", "\n", *" /,;()[]#.-%"]) | st.text(max_size=3)))

@@ -32,7 +32,7 @@ def addresses_in_list(text: str) -> list[str]:
     return _distinct([address for cell in cells for address in _in_line(cell)])
 
 
-def addresses_in_paper(body: bytes, name: str) -> list[str]:
+def addresses_in_paper(body: bytes) -> list[str]:
     """Return the addresses in a paper's text and footnotes, then its link targets. Run it in a supervised process."""
     media_type = sniff(body)
     if media_type == PDF:
