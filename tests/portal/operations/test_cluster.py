@@ -23,7 +23,7 @@ QUERIES = [
 ]
 COUNTS = (
     "from ingest.archive.models import *\n"
-    "print([model.objects.count() for model in (ArchiveFile, Capture, Membership, Copy, Document, Resource)])"
+    "print([model.objects.count() for model in (ArchiveFile, Capture, Membership, CaptureCopy, Document, Resource)])"
 )
 
 
