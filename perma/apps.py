@@ -10,4 +10,4 @@ class PermaApp(HrambaAppConfig):
         JobKind("batch-snapshot", "perma.snapshots.snapshot_jobs.snapshot_job"),
         JobKind("reconcile", "perma.links.reconcile.reconcile_job", every=timedelta(hours=6), at_start=True),
     )
-    checks = ("perma.links.ledger.check",)
+    ledger_handlers = {"link": "perma.links.link_entries.apply_entry"}

@@ -60,7 +60,7 @@ class QualityWarning(models.TextChoices):
 
 
 class Link(models.Model):
-    """A permanent link. The fields down to `revision` mirror the ledger: change them only through `ledger.write`."""
+    """A permanent link. The fields down to `revision` mirror the ledger: change them only through `write_link`."""
 
     class State(models.TextChoices):
         PENDING = "pending", _("being made")
@@ -150,10 +150,3 @@ class FrozenCapture(models.Model):
 
     class Meta:
         db_table = "perma_frozen"
-
-
-class LedgerPosition(models.Model):
-    """The offset up to which this database has read one ledger file. A restored database resumes from there."""
-
-    name = models.CharField(primary_key=True, max_length=100)
-    offset = models.BigIntegerField()

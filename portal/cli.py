@@ -7,7 +7,17 @@ import traceback
 from pathlib import Path
 
 WRONG_CALL = 2
-SKIP_HOME_SETUP = ("check", "doctor", "help", "makemessages", "makemigrations", "migrate", "restore", "wabac")
+SKIP_HOME_SETUP = (
+    "check",
+    "doctor",
+    "help",
+    "makemessages",
+    "makemigrations",
+    "migrate",
+    "restore",
+    "topostgres",
+    "wabac",
+)
 PACKAGES = ("ingest", "search", "classify", "perma", "portal")
 
 

@@ -9,23 +9,35 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from ingest.archive import ledger
 from ingest.archive.storage import atomic_write
 from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
 from ingest.system_errors import explain_errors
+from portal import upgrades
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Raise it with any change that an earlier release could not read."""
 
 
-def prepare_home() -> None:
+def prepare_database() -> None:
+    """Create or migrate the tables."""
     with explain_errors():
         check_format(settings.HRAMBA_HOME)
         if unapplied_migrations():
             with lock("migrate"):
                 call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
-        if format_of(settings.HRAMBA_HOME) != FORMAT_VERSION:
-            write_format(settings.HRAMBA_HOME)
+
+
+def prepare_home() -> None:
+    """Create or upgrade the home, and apply what the ledger has that the database has not seen."""
+    prepare_database()
+    with explain_errors():
+        if format_of(settings.HRAMBA_HOME) != FORMAT_VERSION or upgrades.has_sidecars():
+            with lock("migrate"):
+                upgrades.move_into_ledger()
+                write_format(settings.HRAMBA_HOME)
+        ledger.catch_up()
 
 
 def format_of(folder: Path) -> int | None:

@@ -70,17 +70,17 @@ INSTALLED_APPS = [
     "portal.survey",
     "portal.operations",
     "portal.demo",
-    "classify",
-    "perma",
-    "search",
     "ingest.archive",
+    "ingest.preservation",
+    "perma",
     "ingest.pipeline",
+    "classify",
+    "search",
     "ingest.describe.extraction",
     "ingest.describe.graph",
     "ingest.describe.records",
     "ingest.describe.external",
     "ingest.jobs",
-    "ingest.preservation",
     "ingest.text",
     "ingest.collect.fetch",
     "ingest.collect.proxy",
@@ -104,6 +104,7 @@ MIDDLEWARE = [
     "portal.middleware.request_size.RequestSizeMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "portal.middleware.submit_once.SubmitOnceMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "portal.middleware.access.PortalMiddleware",
@@ -161,6 +162,7 @@ _hosts = [urlsplit(address).hostname or "" for address in (HRAMBA_BASE_URL, HRAM
 ALLOWED_HOSTS = [*_hosts, "127.0.0.1", "localhost", "[::1]"]
 X_FRAME_OPTIONS = "DENY"
 CSRF_COOKIE_HTTPONLY = True
+CSRF_FAILURE_VIEW = "portal.accounts.views.resend.csrf_failure"
 if HRAMBA_BASE_URL.startswith("https://"):
     # The replay host is same-site with the portal, and the prefix keeps it from setting the portal's cookies.
     SESSION_COOKIE_NAME = "__Host-session"

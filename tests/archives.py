@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from django.utils import timezone
 
 from ingest.access import PUBLIC, Policy
-from ingest.archive.collections import DEFAULT_COLLECTION
 from ingest.archive.models import Capture
 from ingest.jobs import outbox, runner
 from ingest.jobs.models import Job
@@ -30,7 +29,7 @@ class Archive:
     def __init__(self, folder):
         self.folder, self.files = folder, 0
 
-    def add(self, url, body="", *, collection=DEFAULT_COLLECTION, owner=None, unpublished=False, **response):
+    def add(self, url, body="", *, collection="", owner=None, unpublished=False, **response):
         """Ingest one response, and give its capture. `response` takes `time`, `type`, `status` and `headers`."""
         record = warcs.response(url, body, **response)
         outcome = self.add_records(record, collection=collection, owner=owner, unpublished=unpublished)

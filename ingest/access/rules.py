@@ -1,16 +1,13 @@
-"""Adding and removing access rules. Each has a sidecar, which outlives the database."""
+"""Adding and lifting access rules, as people type them."""
 
-import hashlib
-from datetime import UTC, date, datetime
+from datetime import date
 from ipaddress import ip_network
-from pathlib import Path
 
-from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from ingest.archive import sidecars
-from ingest.archive.audit_log import log
+from ingest.access.rule_entries import write_lifting, write_rule
+from ingest.archive import ledger
 from ingest.archive.collections import existing_collection
 from ingest.archive.models import Capture, Rule
 from ingest.exceptions import Refusal
@@ -20,7 +17,6 @@ MAX_RULES = 5_000
 MAX_REASON = 2_000
 MAX_AGE_DAYS = 73_000
 READING_ROOM_ROLES = ("reader", "librarian", "administrator")
-RULE_FIELDS = ("scope", "target", "effect", "reason", "age_days", "networks", "role")
 
 
 def add_rule(
@@ -54,64 +50,13 @@ def add_rule(
         rule.networks, rule.role = _networks(networks), role.strip().lower()
         if rule.role not in (*READING_ROOM_ROLES, "") or not (rule.networks or rule.role):
             raise Refusal(_("A reading room needs its networks, or a role: reader, librarian or administrator."))
-    with sidecars.access_lock():
-        _add(rule, by)
-    return rule
+    with ledger.locked():
+        return write_rule(rule, by)
 
 
 def remove_rule(rule: Rule, *, by: str = "") -> None:
-    with sidecars.access_lock():
-        _lift(rule, by)
-
-
-def recover_rules() -> None:
-    """Reconcile rules with their sidecars: add the missing ones, and remove those marked as lifted."""
-    with sidecars.access_lock():
-        in_database = {_sidecar_path(rule): rule for rule in Rule.objects.all()}
-        on_disk = {path: data for path in sidecars.folder("rules").glob("*.json") if (data := sidecars.read(path))}
-        for path, rule in in_database.items():
-            if path not in on_disk:
-                _write_sidecar(rule, lifted=False)
-            elif on_disk[path]["lifted"]:
-                _lift(rule, "")
-        lost = [_from_sidecar(data) for path, data in on_disk.items() if path not in in_database and not data["lifted"]]
-        for rule in sorted(lost, key=lambda rule: rule.made_at):
-            _add(rule, "")
-
-
-def rule_as_json(rule: Rule) -> dict[str, object]:
-    fields = {name: getattr(rule, name) for name in ("id", *RULE_FIELDS)}
-    return fields | {"until": rule.until.isoformat() if rule.until else None}
-
-
-@transaction.atomic
-def _add(rule: Rule, by: str) -> None:
-    rule.save()
-    log("rule added", by=by, **rule_as_json(rule))
-    _write_sidecar(rule, lifted=False)
-
-
-@transaction.atomic
-def _lift(rule: Rule, by: str) -> None:
-    log("rule removed", by=by, **rule_as_json(rule))
-    rule.delete()
-    _write_sidecar(rule, lifted=True)
-
-
-def _write_sidecar(rule: Rule, *, lifted: bool) -> None:
-    sidecars.write(_sidecar_path(rule), rule_as_json(rule) | {"made_at": rule.made_at.isoformat(), "lifted": lifted})
-
-
-def _from_sidecar(sidecar: sidecars.Sidecar) -> Rule:
-    until = sidecar["until"] and date.fromisoformat(sidecar["until"])
-    made_at = datetime.fromisoformat(sidecar["made_at"])
-    return Rule(until=until, made_at=made_at, **{name: sidecar[name] for name in RULE_FIELDS})
-
-
-def _sidecar_path(rule: Rule) -> Path:
-    """Name the sidecar by the rule's content, because a restored database reuses ids."""
-    identity = f"{rule.made_at.astimezone(UTC):%Y%m%d%H%M%S%f} {rule.scope} {rule.effect} {rule.target}"
-    return sidecars.folder("rules") / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.json"
+    with ledger.locked():
+        write_lifting([rule], by)
 
 
 def _target(scope: str, text: str) -> str:

@@ -42,4 +42,8 @@ def viewer_for(user: User | AnonymousUser, address: str = "") -> Viewer:
 
 def recovered_account(name: str) -> User:
     """Return the named account. A lost one is recreated inactive, so that its captures stay private."""
-    return User.objects.get_or_create(username=name, defaults={"is_active": False, "password": make_password(None)})[0]
+    # Without a signal, which would write this stand-in to the ledger over the account's true state.
+    User.objects.bulk_create(
+        [User(username=name, is_active=False, password=make_password(None))], ignore_conflicts=True
+    )
+    return User.objects.get(username=name)

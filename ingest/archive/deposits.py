@@ -1,20 +1,19 @@
 """Depositing files in the archive.
 
-Each file has a sidecar with its collections and owner, so that a lost database can be rebuilt without exposing
+The ledger has each file's place, collections and owner, so that a lost database can be rebuilt without exposing
 anything private or unpublished.
 """
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from datetime import datetime
+from collections.abc import Sequence
 from pathlib import Path
 
-from django.contrib.auth.models import User
+from django.db import transaction
 from django.utils.translation import gettext as _
 from filelock import BaseFileLock
 
-from ingest.archive import sidecars, storage
-from ingest.archive.models import ArchiveFile, Collection, Tombstone
+from ingest.archive import ledger, storage
+from ingest.archive.ledger import EntryKind, State
+from ingest.archive.models import ArchiveFile, Collection, LedgerState, Tombstone
 from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
 
@@ -24,70 +23,67 @@ def file_lock(sha256: str) -> BaseFileLock:
     return lock(f"file-{sha256[:3]}")
 
 
-def deposit(path: Path, sha256: str, collection: Collection, *, in_place: bool, owner_id: int | None) -> ArchiveFile:
-    """Store a file and return its row. A known file's missing or damaged copy is repaired from `path`."""
-    file = ArchiveFile.objects.filter(sha256=sha256).first()
-    if file is None and Tombstone.objects.filter(former_files__icontains=sha256).exists():
+def deposit(
+    path: Path, sha256: str, joining: Sequence[Collection], *, in_place: bool, owner: str | None
+) -> ArchiveFile:
+    """Store a file, add it to some collections, and return its row. Call it under the file's lock.
+
+    A known file keeps its collections and its owner, and its stored copy is mended from `path` if need be.
+    """
+    state = file_state(sha256)
+    if state is None and Tombstone.objects.filter(former_files__icontains=sha256).exists():
         raise Refusal(_("Records were purged from this file, so it cannot be taken in again."))
-    if file is None or not _is_sound(file, path):
-        name = file.name if file else storage.readable_name(path.name)
+    name = state["name"] if state else storage.readable_name(path.name)
+    place = storage.home() / state["path"] if state else None
+    if place is None or not (in_place or _is_in_archive(place)) or not _is_sound(place, sha256, path):
         # An unprintable path cannot be stored in the database, so such a file is copied.
-        stays = (in_place or path.is_relative_to(storage.home() / "archive")) and str(path).isprintable()
+        stays = (in_place or _is_in_archive(path)) and str(path).isprintable()
         place = path if stays else storage.path_for(sha256, name)
         if not stays:
             storage.copy_file(path, place, sha256)
-        file = file or ArchiveFile(sha256=sha256, name=name, size=place.stat().st_size)
-        file.path = storage.stored_path(place)
-    joins = file.pk is None or not file.collections.filter(id=collection.id).exists()
-    file.complete = file.complete and not joins
-    owner = User.objects.filter(id=owner_id).values_list("username", flat=True).first() if owner_id else None
-    write_sidecar(file, [*(file.collections.all() if file.pk else []), collection], owner)
+    state = state or {"name": name, "collections": [], "owner": owner, "public": []}
+    names = sorted({*state["collections"], *(collection.name for collection in joining)})
+    record_file(sha256, **state | {"path": storage.stored_path(place), "collections": names})
+    return apply_file_state(sha256)
+
+
+def file_state(sha256: str) -> State | None:
+    """Return the file's `name`, `path`, `collections` and `owner`, and a private file's `public` captures."""
+    return ledger.state_of(EntryKind.FILE, sha256)
+
+
+def record_file(sha256: str, *, by: str = "", **changes: object) -> None:
+    """Write some of a file's state to the ledger. Call it under the file's lock."""
+    with ledger.locked():
+        ledger.write(EntryKind.FILE, {sha256: (file_state(sha256) or {}) | changes}, by=by)
+
+
+@transaction.atomic
+def apply_file_state(sha256: str) -> ArchiveFile:
+    """Give the file's row the place and the collections that the ledger has. Its captures are left as they are."""
+    state = file_state(sha256) or {}
+    file = ArchiveFile.objects.filter(sha256=sha256).first()
+    file = file or ArchiveFile(sha256=sha256, name=state["name"], size=(storage.home() / state["path"]).stat().st_size)
+    file.path = state["path"]
     file.save()
-    file.collections.add(collection)
+    # A collection whose own entry is lost comes back closed.
+    file.collections.set(
+        Collection.objects.get_or_create(name=name, defaults={"title": name, "published": False})[0]
+        for name in state["collections"]
+    )
     return file
 
 
-def write_sidecar(file: ArchiveFile, collections: list[Collection], owner: str | None, *, anew: bool = False) -> None:
-    """Write a file's sidecar. It keeps the owner of the first deposit, unless it is written `anew`."""
-    earlier = {} if anew else read_sidecar(file.sha256) or {}
-    described = {
-        collection.name: {"title": collection.title, "published": collection.published} for collection in collections
-    }
-    sidecar = {"sha256": file.sha256, "name": file.name, "path": file.path, "collections": described}
-    sidecars.write(_sidecar_path(file.sha256), {"owner": owner} | earlier | sidecar)
+def unrecovered_files() -> int:
+    """Count the files that the ledger has and the database lacks."""
+    ledger.catch_up()
+    held = LedgerState.objects.filter(kind=EntryKind.FILE, state__isnull=False)
+    return held.exclude(key__in=ArchiveFile.objects.values("sha256")).count()
 
 
-def mark_public(sha256: str, capture_ids: Iterable[str]) -> None:
-    """Record in a private file's sidecar that these captures are public."""
-    with file_lock(sha256):
-        if sidecar := read_sidecar(sha256):
-            public = sorted({*sidecar.get("public", []), *capture_ids})
-            sidecars.write(_sidecar_path(sha256), sidecar | {"public": public})
+def _is_in_archive(path: Path) -> bool:
+    return path.is_relative_to(storage.home() / "archive")
 
 
-def read_sidecar(sha256: str) -> sidecars.Sidecar | None:
-    return sidecars.read(_sidecar_path(sha256))
-
-
-def sidecar_checksums() -> set[str]:
-    return {path.stem for path in sidecars.folder("deposits").glob("*/*.json")}
-
-
-def sidecars_since(time: datetime | None) -> Iterator[sidecars.Sidecar]:
-    for path in sidecars.folder("deposits").glob("*/*.json"):
-        with suppress(FileNotFoundError):
-            if (time is None or path.stat().st_mtime >= time.timestamp()) and (sidecar := sidecars.read(path)):
-                yield sidecar
-
-
-def delete_sidecar(sha256: str) -> None:
-    _sidecar_path(sha256).unlink(missing_ok=True)
-
-
-def _sidecar_path(sha256: str) -> Path:
-    return sidecars.folder("deposits") / sha256[:2] / f"{sha256}.json"
-
-
-def _is_sound(file: ArchiveFile, offered: Path) -> bool:
-    stored = storage.path_of(file)
-    return stored == offered or (stored.is_file() and storage.sha256_of(stored) == file.sha256)
+def _is_sound(stored: Path, sha256: str, offered: Path) -> bool:
+    return stored == offered or (stored.is_file() and storage.sha256_of(stored) == sha256)

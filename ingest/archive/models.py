@@ -235,6 +235,8 @@ class Rule(models.Model):
         ON_SITE = "on_site", _("open only in the reading room")
         ALLOW = "allow", _("allow")
 
+    key = models.CharField(max_length=32, default="", db_index=True)
+    """Its key in the ledger."""
     scope = models.CharField(max_length=10, choices=Scope)
     target = models.TextField()
     """A capture's id, an address, a domain or a collection's name."""
@@ -259,3 +261,32 @@ class LogEntry(models.Model):
     by = models.CharField(max_length=150, default="")
     """A user's name; empty for the command line."""
     at = models.DateTimeField(default=timezone.now, db_index=True)
+
+
+class LedgerState(models.Model):
+    """The newest state that the ledger gives of one thing. Change it only through `ledger.write`."""
+
+    kind = models.CharField(max_length=12)
+    key = models.CharField(max_length=150)
+    revision = models.IntegerField()
+    by = models.CharField(max_length=150)
+    state = models.JSONField(null=True)
+    """None once the thing is removed."""
+    applied = models.BooleanField()
+    """Whether its handler has made the quick changes to the database."""
+    settled = models.BooleanField()
+    """Whether the long work is done too. Recovery finishes what is not."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kind", "key"], name="one_state_per_thing")]
+        indexes = [
+            models.Index(fields=["id"], name="ledger_unapplied", condition=models.Q(applied=False)),
+            models.Index(fields=["kind"], name="ledger_unsettled", condition=models.Q(settled=False)),
+        ]
+
+
+class LedgerPosition(models.Model):
+    """The offset up to which this database has read one ledger file. A restored database resumes from there."""
+
+    name = models.CharField(primary_key=True, max_length=100)
+    offset = models.BigIntegerField()

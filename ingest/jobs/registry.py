@@ -57,6 +57,11 @@ class HrambaAppConfig(AppConfig):
     """Paths of functions `() -> HealthCheck`, which `hramba doctor` calls."""
     daemons: tuple[str, ...] = ()
     """Commands that `hramba serve` keeps running."""
+    ledger_handlers: dict[str, str] = {}
+    """By the kind of a ledger entry, the path of a function `(key, state, by) -> bool` that applies it to the database.
+
+    The function can run twice, and returns False if it leaves long work to recovery. That of links takes the entry.
+    """
 
     def __init_subclass__(cls) -> None:
         cls.default = True  # Django would otherwise have to choose between the subclass and this imported class.
@@ -72,3 +77,7 @@ def job_kinds() -> dict[str, JobKind]:
 
 def consumers() -> dict[str, OutboxConsumer]:
     return {consumer.name: consumer for app in hramba_apps() for consumer in app.consumers}
+
+
+def ledger_handlers() -> dict[str, str]:
+    return {kind: path for app in hramba_apps() for kind, path in app.ledger_handlers.items()}

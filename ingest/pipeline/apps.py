@@ -5,7 +5,6 @@ class PipelineApp(HrambaAppConfig):
     name = "ingest.pipeline"
     jobs = (
         JobKind("ingest", "ingest.pipeline.jobs.ingest"),
-        JobKind("recover", "ingest.pipeline.jobs.recover", at_start=True),
         JobKind("reanalyse", "ingest.pipeline.jobs.reanalyse", at_start=True),
     )
     checks = ("ingest.pipeline.health.check_analyser",)

@@ -28,7 +28,8 @@ PARSED_FIELDS = (
 @dataclass(frozen=True, slots=True)
 class BatchDestination:
     volume: Volume
-    collection: Collection
+    collections: list[Collection]
+    """The first gives its language to text that is too short to tell."""
     owner_id: int | None
     interactive: bool
 
@@ -64,7 +65,7 @@ class CaptureBatch:
         known = set(Document.objects.filter(id__in=payloads).values_list("id", flat=True))
         new = [payload for key, payload in payloads.items() if key not in known]
         self.size = sum(len(capture.payload.body) for capture in self.captures if capture.payload)
-        self._analyses = PendingAnalyses(new, destination.collection.language, workers)
+        self._analyses = PendingAnalyses(new, destination.collections[0].language, workers)
 
     def store(self) -> BatchResult:
         results = self._analyses.results()
@@ -126,7 +127,8 @@ class CaptureBatch:
         here = Capture.objects.filter(id__in=ids).values_list("id", "offset", "length", "volume_id")
         copies = [(*location, volume_id) for location in locations - {row[:3] for row in here if row[3] == volume_id}]
         insert_rows(CaptureCopy, ("capture_id", "offset", "length", "volume_id"), copies)
-        insert_rows(Membership, ("capture_id", "collection_id"), [(pk, self.destination.collection.id) for pk in ids])
+        members = [(pk, collection.id) for pk in ids for collection in self.destination.collections]
+        insert_rows(Membership, ("capture_id", "collection_id"), members)
 
 
 def is_enough_ahead(waiting: Sequence[CaptureBatch]) -> bool:

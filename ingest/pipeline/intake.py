@@ -9,13 +9,17 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 from filelock import Timeout
 
-from ingest.archive import storage
-from ingest.archive.collections import DEFAULT_COLLECTION, ensure_collection
-from ingest.archive.deposits import deposit, file_lock
-from ingest.archive.models import ArchiveFile, Capture, Volume
+from ingest.access.viewers import recovered_account
+from ingest.archive import ledger, storage
+from ingest.archive.collections import DEFAULT_COLLECTION, DEFAULT_UNPUBLISHED, ensure_collection
+from ingest.archive.deposits import deposit, file_lock, file_state
+from ingest.archive.ledger import EntryKind
+from ingest.archive.memberships import sync_file
+from ingest.archive.models import ArchiveFile, Capture, Collection, Volume
 from ingest.archive.volumes import check_readable, is_archive, members_of, open_volume
 from ingest.bulk import batched
 from ingest.exceptions import Refusal, Unavailable
@@ -23,6 +27,7 @@ from ingest.jobs import outbox, process_pool
 from ingest.jobs.outbox import INDEX
 from ingest.pipeline.batches import BatchDestination, CaptureBatch, in_batches, is_enough_ahead
 from ingest.pipeline.capture_parser import CrawlInfo, ParsedCapture, parse_captures
+from ingest.pipeline.ownership import set_owner
 from ingest.pipeline.revisits import resolve_revisits
 from ingest.progress import Report
 from ingest.system_errors import explanation
@@ -37,7 +42,8 @@ MAX_WORKERS = 256
 
 @dataclass(frozen=True, slots=True)
 class IngestOptions:
-    collection: str = DEFAULT_COLLECTION
+    collection: str = ""
+    """Empty for the default collection. A file that the archive has then stays where it is."""
     in_place: bool = False
     unpublished: bool = False
     owner: int | None = None
@@ -46,6 +52,11 @@ class IngestOptions:
     """Somebody is waiting, so it is indexed before bulk work."""
     workers: int = 0
     """Processes that analyse pages; 0 for one on each core."""
+
+    def target(self) -> Collection:
+        """Get or create the collection that a new file joins."""
+        default = DEFAULT_UNPUBLISHED if self.unpublished else DEFAULT_COLLECTION
+        return ensure_collection(self.collection or default, published=not self.unpublished)
 
 
 @dataclass(slots=True)
@@ -134,7 +145,6 @@ class _IngestRun:
         except (DamagedData, OSError) as error:
             self.result.fail(path, error)
         else:
-            self.collection = ensure_collection(self.options.collection, published=not self.options.unpublished)
             with file_lock(sha256):
                 self._ingest_locked(path.resolve(), path, sha256)
         self.done += size
@@ -152,9 +162,12 @@ class _IngestRun:
             self.result.unindexed = str(outage)
 
     def _ingest_locked(self, path: Path, shown: Path, sha256: str) -> None:
+        ledger.catch_up()
         is_new = not ArchiveFile.objects.filter(sha256=sha256).exists()
+        joining = [self.options.target()] if self.options.collection or not file_state(sha256) else []
+        owner = User.objects.get(id=self.options.owner).username if self.options.owner else None
         try:
-            file = deposit(path, sha256, self.collection, in_place=self.options.in_place, owner_id=self.options.owner)
+            file = deposit(path, sha256, joining, in_place=self.options.in_place, owner=owner)
         except (Refusal, OSError) as error:
             if explanation(error):
                 raise
@@ -162,6 +175,9 @@ class _IngestRun:
             return
         self.result.files += is_new
         self.result.file_ids.append(file.id)
+        state = file_state(sha256) or {}
+        self.collections = list(dict.fromkeys([*joining, *file.collections.order_by("id")]))
+        self.owner_id = self.options.owner or (recovered_account(state["owner"]).pk if state["owner"] else None)
         if not file.complete:
             file.faults = []
             for member, start in members_of(storage.path_of(file)):
@@ -169,6 +185,11 @@ class _IngestRun:
             file.faults.sort(key=lambda fault: (fault["member"], fault["offset"]))
             file.complete = True
             file.save(update_fields=["faults", "complete"])
+        if ledger.unsettled(EntryKind.FILE).filter(key=sha256).exists():
+            if not is_new:
+                sync_file(file)
+            set_owner(state["public"], None)
+            ledger.settle(EntryKind.FILE, sha256)
         for fault in file.faults:
             where = f"{fault['member']}: " if fault["member"] else ""
             self.result.fail(shown, f"{where}{fault['message']}", fault["offset"])
@@ -177,7 +198,7 @@ class _IngestRun:
         unpack_from: list[int | None] = [None]
         for offset in unpack_from:
             volume, _made = file.volumes.get_or_create(member=member, start=start, unpacked_from=offset)
-            destination = BatchDestination(volume, self.collection, self.options.owner, self.options.interactive)
+            destination = BatchDestination(volume, self.collections, self.owner_id, self.options.interactive)
             waiting: deque[CaptureBatch] = deque()
             try:
                 for captures in in_batches(self._captures(volume, unpack_from)):

@@ -1,14 +1,14 @@
-"""The `ingest`, `recover` and `reanalyse` jobs."""
+"""The `ingest` and `reanalyse` jobs."""
 
 import shutil
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Max, Q
 
 from ingest.archive.documents import decoded_document, mark_changed
 from ingest.archive.models import Document, Resource
@@ -19,7 +19,6 @@ from ingest.jobs.models import Job
 from ingest.jobs.runner import RunningJob
 from ingest.pipeline.analysis import ANALYSED, DocumentAnalysis, PendingAnalyses
 from ingest.pipeline.intake import IngestOptions, ingest_paths
-from ingest.pipeline.recovery import mark_outdated_files, recover_access, recover_deposits
 from ingest.text.analysis import analyser_name, require_analyser
 
 IDS_AT_ONCE = 5000
@@ -33,12 +32,6 @@ def ingest(job: RunningJob, paths: list[str], intake: dict[str, Any], uploaded: 
         for path in map(Path, paths):
             shutil.rmtree(path.parent, ignore_errors=True)
     return result.as_json()
-
-
-def recover(job: RunningJob) -> dict[str, Any]:
-    recover_access()
-    mark_outdated_files(_checkpoint(Job.objects.filter(kind="recover")))
-    return recover_deposits(job.report).as_json()
 
 
 def reanalyse(job: RunningJob) -> dict[str, Any]:
@@ -58,14 +51,11 @@ def reanalyse(job: RunningJob) -> dict[str, Any]:
 
 def _changed_since_last_run() -> Q:
     """Match the documents changed since the last clean run, so that a start need not scan the whole table."""
-    since = _checkpoint(Job.objects.filter(kind="reanalyse", result__analyser=analyser_name(), result__failed=0))
-    return Q(resource__in=Resource.objects.filter(changed_at__gte=since)) if since else Q()
-
-
-def _checkpoint(runs: QuerySet[Job]) -> datetime | None:
-    """Return the time up to which the last successful run saw every change."""
-    began = runs.filter(state=Job.State.DONE).aggregate(last=Max("started_at"))["last"]
-    return began - LONGEST_TRANSACTION if began else None
+    clean = Job.objects.filter(
+        kind="reanalyse", state=Job.State.DONE, result__analyser=analyser_name(), result__failed=0
+    )
+    began = clean.aggregate(last=Max("started_at"))["last"]
+    return Q(resource__in=Resource.objects.filter(changed_at__gte=began - LONGEST_TRANSACTION)) if began else Q()
 
 
 def _reanalyse(documents: list[Document], language: str) -> int:

@@ -1,6 +1,5 @@
 """Removal of a file or a collection. A capture that another file also holds stays."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,10 +7,13 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from ingest.archive import collections, deposits, storage
+from ingest.archive import deposits, ledger, storage
 from ingest.archive.audit_log import log
-from ingest.archive.documents import delete_orphans, mark_changed
-from ingest.archive.models import ArchiveFile, Capture, CaptureCopy, Collection, Document, Membership
+from ingest.archive.collections import publish
+from ingest.archive.documents import delete_orphans
+from ingest.archive.ledger import EntryKind
+from ingest.archive.memberships import captures_held, set_collections, sync_memberships
+from ingest.archive.models import ArchiveFile, Capture, CaptureCopy, Collection, Document
 from ingest.archive.volumes import delete_unpacked
 from ingest.bulk import batched
 from ingest.exceptions import Refusal
@@ -62,20 +64,40 @@ def file_named(text: str) -> ArchiveFile:
 
 
 def remove(removal: Removal, *, by: str = "") -> None:
-    """Carry out a removal in short transactions. If it is interrupted, running it again finishes it."""
+    """Write a removal to the ledger, and carry it out. Recovery finishes one that is interrupted."""
     with lock("removal"):
+        if collection := removal.collection:
+            publish(collection, False, by=by)
+            for file in collection.files.exclude(id__in=[file.id for file in removal.files]):
+                set_collections(file, file.collections.exclude(id=collection.id), by=by)
         for file in removal.files:
             with deposits.file_lock(file.sha256):
+                with ledger.locked():
+                    ledger.write(EntryKind.FILE, {file.sha256: None}, by=by)
                 _remove_file(file, by)
-        if removal.collection:
-            _remove_collection(removal.collection, by)
+        if collection:
+            with ledger.locked():
+                ledger.write(EntryKind.COLLECTION, {collection.name: None}, by=by)
+            _remove_collection(collection, by)
+
+
+def finish_removals() -> None:
+    """Remove the files and collections that the ledger says are removed."""
+    with lock("removal"):
+        for removed in list(ledger.unsettled(EntryKind.FILE).filter(state__isnull=True)):
+            with deposits.file_lock(removed.key):
+                if deposits.file_state(removed.key) is None:
+                    for file in ArchiveFile.objects.filter(sha256=removed.key):
+                        _remove_file(file, removed.by)
+                    ledger.settle(EntryKind.FILE, removed.key)
+        for removed in list(ledger.unsettled(EntryKind.COLLECTION)):
+            for collection in Collection.objects.filter(name=removed.key, files=None):
+                _remove_collection(collection, removed.by)
 
 
 def _remove_file(file: ArchiveFile, by: str) -> None:
-    deposits.delete_sidecar(file.sha256)
     ArchiveFile.objects.filter(id=file.id).update(complete=False)
-    copied = CaptureCopy.objects.filter(volume__file=file).values("capture")
-    held = Capture.objects.filter(Q(volume__file=file) | Q(id__in=copied))
+    held = captures_held(file)
     released: list[str] = []
     while ids := list(held.values_list("id", flat=True)[:500]):
         released += _remove_captures(ids, file)
@@ -87,6 +109,7 @@ def _remove_file(file: ArchiveFile, by: str) -> None:
     with transaction.atomic():
         log("file removed", by=by, name=file.name, sha256=file.sha256)
         ArchiveFile.objects.filter(id=file.id).delete()
+        ledger.settle(EntryKind.FILE, file.sha256)
 
 
 @transaction.atomic
@@ -103,34 +126,15 @@ def _remove_captures(ids: list[str], file: ArchiveFile) -> list[str]:
     gone = captures.filter(volume__file=file)
     released = release_revisits(Capture.objects.filter(original__in=gone))
     gone.delete()
-    _prune_memberships(ids)
+    sync_memberships(ids)
     delete_orphans(documents, interactive=True)
     return released
 
 
-def _prune_memberships(ids: list[str]) -> None:
-    """Keep each capture only in the collections of the files that still hold it."""
-    valid = defaultdict(set)
-    for capture, collection in (
-        *Capture.objects.filter(id__in=ids).values_list("id", "volume__file__collections"),
-        *CaptureCopy.objects.filter(capture__in=ids).values_list("capture", "volume__file__collections"),
-    ):
-        valid[capture].add(collection)
-    rows = Membership.objects.filter(capture__in=ids).values_list("id", "capture", "collection")
-    stale = [pk for pk, capture, collection in rows if collection not in valid[capture]]
-    Membership.objects.filter(id__in=stale).delete()
-
-
 def _remove_collection(collection: Collection, by: str) -> None:
-    for file in collection.files.all():
-        deposits.write_sidecar(file, list(file.collections.exclude(id=collection.id)), None)
-    while rows := list(collection.memberships.values_list("id", "capture__document_id")[:500]):
-        with transaction.atomic():
-            Membership.objects.filter(id__in=[row[0] for row in rows]).delete()
-            mark_changed((row[1] for row in rows if row[1]), interactive=True)
     while items := list(collection.items.values_list("id", flat=True)[:500]):
         delete_orphans(items, interactive=True)
     with transaction.atomic():
         log("collection removed", by=by, collection=collection.name)
-        collections.delete_sidecar(collection)
+        ledger.settle(EntryKind.COLLECTION, collection.name)
         collection.delete()

@@ -1,10 +1,9 @@
 """Purge orders, which take records out of the archive for good.
 
-The order is written to `archive/` first, and every later step is idempotent. So an interrupted purge is finished at
+The order is written to the ledger first, and every later step is idempotent. So an interrupted purge is finished at
 the next start, and restoring an older database brings nothing back.
 """
 
-import json
 from datetime import datetime
 from typing import Any
 from uuid import uuid4
@@ -13,9 +12,10 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from ingest.archive import sidecars
+from ingest.archive import ledger
 from ingest.archive.audit_log import log
 from ingest.archive.documents import delete_orphans
+from ingest.archive.ledger import EntryKind
 from ingest.archive.models import Capture, Tombstone
 from ingest.bulk import batched, insert_rows
 from ingest.characters import storable
@@ -38,12 +38,14 @@ def order_purge(plan: PurgePlan, reason: str, *, by: str = "") -> None:
     captures = [{"id": capture.id, "url": capture.url, "time": capture.time.isoformat()} for capture in plan.captures]
     files = {file.sha256: places for file, places in plan.places.items()}
     order = {"at": now.isoformat(), "by": by, "reason": reason, "captures": captures, "files": files}
-    sidecars.write(sidecars.folder("purges") / f"{now:%Y%m%d%H%M%S%f}-{uuid4().hex[:8]}.json", order)
+    with ledger.locked():
+        ledger.write(EntryKind.PURGE, {f"{now:%Y%m%d%H%M%S%f}-{uuid4().hex[:8]}": order}, by=by)
     replace_with_tombstones(order)
 
 
-def stored_orders() -> list[PurgeOrder]:
-    return [json.loads(path.read_bytes()) for path in sorted(sidecars.folder("purges").glob("*.json"))]
+def unfinished_orders() -> dict[str, PurgeOrder]:
+    """Return the orders whose files are yet to be replaced, by their keys in the ledger."""
+    return {row.key: row.state for row in ledger.unsettled(EntryKind.PURGE) if row.state}
 
 
 def replace_with_tombstones(order: PurgeOrder) -> None:

@@ -3,11 +3,13 @@
 from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
+from ingest.archive import ledger
 from ingest.archive.audit_log import log
 from ingest.archive.collections import name_of, publish
 from ingest.archive.models import Collection
 from ingest.exceptions import Refusal
-from perma.links import ledger, text_input
+from perma.links import text_input
+from perma.links.link_entries import write_link
 from perma.links.reconcile import WITHDRAWN, reconciled
 from perma.models import Folder, Link
 
@@ -41,7 +43,7 @@ def change_link(
     link.save(update_fields=["notes", "folder"])
     if changes := {name: value for name, value in wanted.items() if value not in (None, getattr(link, name))}:
         with ledger.locked():
-            link = ledger.write(link.code, **changes)
+            link = write_link(link.code, **changes)
     link = reconciled(link)
     if changes.get("private"):
         # A log entry also invalidates the cached lists and counts, which name the link's site.
@@ -55,7 +57,7 @@ def delete_link(link: Link, *, by: User) -> Link:
         link.refresh_from_db()
         if not link.can_be_deleted:
             raise Refusal(_("A link can be deleted only in its first 24 hours. You can make it private instead."))
-        link = ledger.write(link.code, state=Link.State.DELETED, title="", description="")
+        link = write_link(link.code, state=Link.State.DELETED, title="", description="")
     log("link deleted", by=by.get_username(), code=link.code)
     return reconciled(link)
 
@@ -88,4 +90,4 @@ def _change_state(link: Link, expected: Link.State, *, state: Link.State, reason
         if link.state != expected:
             message = _("That cannot be done to a link in the state “%(state)s”.")
             raise Refusal(message % {"state": link.get_state_display()})
-        return ledger.write(link.code, state=state, reason=reason, legal=legal)
+        return write_link(link.code, state=state, reason=reason, legal=legal)

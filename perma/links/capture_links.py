@@ -5,11 +5,12 @@ from dataclasses import replace
 from django.utils.translation import gettext as _
 
 from ingest.access import PUBLIC, Policy
+from ingest.archive import ledger
 from ingest.archive.collections import name_of
 from ingest.archive.models import Capture, Collection
 from ingest.archive.payloads import open_payload
 from ingest.exceptions import Refusal
-from perma.links import ledger
+from perma.links.link_entries import write_link
 from perma.links.lookup import links_showing, unused_code
 from perma.links.reconcile import SNAPSHOTS, reconciled
 from perma.models import Link
@@ -39,7 +40,7 @@ def cite_capture(capture: Capture) -> Link:
     )
     ids = [pk for part in shown.captures for pk in (part.id, part.original_id) if pk]
     with ledger.locked():
-        link = Link.objects.filter(capture_id=capture.id).first() or ledger.write(
+        link = Link.objects.filter(capture_id=capture.id).first() or write_link(
             unused_code(),
             state=Link.State.DONE,
             method=Link.Method.CRAWL,

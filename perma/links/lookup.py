@@ -11,11 +11,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from ingest.access import Policy
 from ingest.access.filters import open_captures
+from ingest.archive import ledger
 from ingest.archive.models import Capture
 from ingest.bulk import batched
 from ingest.collect.fetch.address_guard import is_allowed
 from ingest.warc.urls import URL_PUNCTUATION, host_of
-from perma.links import ledger, text_input
+from perma.links import text_input
 from perma.links.codes import MistypedCode, random_code, read_code
 from perma.links.folders import folders_of
 from perma.models import FrozenCapture, Link

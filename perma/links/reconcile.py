@@ -3,15 +3,15 @@
 import logging
 from datetime import timedelta
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from filelock import BaseFileLock
 
-from ingest.archive.collections import ensure_collection, publish
-from ingest.archive.deposits import write_sidecar
-from ingest.archive.documents import mark_changed
-from ingest.archive.models import ArchiveFile, Capture, Collection, Membership
+from ingest.archive import ledger
+from ingest.archive.collections import ensure_collection, name_of, publish
+from ingest.archive.deposits import file_lock, record_file
+from ingest.archive.memberships import set_collections
+from ingest.archive.models import ArchiveFile, Capture, Collection
 from ingest.archive.storage import stored_path
 from ingest.exceptions import Refusal, Unavailable
 from ingest.jobs.locks import lock
@@ -21,10 +21,10 @@ from ingest.jobs.runner import RunningJob, enqueue
 from ingest.pipeline.intake import IngestOptions, ingest_paths
 from ingest.pipeline.ownership import set_owner
 from ingest.preservation.file_removal import Removal, remove
-from perma.links import ledger
+from perma.links.link_entries import revisions, write_link
 from perma.links.lookup import captures_in
 from perma.links.snapshot_files import snapshot_path
-from perma.models import FrozenCapture, LedgerPosition, Link
+from perma.models import FrozenCapture, Link
 
 logger = logging.getLogger(__name__)
 
@@ -70,17 +70,16 @@ def reconcile_links() -> int:
 
 def reconcile() -> int:
     """Make the ledger, the database and the archive agree after a loss or a restore. Count the links updated."""
-    ledger.catch_up()
+    ledger.repair()
     # The database is read first, so that a link made meanwhile is never taken for one that the ledger lacks.
-    in_database, in_ledger = dict(Link.objects.values_list("code", "revision")), ledger.revisions()
+    in_database, in_ledger = dict(Link.objects.values_list("code", "revision")), revisions()
     if any(revision > in_database.get(code, 0) for code, revision in in_ledger.items()):
-        with lock("ledger"):  # A file was repaired or replaced before the offset already read.
-            LedgerPosition.objects.all().delete()
+        ledger.read_again()
     for code, revision in in_database.items():
         if revision > in_ledger.get(code, 0):
             with ledger.locked():
                 frozen = FrozenCapture.objects.filter(link=code).values_list("capture_id", flat=True)
-                ledger.write(code, captures=list(frozen))
+                write_link(code, captures=list(frozen))
     return reconcile_links()
 
 
@@ -92,7 +91,7 @@ def end_pending(code: str, **changes: object) -> None:
     """Record a snapshot's result, unless its author has deleted it or another worker has finished it."""
     with ledger.locked():
         if Link.objects.filter(code=code, state=Link.State.PENDING).exists():
-            ledger.write(code, **changes)
+            write_link(code, **changes)
 
 
 def _resume_pending(link: Link) -> None:
@@ -128,26 +127,17 @@ def _sync_snapshot(link: Link) -> None:
     """Ingest the snapshot if needed, and give its captures the owner and the collection that the link requires."""
     withdrawn, owner = link.state == Link.State.WITHDRAWN, link.author if link.private else None
     title, path, captures = WITHDRAWN if withdrawn else SNAPSHOTS, snapshot_path(link.code), captures_in(link)
-    collection, owner_id = ensure_collection(title), owner.pk if owner else None
+    collection = Collection.objects.filter(name=name_of(title)).first() or ensure_collection(title)
+    owner_id = owner.pk if owner else None
     if withdrawn:
         publish(collection, False)
     if path.exists() and not captures.filter(volume__file__complete=True).exists():
-        options = IngestOptions(title, in_place=True, owner=owner_id, interactive=True)
+        options = IngestOptions(collection.name, in_place=True, owner=owner_id, interactive=True)
         for error in ingest_paths([path], options).errors:
             logger.warning("%s: %s", error["file"], error["message"])
-    set_owner([pk for pk, current in captures.values_list("id", "owner") if current != owner_id], owner_id)
     for file in ArchiveFile.objects.filter(id__in=captures.values("volume__file")):
-        _keep_only_in(file, collection)
-        # A rebuilt database takes the collection and the owner from the sidecar.
-        write_sidecar(file, [collection], owner.get_username() if owner else None, anew=True)
+        with file_lock(file.sha256):
+            record_file(file.sha256, owner=owner.get_username() if owner else None)
+        set_collections(file, [collection])
+    set_owner([pk for pk, current in captures.values_list("id", "owner") if current != owner_id], owner_id)
     drain_index(interactive=True)
-
-
-@transaction.atomic
-def _keep_only_in(file: ArchiveFile, collection: Collection) -> None:
-    captures = Capture.objects.filter(volume__file=file)
-    if Membership.objects.filter(capture__in=captures).exclude(collection=collection).delete()[0]:
-        rows = [Membership(capture_id=pk, collection=collection) for pk in captures.values_list("id", flat=True)]
-        Membership.objects.bulk_create(rows, ignore_conflicts=True)
-        file.collections.set([collection])
-        mark_changed(filter(None, captures.values_list("document_id", flat=True)), interactive=True)

@@ -13,13 +13,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest.access import Role, role_of
+from ingest.archive import ledger
 from ingest.collect.fetch.address_guard import require_fetching
 from ingest.exceptions import Refusal, Unavailable
 from ingest.jobs.runner import RunningJob, enqueue
 from ingest.warc.urls import ascii_url, typed_url
-from perma.links import ledger, text_input
+from perma.links import text_input
 from perma.links.actions import MAX_DESCRIPTION, MAX_NOTES, MAX_TITLE
 from perma.links.folders import top_folder
+from perma.links.link_entries import write_link
 from perma.links.lookup import unused_code
 from perma.links.reconcile import end_pending, link_lock, reconciled
 from perma.models import Folder, Link
@@ -75,7 +77,7 @@ def reserve(order: SnapshotOrder) -> Link:
         if order.author and snapshots_left(order.author) == 0:
             message = _("You have used your quota of %(limit)d snapshots in %(days)d days.")
             raise Refusal(message % {"limit": settings.HRAMBA_SNAPSHOT_QUOTA, "days": QUOTA_DAYS})
-        link = ledger.write(unused_code(), url=url, author=order.author, private=private, **texts)
+        link = write_link(unused_code(), url=url, author=order.author, private=private, **texts)
     link.folder, link.notes = folder, notes
     link.save(update_fields=["folder", "notes"])
     return link

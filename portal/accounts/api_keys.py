@@ -7,7 +7,11 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from ingest.archive import ledger
+from ingest.archive.ledger import EntryKind
+from ingest.characters import storable
 from ingest.exceptions import Refusal
+from portal.accounts.account_entries import key_state
 from portal.accounts.models import ApiKey
 
 MAX_KEYS = 100
@@ -19,8 +23,15 @@ def make_key(user: User, name: str = "") -> str:
     if user.api_keys.count() >= MAX_KEYS:
         raise Refusal(_("An account can have at most %(limit)d keys. Revoke one first.") % {"limit": MAX_KEYS})
     key = PREFIX + secrets.token_hex(24)
-    ApiKey.objects.create(user=user, name=name[:100], sha256=_hash(key), beginning=key[: len(PREFIX) + 4])
+    state = key_state(ApiKey(user=user, name=storable(name)[:100], beginning=key[: len(PREFIX) + 4]))
+    with ledger.locked():
+        ledger.write(EntryKind.API_KEY, {_hash(key): state}, by=user.username)
     return key
+
+
+def revoke(key: ApiKey) -> None:
+    with ledger.locked():
+        ledger.write(EntryKind.API_KEY, {key.sha256: None}, by=key.user.username)
 
 
 def user_for_key(key: str) -> User | None:

@@ -2,7 +2,7 @@ from django.contrib.auth.views import LoginView, LogoutView, PasswordResetConfir
 from django.urls import path, reverse_lazy
 
 from portal.accounts.forms import SignInForm
-from portal.accounts.views import accounts, sign_in
+from portal.accounts.views import accounts, resend, sign_in
 
 sign_in_form = LoginView.as_view(template_name="accounts/sign_in.html", authentication_form=SignInForm)
 set_password = PasswordResetConfirmView.as_view(
@@ -11,6 +11,7 @@ set_password = PasswordResetConfirmView.as_view(
 
 urlpatterns = [
     path("sign-in", sign_in_form, name="sign-in"),
+    path("sign-in/again", resend.sign_in_again, name="sign-in-again"),
     path("sign-out", LogoutView.as_view(), name="sign-out"),
     path("welcome/<str:token>", sign_in.make_first_staff, name="first-staff"),
     path("password/<str:uidb64>/<str:token>", set_password, name="set-password"),

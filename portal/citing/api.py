@@ -9,9 +9,10 @@ from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
 from ingest.access import Role
+from ingest.archive import ledger
 from perma.citations.exports import bibtex, csl_item, ris, robust_link
 from perma.citations.styles import citations
-from perma.links import actions, ledger
+from perma.links import actions
 from perma.links.capture_links import link_to
 from perma.links.folders import folder_for
 from perma.links.lookup import base_is_local, links_of, manages

@@ -7,7 +7,8 @@ from typing import Any, TypeVar, cast
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from ninja.errors import HttpError
 from ninja.security import APIKeyHeader
@@ -40,7 +41,7 @@ def requires(role: Role, *, by_key: bool = True) -> Callable[[View], View]:
         @wraps(view)
         def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
             if not request.user.is_authenticated:
-                return redirect_to_login(request.get_full_path())
+                return ask_to_sign_in(request)
             _check_role(request, role)
             if not by_key and getattr(request, "by_api_key", False):
                 raise PermissionDenied(_("An API key cannot manage accounts. Sign in with a password."))
@@ -49,6 +50,14 @@ def requires(role: Role, *, by_key: bool = True) -> Callable[[View], View]:
         return cast(View, guarded)
 
     return guard
+
+
+def ask_to_sign_in(request: HttpRequest) -> HttpResponseBase:
+    """Lead to the sign-in page. A browser takes the form that it has sent along, so that nothing typed is lost."""
+    if "csrfmiddlewaretoken" in request.POST:
+        again = reverse("sign-in-again", query={"next": request.get_full_path()})
+        return HttpResponseRedirect(again, preserve_request=True)
+    return redirect_to_login(request.get_full_path())
 
 
 class ApiRole(APIKeyHeader):

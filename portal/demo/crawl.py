@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from ingest.archive.collections import ensure_collection
+from ingest.archive.collections import describe, ensure_collection
 from ingest.pipeline.intake import IngestOptions, IngestResult, ingest_paths
 from ingest.warc.writer import WarcWriter
 from portal.demo.site_files import files_on
@@ -29,8 +29,7 @@ def load_demo() -> IngestResult:
     # The records get new ids each time they are written, so ingest would not recognise them as duplicates.
     if collection.files.filter(name="demo.warc.gz", complete=True).exists():
         return IngestResult()
-    collection.description = collection.description or DESCRIPTION
-    collection.save(update_fields=["description"])
+    describe(collection, description=collection.description or DESCRIPTION)
     with TemporaryDirectory(prefix="hramba-demo-") as folder:
         path = Path(folder, "demo.warc.gz")
         with path.open("wb") as stream:

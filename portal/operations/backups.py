@@ -19,13 +19,13 @@ from ingest.jobs.locks import is_held, lock
 from ingest.jobs.scheduler import run_startup_jobs
 from ingest.progress import Report
 from ingest.warc.streams import DamagedData
-from portal.home import check_format, format_of, prepare_home, write_format
+from portal.home import check_format, format_of, prepare_database, prepare_home, write_format
 from portal.operations.database_copy import SQLITE_NAME, export_database, has_data, import_database, open_read_only
 from search.indexing.reindex import reindex
 
 KEPT_FOLDERS = ("archive", "kept")
 REBUILT_FOLDERS = ("index", "derived", "cache")
-APPEND_ONLY_FOLDERS = ("archive/ledger", "archive/purges", "archive/rules")
+APPEND_ONLY_FOLDERS = ("archive/ledger",)
 """Hramba deletes nothing in these, so a file missing from the home was lost, and the backup keeps it."""
 SECRET_KEY = Path("secret-key")
 
@@ -64,10 +64,8 @@ def back_up(folder: Path, report: Report) -> BackupResult:
         next_database.replace(folder / SQLITE_NAME)
         write_format(folder)
         # Delete the files that were removed or purged, but keep those that the home has lost.
-        live_checksums = set(checksums.values())
         for name in set(_kept_files(folder)) - present - checksums.keys():
-            is_live_sidecar = name.is_relative_to("archive/deposits") and name.stem in live_checksums
-            if not (is_live_sidecar or any(map(name.is_relative_to, APPEND_ONLY_FOLDERS))):
+            if not any(map(name.is_relative_to, APPEND_ONLY_FOLDERS)):
                 (folder / name).unlink()
     _report_missing(checksums, "The home lacks it.", result)
     return result
@@ -93,7 +91,7 @@ def restore(folder: Path, report: Report, *, replace: bool = False) -> BackupRes
             _copy(folder / name, home / name, checksums.get(name), result)
     _copy(folder / SECRET_KEY, home / SECRET_KEY, None, result)
     if connection.vendor != "sqlite":
-        prepare_home()
+        prepare_database()
     import_database(folder / SQLITE_NAME)
     prepare_home()
     for rebuilt in REBUILT_FOLDERS:

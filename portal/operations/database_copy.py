@@ -20,6 +20,7 @@ from ingest.bulk import batched, insert_rows
 from ingest.exceptions import Refusal
 from ingest.jobs.locks import is_held
 from ingest.jobs.supervisor import hramba, module_command
+from portal.home import prepare_database
 
 SQLITE_NAME = "hramba.sqlite3"
 PORTABLE = "portable"
@@ -45,6 +46,7 @@ def move_to_postgres() -> None:
         raise Refusal(f"There is no SQLite database at {source}.")
     if is_held("scheduler"):
         raise Refusal("Stop the server first, so that nothing is written to SQLite after the copy.")
+    prepare_database()
     if has_data():
         raise Refusal("The PostgreSQL database already holds an archive. Name an empty one.")
     import_database(source)

@@ -10,7 +10,7 @@ from django.db import DatabaseError, connection
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from ingest.archive.deposits import sidecar_checksums
+from ingest.archive.deposits import unrecovered_files
 from ingest.archive.models import ArchiveFile
 from ingest.archive.storage import path_of
 from ingest.jobs.health import HealthCheck
@@ -79,10 +79,10 @@ def check_home() -> HealthCheck:
 
 
 def check_archive_files() -> HealthCheck:
-    files, in_sidecars = ArchiveFile.objects.only("path"), sidecar_checksums()
-    if unknown := in_sidecars.difference(files.values_list("sha256", flat=True).iterator()):
+    files = ArchiveFile.objects.only("path")
+    if unknown := unrecovered_files():
         detail = (
-            f"The database lacks {len(unknown):,} of the files in archive/. If it was lost, run "
+            f"The database lacks {unknown:,} of the files in archive/. If it was lost, run "
             "“hramba restore --replace” with a backup. Otherwise “hramba catchup” takes them in again."
         )
         return HealthCheck("archive files", False, detail)

@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.db import connection
+from ingest.pipeline.recovery import recover_access
 
 from ingest.exceptions import Refusal
 from ingest.jobs.registry import QUEUES, hramba_apps
 from ingest.jobs.supervisor import hramba, supervise
-from ingest.pipeline.recovery import recover_access
 from portal.environment import LAST_PORT
 
 

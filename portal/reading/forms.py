@@ -4,7 +4,8 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from ingest.access import Policy
-from ingest.archive.models import Collection, Document
+from ingest.archive.models import Document
+from portal.common.edit_forms import EditForm
 from portal.common.fields import LongText
 from portal.common.labels import collection_title
 from portal.templatetags.portal import language_name
@@ -49,13 +50,9 @@ class AdvancedForm(forms.Form):
         return {"from" if name == "start" else name: value for name, value in self.cleaned_data.items()}
 
 
-class CollectionForm(forms.ModelForm):  # type: ignore[type-arg]
+class CollectionForm(EditForm):
+    title = forms.CharField(label=_("Title"), max_length=200)
     description = LongText(label=_("Description"), required=False, max_length=MAX_DESCRIPTION)
     language = forms.ChoiceField(
         label=_("Language"), choices=_languages, help_text=_("Given to new pages that are too short to tell.")
     )
-
-    class Meta:
-        model = Collection
-        fields = ("title", "description", "language")
-        labels = {"title": _("Title")}

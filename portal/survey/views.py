@@ -1,13 +1,13 @@
 """The survey's pages and downloads, and the form that starts a harvest."""
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from ingest.access import Role
 from ingest.archive.collections import ensure_collection
+from ingest.collect.fetch.address_guard import require_fetching
 from ingest.collect.survey.harvester import HarvestLimits, job_arguments, plan_harvest
 from ingest.collect.survey.link_graph import as_gexf
 from ingest.collect.survey.report import COLUMNS, tree_of
@@ -85,9 +85,10 @@ def links_gexf(request: PortalRequest, name: str) -> HttpResponseBase:
 def harvest(request: SignedInRequest) -> HttpResponse:
     form = HarvestForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        with refusals_in_form(form), transaction.atomic():
+        with refusals_in_form(form):
             data, limits = form.cleaned_data, HarvestLimits(depth=form.cleaned_data["depth"])
             seeds = read_domains(data["file"].read(MAX_BYTES + 1) if data["file"] else data["domains"])
+            require_fetching()
             collection = ensure_collection(data["collection"], published=not data["unpublished"])
             planned = plan_harvest(seeds.starts, collection, limits)
             job = enqueue("harvest", owner=request.user, by=request.user.username, **job_arguments(planned, limits))

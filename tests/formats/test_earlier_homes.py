@@ -1,6 +1,7 @@
 """Homes that earlier releases filled open whole in this one."""
 
 import json
+import shutil
 import sqlite3
 import tarfile
 from contextlib import closing
@@ -44,3 +45,19 @@ def test_the_work_that_an_earlier_release_left_waiting_gets_done(new_installatio
         installation.use_postgres(needs.service("postgres"))
         installation.run("topostgres")
     assert_waiting_work_gets_done(installation)
+
+
+def test_the_sidecars_of_format_1_move_into_the_ledger_which_alone_brings_the_archive_back(new_installation):
+    installation = new_installation("empty")
+    made = unpack(Path(__file__).with_name("1-busy.tar.xz"), installation)
+    rules = installation.json("rule", "list")
+    assert {path.name for path in (installation.home / "archive").iterdir()} == {"files", "ledger", "snapshots"}
+    for path in installation.home.glob("hramba.sqlite3*"):
+        path.unlink()
+    shutil.rmtree(installation.home / "index")
+    installation.run("catchup")
+    assert installation.json("rule", "list") == rules
+    found = installation.json("search", "lipa OR med OR hrast")["hits"]
+    assert sorted(hit["url"].rpartition("/")[2] for hit in found) == ["", "hrast", "lipa", "med"]
+    owner = f"from portal.accounts.api_keys import user_for_key; print(user_for_key({made['key']!r}))"
+    assert installation.python(owner) == "knjiznica"

@@ -62,7 +62,7 @@ STRANGER = """
 /api/v1/udc/classes?q=čebele  /api/v1/udc/parse?notation=638.1
 POST /api/v1/describe  POST /api/v1/similar  POST /api/v1/udc/suggest  POST /api/v1/captures/{capture}/link
 POST /generator/record  POST /v1/detect-language  POST /v1/projects/udc/suggest
-POST /v1/projects/udc/suggest-batch  POST /v1/projects/udc/learn  POST /sign-out
+POST /v1/projects/udc/suggest-batch  POST /v1/projects/udc/learn  POST /sign-out  POST /sign-in/again
 """
 READER = """
 /account  /account/password  /snapshot?url=https://med.example/  /snapshot/batches  /links  /links/export.csv

@@ -58,6 +58,7 @@ class HarvestLimits:
 
 
 @transaction.atomic
+@transaction.atomic
 def plan_harvest(starts: Sequence[str], collection: Collection, limits: HarvestLimits) -> Harvest:
     """Create a harvest of these home pages, or return the same harvest if it is unfinished."""
     require_fetching()

@@ -6,7 +6,6 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -22,6 +21,7 @@ from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
 from ingest.jobs.models import Job
 from ingest.jobs.runner import RunningJob, enqueue, enqueue_once
+from ingest.preservation.file_removal import Removal, remove
 from ingest.warc.urls import typed_url
 
 MAX_SET = 500
@@ -90,15 +90,14 @@ def queue_for_review(collection: Collection) -> int:
     return add_to_queue(list(resources), Policy.load(ANY_LIBRARIAN))
 
 
-@transaction.atomic
 def _origin(collection: str, **facts: str) -> Origin:
     named = ensure_collection(collection, outside=True)
     return named.origins.filter(**facts).first() or named.origins.create(**facts)
 
 
-@transaction.atomic
 def _forget_if_unused(origin: Origin) -> None:
     """Delete an origin that never gave anything, so that a mistyped address is not listed or harvested daily."""
     if not origin.harvested_at and not origin.items.exists():
         origin.delete()
-        Collection.objects.filter(id=origin.collection_id, origins=None, items=None).delete()
+        for unused in Collection.objects.filter(id=origin.collection_id, origins=None, items=None):
+            remove(Removal([], unused))

@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from ingest.access import Role
-from portal.accounts.api_keys import make_key
+from portal.accounts.api_keys import make_key, revoke
 from portal.accounts.forms import ACCOUNT_AND_ADDRESS_LIMIT, KeyForm, NewUserForm, UserForm
 from portal.accounts.rate_limits import client_key
 from portal.accounts.users import ROLE_NAMES, add_user, change_user, granted_role, password_link
@@ -40,7 +40,7 @@ def account(request: SignedInRequest) -> HttpResponse:
 @requires(Role.READER, by_key=False)
 @require_POST
 def revoke_key(request: SignedInRequest, id: int) -> HttpResponse:
-    get_object_or_404(request.user.api_keys, id=id).delete()
+    revoke(get_object_or_404(request.user.api_keys, id=id))
     messages.success(request, _("The key is revoked."))
     return redirect("account")
 

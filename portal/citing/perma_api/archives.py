@@ -7,9 +7,10 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from ingest.access import PUBLIC, Policy
+from ingest.archive import ledger
 from ingest.warc.timestamps import parse_record_date
 from ingest.warc.urls import typed_url
-from perma.links import actions, ledger
+from perma.links import actions
 from perma.links.folders import folder_for, folders_of
 from perma.links.lookup import links_of
 from perma.models import Folder, Link, LinkBatch

@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from ingest.access import Role
-from perma.links import actions, ledger
+from ingest.archive import ledger
+from perma.links import actions
 from perma.links.folders import FolderNode, change_folder, delete_folder, folders_of, make_folder, tree_of
 from perma.links.lookup import links_of
 from perma.models import Link

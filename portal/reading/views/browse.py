@@ -9,13 +9,14 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from ingest.access import Role
-from ingest.archive.collections import describe
+from ingest.archive.collections import as_state, describe
 from ingest.archive.models import Collection
 from ingest.describe.records.sites import sites_containing
 from ingest.text.words import fold
 from ingest.warc.urls import readable_host
 from perma.links.actions import set_published
 from portal.common import charts
+from portal.common.error_responses import refusals_in_form
 from portal.common.pagination import page_of
 from portal.common.permissions import PortalRequest, SignedInRequest, requires
 from portal.reading.forms import CollectionForm
@@ -57,12 +58,15 @@ def edit_collection(request: SignedInRequest, name: str) -> HttpResponse:
         done = _("The collection is public.") if found.published else _("Only staff see the collection now.")
         messages.success(request, done)
         return redirect("collection", found.name)
-    form = CollectionForm(request.POST or None, instance=found)
+    form = CollectionForm(request.POST or None, current=as_state(found))
     if form.is_valid():
-        describe(found, by=request.user.username)
-        messages.success(request, _("The collection is saved."))
-        return redirect("collection", found.name)
-    return render(request, "reading/edit_collection.html", {"form": form, "collection": found})
+        with refusals_in_form(form, "title"):
+            describe(found, by=request.user.username, **form.changes)
+            messages.success(request, _("The collection is saved."))
+            return redirect("collection", found.name)
+    return render(
+        request, "reading/edit_collection.html", {"form": form, "collection": found}, status=400 if form.errors else 200
+    )
 
 
 def sites(request: PortalRequest) -> HttpResponse:

@@ -3,8 +3,7 @@ import json
 import pytest
 from django.core.management import call_command
 
-from ingest.archive.deposits import read_sidecar, sidecar_checksums
-from ingest.archive.models import ArchiveFile, Capture, Document
+from ingest.archive.models import ArchiveFile, Capture, Document, LedgerState
 from ingest.archive.payloads import open_payload
 from tests import warcs
 
@@ -44,7 +43,7 @@ def test_what_another_file_holds_stays(archive, two_files, remove, home, named):
     assert open_payload(kept).read(100) == b"<p>skupna stran</p>"
     assert [collection.name for collection in kept.collections.all()] == ["right"]
     assert (
-        [read_sidecar(sha256)["name"] for sha256 in sidecar_checksums()]
+        [row.state["name"] for row in LedgerState.objects.filter(kind="file", state__isnull=False)]
         == [path.name[17:] for path in home.glob("archive/files/*/*")]
         == ["right.warc"]
     )

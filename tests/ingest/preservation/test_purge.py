@@ -5,7 +5,7 @@ import pytest
 from django.db import transaction
 from warcio.archiveiterator import ArchiveIterator
 
-from ingest.archive.deposits import delete_sidecar, read_sidecar
+from ingest.archive.deposits import file_state
 from ingest.archive.models import ArchiveFile, Capture, LogEntry, Tombstone
 from ingest.archive.payloads import open_payload
 from ingest.archive.storage import path_of, sha256_of
@@ -132,7 +132,7 @@ def test_an_older_database_brings_nothing_back(archive):
         purge(URL)
         transaction.set_rollback(True)
     assert Capture.objects.filter(url=URL).exists()
-    run_now("purge")
+    run_now("recover")
     assert others_are_whole() and ArchiveFile.objects.count() == 1 and Tombstone.objects.filter(url=URL).exists()
 
 
@@ -149,17 +149,14 @@ def test_a_purge_is_refused_with_its_cause(archive):
     assert not Tombstone.objects.exists()
 
 
-@pytest.mark.parametrize("has_sidecar", [True, False])
-def test_each_other_capture_stays_as_private_or_public_as_it_was(archive, reader, has_sidecar):
+def test_each_other_capture_stays_as_private_or_public_as_it_was(archive, reader):
     archive.ingest(write(archive.folder, "a.warc"), owner=reader)
     opened, closed = (Capture.objects.get(url=url).id for url in ("https://x.si/", "https://www2.x.si/clanek"))
     open_to_public([opened])
-    if not has_sidecar:
-        delete_sidecar(ArchiveFile.objects.get().sha256)
     purge(URL)
     assert dict(Capture.objects.values_list("id", "owner")) == {opened: None, closed: reader.id}
-    sidecar = read_sidecar(ArchiveFile.objects.get().sha256)
-    assert (sidecar["owner"], sidecar.get("public")) == (reader.username, [opened])
+    state = file_state(ArchiveFile.objects.get().sha256)
+    assert (state["owner"], state["public"]) == (reader.username, [opened])
 
 
 def test_a_capture_made_private_in_a_public_file_stays_private(archive, reader):

@@ -8,14 +8,16 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from ingest.access import PUBLIC, Policy, viewer_for
-from ingest.archive.models import Capture
+from ingest.archive import ledger, ledger_files
+from ingest.archive.models import Capture, LedgerPosition
 from ingest.exceptions import Unavailable
-from ingest.pipeline.recovery import recover_deposits
-from perma.links import actions, ledger
+from ingest.preservation.recovery import recover
+from perma.links import actions
 from perma.links.capture_links import cite_capture
+from perma.links.link_entries import FIELDS
 from perma.links.lookup import find_link, frozen_captures
 from perma.links.reconcile import reconcile
-from perma.models import LedgerPosition, Link
+from perma.models import Link
 from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot
 from tests.links import ARTICLE
 
@@ -42,18 +44,17 @@ def test_every_link_comes_back_as_it_was_after_the_database_is_lost(snap, site, 
     withdrawn = actions.withdraw(snap(site.add("/sporno", ARTICLE)), "Sklep sodišča", legal=True)
     deleted = actions.delete_link(snap(site.add("/pomota", ARTICLE)), by=reader)
     links = [crawled, public, private, withdrawn, deleted]
-    before = list(Link.objects.order_by("code").values(*ledger.FIELDS)), [shown(link) for link in links]
+    before = list(Link.objects.order_by("code").values(*FIELDS)), [shown(link) for link in links]
 
     lose_the_database()
     assert reconcile() == 5
-    recover_deposits(lambda done, total: None)
+    recover()
 
-    assert (list(Link.objects.order_by("code").values(*ledger.FIELDS)), [shown(link) for link in links]) == before
+    assert (list(Link.objects.order_by("code").values(*FIELDS)), [shown(link) for link in links]) == before
     assert cite_capture(Capture.objects.get(id=capture.id)).code == crawled.code
     assert {capture.url for capture in Policy.load().captures().filter(site="127.0.0.1")} == {public.url}
     author = User.objects.get(username="reader")
-    assert not author.is_active
-    author.is_active = True
+    assert not author.has_usable_password()
     assert shown(private, viewer_for(author))
 
 
@@ -86,9 +87,11 @@ def test_a_torn_or_damaged_line_costs_no_other_link(snap, home):
     with ledger_file(home).open("ab") as stream:
         stream.write(b'0123456789abcdef {"version":1,"co')
     second = snap()
-    assert ledger.check().ok
+    assert ledger_files.check().ok
     ledger_file(home).write_bytes(ledger_file(home).read_bytes().replace(b"pending", b"pendinG", 1))
-    assert ledger.check().detail.startswith(f"Damaged lines: {ledger_file(home).name}:1.")
+    assert ledger_files.check().detail.startswith(
+        f"Damaged lines: {ledger_file(home).name}:2."
+    )  # The first is the account.
     lose_the_database()
     reconcile()
     assert shown(first) and shown(second)
@@ -108,9 +111,9 @@ def test_a_link_on_a_damaged_line_comes_back_once_the_file_is_mended(snap, home)
 
 def test_a_ledger_from_a_newer_release_is_refused(snap, home):
     snap()
-    text = b'{"version":2}'
+    text = b'{"version":999}'
     with ledger_file(home).open("ab") as stream:
-        stream.write(b"%b %b\n" % (ledger._checksum(text), text))
+        stream.write(b"%b %b\n" % (ledger_files.checksum(text), text))
     with pytest.raises(Unavailable, match="newer"):
         ledger.catch_up()
 

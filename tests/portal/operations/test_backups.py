@@ -29,7 +29,7 @@ def test_a_backup_restores_everything_and_the_ledger_brings_back_a_newer_link(
 
 def test_a_backup_taken_during_an_ingest_is_consistent(installation, new_installation, tmp_path):
     ingest = installation.start("ingest", corpus.write_pages(tmp_path / "crawl.warc.gz", 1500), "--workers", 1)
-    while not all(any(tmp_path.glob(f"backup/archive/{folder}/*/*")) for folder in ("files", "deposits")):
+    while not any(b'"kind":"file"' in path.read_bytes() for path in tmp_path.glob("backup/archive/ledger/*")):
         assert ingest.poll() is None
         installation.run("backup", tmp_path / "backup")
     installation.kill(ingest)
@@ -76,14 +76,14 @@ def test_a_database_made_anew_does_not_replace_the_backups(installation, tmp_pat
     installation.run("backup", backup)
 
 
-def test_a_backup_is_private_and_keeps_the_notes_that_the_home_has_lost(installation, tmp_path):
+def test_a_backup_is_private_and_keeps_the_ledger_that_the_home_has_lost(installation, tmp_path):
     (backup := tmp_path / "backup").mkdir(mode=0o755)
     records = (warcs.response(f"https://x.si/{name}") for name in "ab")
     installation.run("ingest", warcs.write(tmp_path / "a.warc", *records))
     installation.run("purge", "https://x.si/a", "--reason", "Odredba", "--yes")
     installation.run("rule", "hide", "domain", "x.si")
     installation.run("backup", backup)
-    notes = [next(backup.glob(f"archive/{name}/**/*.json")) for name in ("deposits", "purges", "rules")]
+    notes = [next(backup.glob("archive/ledger/*"))]
     shutil.rmtree(installation.home / "archive")
     installation.run("backup", backup, status=1)
     assert [path for path in notes if not path.exists()] == []

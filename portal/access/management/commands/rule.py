@@ -7,7 +7,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.access.rules import READING_ROOM_ROLES, add_rule, remove_rule, rule_as_json
+from ingest.access.rule_entries import rule_as_json
+from ingest.access.rules import READING_ROOM_ROLES, add_rule, remove_rule
 from ingest.archive.models import Rule
 from ingest.commands import HrambaCommand
 from ingest.exceptions import Refusal

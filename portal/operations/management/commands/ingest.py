@@ -6,7 +6,6 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.archive.collections import DEFAULT_COLLECTION, ensure_collection
 from ingest.commands import HrambaCommand
 from ingest.jobs.runner import enqueue, run_now
 from ingest.jobs.scheduler import warn_of_waiting_work
@@ -16,7 +15,9 @@ from ingest.pipeline.intake import IngestOptions, IngestResult, archive_files
 class Command(HrambaCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file, or a folder of them")
-        parser.add_argument("--collection", default=DEFAULT_COLLECTION, metavar="NAME", help="(default: %(default)s)")
+        parser.add_argument(
+            "--collection", default="", metavar="NAME", help="its name or title (default for new files: main)"
+        )
         parser.add_argument("--in-place", action="store_true", help="leave the files where they are, and copy nothing")
         parser.add_argument("--unpublished", action="store_true", help="keep a new collection from the public")
         parser.add_argument("--workers", type=int, default=0, metavar="N", help="processes (default: one a core)")
@@ -49,7 +50,8 @@ class Command(HrambaCommand):
 
     def _queue(self, paths: list[Path], ingest_options: IngestOptions) -> dict[str, Any]:
         result = IngestResult()
-        ensure_collection(ingest_options.collection, published=not ingest_options.unpublished)
+        if ingest_options.collection:
+            ingest_options.target()  # So that a wrong name is refused here, and not in each job.
         files = archive_files(paths, result)
         jobs = [enqueue("ingest", paths=[str(path)], intake=asdict(ingest_options)) for path, _size in files]
         return result.as_json() | {"jobs": [str(job.id) for job in jobs]}

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from ingest.archive.deposits import sidecar_checksums
+from ingest.archive.deposits import unrecovered_files
 from ingest.archive.models import ArchiveFile
 from ingest.commands import HrambaCommand
 from ingest.exceptions import Refusal
@@ -22,7 +22,7 @@ class Command(HrambaCommand):
         parser.add_argument("--due", action="store_true", help="only the files that the schedule would check")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        if not ArchiveFile.objects.exists() and sidecar_checksums():
+        if not ArchiveFile.objects.exists() and unrecovered_files():
             raise Refusal("The database knows none of the files in archive/. “hramba doctor” says what to do.")
         files = files_due() if options["due"] else ArchiveFile.objects.all()
         if options["files"]:
