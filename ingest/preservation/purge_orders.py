@@ -9,6 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,12 +17,13 @@ from ingest.archive import ledger
 from ingest.archive.audit_log import log
 from ingest.archive.documents import delete_orphans
 from ingest.archive.ledger import EntryKind
-from ingest.archive.models import Capture, Tombstone
+from ingest.archive.models import Capture, Document, Tombstone
 from ingest.bulk import batched, insert_rows
 from ingest.characters import storable
 from ingest.exceptions import Refusal
 from ingest.pipeline.revisits import release_revisits, resolve_revisits
 from ingest.preservation.purge_plans import PurgePlan
+from ingest.preservation.signals import captures_purged
 from ingest.warc.urls import KEY_LENGTH, url_key
 
 MAX_REASON = 2000
@@ -61,7 +63,14 @@ def replace_with_tombstones(order: PurgeOrder) -> None:
         insert_rows(Tombstone, ("id", "url", "key", "time", "reason", "former_files", "made_at"), tombstones)
         captures = Capture.objects.filter(id__in=ids)
         documents = list(filter(None, captures.values_list("document_id", flat=True)))
-        released = release_revisits(Capture.objects.filter(original__in=ids))
+        revisits = Capture.objects.filter(original__in=ids)
+        others = Capture.objects.filter(document=OuterRef("pk")).exclude(id__in=ids).exclude(original__in=ids)
+        touched = Document.objects.filter(Q(id__in=documents) | Q(id__in=revisits.values("document")))
+        resource_ids = sorted(set(touched.values_list("resource_id", flat=True)))
+        captures_purged.send(
+            None, capture_ids=ids, resource_ids=resource_ids, documents=list(touched.filter(~Exists(others)))
+        )
+        released = release_revisits(revisits)
         captures.delete()
         delete_orphans(documents, interactive=True)
         log("captures purged", by=order["by"], captures=ids, reason=order["reason"])
