@@ -16,7 +16,7 @@ from ingest.bulk import batched
 from ingest.exceptions import Refusal
 from ingest.jobs.outbox import announce
 from ingest.text.content import Content
-from ingest.text.pages import BYTES_READ, MAX_BODY, ParsedPage, kind_of, read_page
+from ingest.text.pages import MAX_BODY, ParsedPage, kind_of, read_page, within_limit
 from ingest.warc.http_codings import first_bytes
 from ingest.warc.streams import DamagedData
 from ingest.warc.urls import host_of, normal_url
@@ -41,19 +41,19 @@ def decode_payload(url: str, content_type: str, decoded: Iterator[bytes]) -> Dec
     start = first_bytes(decoded, SNIFF_SIZE)
     if not start or not (kind := kind_of(content_type, url, start[:SNIFF_SIZE])):
         return None
-    body, digest = _start_and_digest(chain([start], decoded), BYTES_READ.get(kind, MAX_BODY))
+    body, digest = _start_and_digest(chain([start], decoded))
     identity = f"{normal_url(url)}\n{digest}"
-    return DecodedPayload(hashlib.sha256(identity.encode()).hexdigest()[:32], url, content_type, body)
+    return DecodedPayload(
+        hashlib.sha256(identity.encode()).hexdigest()[:32], url, content_type, within_limit(kind, body)
+    )
 
 
-def _start_and_digest(chunks: Iterator[bytes], size: int) -> tuple[bytes, str]:
-    """Return the first `size` bytes, and the SHA-256 of the first `MAX_BODY`."""
-    start, digest, left = io.BytesIO(), hashlib.sha256(), MAX_BODY
-    while left > 0 and (chunk := next(chunks, None)) is not None:
-        start.write(chunk[: size - start.tell()])
-        digest.update(chunk[:left])
-        left -= len(chunk)
-    return start.getvalue(), digest.hexdigest()
+def _start_and_digest(chunks: Iterator[bytes]) -> tuple[bytes, str]:
+    """Return the first `MAX_BODY` bytes, and their SHA-256."""
+    start = io.BytesIO()
+    while start.tell() < MAX_BODY and (chunk := next(chunks, None)) is not None:
+        start.write(chunk[: MAX_BODY - start.tell()])
+    return (body := start.getvalue()), hashlib.sha256(body).hexdigest()
 
 
 def decoded_capture(capture: Capture) -> DecodedPayload | None:

@@ -40,6 +40,8 @@ class DocumentAnalysis:
     analyser: str
     draft: list[dict[str, str]]
     content: bytes
+    cut: bool = False
+    """Whether its text goes on past a limit."""
 
 
 AnalysisResults = dict[str, DocumentAnalysis | str]
@@ -89,6 +91,7 @@ def analyse(payload: DecodedPayload, language: str) -> DocumentAnalysis:
         content.analyser,
         to_json(draft),
         content.pack(),
+        content.cut,
     )
 
 

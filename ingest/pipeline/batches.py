@@ -76,6 +76,11 @@ class CaptureBatch:
                 message = _("%(url)s is kept, but its text cannot be searched. %(cause)s")
                 faults.append(RecordFault(capture.offset, message % {"url": capture.url[:200], "cause": cause}))
                 capture.payload = None
+            elif capture.payload and getattr(results.get(capture.payload.document_id), "cut", False):
+                message = _(
+                    "%(url)s is kept whole, but is so long that only the first part of its text can be searched."
+                )
+                faults.append(RecordFault(capture.offset, message % {"url": capture.url[:200]}))
         with transaction.atomic():
             new, again = self._new_and_known()
             wanted = {capture.payload.document_id for capture in new if capture.payload}

@@ -42,6 +42,8 @@ class Content(msgspec.Struct, frozen=True, array_like=True):
     base: str = ""
     hrefs: tuple[str, ...] = ()
     """As written. Resolving them costs as much as reading the page, so `links` does it when asked."""
+    cut: bool = False
+    """Whether the text goes on past a limit."""
 
     @property
     def links(self) -> list[str]:

@@ -21,3 +21,5 @@ class ExtractedText:
     base: str = ""
     hrefs: list[str] = field(default_factory=list)
     properties: dict[str, str] = field(default_factory=dict)
+    cut: bool = False
+    """Whether the file has more than was read."""

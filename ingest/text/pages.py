@@ -28,6 +28,7 @@ OFFICE_TYPES = frozenset(
     }
 )
 VAGUE_TYPE = re.compile(r"|[^/]*|.*(octet-stream|download|unknown|binary)")
+_INLINE_DATA = re.compile(rb"(?<=;base64,)[A-Za-z0-9+/=%\r\n]{1000,}")
 _NOT_PROSE = re.compile(r"/robots\.txt$|\.(js|css|json|map)$")
 _FILE_NAME = re.compile(
     r"^Microsoft (Word|PowerPoint) - |\.(docx?|odt|rtf|pdf|indd|qxd|dvi)$|^untitled\W*\d*$", re.IGNORECASE
@@ -72,13 +73,22 @@ def kind_of(content_type: str, url: str, head: bytes) -> str | None:
     return None
 
 
+def within_limit(kind: str, body: bytes) -> bytes:
+    """Return as much of a body as is read, and one byte more if it goes on. Inline pictures use up no limit."""
+    limit = BYTES_READ.get(kind, MAX_BODY)
+    if kind == "html" and len(body) > limit:
+        lean = _INLINE_DATA.sub(b"", body)
+        body = lean.ljust(limit + 1) if len(body) >= MAX_BODY else lean  # Padded, since the rest was never read.
+    return body[: limit + 1]
+
+
 def read_page(body: bytes, *, url: str, content_type: str, language: str, content: Content | None = None) -> ParsedPage:
     """Read a payload that is free of transfer and content encoding. `language` is for text too short to tell.
 
     Given the `content` that was stored for this payload, it is not analysed again.
     """
     kind = kind_of(content_type, url, body)
-    html, tree = "", None
+    html, tree, body = "", None, within_limit(kind or "", body)
     if kind == "html":
         from ingest.text.charsets import decode
         from ingest.text.html import parse, read_html
@@ -91,6 +101,7 @@ def read_page(body: bytes, *, url: str, content_type: str, language: str, conten
     else:
         raise Refusal(_("Text can be read only from HTML, plain text, PDF, DOCX and ODT."))
     properties = {name: tidy for name, value in extracted.properties.items() if (tidy := _one_line(value))}
+    extracted = replace(extracted, cut=extracted.cut or len(body) > BYTES_READ.get(kind, MAX_BODY))
     content = content or content_of(extracted, url=url, language=language)
     return ParsedPage(url, kind, content_type, content, html, tree, properties)
 
@@ -116,6 +127,7 @@ def content_of(extracted: ExtractedText, *, url: str, language: str) -> Content:
         bold=_highlights(extracted.bold, main_words.text),
         base=base.encode(errors="replace").decode(),
         hrefs=tuple([href for href in dict.fromkeys(extracted.hrefs) if href and href[0] != "#"][:MAX_LINKS]),
+        cut=extracted.cut or max(len(extracted.main), len(extracted.rest)) > MAX_TEXT,
     )
 
 

@@ -29,7 +29,8 @@ def read_pdf(body: bytes) -> ExtractedText:
             if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
                 raise Refusal(_("The PDF is locked with a password.")) from error
             raise Refusal(_("The PDF is damaged or cut short.")) from error
-    return ExtractedText(main=text, title=properties.get("title", ""), hrefs=hrefs, properties=properties)
+    cut = int(properties["pages"]) > MAX_PAGES or len(text) > MAX_TEXT
+    return ExtractedText(main=text, title=properties.get("title", ""), hrefs=hrefs, properties=properties, cut=cut)
 
 
 def _text_and_links(pdf: pypdfium2.PdfDocument) -> tuple[str, list[str]]:

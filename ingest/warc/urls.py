@@ -80,9 +80,10 @@ def site_of(url: str) -> str:
 
 
 def readable_host(host: str) -> str:
-    """Decode a punycode host, to `čebela.si` for example."""
+    """Decode a punycode host, to `čebela.si` for example. A port stays."""
+    name, colon, port = host.partition(":")
     with suppress(UnicodeError):
-        return idna.decode(host) if "xn--" in host else host
+        return idna.decode(name) + colon + port if "xn--" in name else host
     return host
 
 

@@ -1,14 +1,17 @@
 from typing import Any
 
 from django import forms
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
 from ingest.access import Policy
 from ingest.archive.models import Document
 from portal.common.edit_forms import EditForm
+from portal.common.error_responses import refusals_in_form
 from portal.common.fields import LongText
 from portal.common.labels import collection_title
 from portal.templatetags.portal import language_name
+from search.query.builder import build_query
 
 LANGUAGES = ("sl", "en", "de", "it", "hr", "sr", "hu", "tr")
 MAX_DESCRIPTION = 5_000
@@ -42,12 +45,28 @@ class AdvancedForm(forms.Form):
 
     def __init__(self, data: Any, policy: Policy, **options: Any) -> None:
         super().__init__(data, **options)
+        self.policy, self.query = policy, ""
         collections = policy.collections().order_by("title")
         names = [(collection.name, collection_title(collection.title)) for collection in collections]
         self.fields["collection"] = forms.ChoiceField(label=_("Collection"), required=False, choices=[ANY, *names])
 
-    def arguments(self) -> dict[str, str]:
-        return {"from" if name == "start" else name: value for name, value in self.cleaned_data.items()}
+    def clean(self) -> None:
+        """Try the query here, so that a refusal stands beside its field and nothing typed is lost."""
+        from search.results.planner import plan_for
+
+        if self.errors:
+            return
+        arguments = {"from" if name == "start" else name: value for name, value in self.cleaned_data.items()}
+        self.query = build_query(**arguments)
+        if not self.query:
+            raise ValidationError(_("Fill in at least one field."))
+        for name, (operator, value) in zip(list(self.cleaned_data), arguments.items(), strict=True):
+            if value:
+                with refusals_in_form(self, name):
+                    plan_for(f"x {build_query(**{operator: value})}", self.policy)  # A word, for “none of these”.
+        if not self.errors:
+            with refusals_in_form(self):
+                plan_for(self.query, self.policy)
 
 
 class CollectionForm(EditForm):

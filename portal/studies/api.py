@@ -5,17 +5,16 @@ from ninja import Router, Schema, Status
 
 from ingest.access import Role
 from ingest.describe.external.origins import oai_origin, queue_for_review, start_harvest
-from ingest.warc.urls import site_of, typed_url
 from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
 from portal.studies import registry
 from portal.studies.forms import listed_words
 from portal.studies.jobs import PendingStudy, run_study
+from portal.studies.views.studies import related_or_404
 from search.studies import comparison, concordance, similar_pages, sites, vocabulary
 from search.studies.changes import CaptureDiff, diff_captures
 from search.studies.clusters import Clusters
 from search.studies.comparison import Comparison
 from search.studies.concordance import Concordance
-from search.studies.corpus import Corpus
 from search.studies.similar_pages import SimilarPages
 from search.studies.sites import RelatedSites, SiteTable
 from search.studies.trends import Trends, TrendStep
@@ -64,7 +63,7 @@ def similar_to_document(request: PortalRequest, id: str, limit: int = similar_pa
 
 @router.get("/sites/{host}/related", response=RelatedSites, summary="The sites nearest to one")
 def related_sites(request: PortalRequest, host: str) -> RelatedSites:
-    return sites.related_sites(Corpus(request.policy), site_of(typed_url(host)))
+    return related_or_404(host, request.policy)
 
 
 @router.get(

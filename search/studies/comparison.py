@@ -20,7 +20,7 @@ class ComparedScope:
     scope: str
     documents: int
     lemmas: int
-    """How many of the scope's lemmas are compared."""
+    """How many of the compared lemmas the scope uses."""
     sampled: bool
 
 
@@ -48,7 +48,7 @@ class Comparison:
 
 
 def compare(corpus: Corpus, scopes: Sequence[str], limit: int = LEADING, idf: str = Idf.ARCHIVE) -> Comparison:
-    """Compare each scope's `limit` leading lemmas by tf-idf, or with `ALL` all its content lemmas."""
+    """Take each scope's `limit` leading lemmas by tf-idf, or `ALL`, and place each by the scopes that use it."""
     if len(scopes) not in (2, 3):
         raise Refusal(_("Give two or three scopes to compare."))
     require_between(limit, ALL, MAX_TERMS)
@@ -59,14 +59,16 @@ def compare(corpus: Corpus, scopes: Sequence[str], limit: int = LEADING, idf: st
         ids = sorted({document_id for scope in found for document_id in scope.ids})
         whole, corpus.planned = ScopeSample(ids, len(ids)), corpus.planned + len(ids)
     rarity = idf_over(corpus, whole)
+    counted = [count_words(corpus, scope) for scope in found]
+    ranked = [counts.ranked(rarity) for counts in counted]
+    chosen = {lemma for scope_weights in ranked for lemma in list(scope_weights)[: limit or None]}
     compared, places, weights = [], defaultdict(list), defaultdict[str, float](float)
-    for place, (query, scope) in enumerate(zip(scopes, found, strict=True)):
-        counts = count_words(corpus, scope)
-        leading = list(counts.ranked(rarity).items())[: limit or None]
-        compared.append(ComparedScope(cleaned(query), counts.documents, len(leading), scope.sampled))
-        for lemma, weight in leading:
+    for place, (query, scope, counts) in enumerate(zip(scopes, found, counted, strict=True)):
+        used = chosen & counts.lemmas
+        compared.append(ComparedScope(cleaned(query), counts.documents, len(used), scope.sampled))
+        for lemma in used:
             places[lemma].append(place)
-            weights[lemma] += weight / counts.words
+            weights[lemma] += ranked[place].get(lemma, 0) / counts.words
     terms = defaultdict(list)
     for lemma in sorted(places, key=lambda lemma: (-weights[lemma], lemma)):
         terms[tuple(places[lemma])].append(lemma)

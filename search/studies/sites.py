@@ -7,8 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models import Window
 from django.db.models.functions import DenseRank
+from django.utils.translation import gettext as _
 
+from ingest.access import Policy
 from ingest.archive.models import Document
+from ingest.exceptions import Refusal
+from ingest.warc.urls import site_of, typed_url
 from search.query.builder import term
 from search.results.scopes import candidates
 from search.studies.corpus import Corpus, require_between
@@ -19,6 +23,10 @@ SITES, MAX_SITES = 12, 40
 PAGES_OF_A_SITE = 200
 PAGES_OF_A_RELATED_SITE = 30
 RELATED, CANDIDATE_SITES, CANDIDATE_PAGES = 8, 12, 300
+
+
+class SiteNotHeld(Refusal):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +58,14 @@ class SiteTable:
     def table(self) -> Iterator[Sequence[object]]:
         yield "site", *self.sites
         yield from ((site, *row) for site, row in zip(self.sites, self.scores, strict=True))
+
+
+def held_site(text: str, policy: Policy) -> str:
+    """Return the site of a typed host. Raises `SiteNotHeld` if the viewer may know of no page of it."""
+    site = site_of(typed_url(text))
+    if not policy.documents().filter(site=site, outside_collection=None).exists():
+        raise SiteNotHeld(_("The archive holds no page of %(site)s.") % {"site": site})
+    return site
 
 
 def related_sites(corpus: Corpus, site: str) -> RelatedSites:

@@ -63,7 +63,7 @@ class WordCounts:
 
     def ranked(self, idf: Callable[[str], float]) -> dict[str, float]:
         weights = {lemma: count * idf(lemma) for lemma, count in self.tf.items()}
-        return dict(sorted(weights.items(), key=lambda pair: (-pair[1], pair[0])))
+        return dict(sorted(weights.items(), key=lambda pair: (-pair[1], -self.tf[pair[0]], pair[0])))
 
 
 def vocabulary_of(
@@ -112,4 +112,5 @@ def idf_over(corpus: Corpus, scope: ScopeSample) -> Callable[[str], float]:
 
 
 def _idf(documents: int, df: Counter[str]) -> Callable[[str], float]:
-    return lambda lemma: log(documents / (1 + df[lemma]))
+    """Return ln(N / (1 + df)), but never below 0: a negative weight would rank the most used words last."""
+    return lambda lemma: max(0.0, log(documents / (1 + df[lemma])))

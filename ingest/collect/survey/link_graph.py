@@ -10,9 +10,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from ingest.access import Policy
 from ingest.archive.models import Collection, Document
 from ingest.bulk import batched
+from ingest.collect.survey.domains import domain_of
 from ingest.exceptions import Refusal
 from ingest.text.content import Content
-from ingest.warc.urls import readable_host, site_of, url_key
+from ingest.warc.urls import host_of, readable_host, url_key
 
 AUTHORITY = re.compile(r"\s*(?:https?:)?//([^/?#\s]{1,300})", re.IGNORECASE)
 
@@ -39,8 +40,8 @@ def graph_of(collection: Collection, policy: Policy, most_pages: int | None = No
     links: Counter[tuple[str, str]] = Counter()
     # Resource ids are hashes, so the first of them are an even sample.
     for ids in batched(newest[page] for page in sorted(newest)[:most_pages]):
-        for site, packed in Document.objects.filter(id__in=ids).values_list("site", "content"):
-            pages[site] += 1
+        for url, packed in Document.objects.filter(id__in=ids).values_list("url", "content"):
+            pages[site := domain_of(url)] += 1
             with suppress(Refusal):
                 links.update((site, target) for target in _sites_linked(Content.unpack(packed)) - {site, ""})
     unlisted = _unlisted({target for _source, target in links} - pages.keys(), policy)
@@ -69,12 +70,13 @@ def as_gexf(graph: LinkGraph, title: str) -> bytes:
 
 def _sites_linked(content: Content) -> set[str]:
     # Only an address with a host of its own can leave the site, so the others are never resolved.
-    return {_site(found[1]) for found in map(AUTHORITY.match, content.hrefs) if found}
+    return {_site(found[0].strip()) for found in map(AUTHORITY.match, content.hrefs) if found}
 
 
 @lru_cache(maxsize=65_536)
-def _site(authority: str) -> str:
-    return site_of(f"http://{authority}/")
+def _site(origin: str) -> str:
+    url = f"http:{origin}" if origin.startswith("//") else origin
+    return domain_of(url) if host_of(url) else ""
 
 
 def _unlisted(sites: set[str], policy: Policy) -> set[str]:

@@ -1,10 +1,12 @@
 """The survey of a collection's domains, whether it was harvested here or came from another crawler."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import Count, QuerySet, Sum, Value
+from django.db.models.functions import Greatest, Left, StrIndex
 
 from ingest.access import Policy
 from ingest.archive.models import Capture, Collection, Document
@@ -74,21 +76,31 @@ class HostNode:
     pages: int | None = None
     children: list["HostNode"] = field(default_factory=list)
 
+    @property
+    def site(self) -> str:
+        return self.host.removesuffix(_port_of(self.host))
+
 
 def survey_of(collection: Collection, policy: Policy) -> Survey:
     captures = policy.captures().filter(collections=collection).exclude(site="")
-    visits = {host_of(visit.start).removeprefix("www."): visit for visit in _visits(collection, policy)}
+    visits = {domain_of(visit.start): visit for visit in _visits(collection, policy)}
     domains = {name: DomainSummary(name, visit.verdict) for name, visit in visits.items()}
     for name, visit in visits.items():
-        linked = (host for host in visit.subdomains if _is_listed(f"http://{host}/", visit, policy))
+        hosts = (host + _port_of(name) for host in visit.subdomains)
+        linked = (host for host in hosts if _is_listed(f"http://{host}/", visit, policy))
         domains[name].hosts = dict.fromkeys(linked, 0)
-    amounts = captures.values_list("site").annotate(
+    # A capture's `site` has no port, but its lookup key has, before the bracket.
+    by_host = captures.annotate(host=Left("key", Greatest(StrIndex("key", Value(")")), 1))).values_list("site", "host")
+    for site, key, count, size, pages in by_host.annotate(
         Count("id"), Sum("size"), Count("document__resource", distinct=True)
-    )
-    for site, count, size, pages in amounts:
-        name = next((host for host in _with_parents(site) if host in visits), registered_domain(site))
+    ):
+        port = _port_of(key.removesuffix(")"))
+        name = next(
+            (host + port for host in _with_parents(site) if host + port in visits), registered_domain(site) + port
+        )
         domain = domains.setdefault(name, DomainSummary(name))
-        domain.captures, domain.size, domain.hosts[site] = domain.captures + count, domain.size + size, pages
+        domain.captures, domain.size = domain.captures + count, domain.size + size
+        domain.hosts[site + port] = domain.hosts.get(site + port, 0) + pages
     for name, verdict in _verdicts_from_captures(captures, domains.keys() - visits.keys(), policy).items():
         domains[name].verdict = verdict
     types = captures.filter(status=200).values_list("media_type").annotate(count=Count("id"), bytes=Sum("size"))
@@ -109,6 +121,11 @@ def tree_of(domain: DomainSummary) -> HostNode:
     for host in sorted(domain.hosts, key=lambda host: host.split(".")[::-1]):
         node(host).pages = domain.hosts[host]
     return nodes[domain.name]
+
+
+def _port_of(domain: str) -> str:
+    """Return `:8080` for `example.si:8080`, or nothing."""
+    return "".join(re.findall(r":\d+$", domain))
 
 
 def _with_parents(host: str) -> Iterator[str]:
@@ -136,11 +153,11 @@ def _verdicts_from_captures(captures: QuerySet[Capture], names: set[str], policy
     """Judge each domain by the last capture of its home page, ignoring redirects within the domain."""
     homes = captures.filter(key__endswith=")/", method="GET", status__gte=200).exclude(status=304).order_by("time")
     verdicts, parked = {}, {}
-    fields = ("site", "url", "status", "redirect", "document_id", "document__placeholder")
+    fields = ("url", "status", "redirect", "document_id", "document__placeholder")
     last = {
-        site: (status, redirect, document_id if is_placeholder else None)
-        for site, url, status, redirect, document_id, is_placeholder in homes.values_list(*fields).iterator()
-        if site in names and not (redirect and is_within(redirect, domain_of(url)))
+        domain_of(url): (status, redirect, document_id if is_placeholder else None)
+        for url, status, redirect, document_id, is_placeholder in homes.values_list(*fields).iterator()
+        if domain_of(url) in names and not (redirect and is_within(redirect, domain_of(url)))
     }
     for site, (status, redirect, placeholder_id) in last.items():
         if host_of(redirect):

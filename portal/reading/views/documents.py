@@ -33,6 +33,8 @@ class VisibleDocument:
     """The newest readable capture, or else the newest listed one. An external item has none."""
     decision: AccessDecision
     record: list[Statement]
+    content: Content | None
+    """None where only the record is open."""
 
     @property
     def title(self) -> str:
@@ -40,10 +42,7 @@ class VisibleDocument:
 
     @property
     def text(self) -> str | None:
-        if not self.decision.readable:
-            return None
-        content = Content.unpack(self.document.content)
-        return content.main.text or content.rest.text
+        return self.content and (self.content.main.text or self.content.rest.text)
 
 
 def visible_document_or_404(id: str, policy: Policy) -> VisibleDocument:
@@ -53,7 +52,8 @@ def visible_document_or_404(id: str, policy: Policy) -> VisibleDocument:
     )
     capture = next(filter(None, newest), None)
     decision = policy.decide(capture) if capture else policy.decide_item(document)
-    return VisibleDocument(document, capture, decision, record_of(document))
+    content = Content.unpack(document.content) if decision.readable else None
+    return VisibleDocument(document, capture, decision, record_of(document), content)
 
 
 def document(request: PortalRequest, id: str) -> HttpResponse:

@@ -19,7 +19,7 @@ from portal.common.permissions import PortalRequest
 from portal.reading.forms import AdvancedForm
 from portal.reading.search_paths import search_path
 from portal.replay.paths import timeline_path
-from search.query.builder import build_query, narrowed
+from search.query.builder import narrowed
 
 if TYPE_CHECKING:
     from search.results.searcher import ResultPage
@@ -91,10 +91,8 @@ def advanced(request: PortalRequest) -> HttpResponse:
     sent = request.GET if "all_words" in request.GET else None
     form = AdvancedForm(sent, request.policy, initial={"all_words": request.GET.get("q", "")})
     if form.is_valid():
-        if query := build_query(**form.arguments()):
-            return redirect(search_path(query))
-        form.add_error(None, _("Fill in at least one field."))
-    return render(request, "reading/advanced.html", {"form": form})
+        return redirect(search_path(form.query))
+    return render(request, "reading/advanced.html", {"form": form}, status=400 if form.errors else 200)
 
 
 def export(request: PortalRequest, form: str) -> HttpResponseBase:

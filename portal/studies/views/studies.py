@@ -5,13 +5,13 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.forms import BaseForm
-from django.http import HttpResponseBase
+from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.formats import date_format
 
+from ingest.access import Policy
 from ingest.exceptions import Refusal, Unavailable
-from ingest.warc.urls import site_of, typed_url
 from portal.common.downloads import csv_download
 from portal.common.error_responses import RateLimitExceeded
 from portal.common.permissions import PortalRequest
@@ -22,7 +22,7 @@ from portal.studies.registry import STUDIES, Tabular
 from search.studies.changes import comparable_captures, diff_captures
 from search.studies.corpus import Corpus
 from search.studies.similar_pages import similar_to_document, similar_to_text
-from search.studies.sites import related_sites
+from search.studies.sites import RelatedSites, SiteNotHeld, held_site, related_sites
 
 MAX_SHARED_QUERY_LENGTH = 3500
 """Servers refuse a longer address."""
@@ -65,8 +65,15 @@ def pasted(request: PortalRequest, csv: bool = False) -> HttpResponseBase:
     return _respond(request, "text", result, csv, context, lambda: charts.of_similar(result))
 
 
+def related_or_404(host: str, policy: Policy) -> RelatedSites:
+    try:
+        return related_sites(Corpus(policy), held_site(host, policy))
+    except SiteNotHeld:
+        raise Http404 from None
+
+
 def related(request: PortalRequest, host: str, csv: bool = False) -> HttpResponseBase:
-    result = related_sites(Corpus(request.policy), site_of(typed_url(host)))
+    result = related_or_404(host, request.policy)
     return _respond(request, "related", result, csv, {}, lambda: charts.of_related(result))
 
 

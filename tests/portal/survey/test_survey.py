@@ -103,7 +103,7 @@ def test_a_librarian_starts_a_harvest_and_its_findings_obey_the_rules(archive, s
     assert client.get("/api/v1/survey/domene-2026").json()["states"]["error"] == 1
     add_rule("domain", "skrita.localhost", "hide")
     assert [domain["domain"] for domain in client.get("/api/v1/survey/domene-2026").json()["domains"]] == [
-        "odprta.localhost"
+        web.domain("odprta")
     ]
 
 

@@ -39,7 +39,7 @@ def test_weights_follow_the_stated_formula_and_a_page_counts_once(sites):
     assert {term.term: term.weight for term in found.terms} == pytest.approx(expected, abs=1e-4)
     assert found.terms[0].forms == {"gledališče": 1, "gledališču": 1}
     in_scope = vocabulary_of(corpus(), "site:a.si", idf="scope").terms
-    assert [term.weight for term in in_scope] == pytest.approx([0, 2 * log(2 / 3), 2 * log(2 / 3)], abs=1e-4)
+    assert [term.weight for term in in_scope] == [0, 0, 0]
     assert [(term.term, term.weight) for term in vocabulary_of(corpus(), "", "tf", limit=1).terms] == [("mesto", 4)]
     assert vocabulary_of(corpus(), "site:none.si").terms == []
 

@@ -6,10 +6,9 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from ingest.describe.records.enrichment import GROWTH, renew_frequencies
-from ingest.warc.urls import site_of, typed_url
 from portal.studies.base_command import StudyCommand
 from search.studies.corpus import Corpus
-from search.studies.sites import RelatedSites, related_sites
+from search.studies.sites import RelatedSites, held_site, related_sites
 
 
 class Command(StudyCommand[RelatedSites]):
@@ -18,7 +17,7 @@ class Command(StudyCommand[RelatedSites]):
 
     def study(self, corpus: Corpus, options: dict[str, Any]) -> RelatedSites:
         renew_frequencies(GROWTH)  # No worker may have run since the last ingest.
-        return related_sites(corpus, site_of(typed_url(options["site"])))
+        return related_sites(corpus, held_site(options["site"], corpus.policy))
 
     def lines(self, result: RelatedSites) -> Iterator[str]:
         if not result.related:
