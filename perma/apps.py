@@ -11,3 +11,9 @@ class PermaApp(HrambaAppConfig):
         JobKind("reconcile", "perma.links.reconcile.reconcile_job", every=timedelta(hours=6), at_start=True),
     )
     ledger_handlers = {"link": "perma.links.link_entries.apply_entry"}
+
+    def ready(self) -> None:
+        from ingest.preservation.signals import captures_purged
+        from perma.links.purged_titles import clear_purged_titles
+
+        captures_purged.connect(clear_purged_titles)

@@ -17,6 +17,8 @@ class Organisation(models.Model):
 
     name = models.CharField(max_length=200)
     members = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="organisations")
+    owners = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")
+    """The members who manage its members, its settings and each other's links."""
     default_to_private = models.BooleanField(default=False)
 
 
@@ -50,13 +52,20 @@ class LinkBatch(models.Model):
 
 
 class QualityWarning(models.TextChoices):
-    """A reason why a snapshot may not show what its author meant."""
+    """A reason why a snapshot may not show what its author meant, or may show more."""
 
     ERROR = "error", _("The site answered with an error or a check for robots, not with the page.")
     CONSENT = "consent", _("A request for consent to cookies covers the page, or stands in its place.")
     SIGN_IN = "sign_in", _("The site led to a sign-in page.")
     EMPTY = "empty", _("The page is nearly empty.")
     INCOMPLETE = "incomplete", _("A limit of time or size was reached, so parts of the page may be missing.")
+    SECRET = (
+        "secret",
+        _(
+            "The address, or one that it led to, seems to hold a key or a password, so the link is private. "
+            "Making it public publishes that address and the page that it opened."
+        ),
+    )
 
 
 class Link(models.Model):
@@ -97,6 +106,10 @@ class Link(models.Model):
     """Why it failed or was withdrawn."""
     legal = models.BooleanField(default=False)
     """Whether it was withdrawn on a legal demand."""
+    handed_out = models.BooleanField(default=False)
+    """Whether somebody else was given it to cite. It can then be neither deleted nor made private."""
+    collections = models.JSONField(default=list)
+    """The names of the collections that its snapshot joins, if not the one of all snapshots."""
     created_at = models.DateTimeField(default=timezone.now)
     revision = models.IntegerField(default=0)
     """The number of the last ledger entry applied to this row."""
@@ -125,7 +138,12 @@ class Link(models.Model):
 
     @property
     def warning_messages(self) -> list[str]:
-        return [str(QualityWarning(warning).label) for warning in self.warnings]
+        current = (warning for warning in self.warnings if self.private or warning != QualityWarning.SECRET)
+        return [str(QualityWarning(warning).label) for warning in current]
+
+    @property
+    def holds_secret(self) -> bool:
+        return QualityWarning.SECRET in self.warnings
 
     @property
     def shown_id(self) -> str:
@@ -139,7 +157,7 @@ class Link(models.Model):
     @property
     def can_be_deleted(self) -> bool:
         young = self.state in (self.State.PENDING, self.State.DONE) and timezone.now() < self.permanent_at
-        return self.is_snapshot and (young or self.state == self.State.FAILED)
+        return self.is_snapshot and not self.handed_out and (young or self.state == self.State.FAILED)
 
 
 class FrozenCapture(models.Model):

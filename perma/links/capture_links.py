@@ -17,16 +17,16 @@ from perma.models import Link
 from perma.replay.embedded_captures import captures_shown
 
 
-def link_to(capture: Capture) -> Link | None:
-    """Return the capture's own link, or the link of the snapshot that it belongs to."""
-    links = links_showing([capture.id])
-    return next((link for link in links if link.is_snapshot or link.capture_id == capture.id), None)
+def link_to(capture: Capture, user_id: int | None = None) -> Link | None:
+    """Return the capture's link if the user can have it as it is: it is their own, or no author can take it back."""
+    link = _link_of(capture)
+    return None if link and _needs_handing_out(link, user_id) else link
 
 
 def cite_capture(capture: Capture) -> Link:
-    """Return the capture's one link. A new link is frozen with the resources that the public can see."""
-    if link := link_to(capture):
-        return link
+    """Return the capture's one link, for good. A new link is frozen with the resources that the public can see."""
+    if link := _link_of(capture):
+        return _hand_out(link)
     policy = Policy.load(PUBLIC)
     if not policy.decide(capture).listed:
         raise Refusal(_("Only a capture that the public may know of can have a permanent link."))
@@ -50,4 +50,23 @@ def cite_capture(capture: Capture) -> Link:
             sha256=capture.sha256,
             captures=list(dict.fromkeys(ids)),
         )
+    return reconciled(link)
+
+
+def _link_of(capture: Capture) -> Link | None:
+    """Return the capture's own link, or the link of the snapshot that it belongs to."""
+    links = links_showing([capture.id])
+    return next((link for link in links if link.is_snapshot or link.capture_id == capture.id), None)
+
+
+def _needs_handing_out(link: Link, user_id: int | None) -> bool:
+    is_open = link.state == Link.State.DONE and not link.private
+    return is_open and not link.handed_out and link.author_id not in (None, user_id)
+
+
+def _hand_out(link: Link) -> Link:
+    with ledger.locked():
+        link.refresh_from_db()
+        if _needs_handing_out(link, None):
+            link = write_link(link.code, handed_out=True)
     return reconciled(link)

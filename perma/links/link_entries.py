@@ -10,7 +10,7 @@ from perma.models import FrozenCapture, Link
 
 FIELDS = (
     "url", "state", "method", "private", "title", "description", "capture_id", "rendered_id", "captured_at", "sha256",
-    "warnings", "reason", "legal", "created_at",
+    "warnings", "reason", "legal", "handed_out", "collections", "created_at",
 )  # fmt: skip
 
 
@@ -29,7 +29,11 @@ def write_link(code: str, **changes: Any) -> Link:
 def apply_entry(entry: LedgerEntry) -> None:
     code, values = entry["code"], entry["link"]
     revision = Link.objects.filter(code=code).values_list("revision", flat=True).first()
-    changes = {name: values[name] for name in FIELDS} | {"revision": entry["revision"], "settled": False}
+    # An entry of an earlier release lacks the newer fields.
+    changes = {name: values[name] for name in FIELDS if name in values} | {
+        "revision": entry["revision"],
+        "settled": False,
+    }
     if revision is None:
         author = recovered_account(values["author"]) if values["author"] else None
         Link.objects.create(code=code, author=author, folder=top_folder(author) if author else None, **changes)

@@ -9,10 +9,10 @@ from filelock import BaseFileLock
 
 from ingest.archive import ledger
 from ingest.archive.collections import ensure_collection, name_of, publish
-from ingest.archive.deposits import file_lock, record_file
+from ingest.archive.deposits import file_lock, file_state, record_file
 from ingest.archive.memberships import set_collections
 from ingest.archive.models import ArchiveFile, Capture, Collection
-from ingest.archive.storage import stored_path
+from ingest.archive.storage import sha256_of, stored_path
 from ingest.exceptions import Refusal, Unavailable
 from ingest.jobs.locks import lock
 from ingest.jobs.models import Job
@@ -126,18 +126,31 @@ def _discard_snapshot(link: Link) -> None:
 def _sync_snapshot(link: Link) -> None:
     """Ingest the snapshot if needed, and give its captures the owner and the collection that the link requires."""
     withdrawn, owner = link.state == Link.State.WITHDRAWN, link.author if link.private else None
-    title, path, captures = WITHDRAWN if withdrawn else SNAPSHOTS, snapshot_path(link.code), captures_in(link)
-    collection = Collection.objects.filter(name=name_of(title)).first() or ensure_collection(title)
+    path, captures, collections = snapshot_path(link.code), captures_in(link), _collections_of(link)
     owner_id = owner.pk if owner else None
-    if withdrawn:
-        publish(collection, False)
+    is_new = False
     if path.exists() and not captures.filter(volume__file__complete=True).exists():
-        options = IngestOptions(collection.name, in_place=True, owner=owner_id, interactive=True)
+        is_new = file_state(sha256_of(path)) is None
+        options = IngestOptions(collections[0].name if is_new else "", in_place=True, owner=owner_id, interactive=True)
         for error in ingest_paths([path], options).errors:
             logger.warning("%s: %s", error["file"], error["message"])
     for file in ArchiveFile.objects.filter(id__in=captures.values("volume__file")):
         with file_lock(file.sha256):
             record_file(file.sha256, owner=owner.get_username() if owner else None)
-        set_collections(file, [collection])
+        # Otherwise it stays where it is, since a librarian may have moved it to an unpublished collection.
+        if is_new or withdrawn or file.collections.filter(name=name_of(WITHDRAWN)).exists():
+            set_collections(file, collections)
     set_owner([pk for pk, current in captures.values_list("id", "owner") if current != owner_id], owner_id)
     drain_index(interactive=True)
+
+
+def _collections_of(link: Link) -> list[Collection]:
+    """Return the collections for a link's snapshot. One whose own collections are all removed stays closed."""
+    withdrawn = link.state == Link.State.WITHDRAWN
+    if not withdrawn and (own := list(Collection.objects.filter(name__in=link.collections).order_by("name"))):
+        return own
+    title = WITHDRAWN if withdrawn or link.collections else SNAPSHOTS
+    collection = Collection.objects.filter(name=name_of(title)).first() or ensure_collection(title)
+    if title == WITHDRAWN:
+        publish(collection, False)
+    return [collection]

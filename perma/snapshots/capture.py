@@ -19,6 +19,7 @@ from perma.snapshots.browser_visit import BrowserVisit
 from perma.snapshots.page_requisites import fetch_requisites, text_of
 from perma.snapshots.quality_checks import quality_warnings
 from perma.snapshots.recorder import SnapshotRecorder
+from perma.snapshots.secret_urls import holds_secret, led_through_secret
 from perma.snapshots.static_content import appearance_of
 
 logger = logging.getLogger(__name__)
@@ -62,6 +63,8 @@ def take_snapshot(url: str, report: StepReport) -> Snapshot:
         snapshot.warnings = [QualityWarning.EMPTY]
     if snapshot.page.status >= 300:
         snapshot.warnings = [QualityWarning.ERROR]
+    if holds_secret(url) or led_through_secret(snapshot.page, first.exchanges, snapshot.exchanges):
+        snapshot.warnings.append(QualityWarning.SECRET)
     return snapshot
 
 

@@ -24,7 +24,8 @@ from perma.links.folders import top_folder
 from perma.links.link_entries import write_link
 from perma.links.lookup import unused_code
 from perma.links.reconcile import end_pending, link_lock, reconciled
-from perma.models import Folder, Link
+from perma.models import Folder, Link, QualityWarning
+from perma.snapshots.secret_urls import holds_secret
 from perma.snapshots.writer import write_snapshot
 
 MAX_URL_LENGTH = 8000
@@ -41,6 +42,8 @@ class SnapshotOrder:
     title: str = ""
     description: str = ""
     notes: str = ""
+    collections: tuple[str, ...] = ()
+    """The names of the collections to join, instead of the one of all snapshots."""
 
 
 def snapshot_url(text: str) -> str:
@@ -70,14 +73,20 @@ def reserve(order: SnapshotOrder) -> Link:
     }
     require_fetching()
     folder = order.folder or (top_folder(order.author) if order.author else None)
-    private = order.private or bool(folder and folder.organisation and folder.organisation.default_to_private)
+    warnings = [QualityWarning.SECRET] if holds_secret(url) or holds_secret(order.url) else []
+    if warnings and not order.author:
+        raise _secret_without_author()
+    private = bool(
+        order.private or warnings or (folder and folder.organisation and folder.organisation.default_to_private)
+    )
     if private and not order.author:
         raise Refusal(_("A private link needs an author."))
     with ledger.locked():
         if order.author and snapshots_left(order.author) == 0:
             message = _("You have used your quota of %(limit)d snapshots in %(days)d days.")
             raise Refusal(message % {"limit": settings.HRAMBA_SNAPSHOT_QUOTA, "days": QUOTA_DAYS})
-        link = write_link(unused_code(), url=url, author=order.author, private=private, **texts)
+        placed = {"private": private, "warnings": warnings, "collections": list(order.collections)}
+        link = write_link(unused_code(), url=url, author=order.author, **placed, **texts)
     link.folder, link.notes = folder, notes
     link.save(update_fields=["folder", "notes"])
     return link
@@ -100,6 +109,9 @@ def snapshot_job(job: RunningJob, code: str) -> dict[str, str]:
     if link.state == Link.State.PENDING:
         try:
             snapshot = take_snapshot(link.url, job.report)
+            is_secret = QualityWarning.SECRET in snapshot.warnings
+            if is_secret and not link.author:
+                raise _secret_without_author()
         except Unavailable:
             raise
         except Refusal as refusal:
@@ -108,6 +120,19 @@ def snapshot_job(job: RunningJob, code: str) -> dict[str, str]:
             job.report(STEPS - 1, STEPS, _("Storing it in the archive"))
             with link_lock(code):
                 if Link.objects.filter(code=code, state=Link.State.PENDING).exists():
-                    end_pending(code, state=Link.State.DONE, **write_snapshot(code, snapshot))
+                    result = write_snapshot(code, snapshot)
+                    result["warnings"] = list(dict.fromkeys([*link.warnings, *snapshot.warnings]))
+                    if is_secret and not link.holds_secret:
+                        result["private"] = True
+                    end_pending(code, state=Link.State.DONE, **result)
     link = reconciled(Link.objects.get(code=code))
     return {"code": code, "state": link.state}
+
+
+def _secret_without_author() -> Refusal:
+    return Refusal(
+        _(
+            "The address, or one that it led to, seems to hold a key or a password. "
+            "Such a link is private, so it needs an author: name one with --user."
+        )
+    )

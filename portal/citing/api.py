@@ -1,12 +1,14 @@
 """The API for snapshots, links and citations."""
 
 from datetime import datetime
+from types import SimpleNamespace
 from typing import Any, Literal
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
+from pydantic import ConfigDict
 
 from ingest.access import Role
 from ingest.archive import ledger
@@ -16,6 +18,8 @@ from perma.links import actions
 from perma.links.capture_links import link_to
 from perma.links.folders import folder_for
 from perma.links.lookup import base_is_local, links_of, manages
+from perma.links.organisations import sight_change
+from perma.links.other_captures import still_public
 from perma.models import Link, QualityWarning
 from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot
 from portal.citing.link_access import link_by_code, open_link, require_visible, with_notices
@@ -38,7 +42,9 @@ class PublicLink(Schema):
     description: str
     method: Link.Method | Literal[""]
     warnings: list[QualityWarning]
+    warning_messages: list[str]
     private: bool
+    handed_out: bool = Field(description="Somebody else was given it to cite, so it is permanent")
     capture_id: str
     captured_at: datetime | None
     sha256: str = Field(description="Of the page's payload")
@@ -50,7 +56,19 @@ class OwnLink(PublicLink):
     created_at: datetime
 
 
-class LinkChange(Schema):
+class ChangedLink(OwnLink):
+    gains_sight: list[str] = Field(description="The users in whose folders it now is, and was not")
+    loses_sight: list[str]
+    still_public: int = Field(description="For a private link, the other captures of its page that anybody can read")
+
+
+class StrictSchema(Schema):
+    """A request's body in which an unknown key is refused: a misspelt `private` must not give a public link."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class LinkChange(StrictSchema):
     title: str | None = None
     description: str | None = None
     notes: str | None = None
@@ -58,7 +76,7 @@ class LinkChange(Schema):
     folder: int | None = None
 
 
-class NewSnapshot(Schema):
+class NewSnapshot(StrictSchema):
     url: str
     title: str = ""
     description: str = ""
@@ -67,7 +85,7 @@ class NewSnapshot(Schema):
     folder: int | None = None
 
 
-class Withdrawal(Schema):
+class Withdrawal(StrictSchema):
     reason: str
     legal: bool = Field(False, description="Answer 451, not 410")
 
@@ -92,7 +110,7 @@ def make_snapshot(request: SignedInRequest, order: NewSnapshot) -> Status[Link]:
 def cite_a_capture(request: PortalRequest, capture_id: str) -> Any:
     """The permanent link of a capture, made if it has none. It needs no account."""
     capture = get_object_or_404(request.policy.captures().select_related("volume__file"), id=capture_id)
-    return one_link(request, (link_to(capture) or new_link(request, capture)).code)
+    return one_link(request, (link_to(capture, request.user.pk) or new_link(request, capture)).code)
 
 
 @router.get("/links", response=list[OwnLink], auth=AUTHOR)
@@ -116,12 +134,16 @@ def one_link(request: PortalRequest, code: str) -> Any:
     return link
 
 
-@router.patch("/links/{code}", response=OwnLink, auth=AUTHOR)
+@router.patch("/links/{code}", response=ChangedLink, auth=AUTHOR)
 @with_notices
 def change_link(request: SignedInRequest, code: str, change: LinkChange) -> Any:
     """Change what is said of one of your links, or where it is kept."""
     folder = None if change.folder is None else folder_for(request.user, change.folder)
-    return actions.change_link(own_link(request, code), by=request.user, **change.dict() | {"folder": folder})
+    link = own_link(request, code)
+    sight = sight_change(link.folder, folder or link.folder)
+    link = actions.change_link(link, by=request.user, **change.dict() | {"folder": folder})
+    derived = {name: getattr(link, name) for name in ("address", "name", "warning_messages")}
+    return SimpleNamespace(**vars(link), **derived, **sight, still_public=still_public(link))
 
 
 @router.delete("/links/{code}", response={204: None}, auth=AUTHOR)

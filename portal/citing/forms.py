@@ -4,12 +4,16 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from perma.links.actions import MAX_DESCRIPTION, MAX_NOTES, MAX_TITLE
+from perma.links.actions import MAX_DESCRIPTION, MAX_NOTES, MAX_TITLE, check_move, check_privacy_change
 from perma.links.folders import MAX_NAME, tree_of
-from perma.models import Folder
+from perma.links.organisations import sight_change
+from perma.models import Folder, Link, QualityWarning
 from perma.snapshots.cited_urls import MAX_PAPER
+from portal.common.edit_forms import EditForm
+from portal.common.error_responses import refusals_in_form
 
 MAX_LIST = 1_000_000
 
@@ -66,7 +70,9 @@ class BatchForm(BaseLinkForm):
         return paper
 
 
-class LinkForm(BaseLinkForm):
+class LinkForm(BaseLinkForm, EditForm):
+    """A link's details. A move that changes who sees the link says so first, and is made at the second save."""
+
     title = forms.CharField(
         label=_("Title"), help_text=_("Leave it empty to use the page's own."), required=False, max_length=MAX_TITLE
     )
@@ -80,9 +86,56 @@ class LinkForm(BaseLinkForm):
         max_length=MAX_NOTES,
         widget=forms.Textarea({"rows": 4}),
     )
+    announced_folder = forms.CharField(widget=forms.HiddenInput, required=False, max_length=20)
     field_order = ["title", "description", "notes"]
 
+    def __init__(self, user: User, data: QueryDict | None, link: Link) -> None:
+        current = {name: getattr(link, name) for name in ("title", "description", "notes", "private")}
+        super().__init__(user, data, current=current | {"folder": link.folder_id})
+        self._user, self._link = user, link
+        if link.private and link.holds_secret:
+            self.fields["private"].help_text = QualityWarning.SECRET.label
 
-class OrganisationForm(forms.Form):
+    def clean(self) -> None:
+        if self.cleaned_data["private"] != self._link.private:
+            with refusals_in_form(self, "private"):
+                check_privacy_change(self._link, by=self._user)
+        if folder := self.cleaned_data.get("folder"):
+            with refusals_in_form(self, "folder"):
+                check_move(self._link, folder, by=self._user)
+                self._announce_move(folder)
+
+    def _announce_move(self, folder: Folder) -> None:
+        change = sight_change(self._link.folder, folder)
+        if any(change.values()) and self.cleaned_data.get("announced_folder") != str(folder.id):
+            self.data["announced_folder"] = str(folder.id)  # type: ignore[index]
+            message = _(
+                "This move shows the link and its notes to: %(gains_sight)s. "
+                "It takes them out of the folders of: %(loses_sight)s. Save again to move it."
+            )
+            self.add_error("folder", message % {key: ", ".join(names) or _("nobody") for key, names in change.items()})
+
+
+class NewFolderForm(forms.Form):
+    name = forms.CharField(label=_("The new folder's name"), max_length=MAX_NAME)
+
+
+class FolderForm(EditForm):
+    name = forms.CharField(label=_("Name"), max_length=MAX_NAME)
+
+
+class NewOrganisationForm(forms.Form):
+    name = forms.CharField(label=_("The name of your journal or group"), max_length=MAX_NAME)
+
+
+class MemberForm(forms.Form):
+    username = forms.CharField(
+        label=_("Their username"),
+        max_length=150,
+        widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"}),
+    )
+
+
+class OrganisationForm(EditForm):
     name = forms.CharField(label=_("Name"), max_length=MAX_NAME)
     default_to_private = forms.BooleanField(label=_("New links in its folders are private"), required=False)

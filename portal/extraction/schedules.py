@@ -9,9 +9,13 @@ from django.utils.translation import gettext as _
 
 from ingest.access import Role, role_of
 from ingest.archive.audit_log import log
+from ingest.archive.collections import name_of
+from ingest.archive.lookup import captures_of
+from ingest.archive.models import Capture, Collection, Membership, Rule
 from ingest.exceptions import Refusal
 from ingest.jobs.runner import RunningJob, enqueue_once
-from ingest.warc.urls import resource_id
+from ingest.warc.urls import address_of, resource_id
+from perma.links.reconcile import SNAPSHOTS, WITHDRAWN
 from perma.models import Link
 from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot, snapshot_url
 from portal.extraction.models import Schedule
@@ -41,6 +45,22 @@ def end_schedule(schedule: Schedule, *, by: str) -> None:
     schedule.delete()
 
 
+def collections_for(schedule: Schedule) -> tuple[str, ...]:
+    """Return the collections that the next snapshot joins: the page's own if all are closed, or else none.
+
+    A collection is closed while it is unpublished or under a rule. Once joined, it is kept, so that closing it again
+    closes the later snapshots too. Other snapshots of the page do not count: nobody published the collection by them.
+    """
+    held = Membership.objects.filter(capture__in=captures_of(schedule.url, Capture.objects.filter(owner=None)))
+    rows = held.values_list("capture__url", "collection__name").distinct()
+    names = {name for url, name in rows if address_of(url) == address_of(schedule.url)}
+    names -= {name_of(SNAPSHOTS), name_of(WITHDRAWN)}
+    ruled = Rule.objects.filter(scope=Rule.Scope.COLLECTION).exclude(effect=Rule.Effect.ALLOW).values("target")
+    if Collection.objects.filter(name__in=names, published=True).exclude(name__in=ruled).exists():
+        names &= set(schedule.link.collections if schedule.link else ())
+    return tuple(sorted(names))
+
+
 def capture_due(job: RunningJob) -> dict[str, int]:
     """Order a snapshot for each schedule that is due."""
     now, ordered = timezone.now(), 0
@@ -55,7 +75,8 @@ def capture_due(job: RunningJob) -> dict[str, int]:
         try:
             if role_of(schedule.owner) < Role.LIBRARIAN:
                 raise Refusal(_("%s is no longer a librarian. Set the schedule again.") % schedule.owner.username)
-            row.update(link=order_snapshot(SnapshotOrder(schedule.url, schedule.owner), in_batch=True), refusal="")
+            order = SnapshotOrder(schedule.url, schedule.owner, collections=collections_for(schedule))
+            row.update(link=order_snapshot(order, in_batch=True), refusal="")
             ordered += 1
         except Refusal as refusal:
             row.update(refusal=str(refusal))

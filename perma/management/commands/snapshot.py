@@ -45,10 +45,8 @@ class Command(HrambaCommand):
             error = str(refusal).encode(errors="replace").decode()
         if as_json:
             made = {"code": link and link.code, "link": link and link.address, "method": link and link.method}
-            warnings = link.warnings if link else []
-            self.write_json(
-                {"url": url, **made, "status": "done" if link else "failed", "error": error, "warnings": warnings}
-            )
+            told = {"error": error, "warnings": link.warnings if link else [], "private": link and link.private}
+            self.write_json({"url": url, **made, "status": "done" if link else "failed", **told})
         elif link:
             self.stdout.write(f"{link.address}  {url}  ({link.get_method_display()})")
         self.stdout.flush()

@@ -20,6 +20,8 @@ class Command(HrambaCommand):
         parser.add_argument("--legal", action="store_true", help="on a legal demand: answer 451, not 410")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["undo"] and options["legal"]:
+            raise Refusal(_("--legal goes with --reason, not with --undo."))
         link = find_link(options["code"])
         if link is None:
             raise Refusal(_("This archive has no link with that code."))

@@ -1,5 +1,7 @@
 """Perma's archives, which are our links, with their capture jobs and batches."""
 
+from typing import Any
+
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
@@ -13,6 +15,8 @@ from ingest.warc.urls import typed_url
 from perma.links import actions
 from perma.links.folders import folder_for, folders_of
 from perma.links.lookup import links_of
+from perma.links.organisations import sight_change
+from perma.links.other_captures import still_public
 from perma.models import Folder, Link, LinkBatch
 from perma.snapshots.batches import order_batch
 from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot, snapshot_url, snapshots_left
@@ -37,7 +41,7 @@ def make_archive(request: SignedInRequest, parent: str = "") -> Json:
     fields = RequestFields(request)
     folder = _folder(request, fields, "folder") or (_parent(request, parent) if parent else None)
     with field_errors("url"):
-        url = snapshot_url(fields.text("url") or "")
+        snapshot_url(url := fields.text("url") or "")
     texts = {name: fields.text(name) or "" for name in ("title", "description", "notes")}
     link = order_snapshot(SnapshotOrder(url, request.user, folder, bool(fields.flag("is_private")), **texts))
     return PermaSerializer(request).archives([link])[0]
@@ -51,19 +55,19 @@ def change_archive(request: SignedInRequest, code: str) -> Json:
     fields = RequestFields(request)
     texts = {name: fields.text(name) for name in ("title", "description", "notes")}
     link, folder = own_link(request, code), _folder(request, fields, "folder")
-    actions.change_link(link, by=request.user, private=fields.flag("is_private"), folder=folder, **texts)
-    return archive(request, code)
+    if fields.text("url") not in (None, link.url):
+        raise InvalidFields("url", _("A link's address cannot be changed. Make a new link."))
+    return _change(request, link, folder, private=fields.flag("is_private"), **texts)
 
 
 def move_archive(request: SignedInRequest, parent: str, code: str) -> Json:
-    actions.change_link(own_link(request, code), by=request.user, folder=_parent(request, parent))
-    return archive(request, code)
+    return _change(request, own_link(request, code), _parent(request, parent))
 
 
 def delete_archive(request: SignedInRequest, code: str) -> None:
     link = own_link(request, code)
-    if not link.can_be_deleted:
-        raise PermissionDenied(_("A link can be deleted only in its first 24 hours. You can make it private instead."))
+    if reason := actions.why_not_deletable(link, by=request.user):
+        raise PermissionDenied(reason)
     actions.delete_link(link, by=request.user)
 
 
@@ -102,9 +106,10 @@ def batches(request: SignedInRequest) -> Json:
 
 def make_batch(request: SignedInRequest) -> Json:
     fields = RequestFields(request)
-    folder = _folder(request, fields, "target_folder") or folder_for(request.user, None)
+    folder = _folder(request, fields, "target_folder") or _folder(request, fields, "folder")
+    base = SnapshotOrder("", request.user, folder or folder_for(request.user, None), bool(fields.flag("is_private")))
     with field_errors("urls"):
-        made = order_batch(fields.texts("urls"), SnapshotOrder("", request.user, folder))
+        made = order_batch(fields.texts("urls"), base)
     left = snapshots_left(request.user)
     quota = {"links_remaining": "Infinity" if left is None else left, "links_remaining_period": "monthly"}
     return PermaSerializer(request).batches([made])[0] | quota
@@ -112,6 +117,12 @@ def make_batch(request: SignedInRequest) -> Json:
 
 def batch(request: SignedInRequest, id: str) -> Json:
     return PermaSerializer(request).batches([get_object_or_404(LinkBatch, id=id, author=request.user)])[0]
+
+
+def _change(request: SignedInRequest, link: Link, folder: Folder | None, **changes: Any) -> Json:
+    sight = sight_change(link.folder, folder or link.folder)
+    link = actions.change_link(link, by=request.user, folder=folder, **changes)
+    return PermaSerializer(request).archives([link])[0] | sight | {"still_public": still_public(link)}
 
 
 def _parent(request: SignedInRequest, parent: str) -> Folder:

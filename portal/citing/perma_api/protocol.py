@@ -1,6 +1,7 @@
 """Request parsing, errors and pagination in the form of Perma's API."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -18,6 +19,7 @@ from portal.common.permissions import SignedInRequest
 DEFAULT_LIMIT = 20
 MAX_LIMIT = 500
 GENERAL = "error"
+PRIVACY_KEY = re.compile(r"(is[-_]?)?(private|public)", re.IGNORECASE)
 
 Handler = Callable[..., Any]
 
@@ -86,6 +88,9 @@ class RequestFields:
                 raise InvalidFields(GENERAL, _("The request's body is not a JSON object.")) from None
         else:
             self._fields = QueryDict(request.body).dict()
+        # Perma's clients send keys that mean nothing here, but a wish for privacy is never passed over.
+        for name in filter(PRIVACY_KEY.fullmatch, {*self._fields} - {"is_private"} | {*request.GET}):
+            raise InvalidFields(name, _("Say this with “is_private”, in the request's body."))
 
     def text(self, name: str) -> str | None:
         value = self._fields.get(name)

@@ -77,7 +77,8 @@ class PermaSerializer:
                 "notes": link.notes,
                 "created_by": _user_json(link.author) if link.author else None,
                 "is_private": link.private,
-                "private_reason": "user" if link.private else None,
+                "private_reason": ("policy" if link.holds_secret else "user") if link.private else None,
+                "warnings": link.warning_messages,
                 "user_deleted": link.state == Link.State.DELETED,
                 "archive_timestamp": link.permanent_at,
                 "organization": self.organisations([organisation])[0] if organisation else None,
@@ -154,6 +155,7 @@ class PermaSerializer:
             "capture_end_time": job and job.finished_at,
             "queue_position": self._queue_positions.get(job and job.id, 0),
             "title": link.name if link else "",
+            "warnings": link.warning_messages if link else [],
             "user_deleted": link and link.state == Link.State.DELETED,
         }
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.forms import Form
 from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -13,8 +14,9 @@ from ingest.archive import ledger
 from perma.links import actions
 from perma.links.folders import FolderNode, change_folder, delete_folder, folders_of, make_folder, tree_of
 from perma.links.lookup import links_of
+from perma.links.other_captures import still_public
 from perma.models import Link
-from portal.citing.forms import LinkForm
+from portal.citing.forms import FolderForm, LinkForm, NewFolderForm, NewOrganisationForm
 from portal.citing.link_access import link_by_code, with_notices
 from portal.common.downloads import csv_download
 from portal.common.error_responses import refusals_as_messages, refusals_in_form
@@ -31,6 +33,11 @@ def own_link(request: SignedInRequest, code: str) -> Link:
 
 @requires(Role.READER)
 def my_links(request: SignedInRequest, id: int | None = None, as_csv: bool = False) -> HttpResponseBase:
+    return links_page(request, id, as_csv=as_csv)
+
+
+def links_page(request: SignedInRequest, id: int | None, *, as_csv: bool = False, **refused: Form) -> HttpResponseBase:
+    """Render the list of links, with a refused form in the place of the empty one of that name."""
     ledger.catch_up()
     tree = {node.folder.id: node for node in tree_of(request.user)}
     if id is not None and id not in tree:
@@ -39,22 +46,38 @@ def my_links(request: SignedInRequest, id: int | None = None, as_csv: bool = Fal
     links = links if id is None else links.filter(folder=id)
     if as_csv:
         return csv_download("links.csv", COLUMNS, (_row(link, tree) for link in links.iterator()))
-    context = {"tree": list(tree.values()), "current": tree.get(id or 0), "page": page_of(request, links)}
-    return render(request, "citing/my_links.html", context)
+    current = tree.get(id or 0)
+    context = {
+        "tree": list(tree.values()),
+        "current": current,
+        "page": page_of(request, links),
+        "add_form": NewFolderForm(auto_id="add-%s"),
+        "rename_form": current and FolderForm(None, current={"name": current.name}),
+        "organisation_form": NewOrganisationForm(auto_id="organisation-%s"),
+    }
+    return render(request, "citing/my_links.html", context | refused, status=400 if refused else 200)
 
 
 @require_POST
 @requires(Role.READER)
 def edit_folder(request: SignedInRequest, id: int, action: str) -> HttpResponseBase:
-    folder, name = get_object_or_404(folders_of(request.user.pk), id=id), request.POST.get("name", "")
+    folder = get_object_or_404(folders_of(request.user.pk), id=id)
+    if action == "add":
+        new = NewFolderForm(request.POST, auto_id="add-%s")
+        if new.is_valid():
+            with refusals_in_form(new, "name"):
+                return redirect("folder", make_folder(folder, new.cleaned_data["name"]).id)
+        return links_page(request, id, add_form=new)
+    if action == "rename":
+        form = FolderForm(request.POST or None, current={"name": folder.name})
+        if form.is_valid():
+            with refusals_in_form(form, "name"):
+                change_folder(folder, **form.changes)
+                return redirect("folder", id)
+        return links_page(request, id, rename_form=form)
     with refusals_as_messages(request):
-        if action == "add":
-            id = make_folder(folder, name).id
-        elif action == "rename":
-            change_folder(folder, name=name)
-        else:
-            delete_folder(folder)
-            id = folder.parent_id or id
+        delete_folder(folder)
+        id = folder.parent_id or id
     return redirect("folder", id)
 
 
@@ -62,15 +85,16 @@ def edit_folder(request: SignedInRequest, id: int, action: str) -> HttpResponseB
 @with_notices
 def edit_link(request: SignedInRequest, code: str) -> HttpResponseBase:
     link = own_link(request, code)
-    initial = {name: getattr(link, name) for name in ("title", "description", "notes", "private")}
-    initial["folder"] = link.folder_id
-    form = LinkForm(request.user, request.POST if request.method == "POST" else None, initial=initial)
+    form = LinkForm(request.user, request.POST or None, link)
     if form.is_valid():
         with refusals_in_form(form):
-            actions.change_link(link, by=request.user, **form.cleaned_data)
+            link = actions.change_link(link, by=request.user, **form.changes)
             messages.success(request, _("The link's details are saved."))
+            if form.changes.get("private") and still_public(link):
+                return redirect("permalink", link.code)  # Its page says where the page is still public.
             return redirect("folder", link.folder_id)
-    return render(request, "citing/edit.html", {"link": link, "form": form}, status=400 if form.errors else 200)
+    context = {"link": link, "form": form, "why_not_deletable": actions.why_not_deletable(link, by=request.user)}
+    return render(request, "citing/edit.html", context, status=400 if form.errors else 200)
 
 
 @require_POST

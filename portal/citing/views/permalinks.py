@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 from datetime import timedelta
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlencode
 
+from django.contrib.auth.models import User
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -19,9 +20,11 @@ from ingest.warc.urls import ascii_url
 from perma.citations.exports import EXPORTS, meta_tags, robust_link
 from perma.citations.styles import LANGUAGES, citations
 from perma.links import text_input
+from perma.links.actions import why_not_deletable
 from perma.links.capture_links import cite_capture, link_to
 from perma.links.integrity import link_fixity
 from perma.links.lookup import base_is_local, manages
+from perma.links.other_captures import later_difference, still_public
 from perma.links.snapshot_files import PRINT, SCREENSHOT, pictures_of
 from perma.models import Link
 from perma.replay.exceptions import absence_of
@@ -31,7 +34,7 @@ from portal.citing.link_access import OpenedLink, link_by_code, open_link, requi
 from portal.common.downloads import download
 from portal.common.permissions import PortalRequest
 from portal.replay.frames import framing, frozen_frame
-from portal.replay.paths import timeline_path
+from portal.replay.paths import archive_path, timeline_path
 from portal.templatetags.portal import language_name, readable_day
 
 CITING = RateLimit("citing", 300, timedelta(hours=1))
@@ -94,9 +97,9 @@ def citation(request: PortalRequest, code: str, extension: str) -> HttpResponseB
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def cite(request: PortalRequest, capture_id: str) -> HttpResponseBase:
-    """Go to a capture's link. A link is permanent, so only a POST creates one: a GET may be a crawler's."""
+    """Go to a capture's link. A link is permanent, so only a POST makes it so: a GET may be a crawler's."""
     capture = get_object_or_404(request.policy.captures().select_related("volume__file"), id=capture_id)
-    link = link_to(capture)
+    link = link_to(capture, request.user.pk)
     if link is None and request.method != "POST":
         return render(request, "citing/cite.html", {"capture": capture})
     return redirect(f"{reverse('permalink', args=[(link or new_link(request, capture)).code])}#cite")
@@ -114,7 +117,13 @@ def _record_context(request: PortalRequest, opened: OpenedLink) -> dict[str, Any
     record = {element.label: values_of(opened.record, element)[:MAX_VALUES_SHOWN] for element in SHOWN_ELEMENTS}
     record[Element.LANGUAGE.label] = list(map(language_name, record[Element.LANGUAGE.label]))
     record[Element.DATE.label] = list(map(readable_day, record[Element.DATE.label]))
+    mine = manages(request.user.pk, opened.link)
+    later = later_difference(opened.link, opened.page, request.policy) if opened.decision.readable else None
     return {
+        "later": later,
+        "later_path": later and archive_path(later.timestamp, later.url),
+        "still_public": still_public(opened.link),
+        "deletable": mine and not why_not_deletable(opened.link, by=cast(User, request.user)),
         "link": opened.link,
         "capture": opened.page,
         "document": opened.shown.document,
@@ -128,7 +137,7 @@ def _record_context(request: PortalRequest, opened: OpenedLink) -> dict[str, Any
         "robust_link": robust_link(opened.work),
         "meta_tags": meta_tags(opened.work),
         "base_is_local": base_is_local(),
-        "mine": manages(request.user.pk, opened.link),
+        "mine": mine,
     }
 
 

@@ -16,7 +16,7 @@ from perma.snapshots.snapshot_jobs import QUOTA_DAYS, SnapshotOrder, order_snaps
 from portal.citing.forms import BatchForm, SnapshotForm
 from portal.common.downloads import csv_download
 from portal.common.error_responses import refusals_in_form
-from portal.common.permissions import PortalRequest, SignedInRequest, requires
+from portal.common.permissions import PortalRequest, SignedInRequest, ask_to_sign_in, requires
 
 RECENT_BATCHES = 20
 BOOKMARKLET = "javascript:void(window.open('{}?url='+encodeURIComponent(location.href),'_blank','noopener'))"
@@ -24,6 +24,8 @@ BOOKMARKLET = "javascript:void(window.open('{}?url='+encodeURIComponent(location
 
 def snapshot(request: PortalRequest) -> HttpResponseBase:
     if not request.user.is_authenticated:
+        if "csrfmiddlewaretoken" in request.POST:
+            return ask_to_sign_in(request)
         if request.method == "POST" or request.GET.get("url"):
             url = request.POST.get("url") or request.GET.get("url", "")
             return redirect_to_login(reverse("snapshot", query={"url": url[:2000]}))

@@ -31,7 +31,7 @@ from portal.common.pagination import page_of
 from portal.common.permissions import PortalRequest, SignedInRequest, requires
 from portal.extraction.forms import ScheduleForm
 from portal.extraction.models import Schedule
-from portal.extraction.schedules import end_schedule, schedule_captures
+from portal.extraction.schedules import collections_for, end_schedule, schedule_captures
 from portal.extraction.views.templates import saved_or_404
 from portal.replay.paths import archive_path
 
@@ -114,6 +114,8 @@ def schedules(request: SignedInRequest) -> HttpResponse:
         with refusals_in_form(form):
             schedule = schedule_captures(form.cleaned_data["address"], form.cleaned_data["hours"], request.user)
             messages.success(request, _("%s will be captured now, and then on its schedule.") % schedule.url)
+            if names := collections_for(schedule):
+                messages.info(request, _("Its snapshots are as open or closed as: %s.") % ", ".join(names))
             return redirect("schedules")
     page = page_of(request, Schedule.objects.select_related("owner", "link").order_by("url"))
     context = {"form": form, "page": page}

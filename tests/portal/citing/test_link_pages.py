@@ -47,7 +47,7 @@ def test_a_private_or_blocked_capture_cannot_be_cited(archive, crawled, client, 
 def test_the_page_gives_address_time_record_fixity_and_citations(crawled, client):
     link = cite_capture(crawled)
     page = client.get(f"/p/{link.code}?citation=sl")
-    wanted = [URL, "2 Jan 2020, 03:04 UTC", "Ana Novak", "Unchanged since", crawled.sha256, "local address"]
+    wanted = [URL, "2 Jan 2020, 03:04 UTC", "Ana Novak", "copy intact", crawled.sha256, "local address"]
     wanted += [
         "Novak, A. (5. 3. 2020). <i>Lutke v mestu</i>. Mestni list.",
         'name="citation_title" content="Lutke v mestu"',
