@@ -69,7 +69,7 @@ def files_due() -> QuerySet[ArchiveFile]:
 
 def check() -> HealthCheck:
     names = ", ".join(damaged_files().values_list("name", flat=True)[:5])
-    fault = _("Damaged: %(files)s. Ingest a sound copy of each, and run “hramba verify”.") % {"files": names}
+    fault = _("Damaged: %(files)s. Ingest a sound copy of each, which mends it.") % {"files": names}
     return HealthCheck(_("Fixity"), not names, fault if names else _("No check has found damage."))
 
 

@@ -1,6 +1,7 @@
 """Verification of archive files: it compares checksums, finds the changed records, and keeps the history."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 
 from django.db import transaction
@@ -11,9 +12,9 @@ from ingest.archive import storage
 from ingest.archive.deposits import file_lock
 from ingest.archive.models import ArchiveFile, Capture
 from ingest.archive.volumes import delete_unpacked
-from ingest.bulk import insert_rows
+from ingest.bulk import batched, insert_rows
 from ingest.jobs.runner import RunningJob
-from ingest.preservation.fixity import files_due
+from ingest.preservation.fixity import damaged_files, files_due
 from ingest.preservation.models import Damage, Verification
 from ingest.preservation.record_checks import RecordFinding, VolumeInspection, inspect_volume
 from ingest.progress import Report
@@ -25,6 +26,21 @@ def verify_job(job: RunningJob, everything: bool = False) -> dict[str, int]:
     files = ArchiveFile.objects.all() if everything else files_due()
     verdicts = [verification.sound for verification in verify_files(files, job.report)]
     return {"checked": len(verdicts), "damaged": verdicts.count(False)}
+
+
+def reverify_job(job: RunningJob, file_ids: Sequence[int] = ()) -> dict[str, int]:
+    verdicts = reverify_mended(file_ids)
+    return {"checked": len(verdicts), "damaged": verdicts.count(False)}
+
+
+def reverify_mended(file_ids: Sequence[int] = ()) -> list[bool]:
+    """Check again the damaged files that were replaced since their check, or are named. Return which are sound."""
+    ids = []
+    for check in damaged_files().select_related("file").defer("damage", "doubts"):
+        if check.file and (check.file.id in file_ids or _is_replaced(check.file, check)):
+            ids.append(check.file.id)
+    files = (ArchiveFile.objects.filter(id__in=batch) for batch in batched(ids))
+    return [check.sound for batch in files for check in verify_files(batch, lambda done, total: None)]
 
 
 def verify_files(files: QuerySet[ArchiveFile], report: Report) -> Iterator[Verification]:
@@ -46,6 +62,13 @@ def affected_captures(verification: Verification) -> QuerySet[Capture]:
     else:
         hit = Capture.objects.filter(id__in=Damage.objects.filter(file=verification.file).values("capture"))
     return Capture.objects.filter(id__in=hit.values("id").union(Capture.objects.filter(original__in=hit).values("id")))
+
+
+def _is_replaced(file: ArchiveFile, check: Verification) -> bool:
+    # A copy keeps its original's mtime, so only the ctime tells.
+    with suppress(OSError):
+        return storage.path_of(file).stat().st_ctime > check.at.timestamp()
+    return False
 
 
 def _verify(file: ArchiveFile) -> Verification:

@@ -1,19 +1,26 @@
 """Error responses: a page for people, JSON for programs."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from math import ceil
 
 from django.contrib import messages
+from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied, RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.db import DatabaseError, InterfaceError
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from ingest.access import Role, role_of
 from ingest.exceptions import Refusal, Unavailable
 from ingest.system_errors import explanation
+from ingest.warc.streams import DamagedData
+
+logger = logging.getLogger(__name__)
 
 API_PREFIXES = ("/api/", "/v1/")
 SECONDS_TO_RECOVER = 30
@@ -52,7 +59,7 @@ def response_for_error(request: HttpRequest, error: BaseException) -> HttpRespon
     if isinstance(error, RateLimitExceeded):
         return _with_retry_after(refuse(request, _printable(error), 429), error.seconds)
     if isinstance(error, Unavailable):
-        return _with_retry_after(refuse(request, _printable(error), 503), SECONDS_TO_RECOVER)
+        return _outage(request, _printable(error), is_public=isinstance(error.__cause__, DamagedData))
     if isinstance(error, Refusal):
         return refuse(request, _printable(error), 400)
     if isinstance(error, PermissionDenied):
@@ -62,7 +69,7 @@ def response_for_error(request: HttpRequest, error: BaseException) -> HttpRespon
     if any(marker in str(error) for marker in UNSTORABLE_TEXT_MARKERS):
         return refuse(request, _("The text holds a NUL or another character that cannot be stored."), 400)
     if message := explanation(error):
-        return _with_retry_after(refuse(request, message, 503), SECONDS_TO_RECOVER)
+        return _outage(request, message)
     return None
 
 
@@ -84,6 +91,18 @@ def _reporting_refusals(report: Callable[[str], object]) -> Iterator[None]:
         raise  # An outage is not an error in the user's input.
     except Refusal as refusal:
         report(_printable(refusal))
+
+
+def _outage(request: HttpRequest, cause: str, *, is_public: bool = False) -> HttpResponse:
+    """Answer 503. The cause can name hosts and paths, so only the log and staff get it."""
+    logger.error("%s %r: %s", request.method, request.path, cause)
+    try:
+        is_staff = hasattr(request, "user") and role_of(request.user) >= Role.LIBRARIAN
+    except (DatabaseError, InterfaceError):
+        request.user, is_staff = AnonymousUser(), False  # Or the page's own menu would ask the database again.
+    if not (is_staff or is_public):
+        cause = _("The archive cannot do this just now. The cause has been logged. Please try again later.")
+    return _with_retry_after(refuse(request, cause, 503), SECONDS_TO_RECOVER)
 
 
 def _printable(error: Refusal) -> str:

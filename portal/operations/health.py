@@ -1,5 +1,7 @@
 """The health checks behind `hramba doctor`, `/healthz` and the dashboard."""
 
+import errno
+import os
 import shutil
 import tempfile
 from collections.abc import Iterable
@@ -21,7 +23,13 @@ from ingest.system_errors import explanation
 from portal.home import check_format, unapplied_migrations
 from search.indexing import health as search_health
 
-VITAL_CHECKS = (f"{__name__}.check_database", f"{__name__}.check_index", "ingest.jobs.broker.check_broker")
+VITAL_CHECKS = (
+    f"{__name__}.check_database",
+    f"{__name__}.check_index",
+    "ingest.jobs.broker.check_broker",
+    f"{__name__}.check_disk",
+)
+FULL_BELOW_BYTES = 4 << 20
 MIN_FREE_BYTES = 1 << 30
 LONG_WAIT = timedelta(minutes=10)
 
@@ -67,6 +75,15 @@ def check_database_thoroughly() -> HealthCheck:
 
 def check_index() -> HealthCheck:
     return search_health.check_index(thorough=False)
+
+
+def check_disk() -> HealthCheck:
+    """Write to the home. A full disk still answers reads, and still lets an empty file be made."""
+    if shutil.disk_usage(settings.HRAMBA_HOME).free < FULL_BELOW_BYTES:
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    with tempfile.TemporaryFile(dir=settings.HRAMBA_HOME) as probe:
+        probe.write(bytes(4096))
+    return HealthCheck("disk", True, "It can be written to.")
 
 
 def check_home() -> HealthCheck:

@@ -9,7 +9,10 @@ from django.urls import reverse
 from ingest.access import Role, role_of
 from ingest.jobs.models import Job
 from ingest.jobs.registry import job_kinds
+from portal.operations.job_outcomes import result_of
 from portal.operations.labels import JOB_TITLES
+
+RESULT_ROUTES = {"ingest": "files", "verify": "preservation", "reverify": "preservation", "outside-harvest": "outside"}
 
 
 def jobs_for(user: User) -> QuerySet[Job]:
@@ -20,9 +23,10 @@ def jobs_for(user: User) -> QuerySet[Job]:
 
 
 def without_routine(jobs: QuerySet[Job]) -> QuerySet[Job]:
-    """Leave out the scheduler's routine jobs that succeeded."""
+    """Leave out the scheduler's routine jobs that succeeded without a fault."""
     routine = [kind.name for kind in job_kinds().values() if kind.is_routine]
-    return jobs.exclude(kind__in=routine, owner=None, state=Job.State.DONE)
+    faulty = Job.objects.filter(Q(result__damaged__gt=0) | Q(result__failed__gt=0) | Q(result__errors__0__isnull=False))
+    return jobs.filter(~Q(kind__in=routine, owner=None, state=Job.State.DONE) | Q(id__in=faulty.values("id")))
 
 
 def result_path(job: Job) -> str:
@@ -31,7 +35,9 @@ def result_path(job: Job) -> str:
         return ""
     if job.kind == "convert":
         return reverse("capture", args=[job.arguments["capture_id"]])
-    route = {"ingest": "collections", "verify": "preservation", "outside-harvest": "outside"}.get(job.kind)
+    if job.kind == "harvest":
+        return reverse("survey-report", args=[result_of(job)["collection"]])
+    route = RESULT_ROUTES.get(job.kind)
     return reverse(route) if route else ""
 
 

@@ -9,6 +9,7 @@ JOB_TITLES = {
     "watch": _("Looking into watched folders"),
     "reindex": _("Rebuilding the search index"),
     "verify": _("Checking archive files"),
+    "reverify": _("Checking mended files"),
     "purge": _("Destroying captures"),
     "convert": _("Making a PDF copy"),
     "harvest": _("Harvesting domains"),

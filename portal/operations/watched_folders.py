@@ -3,6 +3,7 @@
 import hashlib
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -10,36 +11,42 @@ from pathlib import Path
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from ingest.archive.audit_log import log
-from ingest.archive.collections import ensure_collection
 from ingest.archive.models import Collection
 from ingest.archive.storage import home
 from ingest.archive.volumes import is_archive
 from ingest.exceptions import Refusal
 from ingest.jobs.runner import RunningJob, enqueue, enqueue_once
-from ingest.pipeline.intake import IngestOptions
 from portal.operations.models import SeenFile, WatchedFolder
+from portal.operations.uploads import options_for
 
 QUIET_SECONDS = 60
 UNFINISHED_SUFFIXES = (".open", ".part", ".tmp", ".crdownload")
+COLLECTION_GONE = gettext_noop("Its collection has been removed, so nothing is taken in.")
+FOLDER_GONE = gettext_noop("The folder is missing, or cannot be read.")
 
 
-@transaction.atomic
-def watch(text: str, options: IngestOptions, *, by: str) -> WatchedFolder:
+def watch(text: str, target: Callable[[], Collection], *, in_place: bool, by: str) -> WatchedFolder:
+    """Watch a folder. `target` gives the collection, and is called once the folder is found good."""
     path = Path(text.strip().strip("\"'"))
     if not (path.is_absolute() and os.access(path, os.R_OK) and path.is_dir()):
         raise Refusal(_("The server has no folder “%(path)s”. Give its full path.") % {"path": text[:200]})
     path = path.resolve()
     if path.is_relative_to(home()) or home().is_relative_to(path):
         raise Refusal(_("A watched folder must lie apart from the archive's own home."))
-    collection = ensure_collection(options.collection, published=not options.unpublished)
-    folder, _made = WatchedFolder.objects.update_or_create(
-        path=str(path),
-        collection=collection.name,
-        defaults={"in_place": options.in_place, "unpublished": options.unpublished},
-    )
-    log("folder watched", by=by, path=folder.path, collection=collection.name)
+    for other in WatchedFolder.objects.all():
+        # Its files would go into both collections, and be public if either is.
+        if path.is_relative_to(other.path) or Path(other.path).is_relative_to(path):
+            message = _("“%(path)s” is already watched, with the folders in it. Stop that first.")
+            raise Refusal(message % {"path": other.path})
+    collection = target()
+    with transaction.atomic():
+        folder = WatchedFolder.objects.create(
+            path=str(path), collection=collection.name, in_place=in_place, unpublished=not collection.published
+        )
+        log("folder watched", by=by, path=folder.path, collection=collection.name)
     enqueue_once("watch")
     return folder
 
@@ -50,24 +57,29 @@ def stop_watching(folder: WatchedFolder, *, by: str) -> None:
     folder.delete()
 
 
+def collection_of(folder: WatchedFolder) -> Collection | None:
+    """Return the folder's collection, or None if it was removed. A later one of the same name is another."""
+    return Collection.objects.filter(name=folder.collection, created_at__lte=folder.added_at).first()
+
+
 def poll_folders(job: RunningJob) -> dict[str, int]:
     return {"queued": sum(_poll(folder) for folder in WatchedFolder.objects.all())}
 
 
 def _poll(folder: WatchedFolder) -> int:
     """Queue an ingest for each new archive file in the folder, and return how many there were."""
-    seen, queued = set(folder.seen.values_list("mark", flat=True)), 0
-    # Once staff have released the collection, new files go into it as it is.
-    unpublished = folder.unpublished and not Collection.objects.filter(name=folder.collection, published=True).exists()
-    options = IngestOptions(folder.collection, folder.in_place, unpublished)
-    for path, mark in _finished_files(Path(folder.path)):
-        if mark not in seen:
-            with transaction.atomic():
-                SeenFile.objects.create(folder=folder, mark=mark)
-                if is_archive(path):
-                    enqueue("ingest", paths=[str(path)], intake=asdict(options))
-                    queued += 1
-    error = "" if os.access(folder.path, os.R_OK | os.X_OK) else _("The folder is missing, or cannot be read.")
+    collection, queued = collection_of(folder), 0
+    if collection:
+        seen = set(folder.seen.values_list("mark", flat=True))
+        options = options_for(collection, in_place=folder.in_place)
+        for path, mark in _finished_files(Path(folder.path)):
+            if mark not in seen:
+                with transaction.atomic():
+                    SeenFile.objects.create(folder=folder, mark=mark)
+                    if is_archive(path):
+                        enqueue("ingest", paths=[str(path)], intake=asdict(options))
+                        queued += 1
+    error = COLLECTION_GONE if not collection else "" if os.access(folder.path, os.R_OK | os.X_OK) else FOLDER_GONE
     WatchedFolder.objects.filter(id=folder.id).update(error=error, looked_at=timezone.now())
     return queued
 

@@ -1,7 +1,12 @@
+from datetime import timedelta
+
 from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
 class PreservationPagesApp(HrambaAppConfig):
     name = "portal.preservation"
     label = "portal_preservation"
-    jobs = (JobKind("convert", "perma.replay.pdf_printer.convert_job"),)
+    jobs = (
+        JobKind("convert", "perma.replay.pdf_printer.convert_job"),
+        JobKind("reverify", "ingest.preservation.verification.reverify_job", every=timedelta(minutes=1)),
+    )

@@ -20,6 +20,7 @@ from ingest.preservation.purge_orders import order_purge
 from perma.replay.exceptions import CaptureNotFound
 from perma.replay.resolver import CaptureResolver
 from portal.common.downloads import download
+from portal.common.error_responses import refusals_in_form
 from portal.common.pagination import page_of
 from portal.common.permissions import PortalRequest, SignedInRequest, requires
 from portal.preservation.forms import PurgeForm
@@ -63,23 +64,25 @@ def verification(request: PortalRequest, verification_id: int) -> HttpResponse:
 @requires(Role.ADMINISTRATOR)
 def purges(request: SignedInRequest) -> HttpResponse:
     form = PurgeForm(request.POST if request.method == "POST" else None)
-    if not form.is_valid():
-        context = {
-            "form": form,
-            "page": page_of(request, Tombstone.objects.order_by("-made_at", "id")),
-            "replaced": LogEntry.objects.filter(action="file purged").order_by("-at")[:ROWS_SHOWN],
-        }
-        return render(request, "preservation/purges.html", context)
-    plan = form.cleaned_data["targets"]
-    # The seal ties the confirmation to the listed captures, so that an ingest in between cannot widen the purge.
-    seal = hashlib.sha256(" ".join(sorted(plan.ids)).encode()).hexdigest()
-    if request.POST.get("seal") != seal:
-        listed = {"form": form, "plan": plan, "links": links_purged(plan), "seal": seal}
-        return render(request, "preservation/confirm.html", listed)
-    order_purge(plan, form.cleaned_data["reason"], by=request.user.get_username())
-    enqueue_once("purge")
-    messages.success(request, _("The captures are gone. Their files are being replaced, and will be listed below."))
-    return redirect("purges")
+    if form.is_valid() and "change" not in request.POST:
+        plan = form.cleaned_data["targets"]
+        # The seal ties the confirmation to the listed captures, so that an ingest in between cannot widen the purge.
+        seal = hashlib.sha256(" ".join(sorted(plan.ids)).encode()).hexdigest()
+        if request.POST.get("seal") != seal:
+            listed = {"form": form, "plan": plan, "links": links_purged(plan), "seal": seal}
+            return render(request, "preservation/confirm.html", listed | {"is_stale": "seal" in request.POST})
+        with refusals_in_form(form):
+            order_purge(plan, form.cleaned_data["reason"], by=request.user.get_username())
+            enqueue_once("purge")
+            message = _("The captures are gone. Their files are being replaced, and will be listed below.")
+            messages.success(request, message)
+            return redirect("purges")
+    context = {
+        "form": form,
+        "page": page_of(request, Tombstone.objects.order_by("-made_at", "id")),
+        "replaced": LogEntry.objects.filter(action="file purged").order_by("-at")[:ROWS_SHOWN],
+    }
+    return render(request, "preservation/purges.html", context, status=400 if form.errors else 200)
 
 
 @requires(Role.LIBRARIAN)

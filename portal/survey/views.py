@@ -1,17 +1,14 @@
 """The survey's pages and downloads, and the form that starts a harvest."""
 
-from django.contrib import messages
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from ingest.access import Role
-from ingest.archive.collections import ensure_collection
 from ingest.collect.fetch.address_guard import require_fetching
 from ingest.collect.survey.harvester import HarvestLimits, job_arguments, plan_harvest
 from ingest.collect.survey.link_graph import as_gexf
 from ingest.collect.survey.report import COLUMNS, tree_of
-from ingest.collect.survey.seed_lists import MAX_BYTES, read_domains
 from ingest.jobs.runner import enqueue
 from ingest.warc.urls import readable_host
 from portal.common import charts
@@ -25,7 +22,6 @@ from portal.survey.link_diagram import diagram_of
 from portal.survey.reports import cached_link_graph, cached_survey
 
 TYPES_SHOWN = 8
-FAULTS_SHOWN = 10
 
 
 def index(request: PortalRequest) -> HttpResponse:
@@ -86,13 +82,11 @@ def harvest(request: SignedInRequest) -> HttpResponse:
     form = HarvestForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         with refusals_in_form(form):
-            data, limits = form.cleaned_data, HarvestLimits(depth=form.cleaned_data["depth"])
-            seeds = read_domains(data["file"].read(MAX_BYTES + 1) if data["file"] else data["domains"])
+            limits = HarvestLimits(depth=form.cleaned_data["depth"])
             require_fetching()
-            collection = ensure_collection(data["collection"], published=not data["unpublished"])
-            planned = plan_harvest(seeds.starts, collection, limits)
-            job = enqueue("harvest", owner=request.user, by=request.user.username, **job_arguments(planned, limits))
-            for fault in seeds.faults[:FAULTS_SHOWN]:
-                messages.warning(request, fault)
-            return redirect("job", job.id)
-    return render(request, "survey/harvest.html", {"form": form})
+            planned = plan_harvest(form.seeds.starts, form.chosen_collection(), limits)
+            arguments = job_arguments(planned, limits, form.seeds.skipped)
+            return redirect("job", enqueue("harvest", owner=request.user, by=request.user.username, **arguments).id)
+    if form.errors and request.FILES and not form.has_error("file"):
+        form.add_error("file", _("Choose the file again: a browser does not keep it."))
+    return render(request, "survey/harvest.html", {"form": form}, status=400 if form.errors else 200)

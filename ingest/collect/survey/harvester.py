@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections import Counter
 from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass
@@ -9,6 +10,7 @@ from queue import Empty, Full, Queue
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Count, Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -21,7 +23,8 @@ from ingest.collect.survey.domain_visitor import DomainVisitor
 from ingest.collect.survey.domains import domain_of
 from ingest.collect.survey.models import DomainVisit, Harvest
 from ingest.collect.survey.parked_pages import mark_parked
-from ingest.collect.survey.verdicts import DomainFinding
+from ingest.collect.survey.seed_lists import SkippedLine
+from ingest.collect.survey.verdicts import DomainFinding, DomainState, Verdict
 from ingest.collect.survey.warc_parts import WarcParts
 from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
@@ -30,6 +33,7 @@ from ingest.jobs.runner import RunningJob
 DEFAULT_COLLECTION = "survey"
 MAX_DEPTH, MAX_PAGES, MAX_HOSTS, MAX_DELAY = 3, 1_000, 256, 60
 QUEUE_SIZE = 64
+SKIPPED_KEPT = 200
 FINDING_FIELDS = ("cause", "detail", "home", "pages", "subdomains", "sketch", "at")
 
 Event = Exchange | DomainVisit
@@ -58,7 +62,6 @@ class HarvestLimits:
 
 
 @transaction.atomic
-@transaction.atomic
 def plan_harvest(starts: Sequence[str], collection: Collection, limits: HarvestLimits) -> Harvest:
     """Create a harvest of these home pages, or return the same harvest if it is unfinished."""
     require_fetching()
@@ -71,12 +74,15 @@ def plan_harvest(starts: Sequence[str], collection: Collection, limits: HarvestL
     return harvest
 
 
-def job_arguments(harvest: Harvest, limits: HarvestLimits) -> dict[str, Any]:
-    return {"harvest_id": harvest.id, **asdict(limits)}
+def job_arguments(harvest: Harvest, limits: HarvestLimits, skipped: Sequence[SkippedLine] = ()) -> dict[str, Any]:
+    """Return the job's arguments. The lines that were left out of the list travel with it, for its page to show."""
+    kept = sorted(skipped, key=lambda line: line.is_title)[:SKIPPED_KEPT]
+    notes = {"skipped": kept, "more_skipped": len(skipped) - len(kept)} if skipped else {}
+    return {"harvest_id": harvest.id, **asdict(limits), **notes}
 
 
 def harvest_job(
-    job: RunningJob, harvest_id: int, depth: int, pages: int, hosts: int, delay: float, by: str = ""
+    job: RunningJob, harvest_id: int, depth: int, pages: int, hosts: int, delay: float, by: str = "", **notes: Any
 ) -> dict[str, object]:
     with lock(f"harvest-{harvest_id}"):
         harvest = Harvest.objects.filter(id=harvest_id).select_related("collection").first()
@@ -88,7 +94,17 @@ def harvest_job(
             mark_parked(harvest)
             Harvest.objects.filter(id=harvest_id).update(finished_at=timezone.now())
             log("domains harvested", by=by, collection=harvest.collection.name, domains=harvest.visits.count())
-    return {"collection": harvest.collection.name, "domains": harvest.visits.count()}
+    states: Counter[str] = Counter()
+    for cause, count in harvest.visits.values_list("cause").annotate(Count("id")):
+        states[Verdict(cause).state.value] += count
+    bad_lines = sum(not SkippedLine(*line).is_title for line in notes.get("skipped", []))
+    return {
+        "collection": harvest.collection.name,
+        "domains": states.total(),
+        "pages": harvest.visits.aggregate(total=Sum("pages"))["total"] or 0,
+        "states": {state: states[state] for state in DomainState.values},
+        "missed": states[DomainState.ERROR] + states[DomainState.UNREACHABLE] + bad_lines,
+    }
 
 
 def _fetch_all(harvest: Harvest, limits: HarvestLimits, job: RunningJob) -> None:

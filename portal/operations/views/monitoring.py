@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
 from ingest.access import Role, role_of
+from ingest.preservation.fixity import damaged_files
 from portal.operations import statistics
 from portal.operations.health import VITAL_CHECKS, run_checks
 
@@ -41,6 +42,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
     for lag in statistics.lags():
         changes.labels(lag.consumer).set(lag.changes)
         seconds.labels(lag.consumer).set(lag.seconds)
+    gauge("damaged_files", "Files that their latest fixity check found damaged.").set(damaged_files().count())
     up = gauge("up", "Whether a part answers.", "part")
     for check in run_checks(VITAL_CHECKS):
         up.labels(check.name).set(check.ok)

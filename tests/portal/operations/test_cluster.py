@@ -118,10 +118,10 @@ def test_ingest_catches_up_after_the_engine_and_the_broker_were_away(new_install
     broker.pull()
     assert "cannot be searched yet" in cluster.run("ingest", files[1], status=1).stderr
     cluster.run("ingest", "--queue", files[2])
-    assert get("/healthz").json() == {"database": True, "index": False, "broker": False}
+    assert get("/healthz").json() == {"database": True, "index": False, "broker": False, "disk": True}
     assert get("/web/2020id_/https://x.si/1").text == "<p>Lipa</p>"
     refused = get("/search?q=lipa")
-    assert refused.status_code == 503 and "unavailable" in refused.text
+    assert refused.status_code == 503 and "cannot do this just now" in refused.text
     engine.plug()
     broker.plug()
     wait_for(lambda: get("/api/v1/search?q=lipa").json().get("total") == 3, 180, "the index to catch up")

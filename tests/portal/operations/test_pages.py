@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from prometheus_client.parser import text_string_to_metric_families
 
-from ingest.archive.models import ArchiveFile
+from ingest.archive.models import ArchiveFile, Collection
 from ingest.jobs.models import Job
 from ingest.jobs.runner import enqueue, run_now
 from portal.accounts.api_keys import make_key
@@ -23,7 +23,8 @@ def staff(client, librarian):
 def upload(client, content, **fields):
     form = {
         "form": "upload",
-        "collection": "Nova zbirka",
+        "collection": "+public",
+        "new_collection": "Nova zbirka",
         "file": SimpleUploadedFile("zajem č.warc", content),
         **fields,
     }
@@ -42,11 +43,11 @@ def test_an_upload_is_followed_to_its_end_with_its_faults(staff, archive, home):
     )
 
 
-def test_a_wrong_upload_is_refused_at_once(staff, archive, settings):
+def test_a_wrong_upload_is_refused_at_once(staff, archive, settings, home):
     assert "not a WARC" in upload(staff, b"<html>").text
     settings.HRAMBA_UPLOAD_MIB = 3
     assert upload(staff, bytes(4 << 20)).status_code == 413
-    assert not Job.objects.exists()
+    assert not (Job.objects.exists() or Collection.objects.exists() or list(home.glob("incoming/*")))
 
 
 def test_a_stranger_cannot_fill_the_disk(client, db):
@@ -66,7 +67,9 @@ def test_a_watched_folder_gives_each_finished_file_once(staff, archive, tmp_path
         path = warcs.write(folder / name, warcs.response(f"https://x.si/{name}"))
         if name != "fresh.warc.gz":
             os.utime(path, (time.time() - 100,) * 2)
-    staff.post("/operations/intake", {"form": "folder", "path": f" {folder} ", "collection": "main"})
+    staff.post(
+        "/operations/intake", {"form": "folder", "path": f" {folder} ", "collection": "+public", "new_collection": "a"}
+    )
     archive.catch_up()
     assert [file.name for file in ArchiveFile.objects.all()] == ["done.warc.gz"]
     assert run_now("watch").result == {"queued": 0}
@@ -77,7 +80,12 @@ def test_a_watched_folder_gives_each_finished_file_once(staff, archive, tmp_path
 
 @pytest.mark.parametrize("path", ["relative", "/no/such/folder", "/" + "x" * 900])
 def test_a_folder_that_is_not_there_gets_a_message(staff, path):
-    assert "no folder" in staff.post("/operations/intake", {"form": "folder", "path": path, "collection": "main"}).text
+    assert (
+        "no folder"
+        in staff.post(
+            "/operations/intake", {"form": "folder", "path": path, "collection": "+public", "new_collection": "a"}
+        ).text
+    )
 
 
 def test_a_failed_job_shows_its_cause_and_can_be_tried_again(staff, archive):
@@ -109,7 +117,7 @@ def test_metrics_tell_totals_and_lag_but_not_to_the_public(client, archive):
 def test_healthz_names_the_part_that_is_down(client, db, settings):
     from tests.installations import free_port
 
-    assert client.get("/healthz").json() == {"database": True, "index": True, "broker": True}
+    assert client.get("/healthz").json() == {"database": True, "index": True, "broker": True, "disk": True}
     settings.HRAMBA_SEARCH_URL = f"http://127.0.0.1:{free_port()}/none"
     answer = client.get("/healthz")
     assert (answer.status_code, answer.json()["index"]) == (503, False)

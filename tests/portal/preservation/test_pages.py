@@ -51,3 +51,12 @@ def test_each_page_takes_its_role(archive, client, reader, librarian):
     client.force_login(librarian)
     assert client.get("/preservation/purges").status_code == 403
     assert client.post(convert)["Location"] == f"/jobs/{Job.objects.get(kind='convert').id}"
+
+
+def test_the_purge_form_keeps_what_was_typed(archive, client, administrator):
+    archive.add(URL, "a")
+    client.force_login(administrator)
+    refused = client.post("/preservation/purges", {"targets": "y.si", "reason": "Odredba"})
+    assert refused.status_code == 400 and 'value="Odredba"' in refused.text
+    again = client.post("/preservation/purges", {"targets": URL, "reason": "Odredba", "change": ""}).text
+    assert 'value="Odredba"' in again and "See what would go" in again

@@ -93,7 +93,7 @@ def test_a_librarian_starts_a_harvest_and_its_findings_obey_the_rules(archive, s
     web.add("odprta", "/", html("Odprta", prose(1)))
     web.add("skrita", "/robots.txt", status=500)
     client.force_login(librarian)
-    asked = {"collection": "Domene 2026", "depth": 0}
+    asked = {"collection": "+public", "new_collection": "Domene 2026", "depth": 0}
     assert "names no domain" in client.post("/harvest", asked | {"domains": "nič"}).text
 
     started = client.post("/harvest", asked | {"domains": f"{web.domain('odprta')}\n{web.domain('skrita')}"})

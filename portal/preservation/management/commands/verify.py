@@ -51,4 +51,4 @@ class Command(HrambaCommand):
             self.stdout.write(f"Link affected: {link}")
         self.stdout.write(f"Files: {found['checked']}. Records: {found['records']}. Damaged: {len(found['damaged'])}.")
         if found["damaged"]:
-            self.stdout.write("Ingest a sound copy of each damaged file, which mends it, and verify it again.")
+            self.stdout.write("Ingest a sound copy of each damaged file, which mends it.")

@@ -48,3 +48,23 @@ def test_any_text_gives_home_pages_or_a_refusal(text):
         assert all(start.startswith("http://") and start.count("/") == 3 for start in read_domains(text).starts)
     except Refusal as refusal:
         assert str(refusal)
+
+
+@pytest.mark.parametrize(
+    ("data", "domains"),
+    [
+        ("Naziv;Splet\nM.Novak;beta.example", ["beta.example"]),
+        ("Kdo;Kje\nM.Novak;beta.si\nJ.Kos;Kranj;gama.si", ["beta.si", "gama.si"]),
+        ("Knjižnica prva.si\nMuzej druga.si", ["prva.si", "druga.si"]),
+        ("Spletna stran;prva.si\nBlog;druga.si", ["prva.si", "druga.si"]),
+        ("prva.si\nurl\ndruga.si", ["prva.si", "druga.si"]),
+    ],
+)
+def test_no_name_is_taken_for_a_domain_and_no_first_domain_for_a_heading(data, domains):
+    assert list(map(domain_of, read_domains(data).starts)) == domains
+
+
+def test_a_first_line_is_never_dropped_silently():
+    assert read_domains("prva,si\ndruga.si").faults == ["Line 1 names no domain: “prva,si”"]
+    [title] = read_domains("Muzej prva.si\ndruga.si").skipped
+    assert title.message == "Line 1 was read as a title: “Muzej prva.si”"
