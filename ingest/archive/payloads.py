@@ -11,6 +11,7 @@ from ingest.archive.volumes import open_volume
 from ingest.exceptions import Refusal
 from ingest.warc import http_codings
 from ingest.warc.records import Headers, HttpHead, WarcRecord
+from ingest.warc.secret_headers import without_secrets
 from ingest.warc.streams import READ_SIZE, DamagedData, FileExtent
 
 MAX_BUFFERED = 16 << 20
@@ -29,11 +30,15 @@ class Payload:
     status: int
     reason: str
     headers: Headers
-    """As the server sent them. A revisit has its own, except for `ENCODING_HEADERS`, which are its original's."""
+    """As the server sent them, less cookies and credentials. A revisit has its original's `ENCODING_HEADERS`."""
     record_headers: Headers
     source: Capture
     """The capture whose record holds the bytes: for a revisit, its original."""
     buffered: bytes | None
+
+    def __post_init__(self) -> None:
+        for name in ("headers", "record_headers"):
+            object.__setattr__(self, name, without_secrets(getattr(self, name)))
 
     def stored(self) -> Iterator[bytes]:
         return iter([self.buffered]) if self.buffered is not None else _checked_stream(self.source)

@@ -14,6 +14,7 @@ from django.conf import settings
 from ingest.archive.models import Capture
 from ingest.archive.payloads import open_payload, raw_record
 from ingest.archive.volumes import open_volume
+from ingest.warc.secret_headers import copy_without_secrets, holds_secrets
 from ingest.warc.writer import WarcWriter
 from perma.links.snapshot_files import records_from
 from perma.models import Link
@@ -73,17 +74,22 @@ def write_wacz(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> No
 
 
 def _copy_records(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> Iterator[PackagedCapture]:
-    """Copy a snapshot's records byte for byte: the whole file, except what a rule restricts."""
+    """Copy a snapshot's records byte for byte, except for cookies, credentials and what a rule restricts."""
     volume = next(capture.volume for capture in captures if capture.id == link.capture_id)
     by_record = {capture.record_id: capture for capture in captures}
     with open_volume(volume) as extent:
         for record, length in records_from(extent, 0):
             capture = by_record.get(record.headers.get("WARC-Record-ID"))
             about = record.headers.get("WARC-Concurrent-To") or record.headers.get("WARC-Refers-To")
-            if capture:
-                yield PackagedCapture(capture, stream.tell(), length)
-            if capture or record.type == "warcinfo" or (record.type != "resource" and about in by_record):
+            if not (capture or record.type == "warcinfo" or (record.type != "resource" and about in by_record)):
+                continue
+            offset = stream.tell()
+            if holds_secrets(record):
+                copy_without_secrets(extent, record.offset, stream)
+            else:
                 stream.writelines(raw_record(volume, record.offset, length))
+            if capture:
+                yield PackagedCapture(capture, offset, stream.tell() - offset)
 
 
 def _rewrite_records(link: Link, captures: Sequence[Capture], stream: IO[bytes]) -> Iterator[PackagedCapture]:

@@ -8,6 +8,7 @@ from ingest.archive.models import Capture, Collection
 from ingest.exceptions import Refusal
 from ingest.preservation.fixity import Fixity, fixity_of
 from ingest.preservation.pdf_copies import PdfCopy, copy_of
+from ingest.warc.secret_headers import SECRET_OPTION, without_secrets
 from perma.replay.embedded_captures import EmbeddedCaptures, captures_shown
 from perma.replay.resolver import CaptureResolver
 
@@ -24,6 +25,12 @@ class CaptureInfo:
     record_headers: Sequence[tuple[str, str]] = ()
     shown: EmbeddedCaptures | None = None
     pdf_copy: PdfCopy | None = None
+
+    @property
+    def crawl(self) -> dict[str, str]:
+        """How the file describes its crawl, less the fields that may hold a cookie or a password."""
+        fields = without_secrets(self.capture.volume.crawl.items())
+        return {name: value for name, value in fields if not SECRET_OPTION.search(str(value))}
 
 
 def details_of(capture: Capture, policy: Policy) -> CaptureInfo:

@@ -43,7 +43,7 @@ class CaptureDetails(Schema):
     offset: int = Field(validation_alias="capture.offset")
     length: int = Field(validation_alias="capture.length")
     record_id: str = Field(validation_alias="capture.record_id")
-    crawl: dict[str, Any] = Field(validation_alias="capture.volume.crawl")
+    crawl: dict[str, Any]
     fixity: str = Field(validation_alias="fixity.state")
     problem: str = Field(description="Why its headers and resources cannot be given")
     headers: list[tuple[str, str]]
