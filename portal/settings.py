@@ -162,7 +162,7 @@ _hosts = [urlsplit(address).hostname or "" for address in (HRAMBA_BASE_URL, HRAM
 ALLOWED_HOSTS = [*_hosts, "127.0.0.1", "localhost", "[::1]"]
 X_FRAME_OPTIONS = "DENY"
 CSRF_COOKIE_HTTPONLY = True
-CSRF_FAILURE_VIEW = "portal.accounts.views.resend.csrf_failure"
+CSRF_FAILURE_VIEW = "portal.accounts.views.sign_in.csrf_failure"
 if HRAMBA_BASE_URL.startswith("https://"):
     # The replay host is same-site with the portal, and the prefix keeps it from setting the portal's cookies.
     SESSION_COOKIE_NAME = "__Host-session"

@@ -11,7 +11,7 @@ from django.db import transaction
 from ingest.access.viewers import recovered_account
 from ingest.archive import ledger
 from ingest.archive.ledger import EntryKind, State
-from portal.accounts.models import ApiKey
+from portal.accounts.models import ApiKey, PasswordLinkSalt
 
 FLAGS = ("is_active", "is_staff", "is_superuser")
 
@@ -31,7 +31,12 @@ def record_saved_account(instance: User, update_fields: frozenset[str] | None = 
 def account_state(user: User) -> State:
     """Return an account's state. Its password is only a fingerprint, which tells an outdated one and opens nothing."""
     fingerprint = hashlib.sha256(user.password.encode()).hexdigest()[:16] if user.has_usable_password() else ""
-    return {name: getattr(user, name) for name in FLAGS} | {"password": fingerprint}
+    link = {"link_salt": salt} if (salt := link_salt(user)) else {}
+    return {name: getattr(user, name) for name in FLAGS} | {"password": fingerprint} | link
+
+
+def link_salt(user: User) -> str:
+    return PasswordLinkSalt.objects.filter(user_id=user.pk).values_list("salt", flat=True).first() or ""
 
 
 def apply_account(name: str, state: State, by: str) -> bool:
@@ -40,6 +45,8 @@ def apply_account(name: str, state: State, by: str) -> bool:
     if account_state(user)["password"] not in ("", state["password"]):
         changes["password"] = make_password(None)
     User.objects.filter(pk=user.pk).update(**changes)
+    if salt := state.get("link_salt"):
+        PasswordLinkSalt.objects.update_or_create(user=user, defaults={"salt": salt})
     return True
 
 

@@ -1,20 +1,26 @@
 """The forms for signing in, API keys and accounts."""
 
+import hashlib
 from datetime import timedelta
 from typing import Any
 
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm
 from django.db import transaction
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from ingest.access import Role
 from perma.links.usernames import user_named
+from portal.accounts.devices import known_device
 from portal.accounts.rate_limits import RateLimit, network_of
+from portal.common.edit_forms import EditForm
 
 ACCOUNT_AND_ADDRESS_LIMIT = RateLimit("sign-in to an account from an address", 10, timedelta(minutes=15))
 ADDRESS_LIMIT = RateLimit("sign-in from an address", 100, timedelta(minutes=15))
 ACCOUNT_LIMIT = RateLimit("sign-in to an account", 200, timedelta(hours=1))
+DEVICE_LIMIT = RateLimit("sign-in from a known device", 10, timedelta(minutes=15))
+ACCOUNT_DEVICES_LIMIT = RateLimit("sign-in to an account from its known devices", 200, timedelta(hours=1))
 
 
 class SignInForm(AuthenticationForm):
@@ -32,8 +38,7 @@ class SignInForm(AuthenticationForm):
         """Count the attempt before checking it, so that parallel guesses cannot pass the limit during hashing."""
         if self.errors or self.request is None:
             return self.cleaned_data
-        network, name = network_of(self.request), self.cleaned_data["username"].casefold()
-        counted = {ACCOUNT_AND_ADDRESS_LIMIT: f"{network} {name}", ADDRESS_LIMIT: network, ACCOUNT_LIMIT: name}
+        counted = _limits(self.request, self.cleaned_data["username"])
         with transaction.atomic():
             for rate, client in counted.items():
                 rate.spend(client)
@@ -41,6 +46,16 @@ class SignInForm(AuthenticationForm):
         for rate, client in counted.items():
             rate.refund(client)
         return cleaned
+
+
+def _limits(request: HttpRequest, name: str) -> dict[RateLimit, str]:
+    """Return the limits that an attempt counts against, with its key in each. Strangers share none with a device."""
+    user, network, name = user_named(name), network_of(request), name.casefold()
+    if user and (device := known_device(request, user)):
+        return {DEVICE_LIMIT: device, ACCOUNT_DEVICES_LIMIT: name}
+    # A hash, since a typed name could pass for a part of the key.
+    name = hashlib.sha256(name.encode(errors="replace")).hexdigest()
+    return {ACCOUNT_AND_ADDRESS_LIMIT: f"{network} {name}", ADDRESS_LIMIT: network, ACCOUNT_LIMIT: name}
 
 
 class KeyForm(forms.Form):
@@ -67,7 +82,7 @@ class NewUserForm(RoleForm):
     field_order = ["name", "email", "role"]
 
 
-class UserForm(RoleForm):
+class UserForm(EditForm, RoleForm):
     active = forms.BooleanField(
         label=_("The account is open"),
         required=False,

@@ -1,4 +1,4 @@
-"""The models of API keys and rate limits."""
+"""The models of API keys, password links and rate limits."""
 
 from django.conf import settings
 from django.db import models
@@ -15,6 +15,13 @@ class ApiKey(models.Model):
     """Enough of the key for its owner to recognise it."""
     made_at = models.DateTimeField(default=timezone.now)
     used_on = models.DateField(null=True)
+
+
+class PasswordLinkSalt(models.Model):
+    """A part of what an account's password links are signed with. A new value ends them all."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, primary_key=True, related_name="+")
+    salt = models.CharField(max_length=16)
 
 
 class RateLimitUse(models.Model):

@@ -4,6 +4,7 @@ import hashlib
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from ipaddress import IPv6Address, ip_address, ip_network
@@ -15,6 +16,11 @@ from django.utils import timezone
 
 from portal.accounts.models import RateLimitUse
 from portal.common.error_responses import RateLimitExceeded
+
+VIA = " via "
+"""It joins the client that an unknown proxy names to that proxy's own address."""
+CLIENTS_BEHIND_A_PROXY = 20
+"""Anyone can claim to be a proxy, so all the clients that one names get only this many times a limit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,17 +34,20 @@ class RateLimit:
     @transaction.atomic
     def spend(self, client: str) -> None:
         """Count one use by `client`, or raise `RateLimitExceeded`."""
-        now, key = timezone.now(), self._key(client)
+        now = timezone.now()
         RateLimitUse.objects.filter(expires_at__lte=now).delete()
-        ends = RateLimitUse.objects.filter(key=key).order_by("-expires_at").values_list("expires_at", flat=True)
-        for end in ends[self.count - 1 : self.count]:
-            raise RateLimitExceeded((end - now).total_seconds())
-        RateLimitUse.objects.create(key=key, expires_at=now + self.per)
+        for name, count in _allowances(client, self.count):
+            key = self._key(name)
+            ends = RateLimitUse.objects.filter(key=key).order_by("-expires_at").values_list("expires_at", flat=True)
+            for end in ends[count - 1 : count]:
+                raise RateLimitExceeded((end - now).total_seconds())
+            RateLimitUse.objects.create(key=key, expires_at=now + self.per)
 
     def refund(self, client: str) -> None:
         """Take back the client's last use."""
-        last = RateLimitUse.objects.filter(key=self._key(client)).order_by("-expires_at").values("id")[:1]
-        RateLimitUse.objects.filter(id__in=last).delete()
+        for name, _count in _allowances(client, self.count):
+            last = RateLimitUse.objects.filter(key=self._key(name)).order_by("-expires_at").values("id")[:1]
+            RateLimitUse.objects.filter(id__in=last).delete()
 
     def _key(self, client: str) -> str:
         return hashlib.sha256(f"{self.name} {client}".encode(errors="replace")).hexdigest()[:32]
@@ -50,9 +59,24 @@ def client_key(request: HttpRequest) -> str:
 
 
 def network_of(request: HttpRequest) -> str:
-    """Return the client's IPv4 address, or its IPv6 /64, since every subscriber has at least a /64."""
+    """Return the client's network. Behind an unknown proxy on a private network, it is the one that the proxy names."""
+    claimed, _via, address = request.META.get("REMOTE_ADDR", "").rpartition(VIA)
+    with suppress(ValueError):
+        if ip_address(claimed) and not ip_address(address).is_global:
+            return f"{_network(claimed)}{VIA}{_network(address)}"
+    return _network(address)
+
+
+def _allowances(client: str, count: int) -> list[tuple[str, int]]:
+    """Return what a use counts against: the client, and the unknown proxy that names it."""
+    _claimed, via, proxy = client.rpartition(VIA)
+    return [(client, count), (via + proxy, count * CLIENTS_BEHIND_A_PROXY)] if via else [(client, count)]
+
+
+def _network(text: str) -> str:
+    """Return an IPv4 address, or an IPv6 address's /64, since every subscriber has at least a /64."""
     try:
-        address = ip_address(request.META.get("REMOTE_ADDR", ""))
+        address = ip_address(text)
     except ValueError:
         return "unknown"
     if isinstance(address, IPv6Address):
@@ -78,6 +102,7 @@ class RequestCounter:
         with self._lock:
             if minute != self._minute:
                 self._minute, self._counts = minute, Counter()
-            self._counts[client] += 1
-            if self._counts[client] > limit:
-                raise RateLimitExceeded(60 - second)
+            for name, count in _allowances(client, limit):
+                self._counts[name] += 1
+                if self._counts[name] > count:
+                    raise RateLimitExceeded(60 - second)

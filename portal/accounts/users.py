@@ -1,12 +1,8 @@
 """Accounts and their roles."""
 
-from django.conf import settings
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.urls import reverse
-from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -14,6 +10,7 @@ from ingest.access import Role
 from ingest.archive.audit_log import log
 from ingest.exceptions import Refusal
 from perma.links.usernames import user_named
+from portal.accounts.password_links import end_password_links
 
 ROLE_NAMES = {
     Role.READER: gettext_lazy("reader"),
@@ -53,16 +50,11 @@ def change_user(user: User, role: Role, *, active: bool, by: str = "") -> None:
     if list(administrators) == [user]:
         raise Refusal(_("This is the only administrator. Give another account that role first."))
     user.is_staff, user.is_superuser = _flags(role)
+    if active != user.is_active:
+        end_password_links(user)
     user.is_active = active
     user.save(update_fields=["is_staff", "is_superuser", "is_active"])
     log("account changed" if active else "account closed", by=by, account=user.username, role=role.name.lower())
-
-
-def password_link(user: User, *, by: str = "") -> str:
-    """Return a link that sets the account's password. It works once, for three days."""
-    log("password link made", by=by, account=user.username)
-    parts = [urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)]
-    return f"{settings.HRAMBA_BASE_URL}{reverse('set-password', args=parts)}"
 
 
 def _flags(role: Role) -> tuple[bool, bool]:

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from ingest.access import Policy, viewer_for
 from portal.accounts.api_keys import user_for_key
+from portal.accounts.devices import remember_device
 from portal.accounts.rate_limits import RequestCounter
 from portal.common.error_responses import API_PREFIXES, RateLimitExceeded, refuse, response_for_error
 
@@ -33,6 +34,9 @@ class PortalMiddleware:
         response = self._throttle_and_authenticate(request) or self.get_response(request)
         if response.status_code == 404 and request.resolver_match is None:
             response = _unrouted_response(request) or response
+        # Every way of signing in is a POST.
+        if request.method == "POST" and response.status_code < 400 and not hasattr(request, "by_api_key"):
+            remember_device(request, response)
         response.setdefault("Content-Security-Policy", content_security_policy())
         # What a page shows depends on who asks and from where, and a new rule must take effect at once.
         response.setdefault("Cache-Control", "private, no-cache")

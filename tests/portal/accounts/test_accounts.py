@@ -49,7 +49,7 @@ def test_a_name_signs_in_however_it_is_capitalised(client, typed):
 
 def test_guessing_is_stopped_without_locking_the_owner_out(client):
     User.objects.create_user("ana", password=PASSWORD)
-    assert [sign_in(client, "ana") for _ in range(12)] == [302] * 12
+    assert [sign_in(Client(), "ana") for _ in range(12)] == [302] * 12
     assert [sign_in(client, "Ana", "narobe") for _ in range(11)] == [200] * 10 + [429]
     assert sign_in(client, "ana") == 429
     assert sign_in(client, "ana", address="192.0.2.2") == 302
@@ -57,7 +57,7 @@ def test_guessing_is_stopped_without_locking_the_owner_out(client):
 
 def test_a_key_is_shown_once_stored_as_a_hash_and_revoked(client, reader):
     client.force_login(reader)
-    key = re.search(r"hramba_[0-9a-f]{48}", client.post("/account", {"name": "Zotero"}).text)[0]
+    key = re.search(r"hramba_[0-9a-f]{48}", client.post("/account", {"name": "Zotero"}, follow=True).text)[0]
     assert key not in client.get("/account").text + str(list(ApiKey.objects.values()))
     assert with_key(key).get("/api/v1/account").json() == {"name": "reader", "role": "reader"}
     client.post(f"/account/keys/{ApiKey.objects.get().id}/revoke")
@@ -74,7 +74,7 @@ def test_nobody_revokes_anothers_key_or_makes_keys_with_a_key(client, reader, ad
 
 def test_a_new_user_chooses_a_password_by_a_link_that_works_once(client, administrator):
     client.force_login(administrator)
-    path = urlsplit(client.post("/users", {"name": "eva", "role": 2}).context["link"]).path
+    path = urlsplit(client.post("/users", {"name": "eva", "role": 2}, follow=True).context["link"]).path
     assert "already an account" in client.post("/users", {"name": "EVA", "role": 1}).text
     eva = Client()
     eva.post(eva.get(path).url, {"new_password1": PASSWORD, "new_password2": PASSWORD})

@@ -8,7 +8,8 @@ from ingest.access import Role
 from ingest.commands import HrambaCommand
 from ingest.exceptions import Refusal
 from perma.links.usernames import user_named
-from portal.accounts.users import ROLE_NAMES, add_user, change_user, granted_role, password_link
+from portal.accounts.password_links import password_link
+from portal.accounts.users import ROLE_NAMES, add_user, change_user, granted_role
 
 
 class Command(HrambaCommand):
