@@ -4,6 +4,7 @@ import ast
 import os
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 
 WRONG_CALL = 2
@@ -18,6 +19,9 @@ SKIP_HOME_SETUP = (
     "topostgres",
     "wabac",
 )
+NEED_A_HOME = ("backup", "verify")
+"""On a new, empty home these would report success."""
+SIGNS_OF_A_HOME = ("format-version", "hramba.sqlite3", "archive")
 PACKAGES = ("ingest", "search", "classify", "perma", "portal")
 
 
@@ -56,20 +60,32 @@ def _run(arguments: list[str]) -> None:
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line, get_commands
 
-    from ingest.exceptions import Refusal
+    from ingest.exceptions import Refusal, Unavailable
     from ingest.jobs.supervisor import end_with_supervisor
+    from portal.environment import home_folder
 
     end_with_supervisor()
+    wants_help = bool({"-h", "--help"} & set(arguments))
+    # Loading the settings makes the home, so this comes first.
+    is_there = any(os.path.exists(home_folder() / name) for name in SIGNS_OF_A_HOME)  # noqa: PTH110 (it never raises)
+    if arguments[0] in NEED_A_HOME and not (is_there or wants_help):
+        _exit(f"There is no archive in {home_folder()}. Set HRAMBA_HOME to the archive's home.", WRONG_CALL)
 
     try:
         django.setup()
         if arguments[0] != "help" and arguments[0] not in get_commands():
             _exit(f"There is no command “{arguments[0]}”. “hramba --help” lists them.", WRONG_CALL)
-        from portal.home import check_format, prepare_home
+        from ingest.system_errors import explain_errors
+        from portal.database_identity import check_database
+        from portal.home import check_format, close_home, prepare_home
 
         check_format(settings.HRAMBA_HOME)
-        if arguments[0] not in SKIP_HOME_SETUP and not {"-h", "--help"} & set(arguments):
+        if arguments[0] not in SKIP_HOME_SETUP and not wants_help:
             prepare_home()
+        elif arguments[0] in ("doctor", "migrate") and not wants_help:
+            close_home()
+            with suppress(Unavailable), explain_errors():  # The command itself reports a database that is away.
+                check_database()
         execute_from_command_line(["hramba", *arguments])
         sys.stdout.flush()
     except ImproperlyConfigured as error:

@@ -8,6 +8,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 
 import idna
+import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
 DEFAULT_PORT = 8000
@@ -48,6 +49,10 @@ def origin(name: str, default: str) -> str:
         with suppress(idna.IDNAError):
             return f"{scheme}{host if host.isascii() else idna.encode(host, uts46=True).decode()}{port}"
     raise ImproperlyConfigured(f"{name} must be an address without a path, such as https://archive.example.")
+
+
+def home_folder() -> Path:
+    return Path(text("HRAMBA_HOME", platformdirs.user_data_dir("hramba"))).expanduser().resolve()
 
 
 def last_port(home: Path) -> int:

@@ -11,7 +11,7 @@ from ingest.access import rule_entries
 from ingest.archive import collections, ledger
 from ingest.archive.ledger import EntryKind, State
 from ingest.archive.models import ArchiveFile, Capture, Collection, LedgerState, Rule
-from ingest.archive.storage import home
+from ingest.archive.storage import PARTIAL_COPIES, home
 from portal.accounts.account_entries import account_state, key_state
 from portal.accounts.models import ApiKey
 
@@ -21,6 +21,13 @@ SIDECAR_FOLDERS = ("collections", "deposits", "purges", "rules")
 def has_sidecars() -> bool:
     """Tell whether there are sidecars to move, as there also are after a backup of format 1 is restored."""
     return any((home() / "archive" / name).exists() for name in SIDECAR_FOLDERS)
+
+
+def delete_partial_copies() -> None:
+    """Delete the partial copies of format 1, which has no markers by which to find them later."""
+    for name in ("archive", "kept", "derived", "cache", "incoming"):
+        for path in (home() / name).rglob(PARTIAL_COPIES):
+            path.unlink(missing_ok=True)
 
 
 def move_into_ledger() -> None:

@@ -1,10 +1,11 @@
 """Paths of archive files, and atomic writes."""
 
+import fcntl
 import hashlib
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
@@ -14,6 +15,9 @@ from django.utils.translation import gettext as _
 
 from ingest.archive.models import ArchiveFile
 from ingest.warc.streams import DamagedData
+
+PARTIAL_COPIES = ".*.part"
+WRITE_MARKERS = Path("locks/writes")
 
 
 def home() -> Path:
@@ -62,16 +66,43 @@ def atomic_write(target: Path) -> Iterator[BinaryIO]:
     """Write a file atomically: it gets its name only once all of it is on the disk."""
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{uuid4().hex}.part")
-    try:
-        with draft.open("wb") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with _marked(draft):
+        try:
+            with draft.open("wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
     folder = os.open(target.parent, os.O_RDONLY)
     try:
         os.fsync(folder)
     finally:
         os.close(folder)
+
+
+def clear_partial_copies() -> None:
+    """Delete the partial copies in the home whose writers were killed."""
+    for marker in (home() / WRITE_MARKERS).glob("*"):
+        with suppress(BlockingIOError, FileNotFoundError), marker.open("r+b") as stream:
+            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            (home() / os.fsdecode(stream.read()) / f".{marker.name}.part").unlink(missing_ok=True)
+            marker.unlink()
+
+
+@contextmanager
+def _marked(draft: Path) -> Iterator[None]:
+    """Hold a locked marker that names the draft's folder, so that a dead draft is found without a walk of the home."""
+    if not draft.is_relative_to(home()):
+        yield
+        return
+    marker = home() / WRITE_MARKERS / draft.stem.lstrip(".")
+    marker.parent.mkdir(parents=True, exist_ok=True)
+    with marker.open("wb", buffering=0) as stream:
+        try:
+            fcntl.flock(stream, fcntl.LOCK_EX)
+            stream.write(os.fsencode(stored_path(draft.parent)))
+            yield
+        finally:
+            marker.unlink(missing_ok=True)

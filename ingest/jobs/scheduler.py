@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from django.conf import settings
@@ -26,6 +26,8 @@ logger = logging.getLogger(__name__)
 UNFINISHED = (Job.State.WAITING, Job.State.RUNNING)
 MAX_PAUSE = 30
 KEEP_ROUTINE_JOBS = timedelta(days=1)
+CLOCK_SKEW = timedelta(minutes=1)
+"""How far the clocks of two machines may differ. A time further ahead was written by a wrong clock."""
 
 
 def run_scheduler() -> None:
@@ -68,6 +70,7 @@ def warn_of_waiting_work(warn: Callable[[str], None]) -> None:
 def requeue_expired_jobs() -> None:
     """Requeue the jobs whose leases have expired, or fail those with no attempts left."""
     now = timezone.now()
+    _correct_future_times(now)
     lapsed = Job.objects.filter(state=Job.State.RUNNING, due_at__lt=now)
     for job in lapsed:
         kind, row = job_kinds().get(job.kind), lapsed.filter(id=job.id)
@@ -76,6 +79,16 @@ def requeue_expired_jobs() -> None:
             row.update(state=Job.State.WAITING, lease=None)
         else:
             row.update(state=Job.State.FAILED, lease=None, finished_at=now, error="Its worker stopped every time.")
+
+
+def _correct_future_times(now: datetime) -> None:
+    """Bring back the start times and lease ends that a clock wrote while it was ahead."""
+    last_start = now + timedelta(seconds=runner.SECONDS_BEFORE_RETRY)
+    lease_end = now + timedelta(seconds=settings.HRAMBA_LEASE_SECONDS)
+    for state, latest, due_at in ((Job.State.WAITING, last_start, now), (Job.State.RUNNING, lease_end, lease_end)):
+        ahead = Job.objects.filter(state=state, due_at__gt=latest + CLOCK_SKEW)
+        if ahead.exists():  # An update that changes nothing would still wait for SQLite's write lock.
+            ahead.update(due_at=due_at)
 
 
 def enqueue_startup_jobs() -> None:
@@ -95,8 +108,10 @@ def start_periodic_jobs() -> None:
     for kind in job_kinds().values():
         if kind.every:
             jobs = Job.objects.filter(kind=kind.name, owner=None)
-            if not (jobs.filter(created_at__gt=now - kind.every) | jobs.filter(state__in=UNFINISHED)).exists():
-                jobs.filter(state=Job.State.DONE, created_at__lt=now - KEEP_ROUTINE_JOBS).delete()
+            recent = jobs.filter(created_at__gt=now - kind.every, created_at__lte=now + CLOCK_SKEW)
+            if not (recent | jobs.filter(state__in=UNFINISHED)).exists():
+                kept = (now - KEEP_ROUTINE_JOBS, now + CLOCK_SKEW)
+                jobs.filter(state=Job.State.DONE).exclude(created_at__range=kept).delete()
                 runner.enqueue(kind.name)
 
 

@@ -19,6 +19,7 @@ from ingest.bulk import batched
 from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
 from ingest.pipeline.revisits import release_revisits, resolve_revisits
+from ingest.preservation.leftovers import clear_leftovers
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +80,7 @@ def remove(removal: Removal, *, by: str = "") -> None:
             with ledger.locked():
                 ledger.write(EntryKind.COLLECTION, {collection.name: None}, by=by)
             _remove_collection(collection, by)
+    clear_leftovers(removal.files)
 
 
 def finish_removals() -> None:

@@ -16,6 +16,7 @@ from ingest.jobs.outbox import drain_index
 from ingest.jobs.runner import RunningJob
 from ingest.pipeline.intake import IngestOptions, IngestResult, ingest_paths
 from ingest.preservation.file_removal import finish_removals
+from ingest.preservation.leftovers import clear_leftovers
 from ingest.preservation.purge_orders import replace_with_tombstones, unfinished_orders
 from ingest.progress import Report
 
@@ -40,6 +41,7 @@ def recover(report: Report = lambda done, total: None) -> IngestResult:
         with lock("removal"):
             _recover_file(sha256, total)
     finish_removals()
+    clear_leftovers()
     drain_index(interactive=True)
     return total
 

@@ -11,31 +11,17 @@ from pathlib import Path
 
 from django.apps import apps
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 
-from ingest.archive.models import ArchiveFile, Collection
 from ingest.bulk import batched, insert_rows
-from ingest.exceptions import Refusal
+from ingest.exceptions import Refusal, Unavailable
 from ingest.jobs.locks import is_held
 from ingest.jobs.supervisor import hramba, module_command
+from portal.database_identity import SQLITE_NAME, TOKEN_FILE, has_data, open_read_only, pair_database
 from portal.home import prepare_database
 
-SQLITE_NAME = "hramba.sqlite3"
 PORTABLE = "portable"
-
-
-def has_data() -> bool:
-    """Tell whether the database has any user, collection or archive file."""
-    tables = connection.introspection.table_names()
-    return any(
-        model._meta.db_table in tables and model._default_manager.exists() for model in (User, Collection, ArchiveFile)
-    )
-
-
-def open_read_only(database: Path) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True))
 
 
 def move_to_postgres() -> None:
@@ -46,9 +32,11 @@ def move_to_postgres() -> None:
         raise Refusal(f"There is no SQLite database at {source}.")
     if is_held("scheduler"):
         raise Refusal("Stop the server first, so that nothing is written to SQLite after the copy.")
-    prepare_database()
     if has_data():
         raise Refusal("The PostgreSQL database already holds an archive. Name an empty one.")
+    if (settings.HRAMBA_HOME / TOKEN_FILE).exists():
+        raise Refusal(f"This archive is on PostgreSQL already, and {source} is out of date. Use backup and restore.")
+    prepare_database()
     import_database(source)
 
 
@@ -65,6 +53,10 @@ def export_database(target: Path) -> None:
                 _copy_rows(DEFAULT_DB_ALIAS, PORTABLE)
         with closing(sqlite3.connect(draft)) as database:
             database.execute("PRAGMA journal_mode=DELETE")  # So that it is one file, and opens on a read-only disk.
+            # Unlike the quick check, this compares each index with its table: VACUUM copies a damaged one as it is.
+            if (verdict := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+                raise Unavailable(f"The database is damaged ({verdict}). The backup keeps its earlier copy.")
+        draft.chmod(0o600)
         with draft.open("rb") as stream:
             os.fsync(stream.fileno())
         draft.replace(target)
@@ -77,11 +69,13 @@ def import_database(source: Path) -> None:
         _migrate(draft)
         if connection.vendor == "sqlite":
             connection.close()
+            draft.chmod(0o600)
             _set_aside(settings.HRAMBA_HOME / SQLITE_NAME)
             draft.replace(settings.HRAMBA_HOME / SQLITE_NAME)
         else:
             with _attached(draft):
                 _copy_rows(PORTABLE, DEFAULT_DB_ALIAS)
+            pair_database()
             connection.cursor().execute("ANALYZE")
 
 

@@ -108,3 +108,20 @@ def test_a_document_that_breaks_a_consumer_holds_up_no_other_and_is_not_forgotte
         except KeyError:
             continue
     assert work.seen == [["a"], ["z"]] and [row.document_id for row in outbox.pending("test")] == ["poison"]
+
+
+def test_a_clock_that_was_once_ahead_stalls_nothing(monkeypatch):
+    with monkeypatch.context() as clock:
+        ahead = timezone.now() + timedelta(days=400)
+        clock.setattr(timezone, "now", lambda: ahead)
+        then = {"created_at": timezone.now(), "due_at": timezone.now()}
+        Job.objects.create(kind="hourly", state=Job.State.DONE, **then)
+        waiting = Job.objects.create(kind="urgent", **then)
+        abandoned = Job.objects.create(kind="count", state=Job.State.RUNNING, **then)
+    scheduler.requeue_expired_jobs()
+    scheduler.start_periodic_jobs()
+    assert runner.claim("interactive") == waiting
+    assert [job.state for job in Job.objects.filter(kind="hourly")] == [Job.State.WAITING]
+    abandoned.refresh_from_db()
+    assert abandoned.state == Job.State.RUNNING
+    assert timezone.now() < abandoned.due_at < timezone.now() + timedelta(minutes=2)

@@ -5,7 +5,10 @@ from django.core.management import call_command
 
 from ingest.archive.models import ArchiveFile, Capture, Document, LedgerState
 from ingest.archive.payloads import open_payload
+from perma.links.capture_links import cite_capture
+from perma.models import Link
 from tests import warcs
+from tests.links import snap as snap
 
 SHARED, WRONG = (
     warcs.response("https://x.si/", "<p>skupna stran</p>"),
@@ -53,3 +56,19 @@ def test_a_file_left_in_place_is_never_deleted(archive, tmp_path, remove):
     archive.ingest(path := warcs.write(tmp_path / "theirs.warc", WRONG), in_place=True)
     remove(str(path), "--yes")
     assert path.exists() and not ArchiveFile.objects.exists()
+
+
+def test_a_visitors_citation_is_withdrawn_and_does_not_prevent_the_removal(archive, remove, client):
+    link = cite_capture(archive.add("https://x.si/", "<p>pomota</p>"))
+    assert remove("crawl-1.warc.gz")["withdrawn"] == [link.code] and Link.objects.get().state == Link.State.DONE
+    done = remove("crawl-1.warc.gz", "--yes")
+    assert (done["removed"], done["links"], Capture.objects.count()) == (True, [link.code], 0)
+    notice = client.get(f"/p/{link.code}")
+    assert notice.status_code == 410 and "has removed what this link showed" in notice.text
+
+
+def test_an_authors_snapshot_is_never_removed_by_the_way(snap, remove):
+    link = snap()
+    with pytest.raises(SystemExit):
+        remove("--collection", "Snapshots", "--yes")
+    assert Link.objects.get().state == Link.State.DONE and Capture.objects.filter(id=link.capture_id).exists()

@@ -13,12 +13,15 @@ from portal.operations.backups import back_up
 class Command(HrambaCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, metavar="FOLDER", help="an empty folder, or this archive's backup")
+        parser.add_argument("--verify", action="store_true", help="also read each copy, and replace a damaged one")
 
-    def handle(self, *, folder: Path, json: bool, **options: Any) -> None:
+    def handle(self, *, folder: Path, verify: bool, json: bool, **options: Any) -> None:
         with self.progress("Backing up") as report:
-            result = back_up(folder.expanduser().resolve(), report)
+            result = back_up(folder.expanduser().resolve(), report, verify=verify)
         for error in result.errors:
             self.warn(f"{error['file']}: {error['message']}")
+        if result.mended:
+            self.warn(f"Damaged copies in the backup that were replaced: {result.mended:,}.")
         if result.in_place:
             self.warn(f"Files ingested in place, which need a backup of their own: {result.in_place:,}.")
         if json:

@@ -13,4 +13,4 @@ class Command(HrambaCommand):
         if json:
             self.write_json({"captures": Capture.objects.count()})
         else:
-            self.stdout.write(f"Copied. Captures: {Capture.objects.count():,}. The SQLite file is left as it was.")
+            self.stdout.write(f"Copied. Captures: {Capture.objects.count():,}. The SQLite file is no longer used.")
