@@ -55,7 +55,7 @@ class Proposal(models.Model):
 
 
 class Decision(models.Model):
-    """One action of a librarian on a resource's classes. The table is append-only."""
+    """One action of a librarian on a resource's classes. A row is never changed, and only its undoing deletes it."""
 
     class Verdict(models.TextChoices):
         ACCEPTED = "accepted", pgettext_lazy("verdict", "accepted")
@@ -76,3 +76,4 @@ class Decision(models.Model):
     in_bulk = models.BooleanField(default=False)
     by = models.CharField(max_length=150)
     at = models.DateTimeField(default=timezone.now, db_index=True)
+    """The decisions of one bulk acceptance have the same time."""

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.expressions import Combinable
-from django.db.models.functions import TruncDate
+from django.db.models.functions import Concat, TruncDate
 
 from classify.models import Decision
 from classify.udc.notation import cut
@@ -43,11 +43,22 @@ def by_class() -> dict[str, AcceptanceCount]:
     return _summed([(cut(suggested, 2), judged, accepted) for suggested, judged, accepted in rows])
 
 
-_COUNTS = {"judged": Count("id"), "accepted": Count("id", filter=Q(verdict=Decision.Verdict.ACCEPTED))}
-
-
 def _judged() -> QuerySet[Decision]:
-    return Decision.objects.filter(in_bulk=False).exclude(suggested="")
+    """Return the last judgement of each suggestion for each resource."""
+    judged_again = _LATER.filter(suggested=OuterRef("suggested"), in_bulk=False)
+    return Decision.objects.filter(in_bulk=False).exclude(suggested="").exclude(Exists(judged_again))
+
+
+def _followed_by(sign: str) -> Q:
+    return Q(notation__startswith=Concat("suggested", Value(sign), output_field=TextField()))
+
+
+_LATER = Decision.objects.filter(resource=OuterRef("resource"), id__gt=OuterRef("id"))
+_WITHDRAWN = Exists(_LATER.filter(verdict=Decision.Verdict.WITHDRAWN, notation=OuterRef("notation")))
+# Release 1 stored a narrower notation as an acceptance too.
+_AS_SUGGESTED = Q(notation=F("suggested")) | _followed_by("(") | _followed_by("=")
+_ACCEPTED = Q(verdict=Decision.Verdict.ACCEPTED) & _AS_SUGGESTED & ~Q(_WITHDRAWN)
+_COUNTS = {"judged": Count("id"), "accepted": Count("id", filter=_ACCEPTED)}
 
 
 def _counted(by: Combinable) -> list[tuple[Any, int, int]]:

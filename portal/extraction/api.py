@@ -2,15 +2,26 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from django.db.models import QuerySet
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from ninja import Field, Query, Router, Schema, Status
+from ninja.errors import HttpError
 from ninja.pagination import paginate
 
 from ingest.access import Role
 from ingest.describe.extraction import saved_templates
-from ingest.describe.extraction.mappings import mapping_as_json, mappings_in_force, read_mapping, save_mappings
+from ingest.describe.extraction.mappings import (
+    MappingConflict,
+    current_revision,
+    mapping_as_json,
+    mappings_at,
+    merge_mappings,
+    read_mapping,
+)
 from ingest.describe.extraction.models import SavedTemplate
 from ingest.describe.extraction.previews import preview
+from ingest.describe.extraction.template_parser import read_template
 from ingest.describe.extraction.tracked_values import columns_of, rows_of, tracked_captures
 from ingest.jobs.runner import enqueue
 from ingest.metadata.mappings import MarkupVocabulary
@@ -26,6 +37,10 @@ router = Router(tags=["extraction"], auth=ApiRole(Role.LIBRARIAN))
 
 class TemplateSource(Schema):
     source: str = Field(description="The template's XML")
+
+
+class TemplateEdit(TemplateSource):
+    revision: int | None = Field(None, description="The revision that it replaces; needed if somebody else saved that")
 
 
 class TemplateTrial(TemplateSource):
@@ -67,9 +82,15 @@ def list_templates(request: SignedInRequest) -> QuerySet[SavedTemplate]:
     return SavedTemplate.objects.order_by("name")
 
 
-@router.post("/templates", response={202: Redrafting}, summary="Save a template, over any of the same name")
-def save_template(request: SignedInRequest, template: TemplateSource) -> Status[dict[str, str]]:
-    names = saved_templates.save_templates([template.source], by=request.user.username)
+@router.post("/templates", response={202: Redrafting}, summary="Save a template, new or over one of the same name")
+def save_template(request: SignedInRequest, template: TemplateEdit) -> Status[dict[str, str]]:
+    seen = {} if template.revision is None else {read_template(template.source).name: template.revision}
+    try:
+        names = saved_templates.import_templates(
+            [template.source], seen=seen, by=request.user.username, replace_own=True
+        )
+    except saved_templates.TemplateConflict as conflict:
+        raise HttpError(409, f"{conflict} {_('Get the template, and send its revision with yours.')}") from None
     return Status(202, {"job": str(enqueue("redraft", owner=request.user, templates=names).id)})
 
 
@@ -93,13 +114,23 @@ def preview_template(request: SignedInRequest, trial: TemplateTrial) -> list[dic
 
 
 @router.get("/mappings", response=list[VocabularyMapping], summary="The mappings from other vocabularies")
-def list_mappings(request: SignedInRequest) -> list[dict[str, str]]:
-    return [mapping_as_json(mapping) for mapping in mappings_in_force()]
+def list_mappings(request: SignedInRequest, response: HttpResponse) -> list[dict[str, str]]:
+    response["Hramba-Revision"] = revision = current_revision()
+    return [mapping_as_json(mapping) for mapping in mappings_at(revision)]
 
 
-@router.put("/mappings", response=Redrafting, summary="Replace all the mappings")
-def replace_mappings(request: SignedInRequest, mappings: list[VocabularyMapping]) -> dict[str, str | None]:
-    changed = save_mappings((read_mapping(**mapping.model_dump()) for mapping in mappings), by=request.user.username)
+@router.put("/mappings", response=Redrafting, summary="Replace all the mappings, or those changed since a revision")
+def replace_mappings(
+    request: SignedInRequest,
+    mappings: list[VocabularyMapping],
+    revision: Annotated[int | None, Query(ge=0, lt=2**31, description="The Hramba-Revision that GET gave")] = None,
+) -> dict[str, str | None]:
+    edited = [read_mapping(**mapping.model_dump()) for mapping in mappings]
+    try:
+        seen = current_revision() if revision is None else revision
+        changed = merge_mappings(edited, revision=seen, by=request.user.username)
+    except MappingConflict as conflict:
+        raise HttpError(409, str(conflict)) from None
     return {"job": str(enqueue("redraft", owner=request.user).id) if changed else None}
 
 

@@ -1,11 +1,16 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from ingest.describe.extraction.mappings import paths_of, read_mapping
 from ingest.describe.extraction.templates import LocationFormat
 from ingest.metadata.mappings import ElementMapping
 from ingest.metadata.statements import Element
+from portal.common.edit_forms import EditForm
+from portal.common.error_responses import refusals_in_form
 from portal.extraction.models import INTERVALS
 
 CODE_ATTRS = {"spellcheck": "false", "autocapitalize": "off", "autocomplete": "off", "class": "mono"}
@@ -56,17 +61,28 @@ class StatementForm(forms.Form):
     )
 
 
-class MappingsForm(forms.Form):
+class MappingsForm(EditForm):
     """One vocabulary's mappings: for each Dublin Core element, the properties mapped to it."""
 
-    def __init__(self, mappings: list[ElementMapping], data: Any = None) -> None:
-        super().__init__(data)
+    def __init__(self, data: QueryDict | None, vocabulary: str, stored: Sequence[ElementMapping]) -> None:
+        super().__init__(data, current={element.value: paths_of(stored, vocabulary, element) for element in Element})
+        self.vocabulary, self.stored = vocabulary, stored
         for element in Element:
-            paths = " ".join(mapping.path for mapping in mappings if mapping.element is element)
             widget = forms.TextInput(CODE_ATTRS)
-            self.fields[element.value] = forms.CharField(
-                label=element.label, initial=paths, required=False, widget=widget
-            )
+            self.fields[element.value] = forms.CharField(label=element.label, required=False, widget=widget)
+
+    def clean(self) -> dict[str, Any]:
+        for element in set(Element.values) & set(self.cleaned_data):
+            with refusals_in_form(self, element):
+                paths = self.cleaned_data[element].replace(",", " ").split()
+                self.cleaned_data[element] = [read_mapping(self.vocabulary, path, element) for path in paths]
+        return self.cleaned_data
+
+    def edited(self) -> list[ElementMapping]:
+        """Return the mappings of all vocabularies, with the changes made here."""
+        changes = self.changes
+        kept = [row for row in self.stored if row.vocabulary != self.vocabulary or row.element not in changes]
+        return [*kept, *(mapping for mappings in changes.values() for mapping in mappings)]
 
 
 class ScheduleForm(forms.Form):

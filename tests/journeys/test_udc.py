@@ -38,6 +38,9 @@ def test_a_librarian_accepts_one_class_and_corrects_another_and_both_reach_marc(
     page.fill("#number", "")
 
     open_record("Jesen na odru")
+    page.keyboard.press("1")
+    page.keyboard.press("z")
+    expect(page.locator("#udc .notice")).to_have_text("Undone: 792: accepted.")
     page.keyboard.press("x")
     expect(page.locator("#udc .notice")).to_have_text("792: rejected.")
     page.keyboard.press("u")

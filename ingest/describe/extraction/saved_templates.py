@@ -1,6 +1,6 @@
 """The templates that librarians have saved."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from django.db import transaction
@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 
 from ingest.archive.audit_log import log
 from ingest.characters import storable
-from ingest.describe.extraction.models import SavedTemplate
+from ingest.describe.extraction.models import SavedTemplate, StoredExtraction
 from ingest.describe.extraction.template_parser import read_template, template_text
+from ingest.describe.extraction.template_writer import with_parent
 from ingest.describe.extraction.templates import Template, with_ancestors
 from ingest.exceptions import Refusal
 
@@ -20,7 +21,11 @@ _parse_cached = lru_cache(maxsize=2 * MAX_TEMPLATES)(read_template)
 
 
 class TemplateConflict(Refusal):
-    """Somebody else has saved the template since the editor was opened."""
+    """Saving would replace texts that the person has not seen. `clashes` pairs each stored row with the new text."""
+
+    def __init__(self, message: str, clashes: Sequence[tuple[SavedTemplate, str]] = ()) -> None:
+        super().__init__(message)
+        self.clashes = clashes
 
 
 def saved_templates() -> dict[str, Template]:
@@ -70,18 +75,60 @@ def save_templates(sources: Sequence[bytes | str], *, by: str = "") -> list[str]
 
 
 @transaction.atomic
+def import_templates(
+    sources: Sequence[bytes | str], *, seen: Mapping[str, int], by: str = "", replace_own: bool = False
+) -> list[str]:
+    """Save templates, unless one would replace another text whose revision is not in `seen`, by name.
+
+    `replace_own` lets a program that names no revision replace what its own account, or the command, saved last.
+    """
+    texts = {_parse_cached(text).name: text for text in map(template_text, sources)}
+    clashes = [
+        (row, texts[row.name])
+        for row in SavedTemplate.objects.select_for_update().filter(name__in=texts).order_by("name")
+        if row.source.strip() != texts[row.name].strip() and seen.get(row.name) != row.revision
+        if not (replace_own and row.name not in seen and row.saved_by in (by, ""))
+    ]
+    if clashes:
+        names = "; ".join(f"{row.name} ({row.saved_by})" if row.saved_by else row.name for row, _text in clashes)
+        raise TemplateConflict(_("Nothing was imported. Another text is saved under the name: %s.") % names, clashes)
+    return save_templates(sources, by=by)
+
+
+@transaction.atomic
 def save_edited(source: str, *, name: str, revision: int, by: str) -> str:
-    """Save an edit of the template `name`, unless it changed since `revision`. A new name makes a new template."""
-    new_name = read_template(source).name
-    present = SavedTemplate.objects.select_for_update().filter(name=new_name).first()
-    if present and new_name != name:
+    """Save an edit of the template `name`, unless it changed since `revision`. A new `dxl:name` renames it.
+
+    Revision 0 is a template that is not stored.
+    """
+    text, new_name = template_text(source), read_template(source).name
+    rows = {row.name: row for row in SavedTemplate.objects.select_for_update().filter(name__in=[name, new_name])}
+    if new_name in rows and new_name != name:
         raise Refusal(_("Another template is already called “%s”. Change dxl:name.") % new_name)
-    if present and present.revision != revision:
+    present = rows.get(name)
+    if revision and not present:
+        message = _("This template was renamed or removed while you were editing. Save again to keep yours as new.")
+        raise TemplateConflict(message)
+    if present and present.revision != revision and present.source != text:
         message = _(
             "%s saved this template while you were editing. Your text is still here: save again to replace theirs."
         )
-        raise TemplateConflict(message % (present.saved_by or _("Somebody")))
-    return save_templates([source], by=by)[0]
+        raise TemplateConflict(message % (present.saved_by or _("Somebody")), [(present, text)])
+    if present and new_name and new_name != name:
+        _rename(present, new_name, text, by)
+    else:
+        save_templates([text], by=by)
+    return new_name
+
+
+def _rename(row: SavedTemplate, new_name: str, text: str, by: str) -> None:
+    """Rename a template. Those that extend it, and its stored values, follow."""
+    sources = SavedTemplate.objects.select_for_update().values_list("source", flat=True)
+    children = [with_parent(source, new_name) for source in sources if _parse_cached(source).extends == row.name]
+    SavedTemplate.objects.filter(id=row.id).update(name=new_name)
+    StoredExtraction.objects.filter(template=row.name).update(template=new_name)
+    log("template renamed", by=by, name=new_name, former=row.name)
+    save_templates([text, *children], by=by)
 
 
 @transaction.atomic

@@ -1,11 +1,13 @@
 """Generated template XML, which saves a librarian from typing it."""
 
 import re
+from dataclasses import replace
 from xml.sax.saxutils import escape, quoteattr
 
 from django.utils.translation import gettext as _
 
 from ingest.characters import storable
+from ingest.describe.extraction.template_parser import read_template
 from ingest.describe.extraction.templates import Location
 from ingest.describe.extraction.vocabularies import DC, PREFIXES
 from ingest.exceptions import Refusal
@@ -56,3 +58,14 @@ def with_statement(source: str, property_uri: str, location: Location, *, label:
         "</StatementTemplate>",
     ]
     return before.rstrip() + storable("".join(f"\n    {line}" for line in lines)) + f"\n  {closing}{after}"
+
+
+def with_parent(source: str, parent: str) -> str:
+    """Return the template with another name in its `dxl:extends`, keeping the layout."""
+    before = read_template(source)
+    written = rf"""((?<=[\s:])extends\s*=\s*)(["'])\s*{re.escape(before.extends)}\s*\2"""
+    changed = re.sub(written, lambda match: match[1] + quoteattr(parent), source)
+    if read_template(changed) != replace(before, extends=parent):
+        message = _("The template “%s” extends this one, and its dxl:extends cannot be rewritten. Edit it first.")
+        raise Refusal(message % before.name)
+    return changed

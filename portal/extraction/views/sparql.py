@@ -51,7 +51,10 @@ def sparql(request: HttpRequest) -> HttpResponseBase:
         try:
             response = _protocol_response(request, params)
         except Refusal as refusal:
-            response = HttpResponse(storable(str(refusal)), PLAIN_TEXT, _status_of(refusal))
+            if wants_page and "download" in params:
+                response = _page(request, params, refusal)
+            else:
+                response = HttpResponse(storable(str(refusal)), PLAIN_TEXT, _status_of(refusal))
             if isinstance(refusal, Unavailable | RateLimitExceeded):
                 response["Retry-After"] = str(getattr(refusal, "seconds", SECONDS_TO_RECOVER))
     if not for_people:
@@ -109,7 +112,7 @@ def _run_query(request: HttpRequest, params: Any, solution_type: str, graph_type
             OVERRUNS.refund(client)
 
 
-def _page(request: HttpRequest, params: Any) -> HttpResponse:
+def _page(request: HttpRequest, params: Any, fault: Refusal | None = None) -> HttpResponse:
     context: dict[str, Any] = {
         "query": storable(params.get("query", EXAMPLES[1][1])),
         "examples": EXAMPLES,
@@ -117,13 +120,13 @@ def _page(request: HttpRequest, params: Any) -> HttpResponse:
         "seconds": settings.HRAMBA_SPARQL_SECONDS,
         "waiting": pending_changes(),
     }
-    status = 200
-    if request.method == "POST" or "query" in params or "update" in params:
+    if not fault and (request.method == "POST" or "query" in params or "update" in params):
         try:
             context |= _result_context(_run_query(request, params, SOLUTION_TYPES[0], GRAPH_TYPES[0]))
         except Refusal as refusal:
-            context["fault"], status = storable(str(refusal)), _status_of(refusal)
-    return render(request, "extraction/sparql.html", context, status=status)
+            fault = refusal
+    context["fault"] = fault and storable(str(fault))
+    return render(request, "extraction/sparql.html", context, status=_status_of(fault) if fault else 200)
 
 
 def _status_of(refusal: Refusal) -> int:

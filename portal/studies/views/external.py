@@ -1,7 +1,10 @@
 """The librarians' page of outside collections."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import messages
+from django.core.validators import MaxLengthValidator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,24 +12,60 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from ingest.access import Role
+from ingest.archive.collections import ensure_collection, find_collection
 from ingest.describe.external.models import Origin
-from ingest.describe.external.origins import oai_origin, queue_for_review, start_harvest
+from ingest.describe.external.origins import MAX_SET, oai_origin, queue_for_review, start_harvest
+from ingest.warc.urls import typed_url
 from portal.common.error_responses import refusals_in_form
 from portal.common.permissions import SignedInRequest, requires
+
+ALREADY = {
+    True: _("“%(name)s” exists, and everyone sees it. Choose that, or name a new collection."),
+    False: _("“%(name)s” exists, and only staff see it. Choose that, or name a new collection."),
+}
 
 
 class RepositoryForm(forms.Form):
     url = forms.CharField(label=_("OAI-PMH address"))
-    collection = forms.CharField(label=_("Name of the collection"))
-    set = forms.CharField(label=_("Set"), help_text=_("Leave it empty for all records."), required=False)
+    set = forms.CharField(
+        label=_("Set"),
+        help_text=_("Leave it empty for all records."),
+        required=False,
+        validators=[MaxLengthValidator(MAX_SET)],
+    )
+    collection = forms.CharField(
+        label=_("Name of the collection"), help_text=_("A name that no collection has makes a new one.")
+    )
+    visibility = forms.ChoiceField(
+        label=_("Who sees its records"),
+        choices=[("staff", _("Only staff, until the collection is published")), ("public", _("Everyone"))],
+        initial="staff",
+        required=False,
+        widget=forms.RadioSelect,
+    )
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        given["published"] = given.get("visibility") == "public"
+        if "url" in given:
+            with refusals_in_form(self, "url"):
+                typed_url(given["url"])
+        if "collection" in given:
+            with refusals_in_form(self, "collection"):
+                known = find_collection(given["collection"])
+                if known and known.outside and known.published != given["published"]:
+                    self.add_error("visibility", ALREADY[known.published] % {"name": known.title})
+        return given
 
 
 @requires(Role.LIBRARIAN)
 def origins(request: SignedInRequest) -> HttpResponse:
     form = RepositoryForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        with refusals_in_form(form):
-            origin = oai_origin(form.cleaned_data["url"], form.cleaned_data["collection"], form.cleaned_data["set"])
+        given = form.cleaned_data
+        with refusals_in_form(form, "collection"):
+            collection = ensure_collection(given["collection"], published=given["published"], outside=True)
+            origin = oai_origin(given["url"], collection.name, given["set"])
             return redirect("job", start_harvest(origin, request.user).id)
     listed = Origin.objects.filter(collection__in=request.policy.collections()).select_related("collection")
     context = {"form": form, "origins": listed.annotate(size=Count("items")).order_by("collection__name", "id")}

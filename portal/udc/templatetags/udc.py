@@ -16,7 +16,7 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def udc_panel(context: template.Context, resource: Resource) -> dict[str, Any]:
-    return panel_of(resource, context["request"].policy)
+    return panel_of(resource, context["request"])
 
 
 @register.inclusion_tag("udc/suggestions.html", takes_context=True)

@@ -1,5 +1,6 @@
 """The panel of UDC classes beside a record under review."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ from classify.udc.notation import MAX_LENGTH, digits_of
 from classify.udc.scheme import current_scheme
 from ingest.access import Policy, Role
 from ingest.archive.models import Resource
+from ingest.characters import storable
 from ingest.describe.records.described_resources import listed_resources
 from ingest.exceptions import Refusal
 from portal.common.permissions import PortalRequest, SignedInRequest, requires
@@ -24,20 +26,27 @@ if TYPE_CHECKING:
     from classify.udc.decisions import ClassificationCase
     from classify.udc.suggestions import Suggestion
 
-STEPS = ("accept", "reject", "assign", "withdraw")
+BUTTONS = ("accept", "reject", "withdraw", "undo")
 HISTORY_SHOWN = 20
+TICKS = "udc-ticks"
+"""The session's key for the auxiliaries that were ticked or unticked, by resource and auxiliary."""
+TICKS_KEPT = 100
 
 
 def resource_for(request: PortalRequest, resource_id: str) -> Resource:
     return get_object_or_404(listed_resources(request.policy), id=resource_id)
 
 
-def panel_of(resource: Resource, policy: Policy) -> dict[str, Any]:
+def panel_of(resource: Resource, request: PortalRequest) -> dict[str, Any]:
     from classify.udc.decisions import case_of
 
-    case = case_of(resource, policy)
-    history = resource.decisions.order_by("-id")[:HISTORY_SHOWN]
-    return {"case": case, "history": history, "max_length": MAX_LENGTH} | suggestions_context(case.suggestions, policy)
+    case = case_of(resource, request.policy)
+    history = list(resource.decisions.order_by("-id")[:HISTORY_SHOWN])
+    undoable = next((last for last in history[:1] if last.by == request.user.get_username() and not last.in_bulk), None)
+    context, ticks = suggestions_context(case.suggestions, request.policy), request.session.get(TICKS, {})
+    # A place is ticked at first, and a language is not.
+    ticked = [name for name in context["auxiliaries"] if ticks.get(f"{resource.id} {name}", name.startswith("("))]
+    return context | {"case": case, "history": history, "undoable": undoable, "ticked": ticked, "limit": MAX_LENGTH}
 
 
 def suggestions_context(suggestions: Sequence["Suggestion"], policy: Policy) -> dict[str, Any]:
@@ -73,21 +82,52 @@ def decide(request: SignedInRequest, resource_id: str) -> HttpResponse:
     from classify.udc.decisions import case_of
 
     resource = resource_for(request, resource_id)
-    step = next((step for step in STEPS if step in request.POST), "assign")
-    notation, failed = request.POST.get(step, ""), False
+    step = next((step for step in BUTTONS if step in request.POST), "assign")
+    given, typed, failed = request.POST.get(step, ""), storable(request.POST.get("assign", "")[:MAX_LENGTH]), False
+    _remember_ticks(request, resource)
     try:
-        case = case_of(resource, request.policy)
-        notice = _notice_for(apply_step(case, step, notation, request.POST.getlist("auxiliary"), request.user))
+        if step == "undo":
+            notice = _undo(request, resource, given)
+        else:
+            case = case_of(resource, request.policy)
+            notice = _notice_for(apply_step(case, step, given, request.POST.getlist("auxiliary"), request.user))
+            typed = "" if step == "assign" else typed
     except Refusal as refusal:
-        notice, failed = str(refusal), True
+        notice, failed = storable(str(refusal)), True
     back = request.POST.get("next", "")
-    back = back if url_has_allowed_host_and_scheme(back, None) else ""
-    if request.headers.get("X-Part") == "panel":
-        typed = notation[:MAX_LENGTH].replace("\0", "") if failed and step == "assign" else ""
-        context = {"panel": panel_of(resource, request.policy), "notice": notice, "failed": failed, "typed": typed}
-        return render(request, "udc/panel_body.html", context | {"back": back}, status=400 if failed else 200)
-    messages.add_message(request, messages.ERROR if failed else messages.SUCCESS, notice)
-    return redirect(back if back.startswith("/") else "udc-review")
+    back = back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else ""
+    is_part = request.headers.get("X-Part") == "panel"
+    if is_part or failed:
+        context = {"panel": panel_of(resource, request), "notice": notice, "failed": failed, "typed": typed}
+        template = "udc/panel_body.html" if is_part else "udc/panel_page.html"
+        return render(request, template, context | {"back": back}, status=400 if failed else 200)
+    messages.success(request, notice)
+    return redirect(back or "udc-review")
+
+
+def own_decision(request: SignedInRequest, decision_id: str) -> Decision:
+    """Return the viewer's decision that an undo button names."""
+    own = Decision.objects.filter(by=request.user.get_username())
+    if re.fullmatch(r"[0-9]{1,18}", decision_id) and (decision := own.filter(id=decision_id).first()):
+        return decision
+    raise Refusal(_("That step is already undone."))
+
+
+def _undo(request: SignedInRequest, resource: Resource, decision_id: str) -> str:
+    from classify.udc.decisions import undo
+
+    decision = own_decision(request, decision_id)
+    if not undo(resource.decisions.filter(id=decision.id), request.policy, by=request.user):
+        raise Refusal(_("That step cannot be undone, because another decision on this record followed it."))
+    return _("Undone: %(step)s") % {"step": f"{decision.notation}: {decision.get_verdict_display()}."}
+
+
+def _remember_ticks(request: SignedInRequest, resource: Resource) -> None:
+    if offered := request.POST.getlist("offered")[:TICKS_KEPT]:
+        ticked = request.POST.getlist("auxiliary")
+        ticks = {f"{resource.id} {name[:MAX_LENGTH]}": name in ticked for name in offered}
+        older = [pair for pair in request.session.get(TICKS, {}).items() if pair[0] not in ticks]
+        request.session[TICKS] = dict([*older, *ticks.items()][-TICKS_KEPT:])
 
 
 def _notice_for(decision: Decision) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.core.validators import MaxLengthValidator
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
@@ -27,7 +28,7 @@ class PublicationForm(forms.Form):
         label=_("Text"),
         help_text=_("Put the title on the first line."),
         required=False,
-        max_length=MAX_PASTED,
+        validators=[MaxLengthValidator(MAX_PASTED)],  # With `max_length`, a browser cuts what is pasted.
         widget=forms.Textarea({"rows": 9}),
     )
     file = forms.FileField(
@@ -42,7 +43,9 @@ class PublicationForm(forms.Form):
         if not self.errors and not (given["text"] or given["file"]):
             raise forms.ValidationError(_("Paste a text or choose a file."))
         if given.get("file") and given["file"].size >= MAX_BODY:
-            raise forms.ValidationError(_("The file is too large."))
+            self.add_error("file", _("The file is too large."))
+        elif given.get("file") and given.get("text"):
+            self.add_error("file", _("Give a text or a file, not both. To class the file, empty the text."))
         return given
 
 
@@ -55,7 +58,7 @@ def classify(request: SignedInRequest) -> HttpResponse:
         try:
             context["content"], context["record"] = _describe(form.cleaned_data["text"], form.cleaned_data["file"])
         except Refusal as refusal:
-            form.add_error(None, str(refusal))
+            form.add_error("file" if form.cleaned_data["file"] else "text", str(refusal))
     return render(request, "udc/publication.html", context, status=400 if form.errors else 200)
 
 

@@ -8,15 +8,18 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 from django.views.decorators.http import require_POST, require_safe
 
-from classify.models import Decision, Example, Training
+from classify.models import Decision, Example, Proposal, Training
 from classify.udc import quality as udc_quality
 from classify.udc.scheme import current_scheme
 from ingest.access import Role
+from ingest.characters import storable
 from ingest.describe.records.record_values import current_documents
 from ingest.jobs.runner import enqueue
 from portal.common import charts
+from portal.common.error_responses import refusals_as_messages
 from portal.common.pagination import page_of
 from portal.common.permissions import SignedInRequest, requires
+from portal.udc.views.panel import own_decision
 
 ORDERS = {"doubt": "score", "confidence": "-score"}
 TRAININGS_SHOWN = 10
@@ -30,35 +33,63 @@ class BulkForm(forms.Form):
 @requires(Role.LIBRARIAN)
 def waiting(request: SignedInRequest) -> HttpResponse:
     from classify.udc import proposals
+    from classify.udc.decisions import MAX_IN_BULK, last_in_bulk
 
     order = "confidence" if request.GET.get("order") == "confidence" else "doubt"
     left = proposals.refresh()
     page = page_of(request, proposals.waiting(request.policy).order_by(ORDERS[order], "resource_id"))
     documents = current_documents([proposal.resource_id for proposal in page], request.policy)
     rows = [(proposal, documents.get(proposal.resource_id)) for proposal in page]
-    context = {"page": page, "rows": rows, "order": order, "left": left, "form": BulkForm()}
-    return render(request, "udc/waiting.html", context)
+    form, undoable = BulkForm(request.GET if "least" in request.GET else None), last_in_bulk(request.user)
+    context = {"page": page, "rows": rows, "order": order, "left": left, "form": form}
+    context |= {"last_in_bulk": undoable.first(), "undoable": undoable.count()}
+    if form.is_valid():
+        confident = proposals.waiting(request.policy).filter(score__gte=form.cleaned_data["least"] / 100)
+        counted = [_key(proposal) for proposal in confident.order_by("-score")[:MAX_IN_BULK]]
+        context |= {"counted": counted, "beyond": confident.count() - len(counted)}
+    return render(request, "udc/waiting.html", context, status=400 if form.errors else 200)
 
 
 @require_POST
 @requires(Role.LIBRARIAN)
 def accept_in_bulk(request: SignedInRequest) -> HttpResponse:
+    """Accept the suggestions that the page counted, and no others; or undo a bulk acceptance."""
+    with refusals_as_messages(request):
+        (_undo_bulk if "undo" in request.POST else _accept_counted)(request)
+    return redirect("udc-review")
+
+
+def _key(proposal: Proposal) -> str:
+    return f"{proposal.resource_id}|{proposal.notation}"
+
+
+def _accept_counted(request: SignedInRequest) -> None:
     from classify.udc import proposals
     from classify.udc.decisions import MAX_IN_BULK, accept_proposals
 
-    form = BulkForm(request.POST)
-    if not form.is_valid():
-        messages.error(request, _("The lowest score is a whole number from 1 to 100."))
-        return redirect("udc-review")
+    counted = set(storable(request.POST.get("counted", "")).split()[:MAX_IN_BULK])
     proposals.refresh()
-    confident = proposals.waiting(request.policy).filter(score__gte=form.cleaned_data["least"] / 100).order_by("-score")
-    chosen = list(confident[:MAX_IN_BULK])
+    found = proposals.waiting(request.policy).filter(resource_id__in=[key.partition("|")[0] for key in counted])
+    chosen = [proposal for proposal in found if _key(proposal) in counted]
     count = accept_proposals(chosen, request.policy, by=request.user)
     message = ngettext("%(count)d suggestion was accepted.", "%(count)d suggestions were accepted.", count)
-    messages.success(request, message % {"count": count})
-    if len(chosen) == MAX_IN_BULK:
-        messages.info(request, _("That is the most at one time. Accept again for the rest."))
-    return redirect("udc-review")
+    messages.add_message(request, messages.SUCCESS if count else messages.INFO, message % {"count": count})
+    _report_passed_over(request, len(counted) - count)
+
+
+def _undo_bulk(request: SignedInRequest) -> None:
+    from classify.udc.decisions import step_of, undo
+
+    step = step_of(own_decision(request, request.POST["undo"]))
+    count = undo(step, request.policy, by=request.user)
+    message = ngettext("%(count)d acceptance was undone.", "%(count)d acceptances were undone.", count)
+    messages.add_message(request, messages.SUCCESS if count else messages.INFO, message % {"count": count})
+    _report_passed_over(request, step.count())
+
+
+def _report_passed_over(request: SignedInRequest, count: int) -> None:
+    if count:
+        messages.info(request, _("Records left alone, because they have changed since: %(count)d.") % {"count": count})
 
 
 @require_safe

@@ -2,6 +2,7 @@ from ingest.archive.models import ArchiveFile, Capture
 from ingest.collect.proxy.spool import Spool
 from ingest.jobs.runner import run_now
 from ingest.pipeline.intake import IngestOptions
+from tests.browsers import Tab
 
 SITE = "https://a.example"
 
@@ -25,7 +26,10 @@ def test_a_librarian_opens_one_recorded_page_with_its_picture(archive, client, l
     assert "Moj profil" not in client.post("/templates/proxy", chosen, follow=True).text
     assert not Capture.objects.filter(owner=None).exists()
     client.force_login(librarian)
-    waiting = client.post("/templates/proxy", chosen, follow=True).text
+    asking = Tab(client, "/templates/proxy", "capture").send(**chosen)
+    assert "Make 2 captures public" in asking.text and "a.example/a.png" in asking.text
+    assert not Capture.objects.filter(owner=None).exists()
+    waiting = asking.post().text
     assert ("Moj profil" in waiting, "Novice" in waiting) == (True, False)
     assert {capture.url for capture in Capture.objects.filter(owner=None)} == {f"{SITE}/", f"{SITE}/a.png"}
 

@@ -89,3 +89,9 @@ def test_it_answers_503_until_a_new_rule_is_applied(store, client, monkeypatch):
 def test_without_its_process_the_store_is_unavailable_but_the_page_opens(db, client):
     assert client.get("/sparql", {"query": TITLES}).status_code == 503
     assert client.get("/sparql").status_code == 200
+
+
+def test_a_refused_download_comes_back_with_its_query(db, client):
+    sent = {"query": "SELECT ?moje {}", "format": "pdf"}
+    reply = client.post("/sparql?download", sent, headers={"Accept": "text/html"})
+    assert (reply.status_code, "SELECT ?moje {}</textarea>" in reply.text) == (400, True)

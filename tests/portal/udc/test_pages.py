@@ -4,12 +4,16 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
+from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from lxml import html as markup
 
-from classify.models import Decision
+from classify.models import Decision, Example
+from classify.udc import quality
 from ingest.access.rules import add_rule
 from ingest.describe.records.models import Review
+from ingest.metadata.statements import from_json
+from tests.browsers import Tab, browser
 from tests.subjects import BEES, NONSENSE, THEATRE, html
 
 
@@ -92,7 +96,7 @@ def test_the_queue_is_ordered_by_doubt_or_confidence_and_accepted_above_a_score(
     queued("https://c.example/", "Zorbax", NONSENSE)
     assert texts(staff.get("/udc/review"), ".udc-list a") == ["Zorbax", "Oboje", "Čebele"]
     assert texts(staff.get("/udc/review?order=confidence"), ".udc-list a") == ["Čebele", "Oboje", "Zorbax"]
-    after = staff.post("/udc/review/accept", {"least": 70}, follow=True)
+    after = Tab(staff, "/udc/review?least=70", "counted").post()
     assert texts(after, ".udc-list a") == ["Zorbax", "Oboje"]
     assert list(Decision.objects.values_list("notation", "in_bulk")) == [("638.1", True)]
 
@@ -159,3 +163,95 @@ def test_the_api_parses_finds_suggests_and_decides(staff, queued):
     resource = queued("https://a.example/", "Čebele", BEES)
     assert post(f"resources/{resource.id}/decisions", step="assign", notation="595.7")["verdict"] == "corrected"
     assert staff.get(f"/api/v1/udc/resources/{resource.id}").json()["approved"] == ["595.7"]
+
+
+def approved():
+    rows = Review.objects.exclude(classes=None).values_list("resource__url", "classes")
+    return {url: [statement.value for statement in from_json(classes)] for url, classes in rows}
+
+
+def undo_last(client, resource):
+    return decide(client, resource, undo=Decision.objects.latest("id").id)
+
+
+def test_an_unticked_auxiliary_stays_unticked(librarian, queued):
+    resource = queued("https://a.example/", "Čebelarstvo v Sloveniji", BEES)
+    tab = Tab(browser(librarian), f"/review/{resource.id}", "assign")
+    assert tab.values["auxiliary"] == ["(497.4)"]
+    refused = tab.post(auxiliary=None, assign="63(")
+    assert refused.status_code == 400
+    assert (tab.show(refused).values["assign"], "auxiliary" in tab.values) == (["63("], False)
+    assert "auxiliary" not in tab.send(assign="595.7").values
+    tab.send(accept="638.1")
+    assert approved() == {"https://a.example/": ["595.7", "638.1"]}
+
+
+def test_a_half_typed_notation_outlives_another_step(staff, queued):
+    response = decide(staff, queued("https://a.example/", "Čebele", BEES), reject="638.1", assign="595.")
+    assert markup.fromstring(response.text).get_element_by_id("udc-typed").value == "595."
+    assert Decision.objects.get().verdict == "rejected"
+
+
+def test_each_step_in_the_panel_is_undone_once(staff, queued):
+    resource = queued("https://a.example/", "Čebele", BEES)
+    decide(staff, resource, reject="638.1")
+    assert texts(undo_last(staff, resource), "#udc-suggested .udc-class b")[0] == "638.1"
+    decide(staff, resource, accept="638.1")
+    decide(staff, resource, withdraw="638.1")
+    withdrawal = Decision.objects.latest("id").id
+    assert texts(undo_last(staff, resource), ".notice") == ["Undone: 638.1: withdrawn."]
+    assert decide(staff, resource, undo=withdrawal).status_code == 400
+    assert approved() == {"https://a.example/": ["638.1"]}
+    undo_last(staff, resource)
+    assert (approved(), Example.objects.count(), quality.overall().judged) == ({}, 0, 0)
+
+
+def test_a_step_that_a_colleague_has_followed_is_not_undone(staff, administrator, queued):
+    resource, colleague = queued("https://a.example/", "Čebele", BEES), Client()
+    colleague.force_login(administrator)
+    decide(staff, resource, accept="638.1")
+    assert decide(colleague, resource, accept="638.1").status_code == 400
+    decide(colleague, resource, assign="595.7")
+    assert [decide(staff, resource, undo=step.id).status_code for step in Decision.objects.all()] == [400, 400]
+    assert approved() == {"https://a.example/": ["638.1", "595.7"]}
+
+
+def test_bulk_acceptance_takes_what_it_counted_and_is_undone_as_one_step(staff, librarian, queued):
+    pages = [queued(f"https://a.example/{number}", f"Čebele {number}", BEES) for number in range(3)]
+    tab = Tab(browser(librarian), "/udc/review?least=50", "counted")
+    assert ("Accept 3 suggestions" in tab.text, approved()) == (True, {})
+    queued("https://late.example/", "Oder", THEATRE)
+    tab.post()
+    assert "3 suggestions were accepted" in tab.send().text
+    assert len(approved()) == 3
+    decide(staff, pages[0], assign="595.7")
+    tab.send(undo=tab.page.cssselect("[name=undo]")[0].get("value"))
+    assert "2 acceptances were undone" in tab.text and "changed since: 1" in tab.text
+    assert approved() == {"https://a.example/0": ["638.1", "595.7"]}
+    assert (len(tab.page.cssselect(".udc-list a")), tab.page.cssselect("[name=undo]")) == (3, [])
+
+
+@pytest.mark.parametrize(
+    ("steps", "accepted"),
+    [
+        ([("accept", "638.1")], 1),
+        ([("assign", "638.1(497.4)")], 1),
+        ([("accept", "638.1"), ("assign", "595.7")], 1),
+        ([("accept", "638.1"), ("withdraw", "638.1"), ("accept", "638.1")], 1),
+        ([("assign", "638.14")], 0),
+        ([("assign", "638.1:595.7")], 0),
+        ([("accept", "638.1"), ("withdraw", "638.1")], 0),
+        ([("accept", "638.1"), ("assign", "638.14"), ("withdraw", "638.1")], 0),
+    ],
+)
+def test_a_correction_is_not_counted_as_an_acceptance(staff, queued, steps, accepted):
+    resource = queued("https://a.example/", "Čebele", BEES)
+    for step, notation in steps:
+        assert decide(staff, resource, **{step: notation}).status_code == 200
+    counts = [quality.overall(), *quality.by_class().values(), *quality.over_time().values()]
+    assert counts == [quality.AcceptanceCount(1, accepted)] * 3
+
+
+def test_a_text_beside_a_file_is_neither_dropped_nor_lost(staff):
+    response = staff.post("/udc/suggest", {"text": "Čebele pozimi", "file": SimpleUploadedFile("a.txt", b"Oder")})
+    assert (response.status_code, texts(response, "textarea")) == (400, ["Čebele pozimi"])

@@ -30,12 +30,20 @@ form.addEventListener("input", ({ target }) => {
 // Typing can begin before this script has arrived.
 if (form.elements.source.value !== form.elements.source.defaultValue) renew();
 
+// Leaving the page by a link would drop the text.
+let unsaved = "unsaved" in form.dataset;
+form.addEventListener("input", ({ target }) => { unsaved ||= target.name !== "address"; });
+form.addEventListener("submit", () => { unsaved = false; });
+window.addEventListener("beforeunload", (event) => { if (unsaved) event.preventDefault(); });
+
 // Messages name a line, so the lines are numbered.
 const source = form.elements.source;
 const numbers = Object.assign(document.createElement("pre"), { className: "numbers", ariaHidden: "true" });
 const frame = Object.assign(document.createElement("div"), { className: "numbered" });
+const hadFocus = document.activeElement === source;
 source.replaceWith(frame);
 frame.append(source, numbers);
+if (hadFocus) source.focus();
 
 function number() {
   numbers.textContent = source.value.split("\n").map((_, at) => at + 1).join("\n") + "\n\n\n";

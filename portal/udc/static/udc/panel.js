@@ -2,32 +2,67 @@
 (() => {
   const panel = document.getElementById("udc");
   const part = (name) => document.getElementById(`udc-${name}`);
-  let saving = false;
+  const typingIn = (target) => target.closest("textarea, select, input:not([type=checkbox]), [contenteditable]");
+  const ignored = (event) => typingIn(event.target) || event.ctrlKey || event.altKey || event.metaKey
+    || document.querySelector("[data-keys] input")?.checked === false;
+  let stepped = "stepped" in panel.dataset;
+  let signedOut = false;
+  let saving = null;
   let pause;
 
-  panel.addEventListener("submit", async (event) => {
+  panel.addEventListener("submit", (event) => {
+    if (signedOut) return;
     event.preventDefault();
-    if (saving) return;
-    saving = true;
-    try {
-      const body = new FormData(event.target, event.submitter);
-      const response = await fetch(event.target.action, { method: "POST", body, headers: { "X-Part": "panel" }, redirect: "error" });
-      if (!response.ok && response.status !== 400) throw new Error(response.statusText);
-      part("body").innerHTML = await response.text();
-      part("status").textContent = panel.querySelector(".notice").textContent;
-      part(part("typed").value ? "typed" : "heading").focus({ preventScroll: true });
-    } catch {
-      tell(panel.dataset.failed, true);
-    } finally {
-      saving = false;
-    }
+    stepped = true;
+    saving ??= save(event.target, event.submitter).catch(() => tell(panel.dataset.failed, true)).finally(() => { saving = null; });
   });
+
+  async function save(form, submitter) {
+    const body = new FormData(form, submitter);
+    const response = await fetch(form.action, { method: "POST", body, headers: { "X-Part": "panel" }, redirect: "manual" });
+    if (response.type === "opaqueredirect" || response.status === 403) {
+      // Sent as a plain form, the step travels through the sign-in page.
+      signedOut = true;
+      form.requestSubmit(submitter);
+      signedOut = false;
+      return;
+    }
+    if (!response.ok && response.status !== 400) throw new Error(response.statusText);
+    const html = await response.text();
+    // What was ticked or typed while the answer was on its way stays.
+    const boxes = () => [...panel.querySelectorAll("[name=auxiliary]")];
+    const ticks = new Map(boxes().map((box) => [box.value, box.checked]));
+    const typed = part("typed").value;
+    const wasTyping = document.activeElement === part("typed");
+    const mayFocus = wasTyping || !typingIn(document.activeElement);
+    part("body").innerHTML = html;
+    for (const box of boxes()) box.checked = ticks.get(box.value) ?? box.checked;
+    if (typed !== body.get("assign")) part("typed").value = typed;
+    part("status").textContent = panel.querySelector(".notice").textContent;
+    const goesOnTyping = part("typed").value ? wasTyping || !submitter?.name : wasTyping && submitter?.name;
+    if (mayFocus) part(goesOnTyping ? "typed" : "heading").focus({ preventScroll: true });
+  }
+
+  // The second click of a double click would land on whatever button has moved under the pointer.
+  panel.addEventListener("click", (event) => {
+    if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
+  });
+
+  // After a step here, z belongs to the panel. The window hears a key before the record's script does.
+  window.addEventListener("keydown", async (event) => {
+    if (event.key !== "z" || !stepped || ignored(event)) return;
+    event.stopPropagation();
+    if (event.repeat) return;
+    await saving;
+    const undo = panel.querySelector("button[name=undo]");
+    if (undo) undo.click();
+    else tell(panel.dataset.nothingToUndo, true);
+    (undo ? part("heading") : part("reading")).scrollIntoView({ block: "nearest" });
+  }, true);
 
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && event.target === part("typed")) return part("heading").focus();
-    const typing = event.target.closest("textarea, select, input:not([type=checkbox]), [contenteditable]");
-    const switchedOff = document.querySelector("[data-keys] input")?.checked === false;
-    if (typing || switchedOff || event.repeat || event.ctrlKey || event.altKey || event.metaKey) return;
+    if (event.repeat || ignored(event)) return;
     // With Shift, the digit keys give different characters on each keyboard layout.
     const digit = event.code.match(/^(?:Digit|Numpad)([1-5])$/)?.[1];
     const button = (name, place) => panel.querySelectorAll(`button[name=${name}]`)[place - 1];

@@ -124,3 +124,14 @@ def test_extraction_makes_no_query_for_a_page(archive, django_assert_max_num_que
     with django_assert_max_num_queries(20):
         extract_documents(ids)
     assert StoredExtraction.objects.count() == 30
+
+
+def test_the_command_imports_over_a_librarians_template_only_when_told_to(db, tmp_path):
+    saved_templates.save_templates([prices(match="a.example")], by="Ana")
+    (file := tmp_path / "cene.xml").write_text(prices())
+    with pytest.raises(CommandError, match=r"cene \(Ana\).*--replace"):
+        hramba("template", "import", file)
+    hramba("template", "import", file, "--replace")
+    file.write_text(prices(match="b.example"))
+    hramba("template", "import", file)
+    assert SavedTemplate.objects.get().source == prices(match="b.example")

@@ -21,8 +21,11 @@ class Command(HrambaCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("action", choices=["list", "import", "export", "remove"])
         parser.add_argument("names", nargs="*", metavar="FILE|NAME", help="files to import, or one template's name")
+        parser.add_argument("--replace", action="store_true", help="import over what a librarian has saved")
 
     def handle(self, *args: Any, action: str, names: list[str], **options: Any) -> None:
+        if options["replace"] and action != "import":
+            raise Refusal(_("--replace goes only with import."))
         if action == "list":
             self._list(options["json"])
         elif not names or (action != "import" and len(names) > 1):
@@ -34,7 +37,7 @@ class Command(HrambaCommand):
             else:
                 self.stdout.write(source)
         elif action == "import":
-            self._redraft(saved_templates.save_templates([_source(Path(name)) for name in names]), options["json"])
+            self._redraft(_import([_source(Path(name)) for name in names], options["replace"]), options["json"])
         else:
             saved_templates.remove_template(names[0])
             self._redraft(names, options["json"])
@@ -56,6 +59,15 @@ class Command(HrambaCommand):
             self.write_json({"templates": names, "pages": pages})
         else:
             self.stdout.write(_("%(names)s: pages redrafted: %(pages)d") % {"names": ", ".join(names), "pages": pages})
+
+
+def _import(sources: list[bytes], replace: bool) -> list[str]:
+    if replace:
+        return saved_templates.save_templates(sources)
+    try:
+        return saved_templates.import_templates(sources, seen={}, replace_own=True)
+    except saved_templates.TemplateConflict as conflict:
+        raise Refusal(f"{conflict} {_('Export it to compare, or add --replace.')}") from None
 
 
 def _source(path: Path) -> bytes:
