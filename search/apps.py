@@ -1,4 +1,7 @@
+from typing import Any
+
 from ingest.jobs.registry import HrambaAppConfig, JobKind, OutboxConsumer
+from ingest.preservation.signals import captures_purged
 
 
 class SearchApp(HrambaAppConfig):
@@ -6,3 +9,12 @@ class SearchApp(HrambaAppConfig):
     consumers = (OutboxConsumer("index", "search.indexing.indexer.index_documents", batch=1000),)
     jobs = (JobKind("reindex", "search.indexing.reindex.reindex_job"),)
     checks = ("search.indexing.health.check_index",)
+
+    def ready(self) -> None:
+        captures_purged.connect(_on_purge)
+
+
+def _on_purge(documents: list[Any], **details: Any) -> None:
+    from search.indexing.purged_words import note_purged_words
+
+    note_purged_words(documents)

@@ -23,6 +23,8 @@ class Index(models.Model):
     format = models.SmallIntegerField(default=INDEX_FORMAT)
     live = models.BooleanField(default=False)
     written_at = models.DateTimeField(default=timezone.now)
+    purges = models.IntegerField(default=0)
+    """How often word forms were deleted. A process's cache of stored words holds only while this stays the same."""
 
 
 class MissedDocument(models.Model):
@@ -51,6 +53,13 @@ class WordForm(models.Model):
 
     class Meta:
         db_table = "search_form"
+
+
+class PurgedWords(models.Model):
+    """A purged document's words, kept only until the indexer has taken them out of the table of word forms."""
+
+    document_id = models.CharField(primary_key=True, max_length=32)
+    words = models.JSONField()
 
 
 class IndexLanguage(models.Model):

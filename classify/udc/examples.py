@@ -7,12 +7,19 @@ from django.db import transaction
 from django.db.models import Count, Max
 from django.utils.translation import gettext as _
 
+from classify.learning.resource_texts import texts_of
 from classify.learning.texts import text_of
-from classify.models import Example
+from classify.models import Example, Proposal
 from classify.udc.methods.neighbours import LabelledText
 from classify.udc.readers.records import LabelledRecord
+from ingest.access import ANY_LIBRARIAN, Policy
+from ingest.archive.models import Document
 from ingest.bulk import batched
+from ingest.describe.records.models import Review
+from ingest.describe.records.purged_values import sites_of
 from ingest.exceptions import Refusal
+from ingest.jobs.runner import RunningJob, enqueue
+from ingest.metadata.statements import from_json
 from ingest.text.languages import detect
 
 MAX_IMPORTED = 100_000
@@ -63,6 +70,25 @@ def import_examples(records: Sequence[LabelledText], *, replace: bool = False) -
     changed = [record for record in records if digests.get(record.key) != record.digest]
     store(changed)
     return len(changed)
+
+
+def drop_purged_examples(documents: Sequence[Document]) -> None:
+    """Delete the examples and proposals that may hold the documents' text, and queue the examples to be made anew."""
+    ids = [*{document.resource_id for document in documents}, *(site.pk for site in sites_of(documents))]
+    Proposal.objects.filter(resource_id__in=ids).delete()
+    examples = Example.objects.filter(resource_id__in=ids)
+    if labelled := sorted(examples.values_list("key", flat=True)):
+        examples.delete()
+        enqueue("udc-examples", resource_ids=labelled)
+
+
+def renew_examples(job: RunningJob, resource_ids: list[str]) -> None:
+    """Make the examples of these classed resources from the text that they have now."""
+    for review in Review.objects.filter(pk__in=resource_ids, classes__isnull=False).select_related("resource"):
+        text = texts_of([review.resource], Policy.load(ANY_LIBRARIAN)).get(review.pk)
+        notations = [statement.value for statement in from_json(review.classes or [])]
+        if notations and text and not text.too_short:
+            store([LabelledText(review.pk, text.pack(), notations, review.pk)])
 
 
 def store(records: Iterable[LabelledText]) -> None:

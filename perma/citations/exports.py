@@ -30,6 +30,7 @@ def bibtex(work: CitedWork) -> str:
         "author": " and ".join(authors),
         "title": f"{{{_tex(work.title)}}}",
         "organization": f"{{{_tex(work.site)}}}",
+        "publisher": work.publisher and f"{{{_tex(work.publisher)}}}",
         "year": "".join(map(str, work.issued[:1])),
         "date": work.issued_iso,
         "url": work.link,
@@ -47,6 +48,7 @@ def ris(work: CitedWork) -> str:
         ("TI", work.title),
         *(("AU", name.inverted) for name in work.authors),
         ("T2", work.site),
+        ("PB", work.publisher),
         ("PY", "".join(map(str, work.issued[:1]))),
         ("DA", work.issued_iso.replace("-", "/")),
         ("LA", work.language),
@@ -69,6 +71,7 @@ def csl_item(work: CitedWork) -> dict[str, Any]:
             for author in work.authors
         ],
         "container-title": work.site,
+        "publisher": work.publisher,
         "issued": {"date-parts": [list(work.issued)]} if work.issued else None,
         "accessed": {"date-parts": [[work.captured.year, work.captured.month, work.captured.day]]},
         "language": work.language,
@@ -97,6 +100,7 @@ def meta_tags(work: CitedWork) -> list[tuple[str, str]]:
         ("citation_public_url", work.link),
         ("og:site_name", work.site),
         ("DC.title", work.title),
+        ("DC.publisher", work.publisher),
         ("DC.identifier", work.link),
         ("DC.source", work.url),
     ]

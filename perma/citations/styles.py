@@ -59,7 +59,9 @@ def _chicago(work: CitedWork, slovene: bool) -> str:
     authors = more if names != work.authors else _listed(written, ", in " if slovene else ", and ")
     day = _in_words(_captured(work), slovene, genitive=True)
     archived = f"Arhivirano {day} na" if slovene else f"Archived {day}, at"
-    head = _sentences(authors, _quoted(work.title, slovene), _site(work), _in_words(work.issued, slovene))
+    head = _sentences(
+        authors, _quoted(work.title, slovene), _site(work), _publisher(work), _in_words(work.issued, slovene)
+    )
     return f"{head} {work.url}. {archived} {work.link}."
 
 
@@ -73,7 +75,7 @@ def _mla(work: CitedWork, slovene: bool) -> str:
     if len(written) > 2:
         written = [written[0] + (", idr." if slovene else ", et al.")]
     authors = "" if work.authors == (AuthorName(work.site),) else _listed(written, ", in " if slovene else ", and ")
-    source = ", ".join(filter(None, [_italic(work.site), day(work.issued), work.url]))
+    source = ", ".join(filter(None, [_italic(work.site), _publisher(work), day(work.issued), work.url]))
     archive = f"{_italic(work.archive)}, {day(_captured(work))}, {work.link}"
     return f"{_sentences(authors, _quoted(work.title, slovene))} {source}. {archive}."
 
@@ -82,7 +84,10 @@ def _iso690(work: CitedWork, slovene: bool) -> str:
     written = [AuthorName(name.family.upper(), name.given).inverted for name in work.authors]
     authors = _listed(written, " in " if slovene else " and ", "; ")
     issued = _in_numbers(work.issued) if slovene else work.issued_iso
-    medium, source = "na spletu" if slovene else "online", ", ".join(filter(None, [work.site, issued]))
+    medium, source = (
+        "na spletu" if slovene else "online",
+        ", ".join(filter(None, [work.site, _publisher(work), issued])),
+    )
     head = _sentences(authors, f"{_italic(work.title)} [{medium}]", source)
     if slovene:
         cited = _in_numbers(_captured(work))
@@ -109,6 +114,11 @@ def _listed(names: Sequence[str], last: str, between: str = ", ") -> str:
 def _with_initials(name: AuthorName) -> str:
     given = re.sub(r"(\w)[\w'’]*\.?", r"\1.", name.given.replace(".", ". "))
     return AuthorName(name.family, " ".join(given.split()).replace(" -", "-")).inverted
+
+
+def _publisher(work: CitedWork) -> str:
+    """Return the publisher's name, unless the author already gives it."""
+    return "" if work.authors == (AuthorName(work.publisher),) else work.publisher
 
 
 def _site(work: CitedWork) -> str:

@@ -1,4 +1,4 @@
-"""What a citation says of a page, from its link and its record."""
+"""What a citation says of a page, from its link, its record and its site's approved record."""
 
 import re
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from datetime import date
 
 from django.conf import settings
 
+from ingest.describe.records.site_records import approved_record_around
 from ingest.metadata.statements import Element, Statement, title_of, values_of
 from ingest.warc.urls import readable_host, site_of
 from perma.models import Link
@@ -54,6 +55,8 @@ class CitedWork:
     captured: date
     archive: str
     link: str
+    publisher: str = ""
+    """Empty when it is unknown, or is the site itself."""
 
     @property
     def issued_iso(self) -> str:
@@ -61,12 +64,14 @@ class CitedWork:
 
 
 def work_of(link: Link, record: Sequence[Statement]) -> CitedWork:
-    def first(element: Element) -> str:
-        return " ".join(next(iter(values_of(record, element)), "").split())
+    def first(element: Element, statements: Sequence[Statement] = record) -> str:
+        return " ".join(next(iter(values_of(statements, element)), "").split())
 
-    site, language = first(Element.PUBLISHER) or readable_host(site_of(link.url)), first(Element.LANGUAGE)
+    of_site, language = approved_record_around(link.url), first(Element.LANGUAGE)
+    publisher = first(Element.PUBLISHER) or first(Element.PUBLISHER, of_site)
+    site = first(Element.TITLE, of_site) or publisher or readable_host(site_of(link.url))
     creators = values_of(record, Element.CREATOR)[:MAX_AUTHORS]
-    authors = (AuthorName(site) if name == site else read_name(name, language) for name in creators)
+    authors = (AuthorName(name) if name in (site, publisher) else read_name(name, language) for name in creators)
     issued = re.match(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d))?)?", first(Element.DATE), re.ASCII)
     return CitedWork(
         code=link.code,
@@ -79,6 +84,7 @@ def work_of(link: Link, record: Sequence[Statement]) -> CitedWork:
         captured=(link.captured_at or link.created_at).date(),
         archive=settings.HRAMBA_NAME,
         link=link.address,
+        publisher="" if publisher == site else publisher,
     )
 
 

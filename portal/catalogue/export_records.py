@@ -1,6 +1,7 @@
 """Records with the portal's URLs added, ready for any export format."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -10,6 +11,7 @@ from django.utils.translation import gettext as _
 from ingest.access import Policy
 from ingest.archive.models import Resource
 from ingest.bulk import batched_ids
+from ingest.describe.extraction.vocabularies import HRAMBA
 from ingest.describe.formats.export_record import ExportRecord
 from ingest.describe.records.described_resources import (
     DescribedResource,
@@ -19,6 +21,7 @@ from ingest.describe.records.described_resources import (
 )
 from ingest.describe.records.models import Review
 from ingest.exceptions import Refusal
+from perma.links.lookup import base_is_local
 from perma.models import Link
 from portal.replay.paths import replay_path, timeline_path
 
@@ -26,7 +29,16 @@ STATES = ("all", "approved", "draft")
 BATCH = 200
 
 
+def catalogue_records(resources: Sequence[DescribedResource], policy: Policy) -> list[ExportRecord]:
+    """Return records that will be kept elsewhere, so without any address that only this machine can open."""
+    records = export_records(resources, policy)
+    if not base_is_local():
+        return records
+    return [replace(record, address=f"{HRAMBA}record:{record.id}", archived_at="") for record in records]
+
+
 def export_records(resources: Sequence[DescribedResource], policy: Policy) -> list[ExportRecord]:
+    """Return records for the portal's own pages and API, whose clients can open its addresses."""
     captures = newest_captures((described.document.id for described in resources if described.document), policy)
     links = _permanent_links([described.resource.id for described in resources], policy)
     records = []
@@ -77,4 +89,4 @@ def chosen_resources(policy: Policy, state: str = "all", collection: str = "", k
 
 def all_export_records(resources: QuerySet[Resource], policy: Policy) -> Iterator[ExportRecord]:
     for part in batched_ids(resources, BATCH):
-        yield from export_records(described_resources(part, policy), policy)
+        yield from catalogue_records(described_resources(part, policy), policy)

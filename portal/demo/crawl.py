@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from ingest.archive.collections import describe, ensure_collection
+from ingest.describe.records.demo_marker import DEMO_DESCRIPTION, demo_volumes
 from ingest.pipeline.intake import IngestOptions, IngestResult, ingest_paths
 from ingest.warc.writer import WarcWriter
 from portal.demo.site_files import files_on
 
 COLLECTION = "Demo"
-DESCRIPTION = "Pet izmišljenih spletišč, zajetih v letih 2021–2025. Five made-up sites, captured from 2021 to 2025."
 CRAWL_TIMES = (
     datetime(2021, 4, 12, 8, 30, tzinfo=UTC),
     datetime(2022, 10, 3, 14, 5, tzinfo=UTC),
@@ -25,11 +25,11 @@ CRAWL_TIMES = (
 
 
 def load_demo() -> IngestResult:
-    collection = ensure_collection(COLLECTION)
     # The records get new ids each time they are written, so ingest would not recognise them as duplicates.
-    if collection.files.filter(name="demo.warc.gz", complete=True).exists():
+    if demo_volumes().filter(file__complete=True).exists():
         return IngestResult()
-    describe(collection, description=collection.description or DESCRIPTION)
+    collection = ensure_collection(COLLECTION)
+    describe(collection, description=collection.description or DEMO_DESCRIPTION)
     with TemporaryDirectory(prefix="hramba-demo-") as folder:
         path = Path(folder, "demo.warc.gz")
         with path.open("wb") as stream:
@@ -38,7 +38,7 @@ def load_demo() -> IngestResult:
 
 
 def write_demo(stream: IO[bytes]) -> None:
-    writer = WarcWriter(stream, {"isPartOf": COLLECTION, "description": DESCRIPTION})
+    writer = WarcWriter(stream, {"isPartOf": COLLECTION, "description": DEMO_DESCRIPTION})
     first_seen: dict[tuple[str, bytes], datetime] = {}
     for crawl_time in CRAWL_TIMES:
         for seconds, (url, content_type, body) in enumerate(files_on(crawl_time.date())):

@@ -5,10 +5,11 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from urllib.parse import unquote
 
 from ingest.archive.models import Capture, Document
-from ingest.describe.records.record_values import records_to_index
+from ingest.describe.records.record_values import IndexedRecord, drafts_of, is_derived, records_to_index
 from ingest.exceptions import Refusal
 from ingest.metadata.statements import UDC, Element, Source, Statement
 from ingest.text import lemmagen
@@ -35,6 +36,10 @@ ZONE_OF = {
     Element.PUBLISHER: "about",
     Element.COVERAGE: "about",
 }
+RECORD_MARK = "§"
+"""Begins a second copy of each subject's terms, unless the subject is derived from the text. A viewer who may not
+read the page is matched against these alone.
+"""
 URL_WORD = re.compile(r"[^\W_]{1,64}")
 
 GroupKey = tuple[str, tuple[int, ...]]
@@ -52,9 +57,28 @@ def entries_of(document_ids: Sequence[str], words: NewWordForms) -> list[IndexEn
     records, groups = records_to_index(documents), _capture_groups(documents)
     entries: list[IndexEntry] = []
     for document in documents:
-        streams = _streams(_zones(document, records[document.id]), document.language, words)
-        entries += _entries(document, streams, records[document.id], groups[document.id])
+        record = records[document.id]
+        streams = _streams(_zones(document, record), document.language, words)
+        _add_record_subjects(streams, record.without_text, document.language)
+        entries += _entries(document, streams, record.whole, groups[document.id])
     return entries
+
+
+def indexed_words(documents: Sequence[Document]) -> Iterator[tuple[str, set[str]]]:
+    """Yield each document's id, with the forms and lemmas that its text, drafts and record give the word table."""
+    records, drafts = records_to_index(documents), drafts_of(documents)
+    for document in documents:
+        statements = [*records[document.id].whole, *drafts[document.id]]
+        passages = chain.from_iterable(_zones(document, IndexedRecord(statements, statements)).values())
+        yield document.id, {word for passage in passages for word in f"{passage.forms} {passage.lemmas}".split()}
+
+
+def _add_record_subjects(streams: dict[str, str], record: Sequence[Statement], language: str) -> None:
+    subjects = [clean(value.value) for value in record if value.element is Element.SUBJECT and value.scheme != UDC]
+    for passage in lemmagen.analyse(subjects, language) if subjects else ():
+        terms = {"subject": passage.lemmas.split(), "subject_forms": list(map(form_term, passage.forms.split()))}
+        for field, own in terms.items():
+            streams[field] = " ".join([streams[field], GAP, *(RECORD_MARK + term for term in own)])
 
 
 def _capture_groups(documents: Sequence[Document]) -> dict[str, dict[GroupKey, Captures]]:
@@ -76,7 +100,7 @@ def _capture_groups(documents: Sequence[Document]) -> dict[str, dict[GroupKey, C
     return groups
 
 
-def _zones(document: Document, record: Sequence[Statement]) -> dict[str, list[Passage]]:
+def _zones(document: Document, record: IndexedRecord) -> dict[str, list[Passage]]:
     zones: dict[str, list[Passage]] = {zone: [] for zone in (*ZONE_OF.values(), "main", "rest")}
     try:
         content = Content.unpack(document.content)
@@ -86,10 +110,10 @@ def _zones(document: Document, record: Sequence[Statement]) -> dict[str, list[Pa
     # A description taken from the text is left out, because it would find a page whose text is restricted.
     values = [
         (ZONE_OF[statement.element], clean(statement.value))
-        for statement in record
+        for statement in record.whole
         if statement.element in ZONE_OF
         and statement.scheme != UDC
-        and (statement.element, statement.source) != (Element.DESCRIPTION, Source.TEXT)
+        and (statement.element is Element.SUBJECT or not is_derived(statement) or statement in record.without_text)
     ]
     # Never classla: whoever drains the outbox may not have it, and the table of forms joins both analysers' lemmas.
     passages = lemmagen.analyse([value for _zone, value in values], document.language)

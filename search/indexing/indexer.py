@@ -14,6 +14,7 @@ from search.engines import current_engine
 from search.engines.interface import IndexEntry, SearchEngine
 from search.indexing.entries import entries_of
 from search.indexing.live_index import live_index
+from search.indexing.purged_words import drop_purged_words
 from search.indexing.word_forms import NewWordForms
 from search.models import Index, MissedDocument
 
@@ -29,6 +30,7 @@ def index_documents(document_ids: list[str]) -> None:
     engine = current_engine()
     index = live_index(engine) or new_index(engine, live=True)
     write(engine, index, document_ids)
+    drop_purged_words(engine, index, document_ids)
     for other in Index.objects.exclude(id=index.id):
         if other.written_at < timezone.now() - ABANDONED_AFTER and other.engine != engine.address:
             other.delete()
@@ -48,6 +50,7 @@ def new_index(engine: SearchEngine, *, live: bool) -> Index:
 
 def write(engine: SearchEngine, index: Index, document_ids: Sequence[str]) -> None:
     """Index the documents as they stand in the database, and remove the deleted ones from the index."""
+    index.refresh_from_db(fields=["purges"])
     parts = deque(batched(document_ids, DOCUMENTS_READ_AT_ONCE))
     while parts:
         words, ids, entries, size = NewWordForms(index), list[str](), list[IndexEntry](), 0

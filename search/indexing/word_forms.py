@@ -30,7 +30,7 @@ class NewWordForms:
         self._index = index
         self._words: dict[str, set[tuple[str, str]]] = defaultdict(set)
         # The batch takes the cached hashes, and returns them on commit, so a failed batch empties the cache.
-        self._cache = _cache_for(index.name)
+        self._cache = _cache_for(index.name, index.purges)
         self._hashes = self._cache.pop() if self._cache else np.zeros(CACHE_SLOTS, np.int64)
 
     def add(self, language: str, forms: list[str], lemmas: list[str]) -> None:
@@ -52,6 +52,6 @@ class NewWordForms:
 
 
 @lru_cache(maxsize=2)
-def _cache_for(index_name: str) -> deque[NDArray[np.int64]]:
+def _cache_for(index_name: str, purges: int) -> deque[NDArray[np.int64]]:
     """Return the holder of an index's cached hashes. Two are kept: for the live index and one being built."""
     return deque(maxlen=1)

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from search.engines.clauses import Clause
-from search.engines.interface import FACETS
+from search.engines.clauses import Clause, all_of, any_term
+from search.engines.interface import FACETS, Sort
 from search.indexing.stored_fields import years_of
 from search.query.periods import parse_period, time_of
 from search.results.planner import QueryPlan
@@ -26,8 +27,25 @@ def total_of(ranking: Ranking) -> int:
 
 
 def facet_counts(ranking: Ranking, total: int) -> dict[str, Counts]:
-    if ranking.exact:
-        return _exact_facets(ranking.window)
+    counts = _exact_facets(ranking.window) if ranking.exact else _estimated_facets(ranking, total)
+    return counts | {"udc": _without_closed_suggestions(ranking.plan, counts["udc"])}
+
+
+def _without_closed_suggestions(plan: QueryPlan, classes: Counts) -> Counts:
+    """Count again the classes of any matches whose text is closed, since only an approved class shows for those."""
+    if plan.in_record is None:
+        return classes
+    counts = dict(classes)
+    readable = plan.access_filter.clause(plan.period, readable=True)
+    for digit in classes:
+        in_class, approved = any_term("udc", [digit]), any_term("udc_approved", [digit])
+        if plan.reader.count(all_of([plan.clause(), in_class], without=[readable, approved])):
+            in_text, in_record = all_of([plan.in_text, in_class]), all_of([plan.in_record, approved])
+            counts[digit] = total_of(Ranking(replace(plan, in_text=in_text, in_record=in_record), Sort.NEWEST))
+    return {digit: count for digit, count in counts.items() if count}
+
+
+def _estimated_facets(ranking: Ranking, total: int) -> dict[str, Counts]:
     plan = ranking.plan
     sizes = dict.fromkeys(FACETS, MAX_VALUES) | {"site": MAX_SITES}
     aggregations = {name: {"terms": {"field": name, "size": size}} for name, size in sizes.items()}

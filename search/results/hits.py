@@ -9,9 +9,9 @@ from django.db.models import Count, Max, Min
 from django.db.models.functions import Coalesce
 
 from ingest.archive.models import SENT, Capture, Document
-from ingest.describe.records.record_values import records_of
+from ingest.describe.records.record_values import records_of, site_values_at
 from ingest.exceptions import Refusal
-from ingest.metadata.statements import title_of
+from ingest.metadata.statements import Statement, title_of
 from ingest.text.content import Content
 from ingest.warc.timestamps import timestamp_of
 from search.engines.interface import Sort
@@ -78,7 +78,8 @@ def hits_of(plan: QueryPlan, ranked: Sequence[RankedPage], sort: Sort) -> list[H
     capture_ids = [capture_id for capture_id, _readable, _score in chosen]
     captures = listed.filter(document__isnull=False).select_related("document").in_bulk(capture_ids)
     documents = {capture.id: capture.document for capture in captures.values() if capture.document}
-    records = records_of(list(documents.values()))
+    records = records_of(list(documents.values()), plan.access_filter.policy)
+    of_sites = site_values_at(list(documents.values()))
     titles = {document.id: title_of(records[document.id]) or document.title for document in documents.values()}
     histories = (
         listed.filter(document__resource_id__in=[document.resource_id for document in documents.values()])
@@ -95,7 +96,7 @@ def hits_of(plan: QueryPlan, ranked: Sequence[RankedPage], sort: Sort) -> list[H
         Hit(
             document,
             captures[capture_id],
-            titles[document.id],
+            _with_site_title(titles[document.id], of_sites[document.resource_id]),
             _snippet(document, titles[document.id], plan) if readable else Snippet(),
             score,
             readable,
@@ -104,6 +105,12 @@ def hits_of(plan: QueryPlan, ranked: Sequence[RankedPage], sort: Sort) -> list[H
         for capture_id, readable, score in chosen
         if (document := documents.get(capture_id)) and document.resource_id in history
     ]
+
+
+def _with_site_title(title: str, site_values: Sequence[Statement]) -> str:
+    """Add the approved title of the site that the page stands for, unless the page's own title has it."""
+    site_title = title_of(site_values)
+    return title if site_title.casefold() in title.casefold() else " – ".join(filter(None, [site_title, title]))
 
 
 def _snippet(document: Document, title: str, plan: QueryPlan) -> Snippet:

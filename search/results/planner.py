@@ -13,7 +13,16 @@ from search.query.tree import FieldFilter, Node, Not, Or, Query, TextQuery, leav
 from search.results.access_filter import AccessFilter
 from search.results.field_filters import filter_clause
 from search.results.query_expansion import QueryExpander
-from search.results.text_clauses import RECORD, QueryWord, exact_first, text_clause, typed_words, words_of, zones_of
+from search.results.text_clauses import (
+    RECORD,
+    QueryWord,
+    exact_first,
+    text_clause,
+    typed_words,
+    without_text,
+    words_of,
+    zones_of,
+)
 
 ByLeaf = dict[TextQuery | FieldFilter, Clause]
 
@@ -84,7 +93,7 @@ def plan_for(typed: str, policy: Policy, *, readable: bool = False) -> QueryPlan
     reader = engine.reader(index.name)
     in_text = compiled(ZONES)
     withholds_text = any(restriction.decision.listed for restriction in policy.restrictions(readable=True))
-    in_record = compiled(RECORD) if withholds_text and not readable else None
+    in_record = without_text(compiled(RECORD)) if withholds_text and not readable else None
     access_filter = AccessFilter(reader, policy, any_of([in_text, in_record] if in_record else [in_text]))
     return QueryPlan(query, reader, expander, access_filter, wanted, in_text, in_record)
 

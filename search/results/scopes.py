@@ -46,8 +46,9 @@ def documents_in(query: str, policy: Policy, limit: int | None = None, *, sample
     return _readable(plan, pages)
 
 
-def size_of(query: str, policy: Policy) -> ScopeSize:
-    plan = plan_for(query, policy, readable=True)
+def size_of(query: str, policy: Policy, *, readable: bool = True) -> ScopeSize:
+    """Count the matching pages. Without `readable`, those that match by their record alone count too, as in search."""
+    plan = plan_for(query, policy, readable=readable)
     if plan is None:
         return ScopeSize(0, True)
     ranking = Ranking(plan, Sort.NEWEST)

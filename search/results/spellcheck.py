@@ -14,7 +14,7 @@ from search.query.periods import ALWAYS
 from search.query.tokeniser import cleaned
 from search.query.tree import TextQuery, leaves
 from search.results.planner import QueryPlan
-from search.results.text_clauses import RECORD
+from search.results.text_clauses import RECORD, without_text
 
 RARE = 2
 """Archives hold typing errors too, so a word on this few pages may still be one."""
@@ -72,6 +72,8 @@ def _count(word: str, plan: QueryPlan, *, exact: bool = False) -> int:
 
     def found_in(zones: tuple[str, ...], *, readable: bool) -> Clause:
         has_word = any_of(any_term(zone + suffix, terms) for zone in zones)
-        return all_of([has_word, plan.access_filter.clause(ALWAYS, readable=readable)])
+        return all_of(
+            [has_word if readable else without_text(has_word), plan.access_filter.clause(ALWAYS, readable=readable)]
+        )
 
     return plan.reader.count(any_of([found_in(ZONES, readable=True), found_in(RECORD, readable=False)]))

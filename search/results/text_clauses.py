@@ -1,6 +1,6 @@
 """A query's words as clauses: what must match, and what ranks a page higher."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from django.utils.translation import gettext as _
@@ -9,6 +9,7 @@ from ingest.exceptions import Refusal
 from ingest.text.analysis import clean, fold, split
 from search.engines import clauses
 from search.engines.clauses import NOTHING, AllOf, Clause, ConstantScore, Term, all_of, any_of, any_term
+from search.indexing.entries import RECORD_MARK
 from search.query.tree import TextQuery
 from search.results.query_expansion import QueryExpander
 
@@ -76,6 +77,39 @@ def text_clause(text: TextQuery, words: list[QueryWord], zones: tuple[str, ...])
     if len(words) > MAX_NEAR_WORDS:
         raise Refusal(_("At most %(limit)d words can be asked to stand near each other.") % {"limit": MAX_NEAR_WORDS})
     return _scored_phrase([_near(words, zone, text.within) for zone in zones], words, zones)
+
+
+def without_text(clause: Clause) -> Clause:
+    """Rewrite a clause on the record's zones, so that it matches no subject or class that is derived from the text."""
+    match clause:
+        case AllOf():
+            parts = (tuple(map(without_text, part)) for part in (clause.parts, clause.without, clause.boosts))
+            return AllOf(*parts)
+        case clauses.AnyOf():
+            return any_of(map(without_text, clause.parts))
+        case ConstantScore():
+            return replace(clause, clause=without_text(clause.clause))
+    if clause.field == "udc_suggested":
+        return NOTHING
+    return _marked_clause(clause) if clause.field in ("subject", "subject_forms") else clause
+
+
+def _marked_clause(clause: Clause) -> Clause:
+    def marked(terms: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(RECORD_MARK + term for term in terms)
+
+    match clause:
+        case Term():
+            return replace(clause, value=RECORD_MARK + clause.value)
+        case clauses.Terms():
+            return replace(clause, values=marked(clause.values))
+        case clauses.Prefixes():
+            return replace(clause, prefixes=marked(clause.prefixes))
+        case clauses.Phrase():
+            return replace(clause, places=tuple(map(marked, clause.places)))
+        case clauses.Near():
+            return replace(clause, left=marked(clause.left), right=marked(clause.right))
+    return NOTHING
 
 
 def exact_first(word: QueryWord, zones: tuple[str, ...]) -> Clause:

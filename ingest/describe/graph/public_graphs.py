@@ -27,7 +27,7 @@ class PublicGraph(NamedTuple):
 def published_pages(resource_ids: Iterable[str], policy: Policy) -> list[PublicGraph]:
     newest = policy.newest_documents(resource_ids, readable=True)
     documents = list(Document.objects.filter(id__in=newest.values()).defer("content"))
-    records = records_of(documents)
+    records = records_of(documents, policy)
     extractions = StoredExtraction.objects.defer("extraction").in_bulk(newest.values())
     reviews = Review.objects.filter(resource_id__in=newest, state=Review.State.APPROVED)
     approved = set(reviews.values_list("resource_id", flat=True))

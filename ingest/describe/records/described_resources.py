@@ -9,8 +9,9 @@ from django.db.models.functions import Concat
 
 from ingest.access import Policy
 from ingest.archive.models import Capture, Document, Membership, Resource
+from ingest.describe.records.demo_marker import demo_volumes
 from ingest.describe.records.models import Review, Site, SitePrefix
-from ingest.describe.records.record_values import current_documents, drafts_of, with_decisions
+from ingest.describe.records.record_values import current_documents, records_of, with_decisions
 from ingest.describe.records.site_drafts import shown_drafts
 from ingest.describe.records.sites import documents_of
 from ingest.metadata.statements import Statement, title_of
@@ -43,12 +44,15 @@ class DescribedResource:
         return self.review is not None and self.review.state == Review.State.APPROVED
 
 
-def listed_resources(policy: Policy, collection: str = "", *, outside: bool = True) -> QuerySet[Resource]:
+def listed_resources(
+    policy: Policy, collection: str = "", *, outside: bool = True, demo: bool = True
+) -> QuerySet[Resource]:
     """Return the pages with a capture that the policy lists, and their sites, optionally in one collection.
 
     `outside` adds the items of external collections. They are reviewed here, but their records are not passed on.
+    Without `demo`, the demo's made-up pages are left out.
     """
-    captures = policy.captures()
+    captures = policy.captures() if demo else policy.captures().exclude(volume__in=demo_volumes())
     if collection:
         named = policy.collections().filter(name=collection)
         captures = captures.filter(Exists(Membership.objects.filter(capture=OuterRef("pk"), collection__in=named)))
@@ -71,13 +75,13 @@ def described_resources(resource_ids: Sequence[str], policy: Policy) -> list[Des
     resources = {resource.id: resource for resource in listed_resources(policy).filter(id__in=resource_ids)}
     reviews = Review.objects.in_bulk(resources)
     documents = current_documents(resources, policy)
-    drafts = drafts_of(list(documents.values()))
+    records = records_of(list(documents.values()), policy)
     sites = shown_drafts(Site.objects.in_bulk(resources).values(), policy)
 
     def describe(key: str) -> DescribedResource:
-        draft = sites[key] if key in sites else drafts[documents[key].id]
         review = reviews.get(key)
-        return DescribedResource(resources[key], with_decisions(draft, review), review, documents.get(key))
+        record = with_decisions(sites[key], review) if key in sites else records[documents[key].id]
+        return DescribedResource(resources[key], record, review, documents.get(key))
 
     return [describe(key) for key in resource_ids if key in sites or (key in resources and key in documents)]
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,6 +11,7 @@ from functools import lru_cache
 import msgspec
 import zstandard
 from django.db import transaction
+from django.utils import timezone
 
 from ingest.archive.models import Document
 from ingest.describe.records.models import FrequencySnapshot
@@ -41,7 +42,7 @@ def current_frequencies() -> DocumentFrequencies:
 
 @lru_cache(maxsize=1)
 def _load(version: int, made_at: datetime) -> DocumentFrequencies:
-    row = FrequencySnapshot.objects.get(id=version, made_at=made_at)
+    row = FrequencySnapshot.objects.get(id=version)
     counts = msgspec.msgpack.decode(zstandard.decompress(bytes(row.counts)))
     return DocumentFrequencies(version, row.archive_size, row.documents, counts)
 
@@ -57,6 +58,19 @@ def count_frequencies() -> FrequencySnapshot:
     common = sorted((pair for pair in counts.items() if pair[1] > 1), key=lambda pair: (-pair[1], pair[0]))
     packed = zstandard.compress(msgspec.msgpack.encode(dict(common[:MAX_LEMMAS])))
     return FrequencySnapshot(archive_size=size, documents=documents, counts=packed)
+
+
+def subtract_documents(documents: Sequence[Document]) -> None:
+    """Take purged documents out of every snapshot, so that a lemma that only they had is in none."""
+    purged: Counter[str] = Counter()
+    for document in documents:
+        with suppress(Refusal):
+            purged.update(set(Content.unpack(document.content).main.content_lemmas()))
+    for row in FrequencySnapshot.objects.all() if purged else ():
+        counts = msgspec.msgpack.decode(zstandard.decompress(bytes(row.counts)))
+        kept = {lemma: count - purged[lemma] for lemma, count in counts.items() if count - purged[lemma] > 1}
+        row.counts, row.made_at = zstandard.compress(msgspec.msgpack.encode(kept)), timezone.now()
+        row.save(update_fields=["counts", "made_at"])
 
 
 @transaction.atomic

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import F
@@ -24,47 +25,93 @@ from ingest.metadata.statements import (
     without_repeats,
 )
 
-SEARCHED_FOR_SITES = (Element.TITLE, Element.CREATOR, Element.SUBJECT)
+SEARCHED_FOR_SITES = (Element.TITLE, Element.CREATOR, Element.SUBJECT, Element.PUBLISHER)
+DERIVED_SOURCES = (Source.WORDS, Source.LINKS, Source.CLASSIFIER)
 
 Drafts = Mapping[str, Iterable[Statement]]
 """Statements by document id."""
 
 
+class IndexedRecord(NamedTuple):
+    """A document's record as the index holds it, with the approved values of any site that its page stands for."""
+
+    whole: list[Statement]
+    without_text: list[Statement]
+    """The part that a viewer who may not read the page can search."""
+
+
 def record_of(described: Resource | Document, policy: Policy | None = None) -> list[Statement]:
-    """Return a record's statements in element order, each element's best value first.
+    """Return a record's statements as the viewer may see them, in element order, each element's best value first.
 
     A page's drafts are those of its newest document that the policy lists. The default policy is the public's.
     """
+    policy = policy or Policy.load(PUBLIC)
     if isinstance(described, Document):
-        return records_of([described])[described.id]
-    if described.kind == Resource.Kind.SITE:
-        drafts = from_json(Site.objects.get(resource=described).draft)
-    elif document := current_documents([described.id], policy or Policy.load(PUBLIC)).get(described.id):
-        drafts = drafts_of([document])[document.id]
-    else:
-        drafts = []
+        return records_of([described], policy)[described.id]
+    if document := current_documents([described.id], policy).get(described.id):
+        return records_of([document], policy)[document.id]
+    drafts = from_json(Site.objects.get(resource=described).draft) if described.kind == Resource.Kind.SITE else []
     return with_decisions(drafts, Review.objects.filter(resource=described).first())
 
 
-def records_of(documents: Sequence[Document]) -> dict[str, list[Statement]]:
-    """Return each document's record, by document id, in two queries."""
-    reviews = Review.objects.in_bulk({document.resource_id for document in documents})
-    drafts = drafts_of(documents)
+def records_of(documents: Sequence[Document], policy: Policy | None = None) -> dict[str, list[Statement]]:
+    """Return each document's record, by document id, without what is derived from a text that the viewer may not read.
+
+    Every page's record that is shown or exported comes from here. The default policy is the public's.
+    """
+    readable = readable_ids(documents, policy or Policy.load(PUBLIC))
     return {
-        document.id: with_decisions(drafts[document.id], reviews.get(document.resource_id)) for document in documents
+        key: record.whole if key in readable else record.without_text for key, record in _assembled(documents).items()
     }
 
 
-def records_to_index(documents: Sequence[Document]) -> dict[str, list[Statement]]:
-    """Return the records to index: those of `records_of`, with a site's reviewed values added to its front page."""
-    records = records_of(documents)
-    reviews = Review.objects.filter(resource__site__home_id__in={document.resource_id for document in documents})
-    of_sites: dict[str, list[Statement]] = defaultdict(list)
-    for review in reviews.annotate(home_id=F("resource__site__home_id")):
-        decided = with_decisions([], review)
-        of_sites[review.home_id] += [value for value in decided if value.element in SEARCHED_FOR_SITES]
+def readable_ids(documents: Sequence[Document], policy: Policy) -> set[str]:
+    readable = policy.about(document.key for document in documents).documents(readable=True)
+    return set(readable.filter(id__in=[document.id for document in documents]).values_list("id", flat=True))
+
+
+def is_derived(statement: Statement) -> bool:
+    """Return whether a value tells what the text says. A headline, a byline and a dateline only name the page."""
+    is_excerpt = statement.element is Element.DESCRIPTION and statement.source in (Source.TEXT, Source.TEMPLATE)
+    return is_excerpt or statement.source in DERIVED_SOURCES
+
+
+def _assembled(documents: Sequence[Document]) -> dict[str, IndexedRecord]:
+    reviews = Review.objects.in_bulk({document.resource_id for document in documents})
+    drafts = drafts_of(documents)
+    records = {}
     for document in documents:
-        records[document.id] += of_sites.get(document.resource_id, [])
+        review = reviews.get(document.resource_id)
+        whole, approved = with_decisions(drafts[document.id], review), set(approved_values(review))
+        records[document.id] = IndexedRecord(
+            whole, [statement for statement in whole if not is_derived(statement) or statement in approved]
+        )
+    return records
+
+
+def approved_values(review: Review | None) -> list[Statement]:
+    """Return the values that librarians have approved. Classes are approved apart from the rest of a record."""
+    if review is None:
+        return []
+    decided = with_decisions([], review)
+    return decided if review.state == Review.State.APPROVED else [value for value in decided if value.scheme == UDC]
+
+
+def site_values_at(documents: Sequence[Document]) -> dict[str, list[Statement]]:
+    """Return the approved values of the sites that these documents' pages stand for, by the page's resource id."""
+    reviews = Review.objects.filter(resource__site__home_id__in={document.resource_id for document in documents})
+    values: dict[str, list[Statement]] = defaultdict(list)
+    for review in reviews.annotate(home_id=F("resource__site__home_id")).order_by("pk"):
+        values[review.home_id] += [value for value in approved_values(review) if value.element in SEARCHED_FOR_SITES]
+    return values
+
+
+def records_to_index(documents: Sequence[Document]) -> dict[str, IndexedRecord]:
+    """Return the records to index, by document id."""
+    records, of_sites = _assembled(documents), site_values_at(documents)
+    for document in documents:
+        for statements in records[document.id]:
+            statements += of_sites[document.resource_id]
     return records
 
 

@@ -1,5 +1,6 @@
 """A site's record, drafted from its pages together."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
@@ -8,13 +9,14 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from ingest.access import ANY_LIBRARIAN, PUBLIC, Policy, Role
-from ingest.archive.models import Resource
+from ingest.archive.models import Document, Resource
 from ingest.describe.records.models import Site
 from ingest.describe.records.record_values import current_documents, records_of
 from ingest.describe.records.sites import pages_of
+from ingest.jobs.outbox import INDEX, announce
 from ingest.metadata import statements
 from ingest.metadata.statements import UDC, Element, Source, Statement
-from ingest.warc.urls import readable_host, site_of
+from ingest.warc.urls import readable_host, resource_id, site_of
 
 PAGES_READ = 200
 SUBJECTS = 12
@@ -22,7 +24,14 @@ MIN_PAGES_FOR_CREATOR = 3
 MOST, SOME = 0.5, 0.15
 CLOSED = " closed"
 """The suffix of `drafted_from` when the draft is made of pages that only librarians may know of."""
+RECORD_RULES = 2
+"""Raised when a release changes what the public's records hold, so that site drafts and OAI headers are renewed."""
 Record = Sequence[Statement]
+
+
+def records_version(public: Policy) -> str:
+    """Return a hash that changes whenever the public's records may have changed without any notice in the outbox."""
+    return hashlib.sha256(f"{RECORD_RULES} {public.version}".encode()).hexdigest()[:16]
 
 
 def redraft_sites(sites: Iterable[Site]) -> None:
@@ -30,12 +39,30 @@ def redraft_sites(sites: Iterable[Site]) -> None:
     public = Policy.load(PUBLIC)
     for site in sites:
         is_public = pages_of(site, public).exists()
-        draft = statements.to_json(_drafted_for(site, public if is_public else Policy.load(ANY_LIBRARIAN)))
+        policy = public if is_public else Policy.load(ANY_LIBRARIAN)
+        draft, home_id = statements.to_json(_drafted_for(site, policy)), _home_of(site, policy)
         with transaction.atomic():
             if draft != site.draft:
                 Resource.objects.filter(id=site.resource_id).update(changed_at=timezone.now())
-            site.draft, site.drafted_from = draft, public.version + ("" if is_public else CLOSED)
-            site.save(update_fields=["draft", "drafted_from"])
+            if home_id != site.home_id:
+                moved = Document.objects.filter(resource_id__in=[site.home_id, home_id])
+                announce(moved.values_list("id", flat=True), interactive=True, to=[INDEX])
+            site.draft, site.home_id = draft, home_id
+            site.drafted_from = records_version(public) + ("" if is_public else CLOSED)
+            site.save(update_fields=["draft", "drafted_from", "home_id"])
+
+
+def _home_of(site: Site, policy: Policy) -> str:
+    """Return the page that stands for the site in search: its front page, or else the one with the shortest address."""
+    front = resource_id(site.resource.url)
+    if policy.resources().filter(id=front).exists():
+        return front
+    return next(iter(leading_pages(site, policy)), front)
+
+
+def leading_pages(site: Site, policy: Policy) -> list[str]:
+    """Return the ids of the pages with the shortest addresses: the front page and the sections, which say most."""
+    return list(pages_of(site, policy).order_by(Length("key"), "id").values_list("id", flat=True)[:PAGES_READ])
 
 
 def shown_drafts(sites: Collection[Site], policy: Policy) -> dict[str, list[Statement]]:
@@ -43,7 +70,7 @@ def shown_drafts(sites: Collection[Site], policy: Policy) -> dict[str, list[Stat
     if not sites:
         return {}
     # A new access rule may have restricted pages that a site's draft was made of.
-    version = Policy.load(PUBLIC).version
+    version = records_version(Policy.load(PUBLIC))
     if stale := [site for site in sites if site.drafted_from.removesuffix(CLOSED) != version]:
         redraft_sites(stale)
     # A reader meets a closed site through a private snapshot, or through a page that has only just been ingested.
@@ -57,13 +84,12 @@ def shown_drafts(sites: Collection[Site], policy: Policy) -> dict[str, list[Stat
 
 
 def _drafted_for(site: Site, policy: Policy) -> list[Statement]:
-    # Short addresses are the front page and the sections, which say most about the whole.
-    ids = list(pages_of(site, policy).order_by(Length("key"), "id").values_list("id", flat=True)[:PAGES_READ])
+    ids = leading_pages(site, policy)
     documents = current_documents(ids, policy)
-    records = records_of(list(documents.values()))
+    records = records_of(list(documents.values()), policy)
     pages = {key: records[documents[key].id] for key in ids if key in documents}
     addresses = [prefix.url for prefix in site.prefixes.all()]
-    return site_draft(addresses, pages.get(site.home_id, []), list(pages.values()))
+    return site_draft(addresses, pages.get(resource_id(site.resource.url), []), list(pages.values()))
 
 
 def site_draft(addresses: Sequence[str], front: Record, pages: Sequence[Record]) -> list[Statement]:

@@ -20,12 +20,13 @@ from ingest.describe.formats.dublin_core import SCHEMA_LOCATION, XSI
 from ingest.describe.formats.export_record import ExportRecord
 from ingest.describe.formats.marc21 import marc21
 from ingest.describe.records import oai_headers
-from ingest.describe.records.described_resources import described_resources, listed_resources
+from ingest.describe.records.demo_marker import demo_collections
+from ingest.describe.records.described_resources import described_resources
 from ingest.describe.records.models import OaiHeader
 from ingest.metadata.statements import Element, Source, Statement
 from ingest.metadata.strings import tidy
 from ingest.warc.urls import host_of
-from portal.catalogue.export_records import export_records
+from portal.catalogue.export_records import catalogue_records
 from portal.catalogue.oai.arguments import OaiError, ResumptionToken, period, validate_arguments
 
 OAI = "http://www.openarchives.org/OAI/2.0/"
@@ -81,7 +82,8 @@ def list_sets(arguments: Arguments) -> Iterator[Any]:
     if "resumptionToken" in arguments:
         raise OaiError("badResumptionToken", "The list of sets is always given whole.")
     names = {oai_headers.APPROVED: "Approved by a librarian", oai_headers.DRAFT: "Drafts, not yet approved"}
-    for collection in Policy.load(PUBLIC).collections().filter(outside=False).order_by("name"):
+    collections = Policy.load(PUBLIC).collections().filter(outside=False).exclude(id__in=demo_collections())
+    for collection in collections.order_by("name"):
         names[oai_headers.set_of(collection.name)] = tidy(collection.title)
     return (E.set(E.setSpec(spec), E.setName(name)) for spec, name in names.items())
 
@@ -136,17 +138,21 @@ def _find_header(identifier: str) -> OaiHeader:
     raise OaiError("idDoesNotExist", "No record has that identifier.")
 
 
+def _still_harvested(page: Sequence[OaiHeader], policy: Policy) -> list[str]:
+    """Return the ids of the records that go out. The policy is asked again: stored headers can lag behind a rule."""
+    ids = [header.id for header in page if not header.deleted]
+    return list(oai_headers.harvested_resources(policy).filter(id__in=ids).values_list("id", flat=True))
+
+
 def _headers(page: Sequence[OaiHeader]) -> Iterator[Any]:
-    """Build the headers. As in `_records`, the policy is checked again: stored headers can lag behind a new rule."""
-    resources = listed_resources(Policy.load(PUBLIC), outside=False)
-    listed = set(resources.filter(id__in=[header.id for header in page]).values_list("id", flat=True))
-    return (_header(header, deleted=header.deleted or header.id not in listed) for header in page)
+    harvested = _still_harvested(page, Policy.load(PUBLIC))
+    return (_header(header, deleted=header.id not in harvested) for header in page)
 
 
 def _records(page: Sequence[OaiHeader], prefix: str) -> Iterator[Any]:
     policy = Policy.load(PUBLIC)
-    resources = described_resources([header.id for header in page if not header.deleted], policy)
-    by_id = {exported.id: exported for exported in export_records(resources, policy)}
+    resources = described_resources(_still_harvested(page, policy), policy)
+    by_id = {exported.id: exported for exported in catalogue_records(resources, policy)}
     for header in page:
         exported = by_id.get(header.id)
         record = E.record(_header(header, deleted=exported is None))
@@ -160,7 +166,7 @@ def _records(page: Sequence[OaiHeader], prefix: str) -> Iterator[Any]:
 
 def _header(header: OaiHeader, *, deleted: bool) -> Any:
     facts = E.identifier(_identifier(header.id)), E.datestamp(_datestamp(header.datestamp))
-    return E.header({"status": "deleted"} if deleted else {}, *facts, *map(E.setSpec, header.sets.split()))
+    return E.header({"status": "deleted"} if deleted else {}, *facts, *map(E.setSpec, oai_headers.sets_of(header)))
 
 
 def _identifier(key: str) -> str:

@@ -14,7 +14,7 @@ from ingest.describe.records.described_resources import DescribedResource, descr
 from ingest.describe.records.sites import pages_of, sites_containing
 from ingest.metadata.statements import UDC
 from portal.accounts.rate_limits import RateLimit, client_key
-from portal.catalogue.export_records import all_export_records, chosen_resources, export_records
+from portal.catalogue.export_records import all_export_records, catalogue_records, chosen_resources, export_records
 from portal.catalogue.forms import RecordForm
 from portal.common.downloads import download
 from portal.common.error_responses import refuse
@@ -37,7 +37,7 @@ def described_or_404(request: PortalRequest, resource_id: str) -> DescribedResou
 @require_safe
 def record(request: PortalRequest, resource_id: str) -> HttpResponseBase:
     described = described_or_404(request, resource_id)
-    exported = export_records([described], request.policy)
+    exported = catalogue_records([described], request.policy)
     if "format" in request.GET:
         chosen = get_format(request.GET["format"], FORMATS)
         return download(f"{resource_id}.{chosen.extension}", chosen.write(exported), chosen.content_type)
@@ -47,9 +47,10 @@ def record(request: PortalRequest, resource_id: str) -> HttpResponseBase:
         response = HttpResponse(b"".join(chosen.write(exported)), content_type=chosen.content_type)
     elif wanted:
         sites = [] if described.is_site else [site.resource_id for site in sites_containing(described.url)]
+        archived_at = export_records([described], request.policy)[0].archived_at
         context = {
             "described": described,
-            "archived_at": exported[0].archived_at.removeprefix(settings.HRAMBA_BASE_URL),
+            "archived_at": archived_at.removeprefix(settings.HRAMBA_BASE_URL),
             "groups": [group for group in RecordForm.from_statements(described.statements).groups if group.rows],
             "classes": [statement for statement in described.statements if statement.scheme == UDC],
             "formats": FORMATS.values(),

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 from classify.udc.notation import digits_of
 from classify.udc.scheme import MAX_QUERY, current_scheme
 from classify.udc.scheme_entries import SchemeEntry
-from classify.udc.tree import class_node
+from classify.udc.tree import class_node, sites_in
 from portal.common.permissions import PortalRequest
 
 FOUND_SHOWN = 25
@@ -30,6 +30,7 @@ def tree(request: PortalRequest, notation: str = "") -> HttpResponse:
         # A class that only the catalogue knows has a page too, under the caption of the nearest above it.
         here = scheme.classes.get(digits) or SchemeEntry(notation.rstrip("."), path[-1].captions)
         context |= {"here": class_node(here, request.policy), "above": [entry for entry in path if entry is not here]}
+        context["sites"] = sites_in(here, request.policy)
     return render(request, "udc/tree.html", context)
 
 

@@ -24,7 +24,7 @@ def identifier(url):
 
 
 def approve(key):
-    review.approve_all({key: 0}, by="ana", policy=Policy.load())
+    review.decide(key, review.Action.APPROVE, review.RecordEdit(0), by="ana", policy=Policy.load())
 
 
 @pytest.fixture
@@ -156,3 +156,20 @@ def test_each_mistake_has_its_error_code(ask, client):
 def test_any_request_gets_a_valid_reply(ask, verb, arguments):
     prefix = {} if "resumptionToken" in arguments else {"metadataPrefix": "oai_dc"}
     assert ask(verb, **prefix, **arguments).findtext("{*}responseDate")
+
+
+def test_closing_a_text_tells_harvesters_to_fetch_its_record_again(ask):
+    add_rule("url", URLS[0], "record_only")
+    assert harvest(ask, "ListRecords", **{"from": "2021-01-01"}) == [(identifier(URLS[0]), False)]
+
+
+@pytest.mark.parametrize(("base", "linked"), [("http://hramba.localhost:8000", False), ("https://arhiv.si", True)])
+def test_a_record_for_a_catalogue_links_only_to_an_archive_that_others_can_open(ask, client, settings, base, linked):
+    settings.HRAMBA_BASE_URL = base
+    record = f"/records/{resource_id(URLS[0])}"
+    for prefix in verbs.PREFIXES:
+        assert (base in "".join(ask("ListRecords", metadataPrefix=prefix).find("{*}ListRecords").itertext())) == linked
+    for name in ("marc21", "marcxml", "turtle", "json", "oai_dc"):
+        assert (base.encode() in client.get(record, {"format": name}).getvalue()) == linked
+    assert (base.encode() in client.get("/records/export").getvalue()) == linked
+    assert client.get(record).context["archived_at"].endswith(URLS[0])

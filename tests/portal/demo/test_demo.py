@@ -3,8 +3,11 @@ from urllib.parse import urljoin
 
 import pytest
 from django.core.management import call_command
+from django.utils import timezone
 
 from ingest.archive.models import Capture, Document
+from ingest.describe.records.models import OaiHeader
+from ingest.describe.records.sites import site_at
 from portal.demo.crawl import CRAWL_TIMES
 from portal.demo.site_files import files_on
 
@@ -37,3 +40,19 @@ def test_every_link_picture_and_style_was_captured(crawl_time):
         for link in re.findall(rb'(?:href|src)="(.*?)"', body)
     }
     assert links == set(files)
+
+
+def test_the_demo_never_goes_out_by_oai_pmh_but_a_collection_of_that_name_does(archive, client):
+    def harvested():
+        reply = client.get("/oai", {"verb": "ListRecords", "metadataPrefix": "oai_dc"}).text
+        return reply.count("<metadata>"), "<setSpec>demo<" in client.get("/oai", {"verb": "ListSets"}).text
+
+    call_command("demo")
+    site_at("lutke.example")
+    assert harvested() == (0, False)
+    # Release 1 stored a header for each of the demo's pages.
+    page, now = Document.objects.first(), timezone.now()
+    OaiHeader.objects.create(id=page.resource_id, document_id=page.id, sets=" demo ", changed_at=now, datestamp=now)
+    assert harvested() == (0, False)
+    archive.add("https://example.si/", "<p>Prava stran.</p>", collection="Demo")
+    assert harvested() == (1, True)
