@@ -18,6 +18,9 @@ FORMATS = (
     "%Y%m", "%Y%m%d", "%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S",
 )  # fmt: skip
 FORMAT_BY_SHAPE = {re.sub("%.", "00", format_.replace("%Y", "0000")): format_ for format_ in FORMATS}
+RANGE_SIGN = re.compile(r"[/–—-]|\.\.| (?:do|to) ", re.IGNORECASE)
+TWO_YEARS = re.compile(r"([0-9]{4}) ?([/–—-]) ?([0-9]{2})")
+LONGEST_RANGE = 100
 
 
 def parse_typed_date(text: str, years: range = YEARS) -> str:
@@ -42,3 +45,25 @@ def parse_typed_date(text: str, years: range = YEARS) -> str:
 def parse_typed_day(text: str) -> str:
     """Return a typed year, month or day, without the time and zone that a program may send after it."""
     return parse_typed_date(re.sub(r"(?<=\d)T\d\d:\d\d[\d:.,]*(?:Z|[+-][\d:]{2,5})?\s*$", "", text))[:10]
+
+
+def parse_typed_period(text: str) -> str:
+    """Return a typed year, month or day, or a range of them as an ISO 8601 interval: 2018/2019."""
+    if (short := TWO_YEARS.fullmatch(text)) and int(short[3]) == (int(short[1]) + 1) % 100:
+        years = f"{short[1]}/{int(short[1]) + 1}"
+        if not 1 <= int(short[3]) <= 12:
+            text = years
+        elif short[2] != "-":
+            message = _("“%(text)s” can be a month or two years. Write %(month)s or %(years)s.")
+            raise Refusal(message % {"text": text, "month": f"{short[1]}-{short[3]}", "years": years})
+    with suppress(Refusal):
+        return parse_typed_day(text)
+    for sign in RANGE_SIGN.finditer(text[:LONGEST_RANGE]):
+        try:
+            start, end = parse_typed_day(text[: sign.start()].strip()), parse_typed_day(text[sign.end() :].strip())
+        except Refusal:
+            continue
+        if start[: len(end)] > end:
+            raise Refusal(_("The range “%(text)s” ends before it begins.") % {"text": text})
+        return start if start == end else f"{start}/{end}"
+    return parse_typed_day(text)  # Its refusal names the cause.

@@ -10,8 +10,10 @@ from ninja.errors import HttpError
 from ingest.access import Role
 from ingest.describe.records.described_resources import DescribedResource, described_resources
 from ingest.describe.records.models import Revision
+from ingest.describe.records.record_fields import record_digest
 from ingest.describe.records.review import EditConflict, RecordEdit, decide, undo
-from ingest.describe.records.validation import check_count, typed_number, typed_statement
+from ingest.describe.records.validation import check_count, typed_number, typed_statements
+from ingest.exceptions import Refusal
 from ingest.metadata.statements import Element, by_element, to_json
 from ingest.warc.urls import resource_id, typed_url
 from portal.catalogue.export_records import chosen_resources, export_records
@@ -38,6 +40,7 @@ class CatalogueRecord(Description):
     number: str
     archived_at: str
     revision: int
+    digest: str = Field(description="Changes with any value, a draft's too")
 
 
 class CatalogueRecords(Schema):
@@ -57,7 +60,8 @@ class TypedValue(Schema):
 
 class RecordDecision(Schema):
     action: Literal["edit", "approve", "skip"]
-    revision: int = Field(ge=0, lt=2**31, description="As read. If the record has changed since, the answer is 409")
+    revision: int = Field(ge=0, lt=2**31, description="As read. 409 if a value to replace or approve has changed")
+    digest: str = Field("", max_length=64, description="As read. With it, approving a newer draft is a 409 too")
     elements: dict[Element, list[TypedValue]] = Field({}, description="Each one given replaces all of its values")
     number: str | None = None
 
@@ -90,7 +94,8 @@ class Queued(Schema):
 def _records_json(request: PortalRequest, resources: list[DescribedResource]) -> list[dict[str, Any]]:
     records = export_records(resources, request.policy)
     return [
-        record.as_json() | {"revision": described.review.revision if described.review else 0}
+        record.as_json()
+        | {"revision": described.review.revision if described.review else 0, "digest": record_digest(described)}
         for described, record in zip(resources, records, strict=True)
     ]
 
@@ -128,12 +133,18 @@ def read_record(request: PortalRequest, record_id: str) -> dict[str, Any]:
 @router.post("/records/{record_id}/steps", response=DecidedRecord, auth=LIBRARIAN, summary="Edit, approve or skip")
 def decide_record(request: SignedInRequest, record_id: str, decision: RecordDecision) -> dict[str, Any]:
     described_or_404(request, record_id)
-    check_count(sum(map(len, decision.elements.values())))
     elements = {
-        element: [typed_statement(element, typed.value, typed.uri) for typed in values if typed.value.strip()]
+        element: [
+            statement
+            for typed in values
+            if typed.value.strip()
+            for statement in typed_statements(element, typed.value, typed.uri)
+        ]
         for element, values in decision.elements.items()
     }
-    edit = RecordEdit(decision.revision, elements, decision.number and typed_number(decision.number))
+    check_count(sum(map(len, elements.values())))
+    number = decision.number and typed_number(decision.number)
+    edit = RecordEdit(decision.revision, elements, number, record_digest=decision.digest)
     try:
         action = Revision.Action(decision.action)
         batch = decide(record_id, action, edit, by=request.user.username, policy=request.policy)
@@ -150,7 +161,10 @@ def record_history(request: SignedInRequest, record_id: str) -> list[Revision]:
 
 @router.post("/review/undo/{batch}", response=list[str], auth=LIBRARIAN, summary="Undo a step; gives its records' ids")
 def undo_step(request: SignedInRequest, batch: UUID) -> list[str]:
-    return undo(batch, by=request.user.username, policy=request.policy)
+    result = undo(batch, by=request.user.username, policy=request.policy)
+    if not result.undone:
+        raise Refusal(result.refusals[0])
+    return result.undone
 
 
 @router.post("/review/queue", response=Queued, auth=LIBRARIAN, summary="Put pages or sites into the review queue")

@@ -1,14 +1,16 @@
 """The form for the fifteen Dublin Core elements, shared by the generator and the review."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 from django.http import QueryDict
+from django.utils.translation import gettext as _
 
-from ingest.describe.records.validation import check_count, typed_statement, typed_uri
+from classify.udc.notation import parse
+from ingest.describe.records.validation import check_count, typed_statements, typed_uri
 from ingest.exceptions import Refusal
 from ingest.metadata.statements import DCMI_TYPES, UDC, Element, Source, Statement, in_element_order
 from ingest.metadata.strings import tidy
@@ -29,49 +31,64 @@ class ValueRow:
 
     @property
     def shown_as(self) -> str:
-        state = [self.statement.value, self.statement.source, self.statement.scheme, self.statement.edition]
-        return "" if self.error else json.dumps(state, ensure_ascii=False)
+        # A refused value is checked again when it comes back, and a refused class is still a class.
+        value = "" if self.error else self.statement.value
+        state = [value, self.statement.source, self.statement.scheme, self.statement.edition]
+        return json.dumps(state, ensure_ascii=False)
 
 
 @dataclass(frozen=True, slots=True)
 class ElementGroup:
     element: Element
     rows: list[ValueRow]
+    note: str = ""
 
     @property
     def has_authority(self) -> bool:
-        return self.element in WITH_AUTHORITY
+        return self.element in WITH_AUTHORITY or any(row.statement.uri for row in self.rows)
 
     @property
     def is_folded(self) -> bool:
-        return self.element is Element.RELATION and len(self.rows) > MAX_UNFOLDED_RELATIONS
+        is_long = self.element is Element.RELATION and len(self.rows) > MAX_UNFOLDED_RELATIONS
+        return is_long and not self.note and not any(row.error for row in self.rows)
 
 
 @dataclass(frozen=True, slots=True)
 class RecordForm:
     rows: list[ValueRow]
+    notes: Mapping[str, str] = field(default_factory=dict)
+    """What to say beside an element, by its name."""
     types: tuple[str, ...] = DCMI_TYPES
 
     @classmethod
     def from_statements(cls, statements: Iterable[Statement]) -> "RecordForm":
-        return cls([ValueRow(statement) for statement in statements if statement.scheme != UDC])
+        return cls([ValueRow(statement) for statement in statements])
 
     @classmethod
     def from_post(cls, data: QueryDict) -> "RecordForm":
         rows = [
-            _row(element, text, uri, shown)
+            row
             for element in Element
             for text, uri, shown in zip_longest(
                 *(data.getlist(f"{element.value}{part}") for part in ("", "-uri", "-was")), fillvalue=""
             )
             if tidy(text)
+            for row in _rows(element, text, uri, shown)
         ]
-        check_count(len(rows))
         return cls(rows)
+
+    def check(self) -> None:
+        """Refuse a form with too many values, or with a wrong one."""
+        check_count(len(self.rows))
+        if self.errors:
+            raise Refusal(_("Correct the values that are marked."))
 
     @property
     def groups(self) -> list[ElementGroup]:
-        return [ElementGroup(key, [row for row in self.rows if row.statement.element is key]) for key in ORDER]
+        return [
+            ElementGroup(key, [row for row in self.rows if row.statement.element is key], self.notes.get(key.value, ""))
+            for key in ORDER
+        ]
 
     @property
     def errors(self) -> list[ValueRow]:
@@ -82,12 +99,20 @@ class RecordForm:
         return in_element_order(row.statement for row in self.rows)
 
 
-def _row(element: Element, text: str, uri: str, shown: str) -> ValueRow:
+def _rows(element: Element, text: str, uri: str, shown: str) -> list[ValueRow]:
+    typed = was = Statement(element, tidy(text), Source.LIBRARIAN, uri=tidy(uri))
+    is_unedited = False
+    with suppress(ValueError, TypeError, RecursionError):
+        value, source, scheme, edition = (tidy(str(part)) for part in json.loads(shown))
+        was = Statement(element, value, Source(source), scheme[:20], edition=edition[:100])
+        is_unedited = value == typed.value
+    if was.scheme == UDC:
+        typed = replace(typed, scheme=UDC, edition=was.edition)
     try:
-        with suppress(ValueError, TypeError, RecursionError):
-            value, source, scheme, edition = (tidy(str(part)) for part in json.loads(shown))
-            if value == tidy(text):
-                return ValueRow(Statement(element, value, Source(source), scheme[:20], typed_uri(uri), edition[:100]))
-        return ValueRow(typed_statement(element, text, uri))
+        if is_unedited:
+            return [ValueRow(replace(was, uri=typed_uri(uri)))]
+        if typed.scheme == UDC:
+            return [ValueRow(replace(typed, value=parse(typed.value).text, uri=typed_uri(uri)))]
+        return [ValueRow(statement) for statement in typed_statements(element, text, uri)]
     except Refusal as refusal:
-        return ValueRow(Statement(element, tidy(text), Source.LIBRARIAN, uri=tidy(uri)), str(refusal))
+        return [ValueRow(typed, str(refusal))]

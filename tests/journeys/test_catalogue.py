@@ -28,7 +28,7 @@ def test_a_record_approved_by_keyboard_reaches_the_catalogue(each_size, page, tm
 
     press("s", "is skipped")
     press("a", "is approved")
-    press("z", "is as it was before")
+    press("z", "The step was undone")
     page.get_by_role("button", name="Add a value: Creator").click()
     page.keyboard.type("Miha Kos")
     page.keyboard.press("Escape")

@@ -61,6 +61,8 @@ class Revision(models.Model):
     changes = models.JSONField(default=list)
     """For each element that this step changed: `element`, and the values `before` and `after`."""
     undone = models.BooleanField(default=False)
+    passed_over = models.BooleanField(default=False)
+    """Its author was told why it cannot be undone, so that “my last step” is now the one before."""
     batch = models.UUIDField(db_index=True)
     """Shared by the steps that one command made."""
     by = models.CharField(max_length=150)

@@ -10,82 +10,122 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from ingest.access import Policy
-from ingest.describe.records.described_resources import DescribedResource, described_resources
+from ingest.describe.records.described_resources import DescribedResource, described_resources, listed_resources
 from ingest.describe.records.models import Review, Revision
+from ingest.describe.records.record_fields import (
+    ADDRESSES,
+    NUMBER,
+    Fields,
+    digest,
+    elements_of,
+    field_label,
+    fields_of,
+    record_digest,
+    texts_of,
+)
 from ingest.describe.records.record_values import mark_decided
 from ingest.describe.records.review_queue import new_review
+from ingest.describe.records.sites import set_addresses
 from ingest.exceptions import Refusal
-from ingest.metadata.statements import UDC, Element, Statement, to_json
+from ingest.metadata.statements import Element, Statement, to_json
 
 Action = Revision.Action
 MAX_AT_ONCE = 500
 STATE_AFTER = {Action.APPROVE: Review.State.APPROVED, Action.SKIP: Review.State.SKIPPED}
+STATE = "state"
 
 
 class EditConflict(Refusal):
-    """Somebody else has changed the record since this librarian opened it."""
+    """The step would replace or approve values that the librarian has not seen."""
 
-    def __init__(self, steps: Sequence[Revision]) -> None:
-        self.steps = steps
-        super().__init__(_("%(name)s changed this record after you opened it.") % {"name": steps[-1].by})
+
+class BadAddresses(Refusal):
+    """A site cannot have these addresses."""
 
 
 @dataclass(frozen=True, slots=True)
 class RecordEdit:
+    """What a librarian changed, and what they saw. A field that is not given stays as it is."""
+
     revision: int
     """The revision that the librarian saw."""
     elements: Mapping[Element, Sequence[Statement]] = field(default_factory=dict)
     """All the values of each element given. UDC is not among them."""
     number: str | None = None
+    addresses: Sequence[str] | None = None
+    seen: Mapping[str, str] = field(default_factory=dict)
+    """Each field's `digest` as the librarian saw it. Drafts change without a new revision."""
+    record_digest: str = ""
+    """The whole record's digest as it was seen, for a program that approves it."""
+
+    @property
+    def fields(self) -> Fields:
+        fields = {key.value: texts_of(values) for key, values in self.elements.items()}
+        if self.number is not None:
+            fields[NUMBER] = [self.number]
+        if self.addresses is not None:
+            fields[ADDRESSES] = list(self.addresses)
+        return fields
 
 
-def elements_of(statements: Sequence[Statement]) -> dict[Element, list[Statement]]:
-    return {key: [value for value in statements if value.element is key and value.scheme != UDC] for key in Element}
+@dataclass(frozen=True, slots=True)
+class UndoResult:
+    undone: list[str]
+    """The ids of the records that were reverted."""
+    refusals: list[str]
+    """Why each of the others was not."""
 
 
 @transaction.atomic
 def decide(resource_id: str, action: Action, edit: RecordEdit, *, by: str, policy: Policy) -> UUID:
-    """Edit, approve or skip one record. Return the batch id that `undo` takes."""
+    """Edit, approve or skip one record, merging with changes to other fields. Return the batch id that `undo` takes."""
     locked = _locked([resource_id], policy)
     if not locked:
         raise Refusal(_("There is no such record."))
-    batch = uuid4()
-    _apply_edit(*locked[0], action, edit, by, batch)
+    [(described, review)], batch = locked, uuid4()
+    _check_seen(described, review, action, edit)
+    _apply_edit(described, review, edit, Revision(action=action, by=by, batch=batch), policy)
     mark_decided([resource_id])
     return batch
 
 
 @transaction.atomic
-def approve_all(seen: Mapping[str, int], *, by: str, policy: Policy) -> tuple[UUID, list[str]]:
-    """Approve records as they stand, except any changed since its `seen` revision. Return the batch and their ids."""
+def approve_all(seen: Mapping[str, str], *, by: str, policy: Policy) -> tuple[UUID, list[str]]:
+    """Approve the records that still have their `seen` digest. Return the batch and their ids."""
     if len(seen) > MAX_AT_ONCE:
         raise Refusal(_("At most %(limit)d records can be approved at once.") % {"limit": MAX_AT_ONCE})
     batch, approved = uuid4(), []
     for described, review in _locked(list(seen), policy):
-        if not described.approved and not _steps_since(review, seen[review.pk]):
-            _apply_edit(described, review, Action.APPROVE, RecordEdit(review.revision), by, batch)
+        if not described.approved and record_digest(described) == seen[review.pk]:
+            step = Revision(action=Action.APPROVE, by=by, batch=batch)
+            _apply_edit(described, review, RecordEdit(review.revision), step, policy)
             approved.append(review.pk)
     mark_decided(approved)
     return batch, approved
 
 
 @transaction.atomic
-def undo(batch: UUID, *, by: str, policy: Policy, only: str | None = None) -> list[str]:
-    """Revert the batch's records, or `only` one, except any changed since. Return the ids of those reverted."""
-    steps = Revision.objects.filter(batch=batch).exclude(action=Action.UNDO)
-    undone, undo_batch = [], uuid4()
-    ids = [key for key in steps.values_list("review_id", flat=True) if only in (None, key)]
-    for _described, review in _locked(ids, policy):
-        last = last_step(review)
-        if last and last.batch == batch:
-            changes = [change | {"before": change["after"], "after": change["before"]} for change in last.changes]
-            _save_step(review, last.before, Revision(action=Action.UNDO, changes=changes, by=by, batch=undo_batch))
-            Revision.objects.filter(id=last.id).update(undone=True)
-            undone.append(review.pk)
-    if not undone:
-        raise Refusal(_("That step is already undone, or the record has been changed since."))
-    mark_decided(undone)
-    return undone
+def undo(batch: UUID, *, by: str, policy: Policy, only: str | None = None) -> UndoResult:
+    """Revert the batch's steps, or that of `only` one record, except where a later step builds on one."""
+    steps = standing_steps().filter(batch=batch)
+    steps = steps.filter(review=only) if only else steps
+    locked = _locked(list(steps.values_list("review_id", flat=True)), policy)
+    standing = {step.review_id: step for step in steps}  # Read again, now that no one else can undo them.
+    result, undo_batch = UndoResult([], []), uuid4()
+    for described, review in locked:
+        if not (step := standing.get(review.pk)):
+            continue
+        try:
+            _revert(described, review, step, Revision(action=Action.UNDO, by=by, batch=undo_batch), policy)
+            result.undone.append(review.pk)
+        except Refusal as refusal:
+            Revision.objects.filter(id=step.id, by=by).update(passed_over=True)
+            message = _("The step on “%(title)s” cannot be undone. %(reason)s")
+            result.refusals.append(message % {"title": described.title[:100], "reason": refusal})
+    if not result.undone and not result.refusals:
+        result.refusals.append(_("That step is already undone."))
+    mark_decided(result.undone)
+    return result
 
 
 def standing_steps() -> QuerySet[Revision]:
@@ -104,39 +144,89 @@ def _locked(resource_ids: Sequence[str], policy: Policy) -> list[tuple[Described
     return [(described, reviews[described.resource.id]) for described in described_resources(resource_ids, policy)]
 
 
-def _steps_since(review: Review, seen: int) -> list[Revision]:
-    if seen == review.revision:
-        return []
-    return list(review.history.filter(number__gt=seen).exclude(action=Action.SKIP).order_by("number"))
+def _check_seen(described: DescribedResource, review: Review, action: Action, edit: RecordEdit) -> None:
+    """Refuse to replace a field that has changed since the librarian saw it, or to approve one."""
+    current, given, seen = fields_of(described), edit.fields, dict[str, str]()
+    for step in review.history.filter(number__gt=edit.revision).order_by("-number"):
+        seen |= {change["element"]: digest(change["before"]) for change in step.changes}
+    seen |= edit.seen
+    unseen = [
+        name
+        for name, texts in current.items()
+        if seen.get(name, digest(texts)) != digest(texts)
+        and (digest(given[name]) != digest(texts) if name in given else action is Action.APPROVE)
+    ]
+    if unseen:
+        values = "; ".join(f"{field_label(name)}: {', '.join(current[name])[:200] or '–'}" for name in unseen)
+        raise EditConflict(_("The record has changed since you read it. It now has %(values)s") % {"values": values})
+    if action is Action.APPROVE and edit.record_digest not in ("", record_digest(described)):
+        raise EditConflict(_("The record has changed since you read it. Read it again before you approve it."))
 
 
-def _apply_edit(
-    described: DescribedResource, review: Review, action: Action, edit: RecordEdit, by: str, batch: UUID
-) -> None:
-    if missed := _steps_since(review, edit.revision):
-        raise EditConflict(missed)
-    shown = elements_of(described.statements)
-    changed = {key: values for key, values in edit.elements.items() if _texts(values) != _texts(shown[key])}
-    # Approving fixes every element as it stands, so that no later capture changes the record.
-    fixed = shown | changed if action is Action.APPROVE else changed
+def _apply_edit(described: DescribedResource, review: Review, edit: RecordEdit, step: Revision, policy: Policy) -> None:
+    current = fields_of(described)
+    changed = {name: texts for name, texts in edit.fields.items() if name in current and texts != current[name]}
+    if ADDRESSES in changed:
+        _move_site(described, changed[ADDRESSES], policy)
+    fixed = {key: values for key, values in edit.elements.items() if key.value in changed}
+    if step.action == Action.APPROVE:
+        # Approving fixes every element as it stands, so that no later capture changes the record.
+        fixed = {**elements_of(described.statements), **fixed}
     after = {
-        "state": review.state if described.approved else STATE_AFTER.get(action, review.state),
+        STATE: review.state if described.approved else STATE_AFTER.get(Action(step.action), review.state),
         "elements": review.elements | {key.value: to_json(values) for key, values in fixed.items()},
-        "number": review.number if edit.number is None else edit.number,
+        NUMBER: review.number if edit.number is None else edit.number,
     }
-    changes = [{"element": key.value, "before": _texts(shown[key]), "after": _texts(changed[key])} for key in changed]
-    if after["number"] != review.number:
-        changes.append({"element": "number", "before": [review.number], "after": [after["number"]]})
-    if after != _review_state(review):
-        _save_step(review, after, Revision(action=action, changes=changes, by=by, batch=batch))
+    step.changes = [{"element": name, "before": current[name], "after": texts} for name, texts in changed.items()]
+    if changed or after != _review_state(review):
+        _save_step(review, after, step)
 
 
-def _texts(values: Sequence[Statement]) -> list[str]:
-    return [f"{statement.value} <{statement.uri}>" if statement.uri else statement.value for statement in values]
+@transaction.atomic
+def _move_site(described: DescribedResource, addresses: Sequence[str], policy: Policy) -> None:
+    try:
+        set_addresses(described.resource.site, addresses)
+    except Refusal as refusal:
+        raise BadAddresses(str(refusal)) from None
+    # A site without pages is listed nowhere, so nobody could open its record to correct it.
+    if not listed_resources(policy).filter(id=described.resource.id).exists():
+        raise BadAddresses(_("The archive has no page under any of these addresses."))
+
+
+def _revert(described: DescribedResource, review: Review, step: Revision, undoing: Revision, policy: Policy) -> None:
+    """Put back what one step changed, and leave what others have changed since."""
+    touched = _touched_by(step)
+    for later in standing_steps().filter(review=review, number__gt=step.number):
+        if touched & _touched_by(later):
+            message = (
+                _("%(name)s has since approved the record.")
+                if later.action == Action.APPROVE
+                else _("%(name)s has since changed the same part of the record.")
+            )
+            raise Refusal(message % {"name": later.by})
+    undoing.changes = [change | {"before": change["after"], "after": change["before"]} for change in step.changes]
+    for change in undoing.changes:
+        if change["element"] == ADDRESSES:
+            _move_site(described, change["after"], policy)
+    elements = {name: values for name, values in review.elements.items() if name not in touched}
+    elements |= {name: values for name, values in step.before["elements"].items() if name in touched}
+    after = {
+        STATE: step.before[STATE] if review.state == STATE_AFTER.get(Action(step.action)) else review.state,
+        "elements": elements,
+        NUMBER: step.before[NUMBER] if NUMBER in touched else review.number,
+    }
+    _save_step(review, after, undoing)
+    Revision.objects.filter(id=step.id).update(undone=True)
+
+
+def _touched_by(step: Revision) -> set[str]:
+    if step.action == Action.APPROVE:
+        return {STATE, NUMBER, ADDRESSES, *Element.values}
+    return {change["element"] for change in step.changes} | ({STATE} if step.action == Action.SKIP else set())
 
 
 def _review_state(review: Review) -> dict[str, Any]:
-    return {"state": review.state, "elements": review.elements, "number": review.number}
+    return {STATE: review.state, "elements": review.elements, NUMBER: review.number}
 
 
 def _save_step(review: Review, after: Mapping[str, Any], step: Revision) -> None:

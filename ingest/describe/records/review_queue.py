@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -45,7 +46,25 @@ class QueueFilter:
     site: str = ""
     order: str = "added"
 
+    def problem(self, policy: Policy) -> str:
+        """Return why the filter cannot be obeyed, or an empty string."""
+        for value, known in ((self.state, Review.State.values), (self.order, list(ORDERS))):
+            if value not in known:
+                return _("“%(text)s” is not one of: %(names)s.") % {"text": value[:60], "names": ", ".join(known)}
+        if self.collection and not policy.collections().filter(name=self.collection).exists():
+            return _("There is no collection “%(name)s”.") % {"name": self.collection[:100]}
+        try:
+            address = urlsplit(typed_url(self.site) if self.site else "")
+        except Refusal as refusal:
+            return str(refusal)
+        if address.path.strip("/") or address.query:
+            return _("The queue is filtered by a whole site. Write just %(host)s.") % {"host": address.netloc}
+        return ""
+
     def reviews(self, policy: Policy) -> QuerySet[Review]:
+        """Return the matching reviews in order. A filter with a `problem` matches none, never more than was meant."""
+        if self.problem(policy):
+            return Review.objects.none()
         reviews = Review.objects.filter(state=self.state)
         reviews = reviews.filter(site=site_of(typed_url(self.site))) if self.site else reviews
         listed = listed_resources(policy, self.collection).filter(review__in=reviews)

@@ -34,14 +34,20 @@ def site_at(address: str) -> Site:
     return site
 
 
-@transaction.atomic
-def set_addresses(site: Site, addresses: Sequence[str]) -> None:
-    """Replace a site's addresses; the first is its main one. Its id never changes."""
+def typed_addresses(addresses: Sequence[str]) -> list[str]:
+    """Return a site's addresses as they are stored, each once."""
     if not 0 < len(addresses) <= MAX_PREFIXES:
         raise Refusal(_("A site has from 1 to %(limit)d addresses.") % {"limit": MAX_PREFIXES})
     urls: dict[str, str] = {}
     for url in map(typed_url, addresses):
         urls.setdefault(_key(url), url)
+    return list(urls.values())
+
+
+@transaction.atomic
+def set_addresses(site: Site, addresses: Sequence[str]) -> None:
+    """Replace a site's addresses; the first is its main one. Its id never changes."""
+    urls = {_key(url): url for url in typed_addresses(addresses)}
     if taken := SitePrefix.objects.filter(key__in=urls).exclude(site=site).first():
         raise Refusal(_("%(url)s is already the address of another site.") % {"url": taken.url})
     former_home, main = site.home_id, next(iter(urls.values()))

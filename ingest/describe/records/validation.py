@@ -2,32 +2,35 @@
 
 import re
 
+from django.conf import settings
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from ingest.exceptions import Refusal
-from ingest.metadata.languages import language_tag
+from ingest.metadata.languages import typed_language_tags
 from ingest.metadata.statements import DCMI_TYPES, Element, Source, Statement
-from ingest.metadata.strings import MAX_VALUE, tidy
-from ingest.metadata.typed_dates import parse_typed_day
+from ingest.metadata.strings import MAX_VALUE, squashed, tidy
+from ingest.metadata.typed_dates import parse_typed_period
 
 MAX_VALUES = 250
 MAX_NUMBER = 100
 URI = re.compile(r"(?:https?://|urn:|info:)[^\s<>\"]{1,500}", re.IGNORECASE)
 
 
-def typed_statement(element: Element, text: str, uri: str = "") -> Statement:
-    value, scheme = tidy(text), ""
+def typed_statements(element: Element, text: str, uri: str = "") -> list[Statement]:
+    """Return what was typed into one field: one statement, or one for each of several languages."""
+    value = tidy(text)
+    values, scheme = [value], ""
     if len(value) > MAX_VALUE:
         raise Refusal(_("A value can have at most %(limit)d characters.") % {"limit": MAX_VALUE})
     if element is Element.DATE:
-        value, scheme = parse_typed_day(value), "W3CDTF"
+        period = parse_typed_period(value)
+        values, scheme = [period], "ISO8601" if "/" in period else "W3CDTF"
     elif element is Element.LANGUAGE:
-        if not (tag := language_tag(value)):
-            raise Refusal(_("“%(text)s” is not a language tag, such as sl or en-GB.") % {"text": value[:60]})
-        value, scheme = tag, "BCP47"
+        values, scheme = typed_language_tags(value), "BCP47"
     elif element is Element.TYPE:
-        value, scheme = _type(value), "DCMIType"
-    return Statement(element, value, Source.LIBRARIAN, scheme, typed_uri(uri))
+        values, scheme = [_type(value)], "DCMIType"
+    return [Statement(element, value, Source.LIBRARIAN, scheme, typed_uri(uri)) for value in values]
 
 
 def typed_uri(text: str) -> str:
@@ -49,7 +52,15 @@ def check_count(count: int) -> None:
 
 
 def _type(text: str) -> str:
-    for name in DCMI_TYPES:
-        if name.lower() == text.replace(" ", "").lower():
-            return name
-    raise Refusal(_("A type is one of: %(names)s.") % {"names": ", ".join(DCMI_TYPES)})
+    """Return the DCMI term for a type's name in any of the interface's languages."""
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            for term in DCMI_TYPES:
+                if squashed(text) in (term.lower(), squashed(_type_name(term))):
+                    return term
+    raise Refusal(_("A type is one of: %(names)s.") % {"names": ", ".join(map(_type_name, DCMI_TYPES))})
+
+
+def _type_name(term: str) -> str:
+    label = re.sub(r"\B(?=[A-Z])", " ", term).capitalize()
+    return translation.pgettext("DCMI type", label)

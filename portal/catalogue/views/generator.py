@@ -80,11 +80,13 @@ def generator(request: PortalRequest) -> HttpResponse:
         return render(request, "catalogue/generator.html")
     try:
         found = describe_input(request, _input_of(request))
-    except RateLimitExceeded:
-        raise
-    except Refusal as refusal:
-        typed = request.POST or request.GET
-        return render(request, "catalogue/generator.html", {"problem": refusal, "typed": typed}, status=400)
+    except (Refusal, PermissionDenied) as refusal:
+        status = 429 if isinstance(refusal, RateLimitExceeded) else 400 if isinstance(refusal, Refusal) else 403
+        context = {"problem": refusal, "typed": request.POST or request.GET}
+        response = render(request, "catalogue/generator.html", context, status=status)
+        if isinstance(refusal, RateLimitExceeded):
+            response["Retry-After"] = refusal.seconds
+        return response
     links = [statement for statement in found.statements if statement.source is Source.LINKS]
     chosen = [statement for statement in found.statements if statement.source is not Source.LINKS]
     chosen += top_relations(links, found.url)
@@ -95,15 +97,20 @@ def generator(request: PortalRequest) -> HttpResponse:
 
 @require_POST
 def generated(request: PortalRequest) -> HttpResponseBase:
+    form = RecordForm.from_post(request.POST)
     try:
         url, offers = signing.loads(request.POST.get("page", ""), salt=SIGNING_SALT)
     except signing.BadSignature:
-        raise Refusal(_("The form is incomplete. Describe the page again.")) from None
-    form = RecordForm.from_post(request.POST)
+        problem = _("This form no longer knows its page’s address. Your values are kept: generate the record again.")
+        return _editor(request, form, "", {}, problem=problem)
     if added := request.POST.get("add"):
         for offered in offers.values():
             form.rows.extend(ValueRow(Statement.from_json(offer)) for offer in offered if offer["key"] == added)
-    if added or form.errors:
+    try:
+        form.check()
+    except Refusal as refusal:
+        return _editor(request, form, url, offers, problem=refusal)
+    if added:
         return _editor(request, form, url, offers)
     record = ExportRecord(url, list(form.statements))
     if name := request.POST.get("download"):
@@ -128,9 +135,9 @@ def _editor(request: PortalRequest, form: RecordForm, url: str, offers: Offers, 
     def row(offer: dict[str, str]) -> tuple[dict[str, str], ValueRow, bool]:
         return offer, ValueRow(Statement.from_json(offer)), offer["value"].casefold() in taken
 
-    aside = [(title, list(map(row, offers[kind]))) for kind, title in titles.items() if offers[kind]]
+    aside = [(title, list(map(row, offers[kind]))) for kind, title in titles.items() if offers.get(kind)]
     context = {"form": form, "url": url, "page": page, "aside": aside, **more}
-    return render(request, "catalogue/generated.html", context, status=400 if form.errors else 200)
+    return render(request, "catalogue/generated.html", context, status=400 if "problem" in more else 200)
 
 
 def _offers(content: Content, links: list[Statement]) -> Offers:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -15,14 +14,13 @@ from ingest.describe.extraction.models import StoredExtraction
 from ingest.describe.extraction.results import Extraction, Violation
 from ingest.describe.records.described_resources import DescribedResource
 from ingest.describe.records.models import Revision
-from ingest.describe.records.review import Action, EditConflict, RecordEdit, decide, elements_of, last_step
+from ingest.describe.records.record_fields import field_label
+from ingest.describe.records.review import Action, BadAddresses, EditConflict, decide, last_step
 from ingest.describe.records.review_queue import MAX_ADDED
-from ingest.describe.records.sites import documents_of, set_addresses
-from ingest.describe.records.validation import typed_number
+from ingest.describe.records.sites import documents_of
 from ingest.exceptions import Refusal
-from ingest.metadata.statements import Element
 from ingest.text.content import Content
-from portal.catalogue.forms import RecordForm
+from portal.catalogue.review_form import ReviewForm
 from portal.catalogue.views.queue import own_last_step, queue_filter_of, url_with_filter
 from portal.catalogue.views.records import described_or_404
 from portal.common.permissions import SignedInRequest, requires
@@ -38,32 +36,33 @@ ACTIONS = (Action.EDIT, Action.APPROVE, Action.SKIP)
 @require_http_methods(["GET", "HEAD", "POST"])
 def review(request: SignedInRequest, resource_id: str) -> HttpResponse:
     described = described_or_404(request, resource_id)
-    waiting = list(queue_filter_of(request).reviews(request.policy).values_list("pk", flat=True)[:MAX_ADDED])
+    queue_filter = queue_filter_of(request)
+    waiting = list(queue_filter.reviews(request.policy).values_list("pk", flat=True)[:MAX_ADDED])
     place = waiting.index(resource_id) if resource_id in waiting else -1
     following = [*waiting[place + 1 :], *waiting[: max(0, place)]]
-    context: dict[str, Any] = {
-        "form": RecordForm.from_statements(described.statements),
-        "revision": described.review.revision if described.review else 0,
-        "number": described.review.number if described.review else "",
-        "addresses": "\n".join(_addresses(described)),
-    }
+    context: dict[str, Any] = {"review_form": ReviewForm.from_record(described)}
     status = 200
     if request.method == "POST":
-        form = RecordForm.from_post(request.POST)
-        typed = {"form": form, "number": request.POST.get("number"), "addresses": request.POST.get("addresses")}
+        form = ReviewForm.from_post(request.POST, described)
         try:
             action = _decide(request, described, form)
-        except EditConflict as conflict:
-            # The form now carries the newest revision, so sending it again is a knowing choice.
-            context["revision"] = conflict.steps[-1].number
-            context, status = context | typed | {"conflict": conflict, "missed": _with_diffs(conflict.steps)}, 409
         except Refusal as refusal:
-            context, status = context | typed | {"problem": refusal, "revision": request.POST.get("revision")}, 400
+            # The form now shows and carries the current values, so sending it again is a knowing choice.
+            described = described_or_404(request, resource_id)
+            status = 409 if isinstance(refusal, EditConflict) else 400
+            context = {
+                "review_form": form.merged_with(described),
+                "problem": refusal,
+                "is_conflict": isinstance(refusal, EditConflict),
+                "bad_addresses": isinstance(refusal, BadAddresses),
+            }
         else:
             then = [resource_id] if action is Action.EDIT else following[:1]
             return redirect(url_with_filter(request, "review-record" if then else "review", *then))
     steps = list(described.review.history.order_by("-number")[:STEPS_SHOWN]) if described.review else []
     context |= {
+        "form": context["review_form"].record,
+        "filter_problem": queue_filter.problem(request.policy),
         "described": described,
         "resource": described.resource,
         "frame": _frame(request, described),
@@ -80,25 +79,19 @@ def review(request: SignedInRequest, resource_id: str) -> HttpResponse:
     return render(request, "catalogue/review.html", context, status=status)
 
 
-@transaction.atomic
-def _decide(request: SignedInRequest, described: DescribedResource, form: RecordForm) -> Action:
-    number, addresses = typed_number(request.POST.get("number", "")), request.POST.get("addresses", "").split()
-    name, revision = request.POST.get("action", ""), request.POST.get("revision", "")
-    if name not in ACTIONS or not (revision.isdecimal() and len(revision) < 10):
+def _decide(request: SignedInRequest, described: DescribedResource, form: ReviewForm) -> Action:
+    if (name := request.POST.get("action", "")) not in ACTIONS:
         raise Refusal(_("The form is incomplete. Open the record again."))
-    if form.errors:
-        raise Refusal(_("Nothing was saved. Correct the values that are marked."))
-    action, edit = Action(name), RecordEdit(int(revision), elements_of(form.statements), number)
-    decide(described.resource.id, action, edit, by=request.user.username, policy=request.policy)
-    if described.is_site and addresses != _addresses(described):
-        set_addresses(described.resource.site, addresses)
+    # A record that somebody has approved meanwhile cannot be skipped.
+    action = Action.EDIT if name == Action.SKIP and described.approved else Action(name)
+    batch = decide(described.resource.id, action, form.edit(), by=request.user.username, policy=request.policy)
     notices = {
         Action.EDIT: _("“%(title)s” is saved."),
         Action.APPROVE: _("“%(title)s” is approved."),
         Action.SKIP: _("“%(title)s” is skipped."),
     }
-    title = next((title.value for title in edit.elements[Element.TITLE]), described.url)
-    messages.success(request, notices[action] % {"title": title[:100]})
+    notice = notices[action] if Revision.objects.filter(batch=batch).exists() else _("Nothing changed in “%(title)s”.")
+    messages.success(request, notice % {"title": described_or_404(request, described.resource.id).title[:100]})
     return action
 
 
@@ -106,10 +99,6 @@ def _violations(described: DescribedResource) -> list[Violation]:
     violating = StoredExtraction.objects.filter(document=described.document, breaches__gt=0)
     extractions = violating.values_list("extraction", flat=True)
     return [violation for stored in extractions if stored for violation in Extraction.from_stored(stored).breaches]
-
-
-def _addresses(described: DescribedResource) -> list[str]:
-    return [prefix.url for prefix in described.resource.site.prefixes.all()] if described.is_site else []
 
 
 def _text(request: SignedInRequest, described: DescribedResource) -> str:
@@ -136,12 +125,11 @@ def _frame(request: SignedInRequest, described: DescribedResource) -> ReplayFram
 
 def _with_diffs(steps: Sequence[Revision]) -> list[tuple[Revision, list[dict[str, Any]]]]:
     """Pair each step with the values that it removed and added."""
-    labels = dict(Element.choices) | {"number": _("Catalogue number")}
 
     def diff(change: dict[str, Any]) -> dict[str, Any]:
         before, after = change["before"], change["after"]
         removed = [value for value in before if value and value not in after]
         added = [value for value in after if value and value not in before]
-        return {"label": labels[change["element"]], "removed": removed, "added": added}
+        return {"label": field_label(change["element"]), "removed": removed, "added": added}
 
     return [(step, [diff(change) for change in step.changes]) for step in steps]

@@ -1,7 +1,7 @@
 import pytest
 
 from ingest.exceptions import Refusal
-from ingest.metadata.typed_dates import parse_typed_date, parse_typed_day
+from ingest.metadata.typed_dates import parse_typed_date, parse_typed_day, parse_typed_period
 
 SPELLINGS = {
     "2019": "2019|2019.",
@@ -37,3 +37,31 @@ def test_an_impossible_date_is_refused_and_never_rearranged(text):
 )
 def test_a_day_is_the_one_written_whatever_time_and_zone_follow(typed):
     assert parse_typed_day(typed) == "2019-03-05"
+
+
+@pytest.mark.parametrize(
+    ("typed", "period"),
+    [
+        ("2018/2019", "2018/2019"),
+        ("2018-2019", "2018/2019"),
+        ("2018 – 2019", "2018/2019"),
+        ("2018/19", "2018/2019"),
+        ("1999/00", "1999/2000"),
+        ("2018-03-01/2019-04", "2018-03-01/2019-04"),
+        ("2018-03-01T10:00Z/2018-03-02T11:00Z", "2018-03-01/2018-03-02"),
+        ("1. 3. 2018 do 5. aprila 2018", "2018-03-01/2018-04-05"),
+        ("2011-12", "2011-12"),
+        ("12/2019", "2019-12"),
+        ("2019/12/25", "2019-12-25"),
+        ("2019-03-05T10:00:00-0500", "2019-03-05"),
+        ("2019-03-05T10:00:00-2000", "2019-03-05"),
+    ],
+)
+def test_a_range_is_kept_whole(typed, period):
+    assert parse_typed_period(typed) == period
+
+
+@pytest.mark.parametrize("typed", ["2019/2018", "2011/12", "2018-", "2018, 2019", "2018/2019/2020", "1.-5. 3. 2019"])
+def test_an_unclear_range_is_refused_and_never_cut(typed):
+    with pytest.raises(Refusal):
+        parse_typed_period(typed)

@@ -1,5 +1,6 @@
 import gzip
 import json
+from datetime import timedelta
 
 import pytest
 import rdflib
@@ -8,6 +9,8 @@ from django.core.management import call_command
 from lxml import html
 
 from ingest.access.rules import add_rule
+from portal.accounts.rate_limits import RateLimit
+from portal.catalogue.views import generator
 from tests.schemas import valid
 
 pytestmark = pytest.mark.django_db
@@ -83,6 +86,37 @@ def test_bad_input_is_explained(client, data):
     response = client.post("/generator", data)
     assert response.status_code == 400
     assert 'role="alert"' in response.text
+
+
+def test_a_corrected_class_is_still_a_class_even_after_a_refusal(client):
+    form = client.post("/generator", {"html": PAGE, "url": "oder.example"})
+    suggested = {"subject-was": json.dumps(["792", "librarian", "UDC", ""])}
+    refused = sent_again(client, form, subject="792.97(", **suggested)
+    assert (refused.status_code, 'value="792.97("' in refused.text) == (400, True)
+    assert sent_again(client, refused).status_code == 400
+    done = sent_again(client, sent_again(client, refused, subject="792.97"))
+    assert "info:eu-repo/classification/udc/792.97" in output(done, "oai_dc")
+    assert 'tag="080"' in output(done, "marcxml")
+
+
+def test_a_range_and_several_languages_reach_every_format(client):
+    form = client.post("/generator", {"html": PAGE, "url": "oder.example"})
+    done = sent_again(client, form, date="2018–2019", language="sl, en")
+    for name in ("html", "oai_dc", "rdfxml", "turtle", "jsonld"):
+        assert "2018/2019" in output(done, name)
+    assert {"slv", "eng"} <= set(valid(output(done, "marcxml").encode()).itertext())
+
+
+@pytest.mark.parametrize("wrong", [{"page": "stale"}, {"subject": [f"geslo {number}" for number in range(251)]}])
+def test_a_refused_record_comes_back_as_typed(client, wrong):
+    refused = sent_again(client, client.post("/generator", {"html": PAGE}), title="Moj naslov", **wrong)
+    assert (refused.status_code, "Moj naslov</textarea>" in refused.text) == (400, True)
+
+
+def test_pasted_html_outlasts_the_rate_limit(client, monkeypatch):
+    monkeypatch.setattr(generator, "RATE", RateLimit("describe", 1, timedelta(hours=1)))
+    _allowed, refused = (client.post("/generator", {"html": PAGE}) for _attempt in range(2))
+    assert (refused.status_code, "Marogico" in refused.text, "Retry-After" in refused) == (429, True, True)
 
 
 def describe(capfd, *arguments):

@@ -108,8 +108,7 @@ def test_two_librarians_get_a_warning_and_lose_no_edit(staff, path, administrato
     staff.force_login(administrator)
     warned = send(staff, path, second, "approve", title="Drugi naslov")
     assert warned.status_code == 409
-    assert "librarian changed this record" in warned.text
-    assert "<ins>Prvi naslov</ins>" in warned.text
+    assert "this became “Prvi naslov”" in warned.text
     assert values_of(record(), Element.TITLE) == ["Prvi naslov"]
     send(staff, path, html.fromstring(warned.text).get_element_by_id("record"), "approve")
     assert values_of(record(), Element.TITLE) == ["Drugi naslov"]
@@ -125,7 +124,7 @@ def test_undo_goes_back_step_by_step_and_stays_in_the_history(staff, path):
     review = Review.objects.get()
     assert review.state == "draft"
     assert [step.action for step in review.history.order_by("number")] == ["edit", "approve", "undo", "undo"]
-    assert staff.post(reverse("review-undo"), {"batch": batch}).status_code == 400
+    assert "already undone" in staff.post(reverse("review-undo"), {"batch": batch}, follow=True).text
 
 
 def test_the_form_neither_shows_nor_drops_approved_classes(staff, path):
@@ -243,6 +242,6 @@ def test_a_script_reviews_by_the_api(client, librarian, path):
     step = {"action": "approve", "revision": found["revision"], "elements": {"title": [{"value": "Med"}]}}
     done = post(f"records/{found['id']}/steps", step).json()
     assert (done["approved"], done["dc"]["title"]) == (True, ["Med"])
-    assert post(f"records/{found['id']}/steps", step).status_code == 409
+    assert post(f"records/{found['id']}/steps", step | {"elements": {"title": [{"value": "Sir"}]}}).status_code == 409
     assert post(f"review/undo/{done['batch']}").json() == [found["id"]]
     assert client.get(f"/api/v1/records/{found['id']}").json()["dc"]["title"] == ["Kostanjev med"]

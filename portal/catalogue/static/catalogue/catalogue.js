@@ -5,7 +5,7 @@
   const guarded = document.querySelector("[data-guarded]");
   const typingIn = (target) => target.closest("textarea, select, input:not([type=checkbox])");
   const keysOn = () => localStorage.getItem("single-keys") !== "off";
-  let unsaved = false;
+  let unsaved = guarded?.dataset.guarded === "unsaved";
 
   function addRow(group) {
     const spare = group.querySelector(".spare");
@@ -37,7 +37,8 @@
         row.after(spare);
         row.classList.remove("spare");
       }
-      if (target === row.firstElementChild) row.querySelector(".source").textContent = elements.dataset.edited;
+      const isClass = row.querySelector("[type=hidden]").value.includes('"UDC"');
+      if (target === row.firstElementChild && !isClass) row.querySelector(".source").textContent = elements.dataset.edited;
     });
   }
 
