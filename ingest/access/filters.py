@@ -19,12 +19,12 @@ MAX_ORS = 50
 
 def open_captures(restrictions: Sequence[Restriction]) -> Q:
     """Match the captures that no restriction closes."""
-    return _open(restrictions, _captures_in, "time")
+    return _open(restrictions, captures_in, "time")
 
 
 def open_items(restrictions: Sequence[Restriction]) -> Q:
     """Match the external items that no restriction closes."""
-    return _open(restrictions, _items_in, "outside_date")
+    return _open(restrictions, items_in, "outside_date")
 
 
 def _open(restrictions: Sequence[Restriction], inside: Callable[[Sequence[RuleTarget]], Q], time_field: str) -> Q:
@@ -38,7 +38,7 @@ def _open(restrictions: Sequence[Restriction], inside: Callable[[Sequence[RuleTa
     return Q(*(~_any(group) for group in batched(closed, MAX_ORS)))
 
 
-def _captures_in(targets: Sequence[RuleTarget]) -> Q:
+def captures_in(targets: Sequence[RuleTarget]) -> Q:
     collection_ids = [target.collection_id for target in targets if target.collection_id]
     member = Exists(Membership.objects.filter(capture=OuterRef("pk"), collection_id__in=collection_ids))
     return _any(
@@ -51,14 +51,16 @@ def _captures_in(targets: Sequence[RuleTarget]) -> Q:
     )
 
 
-def _items_in(targets: Sequence[RuleTarget]) -> Q:
+def items_in(targets: Sequence[RuleTarget]) -> Q:
     collection_ids = [target.collection_id for target in targets if target.collection_id]
     return _keys_in(targets) | Q(outside_collection__in=collection_ids)
 
 
 def _keys_in(targets: Sequence[RuleTarget]) -> Q:
     keys = [target.key for target in targets if target.key]
-    return _in(F("key"), keys) | _beginning_with(prefix for target in targets for prefix in target.prefixes)
+    prefixes = (prefix for target in targets for prefix in target.prefixes)
+    sites = [target.site for target in targets if target.site]
+    return _in(F("key"), keys) | _beginning_with(prefixes) | _in(F("site"), sites)
 
 
 def _beginning_with(prefixes: Iterable[str]) -> Q:

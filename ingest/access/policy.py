@@ -17,7 +17,7 @@ from ingest.access.restrictions import Access, AccessDecision, AccessSubject, Re
 from ingest.access.viewers import PUBLIC, Role, Viewer
 from ingest.archive.models import Capture, Collection, Document, Membership, Resource, Rule
 
-RULE_COLUMNS = ("scope", "target", "effect", "reason", "until", "age_days", "role", "networks")
+RULE_COLUMNS = ("scope", "target", "effect", "reason", "until", "age_days", "www_is_narrower", "role", "networks")
 
 Rows = tuple[tuple[Any, ...], ...]
 
@@ -83,11 +83,13 @@ class Policy:
         targets = (where for restriction in self.all_restrictions for where in (restriction.where, *restriction.unless))
         by_collection = self.unpublished or any(where.collection_id for where in targets)
         collection_ids = {member.collection_id for member in capture.memberships.all()} if by_collection else set()
-        return self._decide(AccessSubject(capture.id, capture.key, capture.method, capture.time, collection_ids))
+        subject = AccessSubject(capture.id, capture.key, capture.method, capture.time, collection_ids, capture.site)
+        return self._decide(subject)
 
     def decide_item(self, item: Document) -> AccessDecision:
         """Decide on an item of an external collection."""
-        return self._decide(AccessSubject("", item.key, "GET", item.outside_date, {item.outside_collection_id or 0}))
+        collection_ids = {item.outside_collection_id or 0}
+        return self._decide(AccessSubject("", item.key, "GET", item.outside_date, collection_ids, item.site))
 
     def _decide(self, subject: AccessSubject) -> AccessDecision:
         if self.unpublished and self.unpublished.issuperset(subject.collection_ids):
@@ -126,12 +128,23 @@ class Policy:
         return Resource.objects.filter(Exists(self.documents(readable).filter(resource=OuterRef("pk"))))
 
     def collections(self) -> QuerySet[Collection]:
+        """Return the collections that the viewer may know of. Staff know of embargoed ones too."""
         closed = [
             restriction.where.collection_id
             for restriction in self.restrictions()
             if restriction.where.collection_id and not restriction.unless and not restriction.since
+            if self.viewer.role < Role.LIBRARIAN or restriction.decision.access is not Access.EMBARGOED
         ]
         return Collection.objects.exclude(id__in=[*self.unpublished, *closed])
+
+    @property
+    def embargoes(self) -> dict[int, date | None]:
+        """Map each embargoed collection's id to the day on which it opens, or to None for an embargo by age."""
+        days: dict[int, list[date]] = {}
+        for restriction in self.all_restrictions:
+            if restriction.where.collection_id and restriction.decision.access is Access.EMBARGOED:
+                days.setdefault(restriction.where.collection_id, []).extend(filter(None, [restriction.decision.until]))
+        return {collection_id: max(ends, default=None) for collection_id, ends in days.items()}
 
 
 @lru_cache(maxsize=16)

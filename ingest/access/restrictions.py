@@ -1,5 +1,6 @@
 """Restrictions: what each rule closes to one viewer, today."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
@@ -7,9 +8,14 @@ from enum import StrEnum
 from functools import lru_cache
 from ipaddress import IPv6Address, ip_address, ip_network
 
+from django.utils import timezone
+
 from ingest.access.viewers import Role, Viewer
 from ingest.archive.models import Rule
 from ingest.warc.urls import KEY_LENGTH, domain_keys, prefix_key, url_key
+
+FOLDED_WWW = re.compile(r"(www[0-9]*)\.")
+"""The first label of a host, which lookup keys leave out."""
 
 
 class Access(StrEnum):
@@ -61,6 +67,8 @@ class AccessSubject:
     method: str
     time: datetime | None
     collection_ids: Collection[int]
+    site: str | None = None
+    """None if only the key is known."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +83,10 @@ class RuleTarget:
     post_prefix: str = ""
     """A key prefix for methods other than GET, whose keys include the request's body. They have no documents."""
     collection_id: int | None = None
+    site: str = ""
+    """One site, without the others that share its keys."""
+    site_prefixes: tuple[str, ...] = ()
+    """The prefixes of that site's keys."""
 
     def covers(self, subject: AccessSubject) -> bool:
         return (
@@ -83,15 +95,17 @@ class RuleTarget:
             or subject.key.startswith(self.prefixes)
             or (subject.method != "GET" and bool(self.post_prefix) and subject.key.startswith(self.post_prefix))
             or self.collection_id in subject.collection_ids
+            or (subject.key.startswith(self.site_prefixes) and subject.site in (None, self.site))
         )
 
     @property
     def key_prefixes(self) -> list[str]:
         """The prefixes of all keys that the target covers. Empty when it names no URL."""
-        return [*self.prefixes, *filter(None, [self.key, self.post_prefix])]
+        return [*self.prefixes, *self.site_prefixes, *filter(None, [self.key, self.post_prefix])]
 
     def plain_values(self) -> tuple[object, ...]:
-        return (self.capture_id, self.key, self.prefixes, self.post_prefix, self.collection_id)
+        values = (self.capture_id, self.key, self.prefixes, self.post_prefix, self.collection_id)
+        return (*values, self.site) if self.site else values
 
     def may_overlap(self, other: "RuleTarget") -> bool:
         ours, theirs = self.key_prefixes, other.key_prefixes
@@ -125,7 +139,9 @@ def restrictions_of(
     rules: Sequence[Rule], collection_ids: Mapping[str, int], viewer: Viewer, today: date
 ) -> list[Restriction]:
     """Return the rules in force for this viewer today, strictest first. Narrower `allow` rules become `unless`."""
-    targeted = [(rule, where) for rule in rules if (where := _target_of(rule, collection_ids))]
+    targeted = [
+        (rule, where) for rule in rules if _applies(rule, viewer, today) and (where := target_of(rule, collection_ids))
+    ]
     allowed = [replace(where, post_prefix="") for rule, where in targeted if rule.effect == Rule.Effect.ALLOW]
     restrictions = [
         Restriction(
@@ -136,16 +152,23 @@ def restrictions_of(
             datetime.combine(today - timedelta(rule.age_days), time(), UTC) if rule.age_days else None,
         )
         for rule, where in targeted
-        if _applies(rule, viewer, today)
+        if rule.effect != Rule.Effect.ALLOW
     ]
     return sorted(restrictions, key=lambda restriction: STRICTEST_FIRST.index(restriction.decision.access))
 
 
+def has_ended(rule: Rule, today: date | None = None) -> bool:
+    return rule.until is not None and rule.until <= (today or timezone.now().date())
+
+
 def _applies(rule: Rule, viewer: Viewer, today: date) -> bool:
-    if rule.effect == Rule.Effect.ON_SITE:
-        has_role = rule.role and viewer.role >= Role[rule.role.upper()]
-        return not (has_role or _in_networks(viewer.address, rule.networks))
-    return rule.effect != Rule.Effect.ALLOW and not (rule.until and rule.until <= today)
+    if has_ended(rule, today):
+        return False
+    if not (rule.role or rule.networks):
+        return True
+    has_role = bool(rule.role) and viewer.role >= Role[rule.role.upper()]
+    is_named = has_role or _in_networks(viewer.address, rule.networks)
+    return is_named if rule.effect == Rule.Effect.ALLOW else not is_named
 
 
 def _in_networks(address: str, networks: str) -> bool:
@@ -158,9 +181,18 @@ def _in_networks(address: str, networks: str) -> bool:
     return any(found in ip_network(network) for network in networks.split(",") if network)
 
 
-def _target_of(rule: Rule, collection_ids: Mapping[str, int]) -> RuleTarget | None:
+def target_of(rule: Rule, collection_ids: Mapping[str, int]) -> RuleTarget | None:
     if rule.scope == Rule.Scope.COLLECTION:
         return RuleTarget((0, 0), collection_id=collection_ids[rule.target]) if rule.target in collection_ids else None
+    if (rule.scope, rule.effect) == ("domain", "allow") and (www := FOLDED_WWW.match(rule.target)):
+        # The keys of www.x.si are those of x.si. A closing rule may cover all of that, but an exception must not.
+        own, subdomains, ports = domain_keys(rule.target)
+        return RuleTarget(
+            (1, len(own) + rule.www_is_narrower),
+            prefixes=(f"{subdomains}{www[1]},",),
+            site=rule.target.removeprefix("www."),
+            site_prefixes=(own, ports),
+        )
     return _parse_target(rule.scope, rule.target)
 
 

@@ -31,7 +31,7 @@ def rule_as_json(rule: Rule) -> dict[str, object]:
 
 def as_state(rule: Rule) -> State:
     fields = {name: value for name, value in rule_as_json(rule).items() if name != "id"}
-    return fields | {"made_at": rule.made_at.isoformat()}
+    return fields | {"made_at": rule.made_at.isoformat()} | ({"www_is_narrower": True} if rule.www_is_narrower else {})
 
 
 def key_of(rule: Rule) -> str:
@@ -48,6 +48,7 @@ def apply_state(key: str, state: State | None, by: str) -> bool:
         rule.delete()
     elif state and rule is None:
         until, made_at = state["until"] and date.fromisoformat(state["until"]), datetime.fromisoformat(state["made_at"])
-        rule = Rule.objects.create(key=key, until=until, made_at=made_at, **{name: state[name] for name in RULE_FIELDS})
+        fields = {name: state[name] for name in RULE_FIELDS} | {"www_is_narrower": "www_is_narrower" in state}
+        rule = Rule.objects.create(key=key, until=until, made_at=made_at, **fields)
         log("rule added", by=by, **rule_as_json(rule))
     return True

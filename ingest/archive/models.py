@@ -152,6 +152,7 @@ class Capture(models.Model):
         indexes = [
             models.Index(fields=["key", "time"], name="capture_lookup"),
             models.Index(fields=["digest"], name="capture_digest"),
+            models.Index(fields=["sha256"], name="capture_payload"),
             models.Index(fields=["original"], name="capture_revisits", condition=models.Q(original__isnull=False)),
             models.Index(fields=["owner"], name="capture_private", condition=models.Q(owner__isnull=False)),
             models.Index(
@@ -243,13 +244,15 @@ class Rule(models.Model):
     effect = models.CharField(max_length=12, choices=Effect)
     reason = models.TextField(default="", blank=True)
     until = models.DateField(null=True, blank=True)
-    """An embargo by date ends when this day begins, in UTC."""
+    """An embargo by date, or an exception, ends when this day begins, in UTC."""
     age_days = models.PositiveIntegerField(null=True, blank=True)
     """An embargo by age closes captures younger than this."""
     networks = models.TextField(default="", blank=True)
-    """The reading room's networks, separated by commas."""
+    """The networks of a reading room or an exception, separated by commas."""
     role = models.CharField(max_length=13, default="", blank=True)
-    """The lowest role that counts as being in the reading room."""
+    """The lowest role that counts as being on those networks."""
+    www_is_narrower = models.BooleanField(default=False)
+    """Whether this exception for `www.x.si` is one to a rule for `x.si`. Those that release 1 stored are not."""
     made_at = models.DateTimeField(default=timezone.now)
 
 

@@ -8,10 +8,15 @@ from ninja import Field, Query, Router, Schema
 from ninja.pagination import paginate
 
 from ingest.access import Role
+from ingest.access.exposure import opened_by_release, still_public
+from ingest.archive.collections import describe
 from ingest.archive.models import Collection
+from ingest.exceptions import Refusal
 from perma.links.actions import set_published
+from portal.access.api import PublicRemainder
 from portal.common.pagination import ApiPagination
 from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
+from portal.reading.forms import MAX_DESCRIPTION
 from portal.reading.page_counts import SiteRow, collection_counts, site_counts, versions_of
 from portal.reading.views.documents import visible_document_or_404
 
@@ -74,14 +79,29 @@ class HeldCollection(Held):
     title: str
     description: str
     published: bool
+    embargoed: bool
 
 
 class HeldSite(Held):
     site: str
 
 
-class Publication(Schema):
+class CollectionChange(Schema):
+    """Only the keys that are sent count. The defaults are never stored."""
+
+    model_config = {"extra": "forbid", "str_strip_whitespace": True}
+    title: str = Field("", min_length=1, max_length=200)
+    description: str = Field("", max_length=MAX_DESCRIPTION)
+    published: bool = False
+
+
+class ChangedCollection(Schema):
+    name: str
+    title: str
+    description: str
     published: bool
+    opens: int = Field(description="The captures or items that this release opened, or that one would open")
+    still_public: PublicRemainder | None = Field(description="Given when the collection is withdrawn")
 
 
 @router.get("/search", response=SearchResults, summary="Search, with one hit for each URL")
@@ -110,19 +130,35 @@ def read_document(request: PortalRequest, id: str) -> dict[str, Any]:
 @router.get("/collections", response=list[HeldCollection], summary="The collections, the largest first")
 @paginate(ApiPagination)
 def list_collections(request: PortalRequest) -> list[dict[str, Any]]:
-    return [vars(collection) | asdict(amount) for collection, amount in collection_counts(request.policy)]
+    embargoes = request.policy.embargoes
+    return [
+        vars(collection) | asdict(amount) | {"embargoed": collection.id in embargoes}
+        for collection, amount in collection_counts(request.policy)
+    ]
 
 
 @router.patch(
     "/collections/{name}",
-    response=Publication,
+    response=ChangedCollection,
     auth=ApiRole(Role.LIBRARIAN),
-    summary="Release or withdraw a collection",
+    summary="Describe, release or withdraw a collection",
 )
-def publish_collection(request: SignedInRequest, name: str, change: Publication) -> Collection:
-    collection = get_object_or_404(Collection, name=name)
-    set_published(collection, change.published, by=request.user.username)
-    return collection
+def publish_collection(request: SignedInRequest, name: str, change: CollectionChange) -> dict[str, Any]:
+    collection, by = get_object_or_404(Collection, name=name), request.user.username
+    sent = change.model_dump(exclude_unset=True)
+    published, opens = sent.pop("published", None), opened_by_release(collection)
+    before = {field: getattr(collection, field) for field in sent}
+    if changes := {field: value for field, value in sent.items() if value != before[field]}:
+        describe(collection, by=by, **changes)
+    if published is not None:
+        try:
+            set_published(collection, published, by=by)
+        except Refusal:
+            describe(collection, by=by, **before)  # A refused request changes nothing.
+            raise
+    exposed = still_public(collection.captures.all()) if published is False else None
+    opens = opened_by_release(collection) if published is False else opens
+    return vars(collection) | {"opens": opens, "still_public": exposed}
 
 
 @router.get("/sites", response=list[HeldSite], summary="The sites, the largest first")

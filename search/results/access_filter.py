@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from ingest.access import Policy, Restriction, RuleTarget
@@ -56,14 +57,14 @@ class AccessFilter:
         return readable or self._allowed_captures(stored, period, readable=False), bool(readable)
 
     def _allowed_captures(self, stored: StoredFields, period: Period, readable: bool) -> list[tuple[int, str]]:
-        anywhen = AccessSubject("", stored.key, "GET", None, stored.collections)
+        anywhen = AccessSubject("", stored.key, "GET", None, stored.collections, stored.site)
         covering = [restriction for restriction in self.general if restriction.where.covers(anywhen)]
         return [
             (seconds, capture_id)
             for seconds, capture_id in stored.captures
             if seconds in period
             and not any(
-                restriction.closes(AccessSubject(capture_id, stored.key, "GET", time_of(seconds), stored.collections))
+                restriction.closes(replace(anywhen, capture_id=capture_id, time=time_of(seconds)))
                 for restriction in (*covering, *self.by_capture.get(capture_id, ()))
                 if readable or not restriction.decision.listed
             )
@@ -93,7 +94,8 @@ def _inside(targets: Sequence[RuleTarget]) -> Clause:
     keys = [target.key for target in targets if target.key]
     prefixes = [prefix for target in targets for prefix in target.prefixes]
     collections = [str(target.collection_id) for target in targets if target.collection_id]
-    return any_of([keys_clause(keys, prefixes), any_term("collection", collections)])
+    sites = [target.site for target in targets if target.site]
+    return any_of([keys_clause(keys, prefixes), any_term("collection", collections), any_term("site", sites)])
 
 
 def _during(period: Period) -> Clause:

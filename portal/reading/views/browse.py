@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from ingest.access import Role
+from ingest.access.exposure import opened_by_release, still_public
 from ingest.archive.collections import as_state, describe
 from ingest.archive.models import Collection
 from ingest.describe.records.sites import sites_containing
@@ -41,13 +42,15 @@ def collections(request: PortalRequest) -> HttpResponse:
 
 def collection(request: PortalRequest, name: str) -> HttpResponse:
     found = get_object_or_404(request.policy.collections(), name=name)
+    context: dict[str, Any] = {"collection": found, "opens": 0 if found.published else opened_by_release(found)}
+    context["embargo_ends"] = request.policy.embargoes.get(found.id)
     if found.outside:
         items = request.policy.documents().filter(outside_collection=found).defer("content", "draft")
         page = page_of(request, items.order_by("title", "id"))
-        return render(request, "reading/collection.html", {"collection": found, "page": page})
+        return render(request, "reading/collection.html", context | {"page": page})
     scope = term("collection", found.name)
-    context = _overview(archive_counts(request.policy, collection=found), scope) | _listing(request, scope)
-    return render(request, "reading/collection.html", context | {"collection": found})
+    context |= _overview(archive_counts(request.policy, collection=found), scope) | _listing(request, scope)
+    return render(request, "reading/collection.html", context)
 
 
 @requires(Role.LIBRARIAN)
@@ -57,6 +60,8 @@ def edit_collection(request: SignedInRequest, name: str) -> HttpResponse:
         set_published(found, request.POST["published"] == "yes", by=request.user.username)
         done = _("The collection is public.") if found.published else _("Only staff see the collection now.")
         messages.success(request, done)
+        if not found.published and (notice := still_public(found.captures.all()).notice):
+            messages.warning(request, notice)
         return redirect("collection", found.name)
     form = CollectionForm(request.POST or None, current=as_state(found))
     if form.is_valid():
@@ -64,9 +69,8 @@ def edit_collection(request: SignedInRequest, name: str) -> HttpResponse:
             describe(found, by=request.user.username, **form.changes)
             messages.success(request, _("The collection is saved."))
             return redirect("collection", found.name)
-    return render(
-        request, "reading/edit_collection.html", {"form": form, "collection": found}, status=400 if form.errors else 200
-    )
+    context = {"form": form, "collection": found, "opens": opened_by_release(found)}
+    return render(request, "reading/edit_collection.html", context, status=400 if form.errors else 200)
 
 
 def sites(request: PortalRequest) -> HttpResponse:

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.access import PUBLIC, Access, Policy, Role, Viewer, viewer_for
-from ingest.access.rules import MAX_RULES, add_rule, remove_rule
+from ingest.access.rules import MAX_RULES, add_rule, put_in_force, remove_rule
+from ingest.access.typed_rules import typed_rule
 from ingest.archive.collections import existing_collection, publish
 from ingest.archive.models import Capture, LogEntry, Rule
 from ingest.exceptions import Refusal
@@ -128,10 +129,11 @@ def test_lists_agree_with_the_decision_under_any_rules(archive, crawl, reader):
     captures = list(Capture.objects.order_by("id").prefetch_related("memberships"))
     places = [
         *((scope, url) for scope in ("url", "prefix") for url in URLS),
-        *(("domain", host) for host in ("si", "x.si", "a.x.si")),
+        *(("domain", host) for host in ("si", "x.si", "a.x.si", "www.x.si", "www2.x.si")),
         *(("collection", name) for name in ("main", "b", "c")),
         *(("capture", capture.id) for capture in captures),
     ]
+    terms = {"embargo": {"age_days": 400}, "on_site": {"role": "reader"}}
     viewers = [PUBLIC, viewer_for(reader), Viewer(0, Role.LIBRARIAN)]
 
     @settings(max_examples=60)
@@ -139,7 +141,7 @@ def test_lists_agree_with_the_decision_under_any_rules(archive, crawl, reader):
     def check(rules, viewer):
         Rule.objects.all().delete()
         for place, effect in rules:
-            add_rule(*place, effect, reason="Razlog", age_days=400, role="reader")
+            put_in_force(typed_rule(*place, effect, reason="Razlog", **terms.get(effect, {})), keep=range(10**9))
         policy = Policy.load(viewer)
         for readable, quality in ((False, "listed"), (True, "readable")):
             seen = [capture for capture in captures if getattr(policy.decide(capture), quality)]

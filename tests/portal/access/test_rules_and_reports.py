@@ -106,8 +106,8 @@ def test_a_report_reaches_the_inbox_and_closing_it_erases_the_address(capture, c
 
 
 def test_reports_are_limited_and_tell_nothing_of_hidden_pages(capture, client):
-    for _ in range(31):
-        last = client.post(f"/report/{capture.id}", {"kind": "other", "message": "Še enkrat"})
+    for number in range(31):
+        last = client.post(f"/report/{capture.id}", {"kind": "other", "message": f"Še enkrat {number}"})
     assert Report.objects.count() == 30 and "too many" in last.text and "Še enkrat" in last.text
     rule_command("hide", "capture", capture.id)
     assert client.get(f"/report/{capture.id}").status_code == 404

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.access import PUBLIC, Policy, viewer_for
-from ingest.access.rules import add_rule, remove_rule
+from ingest.access.rules import add_rule, put_in_force, remove_rule
+from ingest.access.typed_rules import typed_rule
 from ingest.archive.models import Capture, Collection, Rule
 from ingest.jobs.outbox import drain
 from ingest.pipeline.ownership import set_owner
@@ -18,13 +19,13 @@ from tests.search.pages import counts, html, names, page
 URLS = [
     "https://a.example/", "https://a.example/sport/", "https://a.example/sport/x?y=1", "https://a.example/sportal",
     "https://sub.a.example/sport", "https://a.example:8443/", "https://b.example/č.(1)",
-    f"https://b.example/{'d' * 1100}",
+    f"https://b.example/{'d' * 1100}", "https://www2.a.example/",
 ]  # fmt: skip
 AGES = [2, 40, 400, 900]
 EFFECTS = [
     {"effect": "hide"}, {"effect": "block", "reason": "Sodba."}, {"effect": "record_only"}, {"effect": "allow"},
     {"effect": "allow"}, {"effect": "on_site", "role": "reader"}, {"effect": "embargo", "age_days": 10},
-    {"effect": "embargo", "age_days": 500},
+    {"effect": "embargo", "age_days": 500}, {"effect": "allow", "role": "reader"},
 ]  # fmt: skip
 
 
@@ -49,7 +50,7 @@ def test_the_filters_agree_with_the_policy_for_any_rules(archive, engine, reader
         st.tuples(st.just("capture"), st.sampled_from([capture.id for capture in captures])),
         st.tuples(st.just("url"), st.sampled_from(URLS)),
         st.tuples(st.just("prefix"), st.sampled_from(prefixes)),
-        st.tuples(st.just("domain"), st.sampled_from(["example", "a.example", "sub.a.example", "b.example"])),
+        st.tuples(st.just("domain"), st.sampled_from(["example", "a.example", "sub.a.example", "www.a.example"])),
         st.tuples(st.just("collection"), st.sampled_from(["one", "two"])),
     )
 
@@ -65,7 +66,7 @@ def test_the_filters_agree_with_the_policy_for_any_rules(archive, engine, reader
         Collection.objects.update(published=True)
         Collection.objects.filter(name=unpublished).update(published=False)
         for (scope, target), effect in rules:
-            add_rule(scope, target, **effect)
+            put_in_force(typed_rule(scope, target, **effect), keep=range(10**9))
         policy = Policy.load(viewer)
         period = f"from:{ends[0]:%Y-%m-%d} to:{ends[1]:%Y-%m-%d}" if ends else ""
         during = [capture for capture in captures if not ends or ends[0] <= capture.time <= ends[1]]

@@ -1,15 +1,31 @@
 """Take WARC, ARC and WACZ files into the archive."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.db.models import Q
 
+from ingest.access.exposure import StillPublic, still_public
+from ingest.archive.models import Capture, CaptureCopy, Volume
+from ingest.archive.storage import sha256_of
 from ingest.commands import HrambaCommand
 from ingest.jobs.runner import enqueue, run_now
 from ingest.jobs.scheduler import warn_of_waiting_work
 from ingest.pipeline.intake import IngestOptions, IngestResult, archive_files
+
+
+def _still_public(paths: list[Path]) -> StillPublic:
+    """Find what is public of these files' captures. A file is known by its checksum, since it may have come before."""
+    checksums = []
+    for path, _size in archive_files(paths, IngestResult()):
+        with suppress(OSError):  # The ingest has reported it.
+            checksums += [sha256_of(path)] if path.is_file() else []
+    volumes = Volume.objects.filter(file__sha256__in=checksums)
+    copied = CaptureCopy.objects.filter(volume__in=volumes).values("capture")
+    return still_public(Capture.objects.filter(Q(volume__in=volumes) | Q(id__in=copied)))
 
 
 class Command(HrambaCommand):
@@ -37,6 +53,11 @@ class Command(HrambaCommand):
             self.warn(f"{error['file']}, offset {error['offset']}: {error['message']}")
         if result["unindexed"]:
             self.warn(f"The pages are stored, but cannot be searched yet. {result['unindexed']}")
+        if ingest_options.unpublished:
+            exposed = _still_public(paths)
+            result["still_public"] = asdict(exposed)
+            if exposed.captures:
+                self.warn(exposed.notice)
         if json:
             self.write_json(result)
         elif queue:
