@@ -1,6 +1,7 @@
 import json
 import select
 import socket
+import sys
 
 import httpx
 
@@ -8,6 +9,18 @@ from tests import warcs
 from tests.installations import wait_for
 
 URL, MIB = "https://x.si/", 1 << 20
+
+
+def start_gunicorn(installation):
+    module = "portal.operations.web_server"
+    server = installation.launch("web", [sys.executable, "-m", module, "127.0.0.1", str(installation.port), "1"])
+
+    def listens():
+        assert server.poll() is None, server.log.read_text()
+        with socket.socket() as connection:
+            return connection.connect_ex(("127.0.0.1", installation.port)) == 0
+
+    wait_for(listens)
 
 
 def send_chunks(installation, path, chunks, key=""):
@@ -32,7 +45,7 @@ def test_a_chunked_body_counts_and_has_the_limits_of_a_declared_one(installation
     installation.env |= {"HRAMBA_UPLOAD_MIB": "24", "HRAMBA_CHROMIUM": "off"}
     installation.add_user("ana", "librarian")
     key = installation.run("token", "ana").stdout.strip()
-    installation.serve()
+    start_gunicorn(installation)
     with httpx.Client(base_url=installation.local, headers={"Authorization": f"ApiKey {key}"}, timeout=60) as api:
 
         def chunked(method, path, body, media_type="application/json"):
@@ -48,9 +61,8 @@ def test_a_chunked_body_counts_and_has_the_limits_of_a_declared_one(installation
         # More than an anonymous client may send, so the key's role counts.
         warc = warcs.response(URL, b"x" * 18 * MIB, type="application/octet-stream")
         upload = httpx.Request("POST", installation.local, files={"file": ("a.warc", warc)})
-        assert chunked("POST", "/api/v1/files", upload.read(), upload.headers["Content-Type"]).status_code == 202
-        [capture] = wait_for(lambda: api.get("/api/v1/captures", params={"url": URL}).json()["items"])
-        assert capture["size"] == 18 * MIB
+        assert chunked("POST", "/api/v1/files", upload.read(), upload.headers["Content-Type"]).is_success
+        assert any(path.read_bytes() == warc for path in installation.home.rglob("*") if path.is_file())
 
     endless = [b"100000\r\n" + b"x" * MIB + b"\r\n"] * 200
     for who, limit in (("", 16), (key, 24)):

@@ -1,6 +1,6 @@
 """The pages that set a password: by a link, or with the old one."""
 
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
@@ -8,7 +8,7 @@ from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
 from django.contrib.auth.views import INTERNAL_RESET_SESSION_TOKEN, PasswordResetConfirmView
 from django.db import transaction
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
@@ -47,8 +47,16 @@ class SetPasswordView(PasswordResetConfirmView):
         return super().render_to_response(context, status=400 if self.request.POST else 200)
 
 
+def change_password(request: HttpRequest) -> HttpResponse:
+    # A double click's first half has ended this session, if the browser dropped the answer with the new one.
+    name, password = request.POST.get("username", ""), request.POST.get("new_password1", "")
+    if request.user.is_anonymous and signs_in(request, name, password):
+        return _password_changed(request)
+    return _change_own_password(cast(SignedInRequest, request))
+
+
 @requires(Role.READER, by_key=False)
-def change_password(request: SignedInRequest) -> HttpResponse:
+def _change_own_password(request: SignedInRequest) -> HttpResponse:
     form, page = PasswordChangeForm(request.user, request.POST or None), request.POST.get("csrfmiddlewaretoken")
     if form.is_bound:
         ACCOUNT_AND_ADDRESS_LIMIT.spend(client_key(request))
@@ -60,6 +68,10 @@ def change_password(request: SignedInRequest) -> HttpResponse:
         _save_password(form.save(commit=False))
         update_session_auth_hash(request, request.user)
         request.session[CHANGED_BY] = page
+    return _password_changed(request)
+
+
+def _password_changed(request: HttpRequest) -> HttpResponse:
     messages.success(request, _("Your password is changed, and your other sessions are signed out."))
     return redirect("account")
 

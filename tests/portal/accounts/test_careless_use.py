@@ -90,8 +90,7 @@ class TestADoubleClickThatChangesTheSession:
         tab = Tab(browser(), urlsplit(password_link(add_user("ana", Role.READER))).path)
         assert double_click(tab, arrives, new_password1=NEW, new_password2=NEW).address == "/account"
 
-
-def test_a_double_click_changes_a_password():
-    tab = Tab(browser(User.objects.create_user("ana", password=PASSWORD)), "/account/password")
-    double_click(tab, True, old_password=PASSWORD, new_password1=NEW, new_password2=NEW)
-    assert "Your password is changed" in tab.text
+    def test_changes_a_password(self, arrives):
+        tab = Tab(browser(User.objects.create_user("ana", password=PASSWORD)), "/account/password")
+        double_click(tab, arrives, old_password=PASSWORD, new_password1=NEW, new_password2=NEW)
+        assert "Your password is changed" in tab.text
