@@ -109,11 +109,12 @@ class LinkForm(BaseLinkForm, EditForm):
         change = sight_change(self._link.folder, folder)
         if any(change.values()) and self.cleaned_data.get("announced_folder") != str(folder.id):
             self.data["announced_folder"] = str(folder.id)  # type: ignore[index]
-            message = _(
-                "This move shows the link and its notes to: %(gains_sight)s. "
-                "It takes them out of the folders of: %(loses_sight)s. Save again to move it."
-            )
-            self.add_error("folder", message % {key: ", ".join(names) or _("nobody") for key, names in change.items()})
+            sentences = {
+                "gains_sight": _("This move shows the link and its notes to: %s."),
+                "loses_sight": _("This move takes the link out of the folders of: %s."),
+            }
+            said = [sentences[key] % ", ".join(names) for key, names in change.items() if names]
+            self.add_error("folder", " ".join([*said, str(_("Save again to move it."))]))
 
 
 class NewFolderForm(forms.Form):

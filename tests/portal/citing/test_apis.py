@@ -16,7 +16,7 @@ ARCHIVE = """guid creation_timestamp url title description warc_size warc_downlo
 captures queue_time capture_time"""
 OWN = "notes created_by is_private private_reason user_deleted archive_timestamp organization"
 JOB = """guid status message submitted_url attempt step_count step_description capture_start_time
-capture_end_time queue_position title user_deleted"""
+capture_end_time queue_position title user_deleted warnings"""
 
 
 def caller(user):
@@ -117,6 +117,7 @@ def test_folders_are_made_moved_and_filled(call, snap, reader):
     call("put", f"/v1/folders/{own}/folders/{outer}", status=400)
     moved = call("put", f"/v1/folders/{inner}/archives/{snap().code}")
     assert [moved["organization"]] == call("get", "/v1/organizations")["objects"]
+    assert [moved.pop(key) for key in ("gains_sight", "loses_sight", "still_public")] == [[], [], 0]
     assert call("get", f"/v1/folders/{inner}/archives")["objects"] == [moved]
 
 
