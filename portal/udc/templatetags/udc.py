@@ -9,14 +9,15 @@ from classify.udc.scheme import current_scheme
 from classify.udc.scheme_entries import SchemeEntry
 from ingest.archive.models import Resource
 from ingest.text.content import Content
-from portal.udc.views.panel import panel_of, suggestions_context
+from portal.udc.views.panel import last_step_if_decision, panel_of, suggestions_context
 
 register = template.Library()
 
 
 @register.simple_tag(takes_context=True)
 def udc_panel(context: template.Context, resource: Resource) -> dict[str, Any]:
-    return panel_of(resource, context["request"])
+    request = context["request"]
+    return panel_of(resource, request) | {"last_step": last_step_if_decision(request.user.get_username())}
 
 
 @register.inclusion_tag("udc/suggestions.html", takes_context=True)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -19,6 +21,7 @@ from ingest.access import Policy, Role
 from ingest.archive.models import Resource
 from ingest.characters import storable
 from ingest.describe.records.described_resources import listed_resources
+from ingest.describe.records.models import Revision
 from ingest.exceptions import Refusal
 from portal.common.permissions import PortalRequest, SignedInRequest, requires
 
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
 
 BUTTONS = ("accept", "reject", "withdraw", "undo")
 HISTORY_SHOWN = 20
+RECENT = timedelta(days=1)
 TICKS = "udc-ticks"
 """The session's key for the auxiliaries that were ticked or unticked, by resource and auxiliary."""
 TICKS_KEPT = 100
@@ -47,6 +51,14 @@ def panel_of(resource: Resource, request: PortalRequest) -> dict[str, Any]:
     # A place is ticked at first, and a language is not.
     ticked = [name for name in context["auxiliaries"] if ticks.get(f"{resource.id} {name}", name.startswith("("))]
     return context | {"case": case, "history": history, "undoable": undoable, "ticked": ticked, "limit": MAX_LENGTH}
+
+
+def last_step_if_decision(username: str) -> Decision | None:
+    """Return a librarian's last decision on a class, unless they have taken a step on a record since."""
+    decisions = Decision.objects.filter(by=username, at__gt=timezone.now() - RECENT)
+    last = decisions.order_by("-at").first()
+    revised = last and Revision.objects.filter(by=username).order_by("-id").values_list("at", flat=True).first()
+    return None if last and revised and revised > last.at else last
 
 
 def suggestions_context(suggestions: Sequence["Suggestion"], policy: Policy) -> dict[str, Any]:

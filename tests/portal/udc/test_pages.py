@@ -255,3 +255,15 @@ def test_a_correction_is_not_counted_as_an_acceptance(staff, queued, steps, acce
 def test_a_text_beside_a_file_is_neither_dropped_nor_lost(staff):
     response = staff.post("/udc/suggest", {"text": "Čebele pozimi", "file": SimpleUploadedFile("a.txt", b"Oder")})
     assert (response.status_code, texts(response, "textarea")) == (400, ["Čebele pozimi"])
+
+
+def test_the_undo_key_belongs_to_the_panel_until_a_step_on_a_record(staff, queued):
+    first, second = queued("https://a.example/", "Čebele", BEES), queued("https://b.example/", "Oder", THEATRE)
+
+    def last_step(resource):
+        return Tab(staff, f"/review/{resource.id}").page.get_element_by_id("udc").get("data-stepped")
+
+    decide(staff, first, accept="638.1")
+    assert (last_step(first), last_step(second)) == ("here", "elsewhere")
+    Tab(staff, f"/review/{second.id}", "number").post(action="skip")
+    assert last_step(first) is None

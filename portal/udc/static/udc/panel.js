@@ -5,7 +5,7 @@
   const typingIn = (target) => target.closest("textarea, select, input:not([type=checkbox]), [contenteditable]");
   const ignored = (event) => typingIn(event.target) || event.ctrlKey || event.altKey || event.metaKey
     || document.querySelector("[data-keys] input")?.checked === false;
-  let stepped = "stepped" in panel.dataset;
+  let stepped = panel.dataset.stepped;
   let signedOut = false;
   let saving = null;
   let pause;
@@ -13,7 +13,7 @@
   panel.addEventListener("submit", (event) => {
     if (signedOut) return;
     event.preventDefault();
-    stepped = true;
+    stepped = "here";
     saving ??= save(event.target, event.submitter).catch(() => tell(panel.dataset.failed, true)).finally(() => { saving = null; });
   });
 
@@ -54,9 +54,9 @@
     event.stopPropagation();
     if (event.repeat) return;
     await saving;
-    const undo = panel.querySelector("button[name=undo]");
+    const undo = stepped === "here" && panel.querySelector("button[name=undo]");
     if (undo) undo.click();
-    else tell(panel.dataset.nothingToUndo, true);
+    else tell(stepped === "here" ? panel.dataset.nothingToUndo : panel.dataset.elsewhere, true);
     (undo ? part("heading") : part("reading")).scrollIntoView({ block: "nearest" });
   }, true);
 
