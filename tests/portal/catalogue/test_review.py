@@ -217,10 +217,13 @@ def test_a_sites_record_is_drafted_from_its_pages_and_found_by_its_front_page(ar
     send(staff, path, form_at(staff, path), "edit", subject="apiterapija", addresses="cebela.example\nstara.example")
     archive.catch_up()
     assert values_of(record_of(site), Element.DATE) == ["2004"]
-    assert archive.search("subject:apiterapija").urls == ["https://cebela.example/"]
 
     add_rule(scope="domain", target="stara.example", effect="block", reason="Odredba")
     assert staff.get(reverse("record", args=[site.id]), {"format": "json"}).getvalue().count(b'"2019"') == 2
+
+    send(staff, path, form_at(staff, path), "approve")
+    archive.catch_up()
+    assert archive.search("subject:apiterapija").urls == ["https://cebela.example/"]
 
 
 def test_only_librarians_review_and_never_a_private_page(archive, client, reader, librarian, path):
