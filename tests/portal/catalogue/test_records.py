@@ -20,7 +20,8 @@ PATH = f"/records/{resource_id(URL)}"
 
 
 @pytest.fixture
-def capture(archive):
+def capture(archive, settings):
+    settings.HRAMBA_BASE_URL = "https://arhiv.si"
     return archive.add(URL, "<title>=Čebele &lt;b&gt; in med</title><p>Besedilo.", time="20200102030405")
 
 
