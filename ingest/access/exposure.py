@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from ingest.access.policy import Policy
+from ingest.access.restrictions import Access
 from ingest.archive.models import Capture, Collection
 
 MAX_COUNTED = 500
@@ -59,7 +60,10 @@ def identical_captures(captures: QuerySet[Capture]) -> QuerySet[Capture]:
 
 
 def opened_by_release(collection: Collection) -> int:
-    """Count the captures, or external items, that the public would newly see if the collection were published."""
+    """Count the captures, or external items, that the public would newly see if the collection were published.
+
+    Embargoed ones count, because they then open without anyone acting again.
+    """
 
     def count(policy: Policy) -> int:
         if collection.outside:
@@ -69,6 +73,8 @@ def opened_by_release(collection: Collection) -> int:
     now = Policy.load()
     if collection.id not in now.unpublished:
         return 0
+    lasting = (rule for rule in now.all_restrictions if rule.decision.access is not Access.EMBARGOED)
+    now = replace(now, all_restrictions=tuple(lasting))
     return count(replace(now, unpublished=now.unpublished - {collection.id})) - count(now)
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from django import forms
+from django.utils.html import strip_tags
 from django.utils.translation import gettext_lazy as _
 
 from ingest.access.coverage import covered_captures, exceptions_inside, rule_target
@@ -118,7 +119,7 @@ class RuleForm(forms.Form):
                     identical = identical_captures(covered_captures(rule_target(rule)))
                     self.captures = list(identical.order_by("url", "time", "id")[:MAX_OFFERED])
         keep = [(rule.id, f"{rule.target[:200]} ({rule.get_scope_display()})") for rule in self.exceptions]
-        same = [(capture.id, f"{capture.url[:200]} · {moment(capture.time)}") for capture in self.captures]
+        same = [(capture.id, f"{capture.url[:200]} · {strip_tags(moment(capture.time))}") for capture in self.captures]
         self.fields["keep"].widget.choices, self.fields["identical"].widget.choices = keep, same
         ids = [capture.id for capture in self.captures]
         shown = repr(([rule.id for rule in self.exceptions], ids))

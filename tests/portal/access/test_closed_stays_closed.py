@@ -118,7 +118,7 @@ def test_a_rule_that_covers_nothing_says_so_and_is_made_once(capture, librarian)
 def test_identical_captures_are_offered_ticked(archive, capture, librarian):
     twin = archive.add(OTHER, PAGE)
     tab = Tab(browser(librarian), f"/rules/new?scope=capture&target={capture.id}", "target")
-    assert tab.values["identical"] == [twin.id]
+    assert tab.values["identical"] == [twin.id] and "<time" not in tab.text
     assert tab.send(effect="block").response.status_code == 400
     assert "covers 1 capture" in tab.send(reason="Sklep").text and readable() == set()
 
