@@ -104,7 +104,7 @@ def test_a_range_and_several_languages_reach_every_format(client):
     done = sent_again(client, form, date="2018–2019", language="sl, en")
     for name in ("html", "oai_dc", "rdfxml", "turtle", "jsonld"):
         assert "2018/2019" in output(done, name)
-    assert {"slv", "eng"} <= set(valid(output(done, "marcxml").encode()).itertext())
+    assert {"slv", "eng", "2018-2019"} <= set(valid(output(done, "marcxml").encode()).itertext())
 
 
 @pytest.mark.parametrize("wrong", [{"page": "stale"}, {"subject": [f"geslo {number}" for number in range(251)]}])
