@@ -49,7 +49,8 @@ def test_a_backup_keeps_its_good_copy_and_drops_what_was_removed(installation, n
     next(installation.home.glob("archive/files/*/*lost.warc")).unlink()
     assert "lost.warc: The home lacks it" in installation.run("backup", backup, status=1).stderr
     assert [path.name[17:] for path in backup.glob("archive/files/*/*")] == ["lost.warc"]
-    assert "not a backup of this archive" in new_installation("empty").run("backup", backup, status=2).stderr
+    ((other := new_installation()).home / "secret-key").unlink()
+    assert "not a backup of this archive" in other.run("backup", backup, status=2).stderr
     assert "not a finished backup" in installation.run("restore", tmp_path, status=2).stderr
 
 
