@@ -97,7 +97,9 @@ def test_a_link_can_be_deleted_only_in_its_first_day(snap, archive, author):
 
 
 def test_folders_are_made_renamed_and_deleted_only_when_empty(snap, author, colleague, reader):
-    address = author.post(f"/links/folders/{top_folder(reader).id}/add", {"name": " Diploma\0 "}).url
+    add = f"/links/folders/{top_folder(reader).id}/add"
+    assert author.post(add, {"name": "Diploma\0"}).status_code == 400
+    address = author.post(add, {"name": " Diploma "}).url
     link = snap(folder=Folder.objects.get(name="Diploma"))
     assert "Magisterij" in author.post(f"{address}/rename", {"name": "Magisterij"}, follow=True).text
     assert "Only an empty folder" in author.post(f"{address}/delete", follow=True).text
