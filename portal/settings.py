@@ -6,14 +6,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
-import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
 from portal import environment as env
 
 MIB = 1024 * 1024
 
-HRAMBA_HOME = Path(env.text("HRAMBA_HOME", platformdirs.user_data_dir("hramba"))).expanduser().resolve()
+HRAMBA_HOME = env.home_folder()
 HRAMBA_NAME = env.text("HRAMBA_NAME", "Hramba")
 HRAMBA_CONTACT = env.text("HRAMBA_CONTACT")
 HRAMBA_PORT = env.number("HRAMBA_PORT", env.last_port(HRAMBA_HOME))

@@ -10,8 +10,9 @@ from django.contrib.auth.models import User
 from ingest.access import rule_entries
 from ingest.archive import collections, ledger
 from ingest.archive.ledger import EntryKind, State
-from ingest.archive.models import ArchiveFile, Capture, Collection, LedgerState, Rule
+from ingest.archive.models import ArchiveFile, Capture, Collection, LedgerState, Rule, Tombstone
 from ingest.archive.storage import PARTIAL_COPIES, home
+from ingest.jobs.runner import enqueue_once
 from portal.accounts.account_entries import account_state, key_state
 from portal.accounts.models import ApiKey
 
@@ -42,6 +43,9 @@ def move_into_ledger() -> None:
         _adopt(EntryKind.RULE, _rules())
         _adopt(EntryKind.PURGE, _sidecars("purges"))
         _adopt_files(deposits)
+    # Format 1's index holds purged words, and does not tell a record's own values from those drafted from its text.
+    if Tombstone.objects.exists() or Rule.objects.filter(effect__in=("record_only", "on_site")).exists():
+        enqueue_once("reindex")
     for name in SIDECAR_FOLDERS:
         with suppress(FileNotFoundError):
             shutil.rmtree(home() / "archive" / name)

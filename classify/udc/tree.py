@@ -33,6 +33,6 @@ def sites_in(entry: SchemeEntry, policy: Policy) -> list[DescribedResource]:
     ids = [
         key
         for key, classes in classed.values_list("pk", "classes")
-        if not numbers.isdisjoint(udc_classes(stored["value"] for stored in classes))
+        if not numbers.isdisjoint(udc_classes(stored["value"] for stored in classes or ()))
     ]
     return described_resources(ids[:MAX_SHOWN], policy)

@@ -15,7 +15,7 @@ from filelock import Timeout
 
 from ingest.access.viewers import recovered_account
 from ingest.archive import ledger, storage
-from ingest.archive.collections import DEFAULT_COLLECTION, DEFAULT_UNPUBLISHED, ensure_collection
+from ingest.archive.collections import DEFAULT_COLLECTION, DEFAULT_UNPUBLISHED, ensure_collection, existing_collection
 from ingest.archive.deposits import deposit, file_lock, file_state
 from ingest.archive.ledger import EntryKind
 from ingest.archive.memberships import sync_file
@@ -52,9 +52,13 @@ class IngestOptions:
     """Somebody is waiting, so it is indexed before bulk work."""
     workers: int = 0
     """Processes that analyse pages; 0 for one on each core."""
+    existing: bool = False
+    """The collection existed when the ingest was queued. If it has been removed since, it is not made again."""
 
     def target(self) -> Collection:
         """Get or create the collection that a new file joins."""
+        if self.existing:
+            return existing_collection(self.collection)
         default = DEFAULT_UNPUBLISHED if self.unpublished else DEFAULT_COLLECTION
         return ensure_collection(self.collection or default, published=not self.unpublished)
 
@@ -188,6 +192,9 @@ class _IngestRun:
         if ledger.unsettled(EntryKind.FILE).filter(key=sha256).exists():
             if not is_new:
                 sync_file(file)
+                if self.owner_id and state["owner"]:  # An older database may have the file from when it was public.
+                    opened = Capture.objects.filter(volume__file=file, owner=None, copies=None)
+                    set_owner(set(opened.values_list("id", flat=True)).difference(state["public"]), self.owner_id)
             set_owner(state["public"], None)
             ledger.settle(EntryKind.FILE, sha256)
         for fault in file.faults:

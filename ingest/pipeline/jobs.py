@@ -11,12 +11,12 @@ from django.db import transaction
 from django.db.models import Max, Q
 
 from ingest.archive.documents import decoded_document, mark_changed
-from ingest.archive.models import Document, Resource
+from ingest.archive.models import ArchiveFile, Document, Resource
 from ingest.bulk import batched, batched_ids
 from ingest.exceptions import Refusal
 from ingest.jobs import process_pool
 from ingest.jobs.models import Job
-from ingest.jobs.runner import RunningJob
+from ingest.jobs.runner import RunningJob, run_now
 from ingest.pipeline.analysis import ANALYSED, DocumentAnalysis, PendingAnalyses
 from ingest.pipeline.intake import IngestOptions, ingest_paths
 from ingest.text.analysis import analyser_name, require_analyser
@@ -28,6 +28,9 @@ LONGEST_TRANSACTION = timedelta(hours=1)
 def ingest(job: RunningJob, paths: list[str], intake: dict[str, Any], uploaded: bool = False) -> dict[str, Any]:
     """Ingest files. An uploaded file has a folder of its own, which is deleted afterwards."""
     result = ingest_paths(paths, IngestOptions(**intake), job.report)
+    damaged = ArchiveFile.objects.filter(verifications__latest=True, verifications__sound=False)
+    if mended := sorted(set(damaged.values_list("id", flat=True)).intersection(result.file_ids)):
+        run_now("reverify", file_ids=mended)
     if uploaded:
         for path in map(Path, paths):
             shutil.rmtree(path.parent, ignore_errors=True)

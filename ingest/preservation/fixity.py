@@ -63,8 +63,10 @@ def files_due() -> QuerySet[ArchiveFile]:
     """Return the files not found sound within `HRAMBA_VERIFY_DAYS`. A damaged file is thus checked daily."""
     now = timezone.now()
     latest = Verification.objects.filter(file=OuterRef("pk"), latest=True)
-    recent = latest.filter(sound=True, at__gt=now - timedelta(days=settings.HRAMBA_VERIFY_DAYS))
-    return ArchiveFile.objects.filter(~Exists(recent), Q(Exists(latest)) | Q(added_at__lt=now - FIRST_CHECK_AFTER))
+    recent = latest.filter(sound=True, at__gt=now - timedelta(days=settings.HRAMBA_VERIFY_DAYS), at__lte=now)
+    return ArchiveFile.objects.filter(
+        ~Exists(recent), Q(Exists(latest)) | ~Q(added_at__range=(now - FIRST_CHECK_AFTER, now))
+    )
 
 
 def check() -> HealthCheck:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import Any
 
 from django import forms
-from django.utils.html import strip_tags
 from django.utils.translation import gettext_lazy as _
 
 from ingest.access.coverage import covered_captures, exceptions_inside, rule_target
@@ -18,7 +17,6 @@ from portal.access.targets import original_target
 from portal.accounts.users import ROLE_NAMES
 from portal.common.edit_forms import EditForm
 from portal.common.fields import DayField, LongText
-from portal.templatetags.portal import moment
 
 MAX_OFFERED = 200
 TERMS = ("reason", "until", "age_days", "networks", "role")
@@ -77,7 +75,7 @@ class RuleForm(forms.Form):
         self.exceptions: list[Rule] = []
         self.captures: list[Capture] = []
         if not self.is_bound:
-            self.initial |= self._offer(initial.get("scope", ""), initial.get("target", ""), Rule.Effect.HIDE)
+            self.initial.update(self._offer(initial.get("scope", ""), initial.get("target", ""), Rule.Effect.HIDE))
             return
         sent: Any = self.data
         fresh = self._offer(sent.get("scope", ""), sent.get("target", ""), sent.get("effect", ""))
@@ -119,7 +117,7 @@ class RuleForm(forms.Form):
                     identical = identical_captures(covered_captures(rule_target(rule)))
                     self.captures = list(identical.order_by("url", "time", "id")[:MAX_OFFERED])
         keep = [(rule.id, f"{rule.target[:200]} ({rule.get_scope_display()})") for rule in self.exceptions]
-        same = [(capture.id, f"{capture.url[:200]} · {strip_tags(moment(capture.time))}") for capture in self.captures]
+        same = [(capture.id, f"{capture.url[:200]} · {capture.time:%Y-%m-%d %H:%M} UTC") for capture in self.captures]
         self.fields["keep"].widget.choices, self.fields["identical"].widget.choices = keep, same
         ids = [capture.id for capture in self.captures]
         shown = repr(([rule.id for rule in self.exceptions], ids))

@@ -24,7 +24,7 @@ def record_saved_account(instance: User, update_fields: frozenset[str] | None = 
             users = User.objects.filter(pk=instance.pk)
             ledger.write(EntryKind.ACCOUNT, {user.username: account_state(user) for user in users})
 
-    if update_fields != {"last_login"}:
+    if update_fields != frozenset({"last_login"}):
         transaction.on_commit(record)
 
 

@@ -49,7 +49,7 @@ class OpenedLink:
 
     @cached_property
     def record(self) -> list[Statement]:
-        return record_of(self.shown.document) if self.shown.document else []
+        return record_of(self.shown.document, self.policy) if self.shown.document else []
 
     @cached_property
     def work(self) -> CitedWork:

@@ -28,6 +28,12 @@ class EditForm(forms.Form):
         self.initial[SEEN] = lambda: json.dumps(self._current())  # Later, since a subclass may add fields.
         self._changed: list[str] = []
 
+    def __getitem__(self, name: str) -> forms.BoundField:
+        # On Back, a browser would put the old values into a page that it fetched anew, where they look like changes.
+        bound = super().__getitem__(name)
+        bound.field.widget.attrs.setdefault("autocomplete", "off")
+        return bound
+
     @property
     def changes(self) -> dict[str, Any]:
         """The cleaned values that the person changed, and that differ from the stored ones."""

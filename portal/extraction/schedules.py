@@ -64,6 +64,9 @@ def collections_for(schedule: Schedule) -> tuple[str, ...]:
 def capture_due(job: RunningJob) -> dict[str, int]:
     """Order a snapshot for each schedule that is due."""
     now, ordered = timezone.now(), 0
+    for schedule in Schedule.objects.filter(due_at__gt=now + timedelta(hours=1)):
+        if schedule.due_at > now + timedelta(hours=schedule.hours + 1):  # A clock that was ahead wrote it.
+            Schedule.objects.filter(id=schedule.id).update(due_at=now)
     for schedule in Schedule.objects.filter(due_at__lte=now).select_related("owner", "link").order_by("due_at"):
         # Skip the runs that were missed while the server was down, and keep the time of day.
         interval = timedelta(hours=schedule.hours)

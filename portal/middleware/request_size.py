@@ -58,7 +58,7 @@ def _limit_in_mib(request: HttpRequest) -> int:
 def _spool_body(request: HttpRequest, limit: int) -> None:
     """Read a chunked body until it ends or passes `limit`, and declare its length: Django takes none for empty."""
     in_memory = settings.FILE_UPLOAD_MAX_MEMORY_SIZE
-    body = SpooledTemporaryFile(in_memory, dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115 (Closed with the answer.)
+    body = SpooledTemporaryFile(in_memory, dir=str(settings.FILE_UPLOAD_TEMP_DIR))  # noqa: SIM115 (The answer closes it.)
     vars(request).update(spooled_body=body, _stream=body)
     while body.tell() <= max(limit, in_memory) and (data := _read(request)):
         body.write(data)

@@ -24,6 +24,7 @@ JOB_TITLES = {
     "outside-daily": _("Updating outside collections"),
     "udc-train": _("Training the UDC model"),
     "udc-redraft": _("Suggesting UDC classes"),
+    "udc-examples": _("Renewing UDC examples"),
     "udc-propose": _("Suggesting UDC classes"),
     "study": _("Working out a study"),
     "forget-studies": _("Clearing old studies"),

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.db import connection
-from ingest.pipeline.recovery import recover_access
 
 from ingest.exceptions import Refusal
 from ingest.jobs.registry import QUEUES, hramba_apps
@@ -17,7 +16,6 @@ from portal.environment import LAST_PORT
 def serve(host: str, port: int, workers: int, when_ready: Callable[[], None]) -> None:
     """Run the web server and the daemons under a supervisor; without a broker, the workers and scheduler too."""
     _check_port_free(host, port)
-    recover_access()  # Before serving, since a database restored by other means may lack newer restrictions.
     os.environ["HRAMBA_PORT"] = str(port)
     (settings.HRAMBA_HOME / LAST_PORT).parent.mkdir(exist_ok=True)
     (settings.HRAMBA_HOME / LAST_PORT).write_text(str(port))

@@ -54,5 +54,5 @@ def queue_upload(
 
 
 def options_for(collection: Collection, *, in_place: bool = False) -> IngestOptions:
-    """Return the options of a queued ingest. What was meant to be unpublished stays so, whatever happens meanwhile."""
-    return IngestOptions(collection.name, in_place, unpublished=not collection.published)
+    """Return the options of a queued ingest. It never creates the collection."""
+    return IngestOptions(collection.name, in_place, existing=True)

@@ -1,12 +1,7 @@
-from datetime import timedelta
-
 from ingest.jobs.registry import HrambaAppConfig, JobKind
 
 
 class PreservationPagesApp(HrambaAppConfig):
     name = "portal.preservation"
     label = "portal_preservation"
-    jobs = (
-        JobKind("convert", "perma.replay.pdf_printer.convert_job"),
-        JobKind("reverify", "ingest.preservation.verification.reverify_job", every=timedelta(minutes=1)),
-    )
+    jobs = (JobKind("convert", "perma.replay.pdf_printer.convert_job"),)

@@ -9,7 +9,7 @@ from django.db.models import Count, Max, Min
 from django.db.models.functions import Coalesce
 
 from ingest.archive.models import SENT, Capture, Document
-from ingest.describe.records.record_values import records_of, site_values_at
+from ingest.describe.records.record_values import site_values_at, titles_of
 from ingest.exceptions import Refusal
 from ingest.metadata.statements import Statement, title_of
 from ingest.text.content import Content
@@ -78,9 +78,7 @@ def hits_of(plan: QueryPlan, ranked: Sequence[RankedPage], sort: Sort) -> list[H
     capture_ids = [capture_id for capture_id, _readable, _score in chosen]
     captures = listed.filter(document__isnull=False).select_related("document").in_bulk(capture_ids)
     documents = {capture.id: capture.document for capture in captures.values() if capture.document}
-    records = records_of(list(documents.values()), plan.access_filter.policy)
-    of_sites = site_values_at(list(documents.values()))
-    titles = {document.id: title_of(records[document.id]) or document.title for document in documents.values()}
+    titles, of_sites = titles_of(list(documents.values())), site_values_at(list(documents.values()))
     histories = (
         listed.filter(document__resource_id__in=[document.resource_id for document in documents.values()])
         .values_list("document__resource_id")

@@ -175,7 +175,7 @@ def _with_metadata(found: list[SimilarPage], policy: Policy) -> list[SimilarPage
     """Add each page's time, and the title from its record."""
     ids = [page.document for page in found]
     documents = list(Document.objects.filter(id__in=ids).defer("content"))
-    records = records_of(documents)
+    records = records_of(documents, policy)
     captures = policy.captures(readable=True).filter(document__in=ids)
     times = {document.id: document.outside_date for document in documents}
     times |= dict(captures.values_list("document").annotate(last=Max("time")))

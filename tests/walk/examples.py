@@ -84,8 +84,10 @@ LIBRARIAN = """
 /collections/{collection}/edit  /rules  /rules/new?scope=url&target=med.example  /rules/log  /reports  /reports?closed=1
 /review  /review/{record}  /review/{site_record}  /harvest  /studies/outside
 /templates  /templates/new  /templates/saved/cene  /templates/saved/cene/export  /templates/mappings
-/templates/mappings/schema  /templates/schedules  /templates/proxy  /udc/review  /udc/suggest  /udc/quality
-/operations  /operations/intake  /operations/files  /operations/jobs  /operations/jobs?state=failed  /jobs/{staff_job}
+/templates/mappings/schema  /templates/schedules  /templates/proxy  /udc/review  /udc/review?least=50
+/udc/suggest  /udc/quality
+/operations  /operations/intake  /operations/files  /operations/files/{sha256}
+/operations/jobs  /operations/jobs?state=failed  /jobs/{staff_job}
 /preservation  /preservation/checks/{check}  /metrics
 /api/v1/rules  /api/v1/log  /api/v1/reports  /api/v1/records/{record}/steps  /api/v1/udc/resources/{record}
 /api/v1/udc/resources/{site_record}  /api/v1/templates  /api/v1/templates/cene  /api/v1/mappings  /api/v1/schedules

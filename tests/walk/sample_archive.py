@@ -12,7 +12,7 @@ from classify.udc.decisions import assign, case_of
 from ingest.access import Policy, viewer_for
 from ingest.access.rules import add_rule
 from ingest.archive.collections import ensure_collection, publish
-from ingest.archive.models import Capture, Collection, Rule
+from ingest.archive.models import ArchiveFile, Capture, Collection, Rule
 from ingest.describe.external.origins import path_origin, start_harvest
 from ingest.describe.extraction.saved_templates import save_templates
 from ingest.describe.records.review import Action, RecordEdit, decide
@@ -104,6 +104,7 @@ class Planted:
         self.archive.catch_up()
         link = Link.objects.get(code=batch.lines[0]["code"])
         return made[0] | {
+            "sha256": ArchiveFile.objects.earliest("id").sha256,
             "code": link.code, "batch": batch.id, "job": link.job_id, "staff_job": verifying.id,
             "check": Verification.objects.earliest("id").id, "folder": self.folder.id,
             "organisation": self.organisation.id, "key": self.author.api_keys.earliest("id").id, "collection": "main",

@@ -15,6 +15,7 @@ from ingest.characters import storable
 from ingest.collect.fetch.exchanges import HOP_BY_HOP, Exchange, FetchRequest
 from ingest.collect.fetch.warc_records import write_exchange
 from ingest.pipeline.intake import IngestOptions, ingest_paths
+from ingest.warc.secret_headers import SECRET_HEADER
 from ingest.warc.writer import WarcWriter
 
 logger = logging.getLogger(__name__)
@@ -24,7 +25,6 @@ MAX_BODY = 100 * 1024 * 1024
 SECONDS_OF_QUIET = 2
 SECONDS_FOR_A_FILE = 30
 KEPT_REQUEST_HEADERS = frozenset({"host", "accept", "accept-encoding", "accept-language", "user-agent"})
-SECRET_HEADER = re.compile(r"cookie|auth(?!or\b)|token|secret|session|api-?key|csrf|xsrf", re.IGNORECASE)
 SECRET_PARAMETER = re.compile(
     r"pass(word|wd)?|pwd|geslo|(\w+[_-])?(token|secret)|api[_-]?key|(php|j)?sess(ion)?[_-]?id", re.IGNORECASE
 )

@@ -32,11 +32,11 @@ def registered_domain(host: str) -> str:
     if is_ip(host):
         return host
     labels = host.split(".")
-    return ".".join(labels[-(_splitter()(host).suffix.count(".") + 2) :])
+    return ".".join(labels[-(suffix_splitter()(host).suffix.count(".") + 2) :])
 
 
 @cache
-def _splitter() -> Callable[[str], Any]:
+def suffix_splitter() -> Callable[[str], Any]:
     from tldextract import TLDExtract
 
     # With no addresses and no cache it reads the copy of the Public Suffix List that it was shipped with.

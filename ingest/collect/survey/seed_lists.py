@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
 
-from ingest.collect.survey.domains import _splitter, domain_of, is_ip
+from ingest.collect.survey.domains import domain_of, is_ip, suffix_splitter
 from ingest.exceptions import Refusal
 from ingest.text.tables import HEADER_WITHIN, TableRow, read_table
 from ingest.warc.urls import host_of, typed_url
@@ -122,7 +122,9 @@ def _likeliest(homes: list[str]) -> list[str]:
     if len(homes) < 2:
         return homes
     hosts = {home: host_of(home) for home in homes}
-    real = [home for home, host in hosts.items() if is_ip(host) or host.endswith(RESERVED) or _splitter()(host).suffix]
+    real = [
+        home for home, host in hosts.items() if is_ip(host) or host.endswith(RESERVED) or suffix_splitter()(host).suffix
+    ]
     return real or homes
 
 

@@ -56,6 +56,18 @@ class ExportRecord:
         year = self.first(Element.DATE)[:4]
         return year if len(year) == 4 and year.isascii() and year.isdecimal() else ""
 
+    @property
+    def last_year(self) -> str:
+        """The year in which a range of dates ends; empty for a single date."""
+        year = self.first(Element.DATE).partition("/")[2][:4]
+        is_year = len(year) == 4 and year.isascii() and year.isdecimal()
+        return year if self.year and is_year and (self.is_site or year != self.year) else ""
+
+    @property
+    def years(self) -> str:
+        """The date of publication as a catalogue writes it: 2018, 2018-2019, or 2018- for a site that goes on."""
+        return f"{self.year}-{self.last_year}" if self.last_year or (self.is_site and self.year) else self.year
+
     def as_json(self) -> dict[str, Any]:
         values = {"dc": by_element(self.statements), "statements": to_json(self.statements)}
         if not self.id:

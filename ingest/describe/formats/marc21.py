@@ -73,6 +73,8 @@ def non_filing(title: str, language: str) -> int:
 
 def _dates(entry: ExportRecord) -> str:
     """Return 008/06-14."""
+    if entry.last_year:
+        return f"{'d' if entry.is_site else 'm'}{entry.year}{entry.last_year}"
     if entry.is_site:
         return f"c{entry.year or 'uuuu'}9999"
     return f"s{entry.year}    " if entry.year else "nuuuuuuuu"
@@ -108,12 +110,11 @@ def _description(entry: ExportRecord, material: MaterialType) -> Iterator[Field]
     yield field("042", "  ", "a", "dc")
     for udc in entry.classes:
         yield field("080", "  ", "a", udc.value, "2", udc.edition)
-    date = f"{entry.year}-" if entry.is_site and entry.year else entry.year
     yield field(
         "264", " 1",
         "a", _("[Place of publication not identified]"),
         "b", entry.first(Element.PUBLISHER) or _("[publisher not identified]"),
-        "c", date or _("[date of publication not identified]"),
+        "c", entry.years or _("[date of publication not identified]"),
     )  # fmt: skip
     yield field("300", "  ", "a", _("1 online resource"))
     yield field("336", "  ", "a", material.term, "b", material.code, "2", "rdacontent")

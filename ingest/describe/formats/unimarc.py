@@ -23,6 +23,8 @@ def unimarc(entry: ExportRecord) -> Record:
 def _processing_data(entry: ExportRecord) -> str:
     """Return field 100: dates, audience, the language of cataloguing, and “50” for Unicode."""
     dates = f"a{entry.year:4}9999" if entry.is_site else f"{'d' if entry.year else 'u'}{entry.year:8}"
+    if entry.last_year:
+        dates = f"{'b' if entry.is_site else 'g'}{entry.year}{entry.last_year}"
     return f"{entry.changed_at:%Y%m%d}{dates}u  u0{marc.cataloguing_language()}y50      ||"
 
 
@@ -34,8 +36,7 @@ def _description(entry: ExportRecord) -> Iterator[Field]:
     yield field("101", "0 ", *(part for code in marc.languages(entry) for part in ("a", code)))
     yield field("135", "  ", "a", "dr|||||||||||")
     yield field("200", "1 ", "a", marc.title_proper(entry), "f", ", ".join(entry.values(Element.CREATOR)))
-    date = f"{entry.year}-" if entry.is_site and entry.year else entry.year
-    yield field("210", "  ", "c", entry.first(Element.PUBLISHER), "d", date)
+    yield field("210", "  ", "c", entry.first(Element.PUBLISHER), "d", entry.years)
     yield field("801", " 0", "b", marc.agency(), "c", f"{entry.changed_at:%Y%m%d}")
     if entry.archived_at:
         yield field("856", "4 ", "u", entry.archived_at, "z", _("Archived copy"))

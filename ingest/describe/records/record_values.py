@@ -65,6 +65,12 @@ def records_of(documents: Sequence[Document], policy: Policy | None = None) -> d
     }
 
 
+def titles_of(documents: Sequence[Document]) -> dict[str, str]:
+    """Return each document's title, by document id. A title is the same for every viewer."""
+    records = _assembled(documents)
+    return {document.id: title_of(records[document.id].without_text) or document.title for document in documents}
+
+
 def readable_ids(documents: Sequence[Document], policy: Policy) -> set[str]:
     readable = policy.about(document.key for document in documents).documents(readable=True)
     return set(readable.filter(id__in=[document.id for document in documents]).values_list("id", flat=True))

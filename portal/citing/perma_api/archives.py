@@ -42,7 +42,7 @@ def make_archive(request: SignedInRequest, parent: str = "") -> Json:
     folder = _folder(request, fields, "folder") or (_parent(request, parent) if parent else None)
     with field_errors("url"):
         snapshot_url(url := fields.text("url") or "")
-    texts = {name: fields.text(name) or "" for name in ("title", "description", "notes")}
+    texts: dict[str, Any] = {name: fields.text(name) or "" for name in ("title", "description", "notes")}
     link = order_snapshot(SnapshotOrder(url, request.user, folder, bool(fields.flag("is_private")), **texts))
     return PermaSerializer(request).archives([link])[0]
 

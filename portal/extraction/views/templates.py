@@ -68,11 +68,11 @@ def editor(request: SignedInRequest, name: str = "") -> HttpResponse:
     if form.is_valid() and (statement.is_valid() or not is_adding):
         with refusals_in_form(form, "source"):
             if is_adding:
-                typed["source"] = _with_added_statement(typed["source"], statement.cleaned_data)
+                typed["source"] = _with_added_statement(str(typed["source"]), statement.cleaned_data)
                 statement = StatementForm()
             try:
                 if "save" in typed:
-                    return _save(request, storable(name), typed["source"], form.cleaned_data["revision"] or 0)
+                    return _save(request, storable(name), str(typed["source"]), form.cleaned_data["revision"] or 0)
             except saved_templates.TemplateConflict as conflict:
                 typed["revision"] = str(conflict.clashes[0][0].revision if conflict.clashes else 0)
                 form.add_error(None, str(conflict))

@@ -42,7 +42,7 @@ class VisibleDocument:
 
     @property
     def text(self) -> str | None:
-        return self.content and (self.content.main.text or self.content.rest.text)
+        return (self.content.main.text or self.content.rest.text) if self.content else None
 
 
 def visible_document_or_404(id: str, policy: Policy) -> VisibleDocument:
@@ -53,7 +53,7 @@ def visible_document_or_404(id: str, policy: Policy) -> VisibleDocument:
     capture = next(filter(None, newest), None)
     decision = policy.decide(capture) if capture else policy.decide_item(document)
     content = Content.unpack(document.content) if decision.readable else None
-    return VisibleDocument(document, capture, decision, record_of(document), content)
+    return VisibleDocument(document, capture, decision, record_of(document, policy), content)
 
 
 def document(request: PortalRequest, id: str) -> HttpResponse:

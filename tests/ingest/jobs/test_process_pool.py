@@ -58,7 +58,7 @@ def test_a_worker_gets_only_what_it_reads_of_a_huge_page_yet_its_end_tells_versi
     first, second = (
         decode_payload("https://x.si/", "text/html", iter([b"<p>", b"a" * MAX_HTML, end])) for end in (b"1", b"2")
     )
-    assert first.body == second.body and len(first.body) == MAX_HTML
+    assert first.body == second.body and len(first.body) == MAX_HTML + 1
     assert first.document_id != second.document_id
 
 

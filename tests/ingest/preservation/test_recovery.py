@@ -20,6 +20,7 @@ from ingest.archive.collections import describe, existing_collection, publish
 from ingest.archive.memberships import set_collections
 from ingest.archive.models import ArchiveFile, Capture, Collection, Document, Resource, Rule
 from ingest.exceptions import Refusal
+from ingest.jobs.models import Job
 from ingest.jobs.runner import run_now
 from ingest.pipeline.intake import IngestOptions, ingest_paths
 from ingest.preservation.file_removal import Removal, remove
@@ -263,3 +264,20 @@ def test_unpublished_never_closes_the_default_collection(archive):
         archive.add(f"{URL}druga", collection="main", unpublished=True)
     archive.add(f"{URL}javna")
     assert public_after_recovery() == [f"{URL}javna"]
+
+
+def test_a_file_that_was_removed_and_came_back_private_stays_private(archive, reader):
+    archive.add(URL)
+    happen = back_up()
+    remove(Removal(list(ArchiveFile.objects.all())))
+    archive.ingest(archive.folder / "crawl-1.warc.gz", owner=reader)
+    happen()
+    assert (public_after_recovery(), Capture.objects.get().owner) == ([], reader)
+
+
+def test_a_queued_ingest_does_not_bring_back_a_collection_that_was_removed_meanwhile(archive, tmp_path):
+    crawl = warcs.write(tmp_path / "crawl.warc.gz", warcs.response(URL))
+    call_command("ingest", crawl, "--collection", "poskus", "--queue")
+    remove(Removal.of_collection(existing_collection("poskus")))
+    archive.catch_up()
+    assert not Collection.objects.exists() and "no collection “poskus”" in Job.objects.get(kind="ingest").error

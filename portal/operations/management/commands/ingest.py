@@ -1,7 +1,7 @@
 """Take WARC, ARC and WACZ files into the archive."""
 
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +72,7 @@ class Command(HrambaCommand):
     def _queue(self, paths: list[Path], ingest_options: IngestOptions) -> dict[str, Any]:
         result = IngestResult()
         if ingest_options.collection:
-            ingest_options.target()  # So that a wrong name is refused here, and not in each job.
+            ingest_options = replace(ingest_options, collection=ingest_options.target().name, existing=True)
         files = archive_files(paths, result)
         jobs = [enqueue("ingest", paths=[str(path)], intake=asdict(ingest_options)) for path, _size in files]
         return result.as_json() | {"jobs": [str(job.id) for job in jobs]}

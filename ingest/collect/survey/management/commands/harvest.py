@@ -37,8 +37,8 @@ class Command(HrambaCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         limits = HarvestLimits(options["depth"], options["pages"], options["hosts"], options["delay"])
         seeds = read_domains(_read(options["list"]))
-        for fault in seeds.faults:
-            self.warn(fault)
+        for line in seeds.skipped:
+            self.warn(line.message)
         collection = ensure_collection(options["collection"], published=not options["unpublished"])
         harvest = plan_harvest(seeds.starts, collection, limits)
         if done := harvest.visits.exclude(cause="").count():
