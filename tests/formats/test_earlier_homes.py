@@ -61,3 +61,11 @@ def test_the_sidecars_of_format_1_move_into_the_ledger_which_alone_brings_the_ar
     assert sorted(hit["url"].rpartition("/")[2] for hit in found) == ["", "hrast", "lipa", "med"]
     owner = f"from portal.accounts.api_keys import user_for_key; print(user_for_key({made['key']!r}))"
     assert installation.python(owner) == "knjiznica"
+
+
+@pytest.mark.parametrize("packed", sorted(set(PACKED) - set(BUSY)), ids=lambda path: path.name)
+def test_an_earlier_backup_restores_whole(new_installation, packed):
+    backup, restored = new_installation("empty"), new_installation("empty")
+    made = unpack(packed, backup)  # A backup is laid out like a home.
+    restored.run("restore", backup.home)
+    assert_all_is_there(restored, **made)

@@ -28,13 +28,13 @@ def ask(planted):
     for who, user in planted.users.items():
         clients[who].force_login(user)
 
-    def ask(who, address, method="GET", origin="127.0.0.1"):
+    def ask(who, address, method="GET", origin=None):
         by_program = address.startswith(API_PREFIXES)
-        headers = {"Accept": BROWSER, "X-Forwarded-For": "192.0.2.7"}  # As through the public proxy.
+        headers = {"Accept": BROWSER} | ({} if origin else {"X-Forwarded-For": "192.0.2.7"})  # As through a proxy.
         if by_program and who != "stranger":
             headers["Authorization"] = f"ApiKey {planted.keys[who]}"
         sent = ("{}", "application/json") if by_program and method != "GET" else ()
-        response = clients[who].generic(method, address, *sent, headers=headers, REMOTE_ADDR=origin)
+        response = clients[who].generic(method, address, *sent, headers=headers, REMOTE_ADDR=origin or "127.0.0.1")
         response.body = response.getvalue()
         return response
 

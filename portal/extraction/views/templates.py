@@ -170,6 +170,9 @@ def export_template(request: SignedInRequest, name: str) -> HttpResponseBase:
 @requires(Role.LIBRARIAN)
 @require_POST
 def remove_template(request: SignedInRequest, name: str) -> HttpResponse:
+    if not SavedTemplate.objects.filter(name=storable(name)).exists():  # Another tab may have removed it.
+        messages.warning(request, _("No saved template is called “%s”.") % storable(name))
+        return redirect("templates")
     with refusals_as_messages(request):
         saved = saved_or_404(name)
         if request.POST.get("revision", str(saved.revision)) != str(saved.revision):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -125,6 +125,7 @@ def schedules(request: SignedInRequest) -> HttpResponse:
 @requires(Role.LIBRARIAN)
 @require_POST
 def end(request: SignedInRequest, id: int) -> HttpResponse:
-    end_schedule(get_object_or_404(Schedule, id=id), by=request.user.username)
+    for schedule in Schedule.objects.filter(id=id):  # Another tab may have ended it.
+        end_schedule(schedule, by=request.user.username)
     messages.success(request, _("The schedule has ended. Its captures stay in the archive."))
     return redirect("schedules")

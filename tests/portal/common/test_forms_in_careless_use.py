@@ -107,3 +107,12 @@ def test_a_form_with_an_expired_token_is_offered_again_but_never_another_sites(t
     assert foreign.status_code == 403 and "Tuji" not in foreign.text
     page.send(title="Novi").send()
     assert stored()[0] == "Novi"
+
+
+@pytest.mark.parametrize(
+    ("action", "listing"),
+    [("/templates/schedules/1/end", "/templates/schedules"), ("/templates/saved/cene/remove", "/templates")],
+)
+def test_removing_what_another_tab_has_removed_leads_back_to_the_list(db, client, librarian, action, listing):
+    client.force_login(librarian)
+    assert client.post(action).url == listing
