@@ -24,7 +24,7 @@ class EditForm(forms.Form):
     seen = forms.CharField(widget=forms.HiddenInput, required=False, strip=False)
 
     def __init__(self, data: QueryDict | None, *, current: Mapping[str, Any], **options: Any) -> None:
-        super().__init__(data and data.copy(), initial=dict(current), **options)
+        super().__init__(None if data is None else data.copy(), initial=dict(current), **options)
         self.initial[SEEN] = lambda: json.dumps(self._current())  # Later, since a subclass may add fields.
         self._changed: list[str] = []
 

@@ -57,18 +57,21 @@ def stop_watching(folder: WatchedFolder, *, by: str) -> None:
     folder.delete()
 
 
-def collection_of(folder: WatchedFolder) -> Collection | None:
-    """Return the folder's collection, or None if it was removed. A later one of the same name is another."""
-    return Collection.objects.filter(name=folder.collection, created_at__lte=folder.added_at).first()
+def with_collections() -> list[tuple[WatchedFolder, Collection | None]]:
+    """Return each folder with its collection, or None if that was removed. A later one of the same name is another."""
+    folders = list(WatchedFolder.objects.order_by("path"))
+    named = Collection.objects.in_bulk([folder.collection for folder in folders], field_name="name")
+    pairs = [(folder, named.get(folder.collection)) for folder in folders]
+    return [(folder, found if found and found.created_at <= folder.added_at else None) for folder, found in pairs]
 
 
 def poll_folders(job: RunningJob) -> dict[str, int]:
-    return {"queued": sum(_poll(folder) for folder in WatchedFolder.objects.all())}
+    return {"queued": sum(_poll(folder, collection) for folder, collection in with_collections())}
 
 
-def _poll(folder: WatchedFolder) -> int:
+def _poll(folder: WatchedFolder, collection: Collection | None) -> int:
     """Queue an ingest for each new archive file in the folder, and return how many there were."""
-    collection, queued = collection_of(folder), 0
+    queued = 0
     if collection:
         seen = set(folder.seen.values_list("mark", flat=True))
         options = options_for(collection, in_place=folder.in_place)

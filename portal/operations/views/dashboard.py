@@ -62,7 +62,7 @@ def intake(request: SignedInRequest) -> HttpResponse:
             watched_folders.watch(path, folder.chosen_collection, in_place=in_place, by=request.user.username)
             messages.success(request, _("The folder is watched. A file is taken in a minute after its last change."))
             return redirect("intake")
-    watched = [(row, watched_folders.collection_of(row)) for row in WatchedFolder.objects.order_by("path")]
+    watched = watched_folders.with_collections()
     context = {
         "upload": upload,
         "folder": folder,
