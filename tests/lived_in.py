@@ -142,10 +142,11 @@ def assert_waiting_work_gets_done(installation):
     assert left == {"jobs": [], "consumers": ["rdf"], "study": True}, left  # The RDF store drains its own rows.
     found = {
         query: [hit["url"] for hit in installation.json("search", query)["hits"]]
-        for query in ("hrasta", "javorja", "jelka", "subject:vosek")
+        for query in ("hrasta", "site:citalnica.example", "javorja", "jelka", "subject:vosek")
     }
     assert found == {
-        "hrasta": ["https://novice.example/odprto/hrast", "https://citalnica.example/"],
+        "hrasta": ["https://novice.example/odprto/hrast"],
+        "site:citalnica.example": ["https://citalnica.example/"],
         "javorja": ["https://javor.example/"],
         "jelka": [],
         "subject:vosek": ["https://trgovina.example/vosek"],

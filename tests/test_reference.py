@@ -38,7 +38,8 @@ def test_every_command_is_listed_with_all_its_options():
 
 
 def test_every_setting_is_listed():
-    read = set(re.findall(r'"(HRAMBA_\w+)"', (ROOT / "portal" / "settings.py").read_text()))
+    source = "".join((ROOT / "portal" / name).read_text() for name in ("settings.py", "environment.py"))
+    read = set(re.findall(r'"(HRAMBA_\w+)"', source))
     assert set(re.findall(r"^\| `(HRAMBA_\w+)`", doc("settings.md"), re.MULTILINE)) == read
 
 

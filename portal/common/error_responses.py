@@ -59,7 +59,7 @@ def response_for_error(request: HttpRequest, error: BaseException) -> HttpRespon
     if isinstance(error, RateLimitExceeded):
         return _with_retry_after(refuse(request, _printable(error), 429), error.seconds)
     if isinstance(error, Unavailable):
-        return _outage(request, _printable(error), is_public=isinstance(error.__cause__, DamagedData))
+        return _outage(request, error)
     if isinstance(error, Refusal):
         return refuse(request, _printable(error), 400)
     if isinstance(error, PermissionDenied):
@@ -69,7 +69,7 @@ def response_for_error(request: HttpRequest, error: BaseException) -> HttpRespon
     if any(marker in str(error) for marker in UNSTORABLE_TEXT_MARKERS):
         return refuse(request, _("The text holds a NUL or another character that cannot be stored."), 400)
     if message := explanation(error):
-        return _outage(request, message)
+        return _outage(request, Unavailable(message))
     return None
 
 
@@ -93,16 +93,22 @@ def _reporting_refusals(report: Callable[[str], object]) -> Iterator[None]:
         report(_printable(refusal))
 
 
-def _outage(request: HttpRequest, cause: str, *, is_public: bool = False) -> HttpResponse:
-    """Answer 503. The cause can name hosts and paths, so only the log and staff get it."""
-    logger.error("%s %r: %s", request.method, request.path, cause)
+def message_for(request: HttpRequest, refusal: Refusal) -> str:
+    """Return what the viewer is told. An outage's cause can name hosts and paths, so only the log and staff get it."""
+    if not isinstance(refusal, Unavailable):
+        return _printable(refusal)
+    logger.error("%s %r: %s", request.method, request.path, refusal)
     try:
         is_staff = hasattr(request, "user") and role_of(request.user) >= Role.LIBRARIAN
     except (DatabaseError, InterfaceError):
         request.user, is_staff = AnonymousUser(), False  # Or the page's own menu would ask the database again.
-    if not (is_staff or is_public):
-        cause = _("The archive cannot do this just now. The cause has been logged. Please try again later.")
-    return _with_retry_after(refuse(request, cause, 503), SECONDS_TO_RECOVER)
+    if is_staff or isinstance(refusal.__cause__, DamagedData):
+        return _printable(refusal)
+    return _("The archive cannot do this just now. The cause has been logged. Please try again later.")
+
+
+def _outage(request: HttpRequest, outage: Unavailable) -> HttpResponse:
+    return _with_retry_after(refuse(request, message_for(request, outage), 503), SECONDS_TO_RECOVER)
 
 
 def _printable(error: Refusal) -> str:

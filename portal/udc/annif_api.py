@@ -15,8 +15,9 @@ from msgspec import Meta, Struct
 
 from classify.models import Training
 from classify.udc.scheme import current_scheme
-from ingest.exceptions import Refusal
+from ingest.exceptions import Refusal, Unavailable
 from portal import __version__
+from portal.common.error_responses import message_for
 
 PROJECT = "udc"
 MAX_BATCH = 32
@@ -62,7 +63,7 @@ def _operation(method: str) -> Callable[[Callable[[HttpRequest], object]], Calla
             try:
                 result = view(request)
             except Refusal as refusal:
-                return _problem(400, str(refusal))
+                return _problem(503 if isinstance(refusal, Unavailable) else 400, message_for(request, refusal))
             return result if isinstance(result, HttpResponse) else JsonResponse(result, safe=False)
 
         @csrf_exempt

@@ -58,7 +58,7 @@ def test_the_sidecars_of_format_1_move_into_the_ledger_which_alone_brings_the_ar
     installation.run("catchup")
     assert installation.json("rule", "list") == rules
     found = installation.json("search", "lipa OR med OR hrast")["hits"]
-    assert sorted(hit["url"].rpartition("/")[2] for hit in found) == ["", "hrast", "lipa", "med"]
+    assert sorted(hit["url"].rpartition("/")[2] for hit in found) == ["hrast", "lipa", "med"]
     owner = f"from portal.accounts.api_keys import user_for_key; print(user_for_key({made['key']!r}))"
     assert installation.python(owner) == "knjiznica"
 

@@ -20,7 +20,7 @@ from ingest.describe.graph.protocol import GRAPH_TYPES, SOLUTION_TYPES, SparqlRe
 from ingest.exceptions import Refusal, Unavailable
 from portal.accounts.rate_limits import RateLimit, client_key
 from portal.common.downloads import download
-from portal.common.error_responses import SECONDS_TO_RECOVER, RateLimitExceeded
+from portal.common.error_responses import SECONDS_TO_RECOVER, RateLimitExceeded, message_for
 from portal.extraction.sparql_examples import EXAMPLES
 
 QUERIES = RateLimit("sparql", 300, timedelta(minutes=1))
@@ -54,7 +54,7 @@ def sparql(request: HttpRequest) -> HttpResponseBase:
             if wants_page and "download" in params:
                 response = _page(request, params, refusal)
             else:
-                response = HttpResponse(storable(str(refusal)), PLAIN_TEXT, _status_of(refusal))
+                response = HttpResponse(storable(message_for(request, refusal)), PLAIN_TEXT, _status_of(refusal))
             if isinstance(refusal, Unavailable | RateLimitExceeded):
                 response["Retry-After"] = str(getattr(refusal, "seconds", SECONDS_TO_RECOVER))
     if not for_people:
@@ -125,7 +125,7 @@ def _page(request: HttpRequest, params: Any, fault: Refusal | None = None) -> Ht
             context |= _result_context(_run_query(request, params, SOLUTION_TYPES[0], GRAPH_TYPES[0]))
         except Refusal as refusal:
             fault = refusal
-    context["fault"] = fault and storable(str(fault))
+    context["fault"] = fault and storable(message_for(request, fault))
     return render(request, "extraction/sparql.html", context, status=_status_of(fault) if fault else 200)
 
 

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from ingest.exceptions import Refusal, Unavailable
 from portal.common.downloads import BYTE_ORDER_MARK, download
+from portal.common.error_responses import message_for
 from portal.common.labels import collection_title
 from portal.common.pagination import page_of
 from portal.common.permissions import PortalRequest
@@ -58,8 +59,9 @@ def results(request: PortalRequest) -> HttpResponse:
     try:
         found, page = hits_page(request, query, sort)
     except Refusal as refusal:
+        context["refusal"] = message_for(request, refusal)
         status = 503 if isinstance(refusal, Unavailable) else 400
-        return render(request, "reading/results.html", context | {"refusal": refusal}, status=status)
+        return render(request, "reading/results.html", context, status=status)
     if found.address and context["is_address"]:
         return redirect(timeline_path(found.address))
     facets = {FACETS[name]: _facet_links(query, sort, found, name) for name in FACETS if found.facets.get(name)}

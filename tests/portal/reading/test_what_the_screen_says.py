@@ -1,6 +1,7 @@
 """Pages and studies say what is so: a cut text, a refused field, a site that is not held."""
 
 import base64
+from unittest.mock import Mock
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -9,6 +10,7 @@ from ingest.access import Policy
 from ingest.archive.models import Collection, Document
 from ingest.collect.survey.link_graph import graph_of
 from ingest.collect.survey.report import survey_of
+from ingest.exceptions import Unavailable
 from ingest.text.extracted_text import MAX_HTML, MAX_TEXT
 from search.studies.comparison import compare
 from search.studies.corpus import Corpus
@@ -86,3 +88,19 @@ def test_the_survey_keeps_sites_apart_that_differ_by_port(archive):
         ("x.si", "x.si:8080", 2),
         ("a.x.si:8080", "x.si:8080", 1),
     ]
+
+
+@pytest.mark.parametrize(
+    ("path", "failing"),
+    [
+        ("/search?q=lipa", "portal.reading.views.search.hits_page"),
+        ("/sparql?query=ASK{}", "portal.extraction.views.sparql._run_query"),
+    ],
+)
+@pytest.mark.parametrize("accept", ["text/html", "application/json"])
+def test_only_staff_are_told_the_cause_of_an_outage(db, client, librarian, monkeypatch, path, failing, accept):
+    monkeypatch.setattr(failing, Mock(side_effect=Unavailable("search.internal:9200 does not answer.")))
+    answer = client.get(path, headers={"Accept": accept})
+    assert answer.status_code == 503 and "just now" in answer.text and "search.internal" not in answer.text
+    client.force_login(librarian)
+    assert "search.internal" in client.get(path, headers={"Accept": accept}).text
