@@ -25,7 +25,9 @@ def test_a_researcher_opens_similar_pages_compares_outlets_and_clusters_the_news
     page.keyboard.press("Enter")
     expect(page.locator(".venn circle")).to_have_count(3, timeout=90_000)
     everywhere, ab, ac, bc, a, b, c = map(int, page.locator(".venn a text").all_text_contents())
-    assert everywhere + ab + ac + a == everywhere + ab + bc + b == everywhere + ac + bc + c == 100
+    compared = list(map(int, re.findall(r"words compared: (\d+)", page.locator("figcaption").inner_text())))
+    assert [everywhere + ab + ac + a, everywhere + ab + bc + b, everywhere + ac + bc + c] == compared
+    assert all(100 <= count <= 300 for count in compared) and min(a, b, c) > 0
     with page.expect_download() as saved:
         page.get_by_role("link", name="Download CSV").click()
     assert len(saved.value.path().read_text("utf-8").splitlines()) == 1 + everywhere + ab + ac + bc + a + b + c
