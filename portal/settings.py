@@ -73,6 +73,7 @@ INSTALLED_APPS = [
     "ingest.preservation",
     "perma",
     "ingest.pipeline",
+    "ingest.summaries",
     "classify",
     "search",
     "ingest.describe.extraction",

@@ -1,0 +1,1 @@
+"""Summary rows, which answer counts without a walk of the archive."""

@@ -1,0 +1,5 @@
+from ingest.jobs.registry import HrambaAppConfig
+
+
+class SummariesApp(HrambaAppConfig):
+    name = "ingest.summaries"
