@@ -1,0 +1,6 @@
+from ingest.jobs.registry import HrambaAppConfig
+
+
+class AccessApp(HrambaAppConfig):
+    name = "ingest.access"
+    label = "rules"
