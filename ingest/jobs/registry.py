@@ -1,5 +1,6 @@
 """Declarations of an app's background work. Functions are named by path, so declaring them imports nothing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -16,6 +17,8 @@ class JobKind:
     function: str
     interactive: bool = False
     """Somebody is waiting: it goes on the queue that bulk work never blocks."""
+    short: bool = False
+    """It usually ends in seconds, so the bulk queue runs it beside its long jobs, not after them."""
     every: timedelta | None = None
     """The scheduler starts it this often, without arguments."""
     at_start: bool = False
@@ -36,7 +39,7 @@ class JobKind:
 class OutboxConsumer:
     """A function `(document_ids: list[str]) -> None` that keeps derived data in step with the database.
 
-    It is also given the ids of documents that were removed.
+    It is also given the ids of documents that were removed. Several workers call it at once, with different documents.
     """
 
     name: str
@@ -45,6 +48,8 @@ class OutboxConsumer:
     only_analysed: bool = False
     """It gets only changes of text, not of captures, owners or record values."""
     batch: int = 500
+    has_one_writer: Callable[[], bool] = lambda: False
+    """Tells whether what it writes to allows only one writer. Its rows are then one part, for one worker at a time."""
 
 
 class HrambaAppConfig(AppConfig):
