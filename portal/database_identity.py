@@ -18,6 +18,7 @@ from ingest.archive.models import ArchiveFile, Collection, LogEntry
 from ingest.archive.storage import atomic_write, home
 from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
+from portal.mounts import network_file_system
 
 SQLITE_NAME = "hramba.sqlite3"
 TOKEN_FILE = "postgres-token"
@@ -31,6 +32,7 @@ def check_database(*, replacing: bool = False) -> None:
             raise Refusal(
                 f"The archive in {home()} is on PostgreSQL, and HRAMBA_DATABASE_URL is not set. Nothing was changed."
             )
+        _check_disk()
     elif not _is_paired():
         with lock("pairing"):  # Another process may be halfway through `pair_database`.
             if not _is_paired():
@@ -71,6 +73,15 @@ def holds_another_database(path: Path) -> bool:
 
 def open_read_only(database: Path) -> closing[sqlite3.Connection]:
     return closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True))
+
+
+def _check_disk() -> None:
+    """Refuse SQLite on a network file system: its write-ahead log needs memory that all its processes share."""
+    if kind := network_file_system((home() / SQLITE_NAME).resolve().parent):
+        raise Refusal(
+            f"{home()} is on a network file system ({kind}), where SQLite can be damaged. Move the home to a local "
+            "disk, or set HRAMBA_DATABASE_URL, and run “hramba topostgres” if it holds an archive. Nothing was changed."
+        )
 
 
 def _check_unpaired(replacing: bool) -> None:

@@ -70,6 +70,7 @@ INSTALLED_APPS = [
     "portal.operations",
     "portal.demo",
     "ingest.archive",
+    "ingest.access",
     "ingest.preservation",
     "perma",
     "ingest.pipeline",
@@ -148,11 +149,12 @@ def _database() -> dict[str, Any]:
     if not HRAMBA_DATABASE_URL.startswith(("postgres://", "postgresql://")):
         raise ImproperlyConfigured("HRAMBA_DATABASE_URL must begin with postgres://, or be unset for SQLite.")
     try:
-        return dict(dj_database_url.parse(HRAMBA_DATABASE_URL, conn_max_age=300, conn_health_checks=True))
+        database = dj_database_url.parse(HRAMBA_DATABASE_URL, conn_max_age=300, conn_health_checks=True)
     except ValueError:
         raise ImproperlyConfigured(
             "HRAMBA_DATABASE_URL cannot be read. Percent-encode any of / ? # @ [ ] in its user name or password."
         ) from None
+    return {**database, "ENGINE": "portal.postgresql"}
 
 
 DATABASES = {"default": _database()}
