@@ -70,7 +70,6 @@ INSTALLED_APPS = [
     "portal.operations",
     "portal.demo",
     "ingest.archive",
-    "ingest.access",
     "ingest.preservation",
     "perma",
     "ingest.pipeline",
