@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -85,9 +86,23 @@ def page_of(document: Document) -> ParsedPage:
 def mark_changed(document_ids: Iterable[str], *, interactive: bool = False, analysed: bool = False) -> None:
     """Tell outbox consumers and OAI harvesters that these documents' captures, owner or text changed."""
     for batch in batched(set(document_ids)):
-        resources = Document.objects.filter(id__in=batch).values("resource_id")
-        Resource.objects.filter(id__in=resources).update(changed_at=timezone.now())
+        touch_resources(Resource.objects.filter(documents__in=batch))
         announce(batch, interactive=interactive, analysed=analysed)
+
+
+def mark_stored(new: set[str], captured: Iterable[str], *, interactive: bool) -> None:
+    """Mark a batch's new and known documents as changed. Two calls of `mark_changed` would lock out of order."""
+    known = set(captured) - new
+    touch_resources(Resource.objects.filter(documents__in=new | known))
+    announce(new, interactive=interactive, analysed=True)
+    announce(known, interactive=interactive)
+
+
+@transaction.atomic(savepoint=False)
+def touch_resources(resources: QuerySet[Resource]) -> None:
+    """Set the resources' `changed_at`. They are locked in the order of their ids, so that workers cannot deadlock."""
+    locked = resources.order_by("id").select_for_update(of=["self"], no_key=True)
+    Resource.objects.filter(id__in=locked.values("id")).update(changed_at=timezone.now())
 
 
 @transaction.atomic

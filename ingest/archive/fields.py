@@ -1,7 +1,11 @@
-"""The database field for lookup keys."""
+"""The database fields for lookup keys and for packed JSON."""
+
+from typing import Any
 
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
+
+from ingest.archive.packing import pack, unpack
 
 
 class KeyField(models.TextField):  # type: ignore[type-arg]
@@ -9,6 +13,21 @@ class KeyField(models.TextField):  # type: ignore[type-arg]
 
     def db_parameters(self, connection: BaseDatabaseWrapper) -> dict[str, str | None]:
         return super().db_parameters(connection) | {"collation": "C" if connection.vendor == "postgresql" else None}
+
+
+class PackedJSONField(models.Field):  # type: ignore[type-arg]
+    """A JSON value that is stored compressed. The database cannot look inside it."""
+
+    empty_strings_allowed = False
+
+    def get_internal_type(self) -> str:
+        return "BinaryField"
+
+    def get_prep_value(self, value: Any) -> bytes | None:
+        return None if value is None else pack(value)
+
+    def from_db_value(self, value: bytes | memoryview | None, *_context: Any) -> Any:
+        return None if value is None else unpack(value)
 
 
 def begins_with(prefix: str) -> models.Q:

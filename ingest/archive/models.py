@@ -8,8 +8,16 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from ingest.archive.fields import KeyField
+from ingest.archive.fields import KeyField, PackedJSONField
 from ingest.warc.timestamps import timestamp_of
+
+UNRESOLVED = models.Q(record_type="revisit", original=None)
+"""The revisits that wait for their originals."""
+INDEXED_RECORD_ID = 60
+RECORD_ID_START = models.Func(
+    "record_id", template=f"SUBSTR(%(expressions)s, 1, {INDEXED_RECORD_ID})", output_field=models.TextField()
+)
+"""What an index holds of a record id, which can be too long for one. SQLite needs the numbers in the SQL itself."""
 
 
 class Collection(models.Model):
@@ -97,7 +105,7 @@ class Document(models.Model):
     outside_collection = models.ForeignKey(Collection, null=True, on_delete=models.PROTECT, related_name="items")
     outside_date = models.DateTimeField(null=True)
     """An external item's date, which stands in for a capture time."""
-    draft = models.JSONField(default=list)
+    draft = PackedJSONField(default=list)
     content = models.BinaryField()
     """A packed `ingest.text.content.Content`. Defer it in lists."""
 
@@ -138,6 +146,8 @@ class Capture(models.Model):
     refers_to = models.JSONField(null=True)
     """What a revisit says of its original: `url`, `time` and `record_id`, where given. A rendered form says the same
     of the response that it was made from."""
+    sought = KeyField(null=True)
+    """For a revisit without a digest: the lookup key of the URL that it refers to, or else `RECORD_ID_START`."""
     original = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="revisits", db_index=False)
     document = models.ForeignKey(Document, null=True, on_delete=models.SET_NULL, related_name="captures")
     owner = models.ForeignKey(
@@ -155,9 +165,10 @@ class Capture(models.Model):
             models.Index(fields=["sha256"], name="capture_payload"),
             models.Index(fields=["original"], name="capture_revisits", condition=models.Q(original__isnull=False)),
             models.Index(fields=["owner"], name="capture_private", condition=models.Q(owner__isnull=False)),
-            models.Index(
-                fields=["id"], name="capture_unresolved", condition=models.Q(record_type="revisit", original=None)
-            ),
+            models.Index(RECORD_ID_START, name="capture_record_id"),
+            models.Index(fields=["key"], name="unresolved_key", condition=UNRESOLVED),
+            models.Index(fields=["digest"], name="unresolved_digest", condition=UNRESOLVED),
+            models.Index(fields=["sought"], name="unresolved_sought", condition=UNRESOLVED),
         ]
 
     @property

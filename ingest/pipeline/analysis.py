@@ -121,9 +121,9 @@ def store_documents(analyses: Sequence[DocumentAnalysis]) -> int:
             resources.append((resource, Resource.Kind.PAGE.value, url, key, now))
             analysed = (getattr(analysis, name) for name in ANALYSED)
             rows.append((analysis.document_id, resource, url, key, site_of(url), False, *analysed))
-    insert_rows(Resource, ("id", "kind", "url", "key", "changed_at"), sorted(resources))
+    insert_rows(Resource, ("id", "kind", "url", "key", "changed_at"), resources)
     names = ("id", "resource_id", "url", "key", "site", "placeholder", *ANALYSED)
-    insert_rows(Document, names, sorted(rows, key=lambda row: row[0]))
+    insert_rows(Document, names, rows)
     return len(rows)
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from ingest.archive.documents import mark_changed
+from ingest.archive.documents import mark_stored
 from ingest.archive.models import Capture, CaptureCopy, Collection, Document, Membership, Tombstone, Volume
 from ingest.bulk import insert_rows
 from ingest.pipeline.analysis import PendingAnalyses, store_documents
 from ingest.pipeline.capture_parser import ParsedCapture, capture_id
+from ingest.pipeline.revisits import sought_by
 from ingest.warc.reader import RecordFault
 from ingest.warc.urls import KEY_LENGTH, site_of
 
@@ -87,10 +88,8 @@ class CaptureBatch:
             analyses = [result for key, result in results.items() if key in wanted and not isinstance(result, str)]
             documents = store_documents(analyses)
             self._store_captures(new, again)
-            fresh, interactive = {analysis.document_id for analysis in analyses}, self.destination.interactive
-            touched = wanted | set(again.values())
-            mark_changed(fresh, interactive=interactive, analysed=True)
-            mark_changed(filter(None, touched - fresh), interactive=interactive)
+            fresh, captured = {analysis.document_id for analysis in analyses}, filter(None, (*wanted, *again.values()))
+            mark_stored(fresh, captured, interactive=self.destination.interactive)
         return BatchResult(len(new), documents, faults)
 
     def _new_and_known(self) -> tuple[list[ParsedCapture], dict[tuple[str, int, int], str | None]]:
@@ -122,11 +121,12 @@ class CaptureBatch:
                 *(getattr(capture, name) for name in PARSED_FIELDS),
                 *(capture.urlkey[:KEY_LENGTH], capture.urlkey[KEY_LENGTH:], site_of(capture.url), volume_id, owner_id),
                 capture.payload.document_id if capture.payload else None,
+                sought_by(capture),
             )
-            # In one order, so that two ingests of the same records never deadlock on PostgreSQL.
-            for capture in sorted(new, key=lambda capture: capture.id)
+            for capture in new
         ]
-        insert_rows(Capture, (*PARSED_FIELDS, "key", "key_rest", "site", "volume_id", "owner_id", "document_id"), rows)
+        names = (*PARSED_FIELDS, "key", "key_rest", "site", "volume_id", "owner_id", "document_id", "sought")
+        insert_rows(Capture, names, rows)
         locations = {*again, *((capture.id, capture.offset, capture.length) for capture in new)}
         ids = sorted({location[0] for location in locations})
         here = Capture.objects.filter(id__in=ids).values_list("id", "offset", "length", "volume_id")

@@ -6,12 +6,13 @@ from contextlib import suppress
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Min, Q, QuerySet
+from django.db.models import Min, QuerySet
 
-from ingest.archive.documents import DecodedPayload, decoded_capture, delete_orphans, mark_changed
-from ingest.archive.models import Capture, Document
-from ingest.bulk import batched
+from ingest.archive.documents import DecodedPayload, decoded_capture, delete_orphans, mark_stored
+from ingest.archive.models import INDEXED_RECORD_ID, RECORD_ID_START, UNRESOLVED, Capture, Document
+from ingest.bulk import batched, update_rows
 from ingest.pipeline.analysis import DocumentAnalysis, PendingAnalyses, store_documents
+from ingest.pipeline.capture_parser import ParsedCapture
 from ingest.warc.streams import DamagedData
 from ingest.warc.urls import KEY_LENGTH, normal_url, url_key
 
@@ -23,15 +24,35 @@ INHERITED_FIELDS = ("original", "sha256", "size", "truncated", "status", "media_
 
 def resolve_revisits(arrived: QuerySet[Capture], *, interactive: bool = False, workers: int = 1) -> int:
     """Resolve the revisits among these captures or waiting for them. Return the number of new documents."""
-    waiting = Capture.objects.filter(record_type=Capture.RecordType.REVISIT, original=None)
-    if not waiting.exists():
+    if not Capture.objects.filter(UNRESOLVED).exists():
         return 0
-    concerned = Q(key__in=arrived.values("key")) | Q(digest__in=arrived.values("digest")) | Q(digest="")
     documents = 0
-    for ids in batched(list(waiting.filter(concerned).values_list("id", flat=True)), REVISITS_IN_A_BATCH):
+    for ids in batched(sorted(_waiting_for(arrived)), REVISITS_IN_A_BATCH):
         revisits = list(Capture.objects.filter(id__in=ids).select_related("volume__file"))
         documents += _link(_with_originals(revisits), interactive, workers)
     return documents
+
+
+def sought_by(revisit: Capture | ParsedCapture) -> str | None:
+    """Return a capture's `sought`, by which an original that arrives later finds it."""
+    if revisit.record_type != Capture.RecordType.REVISIT or _digest(revisit):
+        return None
+    reference = revisit.refers_to or {}
+    if "url" in reference:
+        return url_key(reference["url"])[:KEY_LENGTH]
+    return reference.get("record_id", "")[:INDEXED_RECORD_ID] or None
+
+
+def _waiting_for(arrived: QuerySet[Capture]) -> set[str]:
+    """Return the ids of the unresolved revisits that these captures are, or may be the originals of."""
+    waiting, found = Capture.objects.filter(UNRESOLVED).values_list("id", flat=True), set[str]()
+    # A query for each index: joined by OR, they would read every unresolved revisit.
+    for batch in batched(arrived.values_list("key", "digest", RECORD_ID_START).iterator()):
+        keys, digests, record_ids = (set(column) - {""} for column in zip(*batch, strict=True))
+        found.update(waiting.filter(key__in=keys))
+        found.update(waiting.filter(digest__in=digests))
+        found.update(waiting.filter(sought__in=keys | record_ids))
+    return found
 
 
 def release_revisits(revisits: QuerySet[Capture]) -> list[str]:
@@ -55,10 +76,11 @@ def _with_originals(revisits: list[Capture]) -> list[tuple[Capture, Capture]]:
     lost = [revisit for revisit in revisits if not found[revisit.id]]
     same_digest = originals.filter(digest__in={_digest(revisit) for revisit in lost} - {""}, truncated="")
     first_ids = [row["first"] for row in same_digest.values("digest", "owner").annotate(first=Min("id"))]
-    # Record ids have no index, so they are looked up only for the rare revisit that says nothing else.
     references = [revisit.refers_to or {} for revisit in lost if not _digest(revisit)]
     record_ids = [ref["record_id"] for ref in references if "record_id" in ref and "url" not in ref]
-    elsewhere = [*originals.filter(id__in=first_ids), *originals.filter(record_id__in=record_ids)]
+    starts = {record_id[:INDEXED_RECORD_ID] for record_id in record_ids}
+    named = originals.alias(start=RECORD_ID_START).filter(start__in=starts, record_id__in=record_ids)
+    elsewhere = [*originals.filter(id__in=first_ids), *named]
     found |= {revisit.id: _best(revisit, elsewhere) for revisit in lost}
     return [(revisit, original) for revisit in revisits if (original := found[revisit.id])]
 
@@ -68,7 +90,7 @@ def _keys(revisit: Capture) -> set[str]:
     return {revisit.key, url_key(url)[:KEY_LENGTH]} if url else {revisit.key}
 
 
-def _digest(revisit: Capture) -> str:
+def _digest(revisit: Capture | ParsedCapture) -> str:
     return "" if revisit.digest == EMPTY_DIGEST and revisit.status in (0, 304) else revisit.digest
 
 
@@ -122,9 +144,8 @@ def _link(pairs: Sequence[tuple[Capture, Capture]], interactive: bool, workers: 
             revisit.document_id = None
     with transaction.atomic():
         count = store_documents(analyses)
-        Capture.objects.bulk_update(revisits, INHERITED_FIELDS, batch_size=50)
-        mark_changed(fresh, interactive=interactive, analysed=True)
-        mark_changed(filter(None, {revisit.document_id for revisit in revisits} - fresh), interactive=interactive)
+        update_rows(revisits, INHERITED_FIELDS)
+        mark_stored(fresh, filter(None, (revisit.document_id for revisit in revisits)), interactive=interactive)
     return count
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict, deque
 from functools import lru_cache
-from operator import itemgetter
 
 import numpy as np
 from django.db import transaction
@@ -46,7 +45,7 @@ class NewWordForms:
             words = {(form, lemma) for form, lemma in pairs if not (form.isdigit() and form == lemma)}
             words |= {(lemma, lemma) for _form, lemma in words}
             rows = [(self._index.id, fold(form), form, language, lemma) for form, lemma in words]
-            insert_rows(WordForm, ("index_id", "folded", "form", "language", "lemma"), sorted(rows, key=itemgetter(1)))
+            insert_rows(WordForm, ("index_id", "folded", "form", "language", "lemma"), rows)
         insert_rows(IndexLanguage, ("index_id", "code"), [(self._index.id, code) for code in sorted(self._words)])
         transaction.on_commit(lambda: self._cache.append(self._hashes))
 

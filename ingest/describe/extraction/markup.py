@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 import lxml.html
 from lxml import etree
 from pyoxigraph import Triple
-from resiliparse.parse.html import HTMLTree
 
 from ingest.characters import storable
 from ingest.describe.extraction.rdf_terms import page_node
@@ -20,19 +19,17 @@ from ingest.describe.extraction.syntaxes.rdfa import rdfa_items, rdfa_triples
 from ingest.describe.extraction.templates import LocationFormat
 from ingest.describe.extraction.vocabularies import as_iri
 from ingest.metadata.markup import MarkupItem, Tree, json_ld_items, meta_tags
+from ingest.text.html import parse
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
 class PageMarkup:
-    def __init__(self, html: str, url: str) -> None:
+    def __init__(self, html: str, url: str, tree: Tree = None) -> None:
         self.html, self.url = html, url
+        self.tree = parse(storable(html)) if tree is None else tree
         self._items: dict[LocationFormat, list[MarkupItem]] = {}
-
-    @cached_property
-    def tree(self) -> Tree:
-        return HTMLTree.parse(storable(self.html))
 
     @cached_property
     def root(self) -> Node:
