@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from ingest.archive.models import Capture, Document, Resource
 from ingest.archive.payloads import open_payload
+from ingest.archive.record_changes import announce_records
 from ingest.bulk import batched
 from ingest.exceptions import Refusal
 from ingest.jobs.outbox import announce
@@ -112,4 +113,6 @@ def delete_orphans(document_ids: Iterable[str], *, interactive: bool = False) ->
         gone = set(Document.objects.filter(id__in=batch, captures=None).values_list("id", flat=True))
         mark_changed(set(batch) - gone, interactive=interactive)
         mark_changed(gone, interactive=interactive, analysed=True)
-        Document.objects.filter(id__in=gone).only("id").delete()
+        orphans = Document.objects.filter(id__in=gone)
+        announce_records(orphans.values_list("resource_id", flat=True), interactive=interactive)
+        orphans.only("id").delete()

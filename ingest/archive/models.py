@@ -102,12 +102,26 @@ class Document(models.Model):
     analyser = models.CharField(max_length=20)
     placeholder = models.BooleanField(default=False)
     """A parked or placeholder page, which ranks last."""
-    outside_collection = models.ForeignKey(Collection, null=True, on_delete=models.PROTECT, related_name="items")
+    outside_collection = models.ForeignKey(
+        Collection, null=True, on_delete=models.PROTECT, related_name="items", db_index=False
+    )
     outside_date = models.DateTimeField(null=True)
     """An external item's date, which stands in for a capture time."""
     draft = PackedJSONField(default=list)
     content = models.BinaryField()
     """A packed `ingest.text.content.Content`. Defer it in lists."""
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["outside_collection", "id"],
+                name="document_items",
+                condition=models.Q(outside_collection__isnull=False),
+            ),
+            models.Index(
+                fields=["outside_date"], name="document_item_date", condition=models.Q(outside_date__isnull=False)
+            ),
+        ]
 
 
 class Capture(models.Model):
@@ -161,6 +175,7 @@ class Capture(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["key", "time"], name="capture_lookup"),
+            models.Index(fields=["time"], name="capture_time"),
             models.Index(fields=["digest"], name="capture_digest"),
             models.Index(fields=["sha256"], name="capture_payload"),
             models.Index(fields=["original"], name="capture_revisits", condition=models.Q(original__isnull=False)),
@@ -196,10 +211,11 @@ SENT = ~models.Q(record_type=Capture.RecordType.RESOURCE) | models.Q(refers_to__
 
 class Membership(models.Model):
     capture = models.ForeignKey(Capture, on_delete=models.CASCADE, related_name="memberships", db_index=False)
-    collection = models.ForeignKey(Collection, on_delete=models.CASCADE, related_name="memberships")
+    collection = models.ForeignKey(Collection, on_delete=models.CASCADE, related_name="memberships", db_index=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["capture", "collection"], name="one_membership")]
+        indexes = [models.Index(fields=["collection", "id"], name="membership_by_collection")]
 
 
 class CaptureCopy(models.Model):
