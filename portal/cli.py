@@ -7,6 +7,8 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
+from ingest.start_up import importing, set_up_django
+
 WRONG_CALL = 2
 SKIP_HOME_SETUP = (
     "check",
@@ -54,15 +56,14 @@ def overview() -> str:
 
 
 def _run(arguments: list[str]) -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
-    import django
-    from django.conf import settings
-    from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import execute_from_command_line, get_commands
+    with importing():
+        from django.conf import settings
+        from django.core.exceptions import ImproperlyConfigured
+        from django.core.management import execute_from_command_line, get_commands
 
-    from ingest.exceptions import Refusal, Unavailable
-    from ingest.jobs.supervisor import end_with_supervisor
-    from portal.environment import home_folder
+        from ingest.exceptions import Refusal, Unavailable
+        from ingest.jobs.supervisor import end_with_supervisor
+        from portal.environment import home_folder
 
     end_with_supervisor()
     wants_help = bool({"-h", "--help"} & set(arguments))
@@ -72,7 +73,7 @@ def _run(arguments: list[str]) -> None:
         _exit(f"There is no archive in {home_folder()}. Set HRAMBA_HOME to the archive's home.", WRONG_CALL)
 
     try:
-        django.setup()
+        set_up_django()
         if arguments[0] != "help" and arguments[0] not in get_commands():
             _exit(f"There is no command “{arguments[0]}”. “hramba --help” lists them.", WRONG_CALL)
         from ingest.system_errors import explain_errors
@@ -86,6 +87,8 @@ def _run(arguments: list[str]) -> None:
             close_home()
             with suppress(Unavailable), explain_errors():  # The command itself reports a database that is away.
                 check_database()
+        if arguments[0] == "migrate":
+            arguments.insert(1, "--skip-checks")  # They check the code, and import every view to do so.
         execute_from_command_line(["hramba", *arguments])
         sys.stdout.flush()
     except ImproperlyConfigured as error:

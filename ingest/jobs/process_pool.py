@@ -7,34 +7,66 @@ import os
 import resource
 import signal
 import threading
+import time
+import weakref
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, ParamSpec, TypeVar
 
 from django.conf import settings
 from django.utils.translation import gettext as _
-from pebble import ProcessExpired, ProcessPool
 
 from ingest.exceptions import Refusal
+from ingest.start_up import set_up_django
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 PAGE_TIMEOUT = 60
 MAX_MEMORY = 4 << 30
-MAX_TASKS_PER_WORKER = 800
-"""Workers are replaced because lemmagen3 leaks some 30 bytes a word."""
+MAX_TASKS_PER_WORKER = 10_000
+"""Workers are replaced now and then, in case a native parser leaks on some input."""
+IDLE_SECONDS = 60.0
+"""A pool that has had no task for this long ends, and gives its memory back."""
 NICENESS = 10
 """For pools of several workers, so that the process which feeds them and stores their results never waits."""
 GC_THRESHOLD = 50_000
 """A batch makes many objects and few cycles, so the default of 700 wastes time."""
 
-_pools: dict[int, ProcessPool] = {}
-_pools_lock = threading.Lock()
-
 
 class ParserLimitExceeded(Refusal):
     """A task that took too long or too much memory, or crashed its process."""
+
+
+class _Pool:
+    """Workers that start with the first task."""
+
+    def __init__(self, workers: int) -> None:
+        from pebble import ProcessPool
+
+        context: Any = multiprocessing.get_context("spawn")
+        self.processes = ProcessPool(workers, MAX_TASKS_PER_WORKER, _prepare_worker, [workers], context)
+        self._tasks: set[Future[Any]] = set()
+        self._last_used = time.monotonic()
+
+    def watch(self, task: Future[Any]) -> None:
+        self._tasks.add(task)
+        task.add_done_callback(self._forget)
+
+    def _forget(self, task: Future[Any]) -> None:
+        self._last_used = time.monotonic()
+        self._tasks.discard(task)
+
+    def seconds_left(self) -> float:
+        return IDLE_SECONDS if self._tasks else self._last_used + IDLE_SECONDS - time.monotonic()
+
+    def stop(self) -> None:
+        self.processes.stop()  # type: ignore[no-untyped-call]
+        self.processes.join()
+
+
+_pools: dict[int, _Pool] = {}
+_pools_lock = threading.RLock()
 
 
 def cores() -> int:
@@ -48,14 +80,18 @@ def supervised(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T
 
 def submit(workers: int, seconds: float, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
     with _pools_lock:
-        if workers not in _pools or not _pools[workers].active:
-            context: Any = multiprocessing.get_context("spawn")
-            _pools[workers] = ProcessPool(workers, MAX_TASKS_PER_WORKER, _prepare_worker, [workers], context)
-        future: Future[T] = _pools[workers].schedule(_run_task, [function, *args], kwargs, timeout=seconds)
+        if workers not in _pools or not _pools[workers].processes.active:
+            _pools[workers] = _Pool(workers)
+            threading.Thread(target=_stop_when_idle, args=(workers, weakref.ref(_pools[workers])), daemon=True).start()
+        pool = _pools[workers]
+        future: Future[T] = pool.processes.schedule(_run_task, [function, *args], kwargs, timeout=seconds)
+        pool.watch(future)
     return future
 
 
 def result_of(future: Future[T]) -> T:
+    from pebble import ProcessExpired
+
     try:
         return future.result()
     except TimeoutError as error:
@@ -67,10 +103,9 @@ def result_of(future: Future[T]) -> T:
 
 @atexit.register
 def stop_pools() -> None:
-    while _pools:
-        pool = _pools.popitem()[1]
-        pool.stop()  # type: ignore[no-untyped-call]
-        pool.join()
+    with _pools_lock:
+        while _pools:
+            _pools.popitem()[1].stop()
 
 
 def stop_pools_on_sigterm() -> None:
@@ -86,15 +121,25 @@ def stop_pools_on_sigterm() -> None:
     signal.signal(signal.SIGTERM, end)
 
 
-def _prepare_worker(workers: int) -> None:
-    import django
+def _stop_when_idle(workers: int, reference: weakref.ref[_Pool]) -> None:
+    """The reference is weak, so that a pool that is stopped meanwhile can be collected."""
+    while True:
+        with _pools_lock:
+            if workers not in _pools or _pools[workers] is not reference():
+                return
+            if (seconds := _pools[workers].seconds_left()) <= 0:
+                _pools.pop(workers).stop()
+                return
+        time.sleep(seconds)
 
+
+def _prepare_worker(workers: int) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "portal.settings"
     os.nice(NICENESS if workers > 1 else 0)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.set_threshold(GC_THRESHOLD)
-    django.setup()
+    set_up_django()
     if settings.HRAMBA_ANALYSER == "lemmagen":  # classla's models reserve far more than they use.
         hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY if hard < 0 else min(MAX_MEMORY, hard), hard))

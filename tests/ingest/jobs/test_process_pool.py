@@ -4,6 +4,7 @@ import os
 import signal
 import time
 
+import psutil
 import pytest
 
 from ingest.archive.documents import decode_payload
@@ -13,6 +14,7 @@ from ingest.jobs.runner import run_now
 from ingest.pipeline import analysis
 from ingest.text.extracted_text import MAX_HTML
 from tests import warcs
+from tests.installations import wait_for
 
 real_analyse_all = analysis.analyse_all
 
@@ -76,3 +78,12 @@ def test_documents_of_another_analyser_are_read_again_from_the_files(archive):
     assert run_now("reanalyse").result == {"documents": 1, "failed": 0, "analyser": "lemmagen"}
     assert Document.objects.values().get() == before
     assert run_now("reanalyse").result["documents"] == 0
+
+
+def test_a_pool_ends_when_idle_but_not_during_a_long_task_and_starts_again(monkeypatch):
+    process_pool.stop_pools()
+    monkeypatch.setattr(process_pool, "IDLE_SECONDS", 0.3)
+    first = process_pool.submit(1, 60, os.getpid)
+    process_pool.supervised(time.sleep, 0.7)
+    wait_for(lambda: not psutil.pid_exists(first.result()), what="the idle worker's end")
+    assert process_pool.supervised(os.getpid) != first.result()

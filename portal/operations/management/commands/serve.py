@@ -1,15 +1,20 @@
 """Serve the portal; with no broker set, also run the workers and the scheduler."""
 
+import os
+import runpy
 from functools import partial
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandParser
+from django.urls import get_resolver
 
 from ingest.commands import HrambaCommand
 from ingest.exceptions import Refusal
 from ingest.jobs.process_pool import cores
+from ingest.start_up import importing
 from portal import environment
+from portal import settings as settings_module
 from portal.accounts.first_staff import first_staff_path
 from portal.operations.processes import serve
 
@@ -26,6 +31,9 @@ class Command(HrambaCommand):
     def handle(self, *, host: str, port: int, workers: int, json: bool, **options: Any) -> None:
         if workers < 1 or port < 1:
             raise Refusal("--port and --workers must be 1 or more.")
+        _use_port(port)
+        with importing():
+            get_resolver().check()  # Imports every view, and so most of the code, once for all the processes.
         serve(host, port, workers, partial(self._announce, port, json))
 
     def _announce(self, port: int, json: bool) -> None:
@@ -41,3 +49,11 @@ class Command(HrambaCommand):
                 self.stdout.write(f"Sign in at {address}/sign-in")
             self.stdout.write("Ctrl-C stops it.\n\n")
         self.stdout.flush()
+
+
+def _use_port(port: int) -> None:
+    """Read Hramba's settings again, because the default addresses name the port."""
+    os.environ["HRAMBA_PORT"] = str(port)
+    for name, value in runpy.run_path(settings_module.__file__).items():
+        if name.startswith("HRAMBA_"):
+            setattr(settings, name, value)

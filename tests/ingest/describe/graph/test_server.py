@@ -39,6 +39,6 @@ def test_the_store_follows_ingest_and_outlives_an_overrun_and_a_kill(each_size):
     if not installation.is_cluster:
         tasks = Path(f"/proc/{installation.server.pid}/task")
         children = [pid for path in tasks.glob("*/children") for pid in path.read_text().split()]
-        [store] = [pid for pid in children if b"\0rdf\0" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+        [store] = [pid for pid in children if "rdf" in Path(f"/proc/{pid}/comm").read_text()]
         os.kill(int(store), signal.SIGKILL)
         wait_for(lambda: titles(installation) == ["Med"], what="the store after a kill")
