@@ -7,8 +7,6 @@ from django.utils import timezone
 
 from ingest.archive.fields import KeyField
 
-INDEX_FORMAT = 1
-
 
 def new_name() -> str:
     return secrets.token_hex(6)
@@ -20,7 +18,8 @@ class Index(models.Model):
     name = models.CharField(max_length=12, unique=True, default=new_name)
     engine = models.TextField()
     """`SearchEngine.address`, which holds no password."""
-    format = models.SmallIntegerField(default=INDEX_FORMAT)
+    format = models.SmallIntegerField(default=1)
+    """`SearchEngine.format`, as it was when the index was created."""
     live = models.BooleanField(default=False)
     written_at = models.DateTimeField(default=timezone.now)
     purges = models.IntegerField(default=0)
@@ -36,6 +35,15 @@ class MissedDocument(models.Model):
     class Meta:
         db_table = "search_missed"
         constraints = [models.UniqueConstraint(fields=["index", "document_id"], name="missed_once")]
+
+
+class RebuildSlice(models.Model):
+    """A range of document ids that a rebuild has yet to index. Any worker may take it."""
+
+    index = models.ForeignKey(Index, on_delete=models.CASCADE, related_name="slices")
+    start = models.CharField(max_length=32)
+    end = models.CharField(max_length=32)
+    """The first id past the range; empty for the last slice."""
 
 
 class WordForm(models.Model):

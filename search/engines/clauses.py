@@ -95,6 +95,17 @@ def any_term(field: str, values: Iterable[str]) -> Clause:
     return Terms(field, kept) if kept else NOTHING
 
 
+def has_score(clause: Clause) -> bool:
+    match clause:
+        case AnyOf(parts):
+            return any(map(has_score, parts))
+        case AllOf(parts, _without, boosts):
+            return any(map(has_score, (*parts, *boosts)))
+        case ConstantScore(_inner, score):
+            return score > 0
+    return isinstance(clause, Term)
+
+
 def patterns_of(terms: Iterable[str]) -> Iterator[str]:
     """Yield regular expressions, valid in both Tantivy and Lucene, that together match exactly these terms."""
     chunk: list[str] = []

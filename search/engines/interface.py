@@ -1,19 +1,19 @@
-"""The fields and interface that all engines share. Pages are grouped, counted and ranked in `search.results`."""
+"""The fields and interface that all engines share. An engine groups entries into pages, orders and counts them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from types import SimpleNamespace
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from ingest.exceptions import Unavailable
 from search.engines.clauses import Clause
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+from search.engines.stored_fields import StoredFields
+from search.query.periods import Period
 
 ZONES = ("title", "creator", "subject", "about", "main", "rest")
 STREAMS = (*ZONES, *(f"{zone}_forms" for zone in ZONES))
@@ -33,9 +33,9 @@ KEYWORDS = (
 )
 FACETS = ("site", "year", "language", "type", "collection", "udc")
 """Keywords whose values can be counted."""
-NUMBERS = ("time", "first", "page", "span", "profile", "site_number")
-COLUMNS = ("page", "span", "profile", "site_number")
-"""The numbers that are read for every match."""
+NUMBERS = ("time", "first", "page", "span")
+MAX_VALUES = 200
+"""How many values of one facet an engine counts."""
 
 
 class Sort(StrEnum):
@@ -48,41 +48,73 @@ class Sort(StrEnum):
 class IndexEntry:
     """One document, as captured for one set of collections and one owner."""
 
-    id: str
+    stored: StoredFields
     streams: dict[str, str]
     keywords: dict[str, list[str]]
-    numbers: dict[str, list[int]]
-    stored: str
+    """Those that do not follow from the stored fields."""
+
+    @property
+    def all_keywords(self) -> dict[str, list[str]]:
+        stored = self.stored
+        own = {"entry": [stored.entry], "document": [stored.document], "resource": [stored.resource]}
+        return self.keywords | own | stored.facets()
 
 
-@dataclass(frozen=True, slots=True)
-class Matches:
-    """Matching entries, by column. Scores are zero unless the sort is by relevance."""
+class Match(NamedTuple):
+    stored: StoredFields
+    score: float
+    """Zero unless the sort is by relevance."""
 
-    references: Sequence[Any]
-    scores: "NDArray[np.float64]"
-    columns: dict[str, "NDArray[np.int64]"]
+
+class Count(NamedTuple):
+    entries: int
+    pages: int
+    """The number of distinct URLs among the entries."""
 
 
 class IndexReader(ABC):
-    """One index, open for the length of one search."""
+    """One index, open for the length of one search.
+
+    Every sort puts placeholders last. Relevance breaks ties by the newest capture, whether or not a viewer may see it.
+    """
 
     exact_up_to: int
-    """The most matches that can be fetched quickly enough to count their pages exactly."""
+    """The most entries whose pages can be counted quickly and exactly."""
 
     @abstractmethod
-    def count(self, clause: Clause) -> int: ...
+    def count(self, clause: Clause) -> int:
+        """Count the matching entries."""
 
     @abstractmethod
-    def matches(self, clause: Clause, sort: Sort, limit: int) -> Matches: ...
+    def pages(self, clause: Clause, sort: Sort, limit: int, offset: int = 0) -> list[Match]:
+        """Return a stretch of the matching pages, each by its first entry in the order of `entries`."""
 
     @abstractmethod
-    def stored(self, references: Sequence[Any]) -> list[str | None]:
-        """Return each match's stored fields, or None for an entry that was deleted since it matched."""
+    def entries(self, clause: Clause, sort: Sort) -> Iterator[Match]:
+        """Yield all matching entries, as they stood at one moment, or raise `Unavailable`."""
+
+    def matches(self, clause: Clause, sort: Sort, limit: int) -> SimpleNamespace:
+        return SimpleNamespace(references=[match.stored for match in self.entries(clause, sort)])
 
     @abstractmethod
-    def aggregate(self, clause: Clause, aggregations: dict[str, Any]) -> dict[str, Any]:
-        """Run `terms` and `cardinality` aggregations. Request and response are in Elasticsearch's JSON."""
+    def count_pages(self, clause: Clause) -> Count:
+        """Count the matching entries and pages. The clause must match about `exact_up_to` entries or fewer."""
+
+    @abstractmethod
+    def entries_by_value(self, clause: Clause, facets: Sequence[str]) -> dict[str, dict[str, int]]:
+        """Count the entries that have each of the facets' commonest values. The clause may match any number."""
+
+    @abstractmethod
+    def pages_by_value(self, clause: Clause, values: Mapping[str, Sequence[str]]) -> dict[str, dict[str, Count]]:
+        """Count the entries and pages that have each value. A facet given with no values has its commonest counted."""
+
+    @abstractmethod
+    def pages_by_period(self, clause: Clause, periods: Sequence[Period]) -> list[int]:
+        """Count the pages that have a capture in each period."""
+
+    @abstractmethod
+    def frozen(self) -> AbstractContextManager["IndexReader"]:
+        """Return a reader that sees no later write, for an answer that takes many requests."""
 
 
 class SearchEngine(ABC):
@@ -90,6 +122,8 @@ class SearchEngine(ABC):
 
     address: str
     """Identifies the engine. It holds no password, so it can be shown."""
+    format: int
+    """The version of the fields of the indexes that it creates. An older index serves until it has been rebuilt."""
 
     def ping(self) -> None:  # noqa: B027
         """Raise `Unavailable` if the engine does not answer."""
@@ -99,7 +133,10 @@ class SearchEngine(ABC):
 
     @abstractmethod
     def write(self, name: str, replacing: Sequence[str], entries: Iterable[IndexEntry]) -> None:
-        """Replace the entries of the documents in `replacing`. On return the change is durable and searchable."""
+        """Replace the entries of the documents in `replacing`. On return the change is durable and searchable.
+
+        Fields that an index of an older format lacks are left out.
+        """
 
     @abstractmethod
     def reader(self, name: str) -> IndexReader: ...

@@ -13,6 +13,8 @@ from django.utils.translation import gettext as _
 from ingest.exceptions import Unavailable
 
 JSON, JSON_LINES = "application/json", "application/x-ndjson"
+CONNECTIONS = 16
+"""How many a process keeps open, for its threads."""
 INDEX_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,199}")
 
 
@@ -71,7 +73,9 @@ class ElasticsearchClient(ServerClient):
         options: dict[str, Any] = {"api_key": server.api_key} if server.api_key else {"basic_auth": server.login}
         if server.ca and server.origin.startswith("https:"):
             options["ca_certs"] = server.ca
-        self.client = Elasticsearch(server.origin, max_retries=1, retry_on_status=(), **options)
+        self.client = Elasticsearch(
+            server.origin, max_retries=1, retry_on_status=(), connections_per_node=CONNECTIONS, **options
+        )
 
     def request(self, method: str, path: str, body: dict[str, Any] | bytes | None, seconds: float) -> Any:
         from elasticsearch import ApiError, TransportError, UnsupportedProductError
@@ -101,6 +105,7 @@ class OpenSearchClient(ServerClient):
             ca_certs=server.ca or None,
             max_retries=1,
             retry_on_status=(),
+            pool_maxsize=CONNECTIONS,
         )
 
     def request(self, method: str, path: str, body: dict[str, Any] | bytes | None, seconds: float) -> Any:

@@ -13,10 +13,11 @@ BM25_SCALE = 2.2
 
 
 def index_body() -> Body:
-    fields: Body = {"stored": {"type": "keyword", "index": False, "doc_values": False, "store": True}}
+    # Not a keyword, which holds 32,766 bytes at most: a page that was captured 700 times needs more.
+    fields: Body = {"stored": {"type": "text", "index": False, "store": True}}
     fields |= {name: {"type": "text", "analyzer": "whitespace"} for name in STREAMS}
     fields |= {name: {"type": "keyword", "doc_values": name in (*FACETS, "entry")} for name in (*KEYWORDS, *FACETS)}
-    fields |= {name: {"type": "long", "index": name == "time"} for name in NUMBERS}
+    fields |= {name: {"type": "long", "index": name in ("time", "page")} for name in (*NUMBERS, "placeholder")}
     return {
         "settings": {
             "number_of_shards": settings.HRAMBA_SEARCH_SHARDS,
@@ -25,6 +26,11 @@ def index_body() -> Body:
         # The text is in the database, from which every index is built.
         "mappings": {"dynamic": "strict", "_source": {"enabled": False}, "properties": fields},
     }
+
+
+def filter_of(clause: clauses.Clause) -> Body:
+    """Compile a clause for matching alone, which spares the server its scores."""
+    return {"bool": {"filter": query_of(clause)}}
 
 
 def query_of(clause: clauses.Clause) -> Body:

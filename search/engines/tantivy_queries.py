@@ -14,7 +14,7 @@ def _schema() -> Schema:
         builder.add_text_field(name, tokenizer_name="whitespace")
     for name in (*KEYWORDS, *FACETS):
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic", fast=name in FACETS)
-    for name in NUMBERS:
+    for name in (*NUMBERS, "profile", "site_number"):
         builder.add_integer_field(name, fast=True)
     builder.add_bytes_field("stored", stored=True)
     return builder.build()

@@ -16,8 +16,8 @@ from ingest.text import lemmagen
 from ingest.text.analysis import clean, fold
 from ingest.text.content import Content, Passage
 from search.engines.interface import IndexEntry
+from search.engines.stored_fields import OUTSIDE_OWNER, PUBLIC_OWNER, StoredFields
 from search.indexing.prefix_terms import path_of, pieces_of, places_of, udc_classes
-from search.indexing.stored_fields import OUTSIDE_OWNER, PUBLIC_OWNER, StoredFields
 from search.indexing.word_forms import NewWordForms, form_term
 from search.query.periods import ALWAYS, seconds_of
 
@@ -148,8 +148,6 @@ def _entries(
     approved = udc_classes(statement.value for statement in classes if statement.source is Source.LIBRARIAN)
     suggested = udc_classes(statement.value for statement in classes if statement.source is not Source.LIBRARIAN)
     shared = {
-        "document": [document.id],
-        "resource": [document.resource_id],
         "place": places_of(document.key),
         "key": pieces_of(document.key),
         "path": [path_of(document.key)],
@@ -172,5 +170,4 @@ def _entries(
             captures=sorted(captures),
         )
         capture_ids = [capture_id for _seconds, capture_id in captures if capture_id]
-        own = {"entry": [stored.entry], "owner": [owner], "capture": capture_ids}
-        yield IndexEntry(stored.entry, streams, shared | stored.facets() | own, stored.numbers(), stored.pack())
+        yield IndexEntry(stored, streams, shared | {"owner": [owner], "capture": capture_ids})

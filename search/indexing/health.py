@@ -22,7 +22,7 @@ def check_index(*, thorough: bool = True) -> HealthCheck:
             engine.verify(index.name)
     except Refusal as refusal:
         return HealthCheck("index", False, str(refusal))
-    waiting = pending(INDEX).count()
+    waiting = pending(INDEX)[: None if thorough else 1].count()
     if not (entries or waiting) and Document.objects.exists():
         return HealthCheck(
             "index", False, _("The search index is empty, but the archive is not. Run “hramba reindex”.")

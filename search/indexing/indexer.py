@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from ingest.bulk import batched, insert_rows
+from ingest.jobs.locks import lock
 from search.engines import current_engine
 from search.engines.interface import IndexEntry, SearchEngine
 from search.indexing.entries import entries_of
@@ -28,7 +29,7 @@ CHARACTERS_WRITTEN_AT_ONCE = 20_000_000
 def index_documents(document_ids: list[str]) -> None:
     """Write the documents to the live index, and record them as missed for every other index."""
     engine = current_engine()
-    index = live_index(engine) or new_index(engine, live=True)
+    index = live_index(engine) or _first_index(engine)
     write(engine, index, document_ids)
     drop_purged_words(engine, index, document_ids)
     for other in Index.objects.exclude(id=index.id):
@@ -39,8 +40,13 @@ def index_documents(document_ids: list[str]) -> None:
             insert_rows(MissedDocument, ("index_id", "document_id"), rows)
 
 
+def _first_index(engine: SearchEngine) -> Index:
+    with lock("first-index"):  # Several workers may get the first batches at once.
+        return live_index(engine) or new_index(engine, live=True)
+
+
 def new_index(engine: SearchEngine, *, live: bool) -> Index:
-    index = Index(engine=engine.address, live=live)
+    index = Index(engine=engine.address, format=engine.format, live=live)
     engine.create(index.name)
     if live:
         engine.keep_only(index.name, [])
@@ -59,6 +65,9 @@ def write(engine: SearchEngine, index: Index, document_ids: Sequence[str]) -> No
             entries += (made := entries_of(parts.popleft(), words))
             size += sum(len(stream) for entry in made for stream in entry.streams.values())
         _store(engine, index, ids, entries, words)
+    # Another worker may have deleted a purged page's word just before one of these pages came to have it.
+    if Index.objects.filter(id=index.id, purges__gt=index.purges).exists():
+        write(engine, index, document_ids)
 
 
 def _store(
@@ -69,5 +78,5 @@ def _store(
         written = thread.submit(copy_context().run, engine.write, index.name, document_ids, entries)
         with transaction.atomic():
             words.store()
-            Index.objects.filter(id=index.id).update(written_at=timezone.now())
         written.result()
+    Index.objects.filter(id=index.id).update(written_at=timezone.now())

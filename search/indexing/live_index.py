@@ -7,7 +7,7 @@ from ingest.bulk import batched
 from ingest.exceptions import Unavailable
 from ingest.jobs.outbox import INDEX, announce
 from search.engines.interface import SearchEngine
-from search.models import INDEX_FORMAT, Index
+from search.models import Index
 
 
 def live_index(engine: SearchEngine) -> Index | None:
@@ -21,7 +21,7 @@ def live_index(engine: SearchEngine) -> Index | None:
                 % {"other": indexes[0].engine, "engine": engine.address}
             )
         return None
-    if index.format != INDEX_FORMAT:
+    if index.format > engine.format:
         raise Unavailable(_("Another release of Hramba made the search index. “hramba reindex” builds it again."))
     if len(indexes) > 1 and index.missed.exists():
         _queue_missed(index)

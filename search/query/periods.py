@@ -1,6 +1,7 @@
 """Periods of time in whole UTC seconds, and the dates that `from:` and `to:` take."""
 
 import re
+from calendar import monthrange
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -28,6 +29,24 @@ class Period:
 
     first: int = seconds_of(datetime.min.replace(tzinfo=UTC))
     last: int = seconds_of(datetime.max.replace(tzinfo=UTC))
+
+    @classmethod
+    def year(cls, year: int) -> "Period":
+        return cls(cls.month(year, 1).first, cls.month(year, 12).last)
+
+    @classmethod
+    def month(cls, year: int, month: int) -> "Period":
+        first = seconds_of(datetime(year, month, 1, tzinfo=UTC))
+        return cls(first, first + monthrange(year, month)[1] * 86_400 - 1)
+
+    @property
+    def years(self) -> int:
+        """Return the number of calendar years that the period touches."""
+        return time_of(self.last).year - time_of(self.first).year + 1
+
+    def halves(self) -> list["Period"]:
+        middle = (self.first + self.last) // 2
+        return [Period(self.first, middle), Period(middle + 1, self.last)]
 
     def __and__(self, other: "Period") -> "Period":
         return Period(max(self.first, other.first), min(self.last, other.last))

@@ -1,128 +1,134 @@
-"""Counts of pages, not entries: exact while all matches fit in one window, and the engine's estimate beyond that."""
+"""Counts of pages, not of entries.
+
+Up to the engine's limit they are exact. Beyond it, entries are still counted exactly, and a sample of whole pages says
+how many entries a page has. Each facet value has a sample of its own size, so a rare value is still counted exactly.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from search.engines.clauses import Clause, all_of, any_term
-from search.engines.interface import FACETS, Sort
-from search.indexing.stored_fields import years_of
-from search.query.periods import parse_period, time_of
+from search.engines.clauses import EVERYTHING, Clause, Range, all_of, any_of, any_term
+from search.engines.interface import FACETS, Count, IndexReader
+from search.engines.stored_fields import LAST_HASH
+from search.query.periods import Period
 from search.results.planner import QueryPlan
-from search.results.ranking import MatchWindow, Ranking
 
-MAX_SITES = 20
-MAX_VALUES = 200
-PAGES = {"pages": {"cardinality": {"field": "page"}}}
+SAMPLE = 2_500
+"""Past the engine's limit, the most entries that are read for one value."""
+THINNING = 8
+"""Each sample is this much thinner than the one before. Values with the same thinning share a request."""
+LEADING_SITES = 30
 
 Counts = dict[str, int]
 
 
-def total_of(ranking: Ranking) -> int:
-    if ranking.exact:
-        return len(ranking.window.page_numbers)
-    return _estimate(ranking.plan, ranking.plan.clause())
+def count_of(reader: IndexReader, clause: Clause) -> Count:
+    entries = reader.count(clause)
+    if entries <= reader.exact_up_to:
+        return reader.count_pages(clause) if entries > 1 else Count(entries, entries)
+    sample = all_of([clause, page_sample(min(reader.exact_up_to, 2 * SAMPLE) / entries)])
+    return Count(entries, _scaled(entries, reader.count_pages(sample)))
 
 
-def facet_counts(ranking: Ranking, total: int) -> dict[str, Counts]:
-    counts = _exact_facets(ranking.window) if ranking.exact else _estimated_facets(ranking, total)
-    return counts | {"udc": _without_closed_suggestions(ranking.plan, counts["udc"])}
+def page_sample(share: float) -> Clause:
+    """Match all the entries of a share of the pages. A smaller share's pages are among a larger one's."""
+    return Range("page", 0, int(LAST_HASH * share)) if share < 1 else EVERYTHING
+
+
+def facet_counts(plan: QueryPlan, total: Count, facets: Sequence[str] = FACETS) -> dict[str, Counts]:
+    if not total.entries:
+        return {name: {} for name in facets}
+    if total.entries <= plan.reader.exact_up_to:
+        counted = plan.reader.pages_by_value(plan.clause(), dict.fromkeys(facets, ()))
+        counts = {name: {value: _within(count, total) for value, count in counted[name].items()} for name in facets}
+    else:
+        counts = _sampled_facets(plan.reader, plan.clause(), total, facets)
+    if "year" in counts:
+        counts["year"] = _visible(plan, {year: (Period.year(int(year)), n) for year, n in counts["year"].items()})
+    if "udc" in counts:
+        counts["udc"] = _without_closed_suggestions(plan, counts["udc"])
+    return counts
+
+
+def period_counts(plan: QueryPlan, total: Count, *, by_month: bool) -> Counts:
+    """Count pages by `2019` or `2019-12`. A page counts once in each period in which it has a matching capture."""
+    years = dict(sorted(facet_counts(plan, total, ["year"])["year"].items()))
+    if not by_month:
+        return years
+    counts: Counts = {}
+    for year in years:
+        months = {f"{year}-{month:02}": Period.month(int(year), month) for month in range(1, 13)}
+        clause, reader = plan.clause(Period.year(int(year))), plan.reader
+        entries = reader.count(clause)
+        sample = all_of([clause, page_sample(reader.exact_up_to / max(1, entries))])
+        scale = 1 if entries <= reader.exact_up_to else entries / max(1, reader.count(sample))
+        pages = (round(count * scale) for count in reader.pages_by_period(sample, list(months.values())))
+        counts |= _visible(plan, dict(zip(months, zip(months.values(), pages, strict=True), strict=True)))
+    return counts
+
+
+def _within(count: Count, total: Count) -> int:
+    """Hold a server's count of distinct pages, which may be one off, to what the exact total allows."""
+    return min(total.pages, max(count.pages, count.entries - (total.entries - total.pages)))
+
+
+def _scaled(entries: int, sample: Count) -> int:
+    return max(1, round(entries * sample.pages / sample.entries)) if sample.entries else 1
+
+
+def _sampled_facets(reader: IndexReader, clause: Clause, total: Count, facets: Sequence[str]) -> dict[str, Counts]:
+    entries = reader.entries_by_value(clause, facets)
+    if "site" in entries:
+        entries["site"] = dict(sorted(entries["site"].items(), key=lambda pair: (-pair[1], pair[0]))[:LEADING_SITES])
+    counts: dict[str, Counts] = {name: {} for name in facets}
+    by_thinning: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for name in facets:
+        for value, count in entries[name].items():
+            if count == total.entries:
+                counts[name][value] = total.pages
+            else:
+                by_thinning[_thinning(count)][name].append(value)
+    for thinning, values in by_thinning.items():
+        having = any_of(any_term(name, own) for name, own in values.items())
+        sampled = reader.pages_by_value(all_of([clause, having, page_sample(1 / thinning)]), values)
+        for name, own in values.items():
+            for value in own:
+                sample = sampled[name].get(value, Count(0, 0))
+                count = sample.pages if thinning == 1 else _scaled(entries[name][value], sample)
+                counts[name][value] = min(count, total.pages)
+    return counts
+
+
+def _thinning(entries: int) -> int:
+    thinning = 1
+    while entries > SAMPLE * thinning:
+        thinning *= THINNING
+    return thinning
+
+
+def _visible(plan: QueryPlan, counted: dict[str, tuple[Period, int]]) -> Counts:
+    """Count again the periods in which the query's dates or a rule may hide a capture of a matching entry."""
+    access = plan.access_filter
+    named = {seconds for stored in access.named_entries for seconds, _id in stored.captures}
+    trusted = plan.period & Period(last=access.open_until)
+    counts = {}
+    for name, (period, count) in counted.items():
+        if count and (period & trusted != period or any(seconds in period for seconds in named)):
+            count = count_of(plan.reader, plan.clause(period)).pages if period & plan.period else 0
+        if count:
+            counts[name] = count
+    return counts
 
 
 def _without_closed_suggestions(plan: QueryPlan, classes: Counts) -> Counts:
     """Count again the classes of any matches whose text is closed, since only an approved class shows for those."""
-    if plan.in_record is None:
+    if plan.in_record is None or not classes:
         return classes
     counts = dict(classes)
-    readable = plan.access_filter.clause(plan.period, readable=True)
-    for digit in classes:
-        in_class, approved = any_term("udc", [digit]), any_term("udc_approved", [digit])
-        if plan.reader.count(all_of([plan.clause(), in_class], without=[readable, approved])):
-            in_text, in_record = all_of([plan.in_text, in_class]), all_of([plan.in_record, approved])
-            counts[digit] = total_of(Ranking(replace(plan, in_text=in_text, in_record=in_record), Sort.NEWEST))
+    closed = all_of([plan.clause()], without=[plan.access_filter.clause(plan.period, readable=True)])
+    for digit in plan.reader.entries_by_value(closed, ["udc"])["udc"].keys() & classes.keys():
+        in_text = all_of([plan.in_text, any_term("udc", [digit])])
+        in_record = all_of([plan.in_record, any_term("udc_approved", [digit])])
+        counts[digit] = count_of(plan.reader, replace(plan, in_text=in_text, in_record=in_record).clause()).pages
     return {digit: count for digit, count in counts.items() if count}
-
-
-def _estimated_facets(ranking: Ranking, total: int) -> dict[str, Counts]:
-    plan = ranking.plan
-    sizes = dict.fromkeys(FACETS, MAX_VALUES) | {"site": MAX_SITES}
-    aggregations = {name: {"terms": {"field": name, "size": size}} for name, size in sizes.items()}
-    answer = plan.reader.aggregate(plan.clause(), aggregations)
-    entries = {name: {bucket["key"]: bucket["doc_count"] for bucket in answer[name]["buckets"]} for name in FACETS}
-    if plan.cuts_entries:
-        entries["year"] = {year: plan.reader.count(plan.clause(parse_period(year))) for year in entries["year"]}
-    share = total / ranking.entries
-    return {
-        name: {value: max(1, round(count * share)) for value, count in counts.items() if count}
-        for name, counts in entries.items()
-    }
-
-
-def period_counts(ranking: Ranking, *, by_month: bool) -> Counts:
-    """Count pages by `2019` or `2019-12`. A page counts once in each period in which it has a matching capture."""
-    if not ranking.exact:
-        plan = ranking.plan
-        years = plan.reader.aggregate(plan.clause(), {"year": {"terms": {"field": "year", "size": MAX_VALUES}}})
-        names = [bucket["key"] for bucket in years["year"]["buckets"]]
-        names = [f"{year}-{month:02}" for year in names for month in range(1, 13)] if by_month else names
-        counts = {name: _estimate(plan, plan.clause(parse_period(name))) for name in sorted(names)}
-        return {name: count for name, count in counts.items() if count}
-    window = ranking.window
-    unit, length = ("datetime64[M]", 7) if by_month else ("datetime64[Y]", 4)
-    first, last = (times.astype("datetime64[s]").astype(unit) for times in (window.first, window.last))
-    rows: dict[str, list[int]] = defaultdict(list)
-    for period in np.unique(first):
-        rows[str(period)] = np.flatnonzero(first == period).tolist()
-    for row, stored in window.stored_fields(np.flatnonzero(first != last)):
-        for seconds, _id in window.partly_visible.get(row, stored.captures):
-            rows[time_of(seconds).isoformat()[:length]].append(row)
-    return {name: len(np.unique(window.pages[rows[name]])) for name in sorted(rows)}
-
-
-def _estimate(plan: QueryPlan, clause: Clause) -> int:
-    return round(plan.reader.aggregate(clause, PAGES)["pages"]["value"] or 0)
-
-
-def _exact_facets(window: MatchWindow) -> dict[str, Counts]:
-    """Count pages by facet value. Rows with one profile have the same facets, so only one of them is read."""
-    numbers, profiles = np.unique(window.columns["profile"], return_inverse=True)
-    examples = np.empty(len(numbers), np.intp)
-    examples[profiles] = np.arange(len(profiles))
-    having: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for row, stored in window.stored_fields(examples):
-        for name, values in stored.facets().items():
-            for value in values if name != "site" else ():
-                having[name, value].append(profiles[row])
-    partly_by_year: dict[str, list[int]] = defaultdict(list)
-    for row, captures in window.partly_visible.items():
-        for year in years_of(captures):
-            partly_by_year[year].append(row)
-    partly = np.fromiter(window.partly_visible, np.intp)
-    counts: dict[str, Counts] = {name: {} for name in FACETS} | {"site": dict(_leading_sites(window))}
-    for (name, value), chosen in having.items():
-        rows = _mask(len(numbers), chosen)[profiles]
-        if name == "year":
-            rows[partly] = False
-            rows[partly_by_year[value]] = True
-        if count := np.count_nonzero(_mask(len(window.page_numbers), window.pages[rows])):
-            counts[name][value] = int(count)
-    return counts
-
-
-def _mask(size: int, positions: Iterable[int]) -> "np.ndarray[tuple[int], np.dtype[np.bool_]]":
-    flags = np.zeros(size, np.bool_)
-    flags[np.asarray(positions, np.intp)] = True
-    return flags
-
-
-def _leading_sites(window: MatchWindow) -> Iterator[tuple[str, int]]:
-    page_rows = np.empty(len(window.page_numbers), np.intp)
-    page_rows[window.pages] = np.arange(len(window.pages))
-    _, sites, counts = np.unique(window.columns["site_number"][page_rows], return_inverse=True, return_counts=True)
-    examples = np.empty(len(counts), np.intp)
-    examples[sites] = page_rows
-    leading = np.argsort(-counts, kind="stable")[:MAX_SITES]
-    by_row = dict(zip(examples[leading].tolist(), counts[leading].tolist(), strict=True))
-    return ((stored.site, by_row[row]) for row, stored in window.stored_fields(examples[leading]))

@@ -14,10 +14,8 @@ from ingest.exceptions import Refusal
 from ingest.metadata.statements import Statement, title_of
 from ingest.text.content import Content
 from ingest.warc.timestamps import timestamp_of
-from search.engines.interface import Sort
-from search.indexing.stored_fields import stored_fields_of
+from search.engines.interface import Match, Sort
 from search.results.planner import QueryPlan
-from search.results.ranking import RankedPage
 from search.results.snippets import Snippet, snippet_of
 
 
@@ -66,15 +64,14 @@ class Hit:
         }
 
 
-def hits_of(plan: QueryPlan, ranked: Sequence[RankedPage], sort: Sort) -> list[Hit]:
+def hits_of(plan: QueryPlan, ranked: Sequence[Match], sort: Sort) -> list[Hit]:
     """Build the hits of ranked pages, in a fixed number of database queries."""
     chosen = []
-    stored_fields = stored_fields_of(plan.reader, [page.reference for page in ranked])
-    for page, stored in zip(ranked, stored_fields, strict=True):
-        visible, readable = plan.access_filter.visible_captures(stored, plan.period) if stored else ([], False)
+    for stored, score in ranked:
+        visible, readable = plan.access_filter.visible_captures(stored, plan.period)
         if visible:
-            chosen.append((visible[0 if sort is Sort.OLDEST else -1][1], readable, page.score))
-    listed = plan.access_filter.policy.about([stored.key for stored in stored_fields if stored]).captures()
+            chosen.append((visible[0 if sort is Sort.OLDEST else -1][1], readable, score))
+    listed = plan.access_filter.policy.about([match.stored.key for match in ranked]).captures()
     capture_ids = [capture_id for capture_id, _readable, _score in chosen]
     captures = listed.filter(document__isnull=False).select_related("document").in_bulk(capture_ids)
     documents = {capture.id: capture.document for capture in captures.values() if capture.document}

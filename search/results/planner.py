@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ingest.access import Policy
 from search.engines import current_engine
-from search.engines.clauses import AllOf, Clause, ConstantScore, all_of, any_of
+from search.engines.clauses import AllOf, Clause, ConstantScore, all_of, any_of, has_score
 from search.engines.interface import ZONES, IndexReader
 from search.indexing.live_index import live_index
 from search.query.parser import MAX_TERMS, parse, too_many_terms
@@ -43,6 +43,11 @@ class QueryPlan:
     @property
     def period(self) -> Period:
         return self.query.period
+
+    @property
+    def is_scored(self) -> bool:
+        """Tell whether one match can be more relevant than another, as it cannot when there are only filters."""
+        return has_score(self.in_text)
 
     @property
     def cuts_entries(self) -> bool:

@@ -1,99 +1,83 @@
-"""Ranking: matching entries grouped into pages, one for each URL, and ordered."""
+"""The order of pages. The engine gives it, except by date where the viewer sees only some of an entry's captures."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
-import numpy as np
-from numpy.typing import NDArray
-
-from search.engines.interface import Sort
-from search.indexing.stored_fields import SPAN_BITS, SPAN_END, SPAN_SHIFT, StoredFields, page_number, stored_fields_of
+from search.engines.interface import IndexReader, Match, Sort
+from search.query.periods import Period
 from search.results.planner import QueryPlan
 
-FIRST_WINDOW = 2_000
-GROWTH = 10
-POINTS = 1_000
-"""Scores that differ by less than one in this many count as equal."""
-TIME_BITS, MAX_POINTS = 39, 1 << 22
+READ_AT_ONCE = 300
+"""A period is halved until it holds no more entries than this, or than are wanted."""
+EXPORTED_AT_ONCE = 5_000
 
 
-@dataclass(frozen=True, slots=True)
-class RankedPage:
-    reference: Any
-    score: float
+def ranked_pages(plan: QueryPlan, sort: Sort, limit: int, offset: int = 0) -> list[Match]:
+    """Return a stretch of the matching pages, each by its best entry."""
+    sort = _order(plan, sort)
+    if sort is Sort.RELEVANCE or not plan.cuts_entries:
+        return plan.reader.pages(plan.clause(), sort, limit, offset)
+    entries = _by_visible_date(plan, plan.reader, sort, max(READ_AT_ONCE, offset + limit))
+    return list(islice(_once_each(entries), offset, offset + limit))
 
 
-class MatchWindow:
-    """The best `limit` matching entries, with the first and last capture times that the viewer may see."""
-
-    def __init__(self, plan: QueryPlan, sort: Sort, limit: int) -> None:
-        self.plan, self.sort = plan, sort
-        self.matches = plan.reader.matches(plan.clause(), sort, limit)
-        self.columns = self.matches.columns
-        self.page_numbers, self.pages = np.unique(self.columns["page"], return_inverse=True)
-        self.first = self.columns["span"] & SPAN_END
-        self.last = (self.columns["span"] >> SPAN_BITS) + SPAN_SHIFT
-        self.partly_visible: dict[int, list[tuple[int, str]]] = {}
-        """By row, the visible captures of each entry that may also have hidden ones."""
-        for row, stored in self.stored_fields(self._rows_to_check()):
-            if captures := plan.access_filter.visible_captures(stored, plan.period)[0]:
-                self.partly_visible[row] = captures
-                self.first[row], self.last[row] = captures[0][0], captures[-1][0]
-
-    def stored_fields(self, rows: NDArray[np.intp]) -> Iterator[tuple[int, StoredFields]]:
-        numbers: list[int] = rows.tolist()
-        stored_fields = stored_fields_of(self.plan.reader, [self.matches.references[row] for row in numbers])
-        return ((row, stored) for row, stored in zip(numbers, stored_fields, strict=True) if stored)
-
-    def ranked(self, row: int) -> RankedPage:
-        return RankedPage(self.matches.references[row], float(self.matches.scores[row]))
-
-    def best_rows(self, count: int | None = None) -> NDArray[np.intp]:
-        """Return the row of each page's best entry, in result order. With `count`, only that many are guaranteed."""
-        time = self.first if self.sort is Sort.OLDEST else -self.last
-        # One number that orders rows: placeholders last, then the best score, then the time.
-        points = np.minimum(self.matches.scores * POINTS, MAX_POINTS).round().astype(np.int64)
-        sort_key = ((self.columns["profile"] & 1) << 62) - (points << TIME_BITS) + time
-        rows = np.arange(len(sort_key))
-        if count is not None and count < len(self.page_numbers):
-            # Sorting 100,000 rows to show ten would take longer than finding them.
-            by_page = np.full(len(self.page_numbers), sort_key.max())
-            np.minimum.at(by_page, self.pages, sort_key)
-            rows = np.flatnonzero(sort_key <= np.partition(by_page, count)[count])
-        rows = rows[np.lexsort((self.columns["profile"][rows], self.pages[rows], sort_key[rows]))]
-        return rows[np.sort(np.unique(self.pages[rows], return_index=True)[1])]
-
-    def _rows_to_check(self) -> NDArray[np.intp]:
-        """Return the rows whose `span` cannot be trusted: it is clamped, or a period or rule may hide a capture."""
-        period, access_filter = self.plan.period, self.plan.access_filter
-        cut = (self.first < period.first) | (self.last > min(period.last, access_filter.open_until))
-        named = np.isin(self.columns["page"], [page_number(stored.resource) for stored in access_filter.named_entries])
-        return np.flatnonzero(((cut | named) & (self.first < self.last)) | (self.first == 0) | (self.last == SPAN_END))
+def all_pages(plan: QueryPlan, sort: Sort) -> Iterator[Match]:
+    """Yield all matching pages in the same order, as the index held them at one moment."""
+    sort = _order(plan, sort)
+    if sort is Sort.RELEVANCE or not plan.cuts_entries:
+        yield from _once_each(plan.reader.entries(plan.clause(), sort))
+        return
+    with plan.reader.frozen() as reader:
+        yield from _once_each(_by_visible_date(plan, reader, sort, EXPORTED_AT_ONCE))
 
 
-class Ranking:
-    """All pages that a plan finds. Past the engine's limit for exact counts, they come in ever wider windows."""
+def _order(plan: QueryPlan, sort: Sort) -> Sort:
+    return Sort.NEWEST if sort is Sort.RELEVANCE and not plan.is_scored else sort
 
-    def __init__(self, plan: QueryPlan, sort: Sort) -> None:
-        self.plan, self.sort = plan, sort
-        self.entries = plan.reader.count(plan.clause())
-        self.exact = self.entries <= plan.reader.exact_up_to
-        self.size = self.entries if self.exact else min(FIRST_WINDOW, plan.reader.exact_up_to)
-        self.window = MatchWindow(plan, sort, max(1, self.size))
 
-    def pages(self, count: int | None = None) -> Iterator[RankedPage]:
-        """Yield the first `count` pages, or all. Screens and exports use the same windows, and so the same order."""
-        window, size = self.window, self.size
-        seen: set[int] = set()
-        while True:
-            for row in window.best_rows(count):
-                if len(seen) == count:
-                    return
-                if (page := int(window.columns["page"][row])) not in seen:
-                    seen.add(page)
-                    yield window.ranked(row)
-            if size >= self.entries or len(seen) == count:
-                return
-            size = min(size * GROWTH, self.entries)
-            window = MatchWindow(self.plan, self.sort, size)
+def _once_each(matches: Iterable[Match]) -> Iterator[Match]:
+    seen: set[int] = set()
+    for match in matches:
+        if (page := match.stored.page) not in seen:
+            seen.add(page)
+            yield match
+
+
+def _by_visible_date(plan: QueryPlan, reader: IndexReader, sort: Sort, at_once: int) -> Iterator[Match]:
+    """Yield entries by the dates of their visible captures, reading a short period at a time. Some come twice."""
+    placeholders = []
+    for period in _short_periods(plan, reader, sort, at_once):
+        dated = []
+        for match in reader.entries(plan.clause(period), sort):
+            if captures := plan.access_filter.visible_captures(match.stored, plan.period)[0]:
+                seconds = captures[-1 if sort is Sort.NEWEST else 0][0]
+                if seconds in period:
+                    dated.append((-seconds if sort is Sort.NEWEST else seconds, match.stored.page, match))
+        for _seconds, _page, match in sorted(dated, key=lambda row: (*row[:2], row[2].stored.entry)):
+            if match.stored.placeholder:
+                placeholders.append(match)
+            else:
+                yield match
+    yield from placeholders
+
+
+def _short_periods(plan: QueryPlan, reader: IndexReader, sort: Sort, at_once: int) -> Iterator[Period]:
+    """Split the query's period, in the sort's direction, into those with at most `at_once` entries or of one second."""
+    waiting = [plan.period]
+    while waiting:
+        period = waiting.pop()
+        entries = reader.count(plan.clause(period))
+        if entries > at_once and period.first < period.last:
+            parts = _years(plan, reader) if period == plan.period and period.years > 1 else period.halves()
+            waiting += parts if sort is Sort.NEWEST else reversed(parts)
+        elif entries:
+            yield period
+
+
+def _years(plan: QueryPlan, reader: IndexReader) -> list[Period]:
+    """Split the query's period at the years that have matches, which spares a dozen halvings."""
+    years = sorted(map(int, reader.entries_by_value(plan.clause(), ["year"])["year"]))
+    inner = [start for year in years for start in (Period.year(year).first, Period.year(year).last + 1)]
+    starts = sorted({plan.period.first, *(start for start in inner if start in plan.period)})
+    ends = [*(start - 1 for start in starts[1:]), plan.period.last]
+    return list(map(Period, starts, ends)) if starts[1:] else plan.period.halves()

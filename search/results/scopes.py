@@ -1,22 +1,20 @@
 """Scopes: the pages that a query selects for a study or a bulk action. A scope holds each readable URL once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from heapq import nlargest
+from dataclasses import dataclass, replace
+from heapq import nlargest, nsmallest
 
 from ingest.access import Policy
 from ingest.bulk import batched
-from search.engines.clauses import Term, any_of
-from search.engines.interface import Sort
-from search.indexing.stored_fields import stored_fields_of
-from search.results.counts import period_counts, total_of
+from search.engines.clauses import Term, all_of, any_of
+from search.engines.interface import Match, Sort
+from search.results.counts import count_of, page_sample, period_counts
 from search.results.planner import QueryPlan, plan_for
-from search.results.ranking import MatchWindow, RankedPage, Ranking
+from search.results.ranking import all_pages, ranked_pages
 
 MAX_LEMMAS = 200
 BATCH = 5_000
-ENTRIES_PER_CANDIDATE = 4
-"""Extra entries are fetched, because several of the best may be versions of one URL."""
+SAMPLE_MARGIN = 1.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,15 +33,25 @@ class ScopeTimeline:
 def documents_in(query: str, policy: Policy, limit: int | None = None, *, sample: bool = False) -> list[str]:
     """Return the id of each URL's best matching version, or else of its newest, the best matches first.
 
-    With `sample`, a scope larger than `limit` gives a repeatable sample, spread evenly over the whole scope.
+    With `sample`, a scope larger than `limit` gives a random sample, the same one each time.
     """
     plan = plan_for(query, policy, readable=True)
     if plan is None:
         return []
-    pages = list(Ranking(plan, Sort.RELEVANCE).pages(None if sample else limit))
-    if limit is not None and len(pages) > limit:
-        pages = [pages[at * len(pages) // limit] for at in range(limit)]
-    return _readable(plan, pages)
+    if limit is None:
+        return _readable(plan, list(all_pages(plan, Sort.RELEVANCE)))
+    return _readable(plan, _sample(plan, limit) if sample else ranked_pages(plan, Sort.RELEVANCE, limit))
+
+
+def _sample(plan: QueryPlan, size: int) -> list[Match]:
+    """Return the `size` pages with the lowest hashes, the best matches first. Few other pages are read."""
+    share = (size * SAMPLE_MARGIN + 10) / max(1, count_of(plan.reader, plan.clause()).pages)
+    while True:
+        pages = list(all_pages(replace(plan, in_text=all_of([plan.in_text, page_sample(share)])), Sort.RELEVANCE))
+        if len(pages) >= size or share >= 1:
+            lowest = set(nsmallest(size, (match.stored.page for match in pages)))
+            return [match for match in pages if match.stored.page in lowest]
+        share *= 2
 
 
 def size_of(query: str, policy: Policy, *, readable: bool = True) -> ScopeSize:
@@ -51,8 +59,8 @@ def size_of(query: str, policy: Policy, *, readable: bool = True) -> ScopeSize:
     plan = plan_for(query, policy, readable=readable)
     if plan is None:
         return ScopeSize(0, True)
-    ranking = Ranking(plan, Sort.NEWEST)
-    return ScopeSize(total_of(ranking), ranking.exact)
+    total = count_of(plan.reader, plan.clause())
+    return ScopeSize(total.pages, total.entries <= plan.reader.exact_up_to)
 
 
 def timeline_of(query: str, policy: Policy, *, by_month: bool = False) -> ScopeTimeline:
@@ -60,8 +68,8 @@ def timeline_of(query: str, policy: Policy, *, by_month: bool = False) -> ScopeT
     plan = plan_for(query, policy, readable=True)
     if plan is None:
         return ScopeTimeline({}, True)
-    ranking = Ranking(plan, Sort.NEWEST)
-    return ScopeTimeline(period_counts(ranking, by_month=by_month), ranking.exact)
+    total = count_of(plan.reader, plan.clause())
+    return ScopeTimeline(period_counts(plan, total, by_month=by_month), total.entries <= plan.reader.exact_up_to)
 
 
 def candidates(
@@ -76,17 +84,15 @@ def candidates(
         return []
     heaviest = nlargest(MAX_LEMMAS, (item for item in lemmas.items() if item[1] > 0), key=lambda item: item[1])
     terms = any_of(Term("main", lemma, float(weight / heaviest[0][1])) for lemma, weight in heaviest)
-    window = MatchWindow(plan.requiring(terms, outside=outside), Sort.RELEVANCE, limit * ENTRIES_PER_CANDIDATE)
-    return _readable(window.plan, [window.ranked(row) for row in window.best_rows(limit)[:limit]])
+    return _readable(plan, ranked_pages(plan.requiring(terms, outside=outside), Sort.RELEVANCE, limit))
 
 
-def _readable(plan: QueryPlan, pages: Sequence[RankedPage]) -> list[str]:
+def _readable(plan: QueryPlan, pages: Sequence[Match]) -> list[str]:
     """Return the pages' document ids, with access checked again in the database, because the index may lag."""
     found = []
     for part in batched(pages, BATCH):
-        stored_fields = stored_fields_of(plan.reader, [page.reference for page in part])
-        ids = [stored.document for stored in stored_fields if stored]
-        policy = plan.access_filter.policy.about([stored.key for stored in stored_fields if stored])
+        ids = [match.stored.document for match in part]
+        policy = plan.access_filter.policy.about([match.stored.key for match in part])
         allowed = set(policy.documents(readable=True).filter(id__in=ids).values_list("id", flat=True))
         found += [document_id for document_id in ids if document_id in allowed]
     return found

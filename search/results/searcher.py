@@ -1,8 +1,8 @@
 """Search for the command, the pages and the API. A bad query raises `Refusal`, and a dead engine `Unavailable`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from django.utils.translation import gettext as _
 
@@ -11,13 +11,13 @@ from ingest.archive.lookup import captures_of
 from ingest.bulk import batched
 from ingest.exceptions import Refusal
 from ingest.warc.urls import url_key
-from search.engines.interface import Sort
+from search.engines.interface import Match, Sort
 from search.query.parser import parse
-from search.results.counts import facet_counts, total_of
+from search.results.counts import count_of, facet_counts
 from search.results.facets import FacetValue, facets_of
 from search.results.hits import Hit, hits_of
 from search.results.planner import QueryPlan, plan_for
-from search.results.ranking import RankedPage, Ranking
+from search.results.ranking import all_pages, ranked_pages
 from search.results.spellcheck import RARE, respelled
 
 __all__ = ["MAX_LIMIT", "MAX_OFFSET", "FacetValue", "Hit", "ResultPage", "Sort", "all_hits", "search"]
@@ -61,26 +61,26 @@ def search(query: str, policy: Policy, *, limit: int = 10, offset: int = 0, sort
     captured = address if address and _is_captured(address, policy) else None
     if plan is None:
         return ResultPage(0, True, [], facets_of({}, policy), address=captured)
-    ranking = Ranking(plan, order)
-    total = total_of(ranking)
-    hits = list(_hits(ranking, islice(ranking.pages(offset + limit), offset, None)))
-    facets = facets_of(facet_counts(ranking, total), policy)
-    suggestion = _suggestion(query, plan, ranking.entries) if total <= RARE and not address else None
-    return ResultPage(total, ranking.exact, hits, facets, suggestion, captured)
+    total = count_of(plan.reader, plan.clause())
+    hits = list(_hits(plan, ranked_pages(plan, order, limit, offset), order)) if total.entries > offset else []
+    facets = facets_of(facet_counts(plan, total), policy)
+    suggestion = _suggestion(query, plan, total.entries) if total.pages <= RARE and not address else None
+    return ResultPage(total.pages, total.entries <= plan.reader.exact_up_to, hits, facets, suggestion, captured)
 
 
 def all_hits(query: str, policy: Policy, *, sort: str = Sort.RELEVANCE) -> Iterator[Hit]:
-    """Iterate over all hits, in the screen's order. A bad query is refused at the call, not at the first hit."""
+    """Iterate over all hits, in the screen's order. A bad query or an outage is refused at the call.
+
+    Writes to the index meanwhile change nothing. If the rest cannot be read, it raises `Unavailable`.
+    """
     order, plan = _sort(sort), plan_for(query, policy)
-    if plan is None:
-        return iter(())
-    ranking = Ranking(plan, order)
-    return _hits(ranking, ranking.pages())
+    hits = _hits(plan, all_pages(plan, order), order) if plan else iter(())
+    return chain(list(islice(hits, 1)), hits)
 
 
-def _hits(ranking: Ranking, pages: Iterator[RankedPage]) -> Iterator[Hit]:
+def _hits(plan: QueryPlan, pages: Iterable[Match], sort: Sort) -> Iterator[Hit]:
     for batch in batched(pages, BATCH):
-        yield from hits_of(ranking.plan, batch, ranking.sort)
+        yield from hits_of(plan, batch, sort)
 
 
 def _is_captured(address: str, policy: Policy) -> bool:

@@ -1,4 +1,5 @@
 import uuid
+from functools import cache
 
 import httpx
 import pytest
@@ -13,13 +14,22 @@ def _no_grace(monkeypatch):
     monkeypatch.setattr("search.indexing.reindex.GRACE_SECONDS", 0)
 
 
+@cache
+def quick_server(name):
+    """The server's address. A write waits for its next refresh, so the tests' indexes refresh often."""
+    url = needs.service(name)
+    template = {"index_patterns": ["test-*"], "template": {"settings": {"refresh_interval": "50ms"}}}
+    httpx.put(f"{url.removeprefix('opensearch+')}/_index_template/tests", json=template, timeout=60).raise_for_status()
+    return url
+
+
 @pytest.fixture
 def server_url():
     """A function that returns the address of a new index on a test server."""
     made = []
 
     def make(name):
-        made.append(f"{needs.service(name)}/test-{uuid.uuid4().hex[:12]}")
+        made.append(f"{quick_server(name)}/test-{uuid.uuid4().hex[:12]}")
         return made[-1]
 
     yield make

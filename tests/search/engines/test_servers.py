@@ -1,6 +1,7 @@
 """What only a search server can do wrong."""
 
 import hashlib
+import re
 import subprocess
 import threading
 from base64 import b64encode
@@ -9,18 +10,24 @@ from pathlib import Path
 
 import httpx
 import pytest
+from msgspec import structs
 
+from ingest.access import Policy
 from ingest.archive.models import Document
 from ingest.exceptions import Unavailable
 from search.engines import current_engine
 from search.engines.clauses import EVERYTHING
 from search.engines.elasticsearch import EntriesRejected
-from search.engines.interface import COLUMNS, IndexEntry, Sort
+from search.engines.interface import IndexEntry
+from search.engines.server_clients import ServerError
+from search.engines.server_connection import ServerConnection
+from search.engines.stored_fields import StoredFields
 from search.indexing.entries import entries_of
 from search.indexing.health import check_index
 from search.indexing.reindex import reindex
 from search.indexing.word_forms import NewWordForms
 from search.models import Index
+from search.results.searcher import all_hits
 from tests import needs
 from tests.installations import free_port
 from tests.search.pages import names, page
@@ -61,20 +68,51 @@ def test_a_busy_server_is_waited_for(archive, server):
     block(True)
     assert httpx.put(f"{url}/_doc/x", json={}).status_code == 429
     (timer := threading.Timer(1, block, [False])).start()
-    engine.write(name, [], [replace(entry, id="second")])
+    engine.write(name, [], [replace(entry, stored=structs.replace(entry.stored, entry="second"))])
     timer.join()
     assert engine.reader(name).count(EVERYTHING) == 2
 
 
-def test_one_rejected_entry_is_named_and_the_rest_goes_in_and_paging_passes_10000(server):
+def test_one_rejected_entry_is_named_and_the_rest_goes_in(server):
     engine = current_engine()
     engine.create("one")
-    numbers = [{name: [at] for name in COLUMNS} for at in range(10_050)]
-    entries = [IndexEntry(str(at), {}, {"entry": [str(at)]}, columns, "") for at, columns in enumerate(numbers)]
+    stored = [StoredFields(name, name, name, "", "", "", "", [], [], False, [(1, "")]) for name in ("odd", "good")]
     with pytest.raises(EntriesRejected, match="1 entries, such as odd"):
-        engine.write("one", [], [IndexEntry("odd", {"unknown": "x"}, {}, {}, ""), *entries])
-    matches = engine.reader("one").matches(EVERYTHING, Sort.NEWEST, 20_000)
-    assert matches.columns["page"].tolist() == list(reversed(range(10_050)))
+        engine.write("one", [], [IndexEntry(stored[0], {}, {"owner": ["x" * 40_000]}), IndexEntry(stored[1], {}, {})])
+    assert engine.reader("one").count(EVERYTHING) == 1
+
+
+def test_no_write_forces_a_refresh(archive, server, monkeypatch):
+    paths, request = [], ServerConnection.request
+    monkeypatch.setattr(
+        ServerConnection, "request", lambda *call, **how: paths.append(call[2]) or request(*call, **how)
+    )
+    archive.add_records(page("a", "Zima."))
+    assert names(archive.search("zima")) == ["a"]
+    assert {found for path in paths for found in re.findall("refresh[^&]*", path)} == {"refresh=wait_for"}
+
+
+def test_an_export_fails_when_its_index_goes_midway(archive, server, monkeypatch):
+    monkeypatch.setattr("search.engines.server_reader.BATCH", 2)
+    monkeypatch.setattr("search.results.searcher.BATCH", 1)
+    archive.add_records(*(page(str(number), "Zima.") for number in range(5)))
+    hits = all_hits("zima", Policy.load())
+    reindex()
+    with pytest.raises(Unavailable, match="Start again"):
+        list(hits)
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        "no permissions for [indices:data/write/bulk] and User [name=hramba, backend_roles=[]]",
+        "action [indices:data/write/bulk] is unauthorized for user [hramba] with effective roles [own]",
+    ],
+)
+def test_a_missing_permission_is_named_and_not_blamed_on_the_password(reason):
+    rejected = ServerError(403, {"error": {"type": "security_exception", "reason": reason}})
+    message = str(ServerConnection("http://127.0.0.1:9/arhiv").refusal(rejected))
+    assert message.endswith("its account lacks the permission indices:data/write/bulk.")
 
 
 @pytest.mark.parametrize("scheme", ["http", "opensearch+http"])
@@ -136,6 +174,8 @@ def test_a_private_authority_a_password_and_an_api_key(archive, settings, guarde
     archive.add_records(page("a", "Zima."))
     reindex()
     assert (names(archive.search("zime")), check_index().ok) == (["a"], True)
+    with current_engine().reader(Index.objects.get().name).frozen() as reader:
+        assert reader.count(EVERYTHING) == 1
     # This build of the server cannot issue keys, so all that can be shown is that it is given one.
     settings.HRAMBA_SEARCH_API_KEY = b64encode(b"unknown:key").decode()
     with pytest.raises(Unavailable, match="refused the password") as refused:

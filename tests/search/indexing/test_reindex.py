@@ -1,20 +1,27 @@
 """Rebuilding, moving and losing the index."""
 
+import resource
 import shutil
 
 import httpx
 import pytest
+import tantivy
 
 from ingest.access import Policy
 from ingest.archive.models import Capture, Document
 from ingest.exceptions import Unavailable
+from ingest.jobs import runner
 from ingest.jobs.locks import lock
 from ingest.jobs.outbox import announce, drain, pending
+from ingest.jobs.scheduler import catch_up
 from search.engines import current_engine
 from search.engines.clauses import EVERYTHING
+from search.engines.server_queries import index_body
+from search.engines.tantivy_errors import translated_errors
 from search.indexing.health import check_index
 from search.indexing.reindex import reindex
-from search.models import Index, WordForm
+from search.models import Index, RebuildSlice, WordForm
+from search.results.scopes import documents_in
 from search.results.searcher import all_hits
 from tests import warcs
 from tests.installations import wait_for
@@ -55,6 +62,50 @@ def test_an_export_outlasts_the_index_that_it_began_on(archive, engine):
     hits = all_hits("zima", Policy.load())
     reindex()
     assert [hit.url for hit in hits] == ["https://primer.example/a"]
+
+
+def test_workers_share_the_slices_of_a_rebuild(archive, server, monkeypatch):
+    archive.add_records(*(page(str(number), "Zima.") for number in range(12)))
+    monkeypatch.setattr("search.indexing.reindex.SLICE", 3)
+    left = []
+
+    def another_worker(done, total):
+        while not left[2:] and (job := runner.claim("bulk")):
+            assert runner.run(job) is None
+            left.append(RebuildSlice.objects.count())
+
+    assert reindex(another_worker) == 12
+    assert (left, entries(), archive.search("zima").total) == ([4, 3, 2], 12, 12)
+
+
+def test_an_index_of_an_older_format_serves_until_it_is_rebuilt(archive, server, monkeypatch):
+    body = index_body()
+    del body["mappings"]["properties"]["placeholder"]
+    body["mappings"]["properties"]["page"]["index"] = False
+    with monkeypatch.context() as earlier:
+        earlier.setattr("search.engines.elasticsearch.index_body", lambda: body)
+        earlier.setattr("search.engines.elasticsearch.ServerEngine.format", 1)
+        archive.add_records(page("a", "Zima."))
+    archive.add_records(page("b", "Zima."))
+    assert (archive.search("zima").total, len(documents_in("zima", Policy.load(), 1, sample=True))) == (2, 1)
+    catch_up(lambda done, total: None)
+    assert (Index.objects.get().format, archive.search("zima").total) == (current_engine().format, 2)
+
+
+def test_a_busy_index_and_too_many_open_files_are_no_damage(archive, home):
+    archive.add_records(page("a", "Zima."))
+    engine, name = current_engine(), Index.objects.get().name
+    writer = tantivy.Index.open(str(home / "index" / name)).writer()
+    with pytest.raises(Unavailable, match="Another process is writing"):
+        engine.write(name, ["x"], [])
+    writer.wait_merging_threads()
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with pytest.raises(OSError, match="Too many open files"), translated_errors():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (3, limits[1]))
+        try:
+            tantivy.Index.open(str(home / "index" / name))
+        finally:
+            resource.setrlimit(resource.RLIMIT_NOFILE, limits)
 
 
 def test_a_second_rebuild_at_once_is_told_to_wait(archive):
@@ -112,9 +163,9 @@ def test_a_damaged_index_is_found_and_rebuilt(archive, home, pattern, damage):
     assert names(archive.search('"mrzla zima"')) == ["a"]
 
 
-def test_an_index_of_another_release_is_not_used(archive):
+def test_an_index_of_a_later_release_is_not_used(archive):
     archive.add_records(page("a", "Zima."))
-    Index.objects.update(format=0)
+    Index.objects.update(format=99)
     with pytest.raises(Unavailable, match="Another release"):
         archive.search("zima")
     reindex()

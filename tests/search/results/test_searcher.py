@@ -3,17 +3,22 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import pytest
 from django.core.management import call_command
+from msgspec import structs
 
 from ingest.access import Policy
 from ingest.archive.models import Document
 from ingest.exceptions import Refusal
 from ingest.jobs.outbox import announce, drain
-from search.engines import elasticsearch, tantivy
+from search.engines import current_engine, server_reader, tantivy_reader
+from search.indexing.entries import entries_of
+from search.indexing.word_forms import NewWordForms
+from search.models import Index
 from search.query.builder import narrowed
-from search.results import scopes
+from search.results import ranking, scopes
 from search.results.searcher import all_hits
 from tests.search.pages import counts, names, page
 
@@ -63,22 +68,70 @@ def test_sorting_by_date_looks_only_at_the_period_and_placeholders_come_last(arc
 
 @pytest.mark.parametrize("exact", [True, False])
 def test_paging_and_exports_give_every_page_once_in_one_order(archive, engine, monkeypatch, exact):
-    monkeypatch.setattr(elasticsearch, "PAGE", 25)
+    monkeypatch.setattr(server_reader, "BATCH", 25)
+    monkeypatch.setattr(server_reader, "WINDOW", 30)
+    monkeypatch.setattr(tantivy_reader, "FIRST_WINDOW", 1)
+    monkeypatch.setattr(ranking, "READ_AT_ONCE", 1)
     if not exact:
-        monkeypatch.setattr(elasticsearch.ServerReader, "exact_up_to", 5)
-        monkeypatch.setattr(tantivy.TantivyReader, "exact_up_to", 5)
+        monkeypatch.setattr(server_reader.ServerReader, "exact_up_to", 35)
+        monkeypatch.setattr(tantivy_reader.TantivyReader, "exact_up_to", 35)
     archive.add_records(
         *(page(str(at % 40), f"{'Zima ' * (1 + at % 3)} {at}.", time=str(2000 + at % 7)) for at in range(70))
     )
-    for sort in ("relevance", "newest", "oldest"):
-        screens = [archive.search("zima", limit=9, offset=offset, sort=sort) for offset in range(0, 54, 9)]
-        exported = [hit.url for hit in all_hits("zima", Policy.load(), sort=sort)]
+    for query, sort in [("zima to:2019", "newest"), ("zima", "relevance"), ("zima", "newest"), ("zima", "oldest")]:
+        screens = [archive.search(query, limit=9, offset=offset, sort=sort) for offset in range(0, 54, 9)]
+        exported = [hit.url for hit in all_hits(query, Policy.load(), sort=sort)]
         assert [url for screen in screens for url in screen.urls] == exported
         assert len(set(exported)) == len(exported) == 40
     assert screens[0].exact is exact
-    assert screens[0].total == counts(screens[0], "site")["primer.example"] == pytest.approx(40, abs=1 - exact)
+    assert screens[0].total == counts(screens[0], "site")["primer.example"] == pytest.approx(40, abs=0 if exact else 8)
     timeline = scopes.timeline_of("zima from:2005", Policy.load(), by_month=True)
-    assert timeline == scopes.ScopeTimeline({"2005-01": 10, "2006-01": 10}, exact)
+    assert timeline == scopes.ScopeTimeline({"2005-01": 10, "2006-01": 10}, True)
+
+
+def test_an_export_is_whole_although_pages_come_in_meanwhile(archive, engine, monkeypatch):
+    monkeypatch.setattr(server_reader, "BATCH", 5)
+    monkeypatch.setattr("search.results.searcher.BATCH", 5)
+    archive.add_records(*(page(str(at), f"{'Zima ' * (1 + at % 4)} {at}.") for at in range(20)))
+    before = archive.search("zima", limit=20).urls
+    hits = all_hits("zima", Policy.load())
+    # They make the word rarer, which raises every score.
+    archive.add_records(page("new", "Zima."), *(page(f"other{at}", "Poletje.") for at in range(20)))
+    assert [hit.url for hit in hits] == before
+
+
+def test_a_page_captured_3000_times_is_indexed(archive, engine):
+    archive.add_records(page("a", "Zima."))
+    index = Index.objects.get()
+    [entry] = entries_of([Document.objects.get().id], NewWordForms(index))
+    [(seconds, capture)] = entry.stored.captures
+    captures = [*((seconds - 86_400 * day, f"{day:032}") for day in range(2_999, 0, -1)), (seconds, capture)]
+    current_engine().write(index.name, [], [replace(entry, stored=structs.replace(entry.stored, captures=captures))])
+    results = archive.search("zima")
+    assert (names(results), len(results.facets["year"]) > 8) == (["a"], True)
+
+
+def test_past_the_exact_limit_a_rare_site_is_still_counted_exactly(archive, engine, monkeypatch):
+    for reader in (server_reader.ServerReader, tantivy_reader.TantivyReader):
+        monkeypatch.setattr(reader, "exact_up_to", 40)
+    monkeypatch.setattr("search.results.counts.SAMPLE", 20)
+    # The large site's pages have two versions each, and the rare site's have one, and rank last.
+    large = [page(str(at // 2), f"Zima, zima {at}.", time="2020") for at in range(120)]
+    rare = [page(f"https://redko.example/{at}", f"Zima {'in sneg ' * 30}.", time="2011") for at in range(7)]
+    archive.add_records(*large, *rare)
+    results = archive.search("zima")
+    assert (results.exact, results.total) == (False, pytest.approx(67, abs=7))
+    assert counts(results, "site") == {"primer.example": 60, "redko.example": 7}
+    assert counts(results, "year") == {"2020": 60, "2011": 7}
+
+
+def test_a_sample_is_the_same_each_time_and_reads_few_other_pages(archive, engine, monkeypatch):
+    archive.add_records(*(page(str(at), f"Zima {at}.") for at in range(100)))
+    read, all_pages = [], scopes.all_pages
+    monkeypatch.setattr(scopes, "all_pages", lambda *call: [read.append(page) or page for page in all_pages(*call)])
+    sample = scopes.documents_in("zima", Policy.load(), 10, sample=True)
+    assert (len(set(sample)), len(read) < 40) == (10, True)
+    assert set(sample) < set(scopes.documents_in("zima", Policy.load(), 20, sample=True))
 
 
 def run(*arguments):

@@ -1,0 +1,208 @@
+"""Grouping and counting for Tantivy, which has no field collapsing: the matches' fast fields are read into NumPy."""
+
+import gc
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cached_property
+from operator import itemgetter
+
+import numpy as np
+import tantivy
+from numpy.typing import NDArray
+
+from ingest.bulk import batched
+from search.engines.clauses import Clause
+from search.engines.interface import MAX_VALUES, Count, IndexReader, Match, Sort
+from search.engines.stored_fields import SPAN_BITS, SPAN_END, SPAN_SHIFT, StoredFields, hash_of, unpack
+from search.engines.tantivy_errors import translated_errors
+from search.engines.tantivy_queries import query_of
+from search.query.periods import Period
+
+ORDERS = {Sort.NEWEST: ("span", tantivy.Order.Desc), Sort.OLDEST: ("first", tantivy.Order.Asc)}
+FIRST_WINDOW, GROWTH = 300, 10
+POINTS = 10_000
+"""Scores that differ by less than one in this many count as equal, since the order of a sum changes its last digit."""
+READ_AT_ONCE = 1_000
+
+Rows = NDArray[np.intp]
+
+
+def group_numbers(stored: StoredFields) -> dict[str, list[int]]:
+    """Return the numbers by which facets are counted without reading every entry's stored fields.
+
+    `profile` is a hash of all facets but the site, and its lowest bit marks a placeholder.
+    """
+    profile = hash_of(repr(stored.facets() | {"site": []})) << 1 | stored.placeholder
+    return {"profile": [profile], "site_number": [hash_of(stored.site)]}
+
+
+class Window:
+    """The first `size` matches in the engine's own order, with their fast fields by row."""
+
+    def __init__(self, searcher: tantivy.Searcher, query: tantivy.Query, sort: Sort, size: int) -> None:
+        self.searcher, self.sort = searcher, sort
+        self._columns: dict[str, NDArray[np.int64]] = {}
+        field, order = ORDERS.get(sort, (None, tantivy.Order.Desc))
+        with translated_errors(), _gc_paused():
+            hits = searcher.search(query, max(1, size), count=False, order_by_field=field, order=order).hits
+            self.addresses = list(map(itemgetter(1), hits))
+            self.scores = np.zeros(len(hits)) if field else np.fromiter(map(itemgetter(0), hits), float, len(hits))
+            del hits
+
+    def __len__(self) -> int:
+        return len(self.addresses)
+
+    def __getitem__(self, field: str) -> NDArray[np.int64]:
+        if field not in self._columns:
+            with translated_errors():
+                values = self.searcher.fast_field_values(field, self.addresses)
+            self._columns[field] = np.fromiter(values, np.int64, len(self))
+        return self._columns[field]
+
+    @cached_property
+    def pages(self) -> Rows:
+        """Return each row's page as a number from 0, in the order of the pages' hashes."""
+        return np.unique(self["page"], return_inverse=True)[1]
+
+    @cached_property
+    def rank(self) -> NDArray[np.int64]:
+        """Return what the engine ordered the rows by, as a number that grows."""
+        if self.sort is Sort.RELEVANCE:
+            return -(self.scores * POINTS).round().astype(np.int64)
+        return ~self["span"] if self.sort is Sort.NEWEST else self["first"]
+
+    def ordered_rows(self) -> Rows:
+        ties = [~self["span"]] if self.sort is Sort.RELEVANCE else []
+        return np.lexsort((self["profile"], self["page"], *ties, self.rank, self["profile"] & 1))
+
+    def count(self, rows: Rows) -> Count:
+        seen = np.zeros(len(self), np.bool_)
+        seen[self.pages[rows]] = True
+        return Count(len(rows), int(np.count_nonzero(seen)))
+
+    def stored(self, rows: Rows) -> list[StoredFields]:
+        addresses = [self.addresses[row] for row in rows.tolist()]
+        # In the order of the store, so that each of its blocks is unpacked once.
+        order = sorted(range(len(addresses)), key=lambda at: (addresses[at].segment_ord, addresses[at].doc))
+        with translated_errors():
+            packed = {at: self.searcher.doc(addresses[at])["stored"][0] for at in order}
+        return [unpack(packed[at]) for at in range(len(addresses))]
+
+    def matches(self, rows: Rows) -> list[Match]:
+        return list(map(Match, self.stored(rows), self.scores[rows].tolist()))
+
+
+class TantivyReader(IndexReader):
+    exact_up_to = 100_000
+
+    def __init__(self, searcher: tantivy.Searcher) -> None:
+        self.searcher = searcher
+        self._counted: tuple[Clause, Window] | None = None
+
+    def count(self, clause: Clause) -> int:
+        return self._count(query_of(clause))
+
+    def pages(self, clause: Clause, sort: Sort, limit: int, offset: int = 0) -> list[Match]:
+        query, size = query_of(clause), FIRST_WINDOW + 2 * (offset + limit)
+        while True:
+            window = Window(self.searcher, query, sort, size)
+            rows = window.ordered_rows()
+            whole = len(window) < size
+            if not whole:
+                # What lies beyond the window may tie with its last row, and comes before any placeholder.
+                rows = rows[((window.rank < window.rank.max()) & (window["profile"] & 1 == 0))[rows]]
+            rows = rows[np.sort(np.unique(window.pages[rows], return_index=True)[1])]
+            if whole or len(rows) >= offset + limit:
+                return window.matches(rows[offset : offset + limit])
+            size *= GROWTH
+
+    def entries(self, clause: Clause, sort: Sort) -> Iterator[Match]:
+        query = query_of(clause)
+        window = Window(self.searcher, query, sort, self._count(query))
+        for rows in batched(window.ordered_rows(), READ_AT_ONCE):
+            yield from window.matches(np.array(rows))
+
+    def count_pages(self, clause: Clause) -> Count:
+        window = self._all(clause)
+        return window.count(np.arange(len(window)))
+
+    def entries_by_value(self, clause: Clause, facets: Sequence[str]) -> dict[str, dict[str, int]]:
+        request = {name: {"terms": {"field": name, "size": MAX_VALUES}} for name in facets}
+        with translated_errors():
+            answer = self.searcher.aggregate(query_of(clause), request)
+        return {name: {bucket["key"]: bucket["doc_count"] for bucket in answer[name]["buckets"]} for name in facets}
+
+    def pages_by_value(self, clause: Clause, values: Mapping[str, Sequence[str]]) -> dict[str, dict[str, Count]]:
+        window = self._all(clause)
+        counts: dict[str, dict[str, Count]] = {name: {} for name in values}
+        if "site" in values:
+            counts["site"] = _by_site(window, values["site"])
+        # Rows with one profile have the same facets, so only one of them is read.
+        numbers, examples, profiles = np.unique(window["profile"], return_index=True, return_inverse=True)
+        having: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for profile, stored in enumerate(window.stored(examples)):
+            for name, own in stored.facets().items():
+                for value in own if name != "site" and name in values else ():
+                    having[name, value].append(profile)
+        for (name, value), chosen in having.items():
+            if not values[name] or value in values[name]:
+                flags = np.zeros(len(numbers), np.bool_)
+                flags[chosen] = True
+                counts[name][value] = window.count(np.flatnonzero(flags[profiles]))
+        return counts
+
+    def pages_by_period(self, clause: Clause, periods: Sequence[Period]) -> list[int]:
+        window = self._all(clause)
+        first, last = window["first"], (window["span"] >> SPAN_BITS) + SPAN_SHIFT
+        several = np.flatnonzero((first != last) | (last == SPAN_END))
+        later = [
+            (row, seconds)
+            for row, stored in zip(several.tolist(), window.stored(several), strict=True)
+            for seconds, _id in stored.captures[1:]
+        ]
+        rows = np.concatenate([np.arange(len(window)), np.array([row for row, _seconds in later], np.intp)])
+        times = np.concatenate([first, np.array([seconds for _row, seconds in later], np.int64)])
+        return [window.count(rows[(period.first <= times) & (times <= period.last)]).pages for period in periods]
+
+    def frozen(self) -> AbstractContextManager[IndexReader]:
+        return nullcontext(self)
+
+    def _count(self, query: tantivy.Query) -> int:
+        with translated_errors():
+            return int(self.searcher.search(_unscored(query), 1).count)  # type: ignore[attr-defined]
+
+    def _all(self, clause: Clause) -> Window:
+        """Return all matches. The last window is kept, since the total and the facets ask for the same one."""
+        if self._counted is None or self._counted[0] != clause:
+            query = _unscored(query_of(clause))
+            self._counted = clause, Window(self.searcher, query, Sort.OLDEST, self._count(query))
+        return self._counted[1]
+
+
+def _by_site(window: Window, wanted: Sequence[str]) -> dict[str, Count]:
+    numbers, examples, sites, entries = np.unique(
+        window["site_number"], return_index=True, return_inverse=True, return_counts=True
+    )
+    # All entries of a page are on one site.
+    pages = np.bincount(sites[np.unique(window.pages, return_index=True)[1]], minlength=len(numbers))
+    if wanted:
+        chosen = np.flatnonzero(np.isin(numbers, list(map(hash_of, wanted))))
+    else:
+        chosen = np.argsort(-pages, kind="stable")[:MAX_VALUES]
+    named = zip(window.stored(examples[chosen]), chosen.tolist(), strict=True)
+    return {stored.site: Count(int(entries[site]), int(pages[site])) for stored, site in named}
+
+
+def _unscored(query: tantivy.Query) -> tantivy.Query:
+    return tantivy.Query.const_score_query(query, 0)
+
+
+@contextmanager
+def _gc_paused() -> Iterator[None]:
+    """Pause the garbage collector, whose repeated runs would double the time of making 100,000 tuples."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
