@@ -1,5 +1,7 @@
 """What a rule covers: its captures, and the exceptions inside it."""
 
+from collections.abc import Iterable, Iterator
+
 from django.db.models import Q, QuerySet
 
 from ingest.access.filters import captures_in, items_in
@@ -40,22 +42,40 @@ def exceptions_inside(rule: Rule) -> list[Rule]:
     if rule.effect == Rule.Effect.ALLOW:
         return []
     target, exceptions = rule_target(rule), Rule.objects.filter(effect=Rule.Effect.ALLOW).order_by("id")
-    return [other for other in exceptions if not has_ended(other) and _is_inside(rule_target(other), target)]
+    narrower = [(other, inner) for other, inner in _in_force(exceptions) if inner.specificity > target.specificity]
+    named = Capture.objects.filter(
+        captures_in([target]), id__in=[inner.capture_id for _other, inner in narrower if inner.capture_id]
+    )
+    covered_ids = set(named.values_list("id", flat=True))
+    return [
+        other
+        for other, inner in narrower
+        if (inner.capture_id in covered_ids if inner.capture_id else _is_inside_any(inner, [target]))
+    ]
 
 
 def has_wider_rule(exception: Rule) -> bool:
     """Tell whether there is a closing rule to which an `allow` rule makes an exception."""
     target, closing = rule_target(exception), Rule.objects.exclude(effect=Rule.Effect.ALLOW)
-    return any(not has_ended(other) and _is_inside(target, rule_target(other)) for other in closing)
+    return _is_inside_any(
+        target, [outer for _rule, outer in _in_force(closing) if outer.specificity < target.specificity]
+    )
 
 
-def _is_inside(inner: RuleTarget, outer: RuleTarget) -> bool:
-    if inner.specificity <= outer.specificity:
-        return False
-    if inner.capture_id or outer.collection_id:
-        captures, items = covered_captures(inner), covered_items(inner)
-        return captures.filter(captures_in([outer])).exists() or items.filter(items_in([outer])).exists()
-    return any(outer.covers(AccessSubject("", key, "GET", None, ())) for key in inner.key_prefixes)
+def _in_force(rules: Iterable[Rule]) -> Iterator[tuple[Rule, RuleTarget]]:
+    return ((rule, rule_target(rule)) for rule in rules if not has_ended(rule))
+
+
+def _is_inside_any(inner: RuleTarget, wider: list[RuleTarget]) -> bool:
+    """Tell whether a target lies inside a wider one. Only the archive can tell that of a capture or a collection."""
+    subjects = [AccessSubject("", key, "GET", None, ()) for key in inner.key_prefixes]
+    if any(outer.covers(subject) for outer in wider for subject in subjects):
+        return True
+    asked = [outer for outer in wider if inner.capture_id or outer.collection_id]
+    return bool(asked) and (
+        covered_captures(inner).filter(captures_in(asked)).exists()
+        or covered_items(inner).filter(items_in(asked)).exists()
+    )
 
 
 def _key_ranges(target: RuleTarget) -> Q:

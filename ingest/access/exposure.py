@@ -73,8 +73,8 @@ def opened_by_release(collection: Collection) -> int:
     now = Policy.load()
     if collection.id not in now.unpublished:
         return 0
-    lasting = (rule for rule in now.all_restrictions if rule.decision.access is not Access.EMBARGOED)
-    now = replace(now, all_restrictions=tuple(lasting))
+    lasting = now.all_restrictions.filter(lambda restriction: restriction.decision.access is not Access.EMBARGOED)
+    now = replace(now, all_restrictions=lasting)
     return count(replace(now, unpublished=now.unpublished - {collection.id})) - count(now)
 
 

@@ -1,79 +1,88 @@
-"""Restrictions as query conditions. Rules of one shape share a condition, since there can be thousands."""
+"""Restrictions as query conditions.
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from datetime import datetime
+The SQL is written once for each set of restrictions, because the ORM would prepare thousands of values on every use.
+"""
 
-from django.db.models import Exists, F, OuterRef, Q, TextField
-from django.db.models.expressions import RawSQL
-from django.db.models.functions import Left
-from django.db.models.lookups import In
+from collections.abc import Sequence
+from typing import Any
 
-from ingest.access.restrictions import Restriction, RuleTarget
-from ingest.archive.models import Membership
-from ingest.bulk import batched
+from django.db import connection
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import BooleanField, Expression, F, Q
+from django.db.models.sql.compiler import SQLCompiler
 
-MAX_ORS = 50
-"""SQLite refuses a condition that is 1,000 levels deep, and each OR in a row is a level."""
+from ingest.access.key_conditions import Sql, any_of, begins_with_any, is_in, post_path
+from ingest.access.restriction_set import RestrictionSet
+from ingest.access.restrictions import RuleTarget
+
+CAPTURE_COLUMNS = {"key": "key", "site": "site", "time": "time", "id": "id", "method": "method"}
+ITEM_COLUMNS = {"key": "key", "site": "site", "time": "outside_date", "collection": "outside_collection"}
 
 
-def open_captures(restrictions: Sequence[Restriction]) -> Q:
+def open_captures(restrictions: RestrictionSet) -> Q:
     """Match the captures that no restriction closes."""
-    return _open(restrictions, captures_in, "time")
+    return Q(_Condition(restrictions.derived(_open, False), CAPTURE_COLUMNS)) if restrictions else Q()
 
 
-def open_items(restrictions: Sequence[Restriction]) -> Q:
+def open_items(restrictions: RestrictionSet) -> Q:
     """Match the external items that no restriction closes."""
-    return _open(restrictions, items_in, "outside_date")
-
-
-def _open(restrictions: Sequence[Restriction], inside: Callable[[Sequence[RuleTarget]], Q], time_field: str) -> Q:
-    shapes: dict[tuple[tuple[RuleTarget, ...], datetime | None], list[RuleTarget]] = defaultdict(list)
-    for restriction in restrictions:
-        shapes[restriction.unless, restriction.since].append(restriction.where)
-    closed = [
-        inside(targets) & (Q(**{f"{time_field}__gte": since}) if since else Q()) & (~inside(unless) if unless else Q())
-        for (unless, since), targets in shapes.items()
-    ]
-    return Q(*(~_any(group) for group in batched(closed, MAX_ORS)))
+    return Q(_Condition(restrictions.derived(_open, True), ITEM_COLUMNS)) if restrictions else Q()
 
 
 def captures_in(targets: Sequence[RuleTarget]) -> Q:
-    collection_ids = [target.collection_id for target in targets if target.collection_id]
-    member = Exists(Membership.objects.filter(capture=OuterRef("pk"), collection_id__in=collection_ids))
-    return _any(
-        [
-            _keys_in(targets),
-            _in(F("id"), [target.capture_id for target in targets if target.capture_id]),
-            ~Q(method="GET") & _beginning_with(target.post_prefix for target in targets if target.post_prefix),
-            *([Q(member)] if collection_ids else []),
-        ]
-    )
+    return Q(_Condition(_inside(targets, False), CAPTURE_COLUMNS))
 
 
 def items_in(targets: Sequence[RuleTarget]) -> Q:
-    collection_ids = [target.collection_id for target in targets if target.collection_id]
-    return _keys_in(targets) | Q(outside_collection__in=collection_ids)
+    return Q(_Condition(_inside(targets, True), ITEM_COLUMNS))
 
 
-def _keys_in(targets: Sequence[RuleTarget]) -> Q:
-    keys = [target.key for target in targets if target.key]
-    prefixes = (prefix for target in targets for prefix in target.prefixes)
-    sites = [target.site for target in targets if target.site]
-    return _in(F("key"), keys) | _beginning_with(prefixes) | _in(F("site"), sites)
+def _open(restrictions: RestrictionSet, of_items: bool) -> Sql:
+    closed = []
+    for group in restrictions.groups:
+        parts = [_inside(group.targets, of_items)]
+        if group.since:
+            parts.insert(0, Sql("{time} >= %s", [connection.ops.adapt_datetimefield_value(group.since)]))
+        if group.unless:
+            parts.append(_inside(group.unless, of_items).within("NOT ", ""))
+        closed.append(Sql.join(" AND ", parts))
+    # PostgreSQL expects a `<>` to keep nearly all rows, and a bare CASE to keep half.
+    return any_of(closed).within("CAST(", " AS integer) <> 1")
 
 
-def _beginning_with(prefixes: Iterable[str]) -> Q:
-    by_length = defaultdict(list)
-    for prefix in prefixes:
-        by_length[len(prefix)].append(prefix)
-    return _any([_in(Left("key", length), same) for length, same in by_length.items()])
+def _inside(targets: Sequence[RuleTarget], of_items: bool) -> Sql:
+    collection_ids = {target.collection_id for target in targets if target.collection_id}
+    conditions = [
+        is_in("{key}", {target.key for target in targets if target.key}),
+        *begins_with_any({prefix for target in targets for prefix in target.prefixes}),
+        is_in("{site}", {target.site for target in targets if target.site}),
+    ]
+    if of_items:
+        return any_of([*conditions, is_in("{collection}", collection_ids)])
+    conditions.append(is_in("{id}", {target.capture_id for target in targets if target.capture_id}))
+    if posts := is_in(post_path(), {target.post_prefix for target in targets if target.post_prefix}):
+        conditions.append(posts.within("{method} <> 'GET' AND ", ""))
+    if ruled := is_in("ruled.collection_id", collection_ids):
+        conditions.append(
+            ruled.within("EXISTS (SELECT 1 FROM archive_membership ruled WHERE ruled.capture_id = {id} AND ", ")")
+        )
+    return any_of(conditions)
 
 
-def _in(text: F | Left, values: list[str]) -> Q:
-    """Build an `IN` from raw SQL, because the ORM would prepare each value again on every use."""
-    return Q(In(text, RawSQL(", ".join(["%s"] * len(values)), values, TextField()))) if values else Q(pk__in=[])
+class _Condition(Expression):
+    """Ready SQL, in which only the columns are filled in, since a subquery renames its table."""
 
+    def __init__(self, sql: Sql, columns: dict[str, str]) -> None:
+        super().__init__(BooleanField())
+        self.sql, self.names = sql, list(columns)
+        self.columns: list[Any] = [F(field) for field in columns.values()]
 
-def _any(conditions: list[Q]) -> Q:
-    return Q(Q(pk__in=[]), *conditions, _connector=Q.OR)
+    def get_source_expressions(self) -> list[Any]:
+        return self.columns
+
+    def set_source_expressions(self, expressions: Sequence[Any]) -> None:
+        self.columns = list(expressions)
+
+    def as_sql(self, compiler: SQLCompiler, connection: BaseDatabaseWrapper) -> tuple[str, list[Any]]:
+        columns = {name: compiler.compile(column)[0] for name, column in zip(self.names, self.columns, strict=True)}
+        return f"({self.sql.text.format_map(columns)})", list(self.sql.values)

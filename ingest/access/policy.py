@@ -1,25 +1,23 @@
 """The access policy: what one viewer may see, as decisions and as querysets that agree with them."""
 
-import hashlib
-from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import lru_cache
-from typing import Any
 
 from django.db import connection
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from ingest.access.filters import open_captures, open_items
-from ingest.access.restrictions import Access, AccessDecision, AccessSubject, Restriction, restrictions_of
+from ingest.access.restriction_set import RestrictionSet
+from ingest.access.restrictions import Access, AccessDecision, AccessSubject
+from ingest.access.stored_rules import stored_rules
 from ingest.access.viewers import PUBLIC, Role, Viewer
-from ingest.archive.models import Capture, Collection, Document, Membership, Resource, Rule
+from ingest.archive.models import Capture, Collection, Document, Membership, Resource
+from ingest.warc.urls import KEY_LENGTH, url_key
 
-RULE_COLUMNS = ("scope", "target", "effect", "reason", "until", "age_days", "www_is_narrower", "role", "networks")
-
-Rows = tuple[tuple[Any, ...], ...]
+FEW_RESTRICTIONS = 50
+"""Fewer than this many cost a query less than it costs to look up which of them matter."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,25 +29,24 @@ class Policy:
 
     viewer: Viewer
     today: date
-    all_restrictions: tuple[Restriction, ...]
+    all_restrictions: RestrictionSet
     unpublished: frozenset[int]
     """The collections that this viewer may not know of. Librarians know of all."""
 
     @classmethod
     def load(cls, viewer: Viewer = PUBLIC) -> "Policy":
-        # Every request pays for these two queries, and building them with the ORM costs more than running them.
+        rules, today = stored_rules(), timezone.now().date()
+        named = "".join(", %s" for _name in rules.collection_names)
+        # Every request pays for this query, and building it with the ORM costs more than running it.
         with connection.cursor() as cursor:
-            cursor.execute(f"SELECT {', '.join(RULE_COLUMNS)} FROM archive_rule ORDER BY id")
-            rules = tuple(cursor.fetchall())
             cursor.execute(
-                "SELECT name, id, published FROM archive_collection"
-                " WHERE NOT published OR name IN (SELECT target FROM archive_rule WHERE scope = 'collection')"
+                f"SELECT name, id, published FROM archive_collection WHERE NOT published OR name IN (''{named})",
+                rules.collection_names,
             )
-            collections = tuple(cursor.fetchall())
-        today = timezone.now().date()
-        standing = Viewer(role=viewer.role, address=viewer.address if any(networks for *_, networks in rules) else "")
+            collections = cursor.fetchall()
         unpublished = {pk for _, pk, published in collections if not published and viewer.role < Role.LIBRARIAN}
-        return cls(viewer, today, _restrictions(rules, collections, standing, today), frozenset(unpublished))
+        restrictions = rules.restrictions(viewer, today, {name: pk for name, pk, _published in collections})
+        return cls(viewer, today, restrictions, frozenset(unpublished))
 
     @property
     def version(self) -> str:
@@ -57,31 +54,38 @@ class Policy:
 
         It is stored, so it is made of plain values alone: renaming a class or a field must not change it.
         """
-        restrictions = tuple(restriction.plain_values() for restriction in self.all_restrictions)
-        facts = (self.viewer.user_id, restrictions, sorted(self.unpublished))
-        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+        return self.all_restrictions.derived(RestrictionSet.digest, self.viewer.user_id, self.unpublished)
 
     def about(self, keys: Iterable[str]) -> "Policy":
-        """Return the policy without the rules that cannot match these keys. Thousands of rules make a query slow."""
-        ordered = sorted(keys)
+        """Return a policy that is right for these keys only, and whose queries leave out all other rules."""
+        return replace(self, all_restrictions=self.all_restrictions.about(list(keys)))
 
-        def matches(prefixes: list[str]) -> bool:
-            found = ((prefix, bisect_left(ordered, prefix)) for prefix in prefixes)
-            return not prefixes or any(at < len(ordered) and ordered[at].startswith(prefix) for prefix, at in found)
+    def about_url(self, url: str) -> "Policy":
+        """Return a policy that is right for one URL's captures only."""
+        return self.about([url_key(url)[:KEY_LENGTH]])
 
-        kept = (restriction for restriction in self.all_restrictions if matches(restriction.where.key_prefixes))
-        return replace(self, all_restrictions=tuple(kept))
+    def under(self, prefixes: Iterable[str]) -> "Policy":
+        """Return a policy that is right only for the keys with one of these prefixes."""
+        return replace(self, all_restrictions=self.all_restrictions.under(list(prefixes)))
 
-    def restrictions(self, readable: bool = False) -> list[Restriction]:
+    def about_resources(self, resource_ids: Iterable[str]) -> "Policy":
+        """Return a policy that is right for these resources only. With a site among them, it is the whole policy."""
+        if len(self.all_restrictions) < FEW_RESTRICTIONS:
+            return self
+        rows = list(Resource.objects.filter(id__in=list(resource_ids)).values_list("kind", "key", "documents__key"))
+        if any(kind == Resource.Kind.SITE for kind, _own, _key in rows):
+            return self
+        return self.about({key for _kind, *keys in rows for key in keys if key})
+
+    def restrictions(self, readable: bool = False) -> RestrictionSet:
         """Return the restrictions on listing a capture, or with `readable` on reading it."""
-        return [restriction for restriction in self.all_restrictions if readable or not restriction.decision.listed]
+        return self.all_restrictions if readable else self.all_restrictions.on_listing
 
     def decide(self, capture: Capture) -> AccessDecision:
         """Decide on a capture. For a list, prefetch `memberships`, which are read if a collection is restricted."""
         if capture.owner_id not in (None, self.viewer.user_id):
             return AccessDecision(Access.PRIVATE)
-        targets = (where for restriction in self.all_restrictions for where in (restriction.where, *restriction.unless))
-        by_collection = self.unpublished or any(where.collection_id for where in targets)
+        by_collection = self.unpublished or self.all_restrictions.on_collections
         collection_ids = {member.collection_id for member in capture.memberships.all()} if by_collection else set()
         subject = AccessSubject(capture.id, capture.key, capture.method, capture.time, collection_ids, capture.site)
         return self._decide(subject)
@@ -94,7 +98,7 @@ class Policy:
     def _decide(self, subject: AccessSubject) -> AccessDecision:
         if self.unpublished and self.unpublished.issuperset(subject.collection_ids):
             return AccessDecision(Access.HIDDEN)
-        restriction = next((restriction for restriction in self.all_restrictions if restriction.closes(subject)), None)
+        restriction = next(self.all_restrictions.closing(subject), None)
         if restriction is None:
             return AccessDecision(Access.OPEN)
         if restriction.since and subject.time:
@@ -118,8 +122,9 @@ class Policy:
 
     def newest_documents(self, resource_ids: Iterable[str], readable: bool = False) -> dict[str, str]:
         """Map each resource id to the id of its visible document that was captured last."""
-        times = self.captures(readable).filter(document=OuterRef("pk")).order_by("-time").values("time")
-        documents = self.documents(readable).filter(resource_id__in=list(resource_ids))
+        policy = self.about_resources(ids := list(resource_ids))
+        times = policy.captures(readable).filter(document=OuterRef("pk")).order_by("-time").values("time")
+        documents = policy.documents(readable).filter(resource_id__in=ids)
         oldest_first = documents.alias(last=Subquery(times[:1])).order_by(F("last").asc(nulls_first=True), "id")
         return dict(oldest_first.values_list("resource_id", "id"))
 
@@ -131,8 +136,8 @@ class Policy:
         """Return the collections that the viewer may know of. Staff know of embargoed ones too."""
         closed = [
             restriction.where.collection_id
-            for restriction in self.restrictions()
-            if restriction.where.collection_id and not restriction.unless and not restriction.since
+            for restriction in self.all_restrictions.on_collections.on_listing
+            if not restriction.unless and not restriction.since
             if self.viewer.role < Role.LIBRARIAN or restriction.decision.access is not Access.EMBARGOED
         ]
         return Collection.objects.exclude(id__in=[*self.unpublished, *closed])
@@ -141,14 +146,7 @@ class Policy:
     def embargoes(self) -> dict[int, date | None]:
         """Map each embargoed collection's id to the day on which it opens, or to None for an embargo by age."""
         days: dict[int, list[date]] = {}
-        for restriction in self.all_restrictions:
+        for restriction in self.all_restrictions.on_collections:
             if restriction.where.collection_id and restriction.decision.access is Access.EMBARGOED:
                 days.setdefault(restriction.where.collection_id, []).extend(filter(None, [restriction.decision.until]))
         return {collection_id: max(ends, default=None) for collection_id, ends in days.items()}
-
-
-@lru_cache(maxsize=16)
-def _restrictions(rules: Rows, collections: Rows, viewer: Viewer, today: date) -> tuple[Restriction, ...]:
-    """Build the restrictions. The cache key is the rows themselves, so a changed rule cannot be missed."""
-    made = [Rule(**dict(zip(RULE_COLUMNS, row, strict=True))) for row in rules]
-    return tuple(restrictions_of(made, {name: pk for name, pk, _published in collections}, viewer, today))

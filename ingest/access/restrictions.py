@@ -1,16 +1,15 @@
 """Restrictions: what each rule closes to one viewer, today."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
 from functools import lru_cache
-from ipaddress import IPv6Address, ip_address, ip_network
 
 from django.utils import timezone
 
-from ingest.access.viewers import Role, Viewer
+from ingest.access.prefix_index import PrefixIndex
 from ingest.archive.models import Rule
 from ingest.warc.urls import KEY_LENGTH, domain_keys, prefix_key, url_key
 
@@ -87,6 +86,8 @@ class RuleTarget:
     """One site, without the others that share its keys."""
     site_prefixes: tuple[str, ...] = ()
     """The prefixes of that site's keys."""
+    capture_prefix: str = field(default="", compare=False)
+    """A prefix of the named capture's key, if the archive knows it. It only spares looking elsewhere."""
 
     def covers(self, subject: AccessSubject) -> bool:
         return (
@@ -102,6 +103,11 @@ class RuleTarget:
     def key_prefixes(self) -> list[str]:
         """The prefixes of all keys that the target covers. Empty when it names no URL."""
         return [*self.prefixes, *self.site_prefixes, *filter(None, [self.key, self.post_prefix])]
+
+    @property
+    def reach(self) -> list[str]:
+        """The key prefixes within which all covered captures lie. Empty when they can lie anywhere."""
+        return [self.capture_prefix] if self.capture_prefix else self.key_prefixes
 
     def plain_values(self) -> tuple[object, ...]:
         values = (self.capture_id, self.key, self.prefixes, self.post_prefix, self.collection_id)
@@ -121,64 +127,49 @@ class Restriction:
     unless: tuple[RuleTarget, ...] = ()
     since: datetime | None = None
 
-    def plain_values(self) -> tuple[object, ...]:
-        """Return the restriction as strings, numbers and tuples, for `Policy.version`."""
-        decision = (self.decision.access.value, self.decision.reason, str(self.decision.until))
-        unless = tuple(target.plain_values() for target in self.unless)
-        return (self.where.plain_values(), decision, unless, str(self.since))
-
-    def closes(self, subject: AccessSubject) -> bool:
-        return (
-            self.where.covers(subject)
-            and (self.since is None or (subject.time is not None and subject.time >= self.since))
-            and not any(where.covers(subject) for where in self.unless)
+    def covers(self, subject: AccessSubject) -> bool:
+        """Tell whether it would close the subject if it had no exceptions."""
+        return self.where.covers(subject) and (
+            self.since is None or (subject.time is not None and subject.time >= self.since)
         )
 
+    def closes(self, subject: AccessSubject) -> bool:
+        return self.covers(subject) and not any(where.covers(subject) for where in self.unless)
 
-def restrictions_of(
-    rules: Sequence[Rule], collection_ids: Mapping[str, int], viewer: Viewer, today: date
-) -> list[Restriction]:
-    """Return the rules in force for this viewer today, strictest first. Narrower `allow` rules become `unless`."""
-    targeted = [
-        (rule, where) for rule in rules if _applies(rule, viewer, today) and (where := target_of(rule, collection_ids))
-    ]
-    allowed = [replace(where, post_prefix="") for rule, where in targeted if rule.effect == Rule.Effect.ALLOW]
+
+def restrictions_of(in_force: Iterable[tuple[Rule, RuleTarget]], today: date) -> list[Restriction]:
+    """Turn the rules in force into restrictions, the strictest first. Narrower `allow` rules become `unless`."""
+    allowed, closing = [], []
+    for rule, where in in_force:
+        if rule.effect == Rule.Effect.ALLOW:
+            allowed.append(replace(where, post_prefix=""))
+        else:
+            closing.append((rule, where))
+    index = PrefixIndex(where.key_prefixes for where in allowed)
+    shared: dict[tuple[int, ...], tuple[RuleTarget, ...]] = {(): ()}
+
+    def exceptions_to(where: RuleTarget) -> tuple[RuleTarget, ...]:
+        near = () if where.capture_id else index.overlapping(where.key_prefixes)
+        narrower = tuple(at for at in near if allowed[at].specificity > where.specificity)
+        if narrower not in shared:
+            shared[narrower] = tuple(allowed[at] for at in narrower)
+        return shared[narrower]
+
     restrictions = [
         Restriction(
             where,
             AccessDecision(ACCESS_BY_EFFECT[rule.effect], rule.reason, rule.until),
-            tuple(other for other in allowed if other.specificity > where.specificity and other.may_overlap(where)),
+            exceptions_to(where),
             # Whole days, so that what is closed changes once a day and not every second.
             datetime.combine(today - timedelta(rule.age_days), time(), UTC) if rule.age_days else None,
         )
-        for rule, where in targeted
-        if rule.effect != Rule.Effect.ALLOW
+        for rule, where in closing
     ]
     return sorted(restrictions, key=lambda restriction: STRICTEST_FIRST.index(restriction.decision.access))
 
 
 def has_ended(rule: Rule, today: date | None = None) -> bool:
     return rule.until is not None and rule.until <= (today or timezone.now().date())
-
-
-def _applies(rule: Rule, viewer: Viewer, today: date) -> bool:
-    if has_ended(rule, today):
-        return False
-    if not (rule.role or rule.networks):
-        return True
-    has_role = bool(rule.role) and viewer.role >= Role[rule.role.upper()]
-    is_named = has_role or _in_networks(viewer.address, rule.networks)
-    return is_named if rule.effect == Rule.Effect.ALLOW else not is_named
-
-
-def _in_networks(address: str, networks: str) -> bool:
-    try:
-        found = ip_address(address)
-    except ValueError:
-        return False
-    if isinstance(found, IPv6Address) and found.ipv4_mapped:
-        found = found.ipv4_mapped
-    return any(found in ip_network(network) for network in networks.split(",") if network)
 
 
 def target_of(rule: Rule, collection_ids: Mapping[str, int]) -> RuleTarget | None:

@@ -34,7 +34,7 @@ def cite_capture(capture: Capture) -> Link:
     # A snapshot can be deleted or made private, so no other link may depend on its captures.
     snapshots = Collection.objects.filter(name=name_of(SNAPSHOTS)).values_list("id", flat=True)
     # A restricted page is frozen with all its resources, for the day when it opens. Replay checks each one anyway.
-    restrictions = policy.all_restrictions if policy.decide(capture).readable else tuple(policy.restrictions())
+    restrictions = policy.restrictions(readable=policy.decide(capture).readable)
     shown = captures_shown(
         capture, replace(policy, all_restrictions=restrictions, unpublished=policy.unpublished.union(snapshots))
     )

@@ -68,8 +68,7 @@ def _passes(line: Line, query: CdxQuery) -> bool:
 
 def _listed(query: CdxQuery, policy: Policy) -> PreparedQuery[Capture]:
     """Return the captures that the viewer may list. Requests that come under the same rules share the compiled SQL."""
-    if query.match == "exact":
-        policy = policy.about([url_key(query.url)[:KEY_LENGTH]])
+    policy = policy.about_url(query.url) if query.match == "exact" else policy.under([_prefix(query)])
     viewer = replace(policy.viewer, address="")  # The restrictions already allow for it.
     return _prepared(Policy(viewer, policy.today, policy.all_restrictions, policy.unpublished))
 
@@ -91,12 +90,18 @@ def _where(query: CdxQuery) -> Q:
 def _keys(query: CdxQuery) -> Q:
     if query.match == "exact":
         return has_key_of(query.url)
-    host = url_key(query.url).partition(")")[0]
-    if query.match == "host":
-        return begins_with(f"{host})")
+    prefix = _prefix(query)
     if query.match == "domain":
-        return Q(key__gte=f"{host})", key__lt=f"{host},\x7f")  # No key has the two characters between.
-    return begins_with(prefix_key(query.url)[:KEY_LENGTH])
+        return Q(key__gte=f"{prefix})", key__lt=f"{prefix},\x7f")  # No key has the two characters between.
+    return begins_with(prefix)
+
+
+def _prefix(query: CdxQuery) -> str:
+    """Return what all keys begin with in a query for a prefix, a host or a domain."""
+    if query.match == "prefix":
+        return prefix_key(query.url)[:KEY_LENGTH]
+    host = url_key(query.url).partition(")")[0]
+    return f"{host})" if query.match == "host" else host
 
 
 def _rows(query: CdxQuery, policy: Policy) -> Iterator[CdxRow]:

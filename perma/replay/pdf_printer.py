@@ -63,7 +63,7 @@ def _policy_for_copy(capture: Capture) -> Policy:
     policy = Policy.load(Viewer(capture.owner_id))
     collections = set(capture.memberships.values_list("collection", flat=True))
     subject = AccessSubject(capture.id, capture.key, capture.method, capture.time, collections, capture.site)
-    others = tuple(restriction for restriction in policy.all_restrictions if not restriction.closes(subject))
+    others = policy.all_restrictions.filter(lambda restriction: not restriction.closes(subject))
     opened = collections if policy.unpublished >= collections else set()
     return replace(policy, all_restrictions=others, unpublished=policy.unpublished - opened)
 

@@ -55,7 +55,7 @@ class CaptureResolver:
         found = candidates(url, time, sent)
         chosen = next(iter(found), None)
         if chosen and not self.policy.decide(chosen).readable:
-            chosen = nearest(url, time, self._readable())
+            chosen = nearest(url, time, self._readable(self.policy.about_url(url)))
         if chosen and (not named or (_second_of(chosen), address_of(chosen.url)) == (time, address_of(url))):
             return chosen
         posted = self._posted(url, time, sent)
@@ -85,7 +85,8 @@ class CaptureResolver:
         """Return the capture and those that its redirects lead through. None is repeated, so a loop ends."""
         chain = [capture]
         while chain[-1].redirect and len(chain) <= MAX_REDIRECTS:
-            others = self._readable().exclude(id__in=[step.id for step in chain])
+            readable = self._readable(self.policy.about_url(chain[-1].redirect))
+            others = readable.exclude(id__in=[step.id for step in chain])
             if (following := nearest(chain[-1].redirect, time, others)) is None:
                 break
             chain.append(following)
@@ -94,7 +95,8 @@ class CaptureResolver:
     def variant(self, url: str, time: datetime) -> Capture | None:
         """Return the nearest capture whose URL differs only in cache busters, such as a time or a random number."""
         path, wanted = url_key(url).partition("?")[0], _without_cache_busters(url_key(url))
-        found = self._readable().filter(begins_with(path[:KEY_LENGTH] + "?")).select_related("volume__file")
+        prefix = path[:KEY_LENGTH] + "?"
+        found = self._readable(self.policy.under([prefix])).filter(begins_with(prefix)).select_related("volume__file")
         same = [capture for capture in found[:MAX_VARIANTS] if _without_cache_busters(capture.urlkey) == wanted]
         return min(same, key=lambda capture: abs(capture.time - time), default=None)
 
@@ -103,7 +105,7 @@ class CaptureResolver:
         keys = {url: url_key(url)[:KEY_LENGTH] for url in urls}
         found: set[str] = set()
         for batch in batched(set(keys.values())):
-            captures = self._readable().filter(key__in=batch, status__lt=400)
+            captures = self._readable(self.policy.about(batch)).filter(key__in=batch, status__lt=400)
             found.update(captures.values_list("key", flat=True).distinct())
         return {url for url, key in keys.items() if key in found}
 
@@ -121,15 +123,17 @@ class CaptureResolver:
         refuse_if_damaged(capture)
         return payload
 
-    def _readable(self) -> QuerySet[Capture]:
-        return self.among.filter(SENT) & self.policy.captures(readable=True)
+    def _readable(self, policy: Policy) -> QuerySet[Capture]:
+        """Return the readable captures, under a policy that is narrowed to the keys that are looked for."""
+        return self.among.filter(SENT) & policy.captures(readable=True)
 
     def _posted(self, url: str, time: datetime, sent: PreparedQuery[Capture]) -> Capture | None:
         """Return the nearest response to a POST or other non-GET request to the URL, whatever the request's body."""
-        posted = begins_with(f"{url_key(url).partition('?')[0]}?__wb_"[:KEY_LENGTH])
+        prefix = f"{url_key(url).partition('?')[0]}?__wb_"[:KEY_LENGTH]
+        posted = begins_with(prefix)
         if not sent.instances(posted, limit=1):  # Most URLs have none, and the access filter is slow to build.
             return None
-        found = self._readable().filter(posted).select_related("volume__file")[:MAX_VARIANTS]
+        found = self._readable(self.policy.under([prefix])).filter(posted).select_related("volume__file")[:MAX_VARIANTS]
         same_address = (capture for capture in found if address_of(capture.url) == address_of(url))
         return next(iter(ranked(same_address, url, time)), None)
 
@@ -149,10 +153,8 @@ class CaptureResolver:
         if (tombstone := next(iter(TOMBSTONES.instances(where, ("id",), limit=1)), None)) is None:
             return None
         subject = AccessSubject(tombstone.id, tombstone.key, "GET", tombstone.time, ())
-        hidden = any(
-            restriction.decision.access is Access.HIDDEN and restriction.closes(subject)
-            for restriction in self.policy.all_restrictions
-        )
+        closing = self.policy.all_restrictions.closing(subject)
+        hidden = any(restriction.decision.access is Access.HIDDEN for restriction in closing)
         return None if hidden else CapturePurged(tombstone)
 
 

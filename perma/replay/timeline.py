@@ -38,7 +38,7 @@ def neighbours_of(capture: Capture, url: str, policy: Policy) -> AdjacentCapture
     Captures of the same second share one replay path, and redirects lead elsewhere, so both are skipped.
     """
     second = capture.time.replace(microsecond=0)
-    steps = captures_of(url, policy.captures(readable=True)).filter(SENT, redirect="")
+    steps = captures_of(url, policy.about_url(url).captures(readable=True)).filter(SENT, redirect="")
     steps = steps.exclude(status__in=(0, 206, 304))
     before, after = steps.filter(time__lt=second), steps.filter(time__gt=second + timedelta(microseconds=999_999))
     previous, following = before.last(), after.first()
@@ -72,7 +72,7 @@ def pages_near(url: str, policy: Policy) -> list[Capture]:
     """Return a capture of each of the site's pages whose URLs begin most like this one, and of its front page."""
     key = url_key(url)[:KEY_LENGTH]
     root = f"{key.partition(')')[0]})/"
-    pages = policy.captures().filter(document__isnull=False).select_related("document")
+    pages = policy.under([root]).captures().filter(document__isnull=False).select_related("document")
     pages = pages.defer("document__content", "document__draft")
     before = pages.filter(key__gte=root, key__lt=key).order_by("-key", "-time")[:LOOKED_AT_EACH_WAY]
     after = pages.filter(key__gt=key, key__lt=f"{root}\x7f").order_by("key", "time")[:LOOKED_AT_EACH_WAY]

@@ -54,7 +54,8 @@ class CaptureDetails(Schema):
 @paginate(ApiPagination)
 def list_captures(request: PortalRequest, url: str) -> QuerySet[Capture]:
     """The captures of an address, the oldest first."""
-    return captures_of(typed_url(url), request.policy.captures().filter(SENT))
+    url = typed_url(url)
+    return captures_of(url, request.policy.about_url(url).captures().filter(SENT))
 
 
 @router.get("/captures/{capture_id}", response=CaptureDetails)

@@ -76,6 +76,6 @@ def asked_url(request: PortalRequest, rest: str) -> str:
         return typed_url(re.sub("^(%20)+", "", url))
     except Refusal:
         # Archives also hold URLs with other schemes, such as ftp: and urn:.
-        if captures_of(url, request.policy.captures()).exists():
+        if captures_of(url, request.policy.about_url(url).captures()).exists():
             return url
         raise

@@ -1,11 +1,12 @@
 """The access rules as engine filters. They agree with `Policy.decide`, capture by capture."""
 
-from collections import defaultdict
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
-from ingest.access import Policy, Restriction, RuleTarget
+from ingest.access import Policy, RuleTarget
+from ingest.access.restriction_set import RestrictionSet
 from ingest.access.restrictions import AccessSubject
 from ingest.archive.models import Collection
 from search.engines.clauses import EVERYTHING, NOTHING, Clause, Range, all_of, any_of, any_term
@@ -13,6 +14,26 @@ from search.engines.interface import IndexReader, Sort
 from search.indexing.prefix_terms import keys_clause
 from search.indexing.stored_fields import OUTSIDE_OWNER, PUBLIC_OWNER, StoredFields, stored_fields_of
 from search.query.periods import ALWAYS, Period, seconds_of, time_of
+
+
+class _Group(NamedTuple):
+    """A `RestrictionGroup` as clauses."""
+
+    inside: Clause
+    unless: Clause
+    since: int | None
+
+
+class _CompiledRules:
+    """The parts of a filter that depend on the restrictions alone, and that all searches under them share."""
+
+    def __init__(self, restrictions: RestrictionSet) -> None:
+        targets = [*(restriction.where for restriction in restrictions), *restrictions.exceptions]
+        self.named_ids = {where.capture_id for where in targets if where.capture_id}
+        self.named = any_term("capture", self.named_ids)
+        self.embargo_starts = sorted({seconds_of(rule.since) for rule in restrictions if rule.since})
+        general = restrictions.filter(lambda restriction: not restriction.where.capture_id)
+        self.unlisting, self.unreadable = _groups(general.on_listing), _groups(general)
 
 
 class AccessFilter:
@@ -24,51 +45,52 @@ class AccessFilter:
 
     def __init__(self, reader: IndexReader, policy: Policy, query: Clause) -> None:
         self.policy = policy
-        self.general = [restriction for restriction in policy.all_restrictions if not restriction.where.capture_id]
-        self.by_capture: dict[str, list[Restriction]] = defaultdict(list)
-        for restriction in policy.all_restrictions:
-            if restriction.where.capture_id:
-                self.by_capture[restriction.where.capture_id].append(restriction)
-        allowed = {where.capture_id for restriction in self.general for where in restriction.unless if where.capture_id}
-        self.named = any_term("capture", [*self.by_capture, *allowed])
+        self._rules = policy.all_restrictions.derived(_CompiledRules)
         self.named_entries: list[StoredFields] = []
-        if self.named != NOTHING and (count := reader.count(named := all_of([self.named, query]))):
+        if self._rules.named != NOTHING and (count := reader.count(named := all_of([self._rules.named, query]))):
             references = reader.matches(named, Sort.NEWEST, count).references
             self.named_entries = list(filter(None, stored_fields_of(reader, references)))
 
     @property
     def open_until(self) -> int:
         """Return the latest capture time, in seconds, that no embargo by age covers."""
-        ends = (seconds_of(restriction.since) - 1 for restriction in self.general if restriction.since)
-        return min(ends, default=ALWAYS.last)
+        return self._rules.embargo_starts[0] - 1 if self._rules.embargo_starts else ALWAYS.last
 
     def clause(self, period: Period, *, readable: bool, outside: bool = False) -> Clause:
         """Match the entries with a capture in the period that is listed or, with `readable`, may be read."""
         user_id = self.policy.viewer.user_id
         owners = [OUTSIDE_OWNER] if outside else [PUBLIC_OWNER, *([str(user_id)] if user_id else [])]
-        restrictions = [restriction for restriction in self.general if readable or not restriction.decision.listed]
-        ruled = all_of([_during(period)], without=[*_restricted(restrictions, period), self.named])
-        decided = [stored.entry for stored in self.named_entries if self._allowed_captures(stored, period, readable)]
+        groups = self._rules.unreadable if readable else self._rules.unlisting
+        ruled = all_of([_during(period)], without=[*_restricted(groups, period), self._rules.named])
+        decided = [
+            entry
+            for entry, captures in self._named_captures.items()
+            if any(seconds in period and (is_readable or not readable) for seconds, _id, is_readable in captures)
+        ]
         return all_of([any_term("owner", owners), self._published, any_of([ruled, any_term("entry", decided)])])
 
     def visible_captures(self, stored: StoredFields, period: Period) -> tuple[list[tuple[int, str]], bool]:
         """Return an entry's readable captures and True or, if it has none, its listed captures and False."""
-        readable = self._allowed_captures(stored, period, readable=True)
-        return readable or self._allowed_captures(stored, period, readable=False), bool(readable)
+        listed = [capture for capture in self._listed_captures(stored) if capture[0] in period]
+        readable = [(seconds, capture_id) for seconds, capture_id, is_readable in listed if is_readable]
+        return readable or [capture[:2] for capture in listed], bool(readable)
 
-    def _allowed_captures(self, stored: StoredFields, period: Period, readable: bool) -> list[tuple[int, str]]:
-        anywhen = AccessSubject("", stored.key, "GET", None, stored.collections, stored.site)
-        covering = [restriction for restriction in self.general if restriction.where.covers(anywhen)]
-        return [
-            (seconds, capture_id)
-            for seconds, capture_id in stored.captures
-            if seconds in period
-            and not any(
-                restriction.closes(replace(anywhen, capture_id=capture_id, time=time_of(seconds)))
-                for restriction in (*covering, *self.by_capture.get(capture_id, ()))
-                if readable or not restriction.decision.listed
-            )
-        ]
+    def _listed_captures(self, stored: StoredFields) -> Iterator[tuple[int, str, bool]]:
+        """Yield the time and id of each listed capture, and whether it is readable."""
+        decisions: dict[tuple[str, int], list[bool]] = {}
+        for seconds, capture_id in stored.captures:
+            # Captures that no rule names, and that the same embargoes cover, share one decision.
+            named_id = capture_id if capture_id in self._rules.named_ids else ""
+            kind = (named_id, bisect_right(self._rules.embargo_starts, seconds))
+            if kind not in decisions:
+                subject = AccessSubject(named_id, stored.key, "GET", time_of(seconds), stored.collections, stored.site)
+                decisions[kind] = [rule.decision.listed for rule in self.policy.all_restrictions.closing(subject)]
+            if all(decisions[kind]):
+                yield seconds, capture_id, not decisions[kind]
+
+    @cached_property
+    def _named_captures(self) -> dict[str, list[tuple[int, str, bool]]]:
+        return {stored.entry: list(self._listed_captures(stored)) for stored in self.named_entries}
 
     @cached_property
     def _published(self) -> Clause:
@@ -78,16 +100,19 @@ class AccessFilter:
         return any_term("collection", map(str, known))
 
 
-def _restricted(restrictions: Sequence[Restriction], period: Period) -> Iterator[Clause]:
+def _groups(restrictions: RestrictionSet) -> list[_Group]:
+    return [
+        _Group(_inside(group.targets), _inside(group.unless), seconds_of(group.since) if group.since else None)
+        for group in restrictions.groups
+    ]
+
+
+def _restricted(groups: Sequence[_Group], period: Period) -> Iterator[Clause]:
     """Yield clauses that match the entries whose captures in the period are all restricted."""
-    alike: dict[tuple[tuple[RuleTarget, ...], int | None], list[RuleTarget]] = defaultdict(list)
-    for restriction in restrictions:
-        since = seconds_of(restriction.since) if restriction.since else None
-        alike[restriction.unless, since].append(restriction.where)
-    for (unless, since), targets in alike.items():
+    for inside, unless, since in groups:
         # The oldest capture of the period is open if any is, so one test serves every embargo by age at once.
         old_enough = NOTHING if since is None else _during(period & Period(last=since - 1))
-        yield all_of([_inside(targets)], without=[_inside(unless), old_enough])
+        yield all_of([inside], without=[unless, old_enough])
 
 
 def _inside(targets: Sequence[RuleTarget]) -> Clause:

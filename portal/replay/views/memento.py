@@ -42,7 +42,7 @@ def timegate(request: PortalRequest, rest: str, mode: str | None = None) -> Http
 @explains_absence
 def timemap(request: PortalRequest, rest: str) -> StreamingHttpResponse:
     url = asked_url(request, rest)
-    captures = captures_of(url, request.policy.captures().filter(SENT))
+    captures = captures_of(url, request.policy.about_url(url).captures().filter(SENT))
     first, last = captures.first(), captures.last()
     if first is None or last is None:
         first = last = CaptureResolver(request.policy).find(url, timezone.now())  # Raises with the reason.

@@ -56,7 +56,7 @@ def banner(request: PortalRequest, digits: str, rest: str, mode: str = "") -> Ht
 @explains_absence
 def timeline(request: PortalRequest, period: str, rest: str) -> HttpResponse:
     url = asked_url(request, rest)
-    captures = captures_of(url, request.policy.captures().filter(SENT))
+    captures = captures_of(url, request.policy.about_url(url).captures().filter(SENT))
     years = counts_by_month(captures)
     if not years:
         CaptureResolver(request.policy).find(url, timezone.now())  # Raises with the reason.

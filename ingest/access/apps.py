@@ -1,6 +1,0 @@
-from ingest.jobs.registry import HrambaAppConfig
-
-
-class AccessApp(HrambaAppConfig):
-    name = "ingest.access"
-    label = "rules"
