@@ -12,8 +12,8 @@ from ingest.metadata.draft.declared_values import Tags
 from ingest.metadata.draft.given_names import GIVEN_NAMES
 from ingest.metadata.draft.personal_names import BY, is_personal, is_surely_personal, names_in
 from ingest.metadata.draft.site_names import SiteNames
-from ingest.metadata.draft.visible_text import VisibleText, present
-from ingest.metadata.markup import Node
+from ingest.metadata.draft.visible_text import VisibleText
+from ingest.metadata.markup import Node, present
 from ingest.metadata.statements import Element, Source, Statement
 from ingest.metadata.strings import squashed, strip_markup, words_of
 from ingest.text.pages import ParsedPage

@@ -9,8 +9,10 @@ from itertools import islice
 import re2
 
 from ingest.metadata.dates import DateMatch, find_dates, read_date
-from ingest.metadata.draft.declared_values import Tags, Things
-from ingest.metadata.draft.visible_text import VisibleText, present
+from ingest.metadata.draft.declared_values import Tags
+from ingest.metadata.draft.described_things import Things
+from ingest.metadata.draft.visible_text import VisibleText
+from ingest.metadata.markup import present
 from ingest.metadata.statements import Element, Source, Statement
 from ingest.text.content import Content
 from ingest.text.pages import ParsedPage

@@ -1,17 +1,14 @@
 """Every value that a page's markup declares, the most trusted source first. Nothing is weighed yet."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterator
 
-from stringzilla import contains
-
-from ingest.metadata import markup
+from ingest.metadata.draft.described_things import Things, is_person, name_of
 from ingest.metadata.mappings import DEFAULT_MAPPINGS, ElementMapping, MarkupVocabulary
-from ingest.metadata.markup import MarkupItem, Node, Tree
 from ingest.metadata.statements import Element, Source, Statement
 from ingest.metadata.strings import strip_markup
 
 Tags = dict[str, list[str]]
-Things = list[tuple[Source, MarkupItem]]
 MAX_VALUES = 50
 
 REFINEMENTS = {
@@ -67,13 +64,7 @@ DUBLIN_CORE_TAGS = {
     for element in Element
 }
 
-WORK_ENDINGS = (
-    "Article", "Posting", "Report", "Recipe", "Review", "Book", "Thesis", "Episode", "Dataset", "HowTo", "Legislation",
-)  # fmt: skip
-LESSER_WORKS = (
-    "VideoObject", "AudioObject", "Movie", "Event", "Product", "Course", "CreativeWork", "Application", "Document",
-)  # fmt: skip
-NESTING_PROPERTIES = ("mainEntity", "blogPost", "mainContentOfPage", "mainEntityOfPage")
+DUBLIN_CORE_NAMESPACE = re.compile(r"^https?://purl\.org/dc/(?:terms|elements/1\.1)/")
 
 
 def _ranked(table: dict[Element, str]) -> dict[str, tuple[int, Element]]:
@@ -90,13 +81,17 @@ def declared(tags: Tags, things: Things, mappings: tuple[ElementMapping, ...]) -
     yield from _tagged(tags, _DUBLIN_CORE, Source.DUBLIN_CORE)
     yield from _tagged(tags, _CITATION, Source.CITATION)
     for source, thing in things:
-        names = {name.rpartition("/")[2].rpartition(":")[2] for name in thing.properties}
+        names = {name.rpartition("/")[2].rpartition(":")[2].rpartition("#")[2] for name in thing.properties}
         vocabulary = MarkupVocabulary.MICROFORMATS if source is Source.MICROFORMATS else MarkupVocabulary.SCHEMA
         for head, mapping in paths[vocabulary]:
             for value in thing.at(mapping.path)[:MAX_VALUES] if head in names else ():
-                yield Statement(mapping.element, strip_markup(name_of(value)), source, scheme=_kind_of(value))
+                name = strip_markup(name_of(value, mapping.path.rpartition("/")[2]))
+                yield Statement(mapping.element, name, source, scheme="Person" if is_person(value) else "")
         if source is Source.RDFA:
-            stated = {name.lower(): [*map(name_of, values)] for name, values in thing.properties.items()}
+            stated = {
+                DUBLIN_CORE_NAMESPACE.sub("dc:", name).lower(): [*map(name_of, values[:MAX_VALUES])]
+                for name, values in thing.properties.items()
+            }
             yield from _tagged(stated, _DUBLIN_CORE, source)
     for _head, mapping in paths[MarkupVocabulary.OPEN_GRAPH]:
         for content in tags.get(mapping.path.lower(), ())[:MAX_VALUES]:
@@ -118,59 +113,3 @@ def _tagged(tags: Tags, table: dict[str, tuple[int, Element]], source: Source) -
     for name in sorted(tags.keys() & table.keys(), key=table.__getitem__):
         for content in tags[name][:MAX_VALUES]:
             yield Statement(table[name][1], strip_markup(content), source)
-
-
-def name_of(value: str | MarkupItem) -> str:
-    if isinstance(value, str):
-        return value
-    if name := _first_text(value, "name"):
-        return name
-    parts = f"{_first_text(value, 'givenName')} {_first_text(value, 'familyName')}".strip()
-    return parts or (str(value.node.text) if value.node else "")
-
-
-def _first_text(item: MarkupItem, name: str) -> str:
-    return next((value for value in item.get(name) if isinstance(value, str) and value.strip()), "")
-
-
-def _kind_of(value: str | MarkupItem) -> str:
-    return "Person" if isinstance(value, MarkupItem) and "Person" in value.kinds else ""
-
-
-def main_things(items: Iterable[MarkupItem], headline: Node | None = None) -> list[MarkupItem]:
-    """Return the items that describe this page, and not its site, its menu or the pages that it advertises."""
-    found = list(dict.fromkeys(_with_nested(items)))
-    kinds = {item: item.kinds for item in found}
-
-    def having(endings: str | tuple[str, ...]) -> list[MarkupItem]:
-        return [item for item in found if any(kind.endswith(endings) for kind in kinds[item])]
-
-    works, pages, lesser = having(WORK_ENDINGS), having(("Page", "Blog")), having(LESSER_WORKS)
-    loose = [item for item in found if not item.types and not item.id]
-    return [*_own(works, headline), *pages[:1], *([] if works else _own(lesser, headline)), *loose[:1]]
-
-
-def _with_nested(items: Iterable[MarkupItem]) -> Iterator[MarkupItem]:
-    for item in items:
-        yield item
-        for name in NESTING_PROPERTIES:
-            yield from (inner for inner in item.properties.get(name, ()) if isinstance(inner, MarkupItem))
-
-
-def _own(works: Sequence[MarkupItem], headline: Node | None) -> Sequence[MarkupItem]:
-    if len(works) < 2 or works[0].node is None:
-        return works[:2] if len(works) < 5 else []
-    return [work for work in works if headline and work.node.contains(headline)][:2]
-
-
-def things_in_body(tree: Tree, html: str, headline: Node | None) -> Things:
-    """Read Microdata, RDFa and Microformats, each only if the page has that markup."""
-    things: Things = []
-    if contains(html, "itemprop"):
-        things += [(Source.MICRODATA, item) for item in main_things(markup.microdata_items(tree), headline)]
-    if contains(html, "typeof="):
-        things += [(Source.RDFA, item) for item in main_things(markup.rdfa_items(tree), headline)]
-    if contains(html, "hentry") or contains(html, "h-entry"):
-        entry = markup.microformat_entry(tree, lambda node: bool(headline and node.contains(headline)))
-        things += [(Source.MICROFORMATS, entry)] if entry else []
-    return things

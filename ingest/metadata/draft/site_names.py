@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ingest.metadata.draft.declared_values import Tags, name_of
+from ingest.metadata.draft.declared_values import Tags
+from ingest.metadata.draft.described_things import name_of
 from ingest.metadata.markup import MarkupItem
 from ingest.metadata.strings import squashed, strip_markup
 from ingest.warc.urls import readable_host, site_of

@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 from html import unescape
 
-from stringzilla import contains
-
 from ingest.metadata.markup import Node
 from ingest.text.pages import ParsedPage
 
@@ -69,8 +67,3 @@ class VisibleText:
 def _lines(html: str) -> str:
     html = TIME.sub(r"<>\1<>", UNSHOWN.sub("", html))
     return unescape(TAGS.sub("\n", html.replace("\n", " ").replace("\r", ""))).replace("\xa0", " ")
-
-
-def present(selectors: dict[str, str], html: str) -> str:
-    """Join the selectors whose key occurs in the page's source. Each selector costs a test of every element."""
-    return ",".join(selector for telltale, selector in selectors.items() if contains(html, telltale))

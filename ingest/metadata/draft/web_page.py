@@ -9,7 +9,8 @@ from stringzilla import contains
 
 from ingest.metadata import markup
 from ingest.metadata.draft import bylines, datelines, elements
-from ingest.metadata.draft.declared_values import declared, main_things, name_of, things_in_body
+from ingest.metadata.draft.declared_values import declared
+from ingest.metadata.draft.described_things import main_things, name_of, things_in_body
 from ingest.metadata.draft.personal_names import names_in
 from ingest.metadata.draft.site_names import SiteNames
 from ingest.metadata.draft.titles import choose_title, find_headline

@@ -1,1 +1,1 @@
-"""Full parsers of each kind of structured markup. The first draft uses quicker ones, in `ingest.metadata.markup`."""
+"""Triples from what `ingest.metadata.markup` reads."""

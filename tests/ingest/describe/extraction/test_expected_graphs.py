@@ -10,12 +10,12 @@ from rdflib.compare import isomorphic
 
 from ingest.describe.extraction.markup import PageMarkup
 from ingest.describe.extraction.page_graph import markup_triples, page_triples
-from ingest.describe.extraction.syntaxes.rdfa import MARKUP_PREDICATES
 from ingest.describe.extraction.vocabularies import local_name
 from ingest.text.charsets import decode
 from tests import needs
 
 BASE = "http://example.com/"
+MARKUP_PREDICATES = ("http://www.w3.org/ns/rdfa#usesVocabulary", "http://www.w3.org/1999/xhtml/vocab#role")
 OTHER_BASES = {
     "microdata.7.1": "http://blog.example.com/progress-report",
     "microdata.object": "http://www.example.com/microdata/test",
@@ -117,8 +117,7 @@ def test_json_ld_gives_the_expected_items_even_when_it_is_malformed():
 
 def test_microformats_give_the_expected_items():
     pages = differing(["microformats/*/*/*.json"], lambda parsed: list(map(item_of, parsed["items"])), 36)
-    # mf2py does not know the old hCard's sound, mailer and sort-string, and writes a time zone without its colon.
-    assert pages == ["hcard/multiple", "hcard/single"]
+    assert pages == []
 
 
 def test_open_graph_gives_the_expected_properties():
