@@ -11,8 +11,8 @@ from ingest.access.restrictions import AccessSubject
 from ingest.archive.models import Collection
 from search.engines.clauses import EVERYTHING, NOTHING, Clause, Range, all_of, any_of, any_term
 from search.engines.interface import IndexReader, Sort
+from search.engines.stored_fields import OUTSIDE_OWNER, PUBLIC_OWNER, StoredFields
 from search.indexing.prefix_terms import keys_clause
-from search.indexing.stored_fields import OUTSIDE_OWNER, PUBLIC_OWNER, StoredFields, stored_fields_of
 from search.query.periods import ALWAYS, Period, seconds_of, time_of
 
 
@@ -46,10 +46,8 @@ class AccessFilter:
     def __init__(self, reader: IndexReader, policy: Policy, query: Clause) -> None:
         self.policy = policy
         self._rules = policy.all_restrictions.derived(_CompiledRules)
-        self.named_entries: list[StoredFields] = []
-        if self._rules.named != NOTHING and (count := reader.count(named := all_of([self._rules.named, query]))):
-            references = reader.matches(named, Sort.NEWEST, count).references
-            self.named_entries = list(filter(None, stored_fields_of(reader, references)))
+        named = () if self._rules.named == NOTHING else reader.entries(all_of([self._rules.named, query]), Sort.NEWEST)
+        self.named_entries = [match.stored for match in named]
 
     @property
     def open_until(self) -> int:

@@ -44,5 +44,5 @@ def remove_revision(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("preservation", "0001_initial"), ("archive", "0003_rule_hosts_and_payloads")]
+    dependencies = [("preservation", "0001_initial"), ("archive", "0007_indexes_for_rule_changes")]
     operations = [migrations.RunPython(add_revision, remove_revision)]
