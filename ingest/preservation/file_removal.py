@@ -20,6 +20,7 @@ from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
 from ingest.pipeline.revisits import release_revisits, resolve_revisits
 from ingest.preservation.leftovers import clear_leftovers
+from ingest.summaries.totals import recounting_captures
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +128,8 @@ def _remove_captures(ids: list[str], file: ArchiveFile) -> list[str]:
     CaptureCopy.objects.filter(id__in=[copy.id for copy in moved.values()]).delete()
     gone = captures.filter(volume__file=file)
     released = release_revisits(Capture.objects.filter(original__in=gone))
-    gone.delete()
+    with recounting_captures(ids):
+        gone.delete()
     sync_memberships(ids)
     delete_orphans(documents, interactive=True)
     return released

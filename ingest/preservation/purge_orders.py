@@ -24,6 +24,7 @@ from ingest.exceptions import Refusal
 from ingest.pipeline.revisits import release_revisits, resolve_revisits
 from ingest.preservation.purge_plans import PurgePlan
 from ingest.preservation.signals import captures_purged
+from ingest.summaries.totals import recounting_captures
 from ingest.warc.urls import KEY_LENGTH, url_key
 
 MAX_REASON = 2000
@@ -71,7 +72,8 @@ def replace_with_tombstones(order: PurgeOrder) -> None:
             None, capture_ids=ids, resource_ids=resource_ids, documents=list(touched.filter(~Exists(others)))
         )
         released = release_revisits(revisits)
-        captures.delete()
+        with recounting_captures(ids):
+            captures.delete()
         delete_orphans(documents, interactive=True)
         log("captures purged", by=order["by"], captures=ids, reason=order["reason"])
     for batch in batched(released):

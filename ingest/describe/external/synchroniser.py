@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from django.db import transaction
 
-from ingest.archive.documents import delete_orphans, mark_changed
+from ingest.archive.documents import delete_orphans, mark_changed, touch_resources
 from ingest.archive.models import Document, Resource
 from ingest.bulk import batched
 from ingest.describe.external.models import ExternalItem, Origin
@@ -17,6 +17,7 @@ from ingest.exceptions import Refusal, Unavailable
 from ingest.metadata.statements import Element, from_json, values_of
 from ingest.metadata.strings import tidy
 from ingest.pipeline.analysis import DocumentAnalysis
+from ingest.summaries.page_shares import count_pages
 from ingest.text.analysis import analyser_name
 from ingest.warc.timestamps import parse_record_date
 from ingest.warc.urls import KEY_LENGTH, resource_id, site_of, url_key
@@ -124,9 +125,14 @@ def _date(analysis: DocumentAnalysis) -> datetime | None:
 def _store(documents: list[Document], items: list[ExternalItem]) -> None:
     resources = [Resource(id=document.resource_id, url=document.url, key=document.key) for document in documents]
     Resource.objects.bulk_create(resources, ignore_conflicts=True)
+    ids = [document.id for document in documents]
+    former = set(Document.objects.filter(id__in=ids).values_list("resource_id", flat=True))
     changing = [*ANALYSED, "resource", "key", "site", "outside_date"]
     Document.objects.bulk_create(documents, update_conflicts=True, unique_fields=["id"], update_fields=changing)
     ExternalItem.objects.bulk_create(
         items, update_conflicts=True, unique_fields=["document"], update_fields=["fingerprint"]
     )
-    mark_changed([document.id for document in documents], analysed=True)
+    mark_changed(ids, analysed=True)
+    if left := former - {resource.id for resource in resources}:  # An item whose address changed has left its page.
+        touch_resources(Resource.objects.filter(id__in=left))
+        count_pages(left)
