@@ -20,6 +20,7 @@ KEY_LENGTH = 1000
 """PostgreSQL cannot index values of more than about 2,700 bytes."""
 DEFAULT_PORTS = {"http": 80, "https": 443}
 URL_PUNCTUATION = "%/:?#[]@!$&'()*+,;=~"
+URL_CHARACTERS = re.compile(f"[-._0-9A-Za-z{re.escape(URL_PUNCTUATION)}]*+")
 UNRESERVED_ESCAPE = re.compile(r"%(2[DE]|3[0-9]|[46][1-9A-F]|[57][0-9A]|5F|7E)")
 ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\]")
@@ -45,7 +46,7 @@ def typed_url(text: str) -> str:
 
 def ascii_url(url: str) -> str:
     """Percent-encode what may not stand in a URL or an HTTP header, and leave the rest."""
-    return quote(url, safe=URL_PUNCTUATION, errors="replace")
+    return url if URL_CHARACTERS.fullmatch(url) else quote(url, safe=URL_PUNCTUATION, errors="replace")
 
 
 @lru_cache(maxsize=4096)

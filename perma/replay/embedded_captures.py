@@ -10,7 +10,7 @@ from ingest.exceptions import Refusal
 from perma.replay.exceptions import CaptureNotFound
 from perma.replay.media_types import MediaKind, kind_of, media_type_of
 from perma.replay.resolver import CaptureResolver
-from perma.replay.still_view import still_page, still_style
+from perma.replay.still_view import embedded_urls
 from perma.replay.url_rewriter import UrlRole
 
 MAX_RESOURCES = 2000
@@ -51,16 +51,9 @@ def captures_shown(capture: Capture, policy: Policy) -> EmbeddedCaptures:
 
 
 def _embedded_urls(resolver: CaptureResolver, capture: Capture, role: UrlRole) -> list[tuple[str, UrlRole]]:
-    urls: list[tuple[str, UrlRole]] = []
-
-    def collect(url: str, role: UrlRole) -> str:
-        if role is not UrlRole.LINK:
-            urls.append((url, role))
-        return url
-
-    with suppress(Refusal):
-        if role is UrlRole.STYLE:
-            still_style(resolver.open(capture), capture.url, collect)
-        elif role is UrlRole.FRAME and kind_of(media_type_of(payload := resolver.open(capture))) is MediaKind.PAGE:
-            still_page(payload, capture.url, collect, resolver.held)
-    return urls
+    if role in (UrlRole.STYLE, UrlRole.FRAME):
+        with suppress(Refusal):
+            payload = resolver.open(capture)
+            if role is UrlRole.STYLE or kind_of(media_type_of(payload)) is MediaKind.PAGE:
+                return embedded_urls(payload, capture.url, role, resolver.held)
+    return []

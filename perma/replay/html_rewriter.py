@@ -19,12 +19,12 @@ Held = Callable[[set[str]], set[str]]
 """A function that returns which of the given URLs the archive holds."""
 
 URL_ATTRIBUTES = {
-    "href": "a, area, image, use, feImage",
-    "xlink:href": "a, image, use, feImage",
-    "src": "img, input, video, audio, source, track, embed, iframe, frame",
-    "poster": "video",
-    "data": "object",
-    "background": "body, table, thead, tbody, tfoot, tr, td, th",
+    "href": {"a", "area", "image", "use", "feimage"},
+    "xlink:href": {"a", "image", "use", "feimage"},
+    "src": {"img", "input", "video", "audio", "source", "track", "embed", "iframe", "frame"},
+    "poster": {"video"},
+    "data": {"object"},
+    "background": {"body", "table", "thead", "tbody", "tfoot", "tr", "td", "th"},
 }
 ROLES = {"a": UrlRole.LINK, "area": UrlRole.LINK, "iframe": UrlRole.FRAME, "frame": UrlRole.FRAME}
 LAZY_PICTURES = {
@@ -59,15 +59,14 @@ def make_still(tree: Node, rewriter: UrlRewriter, held: Held, depth: int = 0) ->
     ):
         node.parent.remove_child(node)
     _choose_pictures(tree, rewriter, held)
-    for attribute, tags in URL_ATTRIBUTES.items():
-        for node in _all(tree, tags):
-            if attribute in node.attrs:
-                _rewrite_address(node, attribute, rewriter, own_url)
     for style in _all(tree, "style"):
         style.text = rewrite_css(style.text, rewriter)
     for node in _all(tree, "*"):
         for name in node.attrs:
-            if name == "style":
+            if name in URL_ATTRIBUTES:
+                if node.tag.lower() in URL_ATTRIBUTES[name]:
+                    _rewrite_address(node, name, rewriter, own_url)
+            elif name == "style":
                 node[name] = rewrite_css(node[name], rewriter)
             elif name == "srcdoc":
                 node[name] = _rewrite_srcdoc(node[name], rewriter, held, depth + 1)
@@ -101,7 +100,7 @@ def _rewrite_link(link: Node, rewriter: UrlRewriter) -> None:
 
 def _rewrite_address(node: Node, attribute: str, rewriter: UrlRewriter, own_url: str) -> None:
     reference, role = node[attribute].strip(), ROLES.get(node.tag, UrlRole.MEDIA)
-    if role is UrlRole.LINK and "#" in reference and normal_url(rewriter.absolute(reference) or "") == own_url:
+    if role is UrlRole.LINK and reference.find("#") > 0 and _is_same(rewriter.absolute(reference) or "", own_url):
         reference = reference[reference.index("#") :]
     node[attribute] = address = rewriter.rewrite(reference, role)
     if role is UrlRole.LINK:
@@ -111,15 +110,27 @@ def _rewrite_address(node: Node, attribute: str, rewriter: UrlRewriter, own_url:
             node[attribute], node["target"] = "#", "_self"
 
 
+def _is_same(url: str, normal: str) -> bool:
+    """Tell whether a URL has this normal form. Normalising is slow, and of most URLs only moves the parameters."""
+    tail = url.partition("://")[2].partition("/")[2].removesuffix("?")
+    if (
+        tail
+        and "%" not in tail
+        and "/." not in f"/{tail}"
+        and not all(map(normal.__contains__, re.split("[?&]", tail)))
+    ):
+        return False
+    return normal_url(url) == normal
+
+
 def _choose_pictures(tree: Node, rewriter: UrlRewriter, held: Held) -> None:
     """Keep only the captured candidates of each `srcset`: a crawler fetches just the one for its own screen."""
-    pictures = _all(tree, "img, source")
-    for node in pictures:
-        for attribute, stand_ins in LAZY_PICTURES.items():
+    for attribute, stand_ins in LAZY_PICTURES.items():
+        for node in _all(tree, ", ".join(f"img[{name}], source[{name}]" for name in stand_ins)):
             values = (node.getattr(name, "") for name in stand_ins)
             if lazy := next((value for value in values if value.strip().lower() not in SWITCHES), None):
                 node[attribute] = lazy
-    choices = [(node, srcset_candidates(node["srcset"])) for node in pictures if node.hasattr("srcset")]
+    choices = [(node, srcset_candidates(node["srcset"])) for node in _all(tree, "img[srcset], source[srcset]")]
     references = {url for node, sizes in choices for url, _descriptor in [*sizes, (node.getattr("src", ""), "")]}
     urls = {reference: rewriter.absolute(reference) for reference in references if reference}
     found = held(set(filter(None, urls.values())))

@@ -6,7 +6,6 @@ Only letters and digits are compared, without case or accents: print and keyboar
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import accumulate
 
 from perma.replay.html_rewriter import Node
@@ -14,6 +13,7 @@ from perma.replay.html_rewriter import Node
 ANCHOR = "hramba-quote"
 MAX_QUOTE_LENGTH = 2000
 OMISSION = re.compile(r"…|\.\s?\.\s?\.")
+NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 INVISIBLE_TAGS = {"script", "style", "template", "select", "textarea", "iframe", "svg", "noframes"}
 MARK_STYLE = "background:#ffe25c!important;color:#000!important;scroll-margin:30vh"
 
@@ -44,7 +44,7 @@ def _spans(text: str, quote: str) -> list[tuple[int, int]]:
 
 def _marked(tree: Node, node: Node, spans: list[tuple[int, int]]) -> list[Node]:
     text, marks, done = node.text, [], 0
-    places = [at for at, character in enumerate(text) for _letter in _letters(character)]
+    places = [at for at, character in enumerate(text) for _letter in _normalised(character)]
     for first, last in spans:
         start = 0 if first < 0 else places[first]
         end = len(text) if last > len(places) else places[last - 1] + 1
@@ -64,16 +64,11 @@ def _text_nodes(root: Node) -> Iterator[Node]:
     waiting = [root]
     while waiting:
         node = waiting.pop()
-        if node.tag == "#text":
+        if (tag := node.tag) == "#text":
             yield node
-        elif not (node.tag.startswith("#") or node.tag in INVISIBLE_TAGS or node.hasattr("hidden")):
+        elif not (tag.startswith("#") or tag in INVISIBLE_TAGS or node.hasattr("hidden")):
             waiting += reversed(node.child_nodes[:])
 
 
 def _normalised(text: str) -> str:
-    return "".join(map(_letters, text))
-
-
-@lru_cache(maxsize=8192)
-def _letters(character: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", character.casefold()))).replace("ı", "i")
+    return NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKD", text.casefold())).replace("ı", "i")

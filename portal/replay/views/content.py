@@ -1,6 +1,7 @@
 """The views that serve payloads: as captured, or rewritten for the still view."""
 
 import re
+from dataclasses import dataclass
 from urllib.parse import quote
 
 from django.core.exceptions import PermissionDenied
@@ -15,7 +16,7 @@ from perma.replay.exceptions import CaptureNotFound
 from perma.replay.media_types import UNKNOWN, MediaKind, kind_of, media_type_of
 from perma.replay.resolver import time_meant
 from perma.replay.still_view import still_page, still_style, still_text
-from perma.replay.url_rewriter import Place, UrlRole
+from perma.replay.url_rewriter import UrlRole
 from portal.common.permissions import PortalRequest
 from portal.replay import paths
 from portal.replay.error_pages import explains_in_plain_text
@@ -29,6 +30,19 @@ MAX_ORIGINAL_HEADERS = 1200
 HEADER_NAME = re.compile("[A-Za-z0-9-]+")
 PRINTABLE = "".join(map(chr, range(32, 127)))
 RUN_AS_CODE = ("script", "serviceworker", "sharedworker", "worker")
+
+
+@dataclass(frozen=True, slots=True)
+class StillPaths:
+    """The paths that a still view leads to, at one time. Links leave the prefix, to open under a banner."""
+
+    prefix: str
+    digits: str
+
+    def __call__(self, url: str, role: UrlRole) -> str:
+        if role is UrlRole.LINK:
+            return paths.archive_path(self.digits, url)
+        return paths.archive_path(self.digits, url, MODES.get(role, paths.MEDIA), self.prefix)
 
 
 @require_safe
@@ -109,10 +123,10 @@ def _rewritten(replay: ReplayRequest, capture: Capture, mode: str, digits: str, 
         response = payload_response(replay.request, opened, media_type)
     elif mode == paths.STYLE:
         prefix = replay.prefix(with_token=replay.sees_more_than_public)
-        response = _text(still_style(opened, capture.url, _place(prefix, digits)), "text/css", opened)
+        response = _text(still_style(opened, capture.url, StillPaths(prefix, digits)), "text/css", opened)
     elif kind is MediaKind.PAGE:
         prefix = replay.prefix(with_token=replay.sees_more_than_public)
-        html = still_page(opened, capture.url, _place(prefix, digits), replay.resolver.held, passage)
+        html = still_page(opened, capture.url, StillPaths(prefix, digits), replay.resolver.held, passage)
         response = _text(html, "text/html", opened)
     elif kind is MediaKind.TEXT:
         response = _text(still_text(opened), "text/plain", opened)
@@ -128,15 +142,6 @@ def _opened(replay: ReplayRequest, capture: Capture) -> Payload:
     if headers.get("Sec-Fetch-Dest") in RUN_AS_CODE or "Service-Worker" in headers:
         raise PermissionDenied(_("Archived scripts run only in the interactive view."))
     return replay.resolver.open(capture)
-
-
-def _place(prefix: str, digits: str) -> Place:
-    def place(url: str, role: UrlRole) -> str:
-        if role is UrlRole.LINK:
-            return paths.archive_path(digits, url)
-        return paths.archive_path(digits, url, MODES.get(role, paths.MEDIA), prefix)
-
-    return place
 
 
 def _text(text: str, media_type: str, opened: Payload) -> HttpResponse:

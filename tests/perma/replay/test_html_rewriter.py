@@ -1,8 +1,11 @@
+from urllib.parse import urljoin
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.text.html import parse
+from ingest.warc.urls import ascii_url
 from perma.replay.html_rewriter import make_still, serialised
 from perma.replay.quotes import ANCHOR, mark_quote
 from perma.replay.url_rewriter import UrlRewriter, srcset_candidates
@@ -24,6 +27,8 @@ def value(tree, selector, attribute):
         ('<a href="b?c=1&amp;d#e">', "a", "href", "/LINK/https://x.si/a/b?c=1&d#e"),
         ('<a href="b" target="_blank">', "a", "target", "_top"),
         ('<a href="page#part">', "a", "href", "#part"),
+        ('<a href="//X.si:443/a/./p%61ge?#part">', "a", "href", "#part"),
+        ('<a href="page?b#part">', "a", "href", "/LINK/https://x.si/a/page?b#part"),
         ('<a href="mailto:a@x.si">', "a", "href", "mailto:a@x.si"),
         ('<a href=" jAva\nscript:alert(1)">', "a", "href", "#"),
         ('<a href="http://[">', "a", "href", "#"),
@@ -114,3 +119,14 @@ def test_a_quoted_passage_is_marked(quote, marked):
 @pytest.mark.parametrize("content", ["30", "30; ", "30; URL=", "30;url= "])
 def test_a_page_that_only_reloads_itself_offers_no_way_onward(content):
     assert not still(f'<meta http-equiv=refresh content="{content}"><p>').document.query_selector_all("a")
+
+
+@settings(max_examples=500)
+@given(
+    st.sampled_from(["https://x.si", "http://x.si/a//b/c;d?e/f", "https://x.si/a/../č/", "ftp://x.si/a/"]),
+    st.lists(st.sampled_from([*"/.?;:=a1č", "//", "../", "./", "http://y.si", "https://y.si/", "b.html"]), max_size=6),
+)
+def test_a_reference_is_resolved_as_the_standard_library_does(base, parts):
+    expected = ascii_url(urljoin(base, reference := "".join(parts)))
+    is_archived = expected.startswith(("http:", "https:", "ftp:"))
+    assert UrlRewriter(base, print).absolute(reference) == (expected if is_archived else None)
