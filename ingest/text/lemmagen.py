@@ -1,12 +1,14 @@
 """The default analyser: each word by itself, through LemmaGen's rules or simplemma's dictionaries."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial, reduce
 from importlib.resources import files
+from operator import iadd
 
 from ingest.text import words
 from ingest.text.content import Passage
+from ingest.text.lemmagen_rules import LemmaRules
 
 LEMMAGEN_LANGUAGES = frozenset(
     {"sl", "hr", "sr", "en", "de", "it", "hu", "bg", "cs", "es", "et", "fr", "ro", "sk", "uk"}
@@ -30,7 +32,7 @@ _SERBIAN_LATIN = str.maketrans(
 )
 
 _DIGIT = re.compile(r"\d")
-_BEFORE_A_CAPITAL = re.compile(" (?=[A-ZČŠŽĆĐ][a-zčšžćđ])")
+_BEFORE_A_CAPITAL = re.compile(r" (?=[A-ZČŠŽĆĐ][a-zčšžćđ])(?<=[\w,] )")
 _NAME = "\1"
 """Marks a piece that begins with a name. Clean text has no such character."""
 
@@ -51,15 +53,11 @@ def lemma_of(form: str, language: str, *, name: bool = False) -> str:
         return SLOVENE_CORRECTIONS[form]
     if len(form) < 2 or not form.isalpha():
         return form
-    lemma = words.lower(_rules(language)(form.capitalize() if name else form), language)
+    lemma = _rules(language)(form.capitalize() if name else form)
+    if not lemma.islower():
+        lemma = words.lower(lemma, language)
     # The rules take the end of an abbreviation, such as EU, for an inflection.
     return lemma if len(lemma) > 1 and lemma.isalpha() else form
-
-
-def is_content(form: str, lemma: str, language: str) -> bool:
-    """Tell whether a word is a noun, adjective or verb, judging by a list of function words."""
-    listed = function_words(language)
-    return len(form) > 1 and lemma not in listed and form not in listed and (form.isalpha() or not _DIGIT.search(form))
 
 
 @cache
@@ -72,31 +70,40 @@ def function_words(language: str) -> frozenset[str]:
 class _Lexicon(dict[str, Analysed | None]):
     """A cache of analyses, keyed by the text between two spaces. Most of a page costs one look-up a word."""
 
-    __slots__ = ("language", "words")
+    __slots__ = ("function_words", "language", "words")
 
     def __init__(self, language: str) -> None:
-        self.language, self.words = language, 0
+        self.language, self.function_words, self.words = language, function_words(language), 0
 
     def __missing__(self, piece: str) -> Analysed | None:
-        found, language = words.split(piece), self.language
+        found = words.split(piece)
         analysed: Analysed | None
         if len(found) != 1:
-            analysed = _joined([self._word(words.lower(word, language)) for word in found]) if found else None
+            analysed = _joined(map(self._word, found)) if found else None
         elif piece[0] == _NAME:
-            form = words.lower(found[0], language)
-            analysed = _word(form, language, name=form not in function_words(language))
+            form = words.lower(found[0], self.language)
+            analysed = self._analysed(form, name=form not in self.function_words)
         else:
-            analysed = self._word(words.lower(found[0], language))
+            analysed = self._word(found[0])
         if len(piece) <= words.MAX_WORD and piece not in self:
             self[piece] = analysed
             self.words += len(found) or 1
         return analysed
 
-    def _word(self, form: str) -> Analysed:
+    def _word(self, word: str) -> Analysed:
+        form = word if word.islower() else words.lower(word, self.language)
         if not (analysed := self.get(form)):
-            analysed = self[form] = _word(form, self.language, name=False)
+            analysed = self[form] = self._analysed(form, name=False)
             self.words += 1
         return analysed
+
+    def _analysed(self, form: str, *, name: bool) -> Analysed:
+        """Analyse a word. It is taken for a noun, adjective or verb unless it is listed as a function word."""
+        lemma, listed = lemma_of(form, self.language, name=name), self.function_words
+        is_content = (
+            len(form) > 1 and lemma not in listed and form not in listed and (form.isalpha() or not _DIGIT.search(form))
+        )
+        return form, form if lemma == form else lemma, "\1" if is_content else "\0"
 
 
 _lexicons: dict[str, _Lexicon] = {}
@@ -108,40 +115,30 @@ def _lexicon(language: str) -> _Lexicon:
     return _lexicons.setdefault(language, _Lexicon(language))
 
 
-def _word(form: str, language: str, *, name: bool) -> Analysed:
-    lemma = lemma_of(form, language, name=name)
-    return form, form if lemma == form else lemma, "\1" if is_content(form, lemma, language) else "\0"
-
-
 def _passage(text: str, lexicon: _Lexicon) -> Passage:
     marked = _BEFORE_A_CAPITAL.sub(_marked, text) if lexicon.language in INFLECTED_NAMES else text
-    forms, lemmas, flags = _joined(list(filter(None, map(lexicon.__getitem__, marked.split()))))
+    forms, lemmas, flags = _joined(filter(None, map(lexicon.__getitem__, marked.split())))
     return Passage(text, forms, lemmas, flags.encode())
 
 
 def _marked(space: re.Match[str]) -> str:
     """Mark a capital as a name only after a comma or a lower-case word; elsewhere it may just begin a phrase."""
-    before = space.string[max(0, space.start() - 30) : space.start()].rpartition("\n")[2].rpartition(" ")[2]
-    return f" {_NAME}" if before.endswith(",") or (before.isalpha() and (before.islower() or len(before) == 1)) else " "
+    at = space.start()
+    before = space.string[at - 30 if at > 30 else 0 : at].rpartition(" ")[2].rpartition("\n")[2]
+    return f" {_NAME}" if before[-1] == "," or (before.isalpha() and (before.islower() or len(before) == 1)) else " "
 
 
-def _joined(analysed: list[Analysed]) -> Analysed:
+def _joined(analysed: Iterable[Analysed]) -> Analysed:
     # `zip(*analysed)` would make an iterator for every word.
-    return (
-        " ".join([word[0] for word in analysed]),
-        " ".join([word[1] for word in analysed]),
-        "".join([word[2] for word in analysed]),
-    )
+    parts: list[str] = reduce(iadd, analysed, [])
+    return " ".join(parts[::3]), " ".join(parts[1::3]), "".join(parts[2::3])
 
 
 @cache
 def _rules(language: str) -> Callable[[str], str]:
     language = SAME_RULES.get(language, language)
     if language in LEMMAGEN_LANGUAGES:
-        from lemmagen3 import Lemmatizer
-
-        lemmatize: Callable[[str], str] = Lemmatizer(language).lemmatize
-        return lemmatize
+        return LemmaRules(language).lemmatize
     if language in SIMPLEMMA_LANGUAGES:
         import simplemma
 

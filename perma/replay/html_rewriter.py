@@ -113,12 +113,8 @@ def _rewrite_address(node: Node, attribute: str, rewriter: UrlRewriter, own_url:
 def _is_same(url: str, normal: str) -> bool:
     """Tell whether a URL has this normal form. Normalising is slow, and of most URLs only moves the parameters."""
     tail = url.partition("://")[2].partition("/")[2].removesuffix("?")
-    if (
-        tail
-        and "%" not in tail
-        and "/." not in f"/{tail}"
-        and not all(map(normal.__contains__, re.split("[?&]", tail)))
-    ):
+    is_plain = "%" not in tail and "/." not in f"/{tail}"
+    if is_plain and not all(map(normal.__contains__, re.split("[?&]", tail))):
         return False
     return normal_url(url) == normal
 
