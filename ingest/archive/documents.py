@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from ingest.archive.models import Capture, Document, Resource
 from ingest.archive.payloads import open_payload
 from ingest.archive.record_changes import announce_records
+from ingest.archive.signals import pages_changed
 from ingest.bulk import batched
 from ingest.exceptions import Refusal
 from ingest.jobs.outbox import announce
@@ -87,16 +88,23 @@ def page_of(document: Document) -> ParsedPage:
 def mark_changed(document_ids: Iterable[str], *, interactive: bool = False, analysed: bool = False) -> None:
     """Tell outbox consumers and OAI harvesters that these documents' captures, owner or text changed."""
     for batch in batched(set(document_ids)):
-        touch_resources(Resource.objects.filter(documents__in=batch))
+        _touch_pages(batch)
         announce(batch, interactive=interactive, analysed=analysed)
 
 
 def mark_stored(new: set[str], captured: Iterable[str], *, interactive: bool) -> None:
     """Mark a batch's new and known documents as changed. Two calls of `mark_changed` would lock out of order."""
     known = set(captured) - new
-    touch_resources(Resource.objects.filter(documents__in=new | known))
+    _touch_pages(new | known)
     announce(new, interactive=interactive, analysed=True)
     announce(known, interactive=interactive)
+
+
+@transaction.atomic(savepoint=False)
+def _touch_pages(document_ids: Iterable[str]) -> None:
+    resource_ids = set(Document.objects.filter(id__in=document_ids).values_list("resource_id", flat=True))
+    touch_resources(Resource.objects.filter(id__in=resource_ids))
+    pages_changed.send(None, resource_ids=resource_ids)
 
 
 @transaction.atomic(savepoint=False)
@@ -114,5 +122,7 @@ def delete_orphans(document_ids: Iterable[str], *, interactive: bool = False) ->
         mark_changed(set(batch) - gone, interactive=interactive)
         mark_changed(gone, interactive=interactive, analysed=True)
         orphans = Document.objects.filter(id__in=gone)
-        announce_records(orphans.values_list("resource_id", flat=True), interactive=interactive)
+        resource_ids = set(orphans.values_list("resource_id", flat=True))
+        announce_records(resource_ids, interactive=interactive)
         orphans.only("id").delete()
+        pages_changed.send(None, resource_ids=resource_ids)

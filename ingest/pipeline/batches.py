@@ -1,5 +1,6 @@
 """Batches of captures. Each is analysed on the pool while earlier ones are stored, and stored in one transaction."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from ingest.bulk import insert_rows
 from ingest.pipeline.analysis import PendingAnalyses, store_documents
 from ingest.pipeline.capture_parser import ParsedCapture, capture_id
 from ingest.pipeline.revisits import sought_by
+from ingest.summaries.totals import count_captures
 from ingest.warc.reader import RecordFault
 from ingest.warc.urls import KEY_LENGTH, site_of
 
@@ -130,10 +132,14 @@ class CaptureBatch:
         locations = {*again, *((capture.id, capture.offset, capture.length) for capture in new)}
         ids = sorted({location[0] for location in locations})
         here = Capture.objects.filter(id__in=ids).values_list("id", "offset", "length", "volume_id")
-        copies = [(*location, volume_id) for location in locations - {row[:3] for row in here if row[3] == volume_id}]
+        ours = {row[:3] for row in here if row[3] == volume_id}
+        copies = [(*location, volume_id) for location in locations - ours]
         insert_rows(CaptureCopy, ("capture_id", "offset", "length", "volume_id"), copies)
         members = [(pk, collection.id) for pk in ids for collection in self.destination.collections]
         insert_rows(Membership, ("capture_id", "collection_id"), members)
+        # Another worker may have inserted some of them first, from another file.
+        inserted = (capture for capture in new if (capture.id, capture.offset, capture.length) in ours)
+        count_captures(Counter((site_of(capture.url), capture.media_type) for capture in inserted))
 
 
 def is_enough_ahead(waiting: Sequence[CaptureBatch]) -> bool:

@@ -13,6 +13,7 @@ from ingest.archive.models import INDEXED_RECORD_ID, RECORD_ID_START, UNRESOLVED
 from ingest.bulk import batched, update_rows
 from ingest.pipeline.analysis import DocumentAnalysis, PendingAnalyses, store_documents
 from ingest.pipeline.capture_parser import ParsedCapture
+from ingest.summaries.totals import recounting_captures
 from ingest.warc.streams import DamagedData
 from ingest.warc.urls import KEY_LENGTH, normal_url, url_key
 
@@ -144,7 +145,8 @@ def _link(pairs: Sequence[tuple[Capture, Capture]], interactive: bool, workers: 
             revisit.document_id = None
     with transaction.atomic():
         count = store_documents(analyses)
-        update_rows(revisits, INHERITED_FIELDS)
+        with recounting_captures(revisit.id for revisit in revisits):
+            update_rows(revisits, INHERITED_FIELDS)
         mark_stored(fresh, filter(None, (revisit.document_id for revisit in revisits)), interactive=interactive)
     return count
 
