@@ -10,6 +10,9 @@ from django.utils.translation import gettext as _
 
 from ingest.exceptions import Unavailable
 
+PASSING_STATES = ("08", "57P", "53300", "40P01")
+"""PostgreSQL's codes for a broken connection, a shutdown, too many connections and a deadlock."""
+
 
 @contextmanager
 def explain_errors() -> Iterator[None]:
@@ -37,6 +40,17 @@ def explanation(error: BaseException) -> str | None:
         return _("The database in %(home)s cannot be written. See whether the disk is full, and try again.") % values
     if "malformed" in from_database or "not a database" in from_database:
         return _("The database is damaged (%(cause)s). Restore a backup with “hramba restore --replace”.") % values
-    if isinstance(error, OperationalError | InterfaceError) and ("connection" in text or "is locked" in text):
-        return _("The database does not answer: %(cause)s") % {"cause": text.splitlines()[0]}
+    if is_database_away(error):
+        return _("The database does not answer: %(cause)s") % {"cause": text.partition("\n")[0]}
     return None
+
+
+def is_database_away(error: BaseException) -> bool:
+    """Tell whether the database is stopped, starting, out of reach or too busy, so that a later try may succeed."""
+    if not isinstance(error, OperationalError | InterfaceError):
+        return False
+    # Only psycopg's errors have a state, and it is None if the connection broke.
+    state = getattr(error.__cause__, "sqlstate", "")
+    if state is None and isinstance(error, OperationalError):
+        return True
+    return (state or "").startswith(PASSING_STATES) or "connection" in str(error) or "is locked" in str(error)

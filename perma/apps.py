@@ -7,7 +7,7 @@ class PermaApp(HrambaAppConfig):
     name = "perma"
     jobs = (
         JobKind("snapshot", "perma.snapshots.snapshot_jobs.snapshot_job", interactive=True),
-        JobKind("batch-snapshot", "perma.snapshots.snapshot_jobs.snapshot_job"),
+        JobKind("batch-snapshot", "perma.snapshots.snapshot_jobs.snapshot_job", short=True),
         JobKind("reconcile", "perma.links.reconcile.reconcile_job", every=timedelta(hours=6), at_start=True),
     )
     ledger_handlers = {"link": "perma.links.link_entries.apply_entry"}

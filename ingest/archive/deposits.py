@@ -5,11 +5,11 @@ anything private or unpublished.
 """
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from django.db import transaction
 from django.utils.translation import gettext as _
-from filelock import BaseFileLock
 
 from ingest.archive import ledger, storage
 from ingest.archive.ledger import EntryKind, State
@@ -18,7 +18,7 @@ from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
 
 
-def file_lock(sha256: str) -> BaseFileLock:
+def file_lock(sha256: str) -> AbstractContextManager[None]:
     """Return the lock for ingesting, checking or removing a file. Files share locks, to keep their number small."""
     return lock(f"file-{sha256[:3]}")
 

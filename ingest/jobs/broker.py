@@ -1,18 +1,18 @@
-"""The Celery broker, which only wakes workers.
+"""The Celery broker, which only wakes workers. Without one, Celery is not imported.
 
-A message names no job: the worker claims jobs from the database until none is due. So a message that is lost,
+A message names no job: a worker claims jobs from the database, and also looks there unasked. So a message that is lost,
 duplicated, or redelivered after Redis's visibility timeout does no harm.
 """
 
 import logging
-import tempfile
-from collections.abc import Iterator
+import os
+import socket
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from celery import Celery
 from django.conf import settings
 
 from ingest.jobs.health import HealthCheck
@@ -21,20 +21,64 @@ logger = logging.getLogger(__name__)
 
 WAKE_TASK = "hramba.work"
 SECONDS_TO_CONNECT = 2
+TLS_OPTIONS = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"}
+"""Kombu checks no certificate unless it is told to."""
+
+
+def wake(queue: str) -> None:
+    """Wake a worker. A failure is only logged, because workers find the job by themselves a moment later."""
+    if settings.HRAMBA_BROKER_URL:
+        try:
+            with _connection() as broker:
+                _celery_app(settings.HRAMBA_BROKER_URL).send_task(WAKE_TASK, [queue], queue=queue, connection=broker)
+        except Exception as error:
+            logger.warning("The broker does not answer, so jobs start a little later: %s", error)
+
+
+def listen(queues: Sequence[str], on_wake: Callable[[], None]) -> None:
+    """Run a Celery worker for ever, which calls `on_wake` for each message on the queues."""
+    app = _celery_app(settings.HRAMBA_BROKER_URL)
+    app.task(name=WAKE_TASK)(lambda queue: on_wake())
+    app.WorkController(
+        pool_cls="solo",
+        concurrency=1,
+        queues=list(queues),
+        hostname=f"{os.getpid()}@{socket.gethostname()}",
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+def check_broker() -> HealthCheck:
+    if not settings.HRAMBA_BROKER_URL:
+        return HealthCheck("broker", True, "None is set, so workers poll the database.")
+    try:
+        with _connection():
+            return HealthCheck("broker", True, "Redis answers.")
+    except Exception as error:
+        return HealthCheck("broker", False, f"{error} Start Redis, or mend HRAMBA_BROKER_URL.")
 
 
 @cache
-def celery_app() -> Any:
-    app = Celery("hramba", fixups=[])
+def _celery_app(url: str) -> Any:
+    # Celery prefers its own variables, such as CELERY_BROKER_URL, to any setting, and reads them at each use.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    from celery import Celery
+
+    app = Celery("hramba", fixups=[], set_as_current=False)
     app.conf.update(
-        broker_url=settings.HRAMBA_BROKER_URL or "filesystem://localhost",
-        broker_transport_options=_transport_options(),
+        broker_url=_with_tls_options(url),
+        broker_transport_options={
+            "socket_connect_timeout": SECONDS_TO_CONNECT,
+            "socket_timeout": 10,
+            "socket_keepalive": True,
+        },
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
-        task_acks_late=True,
         task_ignore_result=True,
         task_publish_retry=False,
-        worker_prefetch_multiplier=1,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,
@@ -43,52 +87,15 @@ def celery_app() -> Any:
     return app
 
 
-def wake(queue: str) -> None:
-    """Wake a worker. A failure is only logged, because the scheduler tries again while a job is due."""
-    try:
-        with _connection() as broker:
-            celery_app().send_task(WAKE_TASK, [queue], queue=queue, connection=broker)
-    except Exception as error:
-        logger.warning("The broker does not answer, so jobs wait: %s", error)
-
-
-def check_broker() -> HealthCheck:
-    try:
-        with _connection():
-            message = "Redis answers." if settings.HRAMBA_BROKER_URL else "A folder in the home."
-            return HealthCheck("broker", True, message)
-    except Exception as error:
-        return HealthCheck("broker", False, f"{error} Start Redis, or mend HRAMBA_BROKER_URL. Jobs wait until then.")
+def _with_tls_options(url: str) -> str:
+    """Add the options to a `rediss://` address. Those that it has, such as `ssl_ca_certs`, are kept."""
+    address = urlsplit(url)
+    if address.scheme != "rediss":
+        return url
+    return address._replace(query=urlencode(TLS_OPTIONS | dict(parse_qsl(address.query)))).geturl()
 
 
 @contextmanager
 def _connection() -> Iterator[Any]:
-    if settings.HRAMBA_BROKER_URL:
-        with celery_app().connection_for_write() as broker:
-            yield broker.ensure_connection(max_retries=0, timeout=SECONDS_TO_CONNECT)
-        return
-    # The file transport lets a worker take a message that is half written, so it is written apart and then moved.
-    with tempfile.TemporaryDirectory(dir=_messages_folder().parent) as drafts:
-        options = _transport_options() | {"data_folder_out": drafts}
-        with celery_app().connection_for_write(transport_options=options) as broker:
-            yield broker
-        for message in Path(drafts).iterdir():
-            message.rename(_messages_folder() / message.name)
-
-
-def _messages_folder() -> Path:
-    folder = Path(settings.HRAMBA_HOME, "cache", "broker", "messages")
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
-def _transport_options() -> dict[str, object]:
-    if settings.HRAMBA_BROKER_URL:
-        return {"socket_connect_timeout": SECONDS_TO_CONNECT, "socket_timeout": 10, "socket_keepalive": True}
-    messages = _messages_folder()
-    return {
-        "data_folder_in": str(messages),
-        "data_folder_out": str(messages),
-        "control_folder": str(messages.with_name("control")),
-        "polling_interval": 0.2,
-    }
+    with _celery_app(settings.HRAMBA_BROKER_URL).connection_for_write() as broker:
+        yield broker.ensure_connection(max_retries=0, timeout=SECONDS_TO_CONNECT)

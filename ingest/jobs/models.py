@@ -38,7 +38,11 @@ class Job(models.Model):
     finished_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["state", "due_at"]), models.Index(fields=["kind", "created_at"])]
+        indexes = [
+            models.Index(fields=["state", "due_at"]),
+            models.Index(fields=["state", "kind", "due_at"], name="jobs_job_next_of_kind"),
+            models.Index(fields=["kind", "created_at"]),
+        ]
 
     @property
     def percent(self) -> int:
@@ -56,10 +60,15 @@ class OutboxRow(models.Model):
 
     consumer = models.CharField(max_length=30, db_column="follower")
     document_id = models.CharField(max_length=32)
+    part = models.SmallIntegerField()
+    """A hash of the document's id. One worker at a time holds a consumer's part."""
     urgency = models.SmallIntegerField()
     """0 when somebody is waiting, 1 for bulk work, more after the consumer has failed on it."""
     made_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         db_table = "jobs_change"
-        indexes = [models.Index(fields=["consumer", "urgency", "id"])]
+        indexes = [
+            models.Index(fields=["consumer", "urgency", "id"]),
+            models.Index(fields=["consumer", "urgency", "part", "id"], name="jobs_change_by_part"),
+        ]

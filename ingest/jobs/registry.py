@@ -34,6 +34,11 @@ class JobKind:
     def queue(self) -> str:
         return "interactive" if self.interactive else "bulk"
 
+    @property
+    def lane(self) -> str:
+        """What a worker's limit of jobs at once applies to. Each short or routine kind has a lane of its own."""
+        return f"kind {self.name}" if self.short or self.is_routine else self.queue
+
 
 @dataclass(frozen=True, slots=True)
 class OutboxConsumer:
@@ -82,6 +87,12 @@ def job_kinds() -> dict[str, JobKind]:
 
 def consumers() -> dict[str, OutboxConsumer]:
     return {consumer.name: consumer for app in hramba_apps() for consumer in app.consumers}
+
+
+def drained_consumers() -> list[str]:
+    """Name the consumers that workers drain. Drafting ones come first, because they announce changes to the others."""
+    drained = (consumer for consumer in consumers().values() if consumer.function)
+    return [consumer.name for consumer in sorted(drained, key=lambda consumer: not consumer.only_analysed)]
 
 
 def ledger_handlers() -> dict[str, str]:

@@ -1,11 +1,11 @@
 """Reconciliation: making the archive match what the ledger says of each link. Every step is idempotent."""
 
 import logging
+from contextlib import AbstractContextManager
 from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
-from filelock import BaseFileLock
 
 from ingest.archive import ledger
 from ingest.archive.collections import ensure_collection, name_of, publish
@@ -33,7 +33,7 @@ SNAPSHOTS, WITHDRAWN = "Snapshots", "Withdrawn snapshots"
 ENQUEUE_TIMEOUT = timedelta(minutes=1)
 
 
-def link_lock(code: str) -> BaseFileLock:
+def link_lock(code: str) -> AbstractContextManager[None]:
     return lock(f"link-{code[:2]}")
 
 

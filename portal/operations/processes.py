@@ -8,20 +8,20 @@ from django.conf import settings
 from django.db import connection
 
 from ingest.exceptions import Refusal
-from ingest.jobs.registry import QUEUES, hramba_apps
+from ingest.jobs.registry import hramba_apps
 from ingest.jobs.supervisor import hramba, supervise
 from portal.environment import LAST_PORT
 
 
 def serve(host: str, port: int, workers: int, when_ready: Callable[[], None]) -> None:
-    """Run the web server and the daemons under a supervisor; without a broker, the workers and scheduler too."""
+    """Run the web server and the daemons under a supervisor; without a broker, one worker too, which also schedules."""
     _check_port_free(host, port)
     os.environ["HRAMBA_PORT"] = str(port)
     (settings.HRAMBA_HOME / LAST_PORT).parent.mkdir(exist_ok=True)
     (settings.HRAMBA_HOME / LAST_PORT).write_text(str(port))
     modules = [["portal.operations.web_server", host, str(port), str(workers)]]
     if not settings.HRAMBA_BROKER_URL:
-        modules += [*(hramba("worker", "--queue", queue) for queue in QUEUES), hramba("scheduler")]
+        modules.append(hramba("worker", "--scheduler"))
     modules += [hramba(daemon) for app in hramba_apps() for daemon in app.daemons]
     ready = False
 

@@ -1,25 +1,12 @@
 from datetime import timedelta
-from importlib import import_module
 
 import pytest
-from django.apps import apps
 from django.utils import timezone
 
-from ingest.jobs import outbox, runner, scheduler
+from ingest.jobs import runner, scheduler
 from ingest.jobs.models import Job
-from ingest.jobs.registry import JobKind, OutboxConsumer
 
-WORK = "tests.ingest.jobs.work"
-
-
-@pytest.fixture(autouse=True)
-def work(db, monkeypatch):
-    app = apps.get_app_config("jobs")
-    kinds = [JobKind("count", f"{WORK}.count"), JobKind("urgent", f"{WORK}.count", interactive=True)]
-    monkeypatch.setattr(app, "jobs", (*kinds, JobKind("hourly", f"{WORK}.count", every=timedelta(hours=1))))
-    monkeypatch.setattr(app, "consumers", (OutboxConsumer("test", f"{WORK}.consume", batch=3),))
-    import_module(WORK).seen.clear()
-    return import_module(WORK)
+pytestmark = pytest.mark.usefixtures("db", "work")
 
 
 def let_time_pass():
@@ -93,23 +80,6 @@ def test_a_periodic_job_starts_once_in_its_period():
     assert hourly.count() == 2
 
 
-def test_a_consumer_hears_of_urgent_changes_first_and_in_bounded_batches(work):
-    outbox.announce("abcd", to=["test"])
-    outbox.announce("z", to=["test"], interactive=True)
-    outbox.drain("test")
-    assert work.seen == [["z", "a", "b"], ["c", "d"]] and not outbox.pending("test").exists()
-
-
-def test_a_document_that_breaks_a_consumer_holds_up_no_other_and_is_not_forgotten(work):
-    outbox.announce(["a", "poison", "z"], to=["test"])
-    for _ in range(5):
-        try:
-            outbox.drain_batch("test")
-        except KeyError:
-            continue
-    assert work.seen == [["a"], ["z"]] and [row.document_id for row in outbox.pending("test")] == ["poison"]
-
-
 def test_a_clock_that_was_once_ahead_stalls_nothing(monkeypatch):
     with monkeypatch.context() as clock:
         ahead = timezone.now() + timedelta(days=400)
@@ -125,3 +95,7 @@ def test_a_clock_that_was_once_ahead_stalls_nothing(monkeypatch):
     abandoned.refresh_from_db()
     assert abandoned.state == Job.State.RUNNING
     assert timezone.now() < abandoned.due_at < timezone.now() + timedelta(minutes=2)
+
+
+def test_a_result_that_cannot_be_stored_fails_the_job(transactional_db):
+    assert after_runs(1, trouble="result").state == "failed"

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ingest.commands import HrambaCommand
-from ingest.jobs.scheduler import catch_up
+from ingest.jobs.catch_up import catch_up
 
 
 class Command(HrambaCommand):

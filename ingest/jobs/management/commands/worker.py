@@ -1,5 +1,6 @@
-"""Run background jobs, on any number of machines that share the home."""
+"""Run jobs and keep the index and drafts current, on any number of machines that share the home."""
 
+import threading
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -8,22 +9,20 @@ from ingest.commands import HrambaCommand
 from ingest.exceptions import Refusal
 from ingest.jobs.process_pool import stop_pools_on_sigterm
 from ingest.jobs.registry import QUEUES
-from ingest.jobs.supervisor import hramba, supervise
+from ingest.jobs.scheduler import run_scheduler
 from ingest.jobs.worker import run_worker
-
-JOBS_AT_ONCE = {"interactive": 4, "bulk": 2}
 
 
 class Command(HrambaCommand):
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--queue", choices=QUEUES, help="take only this queue (default: a process for each)")
+        parser.add_argument("--queue", choices=QUEUES, help="take only this queue (default: both)")
         parser.add_argument("--jobs", type=int, metavar="N", help="jobs at once (default: 4 interactive, 2 bulk)")
+        parser.add_argument("--scheduler", action="store_true", help="be the scheduler too")
 
-    def handle(self, *, queue: str | None, jobs: int | None, **options: Any) -> None:
+    def handle(self, *, queue: str | None, jobs: int | None, scheduler: bool, **options: Any) -> None:
         if jobs is not None and jobs < 1:
             raise Refusal("--jobs must be 1 or more.")
-        if queue:
-            stop_pools_on_sigterm()
-            run_worker(queue, jobs or JOBS_AT_ONCE[queue])
-        else:
-            supervise([hramba("worker", "--queue", name, "--jobs", str(jobs or JOBS_AT_ONCE[name])) for name in QUEUES])
+        stop_pools_on_sigterm()
+        if scheduler:
+            threading.Thread(target=run_scheduler, daemon=True).start()
+        run_worker([queue] if queue else QUEUES, jobs)

@@ -17,7 +17,7 @@ from ingest.collect.proxy.server import ProxyOptions, folder, run_proxy
 from ingest.collect.proxy.spool import Spool
 from ingest.commands import HrambaCommand
 from ingest.exceptions import Refusal
-from ingest.jobs.locks import lock
+from ingest.jobs.locks import daemon_lock
 from ingest.listen_address import host_and_port
 from ingest.pipeline.intake import IngestOptions
 from ingest.warc.urls import site_of, typed_url
@@ -40,7 +40,7 @@ class Command(HrambaCommand):
         ingest_options = IngestOptions(collection=collection.name, owner=owner.pk, interactive=True)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
-            with lock(f"proxy-{owner.pk}", seconds=0):
+            with daemon_lock(f"proxy-{owner.pk}", seconds=0):
                 spool = Spool(folder() / "spool" / str(owner.pk), ingest_options)
                 run_proxy(proxy, spool, lambda event: self._print_event(event, options["json"]))
         except Timeout:
