@@ -1,7 +1,7 @@
 """The outbox, which keeps derived data current: a change adds a row for each consumer, and workers drain them.
 
-A consumer's rows are split into parts by a hash of their key. A worker leases the parts that fill one batch, so all rows
-of one document are with one worker at a time.
+A consumer's rows are split into parts by a hash of their key. A worker leases the parts that fill one batch, so all
+rows of one document are with one worker at a time.
 """
 
 import logging
@@ -49,7 +49,7 @@ def announce(
 
     `analysed` means that their text is new, or that they are gone. `to` limits it to the named consumers.
     """
-    concerned = (name for name, consumer in consumers().items() if analysed or not consumer.only_analysed)
+    concerned = (name for name, consumer in consumers().items() if consumer.hears(analysed=analysed))
     names = list(concerned if to is None else to)
     urgency, now = INTERACTIVE if interactive else BULK, timezone.now()
     rows = [(name, key, part_of(key), urgency, now) for key in sorted(set(document_ids)) for name in names]
@@ -65,13 +65,13 @@ def pending(name: str) -> QuerySet[OutboxRow]:
     return OutboxRow.objects.filter(consumer=name).order_by("urgency", "id")
 
 
-def pending_interactive(name: str) -> QuerySet[OutboxRow]:
-    """Return the rows that were announced as interactive, also those on which the consumer has failed."""
-    return pending(name).filter(urgency__in=range(INTERACTIVE, MAX_URGENCY + 1, FAILED_ONCE))
+def has_urgent(name: str) -> bool:
+    """Tell whether a row that was announced as interactive is not done yet, even if the consumer has failed on it."""
+    return pending(name).filter(urgency__in=range(INTERACTIVE, MAX_URGENCY + 1, FAILED_ONCE)).first() is not None
 
 
 def next_row(name: str, *, interactive: bool = False, failed: bool = True) -> OutboxRow | None:
-    """Return the row that comes next: with `interactive` only an urgent one, and one that has failed only if `failed`."""
+    """Return the next row: with `interactive` only an urgent one, and one that has failed only if `failed`."""
     row = pending(name).first()
     return row if row and row.urgency <= _max_urgency(interactive, failed) else None
 

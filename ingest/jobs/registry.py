@@ -52,9 +52,15 @@ class OutboxConsumer:
     """None when a process of its own drains it."""
     only_analysed: bool = False
     """It gets only changes of text, not of captures, owners or record values."""
+    after_enrichment: bool = False
+    """It hears of a newly analysed document only from the enrichment pass, so that it does its work once."""
     batch: int = 500
     has_one_writer: Callable[[], bool] = lambda: False
     """Tells whether what it writes to allows only one writer. Its rows are then one part, for one worker at a time."""
+
+    def hears(self, *, analysed: bool) -> bool:
+        """Tell whether it gets a row for a change of text, or for any other change."""
+        return not self.after_enrichment if analysed else not self.only_analysed
 
 
 class HrambaAppConfig(AppConfig):

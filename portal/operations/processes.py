@@ -16,7 +16,6 @@ from portal.environment import LAST_PORT
 def serve(host: str, port: int, workers: int, when_ready: Callable[[], None]) -> None:
     """Run the web server and the daemons under a supervisor; without a broker, one worker too, which also schedules."""
     _check_port_free(host, port)
-    os.environ["HRAMBA_PORT"] = str(port)
     (settings.HRAMBA_HOME / LAST_PORT).parent.mkdir(exist_ok=True)
     (settings.HRAMBA_HOME / LAST_PORT).write_text(str(port))
     modules = [["portal.operations.web_server", host, str(port), str(workers)]]

@@ -27,7 +27,7 @@ def lock(name: str, *, seconds: float = -1) -> Iterator[None]:
 
 @contextmanager
 def daemon_lock(name: str, *, seconds: float = -1) -> Iterator[None]:
-    """Hold a lock that only keeps a second daemon from starting. After an outage it is taken again, without an error."""
+    """Hold a lock that only keeps a second daemon from starting. After an outage it is quietly taken again."""
     with lock_set(retake=True) as locks:
         wait_for_lock(locks, name, seconds)
         yield

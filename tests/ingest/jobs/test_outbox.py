@@ -11,6 +11,7 @@ from filelock import Timeout
 from ingest.jobs import outbox
 from ingest.jobs.catch_up import catch_up
 from ingest.jobs.models import OutboxRow
+from tests.row_counts import rows_read
 
 pytestmark = pytest.mark.usefixtures("db")
 
@@ -47,7 +48,8 @@ def test_a_document_that_breaks_a_consumer_holds_up_no_other_and_is_not_forgotte
     for _ in range(5):
         with suppress(KeyError):
             outbox.drain_batch("test")
-    assert work.seen == [["a"], ["z"]] and [row.document_id for row in outbox.pending_interactive("test")] == ["poison"]
+    assert work.seen == [["a"], ["z"]] and [row.document_id for row in outbox.pending("test")] == ["poison"]
+    assert outbox.has_urgent("test") and not outbox.has_urgent("large")
 
 
 def test_batches_are_full_however_few_rows_a_part_has(work):
@@ -74,8 +76,12 @@ def test_a_second_worker_gets_a_full_batch_of_other_documents(work, meanwhile):
 
 
 def test_one_writer_means_one_worker(work, meanwhile):
+    def fail_to_drain():
+        with pytest.raises(Timeout):
+            outbox.drain_batch("single", seconds=0)
+
     outbox.announce(keys(30), to=["single"])
-    meanwhile(lambda: pytest.raises(Timeout, outbox.drain_batch, "single", seconds=0))
+    meanwhile(fail_to_drain)
     assert outbox.drain_batch("single") == 3 and len(work.seen) == 1
 
 
@@ -92,29 +98,15 @@ def test_the_consumers_lock_and_a_batch_exclude_each_other(work, meanwhile, name
     assert outbox.drain_batch(name, seconds=0) == 2
 
 
-def rows_read(statement):
-    """PostgreSQL tells the rows that a query read. SQLite tells its steps, of which a row takes about ten."""
-    with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":
-            steps = []
-            connection.connection.set_progress_handler(lambda: steps.append(1), 10)
-            cursor.execute(statement).fetchall()
-            connection.connection.set_progress_handler(None, 0)
-            return len(steps)
-        cursor.execute(f"EXPLAIN (ANALYZE, FORMAT JSON) {statement}")
-        nodes = [cursor.fetchone()[0][0]["Plan"]]
-        for node in nodes:
-            nodes += node.get("Plans", [])
-        return max(node["Actual Rows"] + node.get("Rows Removed by Filter", 0) for node in nodes)
+def test_a_batch_reads_no_more_rows_of_a_longer_backlog(work):
+    def read_by_a_batch(backlog):
+        outbox.announce(keys(backlog), to=["large", "test"])
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE jobs_change")
+        return rows_read(lambda: (outbox.drain_batch("large"), outbox.has_urgent("large")))
 
-
-def test_a_batch_reads_few_rows_of_a_long_backlog(work):
-    outbox.announce(keys(10_000), to=["large", "test"])
-    with connection.cursor() as cursor:
-        cursor.execute("ANALYZE jobs_change")
-    with CaptureQueriesContext(connection) as queries:
-        outbox.drain_batch("large")
-    assert 0 < sum(rows_read(query["sql"]) for query in queries if query["sql"].startswith("SELECT")) < 600
+    short, long = read_by_a_batch(3_000), read_by_a_batch(12_000)
+    assert 0 < long <= 1.5 * short and long < 3_000
 
 
 def test_catching_up_counts_the_outbox_once(work):
