@@ -4,6 +4,8 @@ import fcntl
 import hashlib
 import os
 import re
+import socket
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,6 +20,7 @@ from ingest.warc.streams import DamagedData
 
 PARTIAL_COPIES = ".*.part"
 WRITE_MARKERS = Path("locks/writes")
+SECONDS_UNTIL_ABANDONED = 24 * 3600
 
 
 def home() -> Path:
@@ -83,12 +86,19 @@ def atomic_write(target: Path) -> Iterator[BinaryIO]:
 
 
 def clear_partial_copies() -> None:
-    """Delete the partial copies in the home whose writers were killed."""
+    """Delete the partial copies in the home whose writers were killed.
+
+    A file lock tells that only on the writer's own machine. Another's copy goes when it has long been untouched.
+    """
     for marker in (home() / WRITE_MARKERS).glob("*"):
         with suppress(BlockingIOError, FileNotFoundError), marker.open("r+b") as stream:
             fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            (home() / os.fsdecode(stream.read()) / f".{marker.name}.part").unlink(missing_ok=True)
-            marker.unlink()
+            name, _at, machine = marker.name.partition("@")
+            draft = home() / os.fsdecode(stream.read()) / f".{name}.part"
+            idle = time.time() - (draft if draft.exists() else marker).stat().st_mtime
+            if machine in ("", socket.gethostname()) or idle > SECONDS_UNTIL_ABANDONED:
+                draft.unlink(missing_ok=True)
+                marker.unlink()
 
 
 @contextmanager
@@ -97,7 +107,7 @@ def _marked(draft: Path) -> Iterator[None]:
     if not draft.is_relative_to(home()):
         yield
         return
-    marker = home() / WRITE_MARKERS / draft.stem.lstrip(".")
+    marker = home() / WRITE_MARKERS / f"{draft.stem.lstrip('.')}@{socket.gethostname()}"
     marker.parent.mkdir(parents=True, exist_ok=True)
     with marker.open("wb", buffering=0) as stream:
         try:
