@@ -54,9 +54,9 @@ class Installation:
     def is_cluster(self):
         return "HRAMBA_BROKER_URL" in self.env
 
-    def use_postgres(self, server):
+    def use_postgres(self, server, template="template1"):
         name = f"hramba_{uuid.uuid4().hex[:12]}"
-        _execute(server, f"CREATE DATABASE {name}")
+        _execute(server, f"CREATE DATABASE {name} TEMPLATE {template}")
         self._cleanups.append(lambda: _execute(server, f"DROP DATABASE {name} WITH (FORCE)"))
         self.env["HRAMBA_DATABASE_URL"] = urlsplit(server)._replace(path=f"/{name}").geturl()
 
@@ -72,6 +72,12 @@ class Installation:
 
     def use_redis(self, server):
         self.env["HRAMBA_BROKER_URL"] = f"{server.rstrip('/')}/{self.port % 1000}"
+
+    def ask(self, query):
+        """Give the rows of a query to its PostgreSQL database."""
+        with psycopg.connect(self.env["HRAMBA_DATABASE_URL"], autocommit=True) as database:
+            cursor = database.execute(query)
+            return cursor.fetchall() if cursor.description else []
 
     def run(self, *arguments, input=None, status=0):
         """Run a command to its end. `status` is the exit status that it must have; None for any."""
@@ -149,8 +155,13 @@ class Installation:
         self.stop()
         for process in self.processes:
             print(f"--- {process.log.name}\n{process.log.read_text()[-6000:]}")
-        for cleanup in self._cleanups:
-            cleanup()
+        self.discard()
+
+    def discard(self):
+        """Stop it, and delete its home, its database and its indexes."""
+        self.stop()
+        while self._cleanups:
+            self._cleanups.pop()()
         shutil.rmtree(self.home, ignore_errors=True)
 
 

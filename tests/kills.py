@@ -12,7 +12,7 @@ from tests.sites import Site
 
 KINDS = ("ingest", "snapshot", "reindex", "training")
 PAGES = 600
-RESTART = """
+PROLOGUE = """
 import io, json
 from django.core.management import call_command
 from django.test import Client
@@ -33,6 +33,8 @@ def output(*arguments):
 
 client = Client(HTTP_HOST="localhost")
 unresolved = [code for code in {shown} if "lipa" not in client.get(f"/frozen/{{code}}/page", follow=True).text]
+"""
+RESTART = """
 Job.objects.update(due_at=timezone.now())
 scheduler.requeue_expired_jobs()
 scheduler.run_startup_jobs()
@@ -41,12 +43,14 @@ while job := runner.claim("interactive") or runner.claim("bulk"):
 if {again}:
     output(*{again})
 outbox.drain("index")
+"""
+STATE = """
 crawled = Capture.objects.filter(url__contains=".example/")
 print(json.dumps({{
     "unresolved": unresolved,
-    "failed": list(Job.objects.exclude(state__in=["done", "waiting"]).values_list("kind", "error")),
+    "failed": list(Job.objects.filter(state="failed").values_list("kind", "error")),
     "captures": sorted(crawled.values_list("id", "sha256", "document_id", "memberships__collection__name")),
-    "files": sorted(ArchiveFile.objects.filter(name="made.warc.gz").values_list("sha256", "complete")),
+    "files": sorted(ArchiveFile.objects.filter(name__startswith="made").values_list("sha256", "complete")),
     "copies": CaptureCopy.objects.count(),
     "damaged": json.loads(output("verify", "--json"))["damaged"],
     "links": sorted(set(Link.objects.values_list("url", "state"))),
@@ -55,6 +59,27 @@ print(json.dumps({{
     "model": list(Training.objects.exclude(file="").order_by("-id").values_list("examples", "score")[:1]),
 }}))
 """
+
+
+def state_of(installation, shown, first=""):
+    """Give what must not differ from an undisturbed run, after the code `first`. `shown` are the links given out."""
+    around = (code.format(shown=shown, word=corpus.WORDS[50] + "o") for code in (PROLOGUE, STATE))
+    return json.loads(installation.python(first.join(around)))
+
+
+def add_pages_to_cite(site):
+    return [site.add(f"/{at}", f"<title>{at}</title><p>Cveti lipa.</p>") for at in range(2)]
+
+
+def import_labelled_records(installation):
+    chance, classes = random.Random(0), ["61", "638.1", "796", "94"]
+    records = (
+        {"id": at, "lang": "sl", "title": "", "udc": [classes[at % 4]]}
+        | {"text": " ".join(chance.choices(corpus.WORDS[at % 4 * 30 :][:50], k=12))}
+        for at in range(200)
+    )
+    (path := installation.folder / "records.jsonl").write_text("\n".join(map(json.dumps, records)))
+    installation.run("udc", "import", path)
 
 
 class Trial:
@@ -84,16 +109,9 @@ class Trial:
 
     def _prepare(self, kind, folder):
         if kind == "snapshot":
-            return ["snapshot", *(self.site.add(f"/{at}", f"<title>{at}</title><p>Cveti lipa.</p>") for at in range(2))]
+            return ["snapshot", *add_pages_to_cite(self.site)]
         if kind == "training":
-            chance, classes = random.Random(0), ["61", "638.1", "796", "94"]
-            records = (
-                {"id": at, "lang": "sl", "title": "", "udc": [classes[at % 4]]}
-                | {"text": " ".join(chance.choices(corpus.WORDS[at % 4 * 30 :][:50], k=12))}
-                for at in range(200)
-            )
-            (folder / "records.jsonl").write_text("\n".join(map(json.dumps, records)))
-            self.installation.run("udc", "import", folder / "records.jsonl")
+            import_labelled_records(self.installation)
             return ["udc", "train"]
         ingest = ["ingest", str(corpus.write_pages(folder / "made.warc.gz", PAGES)), "--workers", "1"]
         if kind == "ingest":
@@ -107,6 +125,4 @@ class Trial:
         return time.monotonic() - start
 
     def _restart(self, shown, again):
-        return json.loads(
-            self.installation.python(RESTART.format(shown=shown, again=again, word=corpus.WORDS[50] + "o"))
-        )
+        return state_of(self.installation, shown, RESTART.format(again=again))

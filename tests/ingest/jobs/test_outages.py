@@ -43,11 +43,6 @@ def start_worker(cluster, first=""):
     return cluster.start("shell", "--no-imports", "-c", f"{DECLARE}\n{first}\n{run}")
 
 
-def ask(cluster, query):
-    with psycopg.connect(cluster.env["HRAMBA_DATABASE_URL"]) as database:
-        return database.execute(query).fetchall()
-
-
 def go_away(cluster, seconds):
     """End the database's sessions and refuse new ones, as a restart would. Other tests share the server."""
     name = urlsplit(cluster.env["HRAMBA_DATABASE_URL"]).path[1:]
@@ -62,11 +57,11 @@ def test_a_job_outlives_more_outages_than_it_has_attempts(cluster):
     start_worker(cluster, "runner.enqueue('crawl', until='until-end')")
     leases = set()
     for seconds in (0, 0, 0, 2.5):
-        leases.update(wait_for(lambda: set(ask(cluster, "SELECT lease FROM jobs_job")) - leases - {(None,)}, 60))
+        leases.update(wait_for(lambda: set(cluster.ask("SELECT lease FROM jobs_job")) - leases - {(None,)}, 60))
         time.sleep(0.2)
         go_away(cluster, seconds)
     (cluster.home / "until-end").touch()
-    wait_for(lambda: ask(cluster, "SELECT state, attempts FROM jobs_job") == [("done", 1)], 60)
+    wait_for(lambda: cluster.ask("SELECT state, attempts FROM jobs_job") == [("done", 1)], 60)
 
 
 def test_a_silent_worker_loses_its_part_and_what_it_wrote_late_is_done_again(cluster):
@@ -79,7 +74,7 @@ def test_a_silent_worker_loses_its_part_and_what_it_wrote_late_is_done_again(clu
     assert len(consumed.read_text().split()) == 1  # A worker that is only slow keeps its part.
     silent.send_signal(signal.SIGSTOP)
     (cluster.home / "until-woken").touch()
-    wait_for(lambda: not ask(cluster, "SELECT id FROM jobs_change"), 60)
+    wait_for(lambda: not cluster.ask("SELECT id FROM jobs_change"), 60)
     assert len(consumed.read_text().split()) == 2
     silent.send_signal(signal.SIGCONT)
     wait_for(lambda: len(consumed.read_text().split()) == 3, 60)

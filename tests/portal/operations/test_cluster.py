@@ -6,7 +6,6 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 import httpx
-import psycopg
 import pytest
 
 from tests import needs, warcs
@@ -28,8 +27,7 @@ COUNTS = (
 
 
 def ask(installation, query):
-    with psycopg.connect(installation.env["HRAMBA_DATABASE_URL"]) as database:
-        return database.execute(query).fetchone()[0]
+    return installation.ask(query)[0][0]
 
 
 def found(installation, query):

@@ -1,0 +1,148 @@
+"""Two workers against one on the servers, until all is derived: `python -m benchmarks.workers [PAGES]`.
+
+Each worker has a core of its own, which it shares with the servers. Two installations with a worker and half of the
+pages each show what the machine allows. The costs of a page, for `docs/sizing.md`, are those of the two workers' run.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+import psutil
+
+from benchmarks.measurement import size_of
+from benchmarks.servers import on_the_servers, server, split, wait_until_derived
+from benchmarks.setup import print_table, shared_data
+from benchmarks.targets import Target, print_targets
+from tests.installations import Installation
+
+PAGES = 1360
+FILES = 8
+WARM_UP_PAGES = 10
+"""In each file of the warm-up, by which the workers have imported their libraries before the clock starts."""
+
+
+class Cluster:
+    """An installation with its RDF store and a worker on each of the given cores."""
+
+    def __init__(self, template: Installation, cores: Sequence[int], warm_up: Sequence[Path]) -> None:
+        self.installation = on_the_servers(template)
+        self.store = psutil.Process(self.installation.start("rdf").pid)
+        self.workers = [psutil.Process(self.installation.start("worker").pid) for _ in cores]
+        for worker, core in zip(self.workers, cores, strict=True):
+            worker.cpu_affinity([core])
+        self.installation.run("ingest", "--queue", *warm_up)
+        self.wait()
+
+    def hold(self, files: Sequence[Path]) -> None:
+        """Queue the files, with the workers stopped so that the command's start-up is not timed."""
+        for worker in self.workers:
+            worker.suspend()
+        self.installation.run("ingest", "--queue", *files)
+
+    def finish(self) -> None:
+        for worker in self.workers:
+            worker.resume()
+        self.wait()
+
+    def wait(self) -> None:
+        wait_until_derived(self.installation)
+        if failed := self.installation.ask("SELECT kind, error FROM jobs_job WHERE state = 'failed'"):
+            raise SystemExit(f"Jobs failed: {failed}")
+
+    def cpu_seconds(self) -> dict[str, float]:
+        parts = {"workers": self.workers, "RDF store": [self.store]}
+        parts |= {name: _listening(server(name)) for name in ("postgres", "elasticsearch")}
+        return {name: sum(map(_tree_cpu, processes)) for name, processes in parts.items() if processes}
+
+    def stored_bytes(self) -> dict[str, int]:
+        """Measure the database after a vacuum and the index after a merge, as they are some time after an ingest."""
+        self.installation.ask("VACUUM FULL")
+        indexes = f"{self.installation.env['HRAMBA_SEARCH_URL']}*"
+        for step in ("_refresh", "_forcemerge?max_num_segments=1", "_flush", "_refresh"):
+            httpx.post(f"{indexes}/{step}", timeout=300).raise_for_status()
+        segments = httpx.get(f"{indexes}/_stats/store", timeout=60).json()["_all"]["primaries"]["store"]
+        return {
+            "database": self.installation.ask("SELECT pg_database_size(current_database())")[0][0],
+            "index": segments["size_in_bytes"],
+            "RDF store": size_of(*(self.installation.home / "derived" / "rdf").rglob("*.sst")),
+        }
+
+
+def _listening(url: str) -> list[psutil.Process]:
+    """Find a server's first process, if it is on this machine and may be seen."""
+    port = urlsplit(url).port
+    sockets = (found for found in psutil.net_connections("tcp") if found.status == psutil.CONN_LISTEN)
+    return [psutil.Process(pid) for pid in {found.pid for found in sockets if found.laddr.port == port} if pid]
+
+
+def _tree_cpu(root: psutil.Process) -> float:
+    """Add up a process, its descendants, and those that have ended."""
+    total = 0.0
+    for member in (root, *root.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(member.cpu_times()[:4])
+    return total
+
+
+def seconds_of(*clusters: Cluster) -> float:
+    start = time.monotonic()
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(Cluster.finish, clusters))
+    return time.monotonic() - start
+
+
+def main() -> None:
+    cores = sorted(os.sched_getaffinity(0))[:2]
+    if len(cores) < 2:
+        raise SystemExit("This benchmark needs two cores.")
+    crawl = shared_data("slovene/gov.warc.gz")
+    in_each = min(PAGES, int(sys.argv[1]) if sys.argv[1:] else PAGES) // FILES
+    files, warm_up, pages = split(crawl, in_each)[:FILES], split(crawl, WARM_UP_PAGES)[-4:], FILES * in_each
+    template = on_the_servers()
+
+    alone = Cluster(template, cores[:1], warm_up)
+    alone.hold(files)
+    one = seconds_of(alone)
+    alone.installation.discard()
+
+    pair = Cluster(template, cores, warm_up)
+    empty = pair.stored_bytes()
+    pair.hold(files)
+    before = pair.cpu_seconds()
+    two = seconds_of(pair)
+    cpu = {name: 1000 * (seconds - before[name]) / pages for name, seconds in pair.cpu_seconds().items()}
+    sizes = {name: (size - empty[name]) / pages / 1000 for name, size in pair.stored_bytes().items()}
+    pair.installation.discard()
+
+    separate = [Cluster(template, [core], warm_up) for core in cores]
+    for at, cluster in enumerate(separate):
+        cluster.hold(files[at::2])
+    apart = seconds_of(*separate)
+
+    runs = {"one worker": one, "two workers": two, "two separate installations": apart}
+    print_table(
+        [f"{pages:,} real pages in {FILES} files, until all is derived", "seconds", "against one worker"],
+        [(name, f"{seconds:.1f}", f"{one / seconds:.2f} ×") for name, seconds in runs.items()],
+    )
+    print_table(
+        ["a page, with two workers", "measured"],
+        [
+            *((f"CPU: {name}", f"{value:.1f} ms") for name, value in (cpu | {"in all": sum(cpu.values())}).items()),
+            *((f"stored: {name}", f"{value:.1f} kB") for name, value in sizes.items()),
+            ("stored: WARC", f"{size_of(*files) / pages / 1000:.1f} kB"),
+        ],
+    )
+    measured = f"{one / two:.2f} ×, which is {apart / two:.0%} of two installations' {one / apart:.2f} ×"
+    what = "two workers against one, whole pipeline, on the servers"
+    print_targets([Target(what, measured, "at least 85%", apart / two >= 0.85)])
+
+
+if __name__ == "__main__":
+    main()
