@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from ingest.archive.fields import KeyField
+from ingest.archive.fields import KeyField, PackedJSONField
 from ingest.archive.models import Document, Resource
 
 
@@ -14,7 +14,7 @@ class DraftSupplement(models.Model):
 
     document = models.ForeignKey(Document, on_delete=models.CASCADE, related_name="drafted", db_index=False)
     source = models.CharField(max_length=20)
-    statements = models.JSONField()
+    statements = PackedJSONField()
 
     class Meta:
         db_table = "metadata_drafted"

@@ -11,7 +11,8 @@ from django.utils import timezone
 
 from ingest.access import PUBLIC, Policy
 from ingest.archive.models import Document, Resource
-from ingest.describe.records.models import DraftSupplement, Review, Site, SitePrefix
+from ingest.archive.record_changes import announce_records
+from ingest.describe.records.models import DraftSupplement, Review, Site
 from ingest.jobs.outbox import announce
 from ingest.metadata.statements import (
     UDC,
@@ -204,9 +205,7 @@ def mark_decided(resource_ids: Sequence[str]) -> None:
     homes = Site.objects.filter(resource_id__in=resource_ids).values_list("home_id", flat=True)
     documents = Document.objects.filter(resource_id__in=[*resource_ids, *homes])
     announce(documents.values_list("id", flat=True), interactive=True)
-    # A site's OAI header is refreshed through any of its pages, since its front page may not be archived.
-    for host in SitePrefix.objects.filter(site__in=resource_ids).values_list("host", flat=True):
-        announce(Document.objects.filter(site=host).values_list("id", flat=True)[:1], interactive=True, to=["listings"])
+    announce_records(Site.objects.filter(resource_id__in=resource_ids).values_list("pk", flat=True), interactive=True)
 
 
 def _drafts_changed(document_ids: Sequence[str]) -> None:
