@@ -2,10 +2,9 @@
 name: hramba
 
 x-hramba: &hramba
-  build:
-    context: ..
-    dockerfile: deploy/Dockerfile
+  # The web service builds it, for all four.
   image: hramba
+  pull_policy: never
   restart: unless-stopped
   environment:
     HRAMBA_BASE_URL: https://${HRAMBA_HOST:?name the portal's host in deploy/.env}
@@ -33,6 +32,9 @@ x-hramba: &hramba
 services:
   web:
     <<: *hramba
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
     command: [serve, --host, 0.0.0.0]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
@@ -56,9 +58,10 @@ services:
     ports: ["80:80", "443:443"]
     environment:
       HRAMBA_HOST: ${HRAMBA_HOST}
-      HRAMBA_UPSTREAM: web:8000
+      HRAMBA_UPSTREAM: web:8000 resolve
     volumes:
       - ./nginx.conf.template:/etc/nginx/templates/default.conf.template:ro
+      - ./nginx-resolver.conf:/etc/nginx/conf.d/00-resolver.conf:ro
       - ${TLS_FOLDER:-./tls}:/etc/hramba/tls:ro
     networks:
       default:
