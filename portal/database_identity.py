@@ -22,6 +22,10 @@ from portal.mounts import network_file_system
 
 SQLITE_NAME = "hramba.sqlite3"
 TOKEN_FILE = "postgres-token"
+SCRATCH_PREFIX = ".database-"
+"""Of a folder in which one process alone migrates a copy of a database, which is safe on any disk."""
+DUMP_ID = 0x48524D42
+"""The `application_id` of a SQLite file that is a dump of PostgreSQL."""
 CONTENT_MODELS = (User, Collection, ArchiveFile)
 
 
@@ -33,6 +37,8 @@ def check_database(*, replacing: bool = False) -> None:
                 f"The archive in {home()} is on PostgreSQL, and HRAMBA_DATABASE_URL is not set. Nothing was changed."
             )
         _check_disk()
+        if not replacing and is_dump(home() / SQLITE_NAME):
+            raise Refusal(f"{home()} is a backup of PostgreSQL. Run “hramba restore” with another folder as the home.")
     elif not _is_paired():
         with lock("pairing"):  # Another process may be halfway through `pair_database`.
             if not _is_paired():
@@ -71,13 +77,20 @@ def holds_another_database(path: Path) -> bool:
     return bool(shared) and not any(shared)
 
 
+def is_dump(path: Path) -> bool:
+    with suppress(sqlite3.DatabaseError), open_read_only(path) as rows:
+        return bool(rows.execute("PRAGMA application_id").fetchone()[0] == DUMP_ID)
+    return False
+
+
 def open_read_only(database: Path) -> closing[sqlite3.Connection]:
     return closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True))
 
 
 def _check_disk() -> None:
     """Refuse SQLite on a network file system: its write-ahead log needs memory that all its processes share."""
-    if kind := network_file_system((home() / SQLITE_NAME).resolve().parent):
+    kind = network_file_system((home() / SQLITE_NAME).resolve().parent)
+    if kind and not home().name.startswith(SCRATCH_PREFIX):
         raise Refusal(
             f"{home()} is on a network file system ({kind}), where SQLite can be damaged. Move the home to a local "
             "disk, or set HRAMBA_DATABASE_URL, and run “hramba topostgres” if it holds an archive. Nothing was changed."

@@ -9,19 +9,29 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from django.apps import apps
 from django.conf import settings
-from django.core.management.color import no_style
-from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import F
+from django.utils import timezone
 
-from ingest.bulk import batched, insert_rows
 from ingest.exceptions import Refusal, Unavailable
 from ingest.jobs.locks import is_held
+from ingest.jobs.models import Job
 from ingest.jobs.supervisor import hramba, module_command
-from portal.database_identity import SQLITE_NAME, TOKEN_FILE, has_data, open_read_only, pair_database
+from portal.database_identity import (
+    SCRATCH_PREFIX,
+    SQLITE_NAME,
+    TOKEN_FILE,
+    has_data,
+    is_dump,
+    open_read_only,
+    pair_database,
+)
 from portal.home import prepare_database
-
-PORTABLE = "portable"
+from portal.operations.postgres_dump import unpack_dump, write_dump
+from portal.operations.postgres_load import load_tables
+from portal.operations.tables import copied_tables
 
 
 def move_to_postgres() -> None:
@@ -41,42 +51,63 @@ def move_to_postgres() -> None:
 
 
 def export_database(target: Path) -> None:
-    """Write a consistent copy of the live database to a SQLite file."""
+    """Write a consistent copy of the live database to a SQLite file: a whole database, or a dump of PostgreSQL."""
+    target.unlink(missing_ok=True)  # What an interrupted backup left may be as large as the database.
     with _scratch_database(target.parent) as draft:
-        if connection.vendor == "sqlite":
-            with connection.cursor() as cursor:
-                cursor.execute("VACUUM INTO %s", [str(draft)])
-        else:
-            _migrate(draft)
-            with _attached(draft), transaction.atomic():
-                connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-                _copy_rows(DEFAULT_DB_ALIAS, PORTABLE)
-        with closing(sqlite3.connect(draft)) as database:
-            database.execute("PRAGMA journal_mode=DELETE")  # So that it is one file, and opens on a read-only disk.
-            # Unlike the quick check, this compares each index with its table: VACUUM copies a damaged one as it is.
-            if (verdict := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-                raise Unavailable(f"The database is damaged ({verdict}). The backup keeps its earlier copy.")
+        try:
+            (_export_sqlite if connection.vendor == "sqlite" else _export_postgres)(draft)
+        except sqlite3.OperationalError as error:
+            raise Unavailable(f"The database cannot be copied to {target.parent}: {error}.") from None
         draft.chmod(0o600)
-        with draft.open("rb") as stream:
-            os.fsync(stream.fileno())
+        _flush(draft)
         draft.replace(target)
 
 
 def import_database(source: Path) -> None:
     """Replace the database with the rows of a SQLite file, which an earlier release may have written."""
-    with _scratch_database(settings.HRAMBA_HOME) as draft:
-        _copy_sqlite(source, draft)
-        _migrate(draft)
-        if connection.vendor == "sqlite":
-            connection.close()
-            draft.chmod(0o600)
-            _set_aside(settings.HRAMBA_HOME / SQLITE_NAME)
-            draft.replace(settings.HRAMBA_HOME / SQLITE_NAME)
-        else:
-            with _attached(draft):
-                _copy_rows(PORTABLE, DEFAULT_DB_ALIAS)
-            pair_database()
-            connection.cursor().execute("ANALYZE")
+    try:
+        with _scratch_database(settings.HRAMBA_HOME) as draft:
+            (_import_to_sqlite if connection.vendor == "sqlite" else _import_to_postgres)(source, draft)
+    except sqlite3.DatabaseError as error:
+        raise Refusal(f"The database {source} cannot be copied: {error}.") from None
+    _release_jobs()
+
+
+def _export_sqlite(draft: Path) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM INTO %s", [str(draft)])
+    with closing(sqlite3.connect(draft)) as database:
+        database.execute("PRAGMA journal_mode=DELETE")  # So that it is one file, and opens on a read-only disk.
+        # Unlike the quick check, this compares each index with its table: VACUUM copies a damaged one as it is.
+        if (verdict := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+            raise Unavailable(f"The database is damaged ({verdict}). The backup keeps its earlier copy.")
+
+
+def _export_postgres(draft: Path) -> None:
+    with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX) as folder:
+        _migrate(template := Path(folder, SQLITE_NAME))
+        write_dump(draft, copied_tables(), template)
+
+
+def _import_to_sqlite(source: Path, draft: Path) -> None:
+    _check_pages(source)
+    _upgrade(source, draft)
+    draft.chmod(0o600)
+    _flush(draft)
+    connection.close()
+    _set_aside(settings.HRAMBA_HOME / SQLITE_NAME)
+    draft.replace(settings.HRAMBA_HOME / SQLITE_NAME)
+
+
+def _import_to_postgres(source: Path, draft: Path) -> None:
+    _check_pages(source)
+    if _migrations_of(source) != set(MigrationRecorder(connection).applied_migrations()):
+        _upgrade(source, draft)
+        source = draft
+    with open_read_only(source) as rows:
+        rows.execute("BEGIN")
+        load_tables(rows, copied_tables())
+    pair_database()
 
 
 def _set_aside(database: Path) -> None:
@@ -93,42 +124,44 @@ def _set_aside(database: Path) -> None:
             aside.unlink(missing_ok=True)
 
 
-def _copy_sqlite(source: Path, target: Path) -> None:
-    try:
-        with open_read_only(source) as original:
-            if (verdict := original.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                raise sqlite3.DatabaseError(verdict)
-            with closing(sqlite3.connect(target)) as copy:
-                original.backup(copy)
-    except sqlite3.DatabaseError as error:
-        raise Refusal(f"The database {source} cannot be copied: {error}.") from None
+def _check_pages(source: Path) -> None:
+    with open_read_only(source) as database:
+        if (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise sqlite3.DatabaseError(verdict)
 
 
-def _copy_rows(source: str, target: str) -> None:
-    models = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
-    operations = connections[target].ops
-    with transaction.atomic(target), connections[target].cursor() as cursor:
-        # Migrating has already put some rows there.
-        for statement in operations.sql_flush(no_style(), [model._meta.db_table for model in models]):
-            cursor.execute(statement)
-        for model in models:
-            names = [field.attname for field in model._meta.concrete_fields]
-            rows, copied = model._base_manager.using(source).order_by().values_list(*names), 0
-            for batch in batched(rows.iterator(chunk_size=500)):
-                insert_rows(model, names, batch, using=target)
-                copied += len(batch)
-            if model._base_manager.using(target).count() != copied:
-                raise Refusal(f"Not every row of {model._meta.db_table} could be copied. Nothing was changed.")
-        for statement in operations.sequence_reset_sql(no_style(), models):
-            cursor.execute(statement)
+def _migrations_of(source: Path) -> set[tuple[str, str]]:
+    with open_read_only(source) as database:
+        return set(database.execute("SELECT app, name FROM django_migrations"))
+
+
+def _upgrade(source: Path, draft: Path) -> None:
+    """Make a SQLite database of this release from a copy that any release wrote."""
+    if is_dump(source):
+        unpack_dump(source, draft)
+    else:
+        with open_read_only(source) as original, closing(sqlite3.connect(draft)) as copy:
+            original.backup(copy)
+    _migrate(draft)
+
+
+def _release_jobs() -> None:
+    """Let the jobs that were running when the copy was made start again, at the cost of no attempt."""
+    running = Job.objects.filter(state=Job.State.RUNNING)
+    running.update(state=Job.State.WAITING, lease=None, due_at=timezone.now(), attempts=F("attempts") - 1)
+
+
+def _flush(path: Path) -> None:
+    with path.open("rb") as stream:
+        os.fsync(stream.fileno())
 
 
 @contextmanager
 def _scratch_database(beside: Path) -> Iterator[Path]:
     """Yield a temporary database path on the destination's disk, so that it can be renamed into place."""
-    for stale in beside.glob(".database-*"):
+    for stale in beside.glob(f"{SCRATCH_PREFIX}*"):
         shutil.rmtree(stale, ignore_errors=True)
-    with tempfile.TemporaryDirectory(prefix=".database-", dir=beside) as folder:
+    with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=beside) as folder:
         yield Path(folder, SQLITE_NAME)
 
 
@@ -136,20 +169,9 @@ def _migrate(path: Path) -> None:
     """Migrate a SQLite file in a subprocess, because data migrations use the default database."""
     command, environment = module_command(hramba("migrate"))
     environment |= {"HRAMBA_HOME": str(path.parent), "HRAMBA_DATABASE_URL": ""}
+    environment["DJANGO_SETTINGS_MODULE"] = "portal.settings"  # Another module may name another database.
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     if done.returncode:
         raise Refusal(f"The database cannot be brought up to date: {done.stderr.strip().splitlines()[-1]}")
     with closing(sqlite3.connect(path)) as database:
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-
-
-@contextmanager
-def _attached(path: Path) -> Iterator[None]:
-    """Register a SQLite file as the connection `PORTABLE` for the block."""
-    config = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
-    connections.settings[PORTABLE] = connections.configure_settings({DEFAULT_DB_ALIAS: config})[DEFAULT_DB_ALIAS]
-    try:
-        yield
-    finally:
-        connections[PORTABLE].close()
-        del connections[PORTABLE], connections.settings[PORTABLE]

@@ -55,14 +55,23 @@ def test_a_backup_keeps_its_good_copy_and_drops_what_was_removed(installation, n
 
 
 @pytest.mark.cluster
-def test_a_sqlite_archive_moves_to_postgres_whole(installation, site):
+def test_a_sqlite_archive_moves_whole_to_postgres_behind_pgbouncer_and_back(installation, site, tmp_path):
     made, before = live_in(installation, site), rows_of(installation)
-    installation.use_postgres(needs.service("postgres"))
+    installation.use_postgres(needs.service("pgbouncer"))
     installation.run("topostgres")
     assert rows_of(installation) == before
     assert_all_is_there(installation, **made)
     take_snapshot(installation, site.add("/nova", "<p>Nova breza.</p>"))
     assert "already holds" in installation.run("topostgres", status=2).stderr
+
+    installation.run("backup", backup := tmp_path / "backup")
+    before = rows_of(installation)
+    del installation.env["HRAMBA_DATABASE_URL"]
+    (installation.home / "postgres-token").unlink()
+    installation.run("restore", backup, "--replace")
+    assert rows_of(installation) == before
+    installation.env["HRAMBA_HOME"] = str(backup)
+    assert "is a backup of PostgreSQL" in installation.run("search", "lipa", status=1).stderr
 
 
 def test_a_database_made_anew_does_not_replace_the_backups(installation, tmp_path):

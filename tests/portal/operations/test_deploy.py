@@ -33,6 +33,7 @@ def services():
 
 def test_the_compose_settings_pass_djangos_deployment_check(services, installation):
     assert {name for name, service in services.items() if "ports" in service} == {"proxy"}
+    assert [name for name, service in services.items() if "build" in service] == ["web"]
     installation.env |= services["web"]["environment"] | {"HRAMBA_DATABASE_URL": ""}
     assert "no issues" in installation.run("check", "--deploy", "--fail-level", "WARNING").stdout
 
@@ -75,8 +76,9 @@ def nginx_in_front(installation, port):
 
 
 @pytest.mark.cluster
-def test_the_compose_commands_work_as_plain_processes_behind_the_tls_proxy(services, new_installation, tmp_path):
+def test_the_compose_commands_work_as_plain_processes_behind_nginx_and_pgbouncer(services, new_installation, tmp_path):
     installation, rdf = new_installation("cluster"), f"127.0.0.1:{free_port()}"
+    installation.use_postgres(needs.service("pgbouncer"))
     ours = {name: service for name, service in services.items() if service.get("image") == "hramba"}
     here = {"HRAMBA_RDF_URL": f"http://{rdf}", "HRAMBA_TRUSTED_PROXIES": "127.0.0.1", "HRAMBA_LOG_FORMAT": "json"}
     installation.env = ours["web"]["environment"] | installation.env | here
@@ -96,6 +98,8 @@ def test_the_compose_commands_work_as_plain_processes_behind_the_tls_proxy(servi
             lambda: "Lipa" in client.get("/sparql", params={"query": "SELECT ?o {?s ?p ?o}"}).text, what="the RDF store"
         )
         assert "Lipa cveti" in client.get(f"/web/{warcs.TIME}id_/{long_url}", follow_redirects=True).text
+        assert 'rel="first last memento"' in client.get(f"/web/timemap/link/{long_url}").text
+        assert "si,x)/" in client.get("/cdx?url=x.si&matchType=domain&filter=status:200").text
         signing_in = client.get("/sign-in")
         assert re.match("__Host-csrf=.*Secure", signing_in.headers["Set-Cookie"])
         assert "includeSubDomains" in signing_in.headers["Strict-Transport-Security"]
