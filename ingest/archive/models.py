@@ -113,6 +113,7 @@ class Document(models.Model):
 
     class Meta:
         indexes = [
+            models.Index(fields=["analyser"], name="document_analyser", condition=models.Q(outside_collection=None)),
             models.Index(
                 fields=["outside_collection", "id"],
                 name="document_items",

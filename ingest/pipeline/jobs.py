@@ -2,27 +2,24 @@
 
 import shutil
 from contextlib import suppress
-from datetime import timedelta
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import Q
 
 from ingest.archive.documents import decoded_document, mark_changed
-from ingest.archive.models import ArchiveFile, Document, Resource
-from ingest.bulk import batched, batched_ids
+from ingest.archive.models import ArchiveFile, Document
+from ingest.bulk import batched, batched_ids, update_rows
 from ingest.exceptions import Refusal
 from ingest.jobs import process_pool
-from ingest.jobs.models import Job
 from ingest.jobs.runner import RunningJob, run_now
 from ingest.pipeline.analysis import ANALYSED, DocumentAnalysis, PendingAnalyses
 from ingest.pipeline.intake import IngestOptions, ingest_paths
 from ingest.text.analysis import analyser_name, require_analyser
 
 IDS_AT_ONCE = 5000
-LONGEST_TRANSACTION = timedelta(hours=1)
 
 
 def ingest(job: RunningJob, paths: list[str], intake: dict[str, Any], uploaded: bool = False) -> dict[str, Any]:
@@ -39,8 +36,10 @@ def ingest(job: RunningJob, paths: list[str], intake: dict[str, Any], uploaded: 
 
 def reanalyse(job: RunningJob) -> dict[str, Any]:
     """Analyse again, from the archive files, each document that another analyser made."""
-    stale = Document.objects.filter(outside_collection=None).exclude(analyser=analyser_name())
-    total, done = stale.filter(_changed_since_last_run()).count(), 0
+    # Two ranges are read from the index. “Not equal” would read every document, at every start.
+    others = Q(analyser__lt=analyser_name()) | Q(analyser__gt=analyser_name())
+    stale = Document.objects.filter(others, outside_collection=None)
+    total, done = stale.count(), 0
     if total:
         require_analyser()
         for ids in batched_ids(stale, IDS_AT_ONCE):
@@ -52,15 +51,6 @@ def reanalyse(job: RunningJob) -> dict[str, Any]:
     return {"documents": done, "failed": max(0, total - done), "analyser": analyser_name()}
 
 
-def _changed_since_last_run() -> Q:
-    """Match the documents changed since the last clean run, so that a start need not scan the whole table."""
-    clean = Job.objects.filter(
-        kind="reanalyse", state=Job.State.DONE, result__analyser=analyser_name(), result__failed=0
-    )
-    began = clean.aggregate(last=Max("started_at"))["last"]
-    return Q(resource__in=Resource.objects.filter(changed_at__gte=began - LONGEST_TRANSACTION)) if began else Q()
-
-
 def _reanalyse(documents: list[Document], language: str) -> int:
     payloads = []
     for document in documents:
@@ -70,6 +60,6 @@ def _reanalyse(documents: list[Document], language: str) -> int:
     analyses = {key: result for key, result in results.items() if isinstance(result, DocumentAnalysis)}
     with transaction.atomic():
         rows = [Document(id=key, **{name: getattr(analyses[key], name) for name in ANALYSED}) for key in analyses]
-        Document.objects.bulk_update(rows, ANALYSED)
+        update_rows(rows, ANALYSED)
         mark_changed(analyses, analysed=True)
     return len(analyses)

@@ -3,19 +3,19 @@
 import re
 from html import unescape
 
-from django.utils.translation import gettext as _
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
 from stringzilla import contains, count
 
-from ingest.exceptions import Refusal
 from ingest.text.extracted_text import MAX_TITLE, ExtractedText
+from ingest.text.nesting import check_nesting, is_too_deep_to_weigh
+from ingest.text.nodes import TextReader
 
-MAX_DEPTH = 4000
 MAX_MARKED = 2000
+MANY_OPTIONS = 1000
 LONGEST_NOTICE = 600
 
-_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9-]*)")
+_SINGLE_CHOICE = re.compile(r"<select(?=[\s>])(?![^<>]*multiple)", re.IGNORECASE)
 # Links are found in the source, past comments and scripts: a Python object for each costs more than the whole parse.
 _LINK = re.compile(
     r"<(?:!--(?:[^-]++|-(?!->))*+|[sS](?i:cript)(?:[^<]++|<(?!/(?i:script)))*+"
@@ -24,11 +24,6 @@ _LINK = re.compile(
     re.ASCII,
 )
 _ENTITY = re.compile(r"&#?\w{1,8};")
-_NEVER_NESTED = frozenset({
-    "a", "area", "base", "body", "br", "col", "dd", "dt", "embed", "head", "hr", "html", "img", "input", "li", "link",
-    "meta", "option", "p", "param", "source", "tbody", "td", "th", "tr", "track", "wbr",
-    "circle", "ellipse", "line", "path", "polygon", "polyline", "rect", "stop", "use",
-})  # fmt: skip
 _COOKIE_WORDS = ("piškot", "ookie", "kolačić", "çerez")
 _COOKIE_NOTICE = re.compile(
     r"uporablja\w*\b.{0,60}piškotk|piškotk\w+ uporablja|(z uporabo|na uporabo|sprejmi\w*( vse)?) piškotk"
@@ -39,50 +34,37 @@ _COOKIE_NOTICE = re.compile(
 
 
 def parse(html: str) -> HTMLTree:
-    # The parser's time grows with the square of the depth.
-    if count(html, "<") - count(html, "</") > MAX_DEPTH and _too_deep(html):
-        raise Refusal(_("The page's elements are nested more than %(limit)d deep.") % {"limit": MAX_DEPTH})
-    return HTMLTree.parse(html)
-
-
-def _too_deep(html: str) -> bool:
-    opened: list[str] = []
-    for closing, name in _TAG.findall(html):
-        name = name.lower()
-        if name in ("td", "th") and "table" in opened[-32:]:  # A cell closes what the one before it left open.
-            while opened[-1] != "table":
-                opened.pop()
-        if name in _NEVER_NESTED:
-            continue
-        if not closing:
-            opened.append(name)
-            if len(opened) > MAX_DEPTH:
-                return True
-        elif name in opened[-32:]:
-            while opened.pop() != name:
-                pass
-    return False
+    check_nesting(html)
+    if len(html) < 8 * MANY_OPTIONS or count(html, "<option") + count(html, "<OPTION") < MANY_OPTIONS:
+        return HTMLTree.parse(html)
+    # At each option of a list with one choice, the parser looks through all the earlier ones.
+    tree = HTMLTree.parse(_SINGLE_CHOICE.sub("<select multiple=while-parsed ", html))
+    assert tree.document is not None
+    for select in tree.document.query_selector_all("select[multiple=while-parsed]")[:]:
+        select.delattr("multiple")
+    return tree
 
 
 def read_html(html: str, tree: HTMLTree) -> ExtractedText:
     document = tree.document
     assert document is not None
+    text_of = TextReader().content
     # Without the slice, each step of the loop would start from the first element.
     highlights = [
-        (element.tag not in ("b", "strong"), element)
+        (element.tag not in ("b", "strong"), text_of(element)[:MAX_TITLE])
         for element in document.query_selector_all("h1,h2,h3,b,strong")[:MAX_MARKED]
     ]
     base = document.query_selector("base[href]") if contains(html, "<base") or contains(html, "<BASE") else None
     title = (tree.title or "").strip()
     if not title and (heading := document.query_selector("h1")) is not None:
         title = heading.text or ""
-    main, rest = _main_and_rest(tree, title)
+    main, rest = _main_and_rest(html, tree, title)
     return ExtractedText(
         title=title,
         main="\n".join(main),
         rest="\n".join(rest),
-        headings=[(element.text or "")[:MAX_TITLE] for is_heading, element in highlights if is_heading],
-        bold=[(element.text or "")[:MAX_TITLE] for is_heading, element in highlights if not is_heading],
+        headings=[text for is_heading, text in highlights if is_heading],
+        bold=[text for is_heading, text in highlights if not is_heading],
         base=(base.getattr("href") or "") if base is not None else "",
         hrefs=[_href(written) for written in dict.fromkeys(_LINK.findall(html)) if written],
     )
@@ -94,8 +76,10 @@ def _href(written: str) -> str:
     return _ENTITY.sub(lambda entity: unescape(entity[0]), href) if "&" in href else href
 
 
-def _main_and_rest(tree: HTMLTree, title: str) -> tuple[list[str], list[str]]:
+def _main_and_rest(html: str, tree: HTMLTree, title: str) -> tuple[list[str], list[str]]:
     whole = _lines(extract_plain_text(tree, list_bullets=False))
+    if is_too_deep_to_weigh(html, tree):
+        return whole, []
     text = extract_plain_text(
         tree, main_content=True, list_bullets=False, alt_texts=False, skip_elements=["body > header"]
     )

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urljoin
 
 from django.utils.translation import gettext as _
+from stringzilla import contains
 
 from ingest.exceptions import Refusal
 from ingest.text.content import Content
@@ -158,7 +159,7 @@ def _read_file(kind: str, body: bytes) -> ExtractedText:
 def _highlights(phrases: list[str], main: str) -> tuple[str, ...]:
     """Return the phrases that occur in the main text: a menu's headings say nothing of the page."""
     lines = dict.fromkeys(map(_one_line, phrases[: 5 * MAX_HIGHLIGHTS]))
-    return tuple([line for line in lines if line and line in main][:MAX_HIGHLIGHTS])
+    return tuple([line for line in lines if line and contains(main, line)][:MAX_HIGHLIGHTS])
 
 
 def _one_line(text: str) -> str:

@@ -92,10 +92,12 @@ def marked_credits(page: ParsedPage, headline: Node | None, language: str) -> It
             around = _ancestors(headline)
             level = next((at for at, ancestor in enumerate(around) if ancestor.contains(node)), 6)
             far = bool(around) and level < len(around) and around[level].tag in ("body", "html")
-            sibling = node.next_element_sibling
-            while sibling and len(names) < 6 and sibling.class_name == node.class_name and sibling.tag == node.tag:
-                names += _names_within(sibling, language)
+            sibling = node
+            for _ in range(MAX_CREATORS):
                 sibling = sibling.next_element_sibling
+                if not sibling or len(names) >= 6 or (sibling.class_name, sibling.tag) != (node.class_name, node.tag):
+                    break
+                names += _names_within(sibling, language)
             yield Credit(6 - min(level, 6) * 0.4 - far - place / 20, names, Source.TEXT, of_person=True)
         if len(taken) == 4:
             return

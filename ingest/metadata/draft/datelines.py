@@ -15,6 +15,7 @@ from ingest.metadata.draft.visible_text import VisibleText
 from ingest.metadata.markup import present
 from ingest.metadata.statements import Element, Source, Statement
 from ingest.text.content import Content
+from ingest.text.nodes import matching
 from ingest.text.pages import ParsedPage
 
 Vote = tuple[float, str, Source]
@@ -151,7 +152,7 @@ def script_votes(html: str) -> Iterator[Vote]:
 def marked_votes(page: ParsedPage, language: str) -> Iterator[Vote]:
     """Find a date in the attributes or text of any element whose class marks a date."""
     selector, tree = present(MARKED, page.html), page.tree
-    for node in tree.document.query_selector_all(selector)[:8] if selector else ():
+    for node in islice(matching(tree.document, selector), 8) if selector else ():
         if node.closest("[class*=comment],[class*=related]") not in (None, tree.body):
             continue
         texts = [*filter(None, map(node.getattr, DATE_ATTRIBUTES)), node.text[:80]]

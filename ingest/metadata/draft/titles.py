@@ -9,6 +9,7 @@ from ingest.metadata.draft.site_names import SiteNames
 from ingest.metadata.markup import Node, Tree
 from ingest.metadata.statements import Element, Source, Statement
 from ingest.metadata.strings import is_placeholder, strip_markup, tidy, words_of
+from ingest.text.nodes import matching
 
 MAX_TITLE = 300
 MAX_HEADINGS = 40
@@ -69,7 +70,7 @@ def find_headline(tree: Tree, titles: Sequence[str], site: SiteNames, lead: str,
             break
     if is_front and any(bare) and not wholes:
         return None
-    if not (wholes or best) and (node := tree.body.query_selector(FIRST_CONTENT_HEADING)):
+    if not (wholes or best) and (node := next(matching(tree.body, FIRST_CONTENT_HEADING), None)):
         return Headline(node, _text_of(node)[:MAX_TITLE], 0)
     return best
 

@@ -8,8 +8,8 @@ from ingest.metadata.markup.json_ld import MAX_DEPTH, json_ld_blocks, json_ld_it
 from ingest.metadata.markup.meta import meta_tags
 from ingest.metadata.markup.microdata import microdata_items
 from ingest.metadata.markup.microformats import microformat_item, microformat_items
-from ingest.metadata.markup.nodes import Node, Tree, present
 from ingest.metadata.markup.rdfa import rdfa_items
+from ingest.text.nodes import Node, Tree, present
 
 __all__ = [
     "MAX_DEPTH",

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from ingest.metadata.markup.nodes import Node
+from ingest.text.nodes import Node
 
 
 class MarkupValue(str):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ingest.metadata.markup.items import MarkupItem
-from ingest.metadata.markup.nodes import Tree
+from ingest.text.nodes import Tree
 
 MAX_JSON = 1_000_000
 MAX_DEPTH = 20

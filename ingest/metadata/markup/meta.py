@@ -1,6 +1,6 @@
 """A page's meta tags."""
 
-from ingest.metadata.markup.nodes import MAX_NODES, Tree
+from ingest.text.nodes import MAX_NODES, Tree
 
 
 def meta_tags(tree: Tree) -> dict[str, list[str]]:

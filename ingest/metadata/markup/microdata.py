@@ -4,8 +4,8 @@ from collections import defaultdict
 from itertools import islice
 
 from ingest.metadata.markup.items import MarkupItem, MarkupValue
-from ingest.metadata.markup.nodes import MAX_NODES, Node, TextReader, Tree, absolute, inherited, present
 from ingest.metadata.markup.rdfa_names import RDF
+from ingest.text.nodes import MAX_NODES, Node, TextReader, Tree, absolute, inherited, present
 
 MARKED = dict.fromkeys(
     ("itemprop", "itemProp", "ITEMPROP", "itemscope", "itemScope", "ITEMSCOPE"), "[itemscope],[itemprop]"

@@ -14,7 +14,7 @@ from ingest.metadata.markup.microformat_classes import (
     properties_in,
     roots_in,
 )
-from ingest.metadata.markup.nodes import MAX_NODES, Node, TextReader, Tree, absolute, inherited, present
+from ingest.text.nodes import MAX_NODES, Node, TextReader, Tree, absolute, inherited, present
 
 SELECTORS = {name: f".{name}" for name in ROOTS}
 TEXT_ATTRIBUTES = {"abbr": "title", "link": "title", "data": "value", "input": "value", "img": "alt", "area": "alt"}

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from ingest.metadata.markup.items import MarkupItem, MarkupValue
-from ingest.metadata.markup.nodes import MAX_NODES, Node, TextReader, Tree, absolute, inherited, present
 from ingest.metadata.markup.rdfa_names import (
     INITIAL_PREFIXES,
     RDF,
@@ -18,6 +17,7 @@ from ingest.metadata.markup.rdfa_names import (
     expanded,
     names_in,
 )
+from ingest.text.nodes import MAX_NODES, Node, TextReader, Tree, absolute, inherited, present
 
 MARKED = {
     "property": "[property]",

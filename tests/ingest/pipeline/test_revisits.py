@@ -4,9 +4,11 @@ import pytest
 
 from ingest.archive.models import Capture
 from ingest.archive.payloads import MissingOriginal, open_payload
+from ingest.jobs.runner import run_now
 from ingest.pipeline.ownership import set_owner
-from ingest.pipeline.revisits import EMPTY_DIGEST
+from ingest.pipeline.revisits import EMPTY_DIGEST, resolve_revisits
 from tests import warcs
+from tests.row_counts import rows_read
 
 URL, OTHER, BODY = "https://example.si/", "https://mirror.example/", "<p>Lipa cveti.</p>"
 STORED = gzip.compress(BODY.encode(), mtime=0)
@@ -60,3 +62,18 @@ def test_a_revisit_never_borrows_a_private_original(archive, reader):
         assert archive.search("lipa").total == (owner is None)
     with pytest.raises(MissingOriginal):
         open_payload(revisit())
+
+
+def test_resolving_and_starting_read_no_more_rows_in_a_larger_archive(archive):
+    archive.add_records(REVISITS["record id"])
+
+    def cost():
+        arrived = Capture.objects.filter(key="example,mirror)/")
+        return rows_read(lambda: resolve_revisits(arrived)), rows_read(lambda: run_now("reanalyse"))
+
+    before = cost()
+    others = [f"https://example.si/{number}" for number in range(150)]
+    waiting = [warcs.revisit(f"{url}/gone", time="2020", fields={"WARC-Refers-To": f"<{url}>"}) for url in others]
+    archive.add_records(*waiting, *(warcs.response(url, f"<p>{url}</p>") for url in others))
+    for earlier, after in zip(before, cost(), strict=True):
+        assert 0 < after <= earlier + 30

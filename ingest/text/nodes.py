@@ -1,7 +1,7 @@
 """Finding and reading the elements of a Resiliparse tree, at a cost that no nesting multiplies."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from html import unescape
 from typing import Any, TypeAlias, TypeVar
@@ -15,6 +15,7 @@ Tree: TypeAlias = Any
 T = TypeVar("T")
 
 MAX_NODES = 10_000
+MAX_CANDIDATES = 100
 MAX_VALUE = 200_000
 MAX_READ = 4_000_000
 """Characters that one syntax reads of a page. Nested properties would each read the same text again."""
@@ -33,6 +34,15 @@ _ALT, _SRC = re.compile(r' alt="([^"]*)"'), re.compile(r' src="([^"]*)"')
 def present(selectors: Mapping[str, str], html: str) -> str:
     """Join the selectors whose key occurs in the page's source. Each selector costs a test of every element."""
     return ",".join(dict.fromkeys(selector for telltale, selector in selectors.items() if contains(html, telltale)))
+
+
+def matching(node: Node, selector: str) -> Iterator[Node]:
+    """Yield the elements that match, of the first `MAX_CANDIDATES` that match the selectors' last steps.
+
+    A selector such as `main time` looks through all the ancestors of every `time`, however many and deep they are.
+    """
+    last_steps = ",".join(part.rpartition(" ")[2] for part in selector.split(","))
+    return (found for found in node.query_selector_all(last_steps)[:MAX_CANDIDATES] if found.matches(selector))
 
 
 def inherited(node: Node, known: dict[Node, T], top: T, step: Callable[[Node, T], T]) -> T:
