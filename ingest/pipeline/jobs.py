@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
 
 from ingest.archive.documents import decoded_document, mark_changed
 from ingest.archive.models import ArchiveFile, Document
@@ -36,10 +35,10 @@ def ingest(job: RunningJob, paths: list[str], intake: dict[str, Any], uploaded: 
 
 def reanalyse(job: RunningJob) -> dict[str, Any]:
     """Analyse again, from the archive files, each document that another analyser made."""
+    pages, name = Document.objects.filter(outside_collection=None), analyser_name()
     # Two ranges are read from the index. “Not equal” would read every document, at every start.
-    others = Q(analyser__lt=analyser_name()) | Q(analyser__gt=analyser_name())
-    stale = Document.objects.filter(others, outside_collection=None)
-    total, done = stale.count(), 0
+    total, done = pages.filter(analyser__lt=name).count() + pages.filter(analyser__gt=name).count(), 0
+    stale = pages.exclude(analyser=name)
     if total:
         require_analyser()
         for ids in batched_ids(stale, IDS_AT_ONCE):
@@ -48,7 +47,7 @@ def reanalyse(job: RunningJob) -> dict[str, Any]:
                 for batch in batched(same, 50):
                     done += _reanalyse(batch, language)
                     job.report(done, total)
-    return {"documents": done, "failed": max(0, total - done), "analyser": analyser_name()}
+    return {"documents": done, "failed": max(0, total - done), "analyser": name}
 
 
 def _reanalyse(documents: list[Document], language: str) -> int:

@@ -78,9 +78,8 @@ def _with_originals(revisits: list[Capture]) -> list[tuple[Capture, Capture]]:
     same_digest = originals.filter(digest__in={_digest(revisit) for revisit in lost} - {""}, truncated="")
     first_ids = [row["first"] for row in same_digest.values("digest", "owner").annotate(first=Min("id"))]
     references = [revisit.refers_to or {} for revisit in lost if not _digest(revisit)]
-    record_ids = [ref["record_id"] for ref in references if "record_id" in ref and "url" not in ref]
-    starts = {record_id[:INDEXED_RECORD_ID] for record_id in record_ids}
-    named = originals.alias(start=RECORD_ID_START).filter(start__in=starts, record_id__in=record_ids)
+    starts = {ref["record_id"][:INDEXED_RECORD_ID] for ref in references if "record_id" in ref and "url" not in ref}
+    named = originals.alias(start=RECORD_ID_START).filter(start__in=starts)
     elsewhere = [*originals.filter(id__in=first_ids), *named]
     found |= {revisit.id: _best(revisit, elsewhere) for revisit in lost}
     return [(revisit, original) for revisit in revisits if (original := found[revisit.id])]
