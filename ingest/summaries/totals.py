@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
-from ingest.archive.models import Capture, Document
+from ingest.archive.models import Capture
 from ingest.bulk import batched
 from ingest.summaries import locks
 from ingest.summaries.deltas import Delta
@@ -15,7 +15,7 @@ from ingest.summaries.sums import add_delta, add_waiting_deltas
 
 
 def document_count() -> int:
-    return Document.objects.count()
+    return _total(Total.Measure.DOCUMENTS).get("", 0)
 
 
 def site_count() -> int:

@@ -13,11 +13,18 @@ PAGE_SIZE = 50
 MAX_LIMIT = 500
 
 
-def page_of(request: HttpRequest, rows: QuerySet[Any, Any] | Sequence[Any], size: int = PAGE_SIZE) -> Page[Any]:
-    """Return the page that `?page=` names, or the nearest one. Show its links with `{% paging page %}`."""
-    number = request.GET.get("page", "1")[:12]
+def page_of(
+    request: HttpRequest, rows: QuerySet[Any, Any] | Sequence[Any], size: int = PAGE_SIZE, *, count: int | None = None
+) -> Page[Any]:
+    """Return the page that `?page=` names, or the nearest one. Show its links with `{% paging page %}`.
+
+    Give the rows' `count` if it is known, and they are not counted.
+    """
+    number, paginator = request.GET.get("page", "1")[:12], Paginator(rows, size)
+    if count is not None:
+        paginator.count = count
     # Django takes a number below 1 for the last page.
-    return Paginator(rows, size).get_page(max(1, int(number)) if number.isdecimal() else 1)
+    return paginator.get_page(max(1, int(number)) if number.isdecimal() else 1)
 
 
 class ApiPagination(LimitOffsetPagination):

@@ -3,17 +3,15 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.core.cache import cache
 from django.db.models import Count, Min, Sum
 from django.utils import timezone
 
-from ingest.archive.models import ArchiveFile, Capture, Document
+from ingest.archive.models import ArchiveFile
 from ingest.jobs.models import Job, OutboxRow
 from ingest.jobs.registry import consumers
+from ingest.summaries import totals
 
 TYPES_SHOWN = 10
-MAX_UNCACHED_CAPTURES = 100_000
-CACHE_SECONDS = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,21 +36,15 @@ class ConsumerLag:
 
 
 def archive_totals() -> ArchiveTotals:
-    """Return the totals. Counting reads every capture, so a large archive's are cached for five minutes."""
-    totals: ArchiveTotals | None = cache.get("archive-totals")
-    if totals is None:
-        types = list(Capture.objects.values_list("media_type").annotate(count=Count("*")).order_by("-count"))
-        totals = ArchiveTotals(
-            files=ArchiveFile.objects.count(),
-            bytes=ArchiveFile.objects.aggregate(bytes=Sum("size"))["bytes"] or 0,
-            captures=sum(count for _type, count in types),
-            documents=Document.objects.count(),
-            sites=Capture.objects.exclude(site="").values("site").distinct().count(),
-            types=types[:TYPES_SHOWN],
-        )
-        if totals.captures > MAX_UNCACHED_CAPTURES:
-            cache.set("archive-totals", totals, CACHE_SECONDS)
-    return totals
+    files, types = ArchiveFile.objects.aggregate(count=Count("*"), bytes=Sum("size")), totals.captures_by_type()
+    return ArchiveTotals(
+        files=files["count"],
+        bytes=files["bytes"] or 0,
+        captures=sum(types.values()),
+        documents=totals.document_count(),
+        sites=totals.site_count(),
+        types=list(types.items())[:TYPES_SHOWN],
+    )
 
 
 def lags() -> list[ConsumerLag]:

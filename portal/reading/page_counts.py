@@ -1,37 +1,19 @@
-"""Counts of the pages that a viewer may see. A page counts once, however often it was captured."""
+"""Counts of the pages that a viewer may see, as the portal shows them."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
-from django.db.models import Count, F, Max, Min, Q, QuerySet
-from django.db.models.functions import ExtractYear
+from django.db.models import Count, Max, Min, QuerySet
 
 from ingest.access import Policy
-from ingest.archive.models import Capture, Collection, Document
-from ingest.warc.urls import readable_host, site_of
-from portal.common.cache import cached
+from ingest.archive.models import Collection, Document
+from ingest.characters import storable
+from ingest.summaries.site_lists import SiteCount, SiteList
+from ingest.summaries.visible_counts import PageCount, VisibleCounts
+from ingest.warc.urls import site_of
 
 LEADING_SITES = 7
 MAX_YEARS = 60
-AGGREGATES = {
-    "pages": Count("document__resource", distinct=True),
-    "captures": Count("id"),
-    "first": Min("time"),
-    "last": Max("time"),
-}
-
-SiteRow = dict[str, Any]
-"""`site` and the fields of a `PageCount`."""
-
-
-@dataclass(frozen=True, slots=True)
-class PageCount:
-    pages: int = 0
-    captures: int = 0
-    """Captures of pages only, without their pictures and styles."""
-    first: datetime | None = None
-    last: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,45 +22,42 @@ class ArchiveCounts:
     sites: int
     years: list[tuple[int, int]]
     """Each year from the first to the last, with the pages captured in it."""
-    leading_sites: list[SiteRow]
+    leading_sites: list[SiteCount]
 
 
-def archive_counts(policy: Policy, *, collection: Collection | None = None, site: str = "") -> ArchiveCounts:
-    def count() -> ArchiveCounts:
-        captures = _captures(policy, collection).filter(Q(document__site=site) if site else Q())
-        sites = _by_site(captures)
-        amount = PageCount(
-            sum(row["pages"] for row in sites),
-            sum(row["captures"] for row in sites),
-            min((row["first"] for row in sites), default=None),
-            max((row["last"] for row in sites), default=None),
-        )
-        return ArchiveCounts(amount, len(sites), _by_year(captures, amount), sites[:LEADING_SITES])
-
-    return cached(policy, f"counts {collection and collection.id} {site}", count)
+def archive_counts(counts: VisibleCounts, *, collection: Collection | None = None, site: str = "") -> ArchiveCounts:
+    collection_id = collection.id if collection else None
+    amount, years = counts.figures(collection_id=collection_id, site=site)
+    if site:
+        return ArchiveCounts(amount, int(amount.pages > 0), _every_year(years), [])
+    sites = SiteList(counts, collection_id=collection_id)
+    return ArchiveCounts(amount, len(sites), _every_year(years), sites[:LEADING_SITES])
 
 
-def collection_counts(policy: Policy) -> list[tuple[Collection, PageCount]]:
+def collections_by_size(counts: VisibleCounts) -> list[tuple[Collection, PageCount]]:
     """Return the visible collections with their counts, the largest first."""
-
-    def count() -> dict[int, PageCount]:
-        captured = _captures(policy).values(collection=F("memberships__collection")).annotate(**AGGREGATES)
-        items = policy.documents().exclude(outside_collection=None).values(collection=F("outside_collection"))
-        outside = items.annotate(pages=Count("id"), first=Min("outside_date"), last=Max("outside_date"))
-        rows: list[Any] = [*captured, *outside]
-        return {row.pop("collection"): PageCount(**row) for row in rows}
-
-    amounts = cached(policy, "collections", count)
-    collections = policy.collections().order_by("name")
+    amounts, collections = counts.by_collection(), counts.policy.collections().order_by("name")
     pairs = [(collection, amounts.get(collection.id, PageCount())) for collection in collections]
     return sorted(pairs, key=lambda pair: -pair[1].pages)
 
 
-def site_counts(policy: Policy, *, containing: str = "", collection: Collection | None = None) -> list[SiteRow]:
-    """Return the visible sites, the largest first. `containing` may be part of a name, or a whole address."""
-    rows = cached(policy, f"sites {collection and collection.id}", lambda: _by_site(_captures(policy, collection)))
-    wanted = site_named(containing) or containing.lower()
-    return [row for row in rows if wanted in row["site"] or readable_host(wanted) in readable_host(row["site"])]
+def site_list(
+    counts: VisibleCounts, *, containing: str = "", collection: Collection | None = None, by_name: bool = False
+) -> SiteList:
+    """Return the visible sites. `containing` may be part of a name, or a whole address."""
+    wanted = site_named(containing) or storable(containing).lower()
+    return SiteList(counts, collection_id=collection.id if collection else None, containing=wanted, by_name=by_name)
+
+
+SiteRow = SiteCount
+
+
+def collection_counts(policy: Policy) -> list[tuple[Collection, PageCount]]:
+    return collections_by_size(VisibleCounts(policy))
+
+
+def site_counts(policy: Policy, *, containing: str, collection: Collection | None) -> Any:
+    return site_list(VisibleCounts(policy), containing=containing, collection=collection)
 
 
 def site_named(text: str) -> str:
@@ -88,22 +67,12 @@ def site_named(text: str) -> str:
 
 def versions_of(document: Document, policy: Policy) -> QuerySet[Any, Any]:
     """Return `document_id`, `captures`, `first` and `last` for each version of the same page, the newest first."""
-    captures = policy.captures().filter(document__resource_id=document.resource_id).values("document_id")
-    return captures.annotate(captures=Count("id"), first=Min("time"), last=Max("time")).order_by("-last", "document_id")
+    captures = policy.about_resources([document.resource_id]).captures()
+    versions = captures.filter(document__resource_id=document.resource_id).values("document_id")
+    return versions.annotate(captures=Count("id"), first=Min("time"), last=Max("time")).order_by("-last", "document_id")
 
 
-def _captures(policy: Policy, collection: Collection | None = None) -> QuerySet[Capture]:
-    return policy.captures().filter(Q(collections=collection) if collection else Q(), document__isnull=False)
-
-
-def _by_site(captures: QuerySet[Capture]) -> list[SiteRow]:
-    return [dict(row) for row in captures.values("site").annotate(**AGGREGATES).order_by("-pages", "site")]
-
-
-def _by_year(captures: QuerySet[Capture], amount: PageCount) -> list[tuple[int, int]]:
-    if not (amount.first and amount.last):
-        return []
-    pages = dict(captures.values_list(ExtractYear("time")).annotate(pages=AGGREGATES["pages"]))
-    years = range(amount.first.year, amount.last.year + 1)
+def _every_year(pages: dict[int, int]) -> list[tuple[int, int]]:
+    years = range(min(pages, default=1), max(pages, default=0) + 1)
     # A crawler with a wrong clock would otherwise stretch the chart over centuries.
     return [(year, pages.get(year, 0)) for year in years if year in pages or len(years) <= MAX_YEARS]

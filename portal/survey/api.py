@@ -1,7 +1,7 @@
-from ninja import Router, Schema
+from ninja import Router, Schema, Status
 
 from portal.common.permissions import PortalRequest
-from portal.survey.reports import cached_survey
+from portal.survey.reports import ReportPending, survey_for
 
 router = Router(tags=["survey"])
 
@@ -28,6 +28,19 @@ class DomainSurvey(Schema):
     domains: list[SurveyedDomain]
 
 
-@router.get("/survey/{name}", response=DomainSurvey, summary="A collection's domains by state, its types and sizes")
-def survey_collection(request: PortalRequest, name: str) -> dict[str, object]:
-    return cached_survey(name, request.policy)[1].as_json()
+class PendingSurvey(Schema):
+    """Ask again at the same address."""
+
+    state: str
+
+
+@router.get(
+    "/survey/{name}",
+    response={200: DomainSurvey, 202: PendingSurvey},
+    summary="A collection's domains by state, its types and sizes",
+)
+def survey_collection(request: PortalRequest, name: str) -> Status[dict[str, object]]:
+    try:
+        return Status(200, survey_for(name, request.policy)[1].as_json())
+    except ReportPending as pending:
+        return Status(202, {"state": pending.job.state})

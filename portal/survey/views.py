@@ -1,5 +1,8 @@
 """The survey's pages and downloads, and the form that starts a harvest."""
 
+from collections.abc import Callable
+from functools import wraps
+
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -10,27 +13,48 @@ from ingest.collect.survey.harvester import HarvestLimits, job_arguments, plan_h
 from ingest.collect.survey.link_graph import as_gexf
 from ingest.collect.survey.report import COLUMNS, tree_of
 from ingest.jobs.runner import enqueue
+from ingest.summaries.visible_counts import VisibleCounts
 from ingest.warc.urls import readable_host
 from portal.common import charts
 from portal.common.downloads import csv_download, download
 from portal.common.error_responses import refusals_in_form
 from portal.common.pagination import page_of
 from portal.common.permissions import PortalRequest, SignedInRequest, requires
-from portal.reading.page_counts import collection_counts
+from portal.reading.page_counts import collections_by_size
 from portal.survey.forms import HarvestForm
 from portal.survey.link_diagram import diagram_of
-from portal.survey.reports import cached_link_graph, cached_survey
+from portal.survey.reports import ReportPending, link_graph_for, survey_for
 
 TYPES_SHOWN = 8
 
+View = Callable[..., HttpResponseBase]
+
+
+def waits_for_report(view: View) -> View:
+    """While a job makes the view's report, answer with a page that asks again."""
+
+    @wraps(view)
+    def waiting(request: PortalRequest, **arguments: str) -> HttpResponseBase:
+        try:
+            return view(request, **arguments)
+        except ReportPending as pending:
+            context = {"collection": pending.collection, "graph": pending.job.arguments["report"] == "links"}
+            response = render(request, "survey/pending.html", context, status=202)
+            response["Refresh"] = "5"
+            return response
+
+    return waiting
+
 
 def index(request: PortalRequest) -> HttpResponse:
-    rows = [(collection, amount) for collection, amount in collection_counts(request.policy) if not collection.outside]
+    amounts = collections_by_size(VisibleCounts(request.policy))
+    rows = [(collection, amount) for collection, amount in amounts if not collection.outside]
     return render(request, "survey/index.html", {"page": page_of(request, rows)})
 
 
+@waits_for_report
 def report(request: PortalRequest, name: str) -> HttpResponse:
-    collection, survey = cached_survey(name, request.policy)
+    collection, survey = survey_for(name, request.policy)
     state, wanted = request.GET.get("state", ""), request.GET.get("q", "").strip().lower()
     domains = [row for row in survey.domains if state in ("", row.verdict.state) and wanted in readable_host(row.name)]
     states = [charts.Point(str(key.label), count, f"?state={key}#domains") for key, count in survey.states.items()]
@@ -49,32 +73,37 @@ def report(request: PortalRequest, name: str) -> HttpResponse:
     return render(request, "survey/report.html", context)
 
 
+@waits_for_report
 def domains_csv(request: PortalRequest, name: str) -> HttpResponseBase:
-    domains = cached_survey(name, request.policy)[1].domains
+    domains = survey_for(name, request.policy)[1].domains
     return csv_download(f"{name}-domains.csv", COLUMNS, [domain.as_row() for domain in domains])
 
 
+@waits_for_report
 def domain(request: PortalRequest, name: str, host: str) -> HttpResponse:
-    collection, survey = cached_survey(name, request.policy)
+    collection, survey = survey_for(name, request.policy)
     found = next((summary for summary in survey.domains if summary.name == host), None)
     if found is None:
         raise Http404
     return render(request, "survey/domain.html", {"collection": collection, "domain": found, "tree": tree_of(found)})
 
 
+@waits_for_report
 def links(request: PortalRequest, name: str) -> HttpResponse:
-    collection, graph = cached_link_graph(name, request.policy)
+    collection, graph = link_graph_for(name, request.policy)
     context = {"collection": collection, "graph": graph, "read": graph.pages.total(), "diagram": diagram_of(graph)}
     return render(request, "survey/links.html", context | {"page": page_of(request, graph.rows(), 25)})
 
 
+@waits_for_report
 def links_csv(request: PortalRequest, name: str) -> HttpResponseBase:
-    graph = cached_link_graph(name, request.policy)[1]
+    graph = link_graph_for(name, request.policy)[1]
     return csv_download(f"{name}-links.csv", ("source", "target", "pages"), graph.rows())
 
 
+@waits_for_report
 def links_gexf(request: PortalRequest, name: str) -> HttpResponseBase:
-    return download(f"{name}.gexf", as_gexf(cached_link_graph(name, request.policy)[1], name), "application/gexf+xml")
+    return download(f"{name}.gexf", as_gexf(link_graph_for(name, request.policy)[1], name), "application/gexf+xml")
 
 
 @requires(Role.LIBRARIAN)

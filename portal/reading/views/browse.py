@@ -13,7 +13,7 @@ from ingest.access.exposure import opened_by_release, still_public
 from ingest.archive.collections import as_state, describe
 from ingest.archive.models import Collection
 from ingest.describe.records.sites import sites_containing
-from ingest.text.words import fold
+from ingest.summaries.visible_counts import VisibleCounts
 from ingest.warc.urls import readable_host
 from perma.links.actions import set_published
 from portal.common import charts
@@ -21,7 +21,7 @@ from portal.common.error_responses import refusals_in_form
 from portal.common.pagination import page_of
 from portal.common.permissions import PortalRequest, SignedInRequest, requires
 from portal.reading.forms import CollectionForm
-from portal.reading.page_counts import ArchiveCounts, archive_counts, collection_counts, site_counts, site_named
+from portal.reading.page_counts import archive_counts, collections_by_size, site_list, site_named
 from portal.reading.search_paths import search_path
 from portal.reading.views.search import hits_page
 from search.query.builder import term
@@ -30,14 +30,15 @@ COLLECTIONS_ON_HOME_PAGE = 6
 
 
 def home(request: PortalRequest) -> HttpResponse:
-    collections = collection_counts(request.policy)
-    context = _overview(archive_counts(request.policy), "") | {"collections": collections[:COLLECTIONS_ON_HOME_PAGE]}
+    counts = VisibleCounts(request.policy)
+    context = _overview(counts, "") | {"collections": collections_by_size(counts)[:COLLECTIONS_ON_HOME_PAGE]}
     return render(request, "reading/home.html", context)
 
 
 def collections(request: PortalRequest) -> HttpResponse:
-    page = page_of(request, collection_counts(request.policy), 48)
-    return render(request, "reading/collections.html", {"page": page})
+    counts = VisibleCounts(request.policy)
+    context = {"page": page_of(request, collections_by_size(counts), 48), "recounting": not counts.is_complete}
+    return render(request, "reading/collections.html", context)
 
 
 def collection(request: PortalRequest, name: str) -> HttpResponse:
@@ -49,7 +50,7 @@ def collection(request: PortalRequest, name: str) -> HttpResponse:
         page = page_of(request, items.order_by("title", "id"))
         return render(request, "reading/collection.html", context | {"page": page})
     scope = term("collection", found.name)
-    context |= _overview(archive_counts(request.policy, collection=found), scope) | _listing(request, scope)
+    context |= _overview(VisibleCounts(request.policy), scope, collection=found) | _listing(request, scope)
     return render(request, "reading/collection.html", context)
 
 
@@ -76,23 +77,25 @@ def edit_collection(request: SignedInRequest, name: str) -> HttpResponse:
 def sites(request: PortalRequest) -> HttpResponse:
     wanted, name = request.GET.get("q", "").strip(), request.GET.get("collection")
     within = get_object_or_404(request.policy.collections(), name=name) if name else None
-    by_name = request.GET.get("sort") == "name"
-    rows = site_counts(request.policy, containing=wanted, collection=within)
-    if by_name:
-        rows.sort(key=lambda row: fold(readable_host(row["site"])))
+    by_name, counts = request.GET.get("sort") == "name", VisibleCounts(request.policy)
+    rows = site_list(counts, containing=wanted, collection=within, by_name=by_name)
     context = {"page": page_of(request, rows), "wanted": wanted, "collection": within, "by_name": by_name}
-    return render(request, "reading/sites.html", context)
+    return render(request, "reading/sites.html", context | {"recounting": not counts.is_complete})
 
 
 def site(request: PortalRequest, host: str) -> HttpResponse:
-    name = site_named(host)
-    counts = archive_counts(request.policy, site=name) if name else None
-    if not (counts and counts.amount.pages):
+    if not (name := site_named(host)):
         raise Http404
     scope = term("host", name)
+    context = _overview(VisibleCounts(request.policy), scope, site=name)
+    is_counted = context["counts"].amount.pages > 0
+    if not (is_counted or context["recounting"]):
+        raise Http404
+    context |= _listing(request, scope)
+    if not (is_counted or context["results"].hits):
+        raise Http404
     described = next(iter(sites_containing(f"http://{name}/")), None)
-    context = _overview(counts, scope) | _listing(request, scope) | {"site": name, "described": described}
-    return render(request, "reading/site.html", context)
+    return render(request, "reading/site.html", context | {"site": name, "described": described})
 
 
 def _listing(request: PortalRequest, scope: str) -> dict[str, Any]:
@@ -100,17 +103,21 @@ def _listing(request: PortalRequest, scope: str) -> dict[str, Any]:
     return {"scope": scope, "results": found, "page": page}
 
 
-def _overview(counts: ArchiveCounts, scope: str) -> dict[str, Any]:
+def _overview(
+    visible: VisibleCounts, scope: str, *, collection: Collection | None = None, site: str = ""
+) -> dict[str, Any]:
+    counts = archive_counts(visible, collection=collection, site=site)
     years = [
         charts.Point(str(year), pages, search_path(f"{scope} from:{year:04} to:{year:04}".strip()) if pages else "")
         for year, pages in counts.years
     ]
     leading = [
-        charts.Point(readable_host(row["site"]), row["pages"], reverse("site", args=[row["site"]]))
+        charts.Point(readable_host(row.site), row.pages, reverse("site", args=[row.site]))
         for row in counts.leading_sites
     ]
     return {
         "counts": counts,
+        "recounting": not visible.is_complete,
         "years": charts.columns(_("Pages by year of capture"), years) if len(years) > 1 else "",
         "leading_sites": charts.bars(_("The largest sites, in pages"), leading) if len(leading) > 1 else "",
     }

@@ -1,10 +1,10 @@
-import pytest
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from ingest.access.rules import add_rule
-from portal.common import cache
+from ingest.summaries import recounts
+from ingest.warc.urls import readable_host
 from tests import warcs
 
 
@@ -32,9 +32,7 @@ def test_totals_count_a_page_once_and_years_in_utc(archive, client):
     ]  # fmt: skip
 
 
-@pytest.mark.parametrize("counted_anew", [0, 100])
-def test_closed_pages_are_in_no_list_or_count(archive, client, reader, monkeypatch, counted_anew):
-    monkeypatch.setattr(cache, "MAX_UNCACHED_CAPTURES", counted_anew)
+def test_closed_pages_are_in_no_list_or_count(archive, client, reader):
     archive.add("https://odprta.example/", "<p>Odprto</p>")
     closed = [
         archive.add("https://skrita.example/", "<p>Blokirano</p>"),
@@ -64,6 +62,30 @@ def test_closed_pages_are_in_no_list_or_count(archive, client, reader, monkeypat
         assert {
             client.get(path).status_code for path in (*paths, "/collections/skrita", "/sites?collection=skrita")
         } == {404}
+
+
+def test_sites_are_listed_by_name_and_found_by_any_part_of_it(archive, client):
+    names = ["cesta.example", "čebela.example", "dom_a.example", "dom-a.example"]
+    archive.add_records(*(warcs.response(f"https://{name}/", "<p>Stran</p>") for name in names))
+
+    def listed(**asked):
+        return [readable_host(row.site) for row in client.get("/sites", asked).context["page"]]
+
+    assert listed(sort="name") == ["čebela.example", "cesta.example", "dom-a.example", "dom_a.example"]
+    assert (listed(q="ebel"), listed(q="m_a", sort="name"), listed(q="%")) == (names[1:2], names[2:3], [])
+    assert client.get("/api/v1/sites", {"containing": "\0", "offset": 3}).json()["count"] == 4
+
+
+def test_a_site_that_is_being_counted_again_keeps_its_page(archive, client, monkeypatch):
+    monkeypatch.setattr(recounts, "PAGES_IN_A_STEP", 1)
+    paths = ("a.example/", *(f"{name}.example/forum/{number}" for name in "ab" for number in range(4)))
+    archive.add_records(*(warcs.response(f"https://{path}", "<p>Stran</p>") for path in paths))
+    for name in "ab":
+        add_rule("prefix", f"{name}.example/forum/", "hide")
+    assert all("counted again" in client.get(path).text for path in ("/", "/sites", "/sites/a.example"))
+    assert client.get("/sites/b.example").status_code == 404
+    recounts.finish_recounts()
+    assert figures(client)[:3] == (1, 1, 1) and "counted again" not in client.get("/").text
 
 
 def test_a_librarian_describes_and_releases_a_collection(archive, client, librarian):
