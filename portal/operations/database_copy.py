@@ -16,7 +16,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from ingest.exceptions import Refusal, Unavailable
-from ingest.jobs.locks import is_held
+from ingest.jobs.locks.files import FileLocks
 from ingest.jobs.models import Job
 from ingest.jobs.supervisor import hramba, module_command
 from portal.database_identity import (
@@ -40,7 +40,7 @@ def move_to_postgres() -> None:
         raise Refusal("Set HRAMBA_DATABASE_URL to the PostgreSQL database that is to take the archive.")
     if not source.is_file():
         raise Refusal(f"There is no SQLite database at {source}.")
-    if is_held("scheduler"):
+    if not FileLocks().is_free("scheduler"):  # The server still runs on SQLite, so its lock is a file.
         raise Refusal("Stop the server first, so that nothing is written to SQLite after the copy.")
     if has_data():
         raise Refusal("The PostgreSQL database already holds an archive. Name an empty one.")
