@@ -40,6 +40,7 @@ SMALL_WORDS = [
     "lahko",
 ]
 FIRST_DAY = datetime(2010, 1, 1, tzinfo=UTC)
+PLAIN = str.maketrans("čšž", "csz")
 
 
 def _stems() -> list[str]:
@@ -66,6 +67,19 @@ def write_pages(path: Path, count: int) -> Path:
     return _write(path, (_response(page_url(at), chance, "text/html", _page(at, chance)) for at in range(count)))
 
 
+def write_recrawls(path: Path, count: int) -> Path:
+    """The same kind of pages, on a third as many sites of very unequal size. A fifth are captured three times."""
+    chance = random.Random(5)
+
+    def captures(number: int) -> Iterator[bytes]:
+        site = int((count // 3) ** chance.random()) if number % 2 else chance.randrange(count // 3)
+        url = f"https://www.{WORDS[site].translate(PLAIN)}{site}.example/{WORDS[number % 11]}a/{number}.html"
+        body = _page(number, chance)
+        return (_response(url, chance, "text/html", body) for _ in range(1 if number % 5 else 3))
+
+    return _write(path, (record for number in range(count) for record in captures(number)))
+
+
 def write_pictures(path: Path, count: int) -> Path:
     chance = random.Random(2)
     urls = (f"https://www.stran{at % SITES}.example/slike/{WORDS[at % STEMS]}-{at}.png" for at in range(count))
@@ -87,12 +101,12 @@ def write_huge_page(path: Path, size: int) -> Path:
 
 def queries(count: int) -> Iterator[str]:
     """Common and rare words, pairs, phrases and filters, in any form and half of them without carons."""
-    chance, plain = random.Random(4), str.maketrans("čšž", "csz")
+    chance = random.Random(4)
     shapes = ("{0}", "{0}", "{0}", "{0} {1}", "{0} {1}", '"{0} {1}"', "{0} OR {1}", "{0} -{1}", "{0} from:2015 to:2018")
     for _ in range(count):
         words = [stem + chance.choice(ENDINGS) for stem in chance.choices(WORDS, cum_weights=_SHARES, k=2)]
         query = chance.choice(shapes).format(*words)
-        yield query.translate(plain) if chance.random() < 0.5 else query
+        yield query.translate(PLAIN) if chance.random() < 0.5 else query
 
 
 def _page(number: int, chance: random.Random) -> bytes:
