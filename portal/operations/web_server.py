@@ -1,17 +1,25 @@
 """The gunicorn server, which `hramba serve` runs as `python -m portal.operations.web_server HOST PORT WORKERS`."""
 
+import ctypes
+import platform
 import sys
 from typing import Any
 
 from django.db import connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 from gunicorn.http import message
 
 from ingest.jobs.supervisor import end_with_supervisor
+from ingest.start_up import importing
 
 THREADS = 12
 MAX_REQUEST_LINE = 65_536
+SQLITE_CACHE_KIB = 1000
+"""Each thread has a connection, and so a cache. The system's own cache of the file serves them all."""
+MALLOC_MMAP_THRESHOLD, MALLOC_ARENA_MAX = -3, -8
 
 
 class GunicornServer(BaseApplication):  # type: ignore[misc]
@@ -37,11 +45,27 @@ class GunicornServer(BaseApplication):  # type: ignore[misc]
             self.cfg.set(name, value)
 
     def load(self) -> Any:
-        from portal.wsgi import application
+        with importing():
+            from portal.wsgi import application
 
-        get_resolver().check()  # Imports every view once, before the workers are forked.
+            get_resolver().check()  # Imports every view once, before the workers are forked.
         connections.close_all()
+        connection_created.connect(_shrink_cache)
+        _give_memory_back()
         return application
+
+
+def _shrink_cache(connection: BaseDatabaseWrapper, **details: Any) -> None:
+    if connection.vendor == "sqlite":
+        connection.connection.execute(f"PRAGMA cache_size=-{SQLITE_CACHE_KIB}")
+
+
+def _give_memory_back() -> None:
+    """Have glibc's threads share one heap, and return large blocks. Each would keep what its largest request took."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(MALLOC_ARENA_MAX, 1)
+        mallopt(MALLOC_MMAP_THRESHOLD, 1 << 20)
 
 
 if __name__ == "__main__":
