@@ -1,6 +1,9 @@
 from typing import Any
 
-from ingest.jobs.registry import HrambaAppConfig, JobKind, OutboxConsumer
+from django.utils.translation import gettext_lazy as _
+
+from ingest.jobs.registry import HrambaAppConfig, JobKind
+from ingest.pipeline.enrichment.registry import EnrichmentStep
 from ingest.preservation.signals import captures_purged
 
 
@@ -8,11 +11,19 @@ class ClassifyApp(HrambaAppConfig):
     name = "classify"
     jobs = (
         JobKind("udc-train", "classify.udc.trainer.train"),
-        JobKind("udc-redraft", "classify.udc.drafts.redraft_all"),
+        JobKind("udc-redraft", "classify.udc.drafts.redraft_all", short=True),
         JobKind("udc-examples", "classify.udc.examples.renew_examples"),
         JobKind("udc-propose", "classify.udc.proposals.propose_all"),
     )
-    consumers = (OutboxConsumer("udc", "classify.udc.drafts.draft_classes", only_analysed=True, batch=200),)
+    enrichment_steps = (
+        EnrichmentStep(
+            "classes",
+            _("Suggesting UDC classes"),
+            "classify.udc.drafts.ClassesStep",
+            version=1,
+            after=("placeholders",),
+        ),
+    )
     checks = ("classify.udc.current_classifier.check_model",)
 
     def ready(self) -> None:

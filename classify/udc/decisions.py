@@ -15,7 +15,7 @@ from classify.learning.resource_texts import texts_of
 from classify.learning.texts import ClassifierText
 from classify.models import Decision, Example, Proposal
 from classify.udc.current_classifier import current_classifier
-from classify.udc.drafts import CONSUMER, rejected_for
+from classify.udc.drafts import STEP, rejected_for
 from classify.udc.examples import store
 from classify.udc.methods.neighbours import LabelledText
 from classify.udc.notation import digits_of, parse
@@ -28,8 +28,8 @@ from ingest.describe.records.described_resources import listed_resources
 from ingest.describe.records.models import Review
 from ingest.describe.records.record_values import set_classes
 from ingest.exceptions import Refusal
-from ingest.jobs.outbox import announce
 from ingest.metadata.statements import UDC, Element, Source, Statement, from_json
+from ingest.pipeline.enrichment.sweeps import redo
 
 MAX_CLASSES = 20
 MAX_IN_BULK = 1000
@@ -79,7 +79,7 @@ def accept(case: ClassificationCase, notation: str, auxiliaries: Iterable[str] =
 @transaction.atomic
 def reject(case: ClassificationCase, notation: str, *, by: User) -> Decision:
     decision = _record_decision(case, Verdict.REJECTED, notation, case.suggestion(notation), by)
-    announce(case.resource.documents.values_list("id", flat=True), interactive=True, to=[CONSUMER])
+    redo(STEP, case.resource.documents.values_list("id", flat=True), interactive=True)
     return decision
 
 
@@ -165,7 +165,7 @@ def _take_back(decision: Decision, text: ClassifierText | None) -> bool:
         return False
     Decision.objects.filter(id=decision.id).delete()
     if decision.verdict == Verdict.REJECTED:
-        announce(resource.documents.values_list("id", flat=True), interactive=True, to=[CONSUMER])
+        redo(STEP, resource.documents.values_list("id", flat=True), interactive=True)
     elif decision.verdict == Verdict.WITHDRAWN:
         approval = resource.decisions.filter(notation=decision.notation).order_by("id").last()
         _approve(resource, decision.notation, text, approval.edition if approval else "")

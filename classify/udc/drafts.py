@@ -1,52 +1,61 @@
 """Suggested classes, stored as statements in each document's draft, where search and readers find them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
 
-from django.db import transaction
-
+from classify.learning.texts import text_of_page
 from classify.models import Decision, Proposal
 from ingest.archive.models import Document
-from ingest.bulk import batched_ids
-from ingest.describe.records.record_values import set_drafted
-from ingest.jobs.outbox import announce
+from ingest.describe.records.supplements import Supplement
 from ingest.jobs.runner import RunningJob, enqueue_once
 from ingest.metadata.statements import UDC, Element, Source, Statement
+from ingest.pipeline.enrichment.steps import Change, LoadedDocument, Output, Step
+from ingest.pipeline.enrichment.sweeps import redo_all
+from ingest.summaries.totals import document_count
 
-CONSUMER = "udc"
+STEP = "classes"
 MIN_WORDS = 5
 MIN_SCORE = 0.3
 """Readers are shown no class that is less likely."""
 MAX_DRAFTED = 2
-BATCH = 5000
 
 
-def draft_classes(document_ids: list[str]) -> None:
-    """Store each document's likeliest classes in its draft. This is the outbox consumer."""
-    from classify.learning.texts import text_of_stored
-    from classify.udc.current_classifier import current_classifier  # NumPy and SciPy are slow to import.
-    from classify.udc.suggestions import SuggestOptions, suggest
+@dataclass(frozen=True, slots=True)
+class OutdatedProposal(Output):
+    resource_id: str
 
-    classifier = current_classifier()
-    documents = list(Document.objects.filter(id__in=document_ids).only("resource_id", "placeholder", "content"))
-    resource_ids = {document.resource_id for document in documents}
-    rejected = rejected_for(resource_ids)
-    drafts = {}
-    for document in documents:
-        if (text := text_of_stored(document.content)) is None:
-            continue
-        options = SuggestOptions(
-            MAX_DRAFTED, explained=False, resource_id=document.resource_id, ruled_out=rejected[document.resource_id]
-        )
-        found = [] if document.placeholder or len(text.words) < MIN_WORDS else suggest(classifier, text, options)
-        drafts[document.id] = [
-            Statement(Element.SUBJECT, suggestion.notation, Source.CLASSIFIER, UDC, edition=classifier.scheme.edition)
+    @classmethod
+    def store(cls, outputs: Sequence[Self]) -> dict[str, Change]:
+        Proposal.objects.filter(resource_id__in={output.resource_id for output in outputs}).delete()
+        return {}
+
+
+class ClassesStep(Step):
+    """Drafts each document's likeliest classes."""
+
+    def __init__(self, documents: Sequence[Document]) -> None:
+        from classify.udc.current_classifier import current_classifier  # NumPy is slow to import.
+
+        super().__init__(documents)
+        self._classifier = current_classifier()
+        self._rejected = rejected_for({document.resource_id for document in documents})
+
+    def derive(self, loaded: LoadedDocument, read: None) -> Iterator[Output]:
+        from classify.udc.suggestions import SuggestOptions, suggest
+
+        document, text, edition = loaded.document, text_of_page(loaded.content), self._classifier.scheme.edition
+        ruled_out = self._rejected[document.resource_id]
+        options = SuggestOptions(MAX_DRAFTED, explained=False, resource_id=document.resource_id, ruled_out=ruled_out)
+        found = [] if document.placeholder or len(text.words) < MIN_WORDS else suggest(self._classifier, text, options)
+        statements = [
+            Statement(Element.SUBJECT, suggestion.notation, Source.CLASSIFIER, UDC, edition=edition)
             for suggestion in found
             if suggestion.score >= MIN_SCORE
         ]
-    with transaction.atomic():
-        set_drafted({Source.CLASSIFIER: drafts})
-        Proposal.objects.filter(resource_id__in=resource_ids).delete()
+        yield Supplement(document.id, Source.CLASSIFIER, statements)
+        yield OutdatedProposal(document.id, document.resource_id)
 
 
 def rejected_for(resource_ids: Iterable[str]) -> dict[str, set[str]]:
@@ -66,9 +75,5 @@ def start_redrafting() -> None:
 
 
 def redraft_all(job: RunningJob) -> dict[str, int]:
-    done, total = 0, Document.objects.count()
-    for ids in batched_ids(Document.objects.all(), BATCH):
-        announce(ids, to=[CONSUMER])
-        done += len(ids)
-        job.report(done, total)
-    return {"documents": done}
+    redo_all(STEP)
+    return {"documents": document_count()}

@@ -8,6 +8,12 @@ JOB_TITLES = {
     "reanalyse": _("Analysing texts again"),
     "watch": _("Looking into watched folders"),
     "reindex": _("Rebuilding the search index"),
+    "reindex-slice": _("Rebuilding the search index"),
+    "index-format": _("Rebuilding the search index"),
+    "enrichment-steps": _("Checking the enrichment steps"),
+    "recount": _("Counting pages"),
+    "survey": _("Surveying a collection"),
+    "forget-surveys": _("Clearing old surveys"),
     "verify": _("Checking archive files"),
     "reverify": _("Checking mended files"),
     "purge": _("Destroying captures"),
@@ -31,10 +37,7 @@ JOB_TITLES = {
 }
 CONSUMER_TITLES = {
     "index": _("Updating the search index"),
-    "subjects": _("Drafting subjects"),
-    "templates": _("Applying templates"),
-    "udc": _("Suggesting UDC classes"),
+    "enrichment": _("Deriving subjects, classes and graphs"),
     "listings": _("Updating records for OAI-PMH"),
     "rdf": _("Updating the RDF store"),
-    "placeholders": _("Finding parked pages"),
 }

@@ -1,7 +1,9 @@
 """The marking of parked and placeholder pages, which search then ranks last."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
 
 from django.db import transaction
 
@@ -15,6 +17,7 @@ from ingest.collect.survey.placeholder_text import placeholder_wording
 from ingest.collect.survey.verdicts import CAUSES, DomainState
 from ingest.exceptions import Refusal
 from ingest.jobs.outbox import drain_index
+from ingest.pipeline.enrichment.steps import Change, LoadedDocument, Output, Step
 from ingest.text.content import Content
 from ingest.warc.urls import url_key
 
@@ -22,18 +25,37 @@ MIN_LOOKALIKES = 5
 PARKED = [cause for cause, (state, _reason) in CAUSES.items() if state is DomainState.PARKED]
 
 
-def mark_placeholders(document_ids: list[str]) -> None:
-    """Mark home pages that read as placeholders. As an outbox consumer, it sees other crawlers' files too."""
-    homes = Document.objects.filter(id__in=document_ids, key__endswith=")/", placeholder=False, outside_collection=None)
-    _mark(document.id for document in homes.only("content") if wording_of(document))
+@dataclass(frozen=True, slots=True)
+class PlaceholderMark(Output):
+    @classmethod
+    def store(cls, outputs: Sequence[Self]) -> dict[str, Change]:
+        ids = [output.document_id for output in outputs]
+        Document.objects.filter(id__in=ids).update(placeholder=True)
+        return dict.fromkeys(ids, Change.INDEX_ENTRY)
+
+
+class PlaceholdersStep(Step):
+    """Marks home pages that read as placeholders. As an enrichment step, it sees other crawlers' files too."""
+
+    @staticmethod
+    def applies_to(document: Document) -> bool:
+        return document.key.endswith(")/") and not document.placeholder and not document.outside_collection_id
+
+    def derive(self, loaded: LoadedDocument, read: None) -> Iterator[PlaceholderMark]:
+        if _wording(loaded.content):
+            loaded.document.placeholder = True  # For the steps that follow.
+            yield PlaceholderMark(loaded.document.id)
 
 
 def wording_of(document: Document) -> str:
     """Return the words that show a document to be a placeholder, or an empty string."""
     with suppress(Refusal):
-        content = Content.unpack(document.content)
-        return placeholder_wording(content.title.text, f"{content.main.text} {content.rest.text}")
+        return _wording(Content.unpack(document.content))
     return ""
+
+
+def _wording(content: Content) -> str:
+    return placeholder_wording(content.title.text, f"{content.main.text} {content.rest.text}")
 
 
 def mark_parked(harvest: Harvest) -> None:

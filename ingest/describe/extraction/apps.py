@@ -1,11 +1,14 @@
-from ingest.jobs.registry import HrambaAppConfig, JobKind, OutboxConsumer
+from django.utils.translation import gettext_lazy as _
+
+from ingest.jobs.registry import HrambaAppConfig, JobKind
+from ingest.pipeline.enrichment.registry import EnrichmentStep
 
 
 class ExtractionApp(HrambaAppConfig):
     name = "ingest.describe.extraction"
     jobs = (JobKind("redraft", "ingest.describe.extraction.redraft.redraft"),)
-    consumers = (
-        OutboxConsumer(
-            "templates", "ingest.describe.extraction.consumer.extract_documents", only_analysed=True, batch=100
+    enrichment_steps = (
+        EnrichmentStep(
+            "templates", _("Applying templates"), "ingest.describe.extraction.enrichment.TemplatesStep", version=1
         ),
     )

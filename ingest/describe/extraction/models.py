@@ -34,7 +34,7 @@ class StoredExtraction(models.Model):
     """A stored `results.Extraction`."""
     breaches = models.PositiveIntegerField(default=0)
     triples = models.BinaryField()
-    """The page's graph, as N-Triples compressed with zlib."""
+    """The page's graph, as N-Triples compressed with zlib; empty if it has none."""
 
     class Meta:
         db_table = "extraction_findings"

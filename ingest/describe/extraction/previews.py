@@ -42,7 +42,7 @@ class TemplatePreview:
 
 def preview(source: bytes | str, policy: Policy, address: str = "") -> TemplatePreview:
     """Try a template on the captures of `address`, or else on an even sample of the pages that it matches."""
-    from ingest.describe.extraction.extractor import ExtractionTask, try_template
+    from ingest.describe.extraction.extractor import try_template
 
     template = with_inherited(read_template(source))
     readable = policy.documents(readable=True).filter(kind=Document.Kind.HTML, outside_collection=None)
@@ -58,7 +58,7 @@ def preview(source: bytes | str, policy: Policy, address: str = "") -> TemplateP
     captures = [capture for key in chosen for capture in shown.filter(document_id=key)[:1]]
     captures.sort(key=lambda capture: (capture.url, capture.time))
     tasks = [
-        ExtractionTask(decoded_document(capture.document), bytes(capture.document.content), None)
+        (decoded_document(capture.document), bytes(capture.document.content))
         for capture in captures
         if capture.document
     ]

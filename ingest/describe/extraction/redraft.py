@@ -9,31 +9,39 @@ from ingest.archive.models import Document
 from ingest.describe.extraction.models import StoredExtraction
 from ingest.describe.extraction.saved_templates import saved_templates, with_descendants
 from ingest.describe.extraction.url_patterns import matches, site_ending
-from ingest.jobs.outbox import consumer_lock
+from ingest.jobs.outbox import drain
 from ingest.jobs.runner import RunningJob
+from ingest.pipeline.enrichment import sweeps
+from ingest.pipeline.enrichment.registry import CONSUMER
+from ingest.summaries.totals import document_count
 
-BATCH = 25
+STEP = "templates"
+BATCH = 400
+"""Pages go ahead of a crawl's backlog, so only a few are queued at a time."""
 
 
 def redraft(job: RunningJob, templates: Sequence[str] | None = None) -> dict[str, int]:
     """Redraft the pages that the named templates match or were last applied to. Without names, redraft all."""
-    from ingest.describe.extraction.consumer import extract_documents
-
     if templates is None:
-        ids = set(Document.objects.filter(kind=Document.Kind.HTML).values_list("id", flat=True))
+        total = document_count()
+        sweeps.redo_all(STEP)
+        sweeps.finish_sweep(STEP, lambda done, whole: job.report(total * done // whole, total))
     else:
-        names, saved = with_descendants(templates), saved_templates()
-        patterns = [pattern for name in names if name in saved for pattern in saved[name].patterns]
-        ids = set(StoredExtraction.objects.filter(template__in=names).values_list("document_id", flat=True))
-        ids.update(key for key, _url in matching(patterns, Document.objects.all()))
-    ordered = sorted(ids)
-    for done in range(0, len(ordered), BATCH):
-        job.report(done, len(ordered))
-        # The consumer, or another such job, may hold an older template: each rereads it under this lock.
-        with consumer_lock("templates"):
-            extract_documents(ordered[done : done + BATCH])
-    job.report(len(ordered), len(ordered), _("The pages are redrafted."))
-    return {"pages": len(ordered)}
+        ids = sorted(_pages_of(with_descendants(templates)))
+        total = len(ids)
+        for done in range(0, total, BATCH):
+            job.report(done, total)
+            sweeps.redo(STEP, ids[done : done + BATCH], interactive=True)
+            drain(CONSUMER, interactive=True)
+    job.report(total, total, _("The pages are redrafted."))
+    return {"pages": total}
+
+
+def _pages_of(names: set[str]) -> set[str]:
+    saved = saved_templates()
+    patterns = [pattern for name in names if name in saved for pattern in saved[name].patterns]
+    applied = StoredExtraction.objects.filter(template__in=names).values_list("document_id", flat=True)
+    return {*applied, *(key for key, _url in matching(patterns, Document.objects.all()))}
 
 
 def matching(patterns: Sequence[str], among: QuerySet[Document]) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """The URL patterns that bind a template to pages."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -49,6 +50,23 @@ def template_for(url: str, templates: Iterable[Template]) -> Template | None:
         if matches(pattern, url)
     ]
     return min(ranked, key=lambda entry: entry[:3])[3] if ranked else None
+
+
+class TemplateFinder:
+    """`template_for` for many URLs. It tries only the templates whose patterns can match a URL's host."""
+
+    def __init__(self, templates: Iterable[Template]) -> None:
+        self._by_ending: dict[str, list[Template]] = defaultdict(list)
+        for template in templates:
+            for ending in set(map(site_ending, template.patterns)):
+                self._by_ending[ending].append(template)
+
+    def template_for(self, url: str) -> Template | None:
+        if not self._by_ending:
+            return None
+        host = re.sub(r":[0-9]+$", "", address_of(url).partition("/")[0])
+        endings = (host[at:] for at in range(len(host) + 1))
+        return template_for(url, (template for ending in endings for template in self._by_ending.get(ending, ())))
 
 
 def site_ending(pattern: str) -> str:

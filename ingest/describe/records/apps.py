@@ -1,20 +1,26 @@
 from datetime import timedelta
 from typing import Any
 
+from django.utils.translation import gettext_lazy as _
+
 from ingest.jobs.registry import HrambaAppConfig, JobKind, OutboxConsumer
+from ingest.pipeline.enrichment.registry import EnrichmentStep
 from ingest.preservation.signals import captures_purged
+
+STEPS = "ingest.describe.records.enrichment"
 
 
 class RecordsApp(HrambaAppConfig):
     name = "ingest.describe.records"
     label = "metadata"
-    consumers = (
-        OutboxConsumer("subjects", "ingest.describe.records.enrichment.enrich_drafts", only_analysed=True, batch=200),
-        OutboxConsumer("listings", "ingest.describe.records.oai_headers.update_headers"),
-    )
+    consumers = (OutboxConsumer("listings", "ingest.describe.records.oai_headers.update_headers"),)
     jobs = (
-        JobKind("frequencies", "ingest.describe.records.enrichment.renew_daily", every=timedelta(days=1)),
+        JobKind("frequencies", f"{STEPS}.renew_daily", every=timedelta(days=1), at_start=True),
         JobKind("listings", "ingest.describe.records.oai_headers.refresh_all_headers"),
+    )
+    enrichment_steps = (
+        EnrichmentStep("subjects", _("Drafting subjects"), f"{STEPS}.SubjectsStep", version=1),
+        EnrichmentStep("links", _("Drafting relations"), f"{STEPS}.LinksStep", version=1),
     )
 
     def ready(self) -> None:

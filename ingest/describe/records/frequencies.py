@@ -16,6 +16,7 @@ from django.utils import timezone
 from ingest.archive.models import Document
 from ingest.describe.records.models import FrequencySnapshot
 from ingest.exceptions import Refusal
+from ingest.summaries.totals import document_count
 from ingest.text.content import Content
 
 SAMPLE = 20_000
@@ -42,15 +43,18 @@ def current_frequencies() -> DocumentFrequencies:
 
 @lru_cache(maxsize=1)
 def _load(version: int, made_at: datetime) -> DocumentFrequencies:
-    row = FrequencySnapshot.objects.get(id=version)
-    counts = msgspec.msgpack.decode(zstandard.decompress(bytes(row.counts)))
-    return DocumentFrequencies(version, row.archive_size, row.documents, counts)
+    return frequencies_of(FrequencySnapshot.objects.get(id=version))
+
+
+def frequencies_of(snapshot: FrequencySnapshot) -> DocumentFrequencies:
+    counts = msgspec.msgpack.decode(zstandard.decompress(bytes(snapshot.counts)))
+    return DocumentFrequencies(snapshot.id or 0, snapshot.archive_size, snapshot.documents, counts)
 
 
 def count_frequencies() -> FrequencySnapshot:
     """Count an unsaved snapshot. This takes seconds, so call it outside any transaction."""
     counts: Counter[str] = Counter()
-    size, documents = Document.objects.count(), 0
+    size, documents = document_count(), 0
     for packed in Document.objects.order_by("id").values_list("content", flat=True)[:SAMPLE].iterator(200):
         with suppress(Refusal):  # One damaged text must not cost every other page its subjects.
             counts.update(set(Content.unpack(packed).main.content_lemmas()))

@@ -1,7 +1,7 @@
-"""The reading of records and the writing of drafts. A record is the librarians' values over the automatic drafts."""
+"""The reading of records. A record is the librarians' values over the automatic drafts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -28,9 +28,6 @@ from ingest.metadata.statements import (
 
 SEARCHED_FOR_SITES = (Element.TITLE, Element.CREATOR, Element.SUBJECT, Element.PUBLISHER)
 DERIVED_SOURCES = (Source.WORDS, Source.LINKS, Source.CLASSIFIER)
-
-Drafts = Mapping[str, Iterable[Statement]]
-"""Statements by document id."""
 
 
 class IndexedRecord(NamedTuple):
@@ -162,36 +159,6 @@ def is_approved(resource: Resource) -> bool:
 
 
 @transaction.atomic
-def set_drafted(sources: Mapping[Source, Drafts]) -> None:
-    """Replace each source's statements about the documents, and announce once each document that changed."""
-    _drafts_changed(list({key for source, drafts in sources.items() for key in _replace_drafted(source, drafts)}))
-
-
-def _replace_drafted(source: Source, drafts: Drafts) -> list[str]:
-    """Replace one source's supplements, and return the ids of the documents that changed."""
-    present = set(Document.objects.filter(id__in=drafts).values_list("id", flat=True))
-    rows = DraftSupplement.objects.filter(source=source, document_id__in=present)
-    old = dict(rows.values_list("document_id", "statements"))
-    new = {document_id: to_json(drafts[document_id]) for document_id in present}
-    changed = {document_id: stored for document_id, stored in new.items() if stored != old.get(document_id, [])}
-    rows.filter(document_id__in=[document_id for document_id, stored in changed.items() if not stored]).delete()
-    kept = [DraftSupplement(document_id=key, source=source, statements=new[key]) for key in changed if new[key]]
-    DraftSupplement.objects.bulk_create(
-        kept, update_conflicts=True, unique_fields=["document", "source"], update_fields=["statements"]
-    )
-    return list(changed)
-
-
-@transaction.atomic
-def replace_draft(document: Document, statements: Sequence[Statement]) -> None:
-    """Replace a document's first draft, as after a change of the mappings."""
-    if to_json(statements) != document.draft:
-        document.draft, document.title = to_json(statements), title_of(statements) or document.title
-        Document.objects.filter(id=document.id).update(draft=document.draft, title=document.title)
-        _drafts_changed([document.id])
-
-
-@transaction.atomic
 def set_classes(resource: Resource, statements: Iterable[Statement] | None) -> None:
     """Replace a resource's approved UDC, which hides suggested classes even when empty. None shows them again."""
     classes = None if statements is None else to_json(replace(statement, scheme=UDC) for statement in statements)
@@ -206,9 +173,3 @@ def mark_decided(resource_ids: Sequence[str]) -> None:
     documents = Document.objects.filter(resource_id__in=[*resource_ids, *homes])
     announce(documents.values_list("id", flat=True), interactive=True)
     announce_records(Site.objects.filter(resource_id__in=resource_ids).values_list("pk", flat=True), interactive=True)
-
-
-def _drafts_changed(document_ids: Sequence[str]) -> None:
-    if document_ids:
-        Resource.objects.filter(documents__id__in=document_ids).update(changed_at=timezone.now())
-        announce(document_ids)

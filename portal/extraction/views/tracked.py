@@ -24,6 +24,7 @@ from ingest.describe.extraction.tracked_values import (
     tracked_captures,
 )
 from ingest.jobs.outbox import pending
+from ingest.pipeline.enrichment.registry import CONSUMER as ENRICHMENT
 from portal.common import charts
 from portal.common.downloads import csv_download
 from portal.common.error_responses import refusals_in_form
@@ -74,7 +75,7 @@ def tracked_values(request: PortalRequest, name: str) -> HttpResponseBase:
         "numeric": numeric,
         "charted": charted,
         "sampled": CAPTURES_IN_A_CHART if recent and captures[CAPTURES_IN_A_CHART:].exists() else 0,
-        "waiting": pending("templates").exists(),
+        "waiting": pending(ENRICHMENT).exists(),
     }
     return render(request, "extraction/values.html", context | _chart(recent, charted))
 

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from ingest.access import Role
 from ingest.jobs import runner
 from ingest.jobs.models import Job
+from ingest.pipeline.enrichment.progress import step_progress
 from ingest.pipeline.intake import IngestOptions
 from ingest.preservation.fixity import damaged_files
 from portal.common import charts
@@ -37,6 +38,7 @@ def dashboard(request: SignedInRequest) -> HttpResponse:
         "totals": totals,
         "types": charts.bars(_("Captures by type"), types),
         "lags": [(CONSUMER_TITLES[lag.consumer], lag) for lag in statistics.lags()],
+        "steps": step_progress(),
         "jobs": statistics.jobs_by_state(),
         "damaged": damaged_files().count(),
         "stalled": WatchedFolder.objects.exclude(error="").count(),

@@ -2,14 +2,15 @@ import pytest
 
 from classify.models import Decision
 from classify.udc import decisions, proposals, quality
-from classify.udc.drafts import draft_classes
 from ingest.access import Policy, viewer_for
 from ingest.archive.models import Document
 from ingest.describe.records.models import DraftSupplement, Review
 from ingest.describe.records.record_values import record_of
 from ingest.describe.records.sites import site_at
 from ingest.exceptions import Refusal
+from ingest.jobs.outbox import drain
 from ingest.metadata.statements import UDC, Source
+from ingest.pipeline.enrichment.sweeps import redo
 from tests.subjects import BEES, NONSENSE, THEATRE, html, invented_records, json_lines
 
 URL = "https://cebele.example/"
@@ -127,7 +128,8 @@ def test_one_damaged_text_leaves_the_other_pages_their_classes(archive, bees, ca
     damaged = archive.add("https://oder.example/", html("Gledališče", THEATRE)).document
     Document.objects.filter(id=damaged.id).update(content=b"damaged")
     DraftSupplement.objects.all().delete()
-    draft_classes(list(Document.objects.values_list("id", flat=True)))
+    redo("classes", Document.objects.values_list("id", flat=True))
+    drain("enrichment")
     assert classes(bees) == [("638.1", Source.CLASSIFIER)]
     assert case(damaged.resource).suggestions == []
 

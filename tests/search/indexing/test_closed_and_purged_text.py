@@ -8,13 +8,14 @@ from ingest.access import PUBLIC, Policy, Role, Viewer
 from ingest.access.rules import add_rule
 from ingest.describe.records import review
 from ingest.describe.records.frequencies import current_frequencies
-from ingest.describe.records.record_values import record_of, set_classes, set_drafted
+from ingest.describe.records.record_values import record_of, set_classes
 from ingest.describe.records.sites import site_at
 from ingest.metadata.statements import UDC, Element, Source, Statement
 from ingest.preservation.purge import finish_purges
 from ingest.preservation.purge_orders import order_purge
 from ingest.preservation.purge_plans import captures_named, plan_purge
 from search.models import PurgedWords, WordForm
+from tests.drafts import suggest_class
 
 URL = "https://list.example/clanek"
 HEAD = '<title>Mestna kronika</title><meta name="keywords" content="lokalna zgodovina">'
@@ -38,7 +39,7 @@ def document(archive):
     archive.add("https://list.example/spored", OTHER)
     document = archive.add(URL, PAGE).document
     archive.catch_up()
-    set_drafted({Source.CLASSIFIER: {document.id: [Statement(Element.SUBJECT, "343", Source.CLASSIFIER, UDC)]}})
+    suggest_class(document, "343")
     archive.catch_up()
     return document
 

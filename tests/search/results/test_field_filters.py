@@ -3,12 +3,13 @@
 import pytest
 
 from ingest.archive.models import Document
-from ingest.describe.records.record_values import set_classes, set_drafted
+from ingest.describe.records.record_values import set_classes
 from ingest.exceptions import Refusal
 from ingest.jobs.outbox import drain
 from ingest.metadata.statements import UDC, Element, Source, Statement
 from search.indexing.prefix_terms import udc_numbers
 from tests import warcs
+from tests.drafts import suggest_class
 from tests.search.pages import counts, found, page
 from tests.search.results.test_text_clauses import ENGLISH
 
@@ -86,7 +87,7 @@ def test_records_and_udc_classes(archive, engine):
     archive.add_records(page("a", "Prvo.", head=head), page("b", "Cankar in čebele."), page("c", "Tretje."))
     a, b, _c = Document.objects.order_by("url")
     set_classes(a.resource, [Statement(Element.SUBJECT, "638.1(497.4):821.163.6", Source.LIBRARIAN, UDC)])
-    set_drafted({Source.CLASSIFIER: {b.id: [Statement(Element.SUBJECT, "634", Source.CLASSIFIER, UDC)]}})
+    suggest_class(b, "634")
     drain("index")
     expected = {
         "creator:cankarja": "a",

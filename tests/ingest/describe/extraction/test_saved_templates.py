@@ -7,7 +7,6 @@ from django.core.management import CommandError, call_command
 from ingest.access import PUBLIC, Policy
 from ingest.archive.models import Document
 from ingest.describe.extraction import previews, saved_templates
-from ingest.describe.extraction.consumer import extract_documents
 from ingest.describe.extraction.mappings import read_mapping, save_mappings
 from ingest.describe.extraction.models import SavedTemplate, StoredExtraction
 from ingest.describe.records.record_values import record_of
@@ -15,6 +14,7 @@ from ingest.exceptions import Refusal
 from ingest.jobs.runner import run_now
 from ingest.metadata.mappings import DEFAULT_MAPPINGS
 from ingest.metadata.statements import Element, values_of
+from ingest.pipeline.enrichment.consumer import enrich_documents
 from tests import warcs
 from tests.ingest.describe.extraction.sample_templates import URL, prices, statement, template
 
@@ -119,11 +119,12 @@ def test_an_xpath_that_never_ends_is_stopped(archive, monkeypatch):
 
 
 def test_extraction_makes_no_query_for_a_page(archive, django_assert_max_num_queries):
-    archive.add_records(*(warcs.response(f"{URL}{number}", ARTICLE) for number in range(30)))
+    save(template(statement("dc:creator", "//i")))
+    archive.add_records(*(warcs.response(f"{URL}{number}", ARTICLE) for number in range(100)))
     ids = list(Document.objects.values_list("id", flat=True))
-    with django_assert_max_num_queries(20):
-        extract_documents(ids)
-    assert StoredExtraction.objects.count() == 30
+    with django_assert_max_num_queries(70):
+        enrich_documents(ids)
+    assert StoredExtraction.objects.count() == 100
 
 
 def test_the_command_imports_over_a_librarians_template_only_when_told_to(db, tmp_path):

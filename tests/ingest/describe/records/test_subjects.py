@@ -1,10 +1,13 @@
+import pytest
+
 from ingest.archive.models import Document
-from ingest.describe.records.enrichment import enrich_drafts
+from ingest.describe.records import enrichment
 from ingest.describe.records.frequencies import DocumentFrequencies, current_frequencies
 from ingest.describe.records.models import DraftSupplement, FrequencySnapshot
 from ingest.describe.records.record_values import record_of
 from ingest.describe.records.subjects import ranked_terms
 from ingest.jobs.outbox import pending
+from ingest.jobs.runner import run_now
 from ingest.metadata.statements import Element, values_of
 from ingest.text.pages import read_page
 from tests import warcs
@@ -56,7 +59,8 @@ def test_subjects_do_not_depend_on_the_order_of_ingest(archive):
     )
     DraftSupplement.objects.all().delete()
     FrequencySnapshot.objects.all().delete()
-    enrich_drafts(list(one_by_one))
+    run_now("frequencies")
+    archive.catch_up()
     assert dict(DraftSupplement.objects.values_list("document", "statements")) == one_by_one
     assert current_frequencies().version > version
 
@@ -66,11 +70,52 @@ def test_one_damaged_text_leaves_the_other_pages_their_subjects(archive):
     Document.objects.filter(url__endswith="repa").update(content=b"damaged")
     sound = Document.objects.get(url__endswith="ajda")
     archive.catch_up()
-    assert not pending("subjects").exists()
+    assert not pending("enrichment").exists()
     assert "ajda" in values_of(record_of(sound), Element.SUBJECT)
 
 
-def test_new_subjects_and_relations_ask_for_one_indexing(archive):
-    capture = archive.add("https://a.example/", "<p>Na polju je ajda. <a href=/repa>Repa</a>")
-    enrich_drafts([capture.document_id])
-    assert (DraftSupplement.objects.count(), pending("index").count()) == (2, 1)
+@pytest.fixture
+def grown(archive, monkeypatch):
+    """Adds pages to an archive of eight that is not small, and gives the number of pages queued for redrafting."""
+    monkeypatch.setattr(enrichment, "SMALL_ARCHIVE", 2)
+    crops = [
+        "ajda",
+        "koruza",
+        "pšenica",
+        "repa",
+        "ječmen",
+        "oves",
+        "proso",
+        "fižol",
+        "grah",
+        "leča",
+        "zelje",
+        "solata",
+        "buča",
+        "korenje",
+    ]
+    text = "<p>" + " in ".join(crops[:2] * 2 + crops[2:])
+    archive.add_records(*(warcs.response(f"https://a.example/{number}", text) for number in range(8)))
+    archive.catch_up()
+
+    def grow(count, body=text):
+        archive.add_records(*(warcs.response(f"https://b.example/{number}", body) for number in range(count)))
+        version = current_frequencies().version
+        run_now("frequencies")
+        assert current_frequencies().version > version
+        return pending("enrichment").count() - count
+
+    return grow
+
+
+def test_growth_that_leaves_the_subjects_as_they_are_redrafts_none(grown):
+    assert grown(4) == 0
+
+
+def test_growth_that_changes_the_subjects_redrafts_them(grown):
+    assert grown(20, "<p>ajda in koruza in buča in fižol") == 8
+
+
+def test_subjects_that_rest_on_a_full_sample_are_not_redrafted(grown, monkeypatch):
+    monkeypatch.setattr(enrichment, "SAMPLE", 8)
+    assert grown(20, "<p>ajda in koruza in buča in fižol") == 0

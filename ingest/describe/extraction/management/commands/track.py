@@ -13,6 +13,7 @@ from ingest.commands import HrambaCommand
 from ingest.csv_writer import csv_lines
 from ingest.describe.extraction import saved_templates, tracked_values
 from ingest.jobs.outbox import drain, pending
+from ingest.pipeline.enrichment.registry import CONSUMER
 
 
 class Command(HrambaCommand):
@@ -22,9 +23,9 @@ class Command(HrambaCommand):
 
     def handle(self, *args: Any, template: str, url: str, **options: Any) -> None:
         name = saved_templates.saved_template(template).name
-        if pending("templates").exists():
+        if pending(CONSUMER).exists():
             self.warn(_("Reading the pages that were ingested lately…"))
-            drain("templates")
+            drain(CONSUMER)
         columns = tracked_values.columns_of(saved_templates.templates_in_force()[name])
         rows = tracked_values.rows_of(tracked_values.tracked_captures(name, Policy.load(PUBLIC), url).iterator())
         if options["json"]:
