@@ -16,7 +16,7 @@ from ingest.describe.records.validation import check_count, typed_number, typed_
 from ingest.exceptions import Refusal
 from ingest.metadata.statements import Element, by_element, to_json
 from ingest.warc.urls import resource_id, typed_url
-from portal.catalogue.export_records import chosen_resources, export_records
+from portal.catalogue.export_records import chosen_resources, count_chosen, export_records
 from portal.catalogue.views import generator
 from portal.catalogue.views.queue import queue_all
 from portal.catalogue.views.records import described_or_404
@@ -122,7 +122,8 @@ def list_records(
     resources = chosen_resources(request.policy, state, collection, kind)
     resources = resources.filter(id=resource_id(typed_url(url))) if url else resources
     ids = list(resources.order_by("id").values_list("id", flat=True)[window.offset : window.offset + window.limit])
-    return {"items": _records_json(request, described_resources(ids, request.policy)), "count": resources.count()}
+    count = resources.count() if url else count_chosen(request.policy, state, collection, kind)
+    return {"items": _records_json(request, described_resources(ids, request.policy)), "count": count}
 
 
 @router.get("/records/{record_id}", response=CatalogueRecord, summary="One record")

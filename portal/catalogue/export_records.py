@@ -19,8 +19,9 @@ from ingest.describe.records.described_resources import (
     listed_resources,
     newest_captures,
 )
-from ingest.describe.records.models import Review
+from ingest.describe.records.models import Review, Site
 from ingest.exceptions import Refusal
+from ingest.summaries.visible_counts import VisibleCounts
 from perma.links.lookup import base_is_local
 from perma.models import Link
 from portal.replay.paths import replay_path, timeline_path
@@ -84,7 +85,21 @@ def chosen_resources(policy: Policy, state: str = "all", collection: str = "", k
     if state != "all":
         approved = Review.objects.filter(state=Review.State.APPROVED).values("pk")
         resources = resources.filter(id__in=approved) if state == "approved" else resources.exclude(id__in=approved)
+    if kind == Resource.Kind.SITE:
+        return resources.filter(id__in=Site.objects.values("pk"))
     return resources.filter(kind=kind) if kind else resources
+
+
+def count_chosen(policy: Policy, state: str, collection: str, kind: str) -> int:
+    """Count `chosen_resources`. Pages come from the summaries; sites and approved records are few enough to count."""
+    collection = collection.strip().lower()
+    if state == "approved" or kind == Resource.Kind.SITE:
+        return chosen_resources(policy, state, collection, kind).count()
+    sites = 0 if kind else chosen_resources(policy, state, collection, Resource.Kind.SITE).count()
+    approved = chosen_resources(policy, "approved", collection, Resource.Kind.PAGE).count() if state == "draft" else 0
+    collection_id = policy.collections().get(name=collection).id if collection else None
+    amount, _years = VisibleCounts(policy).figures(collection_id=collection_id)
+    return max(0, amount.pages - approved) + sites
 
 
 def all_export_records(resources: QuerySet[Resource], policy: Policy) -> Iterator[ExportRecord]:

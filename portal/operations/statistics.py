@@ -3,15 +3,20 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, Min, Sum
+from django.core.cache import cache
+from django.db.models import Count, Sum
 from django.utils import timezone
 
 from ingest.archive.models import ArchiveFile
-from ingest.jobs.models import Job, OutboxRow
+from ingest.jobs.models import Job
+from ingest.jobs.outbox import BULK, FAILED_ONCE, INDEX, INTERACTIVE, pending
 from ingest.jobs.registry import consumers
 from ingest.summaries import totals
 
 TYPES_SHOWN = 10
+LARGE_BACKLOG = 100_000
+CACHE_SECONDS = 300
+"""How long the count of a large backlog is kept, since counting reads all of it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +54,17 @@ def archive_totals() -> ArchiveTotals:
 
 def lags() -> list[ConsumerLag]:
     """Return each outbox consumer's backlog, the search index's first."""
-    rows = OutboxRow.objects.values_list("consumer").annotate(Count("id"), Min("made_at"))
-    waiting = {row[0]: ConsumerLag(*row) for row in rows}
-    names = sorted(consumers(), key=lambda name: name != "index")
-    return [waiting.get(name, ConsumerLag(name, 0, None)) for name in names]
+    return [_lag_of(name) for name in sorted(consumers(), key=lambda name: name != INDEX)]
+
+
+def _lag_of(consumer: str) -> ConsumerLag:
+    rows = pending(consumer)
+    firsts = (rows.filter(urgency__gte=urgency).first() for urgency in (INTERACTIVE, BULK, FAILED_ONCE))
+    if (since := min((row.made_at for row in firsts if row), default=None)) is None:
+        return ConsumerLag(consumer, 0, None)
+    if (changes := cache.get(key := f"backlog {consumer}")) is None and (changes := rows.count()) > LARGE_BACKLOG:
+        cache.set(key, changes, CACHE_SECONDS)
+    return ConsumerLag(consumer, changes, since)
 
 
 def jobs_by_state() -> dict[str, int]:

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
+from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -77,7 +78,7 @@ def url_with_filter(request: SignedInRequest, route: str, *arguments: str) -> st
 def own_last_step(request: SignedInRequest) -> LastStep | None:
     """Return the step that this librarian would undo next, in words."""
     mine = review.standing_steps().filter(by=request.user.username, passed_over=False)
-    mine = mine.filter(review__resource__in=listed_resources(request.policy))
+    mine = mine.filter(Exists(listed_resources(request.policy).filter(id=OuterRef("review"))))
     if not (step := mine.first()):
         return None
     if (count := mine.filter(batch=step.batch).count()) > 1:

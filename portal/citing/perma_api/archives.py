@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -81,8 +81,8 @@ def download(request: SignedInRequest, code: str) -> HttpResponseBase:
 def public_archives(request: SignedInRequest) -> Json:
     ledger.catch_up()
     links = Link.objects.filter(state=Link.State.DONE, private=False, settled=True)
-    listed_pages = Policy.load(PUBLIC).captures().values("id")
-    links = links.filter(capture_id__in=listed_pages).select_related("job").order_by("-created_at", "code")
+    is_listed = Exists(Policy.load(PUBLIC).captures().filter(id=OuterRef("capture_id")))
+    links = links.filter(is_listed).select_related("job").order_by("-created_at", "code")
     return paginated(request, _filtered(request, links), PermaSerializer(request).public_archives)
 
 

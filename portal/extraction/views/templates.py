@@ -5,7 +5,7 @@ from difflib import unified_diff
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -42,9 +42,8 @@ def templates(request: SignedInRequest) -> HttpResponse:
 
 def _list_page(request: SignedInRequest, **faults: str) -> HttpResponse:
     page, written = page_of(request, SavedTemplate.objects.order_by("name")), saved_templates.saved_templates()
-    extractions = StoredExtraction.objects.filter(
-        template__in=[row.name for row in page], document__in=request.policy.documents(readable=True)
-    )
+    is_readable = Exists(request.policy.documents(readable=True).filter(id=OuterRef("document")))
+    extractions = StoredExtraction.objects.filter(is_readable, template__in=[row.name for row in page])
     counts = extractions.values("template").annotate(
         pages=Count("document__resource", distinct=True),
         breached=Count("document__resource", distinct=True, filter=Q(breaches__gt=0)),

@@ -1,10 +1,14 @@
+from itertools import product
+
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from ingest.access.rules import add_rule
+from ingest.describe.records.models import Review
+from ingest.describe.records.sites import site_at
 from ingest.summaries import recounts
-from ingest.warc.urls import readable_host
+from ingest.warc.urls import readable_host, resource_id
 from tests import warcs
 
 
@@ -86,6 +90,18 @@ def test_a_site_that_is_being_counted_again_keeps_its_page(archive, client, monk
     assert client.get("/sites/b.example").status_code == 404
     recounts.finish_recounts()
     assert figures(client)[:3] == (1, 1, 1) and "counted again" not in client.get("/").text
+
+
+def test_the_count_of_records_is_that_of_the_records_listed(archive, client):
+    archive.add_records(*(warcs.response(f"https://a.example/{number}", "<p>Stran</p>") for number in range(4)))
+    archive.add("https://b.example/", "<p>Druga</p>", collection="druga")
+    add_rule("url", "https://a.example/3", "hide")
+    site_at("b.example")
+    Review.objects.create(resource_id=resource_id("https://a.example/0"), state=Review.State.APPROVED)
+    for state, collection, kind in product(("all", "draft", "approved"), ("", "Druga"), ("", "page", "site")):
+        answer = client.get("/api/v1/records", {"state": state, "collection": collection, "kind": kind}).json()
+        assert answer["count"] == len(answer["items"])
+    assert client.get("/api/v1/records").json()["count"] == 5
 
 
 def test_a_librarian_describes_and_releases_a_collection(archive, client, librarian):
