@@ -37,8 +37,12 @@ def wake(queue: str) -> None:
 
 def listen(queues: Sequence[str], on_wake: Callable[[], None]) -> None:
     """Run a Celery worker for ever, which calls `on_wake` for each message on the queues."""
+
+    def work(queue: str) -> None:
+        on_wake()
+
     app = _celery_app(settings.HRAMBA_BROKER_URL)
-    app.task(name=WAKE_TASK)(lambda queue: on_wake())
+    app.task(name=WAKE_TASK)(work)
     app.WorkController(
         pool_cls="solo",
         concurrency=1,

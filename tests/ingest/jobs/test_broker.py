@@ -18,6 +18,16 @@ def test_without_a_broker_celery_is_not_imported(installation):
 
 
 @pytest.mark.cluster
+def test_a_new_job_wakes_a_worker_through_the_broker(installation):
+    installation.use_redis(needs.service("redis"))
+    listen = "broker.listen(['bulk'], lambda: print('woken', flush=True))"
+    code = f"from ingest.jobs import broker, runner; runner.enqueue('watch'); {listen}"
+    worker = installation.start("shell", "--no-imports", "-c", code)
+    wait_for(lambda: "woken" in worker.log.read_text() or worker.poll() is not None, 60)
+    assert worker.poll() is None
+
+
+@pytest.mark.cluster
 def test_celerys_own_variables_do_not_beat_the_setting(settings, monkeypatch):
     settings.HRAMBA_BROKER_URL = f"{needs.service('redis')}/7"
     for name in ("CELERY_BROKER_URL", "CELERY_BROKER_READ_URL", "CELERY_BROKER_WRITE_URL"):
