@@ -26,6 +26,7 @@ def importing() -> Iterator[None]:
     Modules are never garbage. The collector also writes to each object that it visits, so a forked process would
     have to copy all the memory that it shares with its parent.
     """
+    gc.collect()
     gc.disable()
     try:
         yield
