@@ -9,8 +9,10 @@ import signal
 import threading
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
 
 from django.conf import settings
@@ -65,12 +67,24 @@ class _Pool:
         self.processes.join()
 
 
-_pools: dict[int, _Pool] = {}
+_pools: dict[tuple[str, int], _Pool] = {}
+"""By lane and number of workers."""
 _pools_lock = threading.RLock()
+_lane = ContextVar("lane", default="bulk")
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def lane(name: str) -> Iterator[None]:
+    """Send this thread's tasks to a lane's own pools, where they wait behind no other lane's."""
+    token = _lane.set(name)
+    try:
+        yield
+    finally:
+        _lane.reset(token)
 
 
 def supervised(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -79,11 +93,12 @@ def supervised(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T
 
 
 def submit(workers: int, seconds: float, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+    key = (_lane.get(), workers)
     with _pools_lock:
-        if workers not in _pools or not _pools[workers].processes.active:
-            _pools[workers] = _Pool(workers)
-            threading.Thread(target=_stop_when_idle, args=(workers, weakref.ref(_pools[workers])), daemon=True).start()
-        pool = _pools[workers]
+        if key not in _pools or not _pools[key].processes.active:
+            _pools[key] = _Pool(workers)
+            threading.Thread(target=_stop_when_idle, args=(key, weakref.ref(_pools[key])), daemon=True).start()
+        pool = _pools[key]
         future: Future[T] = pool.processes.schedule(_run_task, [function, *args], kwargs, timeout=seconds)
         pool.watch(future)
     return future
@@ -121,14 +136,14 @@ def stop_pools_on_sigterm() -> None:
     signal.signal(signal.SIGTERM, end)
 
 
-def _stop_when_idle(workers: int, reference: weakref.ref[_Pool]) -> None:
+def _stop_when_idle(key: tuple[str, int], reference: weakref.ref[_Pool]) -> None:
     """The reference is weak, so that a pool that is stopped meanwhile can be collected."""
     while True:
         with _pools_lock:
-            if workers not in _pools or _pools[workers] is not reference():
+            if key not in _pools or _pools[key] is not reference():
                 return
-            if (seconds := _pools[workers].seconds_left()) <= 0:
-                _pools.pop(workers).stop()
+            if (seconds := _pools[key].seconds_left()) <= 0:
+                _pools.pop(key).stop()
                 return
         time.sleep(seconds)
 

@@ -87,3 +87,11 @@ def test_a_pool_ends_when_idle_but_not_during_a_long_task_and_starts_again(monke
     process_pool.supervised(time.sleep, 0.7)
     wait_for(lambda: not psutil.pid_exists(first.result()), what="the idle worker's end")
     assert process_pool.supervised(os.getpid) != first.result()
+
+
+def test_a_task_waits_behind_no_other_lane():
+    bulk = process_pool.submit(1, 60, time.sleep, 50)
+    with process_pool.lane("interactive"):
+        assert process_pool.supervised(abs, -1) == 1
+    assert not bulk.done()
+    process_pool.stop_pools()
