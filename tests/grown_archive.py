@@ -5,7 +5,8 @@ import random
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
-from django.db import transaction
+from django.core.management.color import no_style
+from django.db import connection, transaction
 
 from ingest.archive.documents import mark_changed
 from ingest.archive.models import Capture, Document, Membership, Resource
@@ -48,7 +49,10 @@ def grow_to(pages):
             count_captures(Counter((row["site"], row["media_type"]) for row in rows[Capture]))
             mark_changed(row["id"] for row in rows[Document])
     outbox.drain(outbox.INDEX)
-    OutboxRow.objects.all().delete()  # Nothing else is derived from the copies.
+    # Nothing else is derived from the copies. Deleted rows would still be read by a test that is one transaction.
+    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), [OutboxRow._meta.db_table]))
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("ANALYZE")
 
 
 def _id(*numbers):

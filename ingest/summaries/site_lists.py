@@ -14,6 +14,8 @@ from ingest.summaries.visible_counts import SUMS, VisibleCounts
 from ingest.warc.urls import readable_host
 
 WIDENING = 4
+MAX_CANDIDATES = 5_000
+"""Beyond this many, it is quicker to add up every site's rows in the database."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,13 +76,12 @@ class SiteList(Sequence[SiteCount]):
     def _largest(self, start: int, stop: int) -> list[SiteCount]:
         """Count the sites that are largest for anybody, and more of them until none of the rest can be larger."""
         sites = SiteSummary.objects.filter(self._named)
-        largest, candidates = sites.order_by("-pages", "site"), 2 * stop
-        while candidates < len(self):
-            found = _counted(self._tallies.filter(site__in=largest.values("site")[:candidates]), start, stop)
-            rivals = largest.values_list("pages", "site")[candidates : candidates + 1]
-            if len(found) == stop - start and all(
-                (-found[-1].pages, found[-1].site) < (-pages, site) for pages, site in rivals
-            ):
+        largest, candidates = sites.order_by("-pages", "site").values_list("pages", "site"), 2 * stop
+        while candidates < min(len(self), MAX_CANDIDATES):
+            rows = list(largest[:candidates])
+            found = _counted(self._tallies.filter(site__in=[site for _pages, site in rows]), start, stop)
+            most_pages, first_name = rows[-1]
+            if len(found) == stop - start and (-found[-1].pages, found[-1].site) <= (-most_pages, first_name):
                 return found
             candidates *= WIDENING
         return _counted(

@@ -62,7 +62,7 @@ def _lag_of(consumer: str) -> ConsumerLag:
     firsts = (rows.filter(urgency__gte=urgency).first() for urgency in (INTERACTIVE, BULK, FAILED_ONCE))
     if (since := min((row.made_at for row in firsts if row), default=None)) is None:
         return ConsumerLag(consumer, 0, None)
-    if (changes := cache.get(key := f"backlog {consumer}")) is None and (changes := rows.count()) > LARGE_BACKLOG:
+    if (changes := cache.get(key := f"backlog-{consumer}")) is None and (changes := rows.count()) > LARGE_BACKLOG:
         cache.set(key, changes, CACHE_SECONDS)
     return ConsumerLag(consumer, changes, since)
 
