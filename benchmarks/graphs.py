@@ -1,4 +1,4 @@
-"""The CPU cost of the work that follows ingest: a page's template and graph, and loading it into the RDF store."""
+"""The CPU cost of the work that follows ingest: a page's template and the graph of its markup."""
 
 import time
 from collections.abc import Callable
@@ -32,40 +32,35 @@ def measure(name: str) -> list[object]:
 
     from ingest.archive.documents import decoded_document
     from ingest.archive.models import Document
-    from ingest.describe.extraction.extractor import ExtractionTask, extract
+    from ingest.describe.extraction.extractor import extract
     from ingest.describe.extraction.template_parser import read_template
     from ingest.describe.extraction.template_writer import starter_template
-    from ingest.describe.graph.protocol import folder
-    from ingest.describe.graph.synchroniser import GraphSynchroniser
-    from ingest.jobs.outbox import drain
+    from ingest.pipeline.enrichment.steps import ParsedPayload
     from ingest.pipeline.intake import IngestOptions, ingest_paths
 
     ingest_paths([first_pages(name)], IngestOptions(collection=name))
-    drain("templates")
     documents = Document.objects.filter(captures__collections__name=name, kind="html").distinct().order_by("id")
-    tasks = [
-        ExtractionTask(
-            decoded_document(document), bytes(document.content), read_template(starter_template(document.url))
-        )
+    pages = [
+        (decoded_document(document), bytes(document.content), read_template(starter_template(document.url)))
         for document in documents
     ]
-    for task in tasks[:20]:
-        extract(task)  # The parsers are imported when a page first needs them.
+
+    def hramba() -> None:
+        for payload, content, template in pages:
+            extract(ParsedPayload(payload), content, template, None)
 
     def peer() -> None:
-        for task in tasks:
-            extruct.extract(task.payload.body, base_url=task.payload.url, errors="ignore")
+        for payload, _content, _template in pages:
+            extruct.extract(payload.body, base_url=payload.url, errors="ignore")
 
-    keeper = GraphSynchroniser(folder())
-    ours, theirs = milliseconds(lambda: [extract(task) for task in tasks], len(tasks)), milliseconds(peer, len(tasks))
-    loading = milliseconds(lambda: list(iter(keeper.step, False)), documents.count())
-    keeper.close()
-    return [name, len(tasks), f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}", f"{loading:.1f}"]
+    hramba()  # The parsers are imported when a page first needs them.
+    ours, theirs = milliseconds(hramba, len(pages)), milliseconds(peer, len(pages))
+    return [name, len(pages), f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}"]
 
 
 def main() -> None:
     start_django()
-    header = ["archive", "pages", "template and graph, ms", "extruct alone, ms", "ratio", "into the store, ms"]
+    header = ["archive", "pages", "template and graph, ms", "extruct alone, ms", "ratio"]
     print_table(header, [measure(name) for name in ("sites", "gov")])
 
 

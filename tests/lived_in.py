@@ -50,7 +50,7 @@ print(json.dumps({
         hashlib.sha256(json.dumps(row, sort_keys=True, default=str).encode()).hexdigest()[:8]
         for row in serializers.serialize("python", model._base_manager.all())
     )
-    for model in apps.get_models() if model._meta.app_label not in ("jobs", "search")
+    for model in apps.get_models() if model._meta.app_label not in ("jobs", "search", "summaries")
 }))
 """
 
@@ -139,7 +139,7 @@ def leave_work_waiting(installation):
 def assert_waiting_work_gets_done(installation):
     installation.run("catchup")
     left = json.loads(installation.python(LEFT))
-    assert left == {"jobs": [], "consumers": ["rdf"], "study": True}, left  # The RDF store drains its own rows.
+    assert left == {"jobs": [], "consumers": [], "study": True}, left
     found = {
         query: [hit["url"] for hit in installation.json("search", query)["hits"]]
         for query in ("hrasta", "site:citalnica.example", "javorja", "jelka", "subject:vosek")

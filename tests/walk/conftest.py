@@ -2,9 +2,8 @@ import pytest
 from django.test import Client
 
 from ingest.describe.graph import server
-from ingest.jobs.outbox import pending
 from portal.common.error_responses import API_PREFIXES
-from tests.installations import wait_for
+from tests.rdf_store import wait_until_loaded
 from tests.walk.sample_archive import Planted
 
 BROWSER = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
@@ -17,7 +16,7 @@ def planted(transactional_db, archive, site, settings):
     planted = Planted(archive, site)
     settings.HRAMBA_FETCH = "off"
     with server.serving():
-        wait_for(lambda: not pending("rdf").exists())
+        wait_until_loaded()
         yield planted
 
 

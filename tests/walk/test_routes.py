@@ -11,9 +11,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
 from ingest.describe.records.oai_headers import update_before_harvest
-from ingest.jobs.outbox import pending
 from portal.api import api
-from tests.installations import wait_for
+from tests.rdf_store import wait_until_loaded
 from tests.routes import all_routes
 from tests.walk import formats
 from tests.walk.examples import ADMITTED, EXAMPLES, GETS
@@ -122,7 +121,7 @@ def test_awkward_text_stays_text_and_longer_lists_need_no_more_queries(planted, 
     settings.HRAMBA_FETCH = "on"
     planted.add_rows(3)
     settings.HRAMBA_FETCH = "off"
-    wait_for(lambda: not pending("rdf").exists())
+    wait_until_loaded()
     update_before_harvest()
     for example in GETS:
         if (after := queries(example)).total() > before[example].total():

@@ -2,44 +2,28 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from urllib.parse import quote
 
-from rdflib import DC, DCTERMS, FOAF, RDFS, XSD, BNode, Graph, Literal, Namespace, URIRef
+from rdflib import DC, DCTERMS, FOAF, XSD, BNode, Graph, Literal, Namespace, URIRef
 
 from ingest.characters import UNSTORABLE
 from ingest.describe.formats.export_record import NO_ADDRESS, ExportRecord
-from ingest.metadata.statements import UDC, Element, Source, Statement
-from ingest.metadata.strings import tidy
-from ingest.warc.urls import URL_PUNCTUATION
+from ingest.describe.formats.plain_triples import escaped_iri, plain_triples
+from ingest.metadata.statements import Statement
 
 Triple = tuple[URIRef | BNode, URIRef, URIRef | Literal]
 SCHEMA = Namespace("http://schema.org/")
 PREFIXES = {"dc": str(DC), "dcterms": str(DCTERMS), "foaf": str(FOAF), "schema": str(SCHEMA)}
-LINKING_ELEMENTS = (Element.RELATION, Element.SOURCE, Element.RIGHTS)
 XML_NAME_AT_END = re.compile(r"[/#:][A-Za-z_][\w.-]*$")
-WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#]\S*)?", re.ASCII)
 
 
 def iri(url: str) -> URIRef:
-    """Make an IRI of a URL, escaping the characters that no RDF syntax allows."""
-    path, mark, fragment = re.sub(r"%(?![0-9a-fA-F]{2})", "%25", url).partition("#")
-    safe = re.sub(r"[][#]", "", URL_PUNCTUATION)
-    return URIRef(quote(path, safe=safe, errors="replace") + mark + quote(fragment, safe=safe, errors="replace"))
+    return URIRef(escaped_iri(url))
 
 
 def record_triples(page: URIRef | BNode, statements: Iterable[Statement]) -> Iterator[Triple]:
-    """Yield a record's triples, without suggested classes. An authority URI is added as a `dcterms` property."""
-    for statement in statements:
-        if statement.source is Source.CLASSIFIER or not (value := tidy(statement.value)):
-            continue
-        name = statement.element.value
-        if statement.element in LINKING_ELEMENTS and WEB_ADDRESS.fullmatch(value):
-            yield page, DC[name], iri(value)
-        else:
-            yield page, DC[name], Literal(value, datatype=DCTERMS.UDC if statement.scheme == UDC else None)
-        if statement.uri:
-            yield page, DCTERMS[name], iri(statement.uri)
-            yield iri(statement.uri), RDFS.label, Literal(value)
+    for triple in plain_triples(statements):
+        value = URIRef(triple.value) if triple.is_iri else Literal(triple.value, datatype=triple.datatype or None)
+        yield URIRef(triple.subject) if triple.subject else page, URIRef(triple.predicate), value
 
 
 def graph_of(entries: Iterable[ExportRecord]) -> Graph:

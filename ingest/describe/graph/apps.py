@@ -5,6 +5,6 @@ from ingest.jobs.registry import HrambaAppConfig, OutboxConsumer
 
 class GraphApp(HrambaAppConfig):
     name = "ingest.describe.graph"
-    consumers = (OutboxConsumer("rdf", None, batch=200),)
+    consumers = (OutboxConsumer("rdf", "ingest.describe.graph.consumer.queue_graphs", after_enrichment=True),)
     checks = ("ingest.describe.graph.client.check",)
     daemons = () if settings.HRAMBA_RDF_URL else ("rdf",)

@@ -9,13 +9,19 @@ from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from ingest.archive.record_changes import RDF
+from ingest.describe.graph.models import GraphUpdate
 from ingest.describe.graph.protocol import SparqlRequest, SparqlResponse, address_file, authorization_header
 from ingest.exceptions import Refusal, Unavailable
 from ingest.jobs.health import HealthCheck
 from ingest.jobs.outbox import pending
+from ingest.pipeline.enrichment.registry import CONSUMER as ENRICHMENT
 
 SECONDS_TO_SPARE = 10
 """Added to a query's time limit, since the store may be restarting or applying an access rule."""
+
+FEEDING_CONSUMERS = (ENRICHMENT, RDF)
+"""The outbox consumers whose rows become graphs."""
 
 
 def run_query(request: SparqlRequest) -> SparqlResponse:
@@ -39,8 +45,8 @@ def run_query(request: SparqlRequest) -> SparqlResponse:
 
 
 def pending_changes() -> int:
-    """Return the number of outbox rows that the store has yet to apply."""
-    return pending("rdf").count() + pending("templates").count()
+    """Return the number of changes on their way to the store."""
+    return sum(pending(name).count() for name in FEEDING_CONSUMERS) + GraphUpdate.objects.count()
 
 
 def check() -> HealthCheck:

@@ -1,4 +1,4 @@
-"""The process that owns the store: one thread consumes the outbox, and others answer queries."""
+"""The process that owns the store: one thread loads the graphs that workers made, and others answer queries."""
 
 import json
 import logging
@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import DatabaseError, connections
@@ -20,16 +21,19 @@ from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 from filelock import Timeout
 
-from ingest.describe.graph.protocol import SparqlRequest, SparqlResponse, address_file, authorization_header, folder
-from ingest.describe.graph.sparql import answer
-from ingest.describe.graph.synchroniser import GraphSynchroniser
+from ingest.describe.graph.loader import GraphLoader
+from ingest.describe.graph.protocol import SparqlRequest, SparqlResponse, address_file, authorization_header
 from ingest.exceptions import Refusal, Unavailable
-from ingest.jobs.locks import lock
+from ingest.jobs.locks import daemon_lock
+
+if TYPE_CHECKING:
+    from pyoxigraph import Store
 
 logger = logging.getLogger(__name__)
 
 SECONDS_IDLE = 1
 SECONDS_TO_CATCH_UP = 3
+SECONDS_BETWEEN_LOOKS = 0.05
 QUERIES_AT_ONCE = 4
 MAX_MEMORY = 4 << 30
 STACK = 64 << 20
@@ -43,7 +47,7 @@ def run_store(host: str, port: int) -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY if hard < 0 else min(MAX_MEMORY, hard), hard))
     threading.stack_size(STACK)
     try:
-        with lock("rdf-store", seconds=5), serving(host, port):
+        with daemon_lock("rdf-store", seconds=5), serving(host, port):
             threading.Event().wait()
     except Timeout:
         raise Refusal(_("Another process already owns the RDF store of this home.")) from None
@@ -52,8 +56,8 @@ def run_store(host: str, port: int) -> None:
 @contextmanager
 def serving(host: str = "127.0.0.1", port: int = 0) -> Iterator[None]:
     with StoreServer(host, port) as server:
-        synchronising = threading.Thread(target=server.synchronise, daemon=True)
-        synchronising.start()
+        loading = threading.Thread(target=server.load_forever, daemon=True)
+        loading.start()
         threading.Thread(target=server.serve_forever, args=[0.1], daemon=True).start()
         reachable = "127.0.0.1" if host == "0.0.0.0" else host
         address_file().write_text(f"http://{reachable}:{server.socket.getsockname()[1]}")
@@ -64,8 +68,8 @@ def serving(host: str = "127.0.0.1", port: int = 0) -> Iterator[None]:
             server.stopping = True
             server.wake.set()
             server.shutdown()
-            synchronising.join()
-            server.synchroniser.close()
+            loading.join()
+            server.loader.close()
 
 
 class StoreServer(ThreadingHTTPServer):
@@ -77,31 +81,36 @@ class StoreServer(ThreadingHTTPServer):
             self.socket = socket.socket(fileno=int(inherited)) if inherited else socket.create_server((host, port))
         except (OSError, OverflowError) as error:
             raise Refusal(_("The RDF store cannot listen there: %s.") % error) from None
-        self.synchroniser = GraphSynchroniser(folder())
-        self.wake, self.stopping = threading.Event(), False
+        self.loader, self.stopping = GraphLoader(), False
+        self.wake = threading.Event()
+        """Set while a query waits for the store to be current."""
         self.query_slots = threading.Semaphore(QUERIES_AT_ONCE)
 
-    def synchronise(self) -> None:
+    def load_forever(self) -> None:
         while not self.stopping:
             try:
-                busy = self.synchroniser.step()
+                if self.wake.is_set():
+                    self.wake.clear()
+                    self.loader.catch_up()
+                    self.wake.wait(2 * SECONDS_BETWEEN_LOOKS)  # No bulk load may begin while the query still waits.
+                    continue
+                busy = self.loader.is_due() and self.loader.step()
             except Exception:
                 logger.exception("The RDF store could not follow the archive, and tries again.")
                 connections.close_all()
-                busy = False
-            if not busy:
-                self.wake.wait(SECONDS_IDLE)
-                self.wake.clear()
+                time.sleep(SECONDS_IDLE)
+            else:
+                self.wake.wait(0 if busy else SECONDS_IDLE)
         connections.close_all()
 
-    def wait_until_current(self) -> None:
+    def current_store(self) -> "Store":
         deadline = time.monotonic() + SECONDS_TO_CATCH_UP
         with suppress(DatabaseError):
             while time.monotonic() < deadline:
-                if self.synchroniser.is_current():
-                    return
+                if self.loader.is_current() and (store := self.loader.store):
+                    return store.oxigraph
                 self.wake.set()
-                time.sleep(0.05)
+                time.sleep(SECONDS_BETWEEN_LOOKS)
         raise Unavailable(_("The RDF store is applying a change of access or of records. Try again in a moment."))
 
     def restart(self) -> None:
@@ -123,7 +132,6 @@ class QueryHandler(BaseHTTPRequestHandler):
         request = SparqlRequest(**json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         with translation.override(self._language):
             try:
-                self.server.wait_until_current()
                 self._reply(HTTPStatus.OK, self._answer(request))
             except Unavailable as outage:
                 self._refuse(HTTPStatus.SERVICE_UNAVAILABLE, str(outage))
@@ -133,15 +141,18 @@ class QueryHandler(BaseHTTPRequestHandler):
                 connections.close_all()
 
     def _answer(self, request: SparqlRequest) -> SparqlResponse:
+        from ingest.describe.graph.sparql import answer
+
         if not self.server.query_slots.acquire(timeout=SECONDS_TO_CATCH_UP):
             raise Unavailable(_("The RDF store is busy with other queries. Try again in a moment."))
         seconds = settings.HRAMBA_SPARQL_SECONDS
         message = _("The query was stopped at its time limit of %d s. Narrow it, or add a LIMIT.") % seconds
         alarm = threading.Timer(seconds, self._on_timeout, [message])
         alarm.daemon = True
-        alarm.start()
         try:
-            return answer(self.server.synchroniser.store, request)
+            store = self.server.current_store()  # After the wait for a slot, during which a rule may have come.
+            alarm.start()
+            return answer(store, request)
         finally:
             alarm.cancel()
             self.server.query_slots.release()

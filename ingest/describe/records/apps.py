@@ -13,10 +13,18 @@ STEPS = "ingest.describe.records.enrichment"
 class RecordsApp(HrambaAppConfig):
     name = "ingest.describe.records"
     label = "metadata"
-    consumers = (OutboxConsumer("listings", "ingest.describe.records.oai_headers.update_headers"),)
+    consumers = (
+        OutboxConsumer("listings", "ingest.describe.records.oai_headers.update_headers", after_enrichment=True),
+    )
     jobs = (
         JobKind("frequencies", f"{STEPS}.renew_daily", every=timedelta(days=1), at_start=True),
-        JobKind("listings", "ingest.describe.records.oai_headers.refresh_all_headers"),
+        JobKind(
+            "listings",
+            "ingest.describe.records.policy_changes.follow_policy",
+            short=True,
+            every=timedelta(minutes=1),
+            at_start=True,
+        ),
     )
     enrichment_steps = (
         EnrichmentStep("subjects", _("Drafting subjects"), f"{STEPS}.SubjectsStep", version=1),

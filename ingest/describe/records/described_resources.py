@@ -13,7 +13,7 @@ from ingest.describe.records.demo_marker import demo_volumes
 from ingest.describe.records.models import Review, Site, SitePrefix
 from ingest.describe.records.record_values import current_documents, records_of, with_decisions
 from ingest.describe.records.site_drafts import shown_drafts
-from ingest.describe.records.sites import documents_of
+from ingest.describe.records.sites import resources_under, site_policy
 from ingest.metadata.statements import Statement, title_of
 
 
@@ -72,7 +72,8 @@ def listed_resources(
 
 def described_resources(resource_ids: Sequence[str], policy: Policy) -> list[DescribedResource]:
     """Return the listed resources with their records, in the order given. Pass a few hundred ids at a time."""
-    resources = {resource.id: resource for resource in listed_resources(policy).filter(id__in=resource_ids)}
+    listed = listed_resources(policy.about_resources(resource_ids))
+    resources = {resource.id: resource for resource in listed.filter(id__in=resource_ids)}
     reviews = Review.objects.in_bulk(resources)
     documents = current_documents(resources, policy)
     records = records_of(list(documents.values()), policy)
@@ -96,12 +97,15 @@ def newest_captures(document_ids: Iterable[str], policy: Policy) -> dict[str, Ca
 
 def collections_of(resources: Sequence[Resource], policy: Policy) -> dict[str, set[str]]:
     """Return the names of each resource's visible collections, by resource id."""
-    shown = Membership.objects.filter(capture__in=policy.captures(), collection__in=policy.collections())
+    shown, ids = dict(policy.collections().values_list("id", "name")), [resource.id for resource in resources]
+    # Collections are left out of the queries, or a database may begin at a collection and read all its captures.
+    of_pages = policy.captures().filter(document__in=Document.objects.filter(resource__in=ids))
+    held = list(of_pages.values_list("document__resource_id", "memberships__collection").distinct())
+    for site in Site.objects.filter(resource__in=ids):
+        of_site = site_policy(site, policy).captures().filter(document__resource__in=resources_under(site))
+        held += ((site.pk, key) for key in of_site.values_list("memberships__collection", flat=True).distinct())
     names = defaultdict(set)
-    of_pages = shown.filter(capture__document__resource__in=resources)
-    for key, name in of_pages.values_list("capture__document__resource_id", "collection__name").distinct():
-        names[key].add(name)
-    for site in Site.objects.filter(resource__in=resources):
-        of_site = shown.filter(capture__document__in=documents_of(site, policy))
-        names[site.resource_id].update(of_site.values_list("collection__name", flat=True).distinct())
+    for key, collection_id in held:
+        if collection_id in shown:
+            names[key].add(shown[collection_id])
     return names

@@ -111,7 +111,7 @@ class OaiHeader(models.Model):
 
     id = models.CharField(primary_key=True, max_length=20)
     """The resource's id."""
-    document_id = models.CharField(max_length=32, db_index=True)
+    document_id = models.CharField(max_length=32)
     sets = models.TextField()
     """Set names, each between spaces."""
     changed_at = models.DateTimeField()
@@ -123,10 +123,30 @@ class OaiHeader(models.Model):
         db_table = "metadata_listing"
 
 
-class OaiPolicyVersion(models.Model):
-    """A single row with the version of the public access policy that the OAI headers reflect."""
+class FollowedPolicy(models.Model):
+    """A single row with the last public access policy whose changes were stored as scans; see `policy_changes`."""
 
-    policy = models.CharField(max_length=16)
+    version = models.CharField(max_length=16, default="")
+    state = models.JSONField(default=dict)
+
+
+class ResourceScan(models.Model):
+    """An unfinished scan for resources whose OAI-PMH headers and graphs must be renewed; see `resource_scans`."""
+
+    class Source(models.TextChoices):
+        KEYS = "keys"
+        CAPTURE = "capture"
+        MEMBERS = "members"
+        ITEMS = "items"
+        CAPTURE_TIMES = "capture times"
+        ITEM_DATES = "item dates"
+
+    source = models.CharField(max_length=13, choices=Source)
+    bounds = models.JSONField()
+    position = models.TextField(default="")
+    """The last value of the source's index that was read."""
+    urgent = models.BooleanField(default=False)
+    """The change closes something, so SPARQL waits for it."""
 
     class Meta:
-        db_table = "metadata_listedunder"
+        indexes = [models.Index(fields=["-urgent", "id"], name="scan_order")]

@@ -1,32 +1,33 @@
 """The upkeep of OAI-PMH headers: each public record's sets and datestamp, and a tombstone for each deleted one."""
 
 import re
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from filelock import Timeout
 
-from ingest.access import ANY_LIBRARIAN, PUBLIC, Policy
-from ingest.archive.models import Document, Resource
-from ingest.bulk import batched, batched_ids
+from ingest.access import ANY_LIBRARIAN, Policy
+from ingest.archive.models import Resource
+from ingest.archive.record_changes import LISTINGS
+from ingest.bulk import insert_rows, update_rows
 from ingest.describe.records.described_resources import collections_of, described_resources, listed_resources
-from ingest.describe.records.models import OaiHeader, OaiPolicyVersion, Review, Site
-from ingest.describe.records.record_values import current_documents, readable_ids
+from ingest.describe.records.models import OaiHeader, Review, Site
+from ingest.describe.records.policy_changes import announce_policy_changes, followed_policy
+from ingest.describe.records.resource_locks import resources_named, while_locked
 from ingest.describe.records.review_queue import new_review, refresh_reviews
-from ingest.describe.records.site_drafts import records_version, redraft_sites
+from ingest.describe.records.site_drafts import redraft_sites
+from ingest.describe.records.sites import sites_around
 from ingest.jobs import outbox
-from ingest.jobs.locks import lock
-from ingest.jobs.runner import RunningJob, enqueue_once
 
 APPROVED, DRAFT = "approved", "draft"
 WITHOUT_TEXT = "#without-text"
 """Stored among a header's sets while the page's text is closed, so that closing or opening it gives a new datestamp."""
-CONSUMER = "listings"
-MAX_INLINE_RECORDS = 10_000
-"""Up to this many records are brought up to date before a harvester is answered."""
+SECONDS_BEFORE_HARVEST = 5
+"""For about this long, headers are brought up to date before a harvester is answered."""
+FIELDS = ("document_id", "sets", "changed_at", "deleted", "datestamp")
 
 
 def set_of(collection: str) -> str:
@@ -44,84 +45,64 @@ def harvested_resources(public: Policy) -> QuerySet[Resource]:
     return listed_resources(public, outside=False, demo=False)
 
 
-def update_headers(document_ids: list[str]) -> None:
-    """Refresh the headers, site drafts and queue entries that these documents affect. An outbox consumer."""
-    rows = list(Document.objects.filter(id__in=document_ids).values_list("resource_id", "site"))
-    gone = OaiHeader.objects.filter(document_id__in=document_ids).values_list("id", flat=True)
-    pages = {*gone, *(key for key, _ in rows)}
-    hosts = {host for _, host in rows}
-    any_removed = len(rows) != len(document_ids)  # A removed document no longer tells its site.
-    sites = Site.objects.all() if any_removed else Site.objects.filter(prefixes__host__in=hosts).distinct()
-    redraft_sites(sites)
-    for batch in batched([*pages, *(site.resource_id for site in sites)]):
-        _refresh_headers(batch, Policy.load(PUBLIC))
-        if waiting := list(Review.objects.filter(pk__in=batch, state=Review.State.QUEUED).values_list("pk", flat=True)):
-            refresh_reviews(list(map(new_review, described_resources(waiting, Policy.load(ANY_LIBRARIAN)))))
+def update_headers(keys: list[str]) -> None:
+    """Refresh the headers, site drafts and queue entries of these documents and resources. An outbox consumer."""
+    resources = resources_named(keys)
+    pages = [resource for resource in resources if resource.kind == Resource.Kind.PAGE]
+    while_locked(pages, _refresh)
+    # A site is costly, so it gets rows of its own, and is done once for all the batches that wait before them.
+    outbox.announce(sites_around(pages), interactive=outbox.has_urgent(LISTINGS), to=[LISTINGS])
+    for site in Site.objects.filter(pk__in=keys).select_related("resource"):
+        redraft_sites([site])
+        while_locked([site.resource], _refresh)
+    queued = Review.objects.filter(pk__in=[resource.id for resource in resources], state=Review.State.QUEUED)
+    if waiting := list(queued.values_list("pk", flat=True)):
+        refresh_reviews(list(map(new_review, described_resources(waiting, Policy.load(ANY_LIBRARIAN)))))
 
 
 def update_before_harvest() -> None:
     """Update the headers before a harvest. Any left over get a later datestamp, so the next harvest has them."""
+    deadline = time.monotonic() + SECONDS_BEFORE_HARVEST
+    announce_policy_changes(SECONDS_BEFORE_HARVEST / 2)
     with suppress(Timeout):
-        for _ in range(MAX_INLINE_RECORDS // 500):
-            if not (outbox.pending(CONSUMER).exists() and outbox.drain_batch(CONSUMER, seconds=10)):
+        while (left := deadline - time.monotonic()) > 0 and outbox.pending(LISTINGS).exists():
+            if not outbox.drain_batch(LISTINGS, seconds=left):
                 break
-    public = Policy.load(PUBLIC)
-    if OaiPolicyVersion.objects.filter(policy=records_version(public)).exists():
-        return
-    if Resource.objects.all()[MAX_INLINE_RECORDS:].exists():
-        enqueue_once("listings")
-    else:
-        refresh_all_headers()
 
 
-def refresh_all_headers(job: RunningJob | None = None) -> None:
-    """Refresh every header after an access rule changes or an embargo ends, since the outbox announces neither."""
-    with lock("relisting"):
-        public = Policy.load(PUBLIC)
-        if OaiPolicyVersion.objects.filter(policy=records_version(public)).exists():
-            return
-        redraft_sites(Site.objects.exclude(drafted_from=records_version(public)))
-        done, total = 0, Resource.objects.count()
-        for batch in batched_ids(Resource.objects.all()):
-            _refresh_headers(batch, public)
-            done += len(batch)
-            if job:
-                job.report(done, total)
-        OaiPolicyVersion.objects.update_or_create(id=1, defaults={"policy": records_version(public)})
-
-
-def _refresh_headers(resource_ids: Sequence[str], public: Policy) -> None:
-    with lock("listings"):
-        resources = list(harvested_resources(public).filter(id__in=resource_ids))
-        ids = [resource.id for resource in resources]
-        documents, collections = current_documents(ids, public), collections_of(resources, public)
-        approved = set(Review.objects.filter(pk__in=ids, state=Review.State.APPROVED).values_list("pk", flat=True))
-        readable = readable_ids(list(documents.values()), public)
-        stored = OaiHeader.objects.filter(id__in=resource_ids, deleted=False)
-        known = {header.id: _compared_fields(header) for header in stored}
-        changed = []
-        for resource in resources:
-            sets = [APPROVED if resource.id in approved else DRAFT, *sorted(map(set_of, collections[resource.id]))]
-            document_id = documents[resource.id].id if resource.id in documents else ""
-            sets += [WITHOUT_TEXT] if document_id and document_id not in readable else []
-            header = OaiHeader(
-                id=resource.id, document_id=document_id, sets=f" {' '.join(sets)} ", changed_at=resource.changed_at
-            )
-            if known.pop(resource.id, None) != _compared_fields(header):
-                changed.append(header)
-        if changed or known:
-            _store(changed, list(known))
-
-
-def _compared_fields(header: OaiHeader) -> tuple[object, ...]:
-    return header.document_id, header.sets, header.changed_at
-
-
-@transaction.atomic
-def _store(changed: Sequence[OaiHeader], deleted: Sequence[str]) -> None:
+def _refresh(resources: Sequence[Resource]) -> None:
+    ids = [resource.id for resource in resources]
+    public = followed_policy().about_resources(ids)
+    current = {header.id: header for header in _current_headers(resources, public)}
+    stored = OaiHeader.objects.in_bulk(ids)
+    new = [header for key, header in current.items() if key not in stored]
+    changed = [current[key] for key in current.keys() & stored if _compared(current[key]) != _compared(stored[key])]
+    deleted = [header for key, header in stored.items() if key not in current and not header.deleted]
+    for header in deleted:
+        header.deleted = True
     now = timezone.now().replace(microsecond=0)
-    for header in changed:
+    for header in (*changed, *deleted):
         header.datestamp = now
-    fields = ["document_id", "sets", "changed_at", "deleted", "datestamp"]
-    OaiHeader.objects.bulk_create(changed, update_conflicts=True, unique_fields=["id"], update_fields=fields)
-    OaiHeader.objects.filter(id__in=deleted).update(deleted=True, datestamp=now)
+    insert_rows(OaiHeader, ("id", *FIELDS), [(header.id, *_compared(header), now) for header in new])
+    update_rows([*changed, *deleted], FIELDS)
+
+
+def _current_headers(resources: Sequence[Resource], public: Policy) -> list[OaiHeader]:
+    """Return the headers, without datestamps, of those of the resources that go out."""
+    listed = harvested_resources(public).filter(id__in=[resource.id for resource in resources])
+    ids = set(listed.values_list("id", flat=True))
+    resources = [resource for resource in resources if resource.id in ids]
+    documents, collections = public.newest_documents(ids), collections_of(resources, public)
+    approved = set(Review.objects.filter(pk__in=ids, state=Review.State.APPROVED).values_list("pk", flat=True))
+    readable = set(public.documents(readable=True).filter(id__in=documents.values()).values_list("id", flat=True))
+    headers = []
+    for resource in resources:
+        sets = [APPROVED if resource.id in approved else DRAFT, *sorted(map(set_of, collections[resource.id]))]
+        document_id = documents.get(resource.id, "")
+        sets += [WITHOUT_TEXT] if document_id and document_id not in readable else []
+        headers.append(OaiHeader(resource.id, document_id, f" {' '.join(sets)} ", resource.changed_at))
+    return headers
+
+
+def _compared(header: OaiHeader) -> tuple[object, ...]:
+    return header.document_id, header.sets, header.changed_at, header.deleted

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from django.db import transaction
+from django.db.models import prefetch_related_objects
 from django.db.models.functions import Length
 from django.utils import timezone
 
@@ -12,7 +13,7 @@ from ingest.access import ANY_LIBRARIAN, PUBLIC, Policy, Role
 from ingest.archive.models import Document, Resource
 from ingest.describe.records.models import Site
 from ingest.describe.records.record_values import current_documents, records_of
-from ingest.describe.records.sites import pages_of
+from ingest.describe.records.sites import pages_of, site_policy
 from ingest.jobs.outbox import INDEX, announce
 from ingest.metadata import statements
 from ingest.metadata.statements import UDC, Element, Source, Statement
@@ -25,19 +26,20 @@ MOST, SOME = 0.5, 0.15
 CLOSED = " closed"
 """The suffix of `drafted_from` when the draft is made of pages that only librarians may know of."""
 RECORD_RULES = 2
-"""Raised when a release changes what the public's records hold, so that site drafts and OAI headers are renewed."""
+"""Raised when a release changes what the public's records hold, so that site drafts are renewed when shown."""
 Record = Sequence[Statement]
 
 
-def records_version(public: Policy) -> str:
-    """Return a hash that changes whenever the public's records may have changed without any notice in the outbox."""
-    return hashlib.sha256(f"{RECORD_RULES} {public.version}".encode()).hexdigest()[:16]
+def _draft_version(site: Site, public: Policy) -> str:
+    """Return a hash that changes with the access rules that reach the site, and with no others."""
+    return hashlib.sha256(f"{RECORD_RULES} {site_policy(site, public).version}".encode()).hexdigest()[:16]
 
 
 def redraft_sites(sites: Iterable[Site]) -> None:
     """Redraft each site from its public pages. A site with none is seen only by librarians, and uses their pages."""
     public = Policy.load(PUBLIC)
     for site in sites:
+        prefetch_related_objects([site], "prefixes")
         is_public = pages_of(site, public).exists()
         policy = public if is_public else Policy.load(ANY_LIBRARIAN)
         draft, home_id = statements.to_json(_drafted_for(site, policy)), _home_of(site, policy)
@@ -48,7 +50,7 @@ def redraft_sites(sites: Iterable[Site]) -> None:
                 moved = Document.objects.filter(resource_id__in=[site.home_id, home_id])
                 announce(moved.values_list("id", flat=True), interactive=True, to=[INDEX])
             site.draft, site.home_id = draft, home_id
-            site.drafted_from = records_version(public) + ("" if is_public else CLOSED)
+            site.drafted_from = _draft_version(site, public) + ("" if is_public else CLOSED)
             site.save(update_fields=["draft", "drafted_from", "home_id"])
 
 
@@ -70,8 +72,9 @@ def shown_drafts(sites: Collection[Site], policy: Policy) -> dict[str, list[Stat
     if not sites:
         return {}
     # A new access rule may have restricted pages that a site's draft was made of.
-    version = records_version(Policy.load(PUBLIC))
-    if stale := [site for site in sites if site.drafted_from.removesuffix(CLOSED) != version]:
+    public = Policy.load(PUBLIC)
+    prefetch_related_objects(list(sites), "prefixes")
+    if stale := [site for site in sites if site.drafted_from.removesuffix(CLOSED) != _draft_version(site, public)]:
         redraft_sites(stale)
     # A reader meets a closed site through a private snapshot, or through a page that has only just been ingested.
     is_librarian = policy.viewer.role >= Role.LIBRARIAN

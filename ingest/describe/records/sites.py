@@ -2,6 +2,8 @@
 
 import hashlib
 import operator
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
@@ -18,6 +20,7 @@ from ingest.exceptions import Refusal
 from ingest.warc.urls import KEY_LENGTH, address_of, prefix_key, resource_id, site_of, typed_url, url_key
 
 MAX_PREFIXES = 50
+FOLDED_LABEL = re.compile(r"^www[0-9]*\.")
 
 
 @transaction.atomic
@@ -67,21 +70,54 @@ def under(prefixes: Iterable[SitePrefix]) -> Q:
     return reduce(operator.or_, conditions, Q(pk__in=[]))
 
 
+def resources_under(site: Site) -> QuerySet[Resource]:
+    return Resource.objects.filter(under(site.prefixes.all()))
+
+
+def site_policy(site: Site, policy: Policy) -> Policy:
+    """Return a policy that is right for the site's pages only."""
+    return policy.under(prefix.key.rstrip("/") for prefix in site.prefixes.all())
+
+
 def documents_of(site: Site, policy: Policy, *, readable: bool = False) -> QuerySet[Document]:
     """Return every version of the site's pages that the policy lists, or with `readable` lets the viewer read."""
-    return policy.documents(readable).filter(resource__in=Resource.objects.filter(under(site.prefixes.all())))
+    return site_policy(site, policy).documents(readable).filter(resource__in=resources_under(site))
 
 
 def pages_of(site: Site, policy: Policy, *, readable: bool = False) -> QuerySet[Resource]:
-    return policy.resources(readable).filter(under(site.prefixes.all()))
+    return site_policy(site, policy).resources(readable).filter(under(site.prefixes.all()))
 
 
 def sites_containing(url: str) -> list[Site]:
     """Return the sites that a URL belongs to, the narrowest first."""
     key = url_key(url)
     prefixes = SitePrefix.objects.filter(host=site_of(url)).select_related("site__resource")
-    matching = [prefix for prefix in prefixes if key.startswith(prefix.key) or key == prefix.key.rstrip("/")]
+    matching = [prefix for prefix in prefixes if _is_under(key, prefix.key)]
     return list(dict.fromkeys(prefix.site for prefix in sorted(matching, key=lambda prefix: -len(prefix.key))))
+
+
+def sites_around(pages: Sequence[Resource]) -> set[str]:
+    """Return the ids of the sites that hold any of the pages."""
+    keys = defaultdict(list)
+    for page in pages:
+        keys[_host_key(page.key)].append(page.key)
+    # Keys leave out a first label such as `www2`, so a site holds that host's pages too.
+    hosts = {site_of(page.url) for page in pages}
+    hosts |= {FOLDED_LABEL.sub("", host) for host in hosts}
+    prefixes = SitePrefix.objects.filter(Q(host__in=hosts) | Q(host__range=("www0", "wwwa"))).order_by()
+    return {
+        site_id
+        for site_id, prefix in prefixes.values_list("site_id", "key")
+        if any(_is_under(key, prefix) for key in keys.get(_host_key(prefix), ()))
+    }
+
+
+def _host_key(key: str) -> str:
+    return key.partition(")")[0]
+
+
+def _is_under(key: str, prefix: str) -> bool:
+    return key.startswith(prefix) or key == prefix.rstrip("/")
 
 
 def _free_id(url: str) -> str:

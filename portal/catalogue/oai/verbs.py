@@ -1,7 +1,7 @@
 """The six OAI-PMH verbs. They always answer with the public's view, whoever is signed in."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -81,11 +81,7 @@ def list_metadata_formats(arguments: Arguments) -> Iterator[Any]:
 def list_sets(arguments: Arguments) -> Iterator[Any]:
     if "resumptionToken" in arguments:
         raise OaiError("badResumptionToken", "The list of sets is always given whole.")
-    names = {oai_headers.APPROVED: "Approved by a librarian", oai_headers.DRAFT: "Drafts, not yet approved"}
-    collections = Policy.load(PUBLIC).collections().filter(outside=False).exclude(id__in=demo_collections())
-    for collection in collections.order_by("name"):
-        names[oai_headers.set_of(collection.name)] = tidy(collection.title)
-    return (E.set(E.setSpec(spec), E.setName(name)) for spec, name in names.items())
+    return (E.set(E.setSpec(spec), E.setName(name)) for spec, name in _offered_sets(Policy.load(PUBLIC)).items())
 
 
 def get_record(arguments: Arguments) -> Iterator[Any]:
@@ -125,6 +121,15 @@ HANDLERS: dict[str, Callable[[Arguments], Iterator[Any]]] = {
 }
 
 
+def _offered_sets(policy: Policy) -> dict[str, str]:
+    """Return the sets' names by their `setSpec`."""
+    names = {oai_headers.APPROVED: "Approved by a librarian", oai_headers.DRAFT: "Drafts, not yet approved"}
+    collections = policy.collections().filter(outside=False).exclude(id__in=demo_collections())
+    for name, title in collections.order_by("name").values_list("name", "title"):
+        names[oai_headers.set_of(name)] = tidy(title)
+    return names
+
+
 def _check_prefix(arguments: Arguments) -> None:
     if arguments["metadataPrefix"] not in PREFIXES:
         raise OaiError("cannotDisseminateFormat", f"The formats are: {', '.join(PREFIXES)}.")
@@ -145,17 +150,19 @@ def _still_harvested(page: Sequence[OaiHeader], policy: Policy) -> list[str]:
 
 
 def _headers(page: Sequence[OaiHeader]) -> Iterator[Any]:
-    harvested = _still_harvested(page, Policy.load(PUBLIC))
-    return (_header(header, deleted=header.id not in harvested) for header in page)
+    policy = Policy.load(PUBLIC)
+    harvested, offered = _still_harvested(page, policy), _offered_sets(policy)
+    return (_header(header, offered, deleted=header.id not in harvested) for header in page)
 
 
 def _records(page: Sequence[OaiHeader], prefix: str) -> Iterator[Any]:
     policy = Policy.load(PUBLIC)
     resources = described_resources(_still_harvested(page, policy), policy)
     by_id = {exported.id: exported for exported in catalogue_records(resources, policy)}
+    offered = _offered_sets(policy)
     for header in page:
         exported = by_id.get(header.id)
-        record = E.record(_header(header, deleted=exported is None))
+        record = E.record(_header(header, offered, deleted=exported is None))
         if exported:
             record.append(E.metadata(PREFIXES[prefix][2](exported)))
             if note := marc.draft_note(exported):
@@ -164,9 +171,11 @@ def _records(page: Sequence[OaiHeader], prefix: str) -> Iterator[Any]:
         yield record
 
 
-def _header(header: OaiHeader, *, deleted: bool) -> Any:
+def _header(header: OaiHeader, offered: Container[str], *, deleted: bool) -> Any:
+    """Write a header. A deleted one keeps the sets that it was harvested in; a live one names no closed collection."""
+    sets = [spec for spec in oai_headers.sets_of(header) if deleted or spec in offered]
     facts = E.identifier(_identifier(header.id)), E.datestamp(_datestamp(header.datestamp))
-    return E.header({"status": "deleted"} if deleted else {}, *facts, *map(E.setSpec, oai_headers.sets_of(header)))
+    return E.header({"status": "deleted"} if deleted else {}, *facts, *map(E.setSpec, sets))
 
 
 def _identifier(key: str) -> str:

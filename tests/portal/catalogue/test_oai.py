@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from ingest.access import Policy
 from ingest.access.rules import add_rule, remove_rule
+from ingest.archive.collections import existing_collection, publish
 from ingest.archive.documents import delete_orphans
 from ingest.describe.records import oai_headers, review
 from ingest.describe.records.models import OaiHeader
@@ -33,7 +34,7 @@ def ask(client, archive, monkeypatch):
     archive.add_records(
         *(warcs.response(url, f"<title>Stran \x0b&#1; &lt;{url}</title>") for url in URLS), collection="novice"
     )
-    oai_headers.update_before_harvest()
+    archive.catch_up()
     OaiHeader.objects.update(datestamp=LONG_AGO)
     return lambda verb, **arguments: valid(client.get("/oai", {"verb": verb} | arguments).content)
 
@@ -83,7 +84,7 @@ def test_a_harvest_stays_right_while_records_change(ask, archive):
         url = next(changing)
         approve(resource_id(url))
         archive.add(f"{url}/new", "<title>Nova</title>")
-        oai_headers.update_before_harvest()
+        archive.catch_up()
 
     harvested = [key for key, _deleted in harvest(ask, between=change)]
     assert len(harvested) == len(set(harvested))
@@ -100,7 +101,7 @@ def test_a_blocked_record_is_deleted_and_comes_back_with_the_rules_end(ask):
 
 
 def test_a_rule_holds_at_once_in_an_archive_too_large_to_relist_while_waiting(ask, archive, monkeypatch):
-    monkeypatch.setattr(oai_headers, "MAX_INLINE_RECORDS", 2)
+    monkeypatch.setattr(oai_headers, "SECONDS_BEFORE_HARVEST", 0)
     add_rule(scope="domain", target="a.example", effect="block", reason="Odredba")
     assert {deleted for _key, deleted in harvest(ask, "ListRecords") + harvest(ask)} == {True}
     archive.catch_up()
@@ -111,6 +112,7 @@ def test_a_removed_page_is_deleted_and_a_private_one_was_never_there(ask, archiv
     archive.add("https://zasebno.example/", "<title>Zasebno</title>", owner=reader)
     archive.add("https://skrito.example/", "<title>Skrito</title>", collection="skrito", unpublished=True)
     capture = archive.add("https://b.example/", "<title>Kmalu ne bo več</title>")
+    archive.catch_up()
     assert len(harvest(ask)) == 8
     capture.delete()
     delete_orphans([capture.document_id])
@@ -173,3 +175,17 @@ def test_a_record_for_a_catalogue_links_only_to_an_archive_that_others_can_open(
         assert (base.encode() in client.get(record, {"format": name}).getvalue()) == linked
     assert (base.encode() in client.get("/records/export").getvalue()) == linked
     assert client.get(record).context["archived_at"].endswith(URLS[0])
+
+
+def test_a_header_never_names_a_collection_that_was_just_withdrawn(ask, archive, monkeypatch):
+    archive.add(URLS[0], "<title>Druga</title>", collection="tajno")
+    archive.catch_up()
+
+    def sets():
+        reply = ask("GetRecord", identifier=identifier(URLS[0]), metadataPrefix="oai_dc")
+        return [spec.text for spec in reply.iter("{*}setSpec")]
+
+    assert sets() == ["draft", "novice", "tajno"]
+    monkeypatch.setattr(oai_headers, "SECONDS_BEFORE_HARVEST", 0)
+    publish(existing_collection("tajno"), False)
+    assert sets() == ["draft", "novice"]

@@ -55,4 +55,5 @@ def test_the_demo_never_goes_out_by_oai_pmh_but_a_collection_of_that_name_does(a
     OaiHeader.objects.create(id=page.resource_id, document_id=page.id, sets=" demo ", changed_at=now, datestamp=now)
     assert harvested() == (0, False)
     archive.add("https://example.si/", "<p>Prava stran.</p>", collection="Demo")
+    archive.catch_up()
     assert harvested() == (1, True)

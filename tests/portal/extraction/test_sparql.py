@@ -5,10 +5,9 @@ import rdflib
 
 from ingest.access.rules import add_rule
 from ingest.describe.graph import server
-from ingest.describe.graph.synchroniser import GraphSynchroniser
-from ingest.jobs.outbox import pending
+from ingest.describe.graph.loader import GraphLoader
 from portal.extraction.sparql_examples import EXAMPLES
-from tests.installations import wait_for
+from tests.rdf_store import wait_until_loaded
 
 URL = "https://a.example/"
 TITLES = "SELECT ?t { ?p dc:title ?t }"
@@ -20,7 +19,7 @@ def store(transactional_db, archive):
     archive.add(URL, "<title>Med &lt;b&gt;in&lt;/b&gt; sir</title><h1>Med &lt;b&gt;in&lt;/b&gt; sir</h1>")
     archive.catch_up()
     with server.serving():
-        wait_for(lambda: not pending("rdf").exists())
+        wait_until_loaded()
         yield
 
 
@@ -75,8 +74,8 @@ def test_the_page_runs_its_examples_and_keeps_a_faulty_query(store, client):
 
 def test_it_answers_503_until_a_new_rule_is_applied(store, client, monkeypatch):
     assert titles(client.get("/sparql", {"query": TITLES}))
-    released, apply = threading.Event(), GraphSynchroniser._apply_policy
-    monkeypatch.setattr(GraphSynchroniser, "_apply_policy", lambda *arguments: released.wait(60) and apply(*arguments))
+    released, apply = threading.Event(), GraphLoader.catch_up
+    monkeypatch.setattr(GraphLoader, "catch_up", lambda *arguments: released.wait(60) and apply(*arguments))
     with monkeypatch.context() as hurried:
         hurried.setattr(server, "SECONDS_TO_CATCH_UP", 0.2)
         add_rule("domain", "a.example", "block", reason="Zahteva")

@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import pytest
@@ -6,39 +5,29 @@ from pyoxigraph import Store
 
 from ingest.access.rules import add_rule, remove_rule
 from ingest.archive.documents import delete_orphans
+from ingest.archive.models import Document
 from ingest.describe.extraction import saved_templates
-from ingest.describe.graph import sparql
+from ingest.describe.extraction.models import StoredExtraction
+from ingest.describe.graph import graph_store, sparql
+from ingest.describe.graph.loader import GraphLoader
+from ingest.describe.graph.models import GraphUpdate, LastLoad
 from ingest.describe.graph.protocol import SparqlRequest, folder
 from ingest.describe.graph.sparql import answer
-from ingest.describe.graph.synchroniser import GraphSynchroniser
 from ingest.describe.records.models import Review
 from ingest.describe.records.record_values import mark_decided
 from ingest.describe.records.sites import site_at
 from ingest.exceptions import Refusal
+from ingest.jobs.outbox import announce, drain
 from ingest.metadata.statements import Element, Source, Statement, to_json
 from ingest.pipeline.ownership import set_owner
 from tests.ingest.describe.extraction.sample_templates import URL, statement, template
-
-TITLES = "SELECT ?t { ?page dc:title ?t } ORDER BY ?t"
-
-
-class SyncedStore:
-    def __init__(self, archive):
-        self.archive, self.synchroniser = archive, GraphSynchroniser(folder())
-
-    def select(self, query=TITLES, **options):
-        self.archive.catch_up()
-        while self.synchroniser.step():
-            pass
-        assert self.synchroniser.is_current()
-        rows = json.loads(answer(self.synchroniser.store, SparqlRequest(query, **options)).body)["results"]["bindings"]
-        return [term["value"] for row in rows for term in row.values()]
+from tests.rdf_store import SyncedStore
 
 
 @pytest.fixture
 def store(archive):
     yield (store := SyncedStore(archive))
-    store.synchroniser.close()
+    store.loader.close()
 
 
 def approve(resource, title):
@@ -62,7 +51,7 @@ def test_approved_values_replace_drafted_ones_and_no_page_can_approve_itself(arc
     approved = "SELECT ?t { ?p hramba:state 'approved' ; dc:title ?t } ORDER BY ?t"
     assert (store.select(), store.select(approved)) == (["Osnutek"], [])
     approve(capture.document.resource, "Potrjeno")
-    assert not store.synchroniser.is_current()
+    assert not store.loader.is_current()
     assert store.select() == store.select(approved) == ["Potrjeno"]
     approve(site_at("dnevnik.example").resource, "Spletišče")
     assert store.select(approved) == ["Potrjeno", "Spletišče"]
@@ -76,7 +65,7 @@ def test_a_rule_takes_a_page_out_and_lifting_it_brings_the_page_back(archive, st
     newer = archive.add(URL, "<title>Novo</title>", time="2021")
     assert store.select() == ["Novo"]
     rule = add_rule("capture", newer.id, effect, reason="Zahteva")
-    assert not store.synchroniser.is_current()
+    assert not store.loader.is_current()
     assert store.select() == ["Staro"]
     remove_rule(rule)
     assert store.select() == ["Novo"]
@@ -88,20 +77,20 @@ def test_private_and_removed_pages_are_absent(archive, store, reader):
     archive.add(f"{URL}4", "<title>Skrito</title>", collection="skrito", unpublished=True)
     assert store.select() == ["Dve", "Ena"]
     set_owner([first.id], reader.pk)
-    assert not store.synchroniser.is_current()
+    assert not store.loader.is_current()
     assert store.select() == ["Dve"]
     second.delete()
     delete_orphans([second.document_id])
     assert store.select("SELECT * { GRAPH ?g {} }") == []
 
 
-@pytest.mark.parametrize("harm", [shutil.rmtree, lambda path: (path / "graphs-v1" / "CURRENT").write_text("x")])
+@pytest.mark.parametrize("harm", [shutil.rmtree, lambda path: (path / "graphs-v2" / "CURRENT").write_text("x")])
 def test_a_lost_or_damaged_store_fills_itself_again(archive, store, harm):
     archive.add(URL, "<title>Med</title>")
     assert store.select() == ["Med"]
-    store.synchroniser.close()
+    store.loader.close()
     harm(folder())
-    store.synchroniser = GraphSynchroniser(folder())
+    store.loader = GraphLoader()
     assert store.select() == ["Med"]
 
 
@@ -160,3 +149,66 @@ def test_a_pages_own_graph_is_free_of_what_other_pages_say_of_it(archive, store)
     pattern = "?p hramba:state 'approved' ; dc:title ?t"
     assert store.select(f"SELECT ?t {{ {pattern} }} ORDER BY ?t") == ["Potrjeno", "Tuje"]
     assert store.select(f"SELECT ?t {{ GRAPH ?p {{ {pattern} }} }}") == ["Potrjeno"]
+
+
+def test_pages_keep_their_things_apart_when_loaded_in_bulk_and_renewed(archive, store, monkeypatch):
+    monkeypatch.setattr(graph_store, "MIN_FILE_QUADS", 1)
+    page = '<script type="application/ld+json">{"@id": "_:a", "name": "%s _:a", "offers": {"price": %d}}</script>'
+    archive.add(URL, page % ("Med", 1), time="2019")
+    archive.add(f"{URL}2", page % ("Sir", 2))
+    query = "SELECT ?n ?p { ?thing schema:name ?n ; schema:offers/schema:price ?p } ORDER BY ?n"
+    assert store.select(query) == ["Med _:a", "1", "Sir _:a", "2"]
+    archive.add(URL, page % ("Med", 3), time="2021")
+    assert store.select(query) == ["Med _:a", "3", "Sir _:a", "2"]
+
+
+def test_a_page_that_moves_to_another_scheme_leaves_no_graph_behind(archive, store):
+    archive.add("http://a.example/", "<title>Staro</title>", time="2019")
+    assert store.select("SELECT * { GRAPH ?g {} }") == ["http://a.example/"]
+    archive.add("https://www.a.example/", "<title>Novo</title>", time="2021")
+    assert store.select("SELECT * { GRAPH ?g {} }") == ["https://www.a.example/"]
+
+
+def test_a_graph_that_waits_for_the_store_is_dropped_with_its_page(archive, store):
+    capture = archive.add(URL, "<title>Med</title>")
+    archive.catch_up()
+    assert GraphUpdate.objects.get().name == URL and store.loader.store is None
+    capture.delete()
+    delete_orphans([capture.document_id])
+    archive.catch_up()
+    assert GraphUpdate.objects.get().size == 0
+    assert store.select() == []
+
+
+def test_a_store_that_is_newer_than_a_restored_database_is_made_anew(archive, store):
+    archive.add(URL, "<title>Med</title>")
+    assert store.select() == ["Med"]
+    backed_up = LastLoad.objects.get()
+    later = archive.add(f"{URL}2", "<title>Sir</title>")
+    assert store.select() == ["Med", "Sir"]
+    later.delete()
+    Document.objects.filter(id=later.document_id).delete()
+    backed_up.save()
+    assert not store.loader.is_current()
+    assert store.select() == ["Med"]
+
+
+def test_a_damaged_page_does_not_hold_up_the_others(archive, store):
+    damaged = archive.add(URL, "<title>Med</title><meta property=og:type content=a>")
+    other = archive.add(f"{URL}2", "<title>Sir</title>")
+    assert store.select() == ["Med", "Sir"]
+    assert StoredExtraction.objects.filter(document=damaged.document).update(triples=b"x")
+    announce([damaged.document_id, other.document_id], interactive=True, to=["rdf"])
+    assert store.select() == ["Sir"]
+
+
+def test_graphs_are_gathered_while_more_are_coming_unless_one_is_urgent(archive, store):
+    assert not store.loader.is_due()
+    first = archive.add(URL, "<title>Med</title>")
+    archive.catch_up()
+    assert store.loader.is_due()
+    announce([archive.add(f"{URL}2", "<title>Sir</title>").document_id], to=["rdf"])
+    assert not store.loader.is_due()
+    approve(first.document.resource, "Potrjeno")
+    drain("rdf", interactive=True)
+    assert store.loader.is_due()
