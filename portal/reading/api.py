@@ -12,12 +12,14 @@ from ingest.access.exposure import opened_by_release, still_public
 from ingest.archive.collections import describe
 from ingest.archive.models import Collection
 from ingest.exceptions import Refusal
+from ingest.summaries.site_lists import SiteList
+from ingest.summaries.visible_counts import VisibleCounts
 from perma.links.actions import set_published
 from portal.access.api import PublicRemainder
 from portal.common.pagination import ApiPagination
 from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
 from portal.reading.forms import MAX_DESCRIPTION
-from portal.reading.page_counts import SiteRow, collection_counts, site_counts, versions_of
+from portal.reading.page_counts import collections_by_size, site_list, versions_of
 from portal.reading.views.documents import visible_document_or_404
 
 router = Router(tags=["reading"])
@@ -27,13 +29,14 @@ class SearchAsked(Schema):
     q: str = Field(description="A query, as in the search box")
     limit: int = 10
     offset: int = 0
-    sort: Literal["relevance", "newest", "oldest"] = "relevance"
+    sort: Literal["relevance", "newest", "oldest", "published"] = "relevance"
+    match: Literal["all", "best"] = Field("all", description="Pages with every word, or the pages that fit best")
 
 
 class SearchHit(Schema):
     model_config = {"extra": "allow"}
     url: str
-    timestamp: str
+    timestamp: str | None = Field(description="Null for an item of an outside collection")
     title: str
     snippet: str
     score: float
@@ -108,7 +111,7 @@ class ChangedCollection(Schema):
 def search_archive(request: PortalRequest, asked: Query[SearchAsked]) -> JsonResponse:
     from search.results.searcher import search
 
-    results = search(asked.q, request.policy, limit=asked.limit, offset=asked.offset, sort=asked.sort)
+    results = search(asked.q, request.policy, **asked.model_dump(exclude={"q"}))
     # Passing it through the schema would drop the keys that the schema does not name.
     return JsonResponse(results.as_json(), json_dumps_params={"ensure_ascii": False})
 
@@ -133,7 +136,7 @@ def list_collections(request: PortalRequest) -> list[dict[str, Any]]:
     embargoes = request.policy.embargoes
     return [
         vars(collection) | asdict(amount) | {"embargoed": collection.id in embargoes}
-        for collection, amount in collection_counts(request.policy)
+        for collection, amount in collections_by_size(VisibleCounts(request.policy))
     ]
 
 
@@ -163,6 +166,6 @@ def publish_collection(request: SignedInRequest, name: str, change: CollectionCh
 
 @router.get("/sites", response=list[HeldSite], summary="The sites, the largest first")
 @paginate(ApiPagination)
-def list_sites(request: PortalRequest, containing: str = "", collection: str = "") -> list[SiteRow]:
+def list_sites(request: PortalRequest, containing: str = "", collection: str = "") -> SiteList:
     within = get_object_or_404(request.policy.collections(), name=collection) if collection else None
-    return site_counts(request.policy, containing=containing, collection=within)
+    return site_list(VisibleCounts(request.policy), containing=containing, collection=within)

@@ -40,8 +40,11 @@ class AdvancedForm(forms.Form):
     site = _text_field(_("Site"), _("Such as gov.si or rtvslo.si/sport; subdomains are included."))
     start = _text_field(_("Captured from"), _("A year or a day: 2019, 25. 12. 2019"))
     to = _text_field(_("Captured until"))
+    published = _text_field(_("Published"), _("A date or a range: 2018, 2018..2019"))
     lang = forms.ChoiceField(label=_("Language"), required=False, choices=lambda: [ANY, *_languages()])
-    type = forms.ChoiceField(label=_("Type"), required=False, choices=[ANY, *Document.Kind.choices])
+    type = forms.ChoiceField(
+        label=_("Type"), required=False, choices=[ANY, *Document.Kind.choices, ("item", _("library item"))]
+    )
 
     def __init__(self, data: Any, policy: Policy, **options: Any) -> None:
         super().__init__(data, **options)

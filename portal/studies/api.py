@@ -17,7 +17,7 @@ from search.studies.comparison import Comparison
 from search.studies.concordance import Concordance
 from search.studies.similar_pages import SimilarPages
 from search.studies.sites import RelatedSites, SiteTable
-from search.studies.trends import Trends, TrendStep
+from search.studies.trends import TrendAxis, Trends, TrendStep
 from search.studies.vocabulary import Idf, ScopeVocabulary, Weight
 
 router = Router(tags=["studies"])
@@ -100,8 +100,14 @@ def compare(
 @router.get(
     "/studies/trends", response={200: Trends, 202: PendingStudy}, summary="The share of pages that use some words"
 )
-def trends(request: PortalRequest, words: str, q: str = "", by: TrendStep = TrendStep.YEAR) -> Response:
-    return _run(registry.TRENDS, request, scope=q, words=listed_words(words), by=by.value)
+def trends(
+    request: PortalRequest,
+    words: str,
+    q: str = "",
+    by: TrendStep = TrendStep.YEAR,
+    axis: TrendAxis = TrendAxis.CAPTURED,
+) -> Response:
+    return _run(registry.TRENDS, request, scope=q, words=listed_words(words), by=by.value, axis=axis.value)
 
 
 @router.get("/studies/clusters", response={200: Clusters, 202: PendingStudy}, summary="A scope's themes")

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from portal.common.fields import LongText
 from search.studies import clusters, comparison, concordance, similar_pages, sites, vocabulary
-from search.studies.trends import TrendStep
+from search.studies.trends import TrendAxis, TrendStep
 from search.studies.vocabulary import Idf, Weight
 
 SCOPE_HINT = _("Any search, such as site:rtvslo.si/sport from:2019. Leave it empty for the whole archive.")
@@ -71,6 +71,9 @@ class CompareForm(StudyForm):
 class TrendsForm(ScopeForm):
     words = forms.CharField(label=_("Words"), help_text=_("Up to five words or phrases, with commas between them."))
     by = _choice(_("Count by"), (TrendStep.YEAR.value, _("year")), (TrendStep.MONTH.value, _("month")))
+    axis = _choice(
+        _("Date"), (TrendAxis.CAPTURED.value, _("when captured")), (TrendAxis.PUBLISHED.value, _("when published"))
+    )
 
     def clean_words(self) -> list[str]:
         return listed_words(self.cleaned_data["words"])

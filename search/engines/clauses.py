@@ -73,7 +73,14 @@ class AllOf:
     """Optional clauses, which only add their scores."""
 
 
-Clause = Term | Terms | Prefixes | Phrase | Near | Range | ConstantScore | AnyOf | AllOf
+@dataclass(frozen=True, slots=True)
+class AtLeast:
+    count: int
+    parts: tuple["Clause", ...]
+
+
+Filter = Terms | Prefixes | Phrase | Near | Range
+Clause = Term | Filter | ConstantScore | AnyOf | AllOf | AtLeast
 EVERYTHING = AllOf()
 NOTHING = AnyOf(())
 
@@ -89,6 +96,11 @@ def all_of(parts: Iterable[Clause], without: Iterable[Clause] = ()) -> Clause:
     return kept[0] if len(kept) == 1 and not excluded else AllOf(kept, excluded)
 
 
+def at_least(count: int, parts: Iterable[Clause]) -> Clause:
+    kept = tuple(part for part in parts if part != NOTHING)
+    return AtLeast(count, kept) if len(kept) >= count else NOTHING
+
+
 def any_term(field: str, values: Iterable[str]) -> Clause:
     """Match any of the values exactly, without scoring."""
     kept = tuple(sorted(set(values)))
@@ -97,7 +109,7 @@ def any_term(field: str, values: Iterable[str]) -> Clause:
 
 def has_score(clause: Clause) -> bool:
     match clause:
-        case AnyOf(parts):
+        case AnyOf(parts) | AtLeast(_, parts):
             return any(map(has_score, parts))
         case AllOf(parts, _without, boosts):
             return any(map(has_score, (*parts, *boosts)))

@@ -5,15 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import StrEnum
-from types import SimpleNamespace
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from ingest.exceptions import Unavailable
-from search.engines.clauses import Clause
+from search.engines.clauses import Clause, Range
 from search.engines.stored_fields import StoredFields
-from search.query.periods import Period
 
 ZONES = ("title", "creator", "subject", "about", "main", "rest")
 STREAMS = (*ZONES, *(f"{zone}_forms" for zone in ZONES))
@@ -31,9 +29,9 @@ KEYWORDS = (
     "udc_approved",
     "udc_suggested",
 )
-FACETS = ("site", "year", "language", "type", "collection", "udc")
+FACETS = ("site", "year", "published", "language", "type", "collection", "udc")
 """Keywords whose values can be counted."""
-NUMBERS = ("time", "first", "page", "span")
+NUMBERS = ("time", "first", "page", "span", "published_on")
 MAX_VALUES = 200
 """How many values of one facet an engine counts."""
 
@@ -42,6 +40,8 @@ class Sort(StrEnum):
     RELEVANCE = "relevance"
     NEWEST = "newest"
     OLDEST = "oldest"
+    PUBLISHED = "published"
+    """The latest date of publication first, and those without one last."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,8 +93,13 @@ class IndexReader(ABC):
     def entries(self, clause: Clause, sort: Sort) -> Iterator[Match]:
         """Yield all matching entries, as they stood at one moment, or raise `Unavailable`."""
 
-    def matches(self, clause: Clause, sort: Sort, limit: int) -> SimpleNamespace:
-        return SimpleNamespace(references=[match.stored for match in self.entries(clause, sort)])
+    @abstractmethod
+    def count_each(self, within: Clause, clauses: Sequence[Clause]) -> list[int]:
+        """Count the entries that match `within` and each of the clauses."""
+
+    @abstractmethod
+    def pages_matching(self, entries: Sequence[str], clauses: Sequence[Clause]) -> list[set[int]]:
+        """Tell which of these entries match each clause, by the numbers of their pages."""
 
     @abstractmethod
     def count_pages(self, clause: Clause) -> Count:
@@ -109,8 +114,8 @@ class IndexReader(ABC):
         """Count the entries and pages that have each value. A facet given with no values has its commonest counted."""
 
     @abstractmethod
-    def pages_by_period(self, clause: Clause, periods: Sequence[Period]) -> list[int]:
-        """Count the pages that have a capture in each period."""
+    def pages_by_range(self, clause: Clause, ranges: Sequence[Range]) -> list[int]:
+        """Count the pages in each of the ranges, which are all of one field."""
 
     @abstractmethod
     def frozen(self) -> AbstractContextManager["IndexReader"]:

@@ -17,7 +17,9 @@ def index_body() -> Body:
     fields: Body = {"stored": {"type": "text", "index": False, "store": True}}
     fields |= {name: {"type": "text", "analyzer": "whitespace"} for name in STREAMS}
     fields |= {name: {"type": "keyword", "doc_values": name in (*FACETS, "entry")} for name in (*KEYWORDS, *FACETS)}
-    fields |= {name: {"type": "long", "index": name in ("time", "page")} for name in (*NUMBERS, "placeholder")}
+    fields |= {
+        name: {"type": "long", "index": name in ("time", "page", "published_on")} for name in (*NUMBERS, "placeholder")
+    }
     return {
         "settings": {
             "number_of_shards": settings.HRAMBA_SEARCH_SHARDS,
@@ -41,6 +43,8 @@ def query_of(clause: clauses.Clause) -> Body:
             return {"constant_score": {"filter": query_of(inner), "boost": score}}
         case clauses.AnyOf(parts):
             return _any([query_of(part) for part in parts])
+        case clauses.AtLeast(count, parts):
+            return {"bool": {"should": [query_of(part) for part in parts], "minimum_should_match": count}}
         case clauses.AllOf(parts, without, boosts):
             return {
                 "bool": {
@@ -52,7 +56,7 @@ def query_of(clause: clauses.Clause) -> Body:
     return {"constant_score": {"filter": _filter(clause), "boost": 0}}
 
 
-def _filter(clause: clauses.Terms | clauses.Prefixes | clauses.Range | clauses.Near | clauses.Phrase) -> Body:
+def _filter(clause: clauses.Filter) -> Body:
     match clause:
         case clauses.Terms(field, values):
             return {"terms": {field: list(values)}}

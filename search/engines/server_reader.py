@@ -6,12 +6,11 @@ from itertools import islice
 from typing import Any
 
 from ingest.exceptions import Unavailable
-from search.engines.clauses import Clause, any_term
+from search.engines.clauses import Clause, Range, any_term
 from search.engines.interface import MAX_VALUES, Count, IndexLost, IndexReader, Match, Sort
 from search.engines.server_connection import ServerConnection, interrupted
 from search.engines.server_queries import Body, filter_of, query_of
 from search.engines.stored_fields import unpack
-from search.query.periods import Period
 
 WINDOW = 10_000
 """How deep the server pages by itself. Collapsing takes `search_after` only when sorted by the collapsed field."""
@@ -22,6 +21,7 @@ ORDERS: dict[Sort, list[Body]] = {
     Sort.RELEVANCE: [{"_score": "desc"}, {"span": "desc"}],
     Sort.NEWEST: [{"span": "desc"}],
     Sort.OLDEST: [{"first": "asc"}],
+    Sort.PUBLISHED: [{"published_on": {"order": "desc", "missing": 0, "unmapped_type": "long"}}, {"span": "desc"}],
 }
 LEADING_SITES = 100
 """The server picks sites by their entries, so it is asked for more than are shown."""
@@ -51,6 +51,16 @@ class ServerReader(IndexReader):
         body = {"query": filter_of(clause), "sort": [{"entry": "asc"}], "stored_fields": "_none_"}
         return (hit["sort"][0] for hit in self._walk(body))
 
+    def count_each(self, within: Clause, clauses: Sequence[Clause]) -> list[int]:
+        each = {"filters": {"filters": list(map(filter_of, clauses))}}
+        return [bucket["doc_count"] for bucket in self._aggregate(within, {"each": each})[1]["each"]["buckets"]]
+
+    def pages_matching(self, entries: Sequence[str], clauses: Sequence[Clause]) -> list[set[int]]:
+        pages = {"pages": {"terms": {"field": "page", "size": max(1, len(entries))}}}
+        each = {"filters": {"filters": list(map(filter_of, clauses))}, "aggs": pages}
+        buckets = self._aggregate(any_term("entry", entries), {"each": each})[1]["each"]["buckets"]
+        return [{page["key"] for page in bucket["pages"]["buckets"]} for bucket in buckets]
+
     def count_pages(self, clause: Clause) -> Count:
         # The server counts a bucket for each page, which is exact, and sends none of them.
         aggregations: Body = {
@@ -68,11 +78,11 @@ class ServerReader(IndexReader):
         answer = self._aggregate(clause, {name: _terms(name, values[name]) | {"aggs": PAGES} for name in values})[1]
         return {name: {bucket["key"]: _count(bucket) for bucket in answer[name]["buckets"]} for name in values}
 
-    def pages_by_period(self, clause: Clause, periods: Sequence[Period]) -> list[int]:
-        ranges = [{"key": str(at), "from": period.first, "to": period.last + 1} for at, period in enumerate(periods)]
-        aggregation = {"range": {"field": "time", "ranges": ranges, "keyed": True}, "aggs": PAGES}
-        buckets = self._aggregate(clause, {"periods": aggregation})[1]["periods"]["buckets"]
-        return [_count(buckets[str(at)]).pages for at in range(len(periods))]
+    def pages_by_range(self, clause: Clause, ranges: Sequence[Range]) -> list[int]:
+        limits = [{"key": str(at), "from": own.first, "to": own.last + 1} for at, own in enumerate(ranges)]
+        aggregation = {"range": {"field": ranges[0].field, "ranges": limits, "keyed": True}, "aggs": PAGES}
+        buckets = self._aggregate(clause, {"ranges": aggregation})[1]["ranges"]["buckets"]
+        return [_count(buckets[str(at)]).pages for at in range(len(ranges))]
 
     @contextmanager
     def frozen(self) -> Iterator["ServerReader"]:

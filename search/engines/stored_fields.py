@@ -6,8 +6,11 @@ from collections.abc import Sequence
 import msgspec
 
 from search.query.periods import time_of
+from search.query.publication import date_number
 
 PUBLIC_OWNER, OUTSIDE_OWNER = "public", "outside"
+ITEM = "item"
+"""The kind of an outside collection's item, whatever its file."""
 SPAN_BITS = 32
 SPAN_END = (1 << SPAN_BITS) - 1
 SPAN_SHIFT = 1 << (SPAN_BITS - 1)
@@ -28,7 +31,9 @@ class StoredFields(msgspec.Struct, array_like=True, frozen=True):
     """The main classes, 0 to 9."""
     placeholder: bool
     captures: list[tuple[int, str]]
-    """Each capture's time in seconds and its id, the oldest first."""
+    """Each capture's time in seconds and its id, the oldest first. An item has its own date, without an id."""
+    published: str = ""
+    """The record's date in ISO 8601: a year, a month or a day."""
 
     @property
     def page(self) -> int:
@@ -37,8 +42,9 @@ class StoredFields(msgspec.Struct, array_like=True, frozen=True):
 
     def facets(self) -> dict[str, list[str]]:
         return {
-            "site": [self.site],
+            "site": [self.site] if self.site else [],
             "year": years_of(self.captures),
+            "published": [self.published[:4]] if self.published else [],
             "language": [self.language],
             "type": [self.kind],
             "collection": list(map(str, self.collections)),
@@ -58,6 +64,7 @@ class StoredFields(msgspec.Struct, array_like=True, frozen=True):
             "first": [times[0]],
             "span": [((last - SPAN_SHIFT) << SPAN_BITS) | first],
             "page": [self.page],
+            "published_on": [date_number(self.published)],
         }
 
     def pack(self) -> bytes:
@@ -68,7 +75,7 @@ unpack = msgspec.json.Decoder(StoredFields).decode
 
 
 def years_of(captures: Sequence[tuple[int, str]]) -> list[str]:
-    return sorted({f"{time_of(seconds).year:04}" for seconds, _id in captures})
+    return sorted({f"{time_of(seconds).year:04}" for seconds, capture_id in captures if capture_id})
 
 
 def hash_of(text: str) -> int:

@@ -13,7 +13,7 @@ import tantivy
 
 from search.engines.interface import IndexEntry, IndexLost, IndexReader, SearchEngine
 from search.engines.tantivy_errors import translated_errors
-from search.engines.tantivy_queries import SCHEMA
+from search.engines.tantivy_queries import QueryCompiler, new_schema
 from search.engines.tantivy_reader import TantivyReader, group_numbers
 
 WRITER_BYTES = 64_000_000
@@ -22,7 +22,7 @@ SEGMENT_PARTS = ("term", "idx", "pos", "store", "fast", "fieldnorm")
 
 class TantivyEngine(SearchEngine):
     address = "tantivy"
-    format = 1
+    format = 2
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -30,15 +30,18 @@ class TantivyEngine(SearchEngine):
     def create(self, name: str) -> None:
         (self.folder / name).mkdir(parents=True)
         with translated_errors():
-            tantivy.Index(SCHEMA, str(self.folder / name))
+            tantivy.Index(new_schema(), str(self.folder / name))
 
     def write(self, name: str, replacing: Sequence[str], entries: Iterable[IndexEntry]) -> None:
-        documents = [_document(entry) for entry in entries]
         with translated_errors():
-            writer = _open(self.folder / name).writer(WRITER_BYTES, 1)
+            index, fields = _open(self.folder / name), _fields(_meta(self.folder / name))
+            documents = [_document(entry, fields) for entry in entries]
+            writer = index.writer(WRITER_BYTES, 1)
             try:
                 if replacing:
-                    writer.delete_documents_by_query(tantivy.Query.term_set_query(SCHEMA, "document", list(replacing)))
+                    writer.delete_documents_by_query(
+                        tantivy.Query.term_set_query(index.schema, "document", list(replacing))
+                    )
                 for document in documents:
                     writer.add_document(document)
                 writer.commit()
@@ -48,7 +51,7 @@ class TantivyEngine(SearchEngine):
     def reader(self, name: str) -> IndexReader:
         folder = self.folder / name
         with translated_errors():
-            return TantivyReader(_searcher(folder, _meta(folder)))
+            return TantivyReader(*_searcher(folder, _meta(folder)))
 
     def verify(self, name: str) -> None:
         folder = self.folder / name
@@ -70,15 +73,16 @@ class TantivyEngine(SearchEngine):
         shutil.rmtree(self.folder / name, ignore_errors=True)
 
 
-def _document(entry: IndexEntry) -> tantivy.Document:
+def _document(entry: IndexEntry, fields: frozenset[str]) -> tantivy.Document:
     document = tantivy.Document()
     for name, stream in entry.streams.items():
-        document.add_text(name, stream)
+        if name in fields:
+            document.add_text(name, stream)
     for name, values in entry.all_keywords.items():
-        for value in values:
+        for value in values if name in fields else ():
             document.add_text(name, value)
     for name, numbers in (entry.stored.numbers() | group_numbers(entry.stored)).items():
-        for number in numbers:
+        for number in numbers if name in fields else ():
             document.add_integer(name, number)
     document.add_bytes("stored", entry.stored.pack())
     return document
@@ -98,10 +102,19 @@ def _open(folder: Path) -> tantivy.Index:
     return index
 
 
+def _fields(meta: bytes) -> frozenset[str]:
+    return frozenset(field["name"] for field in json.loads(meta)["schema"])
+
+
 @lru_cache(maxsize=1)
-def _searcher(folder: Path, meta: bytes) -> tantivy.Searcher:
+def _compiler(folder: Path, fields: frozenset[str]) -> QueryCompiler:
+    return QueryCompiler(_open(folder).schema, fields)
+
+
+@lru_cache(maxsize=1)
+def _searcher(folder: Path, meta: bytes) -> tuple[tantivy.Searcher, QueryCompiler]:
     """Return a searcher, cached by `meta`. Every commit changes that, so other processes' writes are seen at once."""
-    return _open(folder).searcher()
+    return _open(folder).searcher(), _compiler(folder, _fields(meta))
 
 
 def _checksum_matches(path: Path) -> bool:

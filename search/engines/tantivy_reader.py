@@ -12,14 +12,17 @@ import tantivy
 from numpy.typing import NDArray
 
 from ingest.bulk import batched
-from search.engines.clauses import Clause
+from search.engines.clauses import Clause, Range, any_term
 from search.engines.interface import MAX_VALUES, Count, IndexReader, Match, Sort
 from search.engines.stored_fields import SPAN_BITS, SPAN_END, SPAN_SHIFT, StoredFields, hash_of, unpack
 from search.engines.tantivy_errors import translated_errors
-from search.engines.tantivy_queries import query_of
-from search.query.periods import Period
+from search.engines.tantivy_queries import QueryCompiler
 
-ORDERS = {Sort.NEWEST: ("span", tantivy.Order.Desc), Sort.OLDEST: ("first", tantivy.Order.Asc)}
+ORDERS = {
+    Sort.NEWEST: ("span", tantivy.Order.Desc),
+    Sort.OLDEST: ("first", tantivy.Order.Asc),
+    Sort.PUBLISHED: ("published_on", tantivy.Order.Desc),
+}
 FIRST_WINDOW, GROWTH = 300, 10
 POINTS = 10_000
 """Scores that differ by less than one in this many count as equal, since the order of a sum changes its last digit."""
@@ -70,10 +73,10 @@ class Window:
         """Return what the engine ordered the rows by, as a number that grows."""
         if self.sort is Sort.RELEVANCE:
             return -(self.scores * POINTS).round().astype(np.int64)
-        return ~self["span"] if self.sort is Sort.NEWEST else self["first"]
+        return self["first"] if self.sort is Sort.OLDEST else ~self[ORDERS[self.sort][0]]
 
     def ordered_rows(self) -> Rows:
-        ties = [~self["span"]] if self.sort is Sort.RELEVANCE else []
+        ties = [~self["span"]] if self.sort in (Sort.RELEVANCE, Sort.PUBLISHED) else []
         return np.lexsort((self["profile"], self["page"], *ties, self.rank, self["profile"] & 1))
 
     def count(self, rows: Rows) -> Count:
@@ -96,17 +99,17 @@ class Window:
 class TantivyReader(IndexReader):
     exact_up_to = 100_000
 
-    def __init__(self, searcher: tantivy.Searcher) -> None:
-        self.searcher = searcher
+    def __init__(self, searcher: tantivy.Searcher, compiler: QueryCompiler) -> None:
+        self.searcher, self.compiler = searcher, compiler
         self._counted: tuple[Clause, Window] | None = None
 
     def count(self, clause: Clause) -> int:
-        return self._count(query_of(clause))
+        return self._count(self.compiler.query_of(clause))
 
     def pages(self, clause: Clause, sort: Sort, limit: int, offset: int = 0) -> list[Match]:
-        query, size = query_of(clause), FIRST_WINDOW + 2 * (offset + limit)
+        query, size = self.compiler.query_of(clause), FIRST_WINDOW + 2 * (offset + limit)
         while True:
-            window = Window(self.searcher, query, sort, size)
+            window = Window(self.searcher, query, self._possible(sort), size)
             rows = window.ordered_rows()
             whole = len(window) < size
             if not whole:
@@ -118,10 +121,17 @@ class TantivyReader(IndexReader):
             size *= GROWTH
 
     def entries(self, clause: Clause, sort: Sort) -> Iterator[Match]:
-        query = query_of(clause)
-        window = Window(self.searcher, query, sort, self._count(query))
+        query = self.compiler.query_of(clause)
+        window = Window(self.searcher, query, self._possible(sort), self._count(query))
         for rows in batched(window.ordered_rows(), READ_AT_ONCE):
             yield from window.matches(np.array(rows))
+
+    def count_each(self, within: Clause, clauses: Sequence[Clause]) -> list[int]:
+        return list(map(self._count, self._each(within, clauses)))
+
+    def pages_matching(self, entries: Sequence[str], clauses: Sequence[Clause]) -> list[set[int]]:
+        queries = self._each(any_term("entry", entries), clauses)
+        return [set(Window(self.searcher, query, Sort.OLDEST, len(entries))["page"].tolist()) for query in queries]
 
     def count_pages(self, clause: Clause) -> Count:
         window = self._all(clause)
@@ -130,7 +140,7 @@ class TantivyReader(IndexReader):
     def entries_by_value(self, clause: Clause, facets: Sequence[str]) -> dict[str, dict[str, int]]:
         request = {name: {"terms": {"field": name, "size": MAX_VALUES}} for name in facets}
         with translated_errors():
-            answer = self.searcher.aggregate(query_of(clause), request)
+            answer = self.searcher.aggregate(self.compiler.query_of(clause), request)
         return {name: {bucket["key"]: bucket["doc_count"] for bucket in answer[name]["buckets"]} for name in facets}
 
     def pages_by_value(self, clause: Clause, values: Mapping[str, Sequence[str]]) -> dict[str, dict[str, Count]]:
@@ -152,21 +162,24 @@ class TantivyReader(IndexReader):
                 counts[name][value] = window.count(np.flatnonzero(flags[profiles]))
         return counts
 
-    def pages_by_period(self, clause: Clause, periods: Sequence[Period]) -> list[int]:
-        window = self._all(clause)
-        first, last = window["first"], (window["span"] >> SPAN_BITS) + SPAN_SHIFT
-        several = np.flatnonzero((first != last) | (last == SPAN_END))
-        later = [
-            (row, seconds)
-            for row, stored in zip(several.tolist(), window.stored(several), strict=True)
-            for seconds, _id in stored.captures[1:]
-        ]
-        rows = np.concatenate([np.arange(len(window)), np.array([row for row, _seconds in later], np.intp)])
-        times = np.concatenate([first, np.array([seconds for _row, seconds in later], np.int64)])
-        return [window.count(rows[(period.first <= times) & (times <= period.last)]).pages for period in periods]
+    def pages_by_range(self, clause: Clause, ranges: Sequence[Range]) -> list[int]:
+        window, field = self._all(clause), ranges[0].field
+        if field not in self.compiler.fields:
+            return [0] * len(ranges)
+        rows, values = _capture_times(window) if field == "time" else (np.arange(len(window)), window[field])
+        return [window.count(rows[(own.first <= values) & (values <= own.last)]).pages for own in ranges]
 
     def frozen(self) -> AbstractContextManager[IndexReader]:
         return nullcontext(self)
+
+    def _each(self, within: Clause, clauses: Sequence[Clause]) -> Iterator[tantivy.Query]:
+        common = (tantivy.Occur.Must, self.compiler.query_of(within))
+        for clause in clauses:
+            yield _unscored(tantivy.Query.boolean_query([common, (tantivy.Occur.Must, self.compiler.query_of(clause))]))
+
+    def _possible(self, sort: Sort) -> Sort:
+        """Return the sort, or the default if an index of an older format lacks its field."""
+        return sort if sort not in ORDERS or ORDERS[sort][0] in self.compiler.fields else Sort.NEWEST
 
     def _count(self, query: tantivy.Query) -> int:
         with translated_errors():
@@ -175,9 +188,22 @@ class TantivyReader(IndexReader):
     def _all(self, clause: Clause) -> Window:
         """Return all matches. The last window is kept, since the total and the facets ask for the same one."""
         if self._counted is None or self._counted[0] != clause:
-            query = _unscored(query_of(clause))
+            query = _unscored(self.compiler.query_of(clause))
             self._counted = clause, Window(self.searcher, query, Sort.OLDEST, self._count(query))
         return self._counted[1]
+
+
+def _capture_times(window: Window) -> tuple[Rows, NDArray[np.int64]]:
+    """Return every capture's row and time. Only entries with several captures are read."""
+    first, last = window["first"], (window["span"] >> SPAN_BITS) + SPAN_SHIFT
+    several = np.flatnonzero((first != last) | (last == SPAN_END))
+    later = [
+        (row, seconds)
+        for row, stored in zip(several.tolist(), window.stored(several), strict=True)
+        for seconds, _id in stored.captures[1:]
+    ]
+    rows = np.concatenate([np.arange(len(window)), np.array([row for row, _seconds in later], np.intp)])
+    return rows, np.concatenate([first, np.array([seconds for _row, seconds in later], np.int64)])
 
 
 def _by_site(window: Window, wanted: Sequence[str]) -> dict[str, Count]:
@@ -191,7 +217,7 @@ def _by_site(window: Window, wanted: Sequence[str]) -> dict[str, Count]:
     else:
         chosen = np.argsort(-pages, kind="stable")[:MAX_VALUES]
     named = zip(window.stored(examples[chosen]), chosen.tolist(), strict=True)
-    return {stored.site: Count(int(entries[site]), int(pages[site])) for stored, site in named}
+    return {stored.site: Count(int(entries[site]), int(pages[site])) for stored, site in named if stored.site}
 
 
 def _unscored(query: tantivy.Query) -> tantivy.Query:

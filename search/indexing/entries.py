@@ -11,15 +11,16 @@ from urllib.parse import unquote
 from ingest.archive.models import Capture, Document
 from ingest.describe.records.record_values import IndexedRecord, drafts_of, is_derived, records_to_index
 from ingest.exceptions import Refusal
-from ingest.metadata.statements import UDC, Element, Source, Statement
+from ingest.metadata.statements import UDC, Element, Source, Statement, values_of
 from ingest.text import lemmagen
 from ingest.text.analysis import clean, fold
 from ingest.text.content import Content, Passage
 from search.engines.interface import IndexEntry
-from search.engines.stored_fields import OUTSIDE_OWNER, PUBLIC_OWNER, StoredFields
+from search.engines.stored_fields import ITEM, OUTSIDE_OWNER, PUBLIC_OWNER, StoredFields
 from search.indexing.prefix_terms import path_of, pieces_of, places_of, udc_classes
 from search.indexing.word_forms import NewWordForms, form_term
 from search.query.periods import ALWAYS, seconds_of
+from search.query.publication import publication_date
 
 logger = logging.getLogger(__name__)
 
@@ -147,6 +148,7 @@ def _entries(
     classes = [statement for statement in record if statement.scheme == UDC]
     approved = udc_classes(statement.value for statement in classes if statement.source is Source.LIBRARIAN)
     suggested = udc_classes(statement.value for statement in classes if statement.source is not Source.LIBRARIAN)
+    published = next(filter(None, map(publication_date, values_of(record, Element.DATE))), "")
     shared = {
         "place": places_of(document.key),
         "key": pieces_of(document.key),
@@ -163,11 +165,12 @@ def _entries(
             key=document.key,
             site=document.site,
             language=document.language,
-            kind=document.kind,
+            kind=ITEM if document.outside_collection_id else document.kind,
             collections=list(collections),
             udc=sorted({number[0] for number in (*approved, *suggested)}),
             placeholder=document.placeholder,
             captures=sorted(captures),
+            published=published,
         )
         capture_ids = [capture_id for _seconds, capture_id in captures if capture_id]
         yield IndexEntry(stored, streams, shared | {"owner": [owner], "capture": capture_ids})

@@ -2,7 +2,8 @@
 
 import re
 
-from search.query.parser import bare_address
+from search.query.addresses import OPENING, bare_address
+from search.query.parser import BARE_HOST
 from search.query.tokeniser import FILTERS, PHRASE, QUOTES, SIGNS, VALUE, WEB_ADDRESS, ZONES, cleaned
 
 
@@ -36,10 +37,12 @@ def term(operator: str, value: str) -> str:
 def narrowed(query: str, addition: str) -> str:
     """Add a condition to a query, first closing any open quote or bracket and dropping a trailing `OR`."""
     query = cleaned(query)
-    if WEB_ADDRESS.match(query) and " " not in query:
-        query = term("url", query)
-    elif bare_address(query):
-        query = f"({term('url', query)} OR {_quoted(query)})"
+    unwrapped = query.lstrip(OPENING) if " " not in query else ""
+    if WEB_ADDRESS.match(unwrapped):
+        query = term("url", unwrapped)
+    elif address := bare_address(unwrapped):
+        place = term("site", address) if BARE_HOST.fullmatch(address.removesuffix("/")) else term("url", unwrapped)
+        query = f"({place} OR {_quoted(address)})"
     query += '"' * (sum(map(query.count, QUOTES)) % 2)
     query = re.sub(rf"((^| )({'|'.join(map(re.escape, SIGNS))}))+$", "", query)
     depth = 0

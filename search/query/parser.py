@@ -7,32 +7,40 @@ from dataclasses import replace
 from django.utils.translation import gettext as _
 
 from ingest.exceptions import Refusal
-from ingest.warc.urls import MAX_URL_LENGTH, typed_url
+from ingest.warc.urls import MAX_URL_LENGTH
+from search.query.addresses import OPENING, bare_address, readings_of
 from search.query.periods import ALWAYS, Period, parse_period
 from search.query.tokeniser import DATES, QUOTES, WEB_ADDRESS, ZONES, Token, cleaned, tokens_of
-from search.query.tree import And, FieldFilter, Node, Not, Or, Query, TextQuery, leaves
+from search.query.tree import And, FieldFilter, MatchMode, Node, Not, Or, Query, TextQuery, leaves
 
 MAX_LENGTH = 2_000
+MAX_PASTED_LENGTH = 10_000
+"""For `MatchMode.BEST`, whose plain words do not count towards `MAX_TERMS`."""
 MAX_TERMS = 50
 MAX_DEPTH = 10
 BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+")
-BARE_ADDRESS = re.compile(r"(\w[\w-]*\.)+[^\W\d_][\w-]+(:[0-9]+)?([/?]\S*)?")
 
 
-def parse(typed: str) -> Query:
+def parse(typed: str, mode: MatchMode = MatchMode.ALL) -> Query:
     """Parse a query, or raise `Refusal`. An empty query matches everything."""
     text = cleaned(typed[: MAX_URL_LENGTH + 1])
-    if WEB_ADDRESS.match(text) and " " not in text:
-        return Query(FieldFilter("url", text), ALWAYS, typed_url(text))
-    if len(text) > MAX_LENGTH or len(typed) > MAX_URL_LENGTH:
-        raise Refusal(_("A query can have at most %(limit)d characters.") % {"limit": MAX_LENGTH})
-    if address := bare_address(text):
+    unwrapped = text.lstrip(OPENING) if " " not in text else ""
+    if WEB_ADDRESS.match(unwrapped):
+        readings_of(unwrapped)
+        return Query(FieldFilter("url", unwrapped), ALWAYS, unwrapped)
+    limit = MAX_LENGTH if mode is MatchMode.ALL else MAX_PASTED_LENGTH
+    if len(text) > limit or len(typed) > MAX_URL_LENGTH:
+        raise Refusal(_("A query can have at most %(limit)d characters.") % {"limit": limit})
+    if address := bare_address(unwrapped):
         # It may as well be a name, such as node.js.
-        return Query(Or((FieldFilter("url", text), TextQuery(text))), ALWAYS, address)
+        whole_site = [FieldFilter("site", address)] if BARE_HOST.fullmatch(address.removesuffix("/")) else []
+        name = TextQuery(address, start=len(text) - len(unwrapped))
+        return Query(Or((FieldFilter("url", unwrapped), *whole_site, name)), ALWAYS, unwrapped)
     parts = _parts(deque(tokens_of(text)), "", 0)
     if text.strip("*") and not parts:
         raise Refusal(_("The query has no word to search for."))
-    if sum(1 for _leaf in leaves(And(tuple(parts)))) > MAX_TERMS:
+    loose = len(Query(And(tuple(parts)), ALWAYS).loose) if mode is MatchMode.BEST else 0
+    if sum(1 for _leaf in leaves(And(tuple(parts)))) - loose > MAX_TERMS:
         raise too_many_terms()
     dates = [part for part in parts if _is_date(part) and isinstance(part, FieldFilter)]
     root = And(tuple(part for part in parts if not _is_date(part)))
@@ -56,20 +64,12 @@ def too_many_terms() -> Refusal:
     return Refusal(_("A query can have at most %(limit)d words and filters.") % {"limit": MAX_TERMS})
 
 
-def bare_address(text: str) -> str:
-    """Return the URL if the whole text is an address without its scheme, or else an empty string."""
-    try:
-        return typed_url(text) if BARE_ADDRESS.fullmatch(text) else ""
-    except Refusal:
-        return ""
-
-
 def _parts(tokens: deque[Token], zone: str, depth: int) -> list[Node]:
     """Parse the ANDed parts up to the closing bracket. A missing bracket and a stray sign are tolerated."""
     if depth > MAX_DEPTH:
         raise Refusal(_("Brackets can be at most %(limit)d deep.") % {"limit": MAX_DEPTH})
     groups: list[list[Node]] = []
-    joined = negated = False
+    joined = negated = bound = False
     next_zone = zone
     while tokens:
         token = tokens.popleft()
@@ -77,6 +77,10 @@ def _parts(tokens: deque[Token], zone: str, depth: int) -> list[Node]:
             break
         if token == "OR":
             joined = bool(groups)
+        elif token in ("AND", "+"):
+            bound = True
+            if token == "AND" and groups:
+                groups[-1][-1] = _bound(groups[-1][-1])
         elif token == "-":
             negated = not negated
         elif isinstance(token, str) and token in ZONES:
@@ -85,11 +89,17 @@ def _parts(tokens: deque[Token], zone: str, depth: int) -> list[Node]:
             if node := _operand(token, tokens, next_zone, depth):
                 if not joined:
                     groups.append([])
-                groups[-1].append(Not(node) if negated else node)
+                groups[-1].append(Not(node) if negated else _bound(node) if bound or zone else node)
                 joined = False
-            negated, next_zone = False, zone
+            negated, bound, next_zone = False, False, zone
     nodes = [group[0] if len(group) == 1 else Or(tuple(group)) for group in groups]
     return [part for node in nodes for part in (node.parts if isinstance(node, And) else [node])]
+
+
+def _bound(node: Node) -> Node:
+    if isinstance(node, And):
+        return And(tuple(map(_bound, node.parts)))
+    return replace(node, plain=False) if isinstance(node, TextQuery) else node
 
 
 def _operand(token: Token, tokens: deque[Token], zone: str, depth: int) -> Node | None:

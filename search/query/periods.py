@@ -9,10 +9,7 @@ from ingest.metadata.typed_dates import parse_typed_date
 from ingest.warc.timestamps import parse_timestamp
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-SPACED_DATE = re.compile(
-    r"(?:[0-9]{1,2}(?:[./-] ?| (?![0-9])))?(?:[0-9]{1,2}(?=[./-])|[^\W\d_]{3,13})[./-]? ?[0-9]{4}\.?(?![^\s)])"
-)
-"""`25. 12. 2019` is one token of a query although it holds spaces."""
+SPACED_DATE = r"(?:[0-9]{1,2}(?:[./-] ?| (?![0-9])))?(?:[0-9]{1,2}(?=[./-])|[^\W\d_]{3,13})[./-]? ?[0-9]{4}"
 
 
 def seconds_of(time: datetime) -> int:

@@ -13,9 +13,21 @@ from search.query.tree import FieldFilter, TextQuery
 MAX_DISTANCE = 100
 ZONES = ("title", "text", "creator", "subject")
 DATES = ("from", "to")
-FILTERS = ("site", "host", "url", "lang", "type", "collection", "udc", "udc-approved", "udc-suggested", *DATES)
+FILTERS = (
+    "site",
+    "host",
+    "url",
+    "lang",
+    "type",
+    "collection",
+    "udc",
+    "udc-approved",
+    "udc-suggested",
+    "published",
+    *DATES,
+)
 QUOTES = '"»«„“”‟›‹＂'
-SIGNS = {"OR": "OR", "ALI": "OR", "|": "OR", "||": "OR", "NOT": "-", "AND": "", "&&": ""}
+SIGNS = {"OR": "OR", "ALI": "OR", "|": "OR", "||": "OR", "NOT": "-", "AND": "AND", "&&": "AND"}
 
 _NAMES = "|".join((*ZONES, *FILTERS))
 OPERATOR = re.compile(rf"({_NAMES}):(?: (?!(?:{_NAMES}):))?", re.IGNORECASE | re.ASCII)
@@ -24,10 +36,12 @@ PHRASE = re.compile(rf"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]?(?:~([0-9]+))?")
 WORD = re.compile(rf"[^ (){QUOTES}]+")
 # Addresses and UDC notations hold brackets of their own.
 VALUE = re.compile(rf"(?:[^ (){QUOTES}]|\([^ ()]*\))+")
+DATE_OR_RANGE = re.compile(rf"(?:[^ ()]+\.\.)?{SPACED_DATE}(?:\.\.(?:{SPACED_DATE}|[^ ()]*))?\.?(?![^\s)])")
+"""`25. 12. 2019` is one token of a query although it holds spaces."""
 WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 
 Token = TextQuery | FieldFilter | str
-"""A string is `(`, `)`, `OR`, `-`, or the name of the zone that the next bracket searches."""
+"""A string is `(`, `)`, `OR`, `AND`, `+`, `-`, or the name of the zone that the next bracket searches."""
 
 
 def cleaned(query: str) -> str:
@@ -44,8 +58,8 @@ def tokens_of(query: str) -> Iterator[Token]:
             yield letter
             at += 1
         elif letter in " +-–−":
-            if letter in "-–−" and query[at + 1 : at + 2].strip(" -–−)") and query[at - 1 : at] in ("", " ", "("):
-                yield "-"
+            if letter != " " and query[at + 1 : at + 2].strip(" +-–−)") and query[at - 1 : at] in ("", " ", "("):
+                yield "+" if letter == "+" else "-"
             at += 1
         else:
             token, at = _term(query, at)
@@ -77,14 +91,14 @@ def _term(query: str, at: int) -> tuple[Token, int]:
         return "", at
     if word[0] in SIGNS and not (zone or exact):
         return SIGNS[word[0]], word.end()
-    return TextQuery(word[0].rstrip("*"), zone, exact, prefix=word[0].endswith("*"), start=at), word.end()
+    return TextQuery(word[0].rstrip("*"), zone, exact, word[0].endswith("*"), start=at, plain=not zone), word.end()
 
 
 def _filter(operator: str, query: str, at: int) -> tuple[FieldFilter, int]:
     if phrase := PHRASE.match(query, at):
         if value := phrase[1].strip():
             return FieldFilter(operator, value), phrase.end()
-    elif found := (operator in DATES and SPACED_DATE.match(query, at)) or VALUE.match(query, at):
+    elif found := (operator in (*DATES, "published") and DATE_OR_RANGE.match(query, at)) or VALUE.match(query, at):
         return FieldFilter(operator, found[0]), found.end()
     raise _without_value(operator)
 

@@ -2,8 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 
 from search.query.periods import Period
+
+
+class MatchMode(StrEnum):
+    ALL = "all"
+    """A page must have every word."""
+    BEST = "best"
+    """A page needs no plain word in particular, and ranks by how well it fits."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +26,8 @@ class TextQuery:
     within: int | None = None
     start: int = 0
     """The offset of `text` in the query, so that the spellchecker can replace it."""
+    plain: bool = False
+    """It has no quotes, field, plus or `AND` to bind it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +59,16 @@ class Query:
     root: Node
     period: Period
     address: str = ""
-    """Set when the whole query looks like a web address."""
+    """Set when the whole query looks like a web address: the address as it was typed."""
+
+    @property
+    def parts(self) -> tuple[Node, ...]:
+        return self.root.parts if isinstance(self.root, And) else (self.root,)
+
+    @property
+    def loose(self) -> list[TextQuery]:
+        """Return the words that `MatchMode.BEST` does not require."""
+        return [part for part in self.parts if isinstance(part, TextQuery) and part.plain]
 
 
 def leaves(node: Node, *, negated: bool = False) -> Iterator[tuple[TextQuery | FieldFilter, bool]]:

@@ -12,6 +12,7 @@ from search.engines.clauses import EVERYTHING, Clause, Range, all_of, any_of, an
 from search.engines.interface import FACETS, Count, IndexReader
 from search.engines.stored_fields import LAST_HASH
 from search.query.periods import Period
+from search.query.publication import parse_range
 from search.results.planner import QueryPlan
 
 SAMPLE = 2_500
@@ -51,21 +52,31 @@ def facet_counts(plan: QueryPlan, total: Count, facets: Sequence[str] = FACETS) 
     return counts
 
 
-def period_counts(plan: QueryPlan, total: Count, *, by_month: bool) -> Counts:
-    """Count pages by `2019` or `2019-12`. A page counts once in each period in which it has a matching capture."""
-    years = dict(sorted(facet_counts(plan, total, ["year"])["year"].items()))
+def period_counts(plan: QueryPlan, total: Count, *, by_month: bool, published: bool) -> Counts:
+    """Count pages by `2019` or `2019-12`, of capture or of publication. A page counts once in each of its periods."""
+    facet = "published" if published else "year"
+    years = dict(sorted(facet_counts(plan, total, [facet])[facet].items()))
     if not by_month:
         return years
     counts: Counts = {}
     for year in years:
         months = {f"{year}-{month:02}": Period.month(int(year), month) for month in range(1, 13)}
-        clause, reader = plan.clause(Period.year(int(year))), plan.reader
-        entries = reader.count(clause)
-        sample = all_of([clause, page_sample(reader.exact_up_to / max(1, entries))])
-        scale = 1 if entries <= reader.exact_up_to else entries / max(1, reader.count(sample))
-        pages = (round(count * scale) for count in reader.pages_by_period(sample, list(months.values())))
-        counts |= _visible(plan, dict(zip(months, zip(months.values(), pages, strict=True), strict=True)))
+        if published:
+            ranges = [Range("published_on", *parse_range(month)) for month in months]
+            pages = _pages_by_range(plan.reader, all_of([plan.clause(), any_term(facet, [year])]), ranges)
+            counts |= {month: count for month, count in zip(months, pages, strict=True) if count}
+        else:
+            ranges = [Range("time", period.first, period.last) for period in months.values()]
+            pages = _pages_by_range(plan.reader, plan.clause(Period.year(int(year))), ranges)
+            counts |= _visible(plan, dict(zip(months, zip(months.values(), pages, strict=True), strict=True)))
     return counts
+
+
+def _pages_by_range(reader: IndexReader, clause: Clause, ranges: list[Range]) -> list[int]:
+    entries = reader.count(clause)
+    sample = all_of([clause, page_sample(reader.exact_up_to / max(1, entries))])
+    scale = 1 if entries <= reader.exact_up_to else entries / max(1, reader.count(sample))
+    return [round(count * scale) for count in reader.pages_by_range(sample, ranges)]
 
 
 def _within(count: Count, total: Count) -> int:
@@ -126,7 +137,7 @@ def _without_closed_suggestions(plan: QueryPlan, classes: Counts) -> Counts:
     if plan.in_record is None or not classes:
         return classes
     counts = dict(classes)
-    closed = all_of([plan.clause()], without=[plan.access_filter.clause(plan.period, readable=True)])
+    closed = all_of([plan.clause()], without=[plan.visible(plan.period, readable=True)])
     for digit in plan.reader.entries_by_value(closed, ["udc"])["udc"].keys() & classes.keys():
         in_text = all_of([plan.in_text, any_term("udc", [digit])])
         in_record = all_of([plan.in_record, any_term("udc_approved", [digit])])

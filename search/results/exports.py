@@ -6,11 +6,18 @@ from collections.abc import Iterable, Iterator
 from ingest.csv_writer import csv_lines
 from search.results.hits import Hit
 
-COLUMNS = ("url", "timestamp", "title", "snippet", "score", "site", "language", "type", "captures", "versions")
+COLUMNS = (
+    "url", "timestamp", "title", "snippet", "score", "site", "language", "type", "captures", "versions",
+    "published", "match", "missing", "duplicates",
+)  # fmt: skip
 
 
 def csv_export(hits: Iterable[Hit]) -> Iterator[str]:
-    return csv_lines(COLUMNS, ([row[name] for name in COLUMNS] for row in map(Hit.as_json, hits)))
+    return csv_lines(COLUMNS, ([_cell(row[name]) for name in COLUMNS] for row in map(Hit.as_json, hits)))
+
+
+def _cell(value: object) -> object:
+    return " ".join(value) if isinstance(value, list) else value
 
 
 def jsonl_export(hits: Iterable[Hit]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from ingest.archive.models import Document
 from ingest.text.languages import display_name
 from ingest.warc.urls import readable_host
 from search.engines.interface import FACETS
+from search.engines.stored_fields import ITEM
 from search.query.builder import term
 
 MAX_SHOWN = 20
@@ -45,7 +46,7 @@ def facets_of(counts: dict[str, dict[str, int]], policy: Policy) -> dict[str, li
             rows = [(value, title, found[str(number)]) for number, value, title in known]
         else:
             rows = [(value, _label(name, value), count) for value, count in sorted(found.items())]
-        if name not in ("year", "udc"):
+        if name not in ("year", "published", "udc"):
             rows = sorted(rows, key=lambda row: (-row[2], row[0]))[:MAX_SHOWN]
         facets[name] = [FacetValue(value, label, count, _term(name, value)) for value, label, count in rows]
     return facets
@@ -59,7 +60,7 @@ def _label(name: str, value: str) -> str:
     if name == "site":
         return readable_host(value)
     if name == "type":
-        return str(Document.Kind(value).label)
+        return str(_("library item") if value == ITEM else Document.Kind(value).label)
     if name == "udc":
         return f"{value} {MAIN_CLASSES.get(value, '')}".strip()
     return display_name(value) if name == "language" else value

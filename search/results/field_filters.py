@@ -11,12 +11,15 @@ from ingest.archive.models import Document
 from ingest.exceptions import Refusal
 from ingest.text.languages import typed_language
 from ingest.warc.urls import KEY_LENGTH, domain_keys, host_of, prefix_key, resource_id, site_of, typed_url, url_key
-from search.engines.clauses import Clause, Prefixes, all_of, any_of, any_term
+from search.engines.clauses import Clause, Prefixes, Range, all_of, any_of, any_term
+from search.engines.stored_fields import ITEM
 from search.indexing.entries import url_words
 from search.indexing.prefix_terms import keys_clause, path_of, udc_numbers
-from search.query.tree import FieldFilter
+from search.query.addresses import readings_of
+from search.query.publication import parse_range
+from search.query.tree import FieldFilter, Query, leaves
 
-KINDS: dict[str, str] = {kind: kind for kind in Document.Kind.values} | {
+KINDS: dict[str, str] = {kind: kind for kind in (*Document.Kind.values, ITEM)} | {
     "htm": "html", "text/html": "html", "application/pdf": "pdf", "txt": "text", "text/plain": "text",
     "docx": "office", "odt": "office",
 }  # fmt: skip
@@ -40,9 +43,20 @@ def filter_clause(leaf: FieldFilter, policy: Policy) -> Clause:
             return any_term("language", [typed_language(leaf.value)])
         case "type":
             return any_term("type", [_kind(leaf.value)])
+        case "published":
+            return Range("published_on", *parse_range(leaf.value))
         case "collection":
             return any_term("collection", [str(_collection_id(leaf.value, policy))])
     return _udc(leaf.value, UDC_FIELDS[leaf.operator])
+
+
+def names_items(query: Query) -> bool:
+    """Tell whether the query names a collection or `type:item`, and so may be after an outside collection's items."""
+    return any(
+        leaf.operator == "collection" or (leaf.operator == "type" and leaf.value.lower() == ITEM)
+        for leaf, negated in leaves(query.root)
+        if isinstance(leaf, FieldFilter) and not negated
+    )
 
 
 def _site(value: str) -> Clause:
@@ -65,9 +79,10 @@ def _url(value: str) -> Clause:
         return all_of(any_term("url_word", [word]) for word in words)
     if value.endswith("*"):
         return _url_prefix(typed_url(value.rstrip("*")))
-    url = typed_url(value)
     # People add and drop a closing slash without meaning another page.
-    spellings = [url] if "?" in url else [url, url.rstrip("/"), f"{url}/"]
+    spellings = [
+        own for url in readings_of(value) for own in ([url] if "?" in url else [url, url.rstrip("/"), f"{url}/"])
+    ]
     return any_term("resource", map(resource_id, spellings))
 
 
@@ -78,7 +93,7 @@ def _url_prefix(url: str) -> Clause:
 def _kind(value: str) -> str:
     if kind := KINDS.get(value.lower().lstrip(".")):
         return kind
-    kinds = ", ".join(Document.Kind.values)
+    kinds = ", ".join([*Document.Kind.values, ITEM])
     raise Refusal(_("“%(text)s” is not a type. Use one of: %(kinds)s.") % {"text": value[:100], "kinds": kinds})
 
 

@@ -1,15 +1,17 @@
 """Query plans: a parsed query with its words looked up, joined to one viewer's access rules."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from enum import Flag, auto
 
 from ingest.access import Policy
 from search.engines import current_engine
 from search.engines.clauses import AllOf, Clause, ConstantScore, all_of, any_of, has_score
 from search.engines.interface import ZONES, IndexReader
 from search.indexing.live_index import live_index
-from search.query.parser import MAX_TERMS, parse, too_many_terms
+from search.query.parser import MAX_LENGTH, MAX_TERMS, parse, too_many_terms
 from search.query.periods import ALWAYS, Period
-from search.query.tree import FieldFilter, Node, Not, Or, Query, TextQuery, leaves
+from search.query.tree import And, FieldFilter, MatchMode, Node, Not, Or, Query, TextQuery, leaves
+from search.results import best_match
 from search.results.access_filter import AccessFilter
 from search.results.field_filters import filter_clause
 from search.results.query_expansion import QueryExpander
@@ -23,8 +25,17 @@ from search.results.text_clauses import (
     words_of,
     zones_of,
 )
+from search.results.word_counts import WordCounts
 
 ByLeaf = dict[TextQuery | FieldFilter, Clause]
+
+
+class Holdings(Flag):
+    """What a search looks through."""
+
+    PAGES = auto()
+    ITEMS = auto()
+    """The items of outside collections."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +44,25 @@ class QueryPlan:
     reader: IndexReader
     expander: QueryExpander
     access_filter: AccessFilter
-    words: list[QueryWord]
-    """The words that are not negated, which snippets highlight."""
+    sought: dict[TextQuery, list[QueryWord]]
+    """The words and phrases that count towards a page's rank, in the query's order."""
+    typed: list[QueryWord]
+    """All words that are not negated, function words too."""
+    word_counts: WordCounts
     in_text: Clause
     in_record: Clause | None
     """The query on the record alone, for pages that are listed but not readable. None if those are not searched."""
-    outside: bool = False
+    mode: MatchMode = MatchMode.ALL
+    holdings: Holdings = Holdings.PAGES
+    optional: list[TextQuery] = field(default_factory=list)
+    """Those of `sought` that a hit may lack."""
+    with_all_words: tuple[Clause, Clause | None] | None = None
+    """`in_text` and `in_record` as `MatchMode.ALL` has them, if that reading is another one and takes the query."""
+
+    @property
+    def words(self) -> list[QueryWord]:
+        """Return the words that rank a page, and that its snippet highlights."""
+        return [word for words in self.sought.values() for word in words]
 
     @property
     def period(self) -> Period:
@@ -56,51 +80,116 @@ class QueryPlan:
         return self.period != ALWAYS or access.open_until != ALWAYS.last or bool(access.named_entries)
 
     def clause(self, within: Period = ALWAYS) -> Clause:
-        period = self.period & within
-        readable = self.access_filter.clause(period, readable=True, outside=self.outside)
-        found = all_of([self.in_text, readable])
-        if self.in_record is None:
-            return found
-        listed = self.access_filter.clause(period, readable=False, outside=self.outside)
-        return any_of([found, all_of([self.in_record, listed], without=[readable])])
+        return self._matching(self.in_text, self.in_record, within)
+
+    @property
+    def strict(self) -> Clause | None:
+        """Return the clause of `with_all_words`."""
+        return self._matching(*self.with_all_words, ALWAYS) if self.with_all_words else None
+
+    def having(self, text: TextQuery) -> Clause:
+        """Match the entries in which the viewer can find one of the sought words."""
+        in_record = self.in_record and without_text(text_clause(text, self.sought[text], RECORD))
+        in_text = text_clause(text, self.sought[text], ZONES)
+        return self._matching(in_text, in_record, ALWAYS) if in_record else in_text
+
+    def visible(self, period: Period, *, readable: bool) -> Clause:
+        return _visible(self.access_filter, self.holdings, period, readable)
+
+    def narrowed(self, clause: Clause) -> "QueryPlan":
+        """Keep the matches that also match a clause without a score."""
+        in_record = self.in_record and all_of([self.in_record, clause])
+        return replace(self, in_text=all_of([self.in_text, clause]), in_record=in_record)
 
     def requiring(self, clause: Clause, *, outside: bool) -> "QueryPlan":
         """Narrow the plan to the readable matches that also match `clause`, scored by that clause alone."""
-        return replace(self, in_text=all_of([ConstantScore(self.in_text, 0), clause]), in_record=None, outside=outside)
+        in_text, holdings = all_of([ConstantScore(self.in_text, 0), clause]), Holdings.PAGES
+        return replace(self, in_text=in_text, in_record=None, holdings=Holdings.ITEMS if outside else holdings)
+
+    def _matching(self, in_text: Clause, in_record: Clause | None, within: Period) -> Clause:
+        readable = self.visible(self.period & within, readable=True)
+        found = all_of([in_text, readable])
+        if in_record is None:
+            return found
+        listed = self.visible(self.period & within, readable=False)
+        return any_of([found, all_of([in_record, listed], without=[readable])])
 
 
-def plan_for(typed: str, policy: Policy, *, readable: bool = False) -> QueryPlan | None:
+def plan_for(
+    typed: str,
+    policy: Policy,
+    *,
+    readable: bool = False,
+    mode: MatchMode = MatchMode.ALL,
+    holdings: Holdings = Holdings.PAGES,
+) -> QueryPlan | None:
     """Plan a query, or return None while nothing is indexed. `readable` leaves out pages whose text is restricted."""
-    query = parse(typed)
+    query = parse(typed, mode)
     found = list(leaves(query.root))
     filters: ByLeaf = {leaf: filter_clause(leaf, policy) for leaf, _negated in found if isinstance(leaf, FieldFilter)}
     texts = [leaf for leaf, _negated in found if isinstance(leaf, TextQuery)]
-    all_words = [word for text in texts for word in typed_words(text)]
-    if len(all_words) + len(filters) > MAX_TERMS and not query.address:
+    loose = dict.fromkeys(query.loose if mode is MatchMode.BEST else ())
+    binding = [text for text in texts if text not in loose]
+    if sum(len(typed_words(text)) for text in binding) + len(filters) > MAX_TERMS and not query.address:
         raise too_many_terms()
     engine = current_engine()
     index = live_index(engine)
     if index is None:
         return None
-    expander = QueryExpander(index)
-    expander.look_up(all_words)
+    expander, reader = QueryExpander(index), engine.reader(index.name)
+    expander.look_up(word for text in texts for word in typed_words(text))
     words = {text: words_of(text, expander) for text in texts}
-    sought = [leaf for leaf, negated in found if isinstance(leaf, TextQuery) and not negated]
-    wanted = [word for text in sought for word in words[text]]
+    wanted = {leaf: words[leaf] for leaf, negated in found if isinstance(leaf, TextQuery) and not negated}
+    required = {text: own for text, own in wanted.items() if text not in loose}
+    root = And(tuple(part for part in query.parts if part not in loose))
+    withholds_text = not readable and any(rule.decision.listed for rule in policy.restrictions(readable=True))
+
+    def bound(zones: tuple[str, ...]) -> Clause:
+        by_leaf: ByLeaf = {text: text_clause(text, words[text], zones) for text in binding}
+        return _clause(root, by_leaf | filters)
+
+    widest = any_of([bound(ZONES), without_text(bound(RECORD))]) if withholds_text else bound(ZONES)
+    access_filter = AccessFilter(reader, policy, widest)
+    holdings = holdings if query.period == ALWAYS else holdings & Holdings.PAGES  # An item is never captured.
+    content = best_match.content_words(list(wanted), expander.languages) if loose else []
+    plain = {text: words[text] for text in content if text in loose}
+    counted = (word for own in (required | plain).values() for word in own)
+    counts = WordCounts(reader, _visible(access_filter, holdings, ALWAYS, True), counted)
+    keywords = best_match.keywords_of(plain, counts)
 
     def compiled(zones: tuple[str, ...]) -> Clause:
-        by_leaf: ByLeaf = {text: text_clause(text, words[text], zones) for text in texts}
-        clause = _clause(query.root, by_leaf | filters)
-        if len(wanted) == 1 and wanted[0].lemmas:
-            return AllOf((clause,), boosts=(exact_first(wanted[0], zones_of(sought[0], zones)),))
-        return clause
+        if loose:
+            return best_match.best_clause(bound(zones), keywords, counts, zones, needed=not required)
+        match list(required.items()):
+            case [(text, [word])] if word.lemmas:
+                return AllOf((bound(zones),), boosts=(exact_first(word, zones_of(text, zones)),))
+        return bound(zones)
 
-    reader = engine.reader(index.name)
-    in_text = compiled(ZONES)
-    withholds_text = any(restriction.decision.listed for restriction in policy.restrictions(readable=True))
-    in_record = without_text(compiled(RECORD)) if withholds_text and not readable else None
-    access_filter = AccessFilter(reader, policy, any_of([in_text, in_record] if in_record else [in_text]))
-    return QueryPlan(query, reader, expander, access_filter, wanted, in_text, in_record)
+    def strict(zones: tuple[str, ...]) -> Clause:
+        return all_of([bound(zones), *(text_clause(text, words[text], zones) for text in loose)])
+
+    has_two_readings = loose and sum(map(len, words.values())) + len(filters) <= MAX_TERMS and len(typed) <= MAX_LENGTH
+    return QueryPlan(
+        query,
+        reader,
+        expander,
+        access_filter,
+        sought={text: own for text, own in wanted.items() if text in required or text in keywords},
+        typed=[word for own in wanted.values() for word in own],
+        word_counts=counts,
+        in_text=compiled(ZONES),
+        in_record=without_text(compiled(RECORD)) if withholds_text else None,
+        mode=mode,
+        holdings=holdings,
+        optional=list(keywords),
+        with_all_words=(strict(ZONES), without_text(strict(RECORD)) if withholds_text else None)
+        if has_two_readings
+        else None,
+    )
+
+
+def _visible(access_filter: AccessFilter, holdings: Holdings, period: Period, readable: bool) -> Clause:
+    return any_of(access_filter.clause(period, readable=readable, outside=part is Holdings.ITEMS) for part in holdings)
 
 
 def _clause(node: Node, by_leaf: ByLeaf) -> Clause:

@@ -7,6 +7,7 @@ from search.engines.interface import IndexReader, Match, Sort
 from search.query.periods import Period
 from search.results.planner import QueryPlan
 
+BY_CAPTURE = (Sort.NEWEST, Sort.OLDEST)
 READ_AT_ONCE = 300
 """A period is halved until it holds no more entries than this, or than are wanted."""
 EXPORTED_AT_ONCE = 5_000
@@ -15,7 +16,7 @@ EXPORTED_AT_ONCE = 5_000
 def ranked_pages(plan: QueryPlan, sort: Sort, limit: int, offset: int = 0) -> list[Match]:
     """Return a stretch of the matching pages, each by its best entry."""
     sort = _order(plan, sort)
-    if sort is Sort.RELEVANCE or not plan.cuts_entries:
+    if sort not in BY_CAPTURE or not plan.cuts_entries:
         return plan.reader.pages(plan.clause(), sort, limit, offset)
     entries = _by_visible_date(plan, plan.reader, sort, max(READ_AT_ONCE, offset + limit))
     return list(islice(_once_each(entries), offset, offset + limit))
@@ -24,7 +25,7 @@ def ranked_pages(plan: QueryPlan, sort: Sort, limit: int, offset: int = 0) -> li
 def all_pages(plan: QueryPlan, sort: Sort) -> Iterator[Match]:
     """Yield all matching pages in the same order, as the index held them at one moment."""
     sort = _order(plan, sort)
-    if sort is Sort.RELEVANCE or not plan.cuts_entries:
+    if sort not in BY_CAPTURE or not plan.cuts_entries:
         yield from _once_each(plan.reader.entries(plan.clause(), sort))
         return
     with plan.reader.frozen() as reader:

@@ -1,12 +1,12 @@
 """Scopes: the pages that a query selects for a study or a bulk action. A scope holds each readable URL once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from heapq import nlargest, nsmallest
 
 from ingest.access import Policy
 from ingest.bulk import batched
-from search.engines.clauses import Term, all_of, any_of
+from search.engines.clauses import Term, any_of
 from search.engines.interface import Match, Sort
 from search.results.counts import count_of, page_sample, period_counts
 from search.results.planner import QueryPlan, plan_for
@@ -47,7 +47,7 @@ def _sample(plan: QueryPlan, size: int) -> list[Match]:
     """Return the `size` pages with the lowest hashes, the best matches first. Few other pages are read."""
     share = (size * SAMPLE_MARGIN + 10) / max(1, count_of(plan.reader, plan.clause()).pages)
     while True:
-        pages = list(all_pages(replace(plan, in_text=all_of([plan.in_text, page_sample(share)])), Sort.RELEVANCE))
+        pages = list(all_pages(plan.narrowed(page_sample(share)), Sort.RELEVANCE))
         if len(pages) >= size or share >= 1:
             lowest = set(nsmallest(size, (match.stored.page for match in pages)))
             return [match for match in pages if match.stored.page in lowest]
@@ -63,13 +63,14 @@ def size_of(query: str, policy: Policy, *, readable: bool = True) -> ScopeSize:
     return ScopeSize(total.pages, total.entries <= plan.reader.exact_up_to)
 
 
-def timeline_of(query: str, policy: Policy, *, by_month: bool = False) -> ScopeTimeline:
-    """Count the matching pages in each year or month of capture, in UTC."""
+def timeline_of(query: str, policy: Policy, *, by_month: bool = False, published: bool = False) -> ScopeTimeline:
+    """Count the matching pages in each year or month of capture, in UTC, or of publication."""
     plan = plan_for(query, policy, readable=True)
     if plan is None:
         return ScopeTimeline({}, True)
     total = count_of(plan.reader, plan.clause())
-    return ScopeTimeline(period_counts(plan, total, by_month=by_month), total.entries <= plan.reader.exact_up_to)
+    pages = period_counts(plan, total, by_month=by_month, published=published)
+    return ScopeTimeline(pages, total.entries <= plan.reader.exact_up_to)
 
 
 def candidates(
@@ -77,7 +78,7 @@ def candidates(
 ) -> list[str]:
     """Return the ids of the documents whose main text best matches the weighted lemmas by BM25, the best first.
 
-    With `outside`, search the items of outside collections instead, which no other search finds.
+    With `outside`, search the items of outside collections instead.
     """
     plan = plan_for(scope, policy, readable=True)
     if plan is None or limit < 1:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
+from enum import StrEnum
 from itertools import chain, islice
+from typing import TypeVar
 
 from django.utils.translation import gettext as _
 
@@ -10,15 +12,17 @@ from ingest.access import Policy
 from ingest.archive.lookup import captures_of
 from ingest.bulk import batched
 from ingest.exceptions import Refusal
-from ingest.warc.urls import url_key
-from search.engines.interface import Match, Sort
+from search.engines.interface import Sort
+from search.query.addresses import readings_of
 from search.query.parser import parse
+from search.query.tree import MatchMode
 from search.results.counts import count_of, facet_counts
 from search.results.facets import FacetValue, facets_of
+from search.results.field_filters import names_items
 from search.results.hits import Hit, hits_of
-from search.results.planner import QueryPlan, plan_for
-from search.results.ranking import all_pages, ranked_pages
-from search.results.spellcheck import RARE, respelled
+from search.results.leading_hits import RankedPage, ResultOrder
+from search.results.planner import Holdings, QueryPlan, plan_for
+from search.results.spellcheck import respelled
 
 __all__ = ["MAX_LIMIT", "MAX_OFFSET", "FacetValue", "Hit", "ResultPage", "Sort", "all_hits", "search"]
 
@@ -26,24 +30,34 @@ MAX_LIMIT = 10_000
 MAX_OFFSET = 100_000
 BATCH = 200
 
+Choice = TypeVar("Choice", bound=StrEnum)
+
 
 @dataclass(frozen=True, slots=True)
 class ResultPage:
+    match: MatchMode
     total: int
     """The number of pages, however often each was captured."""
     exact: bool
     """False when `total` and the facets' counts are estimates."""
     hits: list[Hit]
     facets: dict[str, list[FacetValue]]
+    folded: int = 0
+    """How many of `total` are near-duplicates, which are listed with another hit."""
+    with_all_words: int | None = None
+    """What `MatchMode.ALL` would find, if that is another reading of the query."""
     suggestion: str | None = None
-    """The whole query with its spelling corrected, if that finds more."""
+    """The whole query with its spelling corrected, if only that finds a page with all its words."""
     address: str | None = None
     """The query as a URL, if it is one and has captures."""
 
     def as_json(self) -> dict[str, object]:
         return {
+            "match": self.match,
             "total": self.total,
             "exact": self.exact,
+            "folded": self.folded,
+            "with_all_words": self.with_all_words,
             "hits": [hit.as_json() for hit in self.hits],
             "facets": {name: [asdict(value) for value in values] for name, values in self.facets.items()},
             "suggestion": self.suggestion,
@@ -51,50 +65,87 @@ class ResultPage:
         }
 
 
-def search(query: str, policy: Policy, *, limit: int = 10, offset: int = 0, sort: str = Sort.RELEVANCE) -> ResultPage:
+def search(
+    query: str,
+    policy: Policy,
+    *,
+    limit: int = 10,
+    offset: int = 0,
+    sort: str = Sort.RELEVANCE,
+    match: str = MatchMode.ALL,
+    items: bool = False,
+) -> ResultPage:
+    """Search the archive and, with `items` or when the query names them, the items of outside collections."""
     if not 0 <= limit <= MAX_LIMIT:
         raise Refusal(_("The limit must be from 0 to %(limit)d. An export has all hits.") % {"limit": MAX_LIMIT})
     if not 0 <= offset <= MAX_OFFSET:
         raise Refusal(_("Paging reaches the first %(limit)d hits. An export has all.") % {"limit": MAX_OFFSET})
-    order, plan = _sort(sort), plan_for(query, policy)
-    address = parse(query).address
-    captured = address if address and _is_captured(address, policy) else None
+    order, mode = _sort(sort), _mode(match)
+    plan, address = _plan(query, policy, mode, items), parse(query, mode).address
+    captured = _captured(address, policy) if address else None
     if plan is None:
-        return ResultPage(0, True, [], facets_of({}, policy), address=captured)
+        return ResultPage(mode, 0, True, [], facets_of({}, policy), address=captured)
     total = count_of(plan.reader, plan.clause())
-    hits = list(_hits(plan, ranked_pages(plan, order, limit, offset), order)) if total.entries > offset else []
-    facets = facets_of(facet_counts(plan, total), policy)
-    suggestion = _suggestion(query, plan, total.entries) if total.pages <= RARE and not address else None
-    return ResultPage(total.pages, total.entries <= plan.reader.exact_up_to, hits, facets, suggestion, captured)
+    pages = ResultOrder(plan, order) if total.entries else None
+    strict = count_of(plan.reader, plan.strict).pages if plan.strict else None
+    has_every_word = total.pages if strict is None else strict
+    return ResultPage(
+        mode,
+        total.pages,
+        total.entries <= plan.reader.exact_up_to,
+        hits=list(_hits(plan, pages.stretch(limit, offset), order)) if pages else [],
+        facets=facets_of(facet_counts(plan, total), policy),
+        folded=pages.folded if pages else 0,
+        with_all_words=strict,
+        suggestion=None if has_every_word or address else _suggestion(query, plan),
+        address=captured,
+    )
 
 
-def all_hits(query: str, policy: Policy, *, sort: str = Sort.RELEVANCE) -> Iterator[Hit]:
+def all_hits(
+    query: str, policy: Policy, *, sort: str = Sort.RELEVANCE, match: str = MatchMode.ALL, items: bool = False
+) -> Iterator[Hit]:
     """Iterate over all hits, in the screen's order. A bad query or an outage is refused at the call.
 
-    Writes to the index meanwhile change nothing. If the rest cannot be read, it raises `Unavailable`.
+    Writes to the index meanwhile lose none. If the rest cannot be read, it raises `Unavailable`.
     """
-    order, plan = _sort(sort), plan_for(query, policy)
-    hits = _hits(plan, all_pages(plan, order), order) if plan else iter(())
+    order, plan = _sort(sort), _plan(query, policy, _mode(match), items)
+    hits = _hits(plan, ResultOrder(plan, order).all(), order) if plan else iter(())
     return chain(list(islice(hits, 1)), hits)
 
 
-def _hits(plan: QueryPlan, pages: Iterable[Match], sort: Sort) -> Iterator[Hit]:
+def _plan(query: str, policy: Policy, mode: MatchMode, items: bool) -> QueryPlan | None:
+    has_items = (items or names_items(parse(query, mode))) and policy.collections().filter(outside=True).exists()
+    return plan_for(query, policy, mode=mode, holdings=Holdings.PAGES | Holdings.ITEMS if has_items else Holdings.PAGES)
+
+
+def _hits(plan: QueryPlan, pages: Iterable[RankedPage], sort: Sort) -> Iterator[Hit]:
     for batch in batched(pages, BATCH):
         yield from hits_of(plan, batch, sort)
 
 
-def _is_captured(address: str, policy: Policy) -> bool:
-    return captures_of(address, policy.about([url_key(address)]).captures()).exists()
+def _captured(address: str, policy: Policy) -> str | None:
+    return next(
+        (url for url in readings_of(address) if captures_of(url, policy.about_url(url).captures()).exists()), None
+    )
 
 
 def _sort(name: str) -> Sort:
+    return _choice(Sort, name, _("Hits can be sorted by: %(names)s."))
+
+
+def _mode(name: str) -> MatchMode:
+    return _choice(MatchMode, name, _("The match must be one of: %(names)s."))
+
+
+def _choice(choices: type[Choice], name: str, refusal: str) -> Choice:
     try:
-        return Sort(name)
+        return choices(name)
     except ValueError:
-        raise Refusal(_("Hits can be sorted by: %(names)s.") % {"names": ", ".join(Sort)}) from None
+        raise Refusal(refusal % {"names": ", ".join(choices)}) from None
 
 
-def _suggestion(query: str, plan: QueryPlan, entries: int) -> str | None:
+def _suggestion(query: str, plan: QueryPlan) -> str | None:
     corrected = respelled(query, plan)
-    corrected_plan = plan_for(corrected, plan.access_filter.policy) if corrected else None
-    return corrected if corrected_plan and corrected_plan.reader.count(corrected_plan.clause()) > entries else None
+    better = corrected and plan_for(corrected, plan.access_filter.policy, holdings=plan.holdings)
+    return corrected if better and better.reader.count(better.clause()) else None

@@ -51,13 +51,13 @@ def snippet_of(content: Content, title: str, words: Sequence[QueryWord], *, wrap
     `wrapped` says that lines may also end in mid-sentence, as in a PDF.
     """
     opening, main = _strip_title_lines(content.main, title)
-    matches = _matches(main, words)
-    if not matches and not _matches(content.title, words):
-        if above := _matches(content.main, words):
+    matches = positions_of(main, words)
+    if not matches and not positions_of(content.title, words):
+        if above := positions_of(content.main, words):
             if opening:
                 main, matches = content.main, above
         else:
-            matches = _matches(content.rest, words)
+            matches = positions_of(content.rest, words)
             main = content.rest if matches or not main.forms else main
     return _excerpt(WRAP.sub(" ", main.text) if wrapped else main.text, matches)
 
@@ -82,10 +82,13 @@ def _strip_title_lines(passage: Passage, title: str) -> tuple[bool, Passage]:
     return other, Passage(text, passage.forms.split(" ", count)[-1], passage.lemmas.split(" ", count)[-1])
 
 
-def _matches(passage: Passage, words: Sequence[QueryWord]) -> dict[int, int]:
-    """Map each matching word position in the passage to the number of its query word."""
+def positions_of(passage: Passage, words: Sequence[QueryWord], lemmas: list[str] | None = None) -> dict[int, int]:
+    """Map each matching word position in the passage to the number of its query word.
+
+    `lemmas` are the passage's, for a caller that has split them already.
+    """
     by_lemma = {lemma: number for number, word in enumerate(words) for lemma in word.lemmas}
-    found = _positions(passage.lemmas.split(), by_lemma) if by_lemma else {}
+    found = _positions(lemmas or passage.lemmas.split(), by_lemma) if by_lemma else {}
     if by_form := [(number, word) for number, word in enumerate(words) if not word.lemmas]:
         forms = passage.forms.split()
         distinct = set(forms)

@@ -20,6 +20,7 @@ RARE = 2
 """Archives hold typing errors too, so a word on this few pages may still be one."""
 COMMONER = 10
 MIN_LETTERS, TWO_ERRORS_FROM = 4, 7
+MAX_WORDS = 12
 MAX_CORRECTED, MAX_CANDIDATES, MAX_NEIGHBOURS = 3, 8, 10_000
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
@@ -34,6 +35,8 @@ def respelled(typed: str, plan: QueryPlan) -> str | None:
         for start, end in spans(leaf.text)
         if end - start >= MIN_LETTERS and leaf.text[start:end].isalpha()
     ]
+    if len(plan.typed) > MAX_WORDS:
+        return None
     rare = [(start, end, count) for start, end in places if (count := _count(query[start:end], plan)) <= RARE]
     corrected = query
     for start, end, count in reversed(rare[:MAX_CORRECTED]):
@@ -72,8 +75,6 @@ def _count(word: str, plan: QueryPlan, *, exact: bool = False) -> int:
 
     def found_in(zones: tuple[str, ...], *, readable: bool) -> Clause:
         has_word = any_of(any_term(zone + suffix, terms) for zone in zones)
-        return all_of(
-            [has_word if readable else without_text(has_word), plan.access_filter.clause(ALWAYS, readable=readable)]
-        )
+        return all_of([has_word if readable else without_text(has_word), plan.visible(ALWAYS, readable=readable)])
 
     return plan.reader.count(any_of([found_in(ZONES, readable=True), found_in(RECORD, readable=False)]))

@@ -87,6 +87,8 @@ def without_text(clause: Clause) -> Clause:
             return AllOf(*parts)
         case clauses.AnyOf():
             return any_of(map(without_text, clause.parts))
+        case clauses.AtLeast():
+            return clauses.at_least(clause.count, map(without_text, clause.parts))
         case ConstantScore():
             return replace(clause, clause=without_text(clause.clause))
     if clause.field == "udc_suggested":

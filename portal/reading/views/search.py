@@ -1,6 +1,7 @@
 """The results page, the advanced form and exports."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,8 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from ingest.exceptions import Refusal, Unavailable
+from ingest.warc.urls import site_of, typed_url
+from perma.links.lookup import find_link
 from portal.common.downloads import BYTE_ORDER_MARK, download
 from portal.common.error_responses import message_for
 from portal.common.labels import collection_title
@@ -20,23 +23,32 @@ from portal.common.permissions import PortalRequest
 from portal.reading.forms import AdvancedForm
 from portal.reading.search_paths import search_path
 from portal.replay.paths import timeline_path
+from search.query.addresses import bare_address
 from search.query.builder import narrowed
+from search.query.parser import BARE_HOST, parse
+from search.query.tree import MatchMode
 
 if TYPE_CHECKING:
     from search.results.searcher import ResultPage
 
 HITS_ON_A_PAGE = 10
 VALUES_SHOWN = 8
-SORTS = {"relevance": _("Best match"), "newest": _("Newest"), "oldest": _("Oldest")}
+SORTS = {
+    "relevance": _("Best match"),
+    "published": _("Last published"),
+    "newest": _("Last captured"),
+    "oldest": _("First captured"),
+}
 FACETS = {
     "site": _("Site"),
-    "year": _("Year"),
+    "published": _("Year of publication"),
+    "year": _("Year of capture"),
     "language": _("Language"),
     "type": _("Type"),
     "collection": _("Collection"),
     "udc": _("UDC class"),
 }
-WHOLE_ADDRESS = re.compile(r"<?(https?://|www\.)\S+", re.IGNORECASE)
+WHOLE_ADDRESS = re.compile(r"[<(\[]?(https?://|www\.)\S+", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,14 +62,16 @@ class FacetLink:
 
 
 def results(request: PortalRequest) -> HttpResponse:
-    query, sort = request.GET.get("q", "").strip(), _sort(request)
+    query, sort, match = request.GET.get("q", "").strip(), _sort(request), _match(request)
     if within := request.GET.get("within"):
-        return redirect(search_path(narrowed(query, within)))
+        return redirect(search_path(narrowed(query, within), match=match))
     context: dict[str, Any] = {"query": query, "is_address": bool(WHOLE_ADDRESS.fullmatch(query))}
     if not query:
         return render(request, "reading/results.html", context)
+    if code := _link_code(query):
+        return redirect("permalink", code)
     try:
-        found, page = hits_page(request, query, sort)
+        found, page = hits_page(request, query, sort, match)
     except Refusal as refusal:
         context["refusal"] = message_for(request, refusal)
         status = 503 if isinstance(refusal, Unavailable) else 400
@@ -65,27 +79,35 @@ def results(request: PortalRequest) -> HttpResponse:
     if found.address and context["is_address"]:
         return redirect(timeline_path(found.address))
     facets = {FACETS[name]: _facet_links(query, sort, found, name) for name in FACETS if found.facets.get(name)}
+    typed = parse(query, match)
     context |= {
         "results": found,
         "page": page,
         "sort": sort,
-        "sorts": [(label, search_path(query, name), name == sort) for name, label in SORTS.items()],
+        "sorts": [(label, search_path(query, name, match), name == sort) for name, label in SORTS.items()],
         "facets": [(label, choices[:VALUES_SHOWN], choices[VALUES_SHOWN:]) for label, choices in facets.items()],
         "chosen": [choice for choices in facets.values() for choice in choices if choice.chosen],
+        "has_two_readings": bool(typed.loose),
+        "is_scope": match is MatchMode.ALL or found.with_all_words or not typed.loose,
+        "other_reading": search_path(query, sort, MatchMode.ALL if match is MatchMode.BEST else MatchMode.BEST),
+        "site": _held_site(typed.address, found),
     }
     return render(request, "reading/results.html", context)
 
 
-def hits_page(request: PortalRequest, query: str, sort: str) -> tuple["ResultPage", Page[int]]:
+def hits_page(
+    request: PortalRequest, query: str, sort: str, match: MatchMode = MatchMode.ALL
+) -> tuple["ResultPage", Page[int]]:
     """Run the search for `?page=`, or for the last page if that is past the end. Return the results and the page."""
     from search.results.searcher import MAX_OFFSET, search
 
     def search_page(page: Page[int]) -> "ResultPage":
-        return search(query, request.policy, limit=HITS_ON_A_PAGE, offset=(page.number - 1) * HITS_ON_A_PAGE, sort=sort)
+        offset = (page.number - 1) * HITS_ON_A_PAGE
+        return search(query, request.policy, limit=HITS_ON_A_PAGE, offset=offset, sort=sort, match=match, items=True)
 
     asked = page_of(request, range(MAX_OFFSET), HITS_ON_A_PAGE)
     found = search_page(asked)
-    page = page_of(request, range(min(found.total, MAX_OFFSET)), HITS_ON_A_PAGE)
+    page = page_of(request, range(min(found.total - found.folded, MAX_OFFSET)), HITS_ON_A_PAGE)
     return found if page.number == asked.number else search_page(page), page
 
 
@@ -102,7 +124,7 @@ def export(request: PortalRequest, form: str) -> HttpResponseBase:
     from search.results.searcher import all_hits
 
     query = request.GET.get("q", "")
-    hits = all_hits(query, request.policy, sort=_sort(request))
+    hits = all_hits(query, request.policy, sort=_sort(request), match=_match(request), items=True)
     if form == "csv":
         return download(f"{query}.csv", chain([BYTE_ORDER_MARK], csv_export(hits)), "text/csv; charset=utf-8")
     return download(f"{query}.jsonl", jsonl_export(hits), "application/jsonl; charset=utf-8")
@@ -112,11 +134,30 @@ def _sort(request: PortalRequest) -> str:
     return sort if (sort := request.GET.get("sort", "")) in SORTS else "relevance"
 
 
+def _match(request: PortalRequest) -> MatchMode:
+    return MatchMode.ALL if request.GET.get("match") == MatchMode.ALL else MatchMode.BEST
+
+
+def _link_code(query: str) -> str:
+    """Return the code of the permanent link that the whole query is or names, if there is one."""
+    with suppress(Refusal):
+        if len(query.split()) <= 2 and (link := find_link(query)):
+            return link.code
+    return ""
+
+
+def _held_site(address: str, found: "ResultPage") -> str:
+    """Return the site that a bare domain names, if it has pages."""
+    host = bare_address(address).removesuffix("/")
+    site = site_of(typed_url(host)) if BARE_HOST.fullmatch(host) else ""
+    return site if any(value.value == site for value in found.facets["site"]) else ""
+
+
 def _facet_links(query: str, sort: str, found: "ResultPage", facet: str) -> list[FacetLink]:
     choices = []
     for value in found.facets[facet]:
         wider, chosen = re.subn(rf"(^| ){re.escape(value.term)}(?= |$)", "", query)
-        link = search_path(wider.strip() if chosen else narrowed(query, value.term), sort)
+        link = search_path(wider.strip() if chosen else narrowed(query, value.term), sort, found.match)
         label = collection_title(value.label) if facet == "collection" else value.label
         choices.append(FacetLink(label if facet == "site" else str(capfirst(label)), value.count, link, bool(chosen)))
     return sorted(choices, key=lambda choice: not choice.chosen)

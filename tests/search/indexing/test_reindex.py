@@ -11,9 +11,9 @@ from ingest.access import Policy
 from ingest.archive.models import Capture, Document
 from ingest.exceptions import Unavailable
 from ingest.jobs import runner
+from ingest.jobs.catch_up import catch_up
 from ingest.jobs.locks import lock
 from ingest.jobs.outbox import announce, drain, pending
-from ingest.jobs.scheduler import catch_up
 from search.engines import current_engine
 from search.engines.clauses import EVERYTHING
 from search.engines.server_queries import index_body

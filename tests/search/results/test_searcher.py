@@ -29,8 +29,13 @@ def test_a_page_captured_200_times_is_one_hit_with_its_versions(archive, engine)
     archive.add_records(*(page(urls[at >= 100], f"Zima {at // 50}.", time=time) for at, time in enumerate(times)))
     results = archive.search("zima")
     [hit] = results.hits
-    assert (results.total, results.exact, hit.captures, hit.versions) == (1, True, 200, 4)
-    assert (hit.url, hit.timestamp, hit.first.year, hit.last.year) == (urls[1], "20191020000000", 2010, 2019)
+    assert (results.total, results.exact, hit.history.captures, hit.history.versions) == (1, True, 200, 4)
+    assert (hit.url, hit.timestamp, hit.history.first.year, hit.history.last.year) == (
+        urls[1],
+        "20191020000000",
+        2010,
+        2019,
+    )
     assert counts(results, "year") == {str(year): 1 for year in range(2010, 2020)}
     cut = archive.search("zima from:2011-11 to:2013-02")
     assert (cut.hits[0].timestamp, counts(cut, "year")) == ("20130212000000", {"2012": 1, "2013": 1})

@@ -1,0 +1,121 @@
+"""A closer look at the leading hits, which is the same on every engine.
+
+The engine adds up each field's score. Here a word's fields share one saturation, as in BM25F, and nearness, kindred
+words and likeness to the best hits count too. The weights were chosen on the even half of each set of
+`benchmarks/relevance.py`.
+"""
+
+import math
+import statistics
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import compress, pairwise
+
+from search.engines.interface import Match
+from search.results.page_texts import PageText
+from search.results.planner import QueryPlan
+from search.results.snippets import positions_of
+from search.results.text_clauses import QueryWord
+
+K1, B = 1.2, 0.5
+TITLE_WEIGHT, TITLE_WORDS = 3.0, 8
+LEAD_WEIGHT, LEAD_WORDS = 0.5, 60
+KINDRED_WEIGHT, STEM_LETTERS, ENDING_LETTERS = 0.3, 5, 3
+"""A kindred word shares all but the last letters of a sought one, as `britanski` does with `Britanija`."""
+NEAR_WEIGHT, NEAR_WORDS = 0.1, 3
+ENGINE_SHARE = 0.1
+"""The engine's own score knows the record, the menus and the exact form."""
+PHRASE_BONUS, TITLE_BONUS, MAX_PHRASE = 0.3, 0.4, 8
+FEEDBACK_SHARE, FEEDBACK_PAGES, FEEDBACK_WORDS, FEEDBACK_FROM = 0.3, 5, 20, 4
+"""Pseudo-relevance feedback, for queries of at least `FEEDBACK_FROM` words."""
+
+
+def rescored(plan: QueryPlan, matches: Sequence[Match], texts: Mapping[str, PageText]) -> list[float]:
+    """Return a score for each match. The best is between 1 and 2."""
+    words = list(dict.fromkeys(plan.words))
+    read = {at: text for at, match in enumerate(matches) if (text := texts.get(match.stored.document))}
+    top = max((match.score for match in matches), default=0) or 1
+    scores = [match.score / top for match in matches]
+    if not (read and words):
+        return scores
+    weights = [plan.word_counts.idf([word]) for word in words] if words[1:] else [1.0]
+    usual = max(1.0, statistics.fmean(len(text.main) for text in read.values()))
+    own = {at: _bm25(text, words, weights, 1 - B + B * len(text.main) / usual) for at, text in read.items()}
+    best = max(own.values()) or 1
+    for at, text in read.items():
+        scores[at] = (1 - ENGINE_SHARE) * own[at] / best + ENGINE_SHARE * scores[at] + _as_typed(text, plan.typed)
+    if len(words) >= FEEDBACK_FROM:
+        for at, likeness in _like_the_best(read, scores, usual).items():
+            scores[at] += FEEDBACK_SHARE * likeness
+    return scores
+
+
+def _bm25(text: PageText, words: Sequence[QueryWord], weights: Sequence[float], length: float) -> float:
+    main = positions_of(text.content.main, words, text.main)
+    counts = [0.0] * len(words)
+    for position, number in main.items():
+        counts[number] += (1 + LEAD_WEIGHT * (position < LEAD_WORDS)) / length
+    for number in positions_of(text.content.title, words, text.title).values():
+        counts[number] += TITLE_WEIGHT / (0.5 + 0.5 * len(text.title) / TITLE_WORDS)
+    for number, count in _kindred(text.main, words).items():
+        counts[number] += KINDRED_WEIGHT * count / length
+    near = [0.0] * len(words)
+    for (before, first), (after, second) in pairwise(sorted(main.items())):
+        if abs(first - second) == 1 and after - before <= NEAR_WORDS:
+            for number in (first, second):
+                near[number] += 1 / (after - before) ** 2 / length
+    return sum(
+        weight * (_saturated(count) + NEAR_WEIGHT * _saturated(nearness))
+        for weight, count, nearness in zip(weights, counts, near, strict=True)
+    )
+
+
+def _saturated(count: float) -> float:
+    return count * (K1 + 1) / (count + K1)
+
+
+def _kindred(lemmas: list[str], words: Sequence[QueryWord]) -> dict[int, int]:
+    counts = Counter(lemmas)
+    distinct, found = sorted(counts), {}
+    for number, word in enumerate(words):
+        if word.lemmas and len(lemma := word.lemmas[0]) >= STEM_LETTERS and lemma.isalpha():
+            stem = lemma[: max(STEM_LETTERS, len(lemma) - ENDING_LETTERS)]
+            kin = distinct[bisect_left(distinct, stem) : bisect_left(distinct, f"{stem}\uffff")]
+            found[number] = sum(counts[other] for other in kin if other not in word.lemmas)
+    return found
+
+
+def _as_typed(text: PageText, typed: Sequence[QueryWord]) -> float:
+    """Reward a short query that stands word for word in the text, and more so one that is most of the title."""
+    if len(typed) > MAX_PHRASE:
+        return 0
+    if _has_phrase(text.title, typed):
+        return PHRASE_BONUS + TITLE_BONUS * len(typed) / len(text.title)
+    return PHRASE_BONUS if typed[1:] and _has_phrase(text.main, typed) else 0
+
+
+def _has_phrase(lemmas: list[str], typed: Sequence[QueryWord]) -> bool:
+    starts = compress(range(len(lemmas) - len(typed) + 1), map(typed[0].lemmas.__contains__, lemmas))
+    return any(all(lemmas[start + at] in word.lemmas for at, word in enumerate(typed)) for start in starts)
+
+
+def _like_the_best(read: Mapping[int, PageText], scores: Sequence[float], usual: float) -> dict[int, float]:
+    """Return each text's likeness, from 0 to 1, to the words that set the best hits apart. The first stays first."""
+    best = sorted(read, key=lambda at: -scores[at])[:FEEDBACK_PAGES]
+    shares: Counter[str] = Counter()
+    for at in best:
+        lemmas = read[at].content.main.content_lemmas()
+        for lemma, count in Counter(lemmas).items():
+            shares[lemma] += count / len(lemmas) * (scores[at] / scores[best[0]]) ** 4 if scores[at] else 0  # type: ignore[assignment]
+    common = dict(shares.most_common(3 * FEEDBACK_WORDS))
+    counts = {at: Counter(filter(common.__contains__, text.main)) for at, text in read.items()}
+    having = Counter(lemma for own in counts.values() for lemma in own)
+    weights = {lemma: share * math.log(1 + (len(read) + 1) / having[lemma]) for lemma, share in common.items()}
+    chosen = sorted(weights, key=lambda lemma: (-weights[lemma], lemma))[:FEEDBACK_WORDS]
+    likeness = {
+        at: sum(weights[lemma] * _saturated(own[lemma] / (1 - B + B * len(read[at].main) / usual)) for lemma in chosen)
+        for at, own in counts.items()
+    }
+    most = max(likeness.values()) or 1
+    return {at: value / most for at, value in likeness.items()} | {best[0]: 1.0}
