@@ -8,7 +8,6 @@ from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from classify.learning.texts import ClassifierText
 from ingest.text.words import split
@@ -22,6 +21,13 @@ LEMMA, GRAM, SPELLING, SHAPE = range(4)
 KIND_WEIGHTS = np.array([0.45, 1, 0.5, 0.3])
 LEMMAS_WITH_GRAMS = 15
 """Of a long text only the heaviest lemmas give n-grams, which keeps training quick."""
+
+
+def sparse_matrix(*arguments: Any, **options: Any) -> Any:
+    """Return a `csr_array`. SciPy is slow to import, and a classifier without records never needs it."""
+    from scipy.sparse import csr_array
+
+    return csr_array(*arguments, **options)
 
 
 def counts_of(text: ClassifierText) -> Counts:
@@ -69,7 +75,7 @@ class FeatureSpace:
             np.concatenate([numbers for numbers, _ in counts]), return_inverse=True, return_counts=True
         )
         starts = np.cumsum([0, *(len(numbers) for numbers, _ in counts)])
-        joint = (csr_array((np.ones(len(columns)), columns, starts)).T @ classes).tocoo()
+        joint = (sparse_matrix((np.ones(len(columns)), columns, starts)).T @ classes).tocoo()
         prior = (classes.sum(axis=0) / len(counts))[joint.col]
         # Smoothed with two records' worth of the prior. The classes without the feature are summed as one.
         smoothed = (joint.data + 2 * prior) / (df[joint.row] + 2)

@@ -8,9 +8,8 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from classify.learning.features import Array, Counts, FeatureSpace, FeatureVector, features_of_lemma
+from classify.learning.features import Array, Counts, FeatureSpace, FeatureVector, features_of_lemma, sparse_matrix
 from classify.learning.texts import ClassifierText
 
 FLAT_DEPTH = 3
@@ -89,7 +88,7 @@ class _TrainingSet:
 
     def __init__(self, matrix: Any) -> None:
         self.columns, narrowed = np.unique(matrix.indices, return_inverse=True)
-        self.matrix = csr_array((matrix.data, narrowed.astype(np.int32), matrix.indptr))
+        self.matrix = sparse_matrix((matrix.data, narrowed.astype(np.int32), matrix.indptr))
         self.totals = self.matrix.sum(axis=0)
 
     def fit(self, is_positive: Array) -> tuple[Array, Array, float]:
@@ -134,7 +133,7 @@ def _class_shares(labels: Sequence[frozenset[str]]) -> Any:
 
 def _stacked(rows: Sequence[tuple[Array, Array]], width: int) -> Any:
     if not rows:
-        return csr_array((0, width), dtype=np.float32)
+        return sparse_matrix((0, width), dtype=np.float32)
     starts = np.cumsum([0, *(len(columns) for columns, _ in rows)]).astype(np.int32)
     columns = np.concatenate([columns for columns, _ in rows]).astype(np.int32)
-    return csr_array((np.concatenate([values for _, values in rows]), columns, starts), shape=(len(rows), width))
+    return sparse_matrix((np.concatenate([values for _, values in rows]), columns, starts), shape=(len(rows), width))

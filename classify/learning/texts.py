@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import pairwise
 from math import log, log1p
+from operator import itemgetter
 
 import msgspec
 
@@ -86,18 +88,22 @@ def merge_texts(texts: Sequence[ClassifierText], title: str) -> ClassifierText:
 
 
 def _text(language: str, title: str, heading: list[str], body: list[str]) -> ClassifierText:
-    words = Counter(heading * TITLE_COUNTS_AS + body)
-    pairs = Counter(map(" ".join, [*pairwise(heading)] * TITLE_COUNTS_AS + [*pairwise(body)]))
+    words = _log_weights(Counter(heading * TITLE_COUNTS_AS + body))
+    pairs = _log_weights(Counter(map(" ".join, [*pairwise(heading)] * TITLE_COUNTS_AS + [*pairwise(body)])))
     # What a long text repeats, such as a footer, must not drown its title.
-    weights = {
-        lemma: weight + TITLE_BONUS * (lemma in heading and len(body) > THIN_PAGE)
-        for lemma, weight in _log_weights(words).items()
-    }
-    return ClassifierText(language, " ".join(title[:MAX_TITLE].split()), _heaviest(weights), _log_weights(pairs))
+    for lemma in words.keys() & heading if len(body) > THIN_PAGE else ():
+        words[lemma] = round(words[lemma] + TITLE_BONUS, 2)
+    heaviest_first = dict(sorted(words.items(), key=itemgetter(1), reverse=True))
+    return ClassifierText(language, " ".join(title[:MAX_TITLE].split()), heaviest_first, pairs)
 
 
 def _log_weights(counts: Counter[str]) -> dict[str, float]:
-    return {term: round(1 + log(count), 2) for term, count in counts.most_common(MAX_WORDS)}
+    return {term: _log_weight(count) for term, count in counts.most_common()[:MAX_WORDS]}
+
+
+@cache
+def _log_weight(count: int) -> float:
+    return round(1 + log(count), 2)
 
 
 def _pooled(bags: Iterable[dict[str, float]]) -> dict[str, float]:

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from classify.learning.features import Array, FeatureSpace
+from classify.learning.features import Array, FeatureSpace, sparse_matrix
 from classify.learning.svm import LinearSvms
 
 FORMAT = 1
@@ -56,7 +55,7 @@ class TrainedModel:
             if facts["format"] != FORMAT:
                 raise ValueError(f"its format is {facts['format']}, not {FORMAT}")
             space = FeatureSpace(stored["numbers"], stored["rarity"], stored["telling"])
-            matrix = csr_array(
+            matrix = sparse_matrix(
                 (stored["values"].astype(np.float32), stored["columns"].astype(np.int32), stored["starts"]),
                 shape=(len(space.numbers), len(facts["classes"])),
             )

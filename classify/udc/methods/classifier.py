@@ -122,6 +122,8 @@ class Classifier:
 
 def _with_votes(chances: dict[str, float], nearest: list[Near]) -> dict[str, float]:
     """Mix in the neighbours' votes. The nearer the neighbours, the less the other methods weigh."""
+    if not nearest:
+        return chances
     shares, remainder = votes(nearest)
     return _weighted_sum((shares, 1), (chances, remainder))
 
@@ -136,7 +138,7 @@ def _weighted_sum(*parts: tuple[dict[str, float], float]) -> dict[str, float]:
 
 def _consistent(chances: dict[str, float]) -> dict[str, float]:
     """Raise each parent, in place, to the probability of its likeliest child, and return the classes above zero."""
-    for depth in range(max(map(len, chances), default=0), 1, -1):
-        for digits in [digits for digits in chances if len(digits) == depth]:
-            chances[digits[:-1]] = max(chances.get(digits[:-1], 0), chances[digits])
+    for digits, chance in list(chances.items()):
+        while (digits := digits[:-1]) and chances.get(digits, 0) < chance:
+            chances[digits] = chance
     return {digits: chance for digits, chance in chances.items() if chance > 0}

@@ -2,6 +2,7 @@
 
 import os
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ HALF_EVIDENCE = 1.8
 MAX_CHANCE = 0.88
 """Words alone never make a class certain: a cataloguer may classify the text by another of its aspects."""
 FALLBACK_LANGUAGES = {"hr": "sl", "bs": "sl", "sr": "sl"}
+CACHED_LEMMAS = 50_000
 _RANGE = re.compile(r"([0-9.]+)/([0-9.]+)")
 
 Weights = dict[str, float]
@@ -44,22 +46,24 @@ class LexiconMatch:
 
         The main classes are too wide to be rivals, so the splitting begins at two digits.
         """
-        squares: Weights = defaultdict(float)
-        for digits, mass in self.below.items():
-            rivals = digits[:-1] if len(digits) > 2 else ""
-            squares[rivals] += (self.own.get(digits, 0) if len(digits) == 1 else mass) ** 2
-        chances: Weights = defaultdict(float)
-        for digits in sorted(self.below, key=len):
-            mass = self.own.get(digits, 0) if len(digits) == 1 else self.below[digits]
-            if len(digits) <= 2:
-                chance = MAX_CHANCE * mass**2 / squares[""] * mass**2 / (mass**2 + HALF_EVIDENCE**2)
-                chances[digits] = chance
-                chances[digits[0]] += chance if len(digits) == 2 else 0
-            else:
-                parent = digits[:-1]
-                rivals_mass = squares[parent] + self.own.get(parent, 0) ** 2 / 2
-                chances[digits] = chances[parent] * mass**2 / rivals_mass * mass / (mass + HALF_EVIDENCE / 10)
-        return dict(chances)
+        own, below = self.own, self.below
+        classes = sorted(below, key=len)
+        first_deep = bisect_right(classes, 2, key=len)
+        wide = {digits: own.get(digits, 0) if len(digits) == 1 else below[digits] for digits in classes[:first_deep]}
+        all_squares = sum(mass * mass for mass in wide.values())
+        chances: Weights = {}
+        for digits, mass in wide.items():
+            square = mass * mass
+            chances[digits] = chance = MAX_CHANCE * square / all_squares * square / (square + HALF_EVIDENCE**2)
+            if len(digits) == 2:
+                chances[digits[0]] += chance
+        deep = [(digits, digits[:-1], below[digits]) for digits in classes[first_deep:]]
+        rivals: Weights = {}
+        for _digits, parent, mass in deep:
+            rivals[parent] = (rivals.get(parent) or own.get(parent, 0) ** 2 / 2) + mass * mass
+        for digits, parent, mass in deep:
+            chances[digits] = chances[parent] * mass * mass / rivals[parent] * mass / (mass + HALF_EVIDENCE / 10)
+        return chances
 
 
 class Lexicon:
@@ -74,15 +78,24 @@ class Lexicon:
         }
         """The outline's phrases as written, by their lemmas."""
         self.terms = {term: _class_weights(term, weights) for term, weights in term_weights.items()}
+        self._terms_of_lemma = lru_cache(CACHED_LEMMAS)(self._known_stems)
+        self._lineages = {digits: lineage(digits) for weights in term_weights.values() for digits in weights}
+
+    def _known_stems(self, lemma: str) -> tuple[str, ...]:
+        return tuple(term for term, _weight in _stems(lemma) if term in self.terms)
 
     def match(self, text: ClassifierText) -> LexiconMatch:
+        terms, terms_of_lemma, lineages = self.terms, self._terms_of_lemma, self._lineages
+        # The heaviest word with a stem gives it its weight.
+        found = {term: weight for lemma, weight in reversed(text.words.items()) for term in terms_of_lemma(lemma)}
+        found |= {pair: text.pairs[pair] for pair in filter(terms.__contains__, text.pairs)}
         own: Weights = defaultdict(float)
-        for term, weight in _terms_of_text(text).items():
-            for digits, share in self.terms.get(term, ()):
+        for term, weight in found.items():
+            for digits, share in terms[term]:
                 own[digits] += weight * share
         below: Weights = defaultdict(float)
         for digits, mass in own.items():
-            for wider in lineage(digits):
+            for wider in lineages[digits]:
                 below[wider] += mass
         return LexiconMatch(dict(own), dict(below), sum(own.values()))
 
@@ -107,12 +120,6 @@ def _stems(lemma: str) -> list[tuple[str, float]]:
     if lemma in NEUTRAL:
         return []
     return [(lemma, 1), *((lemma[:length] + "*", weight) for length, weight in STEMS.items() if len(lemma) >= length)]
-
-
-def _terms_of_text(text: ClassifierText) -> Weights:
-    # The heaviest word with a stem gives it its weight.
-    stems = {term: weight for lemma, weight in reversed(text.words.items()) for term, _ in _stems(lemma)}
-    return stems | text.pairs
 
 
 def _terms_of_scheme(scheme: Scheme, language: str) -> Iterator[tuple[str, str, float]]:

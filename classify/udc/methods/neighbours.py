@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from zlib import crc32
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from classify.learning.features import Array
+from classify.learning.features import Array, sparse_matrix
 from classify.learning.texts import ClassifierText
 from classify.udc.notation import classes_of
 
@@ -50,7 +49,7 @@ class NearestNeighbours:
         self._idf = np.log((len(records) + 20) / np.maximum(1, np.bincount(columns, minlength=COLUMNS)))
         values = np.concatenate([record.bag[1] for record in records]) * self._idf[columns]
         values /= np.sqrt(np.bincount(rows, values**2))[rows]
-        self._by_term = csr_array((values.astype(np.float32), (columns, rows)), shape=(COLUMNS, len(records)))
+        self._by_term = sparse_matrix((values.astype(np.float32), (columns, rows)), shape=(COLUMNS, len(records)))
 
     def nearest(self, text: ClassifierText, *, other_than: str = "") -> list[Near]:
         """Return the nearest records, each with its cosine similarity."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
@@ -15,13 +16,23 @@ Term = NamedNode | BlankNode | Literal
 
 TYPE = NamedNode(f"{RDF}type")
 MAX_LITERAL = 20_000
+MAX_CACHED = 300
 
 
 def named(reference: str, base: str = "") -> NamedNode | None:
+    # Every page repeats the same few properties and types.
+    return _cached_node(reference) if not base and len(reference) <= MAX_CACHED else _node(reference, base)
+
+
+def _node(reference: str, base: str = "") -> NamedNode | None:
     iri = as_iri(reference, base)
     return NamedNode(normal_uri(iri)) if iri else None
 
 
+_cached_node = lru_cache(maxsize=4096)(_node)
+
+
+@lru_cache(maxsize=8)
 def page_node(url: str) -> NamedNode:
     return NamedNode(as_iri(ascii_url(url)) or f"{HRAMBA}page:{resource_id(url)}")
 

@@ -15,7 +15,7 @@ from ingest.describe.records.frequencies import (
     save_snapshot,
 )
 from ingest.describe.records.models import DraftSupplement
-from ingest.describe.records.relations import link_relations, top_relations
+from ingest.describe.records.relations import drafted_relations
 from ingest.describe.records.subjects import drafted_subjects
 from ingest.describe.records.supplements import Supplement
 from ingest.exceptions import Refusal
@@ -48,8 +48,7 @@ class SubjectsStep(Step):
 
 class LinksStep(Step):
     def derive(self, loaded: LoadedDocument, read: None) -> Iterator[Supplement]:
-        url = loaded.document.url
-        yield Supplement(loaded.document.id, Source.LINKS, top_relations(link_relations(loaded.content, url), url))
+        yield Supplement(loaded.document.id, Source.LINKS, drafted_relations(loaded.content, loaded.document.url))
 
 
 def renew_daily(job: RunningJob) -> bool:

@@ -65,7 +65,7 @@ def records_of(documents: Sequence[Document], policy: Policy | None = None) -> d
 
 def titles_of(documents: Sequence[Document]) -> dict[str, str]:
     """Return each document's title, by document id. A title is the same for every viewer."""
-    records = _assembled(documents)
+    records = _assembled(documents, links=False)
     return {document.id: title_of(records[document.id].without_text) or document.title for document in documents}
 
 
@@ -80,9 +80,9 @@ def is_derived(statement: Statement) -> bool:
     return is_excerpt or statement.source in DERIVED_SOURCES
 
 
-def _assembled(documents: Sequence[Document]) -> dict[str, IndexedRecord]:
+def _assembled(documents: Sequence[Document], *, links: bool = True) -> dict[str, IndexedRecord]:
     reviews = Review.objects.in_bulk({document.resource_id for document in documents})
-    drafts = drafts_of(documents)
+    drafts = drafts_of(documents, links=links)
     records = {}
     for document in documents:
         review = reviews.get(document.resource_id)
@@ -111,8 +111,8 @@ def site_values_at(documents: Sequence[Document]) -> dict[str, list[Statement]]:
 
 
 def records_to_index(documents: Sequence[Document]) -> dict[str, IndexedRecord]:
-    """Return the records to index, by document id."""
-    records, of_sites = _assembled(documents), site_values_at(documents)
+    """Return the records to index, by document id. They lack the drafted relations, which are not indexed."""
+    records, of_sites = _assembled(documents, links=False), site_values_at(documents)
     for document in documents:
         for statements in records[document.id]:
             statements += of_sites[document.resource_id]
@@ -126,10 +126,11 @@ def current_documents(resource_ids: Iterable[str], policy: Policy) -> dict[str, 
     return {document.resource_id: document for document in documents}
 
 
-def drafts_of(documents: Sequence[Document]) -> dict[str, list[Statement]]:
-    """Return each document's first draft merged with its supplements, by document id."""
+def drafts_of(documents: Sequence[Document], *, links: bool = True) -> dict[str, list[Statement]]:
+    """Return each document's first draft merged with its supplements, by document id. `links` adds its relations."""
     later: dict[str, list[Statement]] = defaultdict(list)
     rows = DraftSupplement.objects.filter(document_id__in=[document.id for document in documents]).order_by("-source")
+    rows = rows if links else rows.exclude(source=Source.LINKS)
     for document_id, stored in rows.values_list("document_id", "statements"):
         later[document_id] += from_json(stored)
     return {document.id: merge_drafts(from_json(document.draft), later[document.id]) for document in documents}

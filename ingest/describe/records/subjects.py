@@ -2,17 +2,21 @@
 
 import math
 import re
+from bisect import insort
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache, lru_cache
+from itertools import compress, islice
 
 from ingest.describe.records.frequencies import DocumentFrequencies
 from ingest.metadata.months import month_named
 from ingest.metadata.statements import Element, Source, Statement
 from ingest.text.analysis import lower, spans, split
-from ingest.text.content import Content
+from ingest.text.content import Content, Passage
 
 WORDS_READ = 5000
+WORDS_RANKED = 60
 SUBJECTS = 10
 OFTEN = 5
 TITLE_WEIGHT, HEADING_WEIGHT, BOLD_WEIGHT, REPEAT_WEIGHT = 2.0, 1.5, 1.3, 1.25
@@ -30,29 +34,17 @@ class SubjectTerm:
 
 
 def drafted_subjects(content: Content, frequencies: DocumentFrequencies) -> list[Statement]:
-    terms = ranked_terms(content, frequencies)[:SUBJECTS]
+    terms = ranked_terms(content, frequencies, SUBJECTS)[:SUBJECTS]
     return [Statement(Element.SUBJECT, term.label, Source.WORDS) for term in terms]
 
 
-def ranked_terms(content: Content, frequencies: DocumentFrequencies) -> list[SubjectTerm]:
+def ranked_terms(content: Content, frequencies: DocumentFrequencies, wanted: int | None = None) -> list[SubjectTerm]:
+    """Return a text's terms, the heaviest first. With `wanted`, words that cannot be among so many are left out."""
     main, language = content.main, content.language
     places = list(islice(spans(main.text), WORDS_READ))
     lemmas, forms = main.lemmas.split(" ", WORDS_READ), main.forms.split(" ", WORDS_READ)
-    verb = VERB.get(language)
-    lemma_of = dict(zip(forms, lemmas, strict=False))
-    candidates = set(lemma_of.values())
-    usable = {lemma for lemma in candidates if _is_word(lemma, language) and not (verb and verb.fullmatch(lemma))}
-    words: dict[str, list[int]] = defaultdict(list)
-    pairs: dict[tuple[str, str], list[int]] = defaultdict(list)
-    previous = -2
-    for at, (start, _end) in enumerate(places):
-        if main.flags[at] and lemmas[at] in usable:
-            words[lemmas[at]].append(at)
-            if previous == at - 1 and main.text[places[previous][1] : start] == " ":
-                pairs[lemmas[previous], lemmas[at]].append(previous)
-            previous = at
-
-    emphasis = _emphasis(content, lemma_of)
+    words, pairs = _occurrences(main, places, lemmas, language)
+    emphasis = _emphasis(content, dict(zip(forms, lemmas, strict=False)))
     rarity = {lemma: frequencies.idf(lemma) * emphasis.get(lemma, 1) for lemma in words}
 
     def written(at: int) -> str:
@@ -73,15 +65,34 @@ def ranked_terms(content: Content, frequencies: DocumentFrequencies) -> list[Sub
                 # A word that never stands without its partner, such as a given name, is no subject by itself.
                 named |= {lemma for lemma in (first, second) if len(words[lemma]) == len(found) and not label.islower()}
     adjective = ADJECTIVE.get(language)
-    ranked = sorted(words.keys() - named, key=lambda lemma: (-_frequency(len(words[lemma])) * rarity[lemma], lemma))
-    for lemma in ranked[:60]:
+    ranked = sorted((-_frequency(len(words[lemma])) * rarity[lemma], lemma) for lemma in words.keys() - named)
+    weights = sorted(term.weight for term in terms)
+    for negative_weight, lemma in ranked[:WORDS_RANKED]:
+        if wanted and len(weights) >= wanted and -negative_weight < weights[-wanted]:
+            break
         found = words[lemma]
         inside = [written(at) for at in found[:10] if _is_mid_sentence(main.text, places[at][0])]
         # German capitalises every noun, so a word in lower case is none.
         no_noun = (adjective and adjective.fullmatch(lemma)) or (language == "de" and any(map(str.islower, inside)))
-        weight = _frequency(len(found)) * rarity[lemma] * (0.5 if no_noun else 1)
+        insort(weights, weight := -negative_weight * (0.5 if no_noun else 1))
         terms.append(SubjectTerm(_cased(lemma, inside), weight, len(found)))
     return sorted(terms, key=lambda term: (-term.weight, term.label))
+
+
+def _occurrences(
+    main: Passage, places: list[tuple[int, int]], lemmas: list[str], language: str
+) -> tuple[dict[str, list[int]], dict[tuple[str, str], list[int]]]:
+    """Return the positions of each lemma that can be a subject, and of each two that stand a space apart."""
+    words: dict[str, list[int]] = defaultdict(list)
+    pairs: dict[tuple[str, str], list[int]] = defaultdict(list)
+    text, usable, previous = main.text, _usable_in(language), -2
+    for at in compress(range(len(places)), main.flags):
+        if usable(lemma := lemmas[at]):
+            words[lemma].append(at)
+            if previous == at - 1 and text[places[previous][1] : places[at][0]] == " ":
+                pairs[lemmas[previous], lemma].append(previous)
+            previous = at
+    return words, pairs
 
 
 def _phrase(first: str, second: str, spellings: list[tuple[str, str]], language: str) -> str:
@@ -102,11 +113,21 @@ def _phrase(first: str, second: str, spellings: list[tuple[str, str]], language:
     return f"{left} {right}" if left.lower() == first else ""
 
 
-def _is_word(lemma: str, language: str) -> bool:
-    long_enough = len(lemma) > 2 or (len(lemma) == 2 and lemma[0] > "\u2e7f")
-    return long_enough and lemma.isalpha() and not (len(lemma) > 4 and month_named(lemma, language))
+@lru_cache(maxsize=4)
+def _usable_in(language: str) -> Callable[[str], bool]:
+    """Return a cached test of whether a lemma can be a subject."""
+    verb = VERB.get(language)
+
+    @lru_cache(maxsize=50_000)
+    def usable(lemma: str) -> bool:
+        long_enough = len(lemma) > 2 or (len(lemma) == 2 and lemma[0] > "\u2e7f")
+        is_word = long_enough and lemma.isalpha() and not (len(lemma) > 4 and month_named(lemma, language))
+        return is_word and not (verb and verb.fullmatch(lemma))
+
+    return usable
 
 
+@cache
 def _frequency(count: int) -> float:
     return (1 + math.log(count)) * (REPEAT_WEIGHT if count > OFTEN else 1)
 
