@@ -1,6 +1,7 @@
 import gzip
 
 import pytest
+from django.db import connection
 
 from ingest.archive.models import Capture
 from ingest.archive.payloads import MissingOriginal, open_payload
@@ -68,6 +69,7 @@ def test_resolving_and_starting_read_no_more_rows_in_a_larger_archive(archive):
     archive.add_records(REVISITS["record id"])
 
     def cost():
+        connection.cursor().execute("ANALYZE archive_capture")
         arrived = Capture.objects.filter(key="example,mirror)/")
         return rows_read(lambda: resolve_revisits(arrived)), rows_read(lambda: run_now("reanalyse"))
 
