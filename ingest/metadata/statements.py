@@ -63,6 +63,8 @@ class Source(TextChoices):
 # Calling an enum costs ten times as much as a dictionary, and indexing reads every stored statement.
 _ELEMENTS = {element.value: element for element in Element}
 _SOURCES = {source.value: source for source in Source}
+_PLACES = {element: place for place, element in enumerate(Element)}
+_STORED_NAMES: dict[Element | Source, str] = {choice: choice.value for choice in (*Element, *Source)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,9 +81,14 @@ class Statement:
     """The scheme's edition."""
 
     def as_json(self) -> dict[str, str]:
-        stored = {"element": self.element.value, "value": self.value, "source": self.source.value}
-        optional = {"scheme": self.scheme, "uri": self.uri, "edition": self.edition}
-        return stored | {name: value for name, value in optional.items() if value}
+        stored = {"element": _STORED_NAMES[self.element], "value": self.value, "source": _STORED_NAMES[self.source]}
+        if self.scheme:
+            stored["scheme"] = self.scheme
+        if self.uri:
+            stored["uri"] = self.uri
+        if self.edition:
+            stored["edition"] = self.edition
+        return stored
 
     @classmethod
     def from_json(cls, stored: Mapping[str, str]) -> "Statement":
@@ -118,8 +125,7 @@ def without_repeats(statements: Iterable[Statement]) -> list[Statement]:
 
 
 def in_element_order(statements: Iterable[Statement]) -> list[Statement]:
-    order = {element: place for place, element in enumerate(Element)}
-    return sorted(statements, key=lambda statement: order[statement.element])
+    return sorted(statements, key=lambda statement: _PLACES[statement.element])
 
 
 def by_element(statements: Iterable[Statement]) -> dict[str, list[str]]:

@@ -1,10 +1,11 @@
 """Analysis of documents on the process pool: text, lemmas and the first draft."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 from django.conf import settings
 from django.utils import timezone
@@ -17,10 +18,12 @@ from ingest.exceptions import Refusal, Unavailable
 from ingest.jobs import process_pool
 from ingest.metadata.draft import draft_record
 from ingest.metadata.statements import title_of, to_json
-from ingest.text.pages import read_page
+from ingest.text.pages import ExtractedPage, ParsedPage, extract_page
 from ingest.warc.urls import KEY_LENGTH, resource_id, site_of, url_key
 
 logger = logging.getLogger(__name__)
+T = TypeVar("T")
+U = TypeVar("U")
 
 PAGES_IN_A_TASK = 25
 BYTES_IN_A_TASK = 2 << 20
@@ -79,8 +82,33 @@ class PendingAnalyses:
         return results
 
 
-def analyse(payload: DecodedPayload, language: str) -> DocumentAnalysis:
-    page = read_page(payload.body, url=payload.url, content_type=payload.content_type, language=language)
+def analyse_all(payloads: list[DecodedPayload], language: str) -> AnalysisResults:
+    """Analyse the payloads. Each stage takes them all in turn, which keeps its code and tables in the CPU's caches."""
+    results: AnalysisResults = {}
+
+    def stage(
+        step: Callable[[DecodedPayload, T], U], inputs: list[tuple[DecodedPayload, T]]
+    ) -> list[tuple[DecodedPayload, U]]:
+        outputs = []
+        for payload, value in inputs:
+            try:
+                outputs.append((payload, step(payload, value)))
+            except (Unavailable, MemoryError):
+                raise
+            except Exception as error:
+                results[payload.document_id] = _cause(error, payload.url)
+        return outputs
+
+    extracted = stage(_extracted, [(payload, payload.body) for payload in payloads])
+    pages = stage(lambda _payload, page: page.analysed(language), extracted)
+    return results | {payload.document_id: analysis for payload, analysis in stage(_drafted, pages)}
+
+
+def _extracted(payload: DecodedPayload, body: bytes) -> ExtractedPage:
+    return extract_page(body, url=payload.url, content_type=payload.content_type)
+
+
+def _drafted(payload: DecodedPayload, page: ParsedPage) -> DocumentAnalysis:
     draft, content = draft_record(page), page.content
     return DocumentAnalysis(
         payload.document_id,
@@ -95,19 +123,11 @@ def analyse(payload: DecodedPayload, language: str) -> DocumentAnalysis:
     )
 
 
-def analyse_all(payloads: list[DecodedPayload], language: str) -> AnalysisResults:
-    results: AnalysisResults = {}
-    for payload in payloads:
-        try:
-            results[payload.document_id] = analyse(payload, language)
-        except (Unavailable, MemoryError):
-            raise
-        except Refusal as refusal:
-            results[payload.document_id] = str(refusal)
-        except Exception as error:
-            logger.error("%s cannot be analysed: %r", payload.url, error)
-            results[payload.document_id] = _("A parser failed (%(cause)s).") % {"cause": type(error).__name__}
-    return results
+def _cause(error: Exception, url: str) -> str:
+    if isinstance(error, Refusal):
+        return str(error)
+    logger.error("%s cannot be analysed: %r", url, error)
+    return _("A parser failed (%(cause)s).") % {"cause": type(error).__name__}
 
 
 def store_documents(analyses: Sequence[DocumentAnalysis]) -> int:

@@ -1,5 +1,6 @@
 """A document's text, lemmas and links, and the one compressed value in which they are stored."""
 
+import re
 from contextlib import suppress
 from itertools import compress
 from urllib.parse import urljoin
@@ -12,6 +13,11 @@ from ingest.exceptions import Refusal
 
 VERSION = 1
 """The first byte of a packed value. A field may be added at the end, with a default, without raising it."""
+
+# Most links have nothing for `urljoin` to change, and it is twenty times as slow as these patterns.
+_HOST = r"https?://[a-zA-Z0-9.:-]++"
+_PATH = r"(?:/[\w%~+,=-][\w%~+,=.-]*+)*+/?(?:\?[\w%~+,=&./:;-]++)?"
+_ORIGIN, _PLAIN_PATH, _PLAIN_URL = map(re.compile, (rf"{_HOST}(?=/|\Z)", _PATH, _HOST + _PATH))
 
 
 class Passage(msgspec.Struct, frozen=True, array_like=True):
@@ -48,14 +54,19 @@ class Content(msgspec.Struct, frozen=True, array_like=True):
     @property
     def links(self) -> list[str]:
         """The absolute URLs of the document's links, in order, without repeats or fragments."""
-        found = []
+        found, origin = [], _ORIGIN.match(self.base)
         for href in self.hrefs:
-            with suppress(ValueError):
-                found.append(urljoin(self.base, href.strip()).partition("#")[0])
+            if href.startswith("/") and origin and _PLAIN_PATH.fullmatch(href):
+                found.append(origin[0] + href)
+            elif _PLAIN_URL.fullmatch(href):
+                found.append(href)
+            else:
+                with suppress(ValueError):
+                    found.append(urljoin(self.base, href.strip()).partition("#")[0])
         return [link for link in dict.fromkeys(found) if link.lower().startswith(("http://", "https://"))]
 
     def pack(self) -> bytes:
-        return bytes([VERSION]) + zstandard.compress(msgspec.msgpack.encode(self), 1)
+        return bytes([VERSION]) + zstandard.compress(msgspec.msgpack.encode(self), 3)
 
     @staticmethod
     def unpack(packed: bytes | memoryview) -> "Content":

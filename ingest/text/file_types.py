@@ -6,6 +6,7 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, BinaryIO, cast
 
 from django.utils.translation import gettext as _
@@ -31,7 +32,12 @@ class DamagedGzip(Refusal):
 
 def sniff(data: bytes) -> str:
     """Return the media type that the first bytes show, or "" if they show none."""
-    start = data[:SNIFF_SIZE].removeprefix(codecs.BOM_UTF8).lstrip()[:64]
+    return _sniffed(bytes(data[:SNIFF_SIZE]).removeprefix(codecs.BOM_UTF8).lstrip()[:64])
+
+
+@lru_cache(maxsize=256)
+def _sniffed(start: bytes) -> str:
+    """A site's pages all begin alike."""
     media_type = (extract_mime(start, extra_types=_EXTRA_TYPES) or b"").decode()
     return "" if media_type in _UNSURE else media_type
 

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
+from itertools import accumulate
 
 from django.utils.translation import gettext as _
 from resiliparse.parse.html import HTMLTree
 from stringzilla import count
 
 from ingest.exceptions import Refusal
-from ingest.text.nodes import Node, inherited
 
 MAX_DEPTH = 4000
 MAX_PARSER_STEPS = 1_000_000_000
@@ -16,16 +16,16 @@ MAX_PARSER_STEPS = 1_000_000_000
 MAX_REOPENED = 200_000
 """Elements such as `b` and `font` that the parser may make again, in each block after the one that left them open."""
 MAX_ATTRIBUTES = 5000
-MAX_WEIGHED = 100_000_000
-"""Characters times depth: the search for the main text reads each of `WEIGHED` whole, to weigh its links."""
+MAX_WEIGHED = 200_000_000
+"""Characters times depth: the search for the main text reads each `article`, `div` and `ul` whole."""
 USUAL_DEPTH = 48
-FEW_TAGS = 20_000
-FEW_STEPS = 2_000_000
-"""Tags times unclosed tags, below which a page is not looked at."""
-WEIGHED = ("article", "div", "ul")
+FEW_TAGS = 50_000
+"""No nesting of this many tags takes the parser more than about a second."""
 
 _UNPARSED = r"!--(?:[^-]++|-(?!->))*+|(?i:script)(?:[^<]++|<(?!/(?i:script)))*+"
 _TAG = re.compile(rf"<(?:{_UNPARSED}|(/?)([a-zA-Z][a-zA-Z0-9-]*+)([^<>]*+))")
+_WEIGHED_STARTS = [f"<{case(name)}" for name in ("article", "div", "ul") for case in (str.lower, str.upper, str.title)]
+_WEIGHED_TAG = re.compile(rf"<(?:{_UNPARSED}|(/?)(article|div|ul)[ >])")
 _LONG_TAG = re.compile(rf"<[a-zA-Z][^>]{{{4 * MAX_ATTRIBUTES}}}")
 _VALUE = re.compile(r"""=\s*+(?:"[^"]*+"?|'[^']*+'?)""")
 _NEVER_NESTED = frozenset({
@@ -40,9 +40,16 @@ _BLOCKS = frozenset({"p", "li", "div", "dd", "dt"})
 def check_nesting(html: str) -> None:
     """Refuse a page whose parsing would take many seconds. Most pages have too few tags to be looked at."""
     tags = count(html, "<")
-    is_large = tags > FEW_TAGS or (tags * tags > FEW_STEPS and tags * (tags - 2 * count(html, "</")) > FEW_STEPS)
-    if is_large or (len(html) > 20 * MAX_ATTRIBUTES and _LONG_TAG.search(html)):
+    is_deep = tags > FEW_TAGS or (tags > MAX_DEPTH and tags - 2 * count(html, "</") > MAX_DEPTH)
+    may_reopen = tags * tags > 4 * MAX_REOPENED and _unclosed_formatting(html) * tags > MAX_REOPENED
+    if is_deep or may_reopen or (len(html) > 20 * MAX_ATTRIBUTES and _LONG_TAG.search(html)):
         _check_tags(html, min(MAX_DEPTH, MAX_PARSER_STEPS // tags))
+
+
+def _unclosed_formatting(html: str) -> int:
+    """Estimate it by the commonest of those elements. Only those with attributes can pile up."""
+    names = ("b", "font", "FONT")
+    return sum(max(0, opened - count(html, f"</{name}>")) for name in names if (opened := count(html, f"<{name} ")))
 
 
 def _check_tags(html: str, max_depth: int) -> None:
@@ -95,12 +102,10 @@ class _UnclosedFormatting:
 def is_too_deep_to_weigh(html: str, tree: HTMLTree) -> bool:
     """Tell whether the search for the main text would read the page too many times over."""
     max_depth = max(USUAL_DEPTH, MAX_WEIGHED // (len(html) + 1))
-    if len(html) <= 4 * max_depth or tree.body is None:
+    if len(html) <= 4 * max_depth or count(html, "<") <= max_depth or tree.body is None:
         return False
-    if sum(count(html, f"<{case(tag)}") for tag in WEIGHED for case in (str.lower, str.upper, str.title)) <= max_depth:
+    if sum(count(html, start) for start in _WEIGHED_STARTS) <= max_depth:
         return False
-    depths: dict[Node, int] = {}
-    return any(
-        inherited(node, depths, 0, lambda element, outer: outer + (element.tag in WEIGHED)) > max_depth
-        for node in tree.body.query_selector_all(",".join(WEIGHED))[:]
-    )
+    # The parser has closed every element, so its output tells the depth, and sooner than a walk over the nodes.
+    steps = (-1 if closing else 1 for closing, name in _WEIGHED_TAG.findall(tree.body.html) if name)
+    return max(accumulate(steps), default=0) > max_depth

@@ -50,6 +50,25 @@ class ParsedPage:
     pages, and the ISO dates created and modified."""
 
 
+@dataclass(frozen=True, slots=True)
+class ExtractedPage:
+    """A page whose text has yet to be analysed."""
+
+    url: str
+    kind: str
+    content_type: str
+    text: ExtractedText
+    html: str
+    tree: Any
+
+    def analysed(self, language: str) -> ParsedPage:
+        return self.with_content(content_of(self.text, url=self.url, language=language))
+
+    def with_content(self, content: Content) -> ParsedPage:
+        properties = {name: tidy for name, value in self.text.properties.items() if (tidy := _one_line(value))}
+        return ParsedPage(self.url, self.kind, self.content_type, content, self.html, self.tree, properties)
+
+
 def kind_of(content_type: str, url: str, head: bytes) -> str | None:
     """Return a `Document.Kind` value, or None if there is no text to index. The first bytes outweigh the label."""
     media_type = content_type.partition(";")[0].strip().lower()
@@ -88,6 +107,12 @@ def read_page(body: bytes, *, url: str, content_type: str, language: str, conten
 
     Given the `content` that was stored for this payload, it is not analysed again.
     """
+    page = extract_page(body, url=url, content_type=content_type, with_text=content is None)
+    return page.with_content(content) if content else page.analysed(language)
+
+
+def extract_page(body: bytes, *, url: str, content_type: str, with_text: bool = True) -> ExtractedPage:
+    """Do the first half of `read_page`: parse the payload, and take its text."""
     kind = kind_of(content_type, url, body)
     html, tree, body = "", None, within_limit(kind or "", body)
     if kind == "html":
@@ -96,15 +121,14 @@ def read_page(body: bytes, *, url: str, content_type: str, language: str, conten
 
         html = decode(body[: BYTES_READ[kind]])
         tree = parse(html)
-        extracted = ExtractedText("") if content else read_html(html, tree)
+        text = read_html(html, tree) if with_text else ExtractedText("")
     elif kind:
-        extracted = _read_file(kind, body)
+        text = _read_file(kind, body)
     else:
         raise Refusal(_("Text can be read only from HTML, plain text, PDF, DOCX and ODT."))
-    properties = {name: tidy for name, value in extracted.properties.items() if (tidy := _one_line(value))}
-    extracted = replace(extracted, cut=extracted.cut or len(body) > BYTES_READ.get(kind, MAX_BODY))
-    content = content or content_of(extracted, url=url, language=language)
-    return ParsedPage(url, kind, content_type, content, html, tree, properties)
+    if len(body) > BYTES_READ.get(kind, MAX_BODY):
+        text = replace(text, cut=True)
+    return ExtractedPage(url, kind, content_type, text, html, tree)
 
 
 def content_of(extracted: ExtractedText, *, url: str, language: str) -> Content:

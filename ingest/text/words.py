@@ -40,6 +40,10 @@ def _plain(found: re.Match[str]) -> str:
 
 def spans(text: str) -> Iterator[tuple[int, int]]:
     """Yield each word's start and end in clean text. Scripts without spaces give overlapping character pairs."""
+    return _spans_in_any_script(text) if _BEYOND_LATIN.search(text) else map(re.Match.span, _LATIN_RUN.finditer(text))
+
+
+def _spans_in_any_script(text: str) -> Iterator[tuple[int, int]]:
     for found in _RUN.finditer(text):
         start, end = found.span()
         if found.lastindex and end - start > 2:
@@ -51,7 +55,7 @@ def spans(text: str) -> Iterator[tuple[int, int]]:
 def split(text: str) -> list[str]:
     """Return the words of clean text, as written."""
     if not text.isascii() and _BEYOND_LATIN.search(text):
-        return [text[start:end] for start, end in spans(text)]
+        return [text[start:end] for start, end in _spans_in_any_script(text)]
     return [text] if len(text) <= MAX_WORD and text.isalnum() else _LATIN_RUN.findall(text)
 
 

@@ -83,7 +83,7 @@ class WebPage:
         yield from elements.language(languages, self.page.content)
         for element in (Element.SOURCE, Element.RELATION, Element.COVERAGE, Element.RIGHTS):
             yield from elements.of_best_source(found[element])
-        if contains(self.page.html, "license") and (
+        if _may_link_a_licence(self.page.html) and (
             link := self.page.tree.document.query_selector("[rel~=license][href^=http]")
         ):
             yield Statement(Element.RIGHTS, tidy(link.getattr("href"))[:500], Source.MICROFORMATS, scheme="URI")
@@ -113,3 +113,8 @@ class WebPage:
         said = [(statement.value, statement.source) for statement in self.found[Element.TYPE]]
         said += [(kind, source) for source, thing in self.things[:1] for kind in sorted(thing.kinds)]
         return said + [(kind, Source.OPEN_GRAPH) for kind in self.tags.get("og:type", ())]
+
+
+def _may_link_a_licence(html: str) -> bool:
+    """Tell whether “license” follows a `rel` in the source. Scripts' comments often have the word alone."""
+    return contains(html, "license") and any("rel" in before[-100:].lower() for before in html.split("license")[:-1])
