@@ -14,7 +14,7 @@ from benchmarks.targets import Target, print_targets
 from tests.installations import Installation
 
 PAGES = 500
-COPIES = 60
+COPIES = 100
 MEGABYTE = 10**6
 # Each copy of a row needs other values in these columns.
 KEYS = {

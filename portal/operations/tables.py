@@ -24,7 +24,7 @@ class Table:
 
 def copied_tables() -> list[Table]:
     """Return every model's table, and the list of migrations that made them."""
-    models = [*apps.get_models(include_auto_created=True), MigrationRecorder.Migration]
+    models: list[type[Model]] = [*apps.get_models(include_auto_created=True), MigrationRecorder.Migration]
     return [Table(model) for model in models if model._meta.managed and not model._meta.proxy]
 
 
