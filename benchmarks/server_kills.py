@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import corpus
-from benchmarks.servers import on_the_servers, split, wait_until_derived
+from benchmarks.servers import on_the_servers, split, stopped_store, wait_until_derived
 from benchmarks.setup import print_table, scratch_folder
 from benchmarks.targets import Target, print_targets
 from tests.installations import Installation
@@ -24,6 +24,7 @@ KILLS = 8
 KILLS_IN_A_RUN = 2
 """A job that loses its worker three times fails by design."""
 FILES, PAGES_IN_A_FILE = 4, 150
+DERIVED_TABLES = ("pipeline_enrichment", "metadata_listing")
 ORDER = """
 import json
 from ingest.jobs.runner import enqueue
@@ -65,6 +66,8 @@ class Run:
         self.seconds = time.monotonic() - start
         installation.stop()
         state: dict[str, Any] = state_of(installation, self.links)
+        state |= {table: installation.ask(f"SELECT count(*) FROM {table}") for table in DERIVED_TABLES}
+        state["graphs"] = len(list(stopped_store(installation).named_graphs()))
         installation.discard()
         return state
 

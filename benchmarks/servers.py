@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import psycopg
+from pyoxigraph import Store
 from warcio import ArchiveIterator
 
 from benchmarks.setup import scratch_folder
@@ -53,6 +54,13 @@ def wait_until_derived(installation: Installation, meanwhile: Callable[[], objec
                 raise SystemExit(f"The workers did not finish.\n{logs}")
             meanwhile()
             time.sleep(0.1)
+
+
+def stopped_store(installation: Installation) -> Store:
+    """Stop the installation, and open its RDF store."""
+    installation.stop()
+    [folder] = (installation.home / "derived" / "rdf").glob("graphs*")
+    return Store(folder)
 
 
 def split(crawl: Path, pages_in_each: int) -> list[Path]:

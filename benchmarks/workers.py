@@ -17,7 +17,7 @@ import httpx
 import psutil
 
 from benchmarks.measurement import size_of
-from benchmarks.servers import on_the_servers, server, split, wait_until_derived
+from benchmarks.servers import on_the_servers, server, split, stopped_store, wait_until_derived
 from benchmarks.setup import print_table, shared_data
 from benchmarks.targets import Target, print_targets
 from tests.installations import Installation
@@ -61,17 +61,23 @@ class Cluster:
         parts |= {name: _listening(server(name)) for name in ("postgres", "elasticsearch")}
         return {name: sum(map(_tree_cpu, processes)) for name, processes in parts.items() if processes}
 
-    def stored_bytes(self) -> dict[str, int]:
-        """Measure the database after a vacuum and the index after a merge, as they are some time after an ingest."""
-        self.installation.ask("VACUUM FULL")
+    def stored_bytes(self, template: Installation) -> dict[str, int]:
+        """Stop, and measure each store as it is some time after an ingest: vacuumed, merged and compacted."""
+        store = stopped_store(self.installation)
+        store.flush()
+        store.optimize()
+        self.installation.ask("VACUUM")
+        self.installation.ask("VACUUM FULL jobs_change, graph_graphupdate")
         indexes = f"{self.installation.env['HRAMBA_SEARCH_URL']}*"
         for step in ("_refresh", "_forcemerge?max_num_segments=1", "_flush", "_refresh"):
             httpx.post(f"{indexes}/{step}", timeout=300).raise_for_status()
         segments = httpx.get(f"{indexes}/_stats/store", timeout=60).json()["_all"]["primaries"]["store"]
+        size = "SELECT pg_database_size(current_database())"
         return {
-            "database": self.installation.ask("SELECT pg_database_size(current_database())")[0][0],
+            "database": self.installation.ask(size)[0][0] - template.ask(size)[0][0],
             "index": segments["size_in_bytes"],
             "RDF store": size_of(*(self.installation.home / "derived" / "rdf").rglob("*.sst")),
+            "archive files": size_of(self.installation.home / "archive"),
         }
 
 
@@ -113,12 +119,12 @@ def main() -> None:
     alone.installation.discard()
 
     pair = Cluster(template, cores, warm_up)
-    empty = pair.stored_bytes()
     pair.hold(files)
     before = pair.cpu_seconds()
     two = seconds_of(pair)
     cpu = {name: 1000 * (seconds - before[name]) / pages for name, seconds in pair.cpu_seconds().items()}
-    sizes = {name: (size - empty[name]) / pages / 1000 for name, size in pair.stored_bytes().items()}
+    [(documents,)] = pair.installation.ask("SELECT count(*) FROM archive_document")
+    sizes = {name: size / documents / 1000 for name, size in pair.stored_bytes(template).items()}
     pair.installation.discard()
 
     separate = [Cluster(template, [core], warm_up) for core in cores]
@@ -136,7 +142,6 @@ def main() -> None:
         [
             *((f"CPU: {name}", f"{value:.1f} ms") for name, value in (cpu | {"in all": sum(cpu.values())}).items()),
             *((f"stored: {name}", f"{value:.1f} kB") for name, value in sizes.items()),
-            ("stored: WARC", f"{size_of(*files) / pages / 1000:.1f} kB"),
         ],
     )
     measured = f"{one / two:.2f} ×, which is {apart / two:.0%} of two installations' {one / apart:.2f} ×"

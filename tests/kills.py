@@ -23,6 +23,7 @@ from ingest.archive.models import ArchiveFile, Capture, CaptureCopy, Document, M
 from ingest.archive.payloads import open_payload
 from ingest.jobs import outbox, runner, scheduler
 from ingest.jobs.models import Job
+from ingest.summaries import totals
 from perma.models import Link
 from search.results.searcher import all_hits
 from search.models import Index
@@ -55,6 +56,11 @@ print(json.dumps({{
     "damaged": json.loads(output("verify", "--json"))["damaged"],
     "links": sorted(set(Link.objects.values_list("url", "state"))),
     "hits": [sorted(hit.url for hit in all_hits(query, Policy.load())) for query in ("stran OR lipa", {word!r})],
+    "miscounted": [
+        totals.document_count() - Document.objects.count(),
+        sum(totals.captures_by_type().values()) - Capture.objects.count(),
+    ],
+    "sites": [row for row in client.get("/api/v1/sites?limit=500").json()["items"] if row["site"].endswith(".example")],
     "indexes": Index.objects.count(),
     "model": list(Training.objects.exclude(file="").order_by("-id").values_list("examples", "score")[:1]),
 }}))

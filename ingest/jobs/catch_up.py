@@ -1,7 +1,7 @@
 """Doing the workers' and the scheduler's waiting work in one process."""
 
 from ingest.jobs import outbox, runner, scheduler
-from ingest.jobs.registry import QUEUES, drained_consumers
+from ingest.jobs.registry import QUEUES, consumers
 from ingest.progress import Report
 
 
@@ -17,7 +17,7 @@ def catch_up(report: Report) -> dict[str, int]:
         elif rows := _drain_next_batch(failed=False) or _drain_next_batch(failed=True):
             changes += rows
             if changes > expected:  # A count reads all rows, so the next waits until as many are done.
-                expected = changes + sum(outbox.pending(name).count() for name in drained_consumers())
+                expected = changes + sum(outbox.pending(name).count() for name in consumers())
             report(changes, expected)
         else:
             return {"jobs": jobs, "changes": changes}
@@ -25,4 +25,4 @@ def catch_up(report: Report) -> dict[str, int]:
 
 def _drain_next_batch(*, failed: bool) -> int:
     """Drain a batch of the first consumer that has rows, so that the later ones get its changes in full batches."""
-    return next(filter(None, (outbox.drain_batch(name, failed=failed) for name in drained_consumers())), 0)
+    return next(filter(None, (outbox.drain_batch(name, failed=failed) for name in consumers())), 0)

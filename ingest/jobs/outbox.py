@@ -112,8 +112,6 @@ def drain_batch(name: str, *, seconds: float = -1, interactive: bool = False, fa
     If others hold the parts of all waiting rows, it waits for ever, or raises `filelock.Timeout` after `seconds`.
     """
     consumer = consumers()[name]
-    if consumer.function is None:
-        raise ValueError(f"The consumer {name} is drained by a process of its own.")
     with lock_set() as locks:
         for _ in tries(name, seconds):
             if not next_row(name, interactive=interactive, failed=failed):

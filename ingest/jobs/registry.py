@@ -48,8 +48,7 @@ class OutboxConsumer:
     """
 
     name: str
-    function: str | None
-    """None when a process of its own drains it."""
+    function: str
     only_analysed: bool = False
     """It gets only changes of text, not of captures, owners or record values."""
     after_enrichment: bool = False
@@ -92,13 +91,9 @@ def job_kinds() -> dict[str, JobKind]:
 
 
 def consumers() -> dict[str, OutboxConsumer]:
-    return {consumer.name: consumer for app in hramba_apps() for consumer in app.consumers}
-
-
-def drained_consumers() -> list[str]:
-    """Name the consumers that workers drain. Drafting ones come first, because they announce changes to the others."""
-    drained = (consumer for consumer in consumers().values() if consumer.function)
-    return [consumer.name for consumer in sorted(drained, key=lambda consumer: not consumer.only_analysed)]
+    """Return the consumers by name. Drafting ones come first, because they announce changes to the others."""
+    declared = (consumer for app in hramba_apps() for consumer in app.consumers)
+    return {consumer.name: consumer for consumer in sorted(declared, key=lambda consumer: not consumer.only_analysed)}
 
 
 def ledger_handlers() -> dict[str, str]:

@@ -13,7 +13,7 @@ from ingest.jobs import outbox, runner
 from ingest.jobs.backoff import Backoff
 from ingest.jobs.locks import is_held, lock
 from ingest.jobs.models import Job
-from ingest.jobs.registry import drained_consumers, job_kinds
+from ingest.jobs.registry import consumers, job_kinds
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ def run_scheduler() -> None:
 
 def warn_of_waiting_work(warn: Callable[[str], None]) -> None:
     """Warn if outbox rows are waiting and no scheduler runs, which is the sign that no worker does either."""
-    if any(outbox.next_row(name) for name in drained_consumers()) and not is_held("scheduler"):
+    if any(outbox.next_row(name) for name in consumers()) and not is_held("scheduler"):
         warn("Some pages have no subjects and classes yet: “hramba catchup” or “hramba serve” adds them.")
 
 

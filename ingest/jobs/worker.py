@@ -16,10 +16,10 @@ from django.conf import settings
 from django.db import connection
 from filelock import Timeout
 
-from ingest.jobs import broker, outbox, runner
+from ingest.jobs import broker, outbox, process_pool, runner
 from ingest.jobs.backoff import Backoff
 from ingest.jobs.models import Job
-from ingest.jobs.registry import JobKind, drained_consumers, job_kinds
+from ingest.jobs.registry import JobKind, consumers, job_kinds
 
 logger = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ class Worker:
         self.woken = threading.Event()
         self._kinds = [kind for kind in job_kinds().values() if kind.queue in queues]
         self._limits = {queue: jobs_at_once or JOBS_AT_ONCE[queue] for queue in queues}
-        self._drainers = [_Drainer(name, interactive="bulk" not in queues) for name in drained_consumers()]
+        self._drainers = [_Drainer(name, interactive="bulk" not in queues) for name in consumers()]
         self._lanes: dict[threading.Thread, str] = {}
         """What each running thread is counted against: its job's lane, or its consumer."""
         self._last_bulk_kind = ""
@@ -132,6 +132,8 @@ class Worker:
 
 
 def _run(job: Job) -> None:
-    if not job_kinds()[job.kind].is_routine:
+    kind = job_kinds()[job.kind]
+    if not kind.is_routine:
         logger.info("Job %s (%s) starts.", job.id, job.kind)
-    runner.run(job)
+    with process_pool.lane(kind.queue):
+        runner.run(job)
