@@ -1,4 +1,4 @@
-"""Runs the benchmarks that are named, or all of them, each in a process of its own, and ends with their targets."""
+"""Runs the benchmarks that are named, or all but the longest, each in its own process, and ends with their targets."""
 
 import subprocess
 import sys
@@ -7,11 +7,12 @@ from pathlib import Path
 from benchmarks.targets import print_targets, target_in
 
 NAMES = sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py") if "\ndef main(" in path.read_text())
+ON_REQUEST = {"million"}
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     raise SystemExit(f"There is no benchmark {', '.join(sorted(unknown))}. There are: {', '.join(NAMES)}.")
 failed, targets = [], []
-for name in sys.argv[1:] or NAMES:
+for name in sys.argv[1:] or sorted(set(NAMES) - ON_REQUEST):
     print(f"## {name}\n", flush=True)
     with subprocess.Popen([sys.executable, "-m", f"benchmarks.{name}"], stdout=subprocess.PIPE, text=True) as process:
         for line in process.stdout or ():

@@ -35,11 +35,8 @@ def test_a_question_finds_what_fits_and_one_common_word_fills_no_count(archive, 
         *(page(f"common{at}", f"List {filler(at)}.") for at in range(12)),
     )
     results = best(archive, "Kako podaljšam potni list?")
-    assert [(name, hit.missing) for name, hit in zip(names(results), results.hits, strict=True)][0] == ("both", [])
-    assert {name: hit.missing for name, hit in zip(names(results)[1:], results.hits[1:], strict=True)} == {
-        "two": ["podaljšam"],
-        "rare": ["potni", "list"],
-    }
+    missing = {name: hit.missing for name, hit in zip(names(results), results.hits, strict=True)}
+    assert (names(results)[0], missing) == ("both", {"both": [], "two": ["podaljšam"], "rare": ["potni", "list"]})
     assert (results.total, counts(results, "site"), results.with_all_words) == (3, {"primer.example": 3}, 0)
     assert archive.search("Kako podaljšam potni list?").total == best(archive, "qwzx vbnm").total == 0
     assert best(archive, "list").total == 14
