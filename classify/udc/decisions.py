@@ -150,7 +150,8 @@ def step_of(decision: Decision) -> QuerySet[Decision]:
 
 def undo(step: QuerySet[Decision], policy: Policy, *, by: User) -> int:
     """Take back a librarian's own decisions, and return how many. A record that was decided on since is left alone."""
-    own = list(step.filter(by=by.get_username(), resource__in=listed_resources(policy)).select_related("resource"))
+    listed = listed_resources(policy).filter(id=OuterRef("resource_id"))
+    own = list(step.filter(Exists(listed), by=by.get_username()).select_related("resource"))
     texts = texts_of([decision.resource for decision in own], policy)
     undone = [decision.notation for decision in own if _take_back(decision, texts.get(decision.resource_id))]
     if undone:

@@ -1,6 +1,6 @@
 """Proposals: the first suggestion for each record under review that has no class yet, stored to order the queue."""
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from classify.learning.resource_texts import texts_of
 from classify.models import Proposal
@@ -23,7 +23,8 @@ def undecided() -> QuerySet[Resource]:
 
 def waiting(policy: Policy) -> QuerySet[Proposal]:
     """Return the proposals for the undecided records that this librarian may see."""
-    return Proposal.objects.filter(resource__in=undecided() & listed_resources(policy)).select_related("resource")
+    shown = (undecided() & listed_resources(policy)).filter(id=OuterRef("resource_id"))
+    return Proposal.objects.filter(Exists(shown)).select_related("resource")
 
 
 def refresh() -> int:

@@ -5,15 +5,17 @@ from collections.abc import Iterator, Sequence
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from ingest.archive.models import Document
+from ingest.archive.fields import begins_with
+from ingest.archive.models import Document, Resource
 from ingest.describe.extraction.models import StoredExtraction
 from ingest.describe.extraction.saved_templates import saved_templates, with_descendants
-from ingest.describe.extraction.url_patterns import matches, site_ending
+from ingest.describe.extraction.url_patterns import domain_of_pattern, matches, site_ending
 from ingest.jobs.outbox import drain
 from ingest.jobs.runner import RunningJob
 from ingest.pipeline.enrichment import sweeps
 from ingest.pipeline.enrichment.registry import CONSUMER
 from ingest.summaries.totals import document_count
+from ingest.warc.urls import url_key
 
 STEP = "templates"
 BATCH = 400
@@ -49,7 +51,14 @@ def matching(patterns: Sequence[str], among: QuerySet[Document]) -> Iterator[tup
     for ending in sorted({site_ending(pattern) for pattern in patterns}):
         own = [pattern for pattern in patterns if site_ending(pattern) == ending]
         exact = all("*" not in pattern.split("://")[-1].partition("/")[0] for pattern in own)
-        pages = among.filter(Q(site=ending) if exact else Q(site__endswith=ending), kind=Document.Kind.HTML)
+        pages = among.filter(Q(site=ending) if exact else _under(ending, own), kind=Document.Kind.HTML)
         for key, url in pages.values_list("id", "url").iterator():
             if any(matches(pattern, url) for pattern in own):
                 yield key, url
+
+
+def _under(ending: str, patterns: Sequence[str]) -> Q:
+    """Match the documents whose site has this ending. The keys of the patterns' domain spare a scan of all others."""
+    domain = min(map(domain_of_pattern, patterns), key=len)
+    resources = Resource.objects.filter(begins_with(url_key(f"http://{domain}/").partition(")")[0]))
+    return Q(site__endswith=ending) & (Q(resource__in=resources) if domain else Q())

@@ -75,6 +75,13 @@ def site_ending(pattern: str) -> str:
     return host.rpartition("*")[2].removeprefix(".")
 
 
+def domain_of_pattern(pattern: str) -> str:
+    """Return the domain name that holds every matching host, or an empty string if there is none."""
+    host = re.sub(r":[0-9]+$", "", pattern_address(pattern).partition("/")[0])
+    domain = host.rpartition("*")[2].partition(".")[2] if "*" in host else host
+    return domain if domain[-1:].isalpha() else ""
+
+
 def _glob(pattern: str, text: str) -> bool:
     first, *parts = pattern.split("*")
     if not parts:

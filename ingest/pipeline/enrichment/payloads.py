@@ -85,17 +85,23 @@ def _submit(readings: list[_Reading]) -> Future[list[Readings]]:
 
 
 def _results(task: dict[Document, _Reading], future: Future[list[Readings]]) -> Iterator[tuple[Document, Readings]]:
-    """Yield a task's results. If it broke a limit, each of its pages is read alone."""
+    """Return a task's results. If it broke a limit, each of its readers is run alone on each page."""
     try:
         results = process_pool.result_of(future)
     except process_pool.ParserLimitExceeded as overrun:
-        for document, reading in task.items():
-            if len(task) == 1:
-                yield document, dict.fromkeys(reading.readers, overrun)
-            else:
-                yield from _results({document: reading}, _submit([reading]))
-    else:
-        yield from zip(task, results, strict=True)
+        was_alone = sum(len(reading.readers) for reading in task.values()) == 1
+        results = [
+            {step: overrun if was_alone else _read_alone(payload, reader) for step, reader in readers.items()}
+            for payload, readers in task.values()
+        ]
+    return zip(task, results, strict=True)
+
+
+def _read_alone(payload: DecodedPayload | Refusal, reader: PayloadReader) -> Any:
+    try:
+        return process_pool.result_of(_submit([_Reading(payload, {"": reader})]))[0][""]
+    except process_pool.ParserLimitExceeded as overrun:
+        return overrun
 
 
 def _read_all(readings: list[_Reading]) -> list[Readings]:

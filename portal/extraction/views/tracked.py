@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.text import capfirst
@@ -41,7 +41,8 @@ LINES, BARS = 6, 12
 
 
 def tracked(request: PortalRequest) -> HttpResponse:
-    stored = StoredExtraction.objects.exclude(template="").filter(document__in=request.policy.documents(readable=True))
+    readable = request.policy.documents(readable=True).filter(id=OuterRef("document_id"))
+    stored = StoredExtraction.objects.filter(Exists(readable), template__gt="")
     counts = stored.values("template").annotate(pages=Count("document__resource", distinct=True)).order_by("template")
     page, templates = page_of(request, counts), saved_templates.templates_in_force()
     rows = [(row, columns_of(templates[row["template"]])) for row in page if row["template"] in templates]

@@ -214,7 +214,7 @@ def test_an_output_that_the_database_refuses_costs_no_other(archive, register):
 def test_a_page_that_crashes_the_parser_costs_no_other(archive, register):
     register(Crashing)
     enrich_documents(add(archive, 3))
-    assert (failed(), sources()["pages"], sources()["words"]) == ([("templates", "1"), ("test", "1")], 2, 3)
+    assert (failed(), sources()["pages"], sources()["words"]) == ([("test", "1")], 2, 3)
 
 
 def test_the_pass_and_its_progress_read_no_more_in_a_larger_archive(archive):

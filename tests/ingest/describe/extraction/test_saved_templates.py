@@ -136,3 +136,22 @@ def test_the_command_imports_over_a_librarians_template_only_when_told_to(db, tm
     file.write_text(prices(match="b.example"))
     hramba("template", "import", file)
     assert SavedTemplate.objects.get().source == prices(match="b.example")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "hosts"),
+    [
+        ("*.list.example", {"list.example", "www.list.example", "a.list.example", "a.b.list.example"}),
+        (
+            "*list.example/*",
+            {"list.example", "www.list.example", "a.list.example", "a.b.list.example", "mlist.example"},
+        ),
+        ("list.*", {"list.example", "www.list.example", "list.test"}),
+        ("*.0.1", {"192.0.0.1"}),
+    ],
+)
+def test_a_star_in_the_host_finds_its_pages_for_the_job_and_for_the_pass(archive, pattern, hosts):
+    others = {"mlist.example", "list.test", "192.0.0.1", "drugi.example", "a.list.example"}
+    archive.add_records(*(warcs.response(f"https://{host}/", ARTICLE) for host in hosts | others))
+    assert save(template(statement("dc:creator", "//i"), match=pattern)) == len(hosts)
+    assert {row.document.url for row in StoredExtraction.objects.all()} == {f"https://{host}/" for host in hosts}
