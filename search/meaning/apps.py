@@ -1,0 +1,5 @@
+from ingest.jobs.registry import HrambaAppConfig
+
+
+class MeaningApp(HrambaAppConfig):
+    name = "search.meaning"
