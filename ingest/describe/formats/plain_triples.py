@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -14,6 +13,7 @@ from ingest.warc.urls import URL_PUNCTUATION
 LINKING_ELEMENTS = (Element.RELATION, Element.SOURCE, Element.RIGHTS)
 WEB_ADDRESS = re.compile(r"https?://[\w.-]+(?::\d+)?(?:[/?#]\S*)?", re.ASCII)
 UNESCAPED = re.sub(r"[][#]", "", URL_PUNCTUATION)
+NEEDS_NO_ESCAPES = re.compile(r"(?:[A-Za-z0-9:/._~-]++|%[0-9a-fA-F]{2})*")
 
 
 class PlainTriple(NamedTuple):
@@ -25,9 +25,10 @@ class PlainTriple(NamedTuple):
     datatype: str = ""
 
 
-@lru_cache(maxsize=1024)
 def escaped_iri(url: str) -> str:
     """Make an IRI of a URL, escaping the characters that no RDF syntax allows."""
+    if NEEDS_NO_ESCAPES.fullmatch(url):
+        return url
     path, mark, fragment = re.sub(r"%(?![0-9a-fA-F]{2})", "%25", url).partition("#")
     return quote(path, safe=UNESCAPED, errors="replace") + mark + quote(fragment, safe=UNESCAPED, errors="replace")
 

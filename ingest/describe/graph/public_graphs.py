@@ -8,11 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from pyoxigraph import NamedNode
+
 from ingest.access import Policy
 from ingest.archive.models import Document, Resource
 from ingest.describe.extraction.models import StoredExtraction
 from ingest.describe.extraction.rdf_terms import literal, named, page_node
-from ingest.describe.extraction.vocabularies import DC, HRAMBA, PREFIXES, RDF
+from ingest.describe.extraction.vocabularies import DC, HRAMBA, PREFIXES, RDF, normal_uri
 from ingest.describe.formats.plain_triples import plain_triples
 from ingest.describe.records.described_resources import described_resources
 from ingest.describe.records.models import Review, Site
@@ -78,7 +80,10 @@ def _record_triples(name: str, kind: str, record: list[Statement], facts: dict[s
 @lru_cache(maxsize=1024)
 def _iri_term(iri: str) -> str:
     """Return an IRI as N-Quads write it, or an empty string if escaping cannot repair it."""
-    return str(named(iri) or "")
+    try:
+        return str(NamedNode(normal_uri(iri)))  # Nearly all need no repair, which is slow.
+    except ValueError:
+        return str(named(iri) or "")
 
 
 def _extracted_triples(name: str, resource_id: str, stored: StoredExtraction) -> Iterator[str]:

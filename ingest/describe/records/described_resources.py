@@ -9,6 +9,7 @@ from django.db.models.functions import Concat
 
 from ingest.access import Policy
 from ingest.archive.models import Capture, Document, Membership, Resource
+from ingest.archive.subqueries import has_row
 from ingest.describe.records.demo_marker import demo_volumes
 from ingest.describe.records.models import Review, Site, SitePrefix
 from ingest.describe.records.record_values import current_documents, records_of, with_decisions
@@ -60,13 +61,13 @@ def listed_resources(
     end = Concat(OuterRef("key"), Value("\x7f"), output_field=TextField())
     under = documents.filter(resource__key__gte=OuterRef("key"), resource__key__lt=end)
     at_home = documents.filter(resource_id=OuterRef("site__home_id"))
-    prefixes = SitePrefix.objects.filter(Exists(under) | Exists(at_home), site=OuterRef("pk"))
-    is_site = Q(kind=Resource.Kind.SITE) & Exists(prefixes)
-    listed = Q(Exists(documents.filter(resource=OuterRef("pk")))) | is_site
+    prefixes = SitePrefix.objects.filter(has_row(under) | has_row(at_home), site=OuterRef("pk"))
+    is_site = Q(kind=Resource.Kind.SITE) & has_row(prefixes)
+    listed = has_row(documents.filter(resource=OuterRef("pk"))) | is_site
     if outside:
         items = policy.documents().filter(outside_collection__isnull=False, resource=OuterRef("pk"))
         items = items.filter(outside_collection__name=collection) if collection else items
-        return Resource.objects.filter(listed | Exists(items))
+        return Resource.objects.filter(listed | has_row(items))
     return Resource.objects.filter(listed)
 
 
