@@ -79,8 +79,15 @@ class AtLeast:
     parts: tuple["Clause", ...]
 
 
+@dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
+class Cached:
+    """A large filter without a score. An engine may remember what it matches, for as long as this object lives."""
+
+    clause: "Clause"
+
+
 Filter = Terms | Prefixes | Phrase | Near | Range
-Clause = Term | Filter | ConstantScore | AnyOf | AllOf | AtLeast
+Clause = Term | Filter | ConstantScore | AnyOf | AllOf | AtLeast | Cached
 EVERYTHING = AllOf()
 NOTHING = AnyOf(())
 

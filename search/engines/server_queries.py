@@ -8,6 +8,8 @@ from search.engines import clauses
 from search.engines.interface import FACETS, KEYWORDS, NUMBERS, STREAMS
 
 Body = dict[str, Any]
+MAX_CLAUSES = 1_000
+"""A server refuses a query of more than 1,024 clauses, unless it is set up for more."""
 BM25_SCALE = 2.2
 """Lucene leaves out BM25's factor of k1 + 1, which Tantivy has."""
 
@@ -36,32 +38,59 @@ def filter_of(clause: clauses.Clause) -> Body:
 
 
 def query_of(clause: clauses.Clause) -> Body:
+    return _query(clause, _size(clause) > MAX_CLAUSES)
+
+
+def _query(clause: clauses.Clause, joined: bool) -> Body:
     match clause:
         case clauses.Term(field, value, weight):
             return {"term": {field: {"value": value, "boost": weight * BM25_SCALE}}}
         case clauses.ConstantScore(inner, score):
-            return {"constant_score": {"filter": query_of(inner), "boost": score}}
+            return {"constant_score": {"filter": _query(inner, joined), "boost": score}}
+        case clauses.Cached(inner):
+            return _query(inner, joined)
         case clauses.AnyOf(parts):
-            return _any([query_of(part) for part in parts])
+            return _any([_query(part, joined) for part in parts])
         case clauses.AtLeast(count, parts):
-            return {"bool": {"should": [query_of(part) for part in parts], "minimum_should_match": count}}
+            return {"bool": {"should": [_query(part, joined) for part in parts], "minimum_should_match": count}}
         case clauses.AllOf(parts, without, boosts):
             return {
                 "bool": {
-                    "must": [query_of(part) for part in parts] or [{"match_all": {"boost": 0}}],
-                    "must_not": [query_of(part) for part in without],
-                    "should": [query_of(part) for part in boosts],
+                    "must": [_query(part, joined) for part in parts] or [{"match_all": {"boost": 0}}],
+                    "must_not": [_query(part, joined) for part in without],
+                    "should": [_query(part, joined) for part in boosts],
                 }
             }
-    return {"constant_score": {"filter": _filter(clause), "boost": 0}}
+    return {"constant_score": {"filter": _filter(clause, joined), "boost": 0}}
 
 
-def _filter(clause: clauses.Filter) -> Body:
+def _size(clause: clauses.Clause) -> int:
+    """Count the clauses as the server would, if each prefix were one."""
+    match clause:
+        case clauses.ConstantScore(inner) | clauses.Cached(inner):
+            return _size(inner)
+        case clauses.AnyOf(parts) | clauses.AtLeast(_, parts):
+            return sum(map(_size, parts)) or 1
+        case clauses.AllOf(parts, without, boosts):
+            return sum(map(_size, (*parts, *without, *boosts))) + (not parts)
+        case clauses.Prefixes(_, prefixes):
+            return len(prefixes)
+        case clauses.Phrase(_, places):
+            return sum(map(len, places))
+        case clauses.Near(_, left, right):
+            return 2 * len(left + right)
+    return 1
+
+
+def _filter(clause: clauses.Filter, joined: bool) -> Body:
+    """With `joined`, prefixes become a few patterns. The server takes ten times as long to compile those."""
     match clause:
         case clauses.Terms(field, values):
             return {"terms": {field: list(values)}}
         case clauses.Prefixes(field, (prefix,)):
             return {"prefix": {field: prefix}}
+        case clauses.Prefixes(field, prefixes) if not joined:
+            return _any([{"prefix": {field: prefix}} for prefix in prefixes])
         case clauses.Prefixes(field, prefixes):
             patterns = clauses.patterns_of(prefixes)
             return _any([{"regexp": {field: {"value": f"{pattern}.*", "flags": "NONE"}}} for pattern in patterns])

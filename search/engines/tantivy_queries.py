@@ -35,6 +35,8 @@ class QueryCompiler:
         match clause:
             case clauses.ConstantScore(inner, score):
                 return Query.const_score_query(self.query_of(inner), score)
+            case clauses.Cached(inner):
+                return self.query_of(inner)
             case clauses.AnyOf(parts):
                 return _any([self.query_of(part) for part in parts])
             case clauses.AtLeast(count, parts):

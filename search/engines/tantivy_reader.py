@@ -4,7 +4,7 @@ import gc
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from operator import itemgetter
 
 import numpy as np
@@ -12,10 +12,11 @@ import tantivy
 from numpy.typing import NDArray
 
 from ingest.bulk import batched
-from search.engines.clauses import Clause, Range, any_term
+from search.engines.clauses import Clause, ConstantScore, Range, all_of, any_term
 from search.engines.interface import MAX_VALUES, Count, IndexReader, Match, Sort
 from search.engines.stored_fields import SPAN_BITS, SPAN_END, SPAN_SHIFT, StoredFields, hash_of, unpack
 from search.engines.tantivy_errors import translated_errors
+from search.engines.tantivy_filters import Hit, filtered_hits
 from search.engines.tantivy_queries import QueryCompiler
 
 ORDERS = {
@@ -29,6 +30,7 @@ POINTS = 10_000
 READ_AT_ONCE = 1_000
 
 Rows = NDArray[np.intp]
+Columns = dict[str, NDArray[np.int64]]
 
 
 def group_numbers(stored: StoredFields) -> dict[str, list[int]]:
@@ -41,17 +43,13 @@ def group_numbers(stored: StoredFields) -> dict[str, list[int]]:
 
 
 class Window:
-    """The first `size` matches in the engine's own order, with their fast fields by row."""
+    """Matches, with their fast fields by row. Windows of the same hits can share those `columns`."""
 
-    def __init__(self, searcher: tantivy.Searcher, query: tantivy.Query, sort: Sort, size: int) -> None:
+    def __init__(self, searcher: tantivy.Searcher, hits: list[Hit], sort: Sort, columns: Columns | None = None) -> None:
         self.searcher, self.sort = searcher, sort
-        self._columns: dict[str, NDArray[np.int64]] = {}
-        field, order = ORDERS.get(sort, (None, tantivy.Order.Desc))
-        with translated_errors(), _gc_paused():
-            hits = searcher.search(query, max(1, size), count=False, order_by_field=field, order=order).hits
-            self.addresses = list(map(itemgetter(1), hits))
-            self.scores = np.zeros(len(hits)) if field else np.fromiter(map(itemgetter(0), hits), float, len(hits))
-            del hits
+        self._columns = {} if columns is None else columns
+        self.addresses = list(map(itemgetter(1), hits))
+        self.scores = np.zeros(len(hits)) if sort in ORDERS else np.fromiter(map(itemgetter(0), hits), float, len(hits))
 
     def __len__(self) -> int:
         return len(self.addresses)
@@ -102,16 +100,18 @@ class TantivyReader(IndexReader):
     def __init__(self, searcher: tantivy.Searcher, compiler: QueryCompiler) -> None:
         self.searcher, self.compiler = searcher, compiler
         self._counted: tuple[Clause, Window] | None = None
+        self._filtered_hits = lru_cache(maxsize=8)(partial(_filtered_hits, searcher, compiler))
 
     def count(self, clause: Clause) -> int:
-        return self._count(self.compiler.query_of(clause))
+        hits, _columns = self._filtered_hits(clause)
+        return self._count(self.compiler.query_of(clause)) if hits is None else len(hits)
 
     def pages(self, clause: Clause, sort: Sort, limit: int, offset: int = 0) -> list[Match]:
-        query, size = self.compiler.query_of(clause), FIRST_WINDOW + 2 * (offset + limit)
+        filtered, size = self._filtered(clause, sort), FIRST_WINDOW + 2 * (offset + limit)
         while True:
-            window = Window(self.searcher, query, self._possible(sort), size)
+            window = self._first(self.compiler.query_of(clause), sort, size) if filtered is None else filtered
             rows = window.ordered_rows()
-            whole = len(window) < size
+            whole = window is filtered or len(window) < size
             if not whole:
                 # What lies beyond the window may tie with its last row, and comes before any placeholder.
                 rows = rows[((window.rank < window.rank.max()) & (window["profile"] & 1 == 0))[rows]]
@@ -121,23 +121,27 @@ class TantivyReader(IndexReader):
             size *= GROWTH
 
     def entries(self, clause: Clause, sort: Sort) -> Iterator[Match]:
-        query = self.compiler.query_of(clause)
-        window = Window(self.searcher, query, self._possible(sort), self._count(query))
+        if (window := self._filtered(clause, sort)) is None:
+            query = self.compiler.query_of(clause)
+            window = self._first(query, sort, self._count(query))
         for rows in batched(window.ordered_rows(), READ_AT_ONCE):
             yield from window.matches(np.array(rows))
 
     def count_each(self, within: Clause, clauses: Sequence[Clause]) -> list[int]:
-        return list(map(self._count, self._each(within, clauses)))
+        return [self.count(ConstantScore(all_of([within, clause]), 0)) for clause in clauses]
 
     def pages_matching(self, entries: Sequence[str], clauses: Sequence[Clause]) -> list[set[int]]:
         queries = self._each(any_term("entry", entries), clauses)
-        return [set(Window(self.searcher, query, Sort.OLDEST, len(entries))["page"].tolist()) for query in queries]
+        return [set(self._first(query, Sort.OLDEST, len(entries))["page"].tolist()) for query in queries]
 
     def count_pages(self, clause: Clause) -> Count:
         window = self._all(clause)
         return window.count(np.arange(len(window)))
 
     def entries_by_value(self, clause: Clause, facets: Sequence[str]) -> dict[str, dict[str, int]]:
+        if self._filtered_hits(clause)[0] is not None:
+            counted = self.pages_by_value(clause, dict.fromkeys(facets, ()))
+            return {name: {value: count.entries for value, count in counted[name].items()} for name in facets}
         request = {name: {"terms": {"field": name, "size": MAX_VALUES}} for name in facets}
         with translated_errors():
             answer = self.searcher.aggregate(self.compiler.query_of(clause), request)
@@ -188,9 +192,30 @@ class TantivyReader(IndexReader):
     def _all(self, clause: Clause) -> Window:
         """Return all matches. The last window is kept, since the total and the facets ask for the same one."""
         if self._counted is None or self._counted[0] != clause:
-            query = _unscored(self.compiler.query_of(clause))
-            self._counted = clause, Window(self.searcher, query, Sort.OLDEST, self._count(query))
+            if (window := self._filtered(clause, Sort.OLDEST)) is None:
+                query = _unscored(self.compiler.query_of(clause))
+                window = self._first(query, Sort.OLDEST, self._count(query))
+            self._counted = clause, window
         return self._counted[1]
+
+    def _first(self, query: tantivy.Query, sort: Sort, size: int) -> Window:
+        """Return the first `size` matches in the engine's own order."""
+        field, order = ORDERS.get(sort := self._possible(sort), (None, tantivy.Order.Desc))
+        with translated_errors(), _gc_paused():
+            hits = self.searcher.search(query, max(1, size), count=False, order_by_field=field, order=order).hits
+            return Window(self.searcher, hits, sort)
+
+    def _filtered(self, clause: Clause, sort: Sort) -> Window | None:
+        """Return all matches, if the filter cache is the quicker way to them."""
+        hits, columns = self._filtered_hits(clause)
+        return None if hits is None else Window(self.searcher, hits, self._possible(sort), columns)
+
+
+def _filtered_hits(
+    searcher: tantivy.Searcher, compiler: QueryCompiler, clause: Clause
+) -> tuple[list[Hit] | None, Columns]:
+    with translated_errors(), _gc_paused():
+        return filtered_hits(searcher, compiler, clause), {}
 
 
 def _capture_times(window: Window) -> tuple[Rows, NDArray[np.int64]]:

@@ -2,70 +2,118 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from ingest.access import Policy, RuleTarget
 from ingest.access.restriction_set import RestrictionSet
 from ingest.access.restrictions import AccessSubject
 from ingest.archive.models import Collection
-from search.engines.clauses import EVERYTHING, NOTHING, Clause, Range, all_of, any_of, any_term
+from search.engines.clauses import EVERYTHING, NOTHING, Cached, Clause, Range, all_of, any_of, any_term
 from search.engines.interface import IndexReader, Sort
-from search.engines.stored_fields import OUTSIDE_OWNER, PUBLIC_OWNER, StoredFields
+from search.engines.stored_fields import StoredFields
 from search.indexing.prefix_terms import keys_clause
 from search.query.periods import ALWAYS, Period, seconds_of, time_of
 
+MAX_UNCACHED = 100
+"""Up to this many restrictions, an engine runs a filter faster than it could remember one."""
+MAX_PARTLY_EMBARGOED = 300
+"""Up to this many entries that an embargo by age cuts in two are read. More are counted by the engine, year by year."""
 
-class _Group(NamedTuple):
-    """A `RestrictionGroup` as clauses."""
 
+_Entry = tuple[str, str, tuple[int, ...]]
+"""An entry's key, site and collections."""
+
+
+class _Embargo(NamedTuple):
     inside: Clause
-    unless: Clause
-    since: int | None
+    since: int
+
+
+class _Closure:
+    """Restrictions as clauses. An entry is closed if its captures in a period all are, or if a rule names one."""
+
+    def __init__(self, restrictions: RestrictionSet) -> None:
+        self.capture_ids = {restriction.where.capture_id for restriction in restrictions} - {""}
+        lasting, self.embargoes = [any_term("capture", self.capture_ids)], []
+        for group in restrictions.filter(lambda restriction: not restriction.where.capture_id).groups:
+            inside = all_of([_inside(group.targets)], without=[_inside(group.unless)])
+            if group.since:
+                self.embargoes.append(_Embargo(inside, seconds_of(group.since)))
+            else:
+                lasting.append(inside)
+        self._lasting = _cached(any_of(lasting), restrictions)
+        self._always = _cached(self._during(ALWAYS), restrictions) if self.embargoes else self._lasting
+
+    def clause(self, period: Period) -> Clause:
+        return self._always if period == ALWAYS else self._during(period)
+
+    def _during(self, period: Period) -> Clause:
+        # The oldest capture of the period is open if any is, so one test serves every embargo by age at once.
+        embargoed = [
+            all_of([inside], without=[_during(period & Period(last=since - 1))])
+            for inside, since in self.embargoes
+            if since <= period.last
+        ]
+        return any_of([self._lasting, *embargoed])
 
 
 class _CompiledRules:
     """The parts of a filter that depend on the restrictions alone, and that all searches under them share."""
 
     def __init__(self, restrictions: RestrictionSet) -> None:
-        targets = [*(restriction.where for restriction in restrictions), *restrictions.exceptions]
-        self.named_ids = {where.capture_id for where in targets if where.capture_id}
-        self.named = any_term("capture", self.named_ids)
+        self.unlisted = _Closure(restrictions.on_listing)
+        self.withheld = _Closure(restrictions.filter(lambda restriction: restriction.decision.listed))
+        self.allowed_ids = {where.capture_id for where in restrictions.exceptions} - {""}
+        self.named_ids = self.allowed_ids | self.unlisted.capture_ids | self.withheld.capture_ids
+        embargoes = [*self.unlisted.embargoes, *self.withheld.embargoes]
         self.embargo_starts = sorted({seconds_of(rule.since) for rule in restrictions if rule.since})
-        general = restrictions.filter(lambda restriction: not restriction.where.capture_id)
-        self.unlisting, self.unreadable = _groups(general.on_listing), _groups(general)
+        named = any_term("capture", self.named_ids)
+        cut = [all_of([inside, _during(Period(last=since - 1)), _during(Period(since))]) for inside, since in embargoes]
+        self.named = _cached(named, restrictions)
+        self.named_or_cut = _cached(any_of([named, *cut]), restrictions)
+        self.access = lru_cache(maxsize=4096)(partial(_access, restrictions))
 
 
 class AccessFilter:
     """The filter for what one viewer may see of the entries that the query matches.
 
-    An entry holds many captures, so a rule that names one capture cannot be an engine filter. The few entries with
-    such a capture are read and decided one by one.
+    An entry holds many captures, so an engine cannot tell what is left of it when a rule names one of them. The few
+    such entries are closed as a whole, then read and decided one by one, and opened again by their ids.
     """
 
     def __init__(self, reader: IndexReader, policy: Policy, query: Clause) -> None:
         self.policy = policy
-        self._rules = policy.all_restrictions.derived(_CompiledRules)
-        named = () if self._rules.named == NOTHING else reader.entries(all_of([self._rules.named, query]), Sort.NEWEST)
-        self.named_entries = [match.stored for match in named]
-
-    @property
-    def open_until(self) -> int:
-        """Return the latest capture time, in seconds, that no embargo by age covers."""
-        return self._rules.embargo_starts[0] - 1 if self._rules.embargo_starts else ALWAYS.last
-
-    def clause(self, period: Period, *, readable: bool, outside: bool = False) -> Clause:
-        """Match the entries with a capture in the period that is listed or, with `readable`, may be read."""
-        user_id = self.policy.viewer.user_id
-        owners = [OUTSIDE_OWNER] if outside else [PUBLIC_OWNER, *([str(user_id)] if user_id else [])]
-        groups = self._rules.unreadable if readable else self._rules.unlisting
-        ruled = all_of([_during(period)], without=[*_restricted(groups, period), self._rules.named])
-        decided = [
-            entry
-            for entry, captures in self._named_captures.items()
-            if any(seconds in period and (is_readable or not readable) for seconds, _id, is_readable in captures)
+        self._rules = rules = policy.all_restrictions.derived(_CompiledRules)
+        self.open_until = ALWAYS.last
+        """The latest capture time, in seconds, up to which only `partly_visible` entries have hidden captures."""
+        doubtful = rules.named_or_cut
+        count = 0 if doubtful == NOTHING else reader.count(all_of([doubtful, query]))
+        if rules.embargo_starts and count > len(rules.named_ids) + MAX_PARTLY_EMBARGOED:
+            self.open_until, doubtful = rules.embargo_starts[0] - 1, rules.named
+        matches = reader.entries(all_of([doubtful, query]), Sort.NEWEST) if count and doubtful != NOTHING else ()
+        self._decided = [(stored, list(self._listed_captures(stored))) for stored, _score in matches]
+        self.partly_visible = [
+            stored
+            for stored, listed in self._decided
+            if listed and (len(listed) < len(stored.captures) or len({capture[2] for capture in listed}) > 1)
         ]
-        return all_of([any_term("owner", owners), self._published, any_of([ruled, any_term("entry", decided)])])
+        """The entries that match the query, and whose captures are not all equally open."""
+
+    def clause(self, period: Period, *, readable: bool, owners: Sequence[str]) -> Clause:
+        """Match these owners' entries with a capture in the period that is listed or, with `readable`, may be read."""
+        rules = self._rules
+        ruled = all_of([_during(period)], without=[rules.unlisted.clause(period)])
+        listed = any_of([ruled, self._reopened(rules.unlisted, period, readable=False)])
+        withheld = [self.withheld(period)] if readable else []
+        return all_of([any_term("owner", owners), self._published, listed], without=withheld)
+
+    def withheld(self, period: Period) -> Clause:
+        """Match, among the entries that are listed in the period, those with no readable capture in it."""
+        closed = self._rules.withheld.clause(period)
+        if closed == NOTHING:
+            return NOTHING
+        return all_of([closed], without=[self._reopened(self._rules.withheld, period, readable=True)])
 
     def visible_captures(self, stored: StoredFields, period: Period) -> tuple[list[tuple[int, str]], bool]:
         """Return an entry's readable captures and True or, if it has none, its listed captures and False."""
@@ -75,20 +123,25 @@ class AccessFilter:
 
     def _listed_captures(self, stored: StoredFields) -> Iterator[tuple[int, str, bool]]:
         """Yield the time and id of each listed capture, and whether it is readable."""
-        decisions: dict[tuple[str, int], list[bool]] = {}
+        rules, entry = self._rules, (stored.key, stored.site, tuple(stored.collections))
+        starts = [ALWAYS.first, *rules.embargo_starts]
         for seconds, capture_id in stored.captures:
             # Captures that no rule names, and that the same embargoes cover, share one decision.
-            named_id = capture_id if capture_id in self._rules.named_ids else ""
-            kind = (named_id, bisect_right(self._rules.embargo_starts, seconds))
-            if kind not in decisions:
-                subject = AccessSubject(named_id, stored.key, "GET", time_of(seconds), stored.collections, stored.site)
-                decisions[kind] = [rule.decision.listed for rule in self.policy.all_restrictions.closing(subject)]
-            if all(decisions[kind]):
-                yield seconds, capture_id, not decisions[kind]
+            named_id = capture_id if capture_id in rules.named_ids else ""
+            is_listed, is_readable = rules.access(entry, named_id, starts[bisect_right(starts, seconds) - 1])
+            if is_listed:
+                yield seconds, capture_id, is_readable
 
-    @cached_property
-    def _named_captures(self) -> dict[str, list[tuple[int, str, bool]]]:
-        return {stored.entry: list(self._listed_captures(stored)) for stored in self.named_entries}
+    def _reopened(self, closure: _Closure, period: Period, *, readable: bool) -> Clause:
+        """Match the entries that the closure may have shut for one capture's sake, but that have an open one."""
+        allowed = self._rules.allowed_ids
+        entries = [
+            stored.entry
+            for stored, listed in self._decided
+            if any(seconds in period and (is_readable or not readable) for seconds, _id, is_readable in listed)
+            and any(capture_id in closure.capture_ids or capture_id in allowed for _time, capture_id in stored.captures)
+        ]
+        return any_term("entry", entries)
 
     @cached_property
     def _published(self) -> Clause:
@@ -98,19 +151,15 @@ class AccessFilter:
         return any_term("collection", map(str, known))
 
 
-def _groups(restrictions: RestrictionSet) -> list[_Group]:
-    return [
-        _Group(_inside(group.targets), _inside(group.unless), seconds_of(group.since) if group.since else None)
-        for group in restrictions.groups
-    ]
+def _access(restrictions: RestrictionSet, entry: _Entry, capture_id: str, since: int) -> tuple[bool, bool]:
+    """Tell whether a capture is listed, and whether it is readable. `since` may stand for its time."""
+    key, site, collections = entry
+    closing = list(restrictions.closing(AccessSubject(capture_id, key, "GET", time_of(since), collections, site)))
+    return all(restriction.decision.listed for restriction in closing), not closing
 
 
-def _restricted(groups: Sequence[_Group], period: Period) -> Iterator[Clause]:
-    """Yield clauses that match the entries whose captures in the period are all restricted."""
-    for inside, unless, since in groups:
-        # The oldest capture of the period is open if any is, so one test serves every embargo by age at once.
-        old_enough = NOTHING if since is None else _during(period & Period(last=since - 1))
-        yield all_of([inside], without=[unless, old_enough])
+def _cached(clause: Clause, restrictions: RestrictionSet) -> Clause:
+    return Cached(clause) if len(restrictions) > MAX_UNCACHED and clause != NOTHING else clause
 
 
 def _inside(targets: Sequence[RuleTarget]) -> Clause:

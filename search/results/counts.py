@@ -4,13 +4,14 @@ Up to the engine's limit they are exact. Beyond it, entries are still counted ex
 how many entries a page has. Each facet value has a sample of its own size, so a rare value is still counted exactly.
 """
 
-from collections import defaultdict
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from search.engines.clauses import EVERYTHING, Clause, Range, all_of, any_of, any_term
-from search.engines.interface import FACETS, Count, IndexReader
-from search.engines.stored_fields import LAST_HASH
+from search.engines.clauses import EVERYTHING, NOTHING, Clause, Range, all_of, any_of, any_term
+from search.engines.interface import FACETS, Count, IndexReader, Sort
+from search.engines.stored_fields import LAST_HASH, StoredFields
 from search.query.periods import Period
 from search.query.publication import parse_range
 from search.results.planner import QueryPlan
@@ -48,7 +49,7 @@ def facet_counts(plan: QueryPlan, total: Count, facets: Sequence[str] = FACETS) 
     if "year" in counts:
         counts["year"] = _visible(plan, {year: (Period.year(int(year)), n) for year, n in counts["year"].items()})
     if "udc" in counts:
-        counts["udc"] = _without_closed_suggestions(plan, counts["udc"])
+        counts["udc"] = _without_closed_suggestions(plan, total, counts["udc"])
     return counts
 
 
@@ -61,14 +62,16 @@ def period_counts(plan: QueryPlan, total: Count, *, by_month: bool, published: b
     counts: Counts = {}
     for year in years:
         months = {f"{year}-{month:02}": Period.month(int(year), month) for month in range(1, 13)}
+        in_year = all_of([plan.clause(), any_term(facet, [year])])
         if published:
             ranges = [Range("published_on", *parse_range(month)) for month in months]
-            pages = _pages_by_range(plan.reader, all_of([plan.clause(), any_term(facet, [year])]), ranges)
+            pages = _pages_by_range(plan.reader, in_year, ranges)
             counts |= {month: count for month, count in zip(months, pages, strict=True) if count}
         else:
             ranges = [Range("time", period.first, period.last) for period in months.values()]
-            pages = _pages_by_range(plan.reader, plan.clause(Period.year(int(year))), ranges)
-            counts |= _visible(plan, dict(zip(months, zip(months.values(), pages, strict=True), strict=True)))
+            pages = _pages_by_range(plan.reader, in_year, ranges)
+            counted = dict(zip(months, zip(months.values(), pages, strict=True), strict=True))
+            counts |= _visible(plan, counted, estimated=total.entries > plan.reader.exact_up_to)
     return counts
 
 
@@ -118,27 +121,51 @@ def _thinning(entries: int) -> int:
     return thinning
 
 
-def _visible(plan: QueryPlan, counted: dict[str, tuple[Period, int]]) -> Counts:
-    """Count again the periods in which the query's dates or a rule may hide a capture of a matching entry."""
-    access = plan.access_filter
-    named = {seconds for stored in access.named_entries for seconds, _id in stored.captures}
-    trusted = plan.period & Period(last=access.open_until)
+def _visible(plan: QueryPlan, counted: dict[str, tuple[Period, int]], *, estimated: bool = False) -> Counts:
+    """Correct the periods in which the query's dates or a rule may hide a capture of a matching entry."""
+    trusted = plan.period & Period(last=plan.access_filter.open_until)
+    periods = {name: period for name, (period, count) in counted.items() if count}
+    hidden = _hidden_pages(plan, {name: period for name, period in periods.items() if period & trusted == period})
     counts = {}
-    for name, (period, count) in counted.items():
-        if count and (period & trusted != period or any(seconds in period for seconds in named)):
-            count = count_of(plan.reader, plan.clause(period)).pages if period & plan.period else 0
-        if count:
-            counts[name] = count
-    return counts
+    for name, period in periods.items():
+        if period & trusted != period or (estimated and hidden[name]):
+            counts[name] = count_of(plan.reader, plan.clause(period)).pages if period & plan.period else 0
+        else:
+            counts[name] = counted[name][1] - hidden[name]
+    return {name: count for name, count in counts.items() if count > 0}
 
 
-def _without_closed_suggestions(plan: QueryPlan, classes: Counts) -> Counts:
-    """Count again the classes of any matches whose text is closed, since only an approved class shows for those."""
+def _hidden_pages(plan: QueryPlan, periods: dict[str, Period]) -> Counter[str]:
+    """Count the matching pages that the engine finds in each period by hidden captures alone."""
+    names = sorted(periods, key=lambda name: periods[name].first)
+    starts = [periods[name].first for name in names]
+
+    def periods_of(captures: Sequence[tuple[int, str]]) -> set[str]:
+        places = ((seconds, bisect_right(starts, seconds) - 1) for seconds, _id in captures)
+        return {names[at] for seconds, at in places if at >= 0 and seconds <= periods[names[at]].last}
+
+    def shown(stored: StoredFields) -> set[str]:
+        return periods_of(plan.access_filter.visible_captures(stored, plan.period)[0])
+
+    partial = plan.access_filter.partly_visible
+    doubtful = {stored.resource for stored in partial if shown(stored) != periods_of(stored.captures)}
+    found: set[tuple[str, str]] = set()
+    visible: set[tuple[str, str]] = set()
+    # Another version of the page may have a visible capture in the same period.
+    versions = all_of([plan.clause(), any_term("resource", doubtful)])
+    for stored, _score in plan.reader.entries(versions, Sort.NEWEST) if doubtful else ():
+        found.update((name, stored.resource) for name in periods_of(stored.captures))
+        visible.update((name, stored.resource) for name in shown(stored))
+    return Counter(name for name, _resource in found - visible)
+
+
+def _without_closed_suggestions(plan: QueryPlan, total: Count, classes: Counts) -> Counts:
+    """Count the classes again if a match's text may be closed, since only an approved class shows for those."""
     if plan.in_record is None or not classes:
         return classes
-    counts = dict(classes)
-    closed = all_of([plan.clause()], without=[plan.visible(plan.period, readable=True)])
-    for digit in plan.reader.entries_by_value(closed, ["udc"])["udc"].keys() & classes.keys():
+    counts = facet_counts(replace(plan, in_record=None), total, ["udc"])["udc"]
+    approved = replace(plan, in_text=NOTHING, in_record=all_of([plan.in_record, any_term("udc_approved", classes)]))
+    for digit in plan.reader.entries_by_value(approved.clause(), ["udc"])["udc"].keys() & classes.keys():
         in_text = all_of([plan.in_text, any_term("udc", [digit])])
         in_record = all_of([plan.in_record, any_term("udc_approved", [digit])])
         counts[digit] = count_of(plan.reader, replace(plan, in_text=in_text, in_record=in_record).clause()).pages

@@ -145,9 +145,9 @@ def _histories(listed: QuerySet[Capture], documents: Iterable[Document]) -> dict
 
 def _missing(plan: QueryPlan, ranked: Sequence[RankedPage]) -> dict[str, list[str]]:
     """Return the words that each entry lacks. The engine is asked, since it also knows the record."""
-    entries = [page.stored.entry for page in ranked if not page.has_every_word]
+    entries = [page.stored for page in ranked if not page.has_every_word]
     asked = plan.optional if entries else []
-    having = plan.reader.pages_matching(entries, [plan.having(text) for text in asked]) if asked else []
+    having = plan.reader.pages_matching([own.entry for own in entries], plan.having(asked, entries)) if asked else []
     return {
         page.stored.entry: [
             text.text.strip(PUNCTUATION)

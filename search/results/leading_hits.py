@@ -116,7 +116,7 @@ def _scored(plan: QueryPlan, matches: Sequence[Match], texts: dict[str, PageText
         return []
     is_short = len(plan.sought) <= FEW_WORDS
     named = _addressed(plan) if plan.query.address else home_page_named(plan.sought) if is_short else any_of(())
-    every = all_of(map(plan.having, plan.optional))
+    every = all_of(plan.having(plan.optional, [match.stored for match in matches]))
     homes, complete = plan.reader.pages_matching([match.stored.entry for match in matches], [named, every])
     # Of several home pages, such as a site's and its subdomains', only the one that fits best is lifted.
     scores = rescored(plan, matches, texts)

@@ -1,12 +1,14 @@
 """Query plans: a parsed query with its words looked up, joined to one viewer's access rules."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 
 from ingest.access import Policy
 from search.engines import current_engine
-from search.engines.clauses import AllOf, Clause, ConstantScore, all_of, any_of, has_score
+from search.engines.clauses import NOTHING, AllOf, Clause, ConstantScore, all_of, any_of, any_term, has_score
 from search.engines.interface import ZONES, IndexReader
+from search.engines.stored_fields import OUTSIDE_OWNER, PUBLIC_OWNER, StoredFields
 from search.indexing.live_index import live_index
 from search.query.parser import MAX_LENGTH, MAX_TERMS, parse, too_many_terms
 from search.query.periods import ALWAYS, Period
@@ -14,6 +16,7 @@ from search.query.tree import And, FieldFilter, MatchMode, Node, Not, Or, Query,
 from search.results import best_match
 from search.results.access_filter import AccessFilter
 from search.results.field_filters import filter_clause
+from search.results.home_pages import HOME_PAGE
 from search.results.query_expansion import QueryExpander
 from search.results.text_clauses import (
     RECORD,
@@ -75,26 +78,26 @@ class QueryPlan:
 
     @property
     def cuts_entries(self) -> bool:
-        """Tell whether an entry may match by some of its captures and not by others."""
-        access = self.access_filter
-        return self.period != ALWAYS or access.open_until != ALWAYS.last or bool(access.named_entries)
+        """Tell whether an entry other than the filter's `partly_visible` may match by only some of its captures."""
+        return self.period != ALWAYS or self.access_filter.open_until != ALWAYS.last
 
     def clause(self, within: Period = ALWAYS) -> Clause:
-        return self._matching(self.in_text, self.in_record, within)
+        return self.matching(self.in_text, self.in_record, self.period & within)
 
     @property
     def strict(self) -> Clause | None:
         """Return the clause of `with_all_words`."""
-        return self._matching(*self.with_all_words, ALWAYS) if self.with_all_words else None
+        return self.matching(*self.with_all_words, self.period) if self.with_all_words else None
 
-    def having(self, text: TextQuery) -> Clause:
-        """Match the entries in which the viewer can find one of the sought words."""
-        in_record = self.in_record and without_text(text_clause(text, self.sought[text], RECORD))
-        in_text = text_clause(text, self.sought[text], ZONES)
-        return self._matching(in_text, in_record, ALWAYS) if in_record else in_text
-
-    def visible(self, period: Period, *, readable: bool) -> Clause:
-        return _visible(self.access_filter, self.holdings, period, readable)
+    def having(self, texts: Iterable[TextQuery], entries: Iterable[StoredFields]) -> list[Clause]:
+        """For each of these sought words, match those of the found entries in which the viewer can find it."""
+        closed = (stored for stored in entries if not self.access_filter.visible_captures(stored, self.period)[1])
+        withheld = any_term("entry", (stored.entry for stored in closed))
+        return [
+            _by_access(text_clause(text, words, ZONES), without_text(text_clause(text, words, RECORD)), withheld)
+            for text in texts
+            for words in [self.sought[text]]
+        ]
 
     def narrowed(self, clause: Clause) -> "QueryPlan":
         """Keep the matches that also match a clause without a score."""
@@ -106,13 +109,10 @@ class QueryPlan:
         in_text, holdings = all_of([ConstantScore(self.in_text, 0), clause]), Holdings.PAGES
         return replace(self, in_text=in_text, in_record=None, holdings=Holdings.ITEMS if outside else holdings)
 
-    def _matching(self, in_text: Clause, in_record: Clause | None, within: Period) -> Clause:
-        readable = self.visible(self.period & within, readable=True)
-        found = all_of([in_text, readable])
-        if in_record is None:
-            return found
-        listed = self.visible(self.period & within, readable=False)
-        return any_of([found, all_of([in_record, listed], without=[readable])])
+    def matching(self, in_text: Clause, in_record: Clause | None, period: Period) -> Clause:
+        """Match the readable entries by their text, and those that are only listed by their record."""
+        listed = self.access_filter.clause(period, readable=False, owners=_owners(self.access_filter, self.holdings))
+        return all_of([_by_access(in_text, in_record, self.access_filter.withheld(period)), listed])
 
 
 def plan_for(
@@ -142,19 +142,28 @@ def plan_for(
     wanted = {leaf: words[leaf] for leaf, negated in found if isinstance(leaf, TextQuery) and not negated}
     required = {text: own for text, own in wanted.items() if text not in loose}
     root = And(tuple(part for part in query.parts if part not in loose))
-    withholds_text = not readable and any(rule.decision.listed for rule in policy.restrictions(readable=True))
+    withholds_text = not readable and len(policy.restrictions(readable=True)) > len(policy.restrictions())
 
     def bound(zones: tuple[str, ...]) -> Clause:
         by_leaf: ByLeaf = {text: text_clause(text, words[text], zones) for text in binding}
         return _clause(root, by_leaf | filters)
 
-    widest = any_of([bound(ZONES), without_text(bound(RECORD))]) if withholds_text else bound(ZONES)
-    access_filter = AccessFilter(reader, policy, widest)
     holdings = holdings if query.period == ALWAYS else holdings & Holdings.PAGES  # An item is never captured.
     content = best_match.content_words(list(wanted), expander.languages) if loose else []
     plain = {text: words[text] for text in content if text in loose}
+
+    def widest(zones: tuple[str, ...]) -> Clause:
+        """Match all that the query may match, before its words are counted."""
+        if required or not 0 < len(plain) <= best_match.FEW_WORDS:
+            return bound(zones)
+        return all_of([bound(zones), any_of([HOME_PAGE, *(text_clause(*word, zones) for word in plain.items())])])
+
+    in_record = [without_text(widest(RECORD))] if withholds_text else []
+    access_filter = AccessFilter(reader, policy, any_of([widest(ZONES), *in_record]))
     counted = (word for own in (required | plain).values() for word in own)
-    counts = WordCounts(reader, _visible(access_filter, holdings, ALWAYS, True), counted)
+    counts = WordCounts(
+        reader, access_filter.clause(ALWAYS, readable=True, owners=_owners(access_filter, holdings)), counted
+    )
     keywords = best_match.keywords_of(plain, counts)
 
     def compiled(zones: tuple[str, ...]) -> Clause:
@@ -188,8 +197,15 @@ def plan_for(
     )
 
 
-def _visible(access_filter: AccessFilter, holdings: Holdings, period: Period, readable: bool) -> Clause:
-    return any_of(access_filter.clause(period, readable=readable, outside=part is Holdings.ITEMS) for part in holdings)
+def _by_access(in_text: Clause, in_record: Clause | None, withheld: Clause) -> Clause:
+    found = all_of([in_text], without=[withheld])
+    return found if in_record is None or withheld == NOTHING else any_of([found, all_of([in_record, withheld])])
+
+
+def _owners(access_filter: AccessFilter, holdings: Holdings) -> list[str]:
+    user_id = access_filter.policy.viewer.user_id
+    of_pages = [PUBLIC_OWNER, *([str(user_id)] if user_id else [])] if Holdings.PAGES in holdings else []
+    return [*of_pages, *([OUTSIDE_OWNER] if Holdings.ITEMS in holdings else [])]
 
 
 def _clause(node: Node, by_leaf: ByLeaf) -> Clause:

@@ -1,8 +1,12 @@
 """The order of pages. The engine gives it, except by date where the viewer sees only some of an entry's captures."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from heapq import merge
 from itertools import islice
 
+from search.engines.clauses import Clause, all_of, any_term
 from search.engines.interface import IndexReader, Match, Sort
 from search.query.periods import Period
 from search.results.planner import QueryPlan
@@ -16,20 +20,26 @@ EXPORTED_AT_ONCE = 5_000
 def ranked_pages(plan: QueryPlan, sort: Sort, limit: int, offset: int = 0) -> list[Match]:
     """Return a stretch of the matching pages, each by its best entry."""
     sort = _order(plan, sort)
-    if sort not in BY_CAPTURE or not plan.cuts_entries:
+    if sort not in BY_CAPTURE or not (plan.cuts_entries or plan.access_filter.partly_visible):
         return plan.reader.pages(plan.clause(), sort, limit, offset)
-    entries = _by_visible_date(plan, plan.reader, sort, max(READ_AT_ONCE, offset + limit))
+    if plan.cuts_entries:
+        entries = _by_visible_date(plan, plan.reader, sort, max(READ_AT_ONCE, offset + limit))
+    else:
+        entries = _merged(plan, sort, lambda clause: plan.reader.pages(clause, sort, offset + limit))
     return list(islice(_once_each(entries), offset, offset + limit))
 
 
 def all_pages(plan: QueryPlan, sort: Sort) -> Iterator[Match]:
     """Yield all matching pages in the same order, as the index held them at one moment."""
     sort = _order(plan, sort)
-    if sort not in BY_CAPTURE or not plan.cuts_entries:
+    if sort not in BY_CAPTURE or not (plan.cuts_entries or plan.access_filter.partly_visible):
         yield from _once_each(plan.reader.entries(plan.clause(), sort))
         return
     with plan.reader.frozen() as reader:
-        yield from _once_each(_by_visible_date(plan, reader, sort, EXPORTED_AT_ONCE))
+        if plan.cuts_entries:
+            yield from _once_each(_by_visible_date(plan, reader, sort, EXPORTED_AT_ONCE))
+        else:
+            yield from _once_each(_merged(replace(plan, reader=reader), sort, partial(reader.entries, sort=sort)))
 
 
 def _order(plan: QueryPlan, sort: Sort) -> Sort:
@@ -42,6 +52,22 @@ def _once_each(matches: Iterable[Match]) -> Iterator[Match]:
         if (page := match.stored.page) not in seen:
             seen.add(page)
             yield match
+
+
+def _merged(plan: QueryPlan, sort: Sort, in_order: Callable[[Clause], Iterable[Match]]) -> Iterator[Match]:
+    """Merge the few partly visible entries, by their visible dates, into the others in the engine's order."""
+    partly_visible = {stored.entry for stored in plan.access_filter.partly_visible}
+
+    def place(match: Match) -> tuple[int, ...]:
+        stored, captures = match.stored, match.stored.captures
+        if stored.entry in partly_visible:
+            captures = plan.access_filter.visible_captures(stored, plan.period)[0] or captures
+        first, last = captures[0][0], captures[-1][0]
+        return (stored.placeholder, *((-last, -first) if sort is Sort.NEWEST else (first,)), stored.page)
+
+    clause, few = plan.clause(), any_term("entry", partly_visible)
+    moved = sorted(plan.reader.entries(all_of([clause, few]), sort), key=place)
+    return merge(in_order(all_of([clause], without=[few])), moved, key=place)
 
 
 def _by_visible_date(plan: QueryPlan, reader: IndexReader, sort: Sort, at_once: int) -> Iterator[Match]:

@@ -6,7 +6,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ingest.text.analysis import fold, spans
-from search.engines.clauses import Clause, all_of, any_of, any_term
+from search.engines.clauses import Clause, any_of, any_term
 from search.engines.interface import ZONES
 from search.indexing.word_forms import form_term
 from search.models import WordForm
@@ -73,8 +73,7 @@ def _count(word: str, plan: QueryPlan, *, exact: bool = False) -> int:
     """Count the entries in which the viewer can find the word."""
     suffix, terms = ("_forms", (form_term(word),)) if exact else ("", plan.expander.expand(word).lemmas)
 
-    def found_in(zones: tuple[str, ...], *, readable: bool) -> Clause:
-        has_word = any_of(any_term(zone + suffix, terms) for zone in zones)
-        return all_of([has_word if readable else without_text(has_word), plan.visible(ALWAYS, readable=readable)])
+    def found_in(zones: tuple[str, ...]) -> Clause:
+        return any_of(any_term(zone + suffix, terms) for zone in zones)
 
-    return plan.reader.count(any_of([found_in(ZONES, readable=True), found_in(RECORD, readable=False)]))
+    return plan.reader.count(plan.matching(found_in(ZONES), without_text(found_in(RECORD)), ALWAYS))

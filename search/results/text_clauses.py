@@ -89,7 +89,7 @@ def without_text(clause: Clause) -> Clause:
             return any_of(map(without_text, clause.parts))
         case clauses.AtLeast():
             return clauses.at_least(clause.count, map(without_text, clause.parts))
-        case ConstantScore():
+        case ConstantScore() | clauses.Cached():
             return replace(clause, clause=without_text(clause.clause))
     if clause.field == "udc_suggested":
         return NOTHING

@@ -13,7 +13,9 @@ from ingest.access.typed_rules import typed_rule
 from ingest.archive.models import Capture, Collection, Rule
 from ingest.jobs.outbox import drain
 from ingest.pipeline.ownership import set_owner
+from search.results import access_filter
 from search.results.scopes import timeline_of
+from search.results.searcher import all_hits, search
 from tests.search.pages import counts, html, names, page
 
 URLS = [
@@ -29,7 +31,7 @@ EFFECTS = [
 ]  # fmt: skip
 
 
-def test_the_filters_agree_with_the_policy_for_any_rules(archive, engine, reader, librarian):
+def test_the_filters_agree_with_the_policy_for_any_rules(archive, engine, reader, librarian, monkeypatch):
     days = [timezone.now() - timedelta(age) for age in AGES]
 
     def crawl(chosen):
@@ -60,8 +62,12 @@ def test_the_filters_agree_with_the_policy_for_any_rules(archive, engine, reader
         viewer=st.sampled_from([PUBLIC, viewer_for(reader), viewer_for(librarian)]),
         unpublished=st.sampled_from(["", "", "one", "two"]),
         ends=st.lists(st.sampled_from(days), min_size=2, max_size=2).map(sorted) | st.none(),
+        uncached=st.sampled_from([0, 0, 100]),
+        partly_embargoed=st.sampled_from([300, 300, -100]),
     )
-    def agree(rules, viewer, unpublished, ends):
+    def agree(rules, viewer, unpublished, ends, uncached, partly_embargoed):
+        monkeypatch.setattr(access_filter, "MAX_UNCACHED", uncached)
+        monkeypatch.setattr(access_filter, "MAX_PARTLY_EMBARGOED", partly_embargoed)
         Rule.objects.all().delete()
         Collection.objects.update(published=True)
         Collection.objects.filter(name=unpublished).update(published=False)
@@ -81,6 +87,11 @@ def test_the_filters_agree_with_the_policy_for_any_rules(archive, engine, reader
         assert counts(by_text, "year") == years
         months = Counter(month for _url, month in {(capture.url, f"{capture.time:%Y-%m}") for capture in readable})
         assert timeline_of(period, policy, by_month=True).pages == months
+        for sort, pick in (("newest", max), ("oldest", min)):
+            times = [pick(capture.time for capture in readable if capture.url == url) for url in urls]
+            hits = search(f"besedilo {period}", policy, sort=sort).hits
+            assert [hit.capture.time for hit in hits] == sorted(times, reverse=sort == "newest")
+            assert list(all_hits(f"besedilo {period}", policy, sort=sort)) == hits
         by_title = archive.search(f"zapisnik {period}", viewer)
         urls = {capture.url for capture in listed}
         assert (by_title.total, set(by_title.urls)) == (len(urls), urls)

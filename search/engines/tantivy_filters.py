@@ -1,0 +1,110 @@
+"""A filter cache for Tantivy, which has none. Without it, thousands of access rules cost each request milliseconds.
+
+What a `Cached` clause matches is read once for each state of the index. A query is then run without that clause, once
+as if every entry matched it and once as if none did, and each run keeps the entries of which that was true.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, compress
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import tantivy
+from numpy.typing import NDArray
+
+from search.engines.clauses import EVERYTHING, NOTHING, AllOf, AnyOf, Cached, Clause, ConstantScore, any_of
+from search.engines.tantivy_queries import QueryCompiler
+
+MAX_FILTERED = 30_000
+"""Past this many matches, reading them all costs more than running the filter does."""
+MAX_CACHED = 300_000
+FIRST_HITS = 1_000
+
+Hit = tuple[Any, tantivy.DocAddress]
+Addresses = NDArray[np.int64]
+
+
+def filtered_hits(searcher: tantivy.Searcher, compiler: QueryCompiler, clause: Clause) -> list[Hit] | None:
+    """Return all matches in no order, or None if the clause has no `Cached` part or matches too much to gain by it."""
+    if _first_cached(clause) is None:
+        return None
+    found: list[Hit] = []
+    for plain, assumed in _cases(clause, {}):
+        if (hits := _all_hits(searcher, compiler.query_of(plain), MAX_FILTERED)) is None:
+            return None
+        addresses, kept = _addresses(hits), np.ones(len(hits), np.bool_)
+        for cached, matches in assumed.items() if hits else ():
+            if (members := _members(searcher, compiler, cached)) is None:
+                return None
+            kept &= (members[np.searchsorted(members, addresses)] == addresses) == matches
+        found += compress(hits, kept.tolist())
+    return found
+
+
+def _cases(clause: Clause, assumed: dict[Cached, bool]) -> Iterator[tuple[Clause, dict[Cached, bool]]]:
+    """Yield the clause without its `Cached` parts, for each way in which an entry can match these."""
+    if cached := _first_cached(clause):
+        for matches in (False, True):
+            yield from _cases(_assuming(clause, cached, matches), assumed | {cached: matches})
+    elif clause != NOTHING:
+        yield clause, assumed
+
+
+def _first_cached(clause: Clause) -> Cached | None:
+    match clause:
+        case AllOf(parts, without):
+            return next(filter(None, map(_first_cached, (*parts, *without))), None)
+        case AnyOf(parts):
+            return next(filter(None, map(_first_cached, parts)), None)
+        case ConstantScore(inner):
+            return _first_cached(inner)
+    return clause if isinstance(clause, Cached) else None
+
+
+def _assuming(clause: Clause, cached: Cached, matches: bool) -> Clause:
+    def each(parts: Sequence[Clause]) -> list[Clause]:
+        return [_assuming(part, cached, matches) for part in parts]
+
+    match clause:
+        case AllOf(parts, without, boosts):
+            needed = tuple(part for part in each(parts) if part != EVERYTHING)
+            alternatives = (own.parts if isinstance(own, AnyOf) else [own] for own in each(without))
+            excluded = tuple(chain.from_iterable(alternatives))
+            if NOTHING in needed or EVERYTHING in excluded:
+                return NOTHING
+            return needed[0] if len(needed) == 1 and not (excluded or boosts) else AllOf(needed, excluded, boosts)
+        case AnyOf(parts):
+            return any_of(each(parts))
+        case ConstantScore(inner, score):
+            [inner] = each([inner])
+            return NOTHING if inner == NOTHING else ConstantScore(inner, score)
+    return (EVERYTHING if matches else NOTHING) if clause is cached else clause
+
+
+def _members(searcher: tantivy.Searcher, compiler: QueryCompiler, cached: Cached) -> Addresses | None:
+    """Return the sorted addresses of what the clause matches, and one past all others. None if they are too many."""
+    known = _known_members(searcher)
+    if cached not in known:
+        hits = _all_hits(searcher, compiler.query_of(cached), MAX_CACHED)
+        known[cached] = None if hits is None else np.append(np.sort(_addresses(hits)), np.iinfo(np.int64).max)
+    return known[cached]
+
+
+@lru_cache(maxsize=1)
+def _known_members(searcher: tantivy.Searcher) -> WeakKeyDictionary[Cached, Addresses | None]:
+    """Return the cache of one searcher, which sees one state of the index for good."""
+    return WeakKeyDictionary()
+
+
+def _addresses(hits: Sequence[Hit]) -> Addresses:
+    return np.fromiter((address.segment_ord << 32 | address.doc for _score, address in hits), np.int64, len(hits))
+
+
+def _all_hits(searcher: tantivy.Searcher, query: tantivy.Query, most: int) -> list[Hit] | None:
+    first = searcher.search(query, FIRST_HITS)
+    count: int = first.count  # type: ignore[attr-defined]
+    if count > most:
+        return None
+    return first.hits if count <= FIRST_HITS else searcher.search(query, count, count=False).hits
