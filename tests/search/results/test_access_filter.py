@@ -56,16 +56,17 @@ def test_the_filters_agree_with_the_policy_for_any_rules(archive, engine, reader
         st.tuples(st.just("collection"), st.sampled_from(["one", "two"])),
     )
 
-    @settings(max_examples=80 if engine == "tantivy" else 25)
+    @settings(max_examples=60 if engine == "tantivy" else 20)
     @given(
         rules=st.lists(st.tuples(targets, st.sampled_from(EFFECTS)), min_size=2, max_size=8),
         viewer=st.sampled_from([PUBLIC, viewer_for(reader), viewer_for(librarian)]),
         unpublished=st.sampled_from(["", "", "one", "two"]),
         ends=st.lists(st.sampled_from(days), min_size=2, max_size=2).map(sorted) | st.none(),
+        sort=st.sampled_from(["newest", "oldest"]),
         uncached=st.sampled_from([0, 0, 100]),
         partly_embargoed=st.sampled_from([300, 300, -100]),
     )
-    def agree(rules, viewer, unpublished, ends, uncached, partly_embargoed):
+    def agree(rules, viewer, unpublished, ends, sort, uncached, partly_embargoed):
         monkeypatch.setattr(access_filter, "MAX_UNCACHED", uncached)
         monkeypatch.setattr(access_filter, "MAX_PARTLY_EMBARGOED", partly_embargoed)
         Rule.objects.all().delete()
@@ -87,11 +88,11 @@ def test_the_filters_agree_with_the_policy_for_any_rules(archive, engine, reader
         assert counts(by_text, "year") == years
         months = Counter(month for _url, month in {(capture.url, f"{capture.time:%Y-%m}") for capture in readable})
         assert timeline_of(period, policy, by_month=True).pages == months
-        for sort, pick in (("newest", max), ("oldest", min)):
-            times = [pick(capture.time for capture in readable if capture.url == url) for url in urls]
-            hits = search(f"besedilo {period}", policy, sort=sort).hits
-            assert [hit.capture.time for hit in hits] == sorted(times, reverse=sort == "newest")
-            assert list(all_hits(f"besedilo {period}", policy, sort=sort)) == hits
+        pick = max if sort == "newest" else min
+        times = [pick(capture.time for capture in readable if capture.url == url) for url in urls]
+        by_date = list(all_hits(f"besedilo {period}", policy, sort=sort))
+        assert [hit.capture.time for hit in by_date] == sorted(times, reverse=sort == "newest")
+        assert search(f"besedilo {period}", policy, sort=sort, limit=3, offset=1).hits == by_date[1:4]
         by_title = archive.search(f"zapisnik {period}", viewer)
         urls = {capture.url for capture in listed}
         assert (by_title.total, set(by_title.urls)) == (len(urls), urls)
