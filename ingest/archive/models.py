@@ -18,6 +18,8 @@ RECORD_ID_START = models.Func(
     "record_id", template=f"SUBSTR(%(expressions)s, 1, {INDEXED_RECORD_ID})", output_field=models.TextField()
 )
 """What an index holds of a record id, which can be too long for one. SQLite needs the numbers in the SQL itself."""
+TITLE_START = models.Func("title", template="SUBSTR(%(expressions)s, 1, 100)", output_field=models.TextField())
+"""What an index holds of a title."""
 
 
 class Collection(models.Model):
@@ -117,6 +119,13 @@ class Document(models.Model):
             models.Index(
                 fields=["outside_collection", "id"],
                 name="document_items",
+                condition=models.Q(outside_collection__isnull=False),
+            ),
+            models.Index(
+                models.F("outside_collection"),
+                TITLE_START,
+                models.F("id"),
+                name="document_item_title",
                 condition=models.Q(outside_collection__isnull=False),
             ),
             models.Index(

@@ -14,10 +14,11 @@ from ingest.exceptions import Refusal
 VERSION = 1
 """The first byte of a packed value. A field may be added at the end, with a default, without raising it."""
 
-# Most links have nothing for `urljoin` to change, and it is twenty times as slow as these patterns.
-_HOST = r"https?://[a-zA-Z0-9.:-]++"
-_PATH = r"(?:/[\w%~+,=-][\w%~+,=.-]*+)*+/?(?:\?[\w%~+,=&./:;-]++)?"
-_ORIGIN, _PLAIN_PATH, _PLAIN_URL = map(re.compile, (rf"{_HOST}(?=/|\Z)", _PATH, _HOST + _PATH))
+# Most links have nothing for `urljoin` to change, and it is twenty times as slow as this pattern.
+_PLAIN_LINK = re.compile(
+    r"((https?://[a-zA-Z0-9.:-]++(?![^/?#]))?+(/)?+(?:[\w%~+,=-][\w%~+,=.-]*+/?+)*+(?:\?[^#\t\r\n]++)?+)(?:#.*)?"
+)
+_NOT_WEB = ("javascript:", "mailto:", "tel:")
 
 
 class Passage(msgspec.Struct, frozen=True, array_like=True):
@@ -54,15 +55,17 @@ class Content(msgspec.Struct, frozen=True, array_like=True):
     @property
     def links(self) -> list[str]:
         """The absolute URLs of the document's links, in order, without repeats or fragments."""
-        found, origin = [], _ORIGIN.match(self.base)
-        for href in self.hrefs:
-            if href.startswith("/") and origin and _PLAIN_PATH.fullmatch(href):
-                found.append(origin[0] + href)
-            elif _PLAIN_URL.fullmatch(href):
-                found.append(href)
-            else:
+        found = []
+        try:
+            origin, folder = (urljoin(self.base, name)[:-1] for name in "/x")
+        except ValueError:
+            return []
+        for href in dict.fromkeys(map(str.strip, self.hrefs)):
+            if (plain := _PLAIN_LINK.fullmatch(href)) and not href.startswith(("?", "#")) and href:
+                found.append(("" if plain[2] else origin if plain[3] else folder) + plain[1])
+            elif not href.startswith(_NOT_WEB):
                 with suppress(ValueError):
-                    found.append(urljoin(self.base, href.strip()).partition("#")[0])
+                    found.append(urljoin(self.base, href).partition("#")[0])
         return [link for link in dict.fromkeys(found) if link.lower().startswith(("http://", "https://"))]
 
     def pack(self) -> bytes:

@@ -35,6 +35,11 @@ _COOKIE_NOTICE = re.compile(
 
 def parse(html: str) -> HTMLTree:
     check_nesting(html)
+    return parse_checked(html)
+
+
+def parse_checked(html: str) -> HTMLTree:
+    """Parse a page that has passed `parse` before, as every stored document has."""
     if len(html) < 8 * MANY_OPTIONS or count(html, "<option") + count(html, "<OPTION") < MANY_OPTIONS:
         return HTMLTree.parse(html)
     # At each option of a list with one choice, the parser looks through all the earlier ones.

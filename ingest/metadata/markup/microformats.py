@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from stringzilla import contains
+
 from ingest.metadata.markup.items import MarkupItem, MarkupValue
 from ingest.metadata.markup.microformat_classes import (
     ROOTS,
@@ -14,9 +16,10 @@ from ingest.metadata.markup.microformat_classes import (
     properties_in,
     roots_in,
 )
-from ingest.text.nodes import MAX_NODES, Node, TextReader, Tree, absolute, inherited, present
+from ingest.text.nodes import MAX_NODES, Node, TextReader, Tree, absolute, inherited
 
-SELECTORS = {name: f".{name}" for name in ROOTS}
+WHOLE_NAMES = {name: re.compile(rf"{name}(?![\w-])(?<![\w-]{name})") for name in ROOTS}
+"""They tell `geo` from `geodet`, which is cheaper than a search of the tree."""
 TEXT_ATTRIBUTES = {"abbr": "title", "link": "title", "data": "value", "input": "value", "img": "alt", "area": "alt"}
 ADDRESS_ATTRIBUTES = {
     "a": ("href",), "area": ("href",), "link": ("href",), "img": ("src",), "audio": ("src",), "source": ("src",),
@@ -39,7 +42,9 @@ class _Root:
 
 def microformat_items(tree: Tree, html: str, base: str = "") -> list[MarkupItem]:
     """Return the outermost items. One that is in another, and is no property of it, is among its `children`."""
-    selector = present(SELECTORS, html)
+    selector = ",".join(
+        f".{name}" for name, whole in WHOLE_NAMES.items() if contains(html, name) and whole.search(html)
+    )
     reader, items = _Reader(base), []
     for node in tree.document.query_selector_all(selector)[:MAX_NODES] if selector else ():
         if node not in reader.roots and len(reader.roots) < MAX_NODES and (item := reader.read(node)):
