@@ -29,7 +29,7 @@ class PageShare(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["resource_id"], name="share_by_page"),
-            models.Index(fields=["site"], name="share_by_site"),
+            models.Index(fields=["site", "resource_id"], name="share_by_site"),
             models.Index(fields=["opens"], name="share_embargoed", condition=models.Q(opens__isnull=False)),
         ]
 

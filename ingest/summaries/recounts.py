@@ -91,6 +91,7 @@ def _begin(rules: RulesInForce) -> None:
     captures = Capture.objects.values_list("site", "media_type").annotate(count=Count("*")).order_by()
     for rows in batched(captures.iterator(), 5000):
         count_captures({(site, media_type): count for site, media_type, count in rows})
+        add_waiting_deltas()
     Recount.objects.create(source=Recount.Source.KEYS, target=AFTER_ALL_KEYS)
 
 

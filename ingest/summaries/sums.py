@@ -5,6 +5,7 @@ a row, and the next to get them adds all that wait. So there is no hot row and n
 are, the more deltas share one write.
 """
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -35,11 +36,15 @@ MERGES = {
 
 def add_delta(delta: Delta) -> None:
     """Add a delta to the sums, or leave it for whoever writes them next. Call it in the transaction it tells of."""
-    if delta == Delta():
-        return
     if locks.try_sums():
         _add_with_waiting(delta)
     else:
+        leave_delta(delta)
+
+
+def leave_delta(delta: Delta) -> None:
+    """Leave a delta for whoever writes the sums next, which may be this same transaction."""
+    if delta != Delta():
         WaitingDelta.objects.create(delta=delta.as_json())
 
 
@@ -174,9 +179,10 @@ def _upsert(
     conflict = f"ON CONFLICT ({', '.join(map(quote, key))}) DO UPDATE SET {merges}"
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
-            # One statement with an array for each column costs a fraction of one for each row.
+            # One statement with one parameter costs a fraction of one for each row.
             types = {field.attname: field.db_type(connection) for field in model._meta.concrete_fields}
-            arrays = ", ".join(f"%s::{types[name]}[]" for name in names)
-            cursor.execute(f"{insert} SELECT * FROM unnest({arrays}) {conflict}", [*map(list, zip(*rows, strict=True))])
+            values = ", ".join(f"(given ->> {at})::{types[name]}" for at, name in enumerate(names))
+            select = f"SELECT {values} FROM jsonb_array_elements(%s::jsonb) AS given"
+            cursor.execute(f"{insert} {select} {conflict}", [json.dumps(rows)])
         else:
             cursor.executemany(f"{insert} VALUES ({', '.join(['%s'] * len(names))}) {conflict}", rows)

@@ -11,7 +11,7 @@ from ingest.bulk import batched
 from ingest.summaries import locks
 from ingest.summaries.deltas import Delta
 from ingest.summaries.models import Total
-from ingest.summaries.sums import add_delta, add_waiting_deltas
+from ingest.summaries.sums import add_waiting_deltas, leave_delta
 
 
 def document_count() -> int:
@@ -37,7 +37,7 @@ def count_captures(added: Mapping[tuple[str, str], int]) -> None:
             delta.captures_by_site[site] += count
             delta.captures_by_type[media_type] += count
     locks.share_rules()
-    add_delta(delta)
+    leave_delta(delta)  # Their pages are counted next, and one write of the sites' rows then serves both.
 
 
 @contextmanager

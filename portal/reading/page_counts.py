@@ -49,17 +49,6 @@ def site_list(
     return SiteList(counts, collection_id=collection.id if collection else None, containing=wanted, by_name=by_name)
 
 
-SiteRow = SiteCount
-
-
-def collection_counts(policy: Policy) -> list[tuple[Collection, PageCount]]:
-    return collections_by_size(VisibleCounts(policy))
-
-
-def site_counts(policy: Policy, *, containing: str, collection: Collection | None) -> Any:
-    return site_list(VisibleCounts(policy), containing=containing, collection=collection)
-
-
 def site_named(text: str) -> str:
     """Return the site of a typed host or address."""
     return site_of(text if "://" in text else f"http://{text}")

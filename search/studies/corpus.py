@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from ingest.access import Policy
@@ -12,6 +11,7 @@ from ingest.archive.models import Document
 from ingest.bulk import batched
 from ingest.exceptions import Refusal
 from ingest.progress import Report
+from ingest.summaries.site_lookup import sites_under
 from ingest.text.content import Content, Passage
 from ingest.warc.urls import site_of, typed_url
 from search.query.parser import bare_hosts
@@ -67,7 +67,7 @@ class Corpus:
     def _archived_site(self, host: str) -> str:
         with suppress(Refusal):
             site = site_of(typed_url(host))
-            if self.policy.documents(readable=True).filter(Q(site=site) | Q(site__endswith=f".{site}")).exists():
+            if self.policy.documents(readable=True).filter(site__in=sites_under(site)).exists():
                 return site
         return ""
 

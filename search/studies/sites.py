@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import Window
-from django.db.models.functions import DenseRank
 from django.utils.translation import gettext as _
 
 from ingest.access import Policy
 from ingest.archive.models import Document
 from ingest.exceptions import Refusal
+from ingest.summaries.site_lookup import page_sample
 from ingest.warc.urls import site_of, typed_url
 from search.query.builder import term
 from search.results.scopes import candidates
@@ -22,6 +21,7 @@ from search.studies.vectors import TfidfVectors, bag_of, vectors_of
 SITES, MAX_SITES = 12, 40
 PAGES_OF_A_SITE = 200
 PAGES_OF_A_RELATED_SITE = 30
+MAX_LOOKED_AT = 1_500
 RELATED, CANDIDATE_SITES, CANDIDATE_PAGES = 8, 12, 300
 
 
@@ -106,14 +106,20 @@ def site_table(corpus: Corpus, scope: str, limit: int = SITES) -> SiteTable:
 
 
 def _samples(sites: list[str], corpus: Corpus) -> dict[str, list[str]]:
-    """Sample each site's pages, one version of each, in one query."""
-    documents = corpus.policy.documents(readable=True).filter(site__in=sites, outside_collection=None)
-    placed = documents.annotate(place=Window(DenseRank(), partition_by="site", order_by="resource_id"))
-    rows = placed.filter(place__lte=PAGES_OF_A_RELATED_SITE).values_list("site", "resource_id", "id")
-    pages: dict[str, dict[str, str]] = defaultdict(dict)
-    for site, resource, document in sorted(rows):
-        pages[site][resource] = document
-    return {site: list(versions.values()) for site, versions in pages.items()}
+    return {site: sample for site in sites if (sample := _sample(site, corpus.policy))}
+
+
+def _sample(site: str, policy: Policy) -> list[str]:
+    """Sample a site's readable pages, one version of each. It looks at more pages only if some are closed."""
+    looked_at = PAGES_OF_A_RELATED_SITE
+    while True:
+        pages = page_sample(site, looked_at)
+        documents = policy.about_resources(pages).documents(readable=True).filter(resource__in=pages)
+        rows = documents.values_list("resource_id", "id", "outside_collection")
+        versions = {page: document for page, document, outside in sorted(rows) if outside is None}
+        if len(versions) >= PAGES_OF_A_RELATED_SITE or len(pages) < looked_at or looked_at >= MAX_LOOKED_AT:
+            return list(versions.values())[:PAGES_OF_A_RELATED_SITE]
+        looked_at *= 4
 
 
 def _by_site(ids: list[str]) -> dict[str, list[str]]:

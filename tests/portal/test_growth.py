@@ -3,12 +3,16 @@
 from django.core.cache import cache
 from django.db import connection
 
+from ingest.access import Policy
 from ingest.access.rules import add_rule, remove_rule
 from ingest.archive.models import Capture
 from ingest.jobs.runner import run_now
 from ingest.summaries.recounts import finish_recounts
+from ingest.summaries.site_lookup import page_sample
+from ingest.summaries.visible_counts import VisibleCounts
+from search.studies.corpus import Corpus
 from tests import warcs
-from tests.grown_archive import MUCH_CAPTURED, grow_to
+from tests.grown_archive import LARGEST_SITE, MUCH_CAPTURED, grow_to
 from tests.row_counts import rows_read
 
 PATHS = (
@@ -16,7 +20,7 @@ PATHS = (
     f"/web/*/{MUCH_CAPTURED}", "/operations", "/metrics", "/healthz", "/preservation", "/review", "/udc",
     "/api/v1/records?limit=3&kind=site", "/v1/public/archives", "/oai?verb=Identify",
 )  # fmt: skip
-JOBS = ("recover", "purge", "reconcile", "recount", "verify")
+JOBS = ("recover", "purge", "reconcile", "recount", "verify", "reanalyse")
 
 
 def test_the_rows_read_stay_level(archive, client, administrator):
@@ -39,6 +43,9 @@ def test_the_rows_read_stay_level(archive, client, administrator):
     if connection.vendor == "sqlite":  # PostgreSQL hashes a table that fits in its working memory, as a test's does.
         actions["records"] = lambda: get("/api/v1/records?limit=3")
     actions |= {kind: lambda kind=kind: run_now(kind) for kind in JOBS} | {"a rule": change_a_rule}
+    actions["a site's figures"] = lambda: VisibleCounts(Policy.load()).figures(site=LARGEST_SITE)
+    actions["a site's sample"] = lambda: page_sample(LARGEST_SITE, 5)
+    actions["an unknown host"] = lambda: Corpus(Policy.load()).query_for("nobena.si")
     reads = []
     for pages in (160, 640):
         grow_to(pages)

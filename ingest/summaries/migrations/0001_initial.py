@@ -67,7 +67,7 @@ class Migration(migrations.Migration):
             options={
                 "indexes": [
                     models.Index(fields=["resource_id"], name="share_by_page"),
-                    models.Index(fields=["site"], name="share_by_site"),
+                    models.Index(fields=["site", "resource_id"], name="share_by_site"),
                     models.Index(
                         condition=models.Q(("opens__isnull", False)), fields=["opens"], name="share_embargoed"
                     ),
