@@ -24,26 +24,28 @@ from tests.installations import Installation
 
 PAGES = 1360
 FILES = 8
-WARM_UP_PAGES = 10
-"""In each file of the warm-up, by which the workers have imported their libraries before the clock starts."""
+WARM_UP_PAGES = 20
 
 
 class Cluster:
-    """An installation with its RDF store and a worker on each of the given cores."""
+    """An installation with its RDF store and a worker on each of the given cores.
+
+    Each worker does one file alone, so that it has imported its libraries, and is then suspended until `finish`.
+    """
 
     def __init__(self, template: Installation, cores: Sequence[int], warm_up: Sequence[Path]) -> None:
         self.installation = on_the_servers(template)
         self.store = psutil.Process(self.installation.start("rdf").pid)
-        self.workers = [psutil.Process(self.installation.start("worker").pid) for _ in cores]
-        for worker, core in zip(self.workers, cores, strict=True):
+        self.workers: list[psutil.Process] = []
+        for core, file in zip(cores, warm_up, strict=False):
+            self.workers.append(worker := psutil.Process(self.installation.start("worker").pid))
             worker.cpu_affinity([core])
-        self.installation.run("ingest", "--queue", *warm_up)
-        self.wait()
-
-    def hold(self, files: Sequence[Path]) -> None:
-        """Queue the files, with the workers stopped so that the command's start-up is not timed."""
-        for worker in self.workers:
+            self.queue([file])
+            self.wait()
+            time.sleep(0.3)  # It must have released its locks.
             worker.suspend()
+
+    def queue(self, files: Sequence[Path]) -> None:
         self.installation.run("ingest", "--queue", *files)
 
     def finish(self) -> None:
@@ -97,11 +99,13 @@ def _tree_cpu(root: psutil.Process) -> float:
     return total
 
 
-def seconds_of(*clusters: Cluster) -> float:
-    start = time.monotonic()
+def seconds_of(*clusters: Cluster) -> tuple[float, float]:
+    """Let the workers finish, and return the seconds on the clock and those of their CPU."""
+    workers = [worker for cluster in clusters for worker in cluster.workers]
+    start, cpu = time.monotonic(), sum(map(_tree_cpu, workers))
     with ThreadPoolExecutor() as threads:
         list(threads.map(Cluster.finish, clusters))
-    return time.monotonic() - start
+    return time.monotonic() - start, sum(map(_tree_cpu, workers)) - cpu
 
 
 def main() -> None:
@@ -110,18 +114,18 @@ def main() -> None:
         raise SystemExit("This benchmark needs two cores.")
     crawl = shared_data("slovene/gov.warc.gz")
     in_each = min(PAGES, int(sys.argv[1]) if sys.argv[1:] else PAGES) // FILES
-    files, warm_up, pages = split(crawl, in_each)[:FILES], split(crawl, WARM_UP_PAGES)[-4:], FILES * in_each
+    files, warm_up, pages = split(crawl, in_each)[:FILES], split(crawl, WARM_UP_PAGES)[-2:], FILES * in_each
     template = on_the_servers()
 
     alone = Cluster(template, cores[:1], warm_up)
-    alone.hold(files)
-    one = seconds_of(alone)
+    alone.queue(files)
+    runs = {"one worker": seconds_of(alone)}
     alone.installation.discard()
 
     pair = Cluster(template, cores, warm_up)
-    pair.hold(files)
+    pair.queue(files)
     before = pair.cpu_seconds()
-    two = seconds_of(pair)
+    runs["two workers"] = seconds_of(pair)
     cpu = {name: 1000 * (seconds - before[name]) / pages for name, seconds in pair.cpu_seconds().items()}
     [(documents,)] = pair.installation.ask("SELECT count(*) FROM archive_document")
     sizes = {name: size / documents / 1000 for name, size in pair.stored_bytes(template).items()}
@@ -129,13 +133,18 @@ def main() -> None:
 
     separate = [Cluster(template, [core], warm_up) for core in cores]
     for at, cluster in enumerate(separate):
-        cluster.hold(files[at::2])
-    apart = seconds_of(*separate)
+        cluster.queue(files[at::2])
+    runs["two separate installations"] = seconds_of(*separate)
 
-    runs = {"one worker": one, "two workers": two, "two separate installations": apart}
+    one, two, apart = (wall for wall, _cpu in runs.values())
     print_table(
-        [f"{pages:,} real pages in {FILES} files, until all is derived", "seconds", "against one worker"],
-        [(name, f"{seconds:.1f}", f"{one / seconds:.2f} ×") for name, seconds in runs.items()],
+        [
+            f"{pages:,} real pages in {FILES} files, until all is derived",
+            "seconds",
+            "against one worker",
+            "workers' CPU s",
+        ],
+        [(name, f"{wall:.1f}", f"{one / wall:.2f} ×", f"{used:.1f}") for name, (wall, used) in runs.items()],
     )
     print_table(
         ["a page, with two workers", "measured"],

@@ -34,6 +34,8 @@ PARTS = 64
 INTERACTIVE, BULK, FAILED_ONCE = 0, 1, 2
 """A row's urgency. Each failure adds `FAILED_ONCE`, so an interactive row's stays even."""
 MAX_URGENCY = 100
+SECONDS_BETWEEN_LEASE_TRIES = 0.25
+"""A try takes several queries, so a worker that waits for a part must not spin."""
 
 
 class _Row(NamedTuple):
@@ -83,7 +85,7 @@ def drain(name: str, *, interactive: bool = False) -> None:
         while (oldest := pending(name).filter(urgency=urgency).first()) and oldest.id <= last:
             # Other workers may be doing our rows, so look again between short waits.
             with suppress(Timeout):
-                drain_batch(name, seconds=0.2, interactive=interactive, failed=False)
+                drain_batch(name, seconds=0.5, interactive=interactive, failed=False)
 
 
 def drain_index(*, interactive: bool = False) -> None:
@@ -113,7 +115,7 @@ def drain_batch(name: str, *, seconds: float = -1, interactive: bool = False, fa
     """
     consumer = consumers()[name]
     with lock_set() as locks:
-        for _ in tries(name, seconds):
+        for _ in tries(name, seconds, pause=SECONDS_BETWEEN_LEASE_TRIES):
             if not next_row(name, interactive=interactive, failed=failed):
                 break
             if locks.is_free(_gate(name)) and (leased := _lease(consumer, locks, _max_urgency(interactive, failed))):

@@ -61,7 +61,7 @@ class _Drainer:
     def _drain_batch(self) -> int:
         is_retry = self.failure.is_over and not outbox.next_row(self.name, interactive=self.interactive, failed=False)
         try:
-            rows = outbox.drain_batch(self.name, seconds=1, interactive=self.interactive, failed=is_retry)
+            rows = outbox.drain_batch(self.name, seconds=5, interactive=self.interactive, failed=is_retry)
         except Exception as error:
             if not outbox.blames_rows(error):
                 raise

@@ -61,7 +61,7 @@ def wait_for_lock(locks: LockSet, name: str, seconds: float) -> None:
             return
 
 
-def tries(name: str, seconds: float) -> Iterator[None]:
+def tries(name: str, seconds: float, *, pause: float = SHORTEST_PAUSE) -> Iterator[None]:
     """Yield at once, and then after growing pauses. Raise `filelock.Timeout` after `seconds`, unless it is negative."""
     start = time.monotonic()
     while True:
@@ -69,4 +69,4 @@ def tries(name: str, seconds: float) -> Iterator[None]:
         waited = time.monotonic() - start
         if 0 <= seconds <= waited:
             raise Timeout(name)
-        time.sleep(min(LONGEST_PAUSE, SHORTEST_PAUSE + waited / 50))
+        time.sleep(min(LONGEST_PAUSE, pause + waited / 50))
