@@ -14,6 +14,7 @@ from ingest.access.restrictions import Access, AccessDecision, AccessSubject
 from ingest.access.stored_rules import stored_rules
 from ingest.access.viewers import PUBLIC, Role, Viewer
 from ingest.archive.models import Capture, Collection, Document, Membership, Resource
+from ingest.archive.subqueries import has_row
 from ingest.warc.urls import KEY_LENGTH, url_key
 
 FEW_RESTRICTIONS = 50
@@ -116,7 +117,7 @@ class Policy:
 
     def documents(self, readable: bool = False) -> QuerySet[Document]:
         """Return the documents with a capture that the viewer may see, and the visible external items."""
-        captured = Exists(self.captures(readable).filter(document=OuterRef("pk")))
+        captured = has_row(self.captures(readable).filter(document=OuterRef("pk")))
         outside = Q(outside_collection__isnull=False) & ~Q(outside_collection_id__in=self.unpublished)
         return Document.objects.filter(captured | (outside & open_items(self.restrictions(readable))))
 
