@@ -77,7 +77,7 @@ def load(pages: int) -> None:
         rows: dict[Any, list[dict[str, Any]]] = {model: [] for model in MODELS}
         entries = []
         for (number, version), ((title, title_terms), (main, main_terms)) in zip(versions, texts, strict=True):
-            name, pk, page = sites[number], _id(number, version), _id(number, "page")
+            name, pk, page = sites[number], _id(number, version), _id(number, "page")[:20]
             site, key = f"{name}.example", f"example,{name})/{number % 17}/{number}"
             place = {"url": f"https://{site}/{number % 17}/{number}", "key": key}
             time = corpus.FIRST_DAY + timedelta(seconds=chance.randrange(15 * 365 * 86400))

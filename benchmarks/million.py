@@ -5,6 +5,7 @@ with TEST_JAVA_OPTIONS="-Xms4g -Xmx4g", as the tests' own options keep it small 
 """
 
 import json
+import shutil
 import statistics
 import subprocess
 import sys
@@ -27,8 +28,10 @@ MAX_MILLISECONDS, MAX_GROWTH = 300, 3
 
 
 def loaded(pages: int) -> Installation:
-    installation = Installation(Path(tempfile.gettempdir(), f"hramba-million-{pages}"))
-    kept = installation.folder / "servers.json"
+    kept = Path(tempfile.gettempdir(), f"hramba-million-{pages}", "servers.json")
+    if not kept.exists():
+        shutil.rmtree(kept.parent, ignore_errors=True)
+    installation = Installation(kept.parent)
     if not kept.exists():
         installation.use_postgres(server("postgres"))
         installation.use_search_server(server("elasticsearch"))
