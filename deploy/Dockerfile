@@ -1,8 +1,10 @@
 FROM python:3.11-slim-bookworm AS build
 RUN apt-get update && apt-get install -y --no-install-recommends npm
 COPY . /src
+ARG EXTRAS=
 RUN python -m venv /opt/hramba \
-    && /opt/hramba/bin/pip install --no-cache-dir --constraint /src/constraints.txt /src \
+    && case "$EXTRAS" in *classla*) pins=constraints-classla.txt ;; *) pins=constraints.txt ;; esac \
+    && /opt/hramba/bin/pip install --no-cache-dir --constraint "/src/$pins" "/src${EXTRAS:+[$EXTRAS]}" \
     && HRAMBA_HOME=/tmp/home /opt/hramba/bin/hramba wabac
 
 FROM python:3.11-slim-bookworm

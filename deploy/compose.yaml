@@ -16,6 +16,7 @@ x-hramba: &hramba
     HRAMBA_TRUSTED_PROXIES: 172.31.250.2/32
     HRAMBA_NAME: ${HRAMBA_NAME:-Hramba}
     HRAMBA_CONTACT: ${HRAMBA_CONTACT:-}
+    HRAMBA_EMBEDDING_MODEL: ${HRAMBA_EMBEDDING_MODEL:-}
     # Chromium's own sandbox needs user namespaces, which Docker's default profile refuses.
     HRAMBA_CHROMIUM_SANDBOX: "off"
   volumes:
@@ -35,6 +36,8 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
+      args:
+        EXTRAS: ${EXTRAS:-}
     command: [serve, --host, 0.0.0.0]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]

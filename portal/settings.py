@@ -34,6 +34,7 @@ HRAMBA_SEARCH_REPLICAS = env.number("HRAMBA_SEARCH_REPLICAS", 0)
 
 HRAMBA_ANALYSER = env.choice("HRAMBA_ANALYSER", "lemmagen", "classla")
 HRAMBA_CLASSLA_MODELS = Path(env.text("HRAMBA_CLASSLA_MODELS", str(HRAMBA_HOME / "classla")))
+HRAMBA_EMBEDDING_MODEL = env.text("HRAMBA_EMBEDDING_MODEL")
 
 HRAMBA_FETCH = env.choice("HRAMBA_FETCH", "on", "off")
 HRAMBA_FETCH_ALLOW = env.networks("HRAMBA_FETCH_ALLOW")
@@ -76,6 +77,7 @@ INSTALLED_APPS = [
     "ingest.summaries",
     "classify",
     "search",
+    "search.meaning",
     "ingest.describe.extraction",
     "ingest.describe.graph",
     "ingest.describe.records",

@@ -7,6 +7,12 @@ from tests import needs, warcs
 from tests.lived_in import assert_all_is_there, live_in, rows_of, take_snapshot
 
 
+def lost_rows(before, installation):
+    """A restore ends with the start-up jobs, which may add rows."""
+    after = rows_of(installation)
+    return {model: lost for model, rows in before.items() if (lost := set(rows) - set(after[model]))}
+
+
 def test_a_backup_restores_everything_and_the_ledger_brings_back_a_newer_link(
     each_size, new_installation, site, tmp_path
 ):
@@ -14,7 +20,7 @@ def test_a_backup_restores_everything_and_the_ledger_brings_back_a_newer_link(
     first, before = each_size.json("backup", backup), rows_of(each_size)
     restored = new_installation("cluster" if each_size.is_cluster else "empty")
     restored.run("restore", backup)
-    assert rows_of(restored) == before and not list(restored.home.glob("replaced-*"))
+    assert lost_rows(before, restored) == {} and not list(restored.home.glob("replaced-*"))
     assert_all_is_there(restored, **made)
 
     newer = take_snapshot(restored, site.add("/nova", "<p>Nova breza.</p>"))
@@ -69,7 +75,7 @@ def test_a_sqlite_archive_moves_whole_to_postgres_behind_pgbouncer_and_back(inst
     del installation.env["HRAMBA_DATABASE_URL"]
     (installation.home / "postgres-token").unlink()
     installation.run("restore", backup, "--replace")
-    assert rows_of(installation) == before
+    assert lost_rows(before, installation) == {}
     installation.env["HRAMBA_HOME"] = str(backup)
     assert "is a backup of PostgreSQL" in installation.run("search", "lipa", status=1).stderr
 
