@@ -82,7 +82,7 @@ def _unique_key(model: type[models.Model], names: Sequence[str]) -> list[int]:
 
 
 def _copy_new(
-    connection: BaseDatabaseWrapper, table: str, columns: str, fields: Sequence[Field], rows: Sequence[Sequence[Any]]
+    connection: BaseDatabaseWrapper, table: str, columns: str, fields: Sequence[Any], rows: Sequence[Sequence[Any]]
 ) -> None:
     """Insert rows on PostgreSQL by `COPY`, through a temporary table, since `COPY` itself cannot skip a row.
 

@@ -21,7 +21,7 @@ BASE = dict.fromkeys(("<base", "<BASE", "<Base"), "base[href]")
 class PageMarkup:
     def __init__(self, html: str, url: str, tree: Tree = None) -> None:
         self.html, self.url = html, url
-        self.tree = parse(storable(html)) if tree is None else tree
+        self.tree: Tree = parse(storable(html)) if tree is None else tree
         self._items: dict[LocationFormat, list[MarkupItem]] = {}
 
     @cached_property

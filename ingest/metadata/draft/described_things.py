@@ -100,7 +100,7 @@ def _main_entry(tree: Tree, html: str, headline: Node | None) -> MarkupItem | No
 
     def is_own(value: str | MarkupItem) -> bool:
         node = getattr(value, "node", main)
-        return node != main and node.closest(f"{selector},.comment") == main
+        return bool(node != main and node.closest(f"{selector},.comment") == main)
 
     own = {name: list(filter(is_own, values[:100])) for name, values in entry.properties.items() if name != "children"}
     return MarkupItem(entry.types, properties=own, node=main)
