@@ -1,19 +1,23 @@
-"""How far each enrichment step is."""
+"""How far each enrichment step is, at a cost that does not grow with the archive."""
 
 from dataclasses import dataclass
 
+from django.db.models import OuterRef, Subquery
+
+from ingest.archive.models import Document
 from ingest.pipeline.enrichment.registry import EnrichmentStep, enrichment_steps
-from ingest.pipeline.enrichment.sweeps import swept_share
-from ingest.pipeline.models import StepFailure, StepState
+from ingest.pipeline.enrichment.sweeps import current_stamps
+from ingest.pipeline.models import Enrichment, StepFailure
 
 MAX_COUNTED = 10_000
+SAMPLED_FOR_A_DIGIT = 50
 
 
 @dataclass(frozen=True, slots=True)
 class StepProgress:
     step: EnrichmentStep
     percent: int
-    """How much of the archive the step's sweep has passed; 100 when there is none."""
+    """The share of the documents that have been through the step as it now is, judged by a sample."""
     failures: int
     """Counted up to `MAX_COUNTED`."""
     last_error: str
@@ -24,12 +28,22 @@ class StepProgress:
 
 
 def step_progress() -> list[StepProgress]:
-    """Return each step's progress. Documents that wait for the pass are in the outbox's own count."""
-    cursors = {(state.name, state.version): state.cursor for state in StepState.objects.all()}
+    sample, stamps = _sampled_stamps(), current_stamps()
+    retried = StepFailure.objects.filter(document_id__in=sample, retry_at__isnull=False)
+    postponed = set(retried.values_list("document_id", "step"))
     progress = []
     for name, step in enrichment_steps().items():
         failures = list(StepFailure.objects.filter(step=name).values_list("id", flat=True)[:MAX_COUNTED])
         last = StepFailure.objects.filter(id=max(failures)).first() if failures else None
-        percent = int(100 * swept_share(cursors.get((name, step.version), "")))
+        done = sum(own.get(name) == stamps[name] and (key, name) not in postponed for key, own in sample.items())
+        percent = 100 * done // len(sample) if sample else 100
         progress.append(StepProgress(step, percent, len(failures), last.error if last else ""))
     return progress
+
+
+def _sampled_stamps() -> dict[str, dict[str, str]]:
+    """Return the stamps of an even sample of documents. Ids are hashes, but a sweep goes in their order."""
+    stamps = Enrichment.objects.filter(document=OuterRef("id")).values("stamps")
+    rows = Document.objects.order_by("id").values_list("id", Subquery(stamps))
+    starts = (rows.filter(id__gte=digit)[:SAMPLED_FOR_A_DIGIT] for digit in "0123456789abcdef")
+    return {key: own or {} for start in starts for key, own in start}

@@ -79,15 +79,10 @@ def _is_backlog_short() -> bool:
     return not pending(CONSUMER).filter(urgency__lte=BULK).values_list("id")[SHORT_BACKLOG : SHORT_BACKLOG + 1]
 
 
-def swept_share(cursor: str | None) -> float:
-    """Return the share of the documents that a sweep has passed. Ids are hashes, so its cursor tells that."""
-    return 1.0 if cursor is None else int(cursor[:4] or "0", 16) / ID_SPACE
-
-
 def finish_sweep(step: str, report: Report) -> None:
     """Work on the pass, beside any workers, until the step's sweep has ended."""
     while state := _sweeps().filter(name=step).first():
-        report(round(1000 * swept_share(state.cursor)), 1000)
+        report(int((state.cursor or "0")[:4], 16), ID_SPACE)  # Ids are hashes, so the cursor tells the share.
         advance_sweeps()
         drain(CONSUMER)
     drain(CONSUMER)
@@ -100,6 +95,6 @@ def keep_steps_current(job: RunningJob) -> None:
         if versions.get(name) != step.version:
             StepState.objects.update_or_create(name=name, defaults={"version": step.version, "cursor": ""})
         due = StepFailure.objects.filter(step=name, retry_at__lte=timezone.now()).order_by("retry_at")
-        if _is_backlog_short():
+        if due.exists() and _is_backlog_short():
             redo(name, due.values_list("document_id", flat=True)[:SLICE])
     advance_sweeps()

@@ -128,6 +128,7 @@ def test_a_redone_step_that_changes_no_indexed_value_writes_no_index_entry(archi
 def test_a_new_or_raised_step_alone_is_redone_a_slice_at_a_time(archive, register, monkeypatch):
     run_now("enrichment-steps")
     add(archive, 5)
+    assert {progress.percent for progress in step_progress()} == {0}
     archive.catch_up()
     DraftSupplement.objects.all().delete()
     monkeypatch.setattr(sweeps, "SLICE", 2)
@@ -198,6 +199,7 @@ def test_a_step_is_retried_after_its_outage(archive, register, monkeypatch):
         outage.setattr(Noting, "meanwhile", down)
         archive.catch_up()
     assert (Noting.seen, sources()["words"]) == ([], 1)
+    assert {progress.step.name for progress in step_progress() if not progress.percent} == {"test"}
     StepFailure.objects.exclude(retry_at=None).update(retry_at=timezone.now())
     run_now("enrichment-steps")
     archive.catch_up()
@@ -217,13 +219,16 @@ def test_a_page_that_crashes_the_parser_costs_no_other(archive, register):
     assert (failed(), sources()["pages"], sources()["words"]) == ([("test", "1")], 2, 3)
 
 
-def test_the_pass_and_its_progress_read_no_more_in_a_larger_archive(archive):
+def test_the_pass_and_its_progress_read_no_more_in_a_larger_archive(archive, monkeypatch):
+    monkeypatch.setattr("ingest.pipeline.enrichment.progress.SAMPLED_FOR_A_DIGIT", 1)
+
     def enrich_one():
         Enrichment.objects.filter(document_id=first).delete()
         enrich_documents([first])
         run_now("enrichment-steps")
         step_progress()
 
+    run_now("enrichment-steps")
     first, costs = add(archive, 1)[0], []
     for start, size in ((1, 10), (10, 150)):
         add(archive, size, start)
