@@ -12,7 +12,7 @@ from ingest.archive.models import Document
 from ingest.text.charsets import decode
 from ingest.text.content import Content
 from ingest.text.extracted_text import MAX_HTML
-from ingest.text.html import parse
+from ingest.text.html import parse_checked
 
 
 class ParsedPayload:
@@ -27,7 +27,7 @@ class ParsedPayload:
 
     @cached_property
     def tree(self) -> Any:
-        return parse(self.html)
+        return parse_checked(self.html)
 
 
 PayloadReader = Callable[[ParsedPayload], Any]
