@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from ingest.access.policy import Policy
 from ingest.access.restrictions import Access
-from ingest.archive.models import Capture, Collection
+from ingest.archive.models import Capture, Collection, Membership
 
 MAX_COUNTED = 500
 MAX_NAMED = 5
@@ -64,18 +64,15 @@ def opened_by_release(collection: Collection) -> int:
 
     Embargoed ones count, because they then open without anyone acting again.
     """
-
-    def count(policy: Policy) -> int:
-        if collection.outside:
-            return policy.documents().filter(outside_collection=collection).count()
-        return policy.captures().filter(memberships__collection=collection).count()
-
     now = Policy.load()
     if collection.id not in now.unpublished:
         return 0
     lasting = now.all_restrictions.filter(lambda restriction: restriction.decision.access is not Access.EMBARGOED)
-    now = replace(now, all_restrictions=lasting)
-    return count(replace(now, unpublished=now.unpublished - {collection.id})) - count(now)
+    released = replace(now, all_restrictions=lasting, unpublished=frozenset())
+    if collection.outside:
+        return released.documents().filter(outside_collection=collection).count()
+    published = Membership.objects.filter(capture=OuterRef("pk")).exclude(collection_id__in=now.unpublished)
+    return released.captures().filter(~Exists(published), memberships__collection=collection).count()
 
 
 def _contents(captures: QuerySet[Capture]) -> QuerySet[Capture]:

@@ -6,7 +6,7 @@ as if every entry matched it and once as if none did, and each run keeps the ent
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, compress
+from itertools import chain, compress, product
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -24,14 +24,17 @@ FIRST_HITS = 1_000
 
 Hit = tuple[Any, tantivy.DocAddress]
 Addresses = NDArray[np.int64]
+Paths = dict[int, Clause]
+"""Clauses by their `id`."""
 
 
 def filtered_hits(searcher: tantivy.Searcher, compiler: QueryCompiler, clause: Clause) -> list[Hit] | None:
     """Return all matches in no order, or None if the clause has no `Cached` part or matches too much to gain by it."""
-    if _first_cached(clause) is None:
+    paths: Paths = {}
+    if not _find_cached(clause, paths):
         return None
     found: list[Hit] = []
-    for plain, assumed in _cases(clause, {}):
+    for plain, assumed in _cases(clause, paths):
         if (hits := _all_hits(searcher, compiler.query_of(plain), MAX_FILTERED)) is None:
             return None
         addresses, kept = _addresses(hits), np.ones(len(hits), np.bool_)
@@ -43,31 +46,38 @@ def filtered_hits(searcher: tantivy.Searcher, compiler: QueryCompiler, clause: C
     return found
 
 
-def _cases(clause: Clause, assumed: dict[Cached, bool]) -> Iterator[tuple[Clause, dict[Cached, bool]]]:
-    """Yield the clause without its `Cached` parts, for each way in which an entry can match these."""
-    if cached := _first_cached(clause):
-        for matches in (False, True):
-            yield from _cases(_assuming(clause, cached, matches), assumed | {cached: matches})
-    elif clause != NOTHING:
-        yield clause, assumed
-
-
-def _first_cached(clause: Clause) -> Cached | None:
+def _find_cached(clause: Clause, paths: Paths) -> bool:
+    """Tell whether a clause has a `Cached` part, and note in `paths` each clause that leads to one."""
     match clause:
         case AllOf(parts, without):
-            return next(filter(None, map(_first_cached, (*parts, *without))), None)
+            parts = (*parts, *without)
         case AnyOf(parts):
-            return next(filter(None, map(_first_cached, parts)), None)
+            pass
         case ConstantScore(inner):
-            return _first_cached(inner)
-    return clause if isinstance(clause, Cached) else None
+            parts = (inner,)
+        case _:
+            parts = ()
+    if has_cached := sum(_find_cached(part, paths) for part in parts) > 0 or isinstance(clause, Cached):
+        paths[id(clause)] = clause
+    return has_cached
 
 
-def _assuming(clause: Clause, cached: Cached, matches: bool) -> Clause:
+def _cases(clause: Clause, paths: Paths) -> Iterator[tuple[Clause, dict[Cached, bool]]]:
+    """Yield the clause without its `Cached` parts, for each way in which an entry can match these."""
+    cached = [part for part in paths.values() if isinstance(part, Cached)]
+    for matches in product((False, True), repeat=len(cached)):
+        assumed = dict(zip(cached, matches, strict=True))
+        if (plain := _assuming(clause, assumed, paths)) != NOTHING:
+            yield plain, assumed
+
+
+def _assuming(clause: Clause, assumed: dict[Cached, bool], paths: Paths) -> Clause:
     def each(parts: Sequence[Clause]) -> list[Clause]:
-        return [_assuming(part, cached, matches) for part in parts]
+        return [_assuming(part, assumed, paths) if id(part) in paths else part for part in parts]
 
     match clause:
+        case Cached():
+            return EVERYTHING if assumed[clause] else NOTHING
         case AllOf(parts, without, boosts):
             needed = tuple(part for part in each(parts) if part != EVERYTHING)
             alternatives = (own.parts if isinstance(own, AnyOf) else [own] for own in each(without))
@@ -80,7 +90,7 @@ def _assuming(clause: Clause, cached: Cached, matches: bool) -> Clause:
         case ConstantScore(inner, score):
             [inner] = each([inner])
             return NOTHING if inner == NOTHING else ConstantScore(inner, score)
-    return (EVERYTHING if matches else NOTHING) if clause is cached else clause
+    return clause
 
 
 def _members(searcher: tantivy.Searcher, compiler: QueryCompiler, cached: Cached) -> Addresses | None:

@@ -93,6 +93,7 @@ class AccessFilter:
             self.open_until, doubtful = rules.embargo_starts[0] - 1, rules.named
         matches = reader.entries(all_of([doubtful, query]), Sort.NEWEST) if count and doubtful != NOTHING else ()
         self._decided = [(stored, list(self._listed_captures(stored))) for stored, _score in matches]
+        self._reopened_entries: dict[tuple[_Closure, Period], Clause] = {}
         self.partly_visible = [
             stored
             for stored, listed in self._decided
@@ -134,14 +135,16 @@ class AccessFilter:
 
     def _reopened(self, closure: _Closure, period: Period, *, readable: bool) -> Clause:
         """Match the entries that the closure may have shut for one capture's sake, but that have an open one."""
-        allowed = self._rules.allowed_ids
-        entries = [
-            stored.entry
-            for stored, listed in self._decided
-            if any(seconds in period and (is_readable or not readable) for seconds, _id, is_readable in listed)
-            and any(capture_id in closure.capture_ids or capture_id in allowed for _time, capture_id in stored.captures)
-        ]
-        return any_term("entry", entries)
+        if (closure, period) not in self._reopened_entries:
+            ids = (closure.capture_ids, self._rules.allowed_ids)
+            entries = [
+                stored.entry
+                for stored, listed in self._decided
+                if any(seconds in period and (is_readable or not readable) for seconds, _id, is_readable in listed)
+                and any(capture_id in named for _time, capture_id in stored.captures for named in ids)
+            ]
+            self._reopened_entries[closure, period] = any_term("entry", entries)
+        return self._reopened_entries[closure, period]
 
     @cached_property
     def _published(self) -> Clause:

@@ -11,11 +11,16 @@ from django.utils import timezone
 
 from ingest.access import PUBLIC, Policy, Role, Viewer, key_conditions
 from ingest.access.changes import changes_between, policy_state
-from ingest.access.coverage import covered_captures, exceptions_inside, has_wider_rule
+from ingest.access.coverage import covered_captures, exceptions_inside, has_wider_rule, rule_target
+from ingest.access.exposure import identical_captures
 from ingest.access.restrictions import AccessSubject, target_of
+from ingest.access.rules import put_in_force
+from ingest.access.typed_rules import typed_rule
 from ingest.archive.models import Capture, Collection, Rule
 from ingest.describe.records.described_resources import listed_resources
+from portal.access.outcomes import RuleOutcome
 from tests import warcs
+from tests.row_counts import rows_read
 from tests.rule_mix import rule_mix
 
 HOSTS = ["x.si", "www.x.si", "www2.x.si", "a.x.si", "b.a.x.si", "x.si:8080", "xy.si", "x.co.uk", "localhost"]
@@ -166,3 +171,25 @@ def test_thousands_of_rules_are_read_once_and_make_few_conditions(captures, djan
         )
         assert has_wider_rule(exception)
         assert exceptions_inside(Rule(scope="domain", target="x.si", effect="hide")) == [exception]
+
+
+@pytest.mark.parametrize("scope", ["domain", "url", "capture"])
+def test_telling_what_a_rule_covers_reads_no_more_rows_in_a_larger_archive(archive, scope):
+    capture = archive.add("https://x.si/a", "<p>Zima.</p>")
+    change = put_in_force(
+        typed_rule(scope, {"domain": "x.si", "url": capture.url, "capture": capture.id}[scope], "hide")
+    )
+
+    def tell():
+        assert RuleOutcome.of(change).captures == 1 and not exceptions_inside(change.rule)
+        assert not identical_captures(covered_captures(rule_target(change.rule))).exists()
+
+    def grow(numbers):
+        fields = {field.attname: getattr(capture, field.attname) for field in Capture._meta.concrete_fields}
+        own = ({"id": f"{at:032}", "key": f"si,s{at})/", "sha256": f"{at:064}"} for at in numbers)
+        Capture.objects.bulk_create(Capture(**fields | values) for values in own)
+        tell()
+        return rows_read(tell)
+
+    before = grow(range(50))
+    assert grow(range(50, 550)) <= 1.2 * before
