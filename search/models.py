@@ -1,4 +1,4 @@
-"""The database's tables about the search index. All of them can be rebuilt."""
+"""The database's tables about the search index. All but the synonyms can be rebuilt."""
 
 import secrets
 
@@ -79,3 +79,15 @@ class IndexLanguage(models.Model):
 
     class Meta:
         db_table = "search_language"
+
+
+class SynonymGroup(models.Model):
+    """Names that a librarian has declared to be the same thing."""
+
+    names = models.JSONField()
+    changed_by = models.CharField(max_length=150)
+    changed_at = models.DateTimeField(auto_now=True)
+
+    @property
+    def line(self) -> str:
+        return " = ".join(self.names)

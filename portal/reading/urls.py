@@ -2,7 +2,7 @@ from django.urls import path
 from django.views.generic import TemplateView
 
 from portal.api import api
-from portal.reading.views import browse, documents, search
+from portal.reading.views import browse, documents, search, synonyms
 from portal.reading.views.api_reference import api_reference
 
 robots = TemplateView.as_view(template_name="reading/robots.txt", content_type="text/plain; charset=utf-8")
@@ -13,6 +13,8 @@ urlpatterns = [
     path("search/advanced", search.advanced, name="advanced-search"),
     path("search/export.csv", search.export, {"form": "csv"}, name="search-csv"),
     path("search/export.jsonl", search.export, {"form": "jsonl"}, name="search-jsonl"),
+    path("synonyms", synonyms.synonyms, name="synonyms"),
+    path("synonyms/<int:id>", synonyms.edit_group, name="synonym-group"),
     path("documents/<slug:id>", documents.document, name="document"),
     path("collections", browse.collections, name="collections"),
     path("collections/<str:name>", browse.collection, name="collection"),

@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress, islice
+from itertools import islice
 
-from ingest.text.analysis import fold, spans, split
+from ingest.text.analysis import spans, split
 from ingest.text.content import Content, Passage
 from search.results.text_clauses import QueryWord
+from search.results.word_positions import positions_of
 
 WORDS = 36
 LEAD = 8
@@ -80,28 +81,6 @@ def _strip_title_lines(passage: Passage, title: str) -> tuple[bool, Passage]:
     other = any(line.strip().casefold() != title for line in lines[:taken])
     text = "\n".join(lines[taken:])
     return other, Passage(text, passage.forms.split(" ", count)[-1], passage.lemmas.split(" ", count)[-1])
-
-
-def positions_of(passage: Passage, words: Sequence[QueryWord], lemmas: list[str] | None = None) -> dict[int, int]:
-    """Map each matching word position in the passage to the number of its query word.
-
-    `lemmas` are the passage's, for a caller that has split them already.
-    """
-    by_lemma = {lemma: number for number, word in enumerate(words) for lemma in word.lemmas}
-    found = _positions(lemmas or passage.lemmas.split(), by_lemma) if by_lemma else {}
-    if by_form := [(number, word) for number, word in enumerate(words) if not word.lemmas]:
-        forms = passage.forms.split()
-        distinct = set(forms)
-        wanted = {term.rpartition("=")[2]: number for number, word in by_form for term in word.forms}
-        for number, word in by_form:
-            if word.prefix:
-                wanted |= {form: number for form in distinct if fold(form).startswith(word.prefix)}
-        found |= _positions(forms, wanted)
-    return found
-
-
-def _positions(terms: list[str], wanted: dict[str, int]) -> dict[int, int]:
-    return {at: wanted[terms[at]] for at in compress(range(len(terms)), map(wanted.__contains__, terms))}
 
 
 def _best_start(matches: dict[int, int]) -> int:

@@ -1,5 +1,6 @@
 """A query's words as clauses: what must match, and what ranks a page higher."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -7,11 +8,14 @@ from django.utils.translation import gettext as _
 
 from ingest.exceptions import Refusal
 from ingest.text.analysis import clean, fold, split
+from ingest.text.signed_words import signed_words
 from search.engines import clauses
 from search.engines.clauses import NOTHING, AllOf, Clause, ConstantScore, Term, all_of, any_of, any_term
 from search.indexing.entries import RECORD_MARK
+from search.indexing.signed_terms import signed_term
 from search.query.tree import TextQuery
 from search.results.query_expansion import QueryExpander
+from search.results.synonyms import synonyms_in
 
 WEIGHTS = {"title": 3.0, "creator": 1.0, "subject": 1.0, "about": 0.5, "main": 1.0, "rest": 0.1}
 RECORD = ("title", "creator", "subject", "about")
@@ -20,6 +24,9 @@ LEADING = ("title", "main")
 EXACT_WEIGHT = 0.5
 EXACT_FIRST = 100.0
 """More than BM25 gives one word."""
+AS_WRITTEN = 2 * EXACT_FIRST
+"""For a page that has `F#` or `86/2009` with the same signs."""
+MAX_SYNONYMS = 20
 MIN_PREFIX = 2
 MAX_NEAR_WORDS = 6
 IDEOGRAPHS_FROM = "\u2e80"
@@ -33,6 +40,12 @@ class QueryWord:
     """Empty when only the exact form will do."""
     forms: tuple[str, ...] = ()
     prefix: str = ""
+    aliases: tuple[tuple[tuple[str, ...], ...], ...] = ()
+    """Runs of lemmas that will do in its place: its synonyms, or its parts as one word."""
+    signed: tuple[str, ...] = ()
+    """The terms that it has if a page writes it with signs, as `e-pošta` for `epošta`."""
+    literal: str = ""
+    """Its term as it was typed, if that was with signs. A word that signs split has these three on its last part."""
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -56,7 +69,39 @@ def words_of(text: TextQuery, expander: QueryExpander) -> list[QueryWord]:
         if len(typed[-1]) < MIN_PREFIX and not lone_ideograph:
             raise Refusal(_("Put at least %(limit)d letters before the asterisk.") % {"limit": MIN_PREFIX})
         words[-1] = QueryWord(prefix=fold(typed[-1]))
+    elif words and " " not in text.text.strip():
+        words[-1] = _with_signs(words[-1], text, expander)
     return words
+
+
+def _with_signs(last: QueryWord, text: TextQuery, expander: QueryExpander) -> QueryWord:
+    found = list(signed_words(clean(text.text), "sl"))
+    literal = signed_term(found[0].literal) if len(found) == 1 else ""
+    joined = found[0].joined if literal else "" if found or typed_words(text)[1:] else typed_words(text)[0]
+    if text.exact or not joined:
+        return replace(last, literal=literal)
+    expansion = expander.expand(joined)
+    signed = {signed_term(spelling) for spelling in (*expansion.guesses, *(found[0][1:] if literal else ()))}
+    aliases = ((expansion.lemmas,),) if literal else ()
+    return replace(last, aliases=aliases, signed=tuple(sorted(signed)), literal=literal)
+
+
+def with_synonyms(
+    words: Mapping[TextQuery, list[QueryWord]], expander: QueryExpander
+) -> dict[TextQuery, list[QueryWord]]:
+    """Give each plain word of a listed name the name's synonyms as aliases. Other words are left out."""
+    typed = [
+        (text, word) for text in words if text.plain and not (text.exact or text.prefix) for word in typed_words(text)
+    ]
+    found = list(synonyms_in([set(expander.expand(word).guesses) for _text, word in typed])) if typed else []
+    expander.look_up(word for _run, other in found for word in other)
+    changed: dict[TextQuery, list[QueryWord]] = {}
+    for run, other in found[:MAX_SYNONYMS]:
+        alias = tuple(expander.expand(word).lemmas for word in other)
+        for text in dict.fromkeys(typed[at][0] for at in run):
+            *parts, last = changed.get(text, words[text])
+            changed[text] = [*parts, replace(last, aliases=(*last.aliases, alias))]
+    return changed
 
 
 def zones_of(text: TextQuery, open_zones: tuple[str, ...]) -> tuple[str, ...]:
@@ -69,6 +114,23 @@ def text_clause(text: TextQuery, words: list[QueryWord], zones: tuple[str, ...])
     zones = zones_of(text, zones)
     if not zones or not words:
         return NOTHING
+    last = words[-1]
+    others = [
+        ConstantScore(other, WEIGHTS[zone] * len(words))
+        for zone in zones
+        for other in (any_term(f"{zone}_forms", last.signed), *(_run(zone, alias) for alias in last.aliases))
+        if other != NOTHING
+    ]
+    found = any_of([_as_words(text, words, zones), *others])
+    written = any_of(any_term(f"{zone}_forms", [last.literal]) for zone in LEADING if zone in zones and last.literal)
+    return found if written == NOTHING else AllOf((found,), boosts=(ConstantScore(written, AS_WRITTEN),))
+
+
+def _run(zone: str, places: tuple[tuple[str, ...], ...]) -> Clause:
+    return clauses.Phrase(zone, places) if places[1:] else any_term(zone, places[0])
+
+
+def _as_words(text: TextQuery, words: list[QueryWord], zones: tuple[str, ...]) -> Clause:
     if len(words) < 2 or words[-1].prefix:
         return all_of(_word_clause(word, zones) for word in words)
     if text.within is None:
