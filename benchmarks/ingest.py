@@ -127,9 +127,9 @@ def postgres_sizes(server: str, crawl: Path) -> dict[str, int]:
     try:
         installation.run("migrate")
         empty = dict(installation.ask(TABLE_SIZES))
-        installation.run("ingest", crawl, "--in-place")
+        installation.run("ingest", crawl, "--in-place", "--workers", 1)
         installation.run("catchup")
-        return {table: size - empty[table] for table, size in installation.ask(TABLE_SIZES)}
+        return {table: size - empty.get(table, 0) for table, size in installation.ask(TABLE_SIZES)}
     finally:
         installation.discard()
 
@@ -179,7 +179,10 @@ def size_target(crawl: Path, pages: int, installation: Installation, stored: Rou
         database, tables = "PostgreSQL", postgres_sizes(server, crawl)
     else:
         empty = sqlite_sizes(new_installation())
-        database, tables = "SQLite", {name: size - empty[name] for name, size in sqlite_sizes(installation).items()}
+        database, tables = (
+            "SQLite",
+            {name: size - empty.get(name, 0) for name, size in sqlite_sizes(installation).items()},
+        )
     whole = sum(size for table, size in tables.items() if table not in QUEUES)
     sizes = {
         f"the database, {database}": whole,
