@@ -2,23 +2,11 @@
 
 import time
 from collections.abc import Callable
-from itertools import islice
-from pathlib import Path
 
-from warcio import ArchiveIterator
-
-from benchmarks.setup import print_table, scratch_folder, shared_data, start_django
+from benchmarks.ingest import first_pages
+from benchmarks.setup import print_table, shared_data, start_django
 
 PAGES = 100
-
-
-def first_pages(name: str) -> Path:
-    whole, part = shared_data(f"slovene/{name}.warc.gz"), scratch_folder() / f"{name}.warc.gz"
-    with whole.open("rb") as stream:
-        records = ArchiveIterator(stream)
-        starts = (records.get_record_offset() for record in records if record.rec_type == "response")
-        part.write_bytes(whole.read_bytes()[: next(islice(starts, PAGES, None), None)])
-    return part
 
 
 def milliseconds(work: Callable[[], object], pages: int) -> float:
@@ -38,7 +26,7 @@ def measure(name: str) -> list[object]:
     from ingest.pipeline.enrichment.steps import ParsedPayload
     from ingest.pipeline.intake import IngestOptions, ingest_paths
 
-    ingest_paths([first_pages(name)], IngestOptions(collection=name))
+    ingest_paths([first_pages(shared_data(f"slovene/{name}.warc.gz"), PAGES)], IngestOptions(collection=name))
     documents = Document.objects.filter(captures__collections__name=name, kind="html").distinct().order_by("id")
     pages = [
         (decoded_document(document), bytes(document.content), read_template(starter_template(document.url)))

@@ -65,7 +65,8 @@ class GraphStore:
 
     def _graphs_of(self, resource_id: str) -> Iterator[NamedNode]:
         for quad in self.oxigraph.quads_for_pattern(None, RESOURCE_ID, Literal(resource_id)):
-            yield NamedNode(quad.graph_name.value)
+            if isinstance(quad.graph_name, NamedNode):
+                yield quad.graph_name
 
     def _add(self, quads: bytes) -> None:
         count = quads.count(b"\n")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet
 
 from ingest.access import RuleTarget
 from ingest.access.changes import PolicyChange
@@ -84,7 +84,7 @@ def _of_days(scan: ResourceScan) -> tuple[list[Any], str]:
         member = Exists(Membership.objects.filter(capture=OuterRef("pk"), collection__in=bounds["collections"]))
         column, dated = "time", Capture.objects.values_list("time", "document__resource_id", "key", member)
     else:
-        member_item = Q(outside_collection__in=bounds["collections"])
+        member_item = ExpressionWrapper(Q(outside_collection__in=bounds["collections"]), BooleanField())
         column, dated = "outside_date", Document.objects.values_list("outside_date", "resource_id", "key", member_item)
     start = {f"{column}__gt": scan.position} if scan.position else {f"{column}__gte": bounds["start"]}
     rows, position = _page(dated, column, Q(**start, **{f"{column}__lt": bounds["end"]}))

@@ -1,7 +1,9 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def renew_all_records(apps, editor):
+def renew_all_records(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
     """The RDF store is made anew, and the headers may follow an older policy, so every resource is announced once."""
     database = editor.connection.alias
     if apps.get_model("archive", "Resource").objects.using(database).exists():
