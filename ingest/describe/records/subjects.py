@@ -14,6 +14,7 @@ from ingest.metadata.months import month_named
 from ingest.metadata.statements import Element, Source, Statement
 from ingest.text.analysis import lower, spans, split
 from ingest.text.content import Content, Passage
+from ingest.text.unknown_words import real_words, unknown_uses
 
 WORDS_READ = 5000
 WORDS_RANKED = 60
@@ -43,6 +44,8 @@ def ranked_terms(content: Content, frequencies: DocumentFrequencies, wanted: int
     main, language = content.main, content.language
     places = list(islice(spans(main.text), WORDS_READ))
     lemmas, forms = main.lemmas.split(" ", WORDS_READ), main.forms.split(" ", WORDS_READ)
+    real = real_words(unknown_uses(main, language))
+    lemmas = list(map(real.get, lemmas, lemmas))
     words, pairs = _occurrences(main, places, lemmas, language)
     emphasis = _emphasis(content, dict(zip(forms, lemmas, strict=False)))
     rarity = {lemma: frequencies.idf(lemma) * emphasis.get(lemma, 1) for lemma in words}
