@@ -29,13 +29,13 @@ class StepProgress:
 
 def step_progress() -> list[StepProgress]:
     sample, stamps = _sampled_stamps(), current_stamps()
-    retried = StepFailure.objects.filter(document_id__in=sample, retry_at__isnull=False)
-    postponed = set(retried.values_list("document_id", "step"))
     progress = []
     for name, step in enrichment_steps().items():
         failures = list(StepFailure.objects.filter(step=name).values_list("id", flat=True)[:MAX_COUNTED])
         last = StepFailure.objects.filter(id=max(failures)).first() if failures else None
-        done = sum(own.get(name) == stamps[name] and (key, name) not in postponed for key, own in sample.items())
+        retried = StepFailure.objects.filter(step=name, document_id__in=sample, retry_at__isnull=False)
+        postponed = set(retried.values_list("document_id", flat=True) if failures else ())
+        done = sum(own.get(name) == stamps[name] and key not in postponed for key, own in sample.items())
         percent = 100 * done // len(sample) if sample else 100
         progress.append(StepProgress(step, percent, len(failures), last.error if last else ""))
     return progress
