@@ -6,7 +6,6 @@ The rules are the mix of `tests.rule_mix`. They are added and removed while the 
 import argparse
 import json
 import os
-import random
 import statistics
 from pathlib import Path
 from urllib.parse import quote
@@ -39,12 +38,17 @@ finish_recounts()
 """
 
 
+def searches(turn: int) -> list[str]:
+    """Return other searches for each turn, since a server remembers its answers. Two are for the commonest words."""
+    count = SEARCHES + WARM_UP - 2
+    queries = [*list(corpus.queries(count * (turn + 1)))[-count:], *corpus.SMALL_WORDS[2 * turn :][:2]]
+    return [f"/search?q={quote(query)}" for query in queries]
+
+
 def requests_for(readable: list[tuple[str, str, str]]) -> dict[str, list[str]]:
     """Return the paths to ask for, which are open with the rules too."""
-    queries = list(corpus.queries(SEARCHES + WARM_UP - 2))
-    queries += random.Random(1).sample(corpus.SMALL_WORDS, 2)
     return {
-        "search": [f"/search?q={quote(query)}" for query in queries],
+        "search": searches(0),
         "list of sites": [f"/sites?page={number % 3 + 1}" for number in range(len(readable))],
         "replay": [f"/web/{timestamp}id_/{url}" for timestamp, url, _resource in readable],
         "front page": ["/"] * len(readable),
@@ -65,7 +69,8 @@ def measure(name: str, installation: Installation, crawl: Path) -> list[Target]:
         def means() -> list[float]:
             return [statistics.mean(milliseconds(client, paths)[WARM_UP:]) for paths in requests.values()]
 
-        means()  # The workers load their libraries, and a search server compiles its code.
+        # The workers load their libraries and the rules, and a search server compiles its code.
+        milliseconds(client, [*searches(1), *(paths[0] for paths in list(requests.values())[1:] for _ in range(4))])
         ruled = means()
         installation.python(REMOVE_RULES)
         rows = list(zip(requests, means(), ruled, strict=True))
