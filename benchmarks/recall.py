@@ -3,6 +3,7 @@
 import gzip
 import html
 import random
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable
@@ -10,10 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.setup import print_table, scratch_folder, shared_data, start_django
+from benchmarks.targets import Target, print_targets
 
 CONTENT_TAGS = ("NOUN", "PROPN", "ADJ", "VERB")
 MIN_FORMS = 3
 SEED = 1
+NAME_ENDINGS = ("", "a", "u", "om", "em", "ja", "ju", "jem")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +76,34 @@ def ingest_sentences(sentences: list[Sentence], folder: Path) -> Callable[[str],
     return lambda query: {numbers[pk] for pk in documents_in(query, policy)}
 
 
+def names_recall(path: Path) -> tuple[int, int, float]:
+    """Return how many names and forms were asked, and the share of a name's pages that one of its forms finds.
+
+    A name is a capitalised word that no dictionary has, and that the crawl has bare and in two more cases.
+    """
+    from ingest.access import Policy
+    from ingest.archive.models import Document
+    from ingest.pipeline.intake import IngestOptions, ingest_paths
+    from ingest.text.content import Content
+    from ingest.text.unknown_words import is_known
+    from search.results.scopes import documents_in
+
+    ingest_paths([path], IngestOptions(workers=1))
+    having: dict[str, set[str]] = defaultdict(set)
+    for pk, packed in Document.objects.exclude(site="treebank.example").values_list("id", "content"):
+        for word in re.findall(r"\b[A-Z][a-z]{3,}\b", Content.unpack(packed).main.text):
+            having[word].add(pk)
+    cases = {word: [word + end for end in NAME_ENDINGS if word + end in having] for word in having}
+    names = [own for word, own in cases.items() if own[2:] and not is_known(word.lower(), "sl")]
+    shares = [
+        len(pages & set(documents_in(form.lower(), Policy.load()))) / len(pages)
+        for forms in names
+        for pages in [set().union(*map(having.__getitem__, forms))]
+        for form in forms
+    ]
+    return len(names), len(shares), sum(shares) / len(shares)
+
+
 def main() -> None:
     start_django()
     from ingest.text.analysis import fold
@@ -91,6 +122,17 @@ def main() -> None:
         for name, way in ways.items()
     ]
     print_table(("lemmas", "queries", "typed", "recall", "precision", "pooled recall", "pooled precision"), rows)
+    names, forms, share = names_recall(shared_data("slovene/news.warc.gz"))
+    print_targets(
+        [
+            Target(
+                f"a name's pages that any case finds ({names} names, {forms} forms)",
+                f"{share:.3f}",
+                "0.98",
+                share >= 0.98,
+            )
+        ]
+    )
 
 
 if __name__ == "__main__":

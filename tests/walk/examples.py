@@ -13,6 +13,7 @@ STRANGER = """
 /  /help  /robots.txt  /healthz  /sign-in?next=/help  /language/en?next=/help  /password/{invitation}
 /welcome/used 404
 /search  /search?q=čebele&sort=newest&page=1  /search?q=zaupnablocked  /search?q=zaupnaprivate  /search?q=zaupn*
+/search?q=kako+čebele+zaupnablocked&sort=published  /api/v1/search?q=zaupnaprivate+panj&match=best
 /search?q=site:{host}+panj  /search/export.csv?q=site:{host}+panj  /search/export.jsonl?q=site:{host}+panj
 /api/v1/search?q=site:{host}+panj  /studies/contexts?word=panj&q=site:{host}  /studies/terms?q=site:{host}&limit=500
 /search?q=site:{host}&within=panj  /search/advanced  /search/advanced?all_words=med&start=2001&to=2030&udc=6&site=a.si
@@ -82,7 +83,7 @@ POST /account/keys/{key}/revoke
 """
 LIBRARIAN = """
 /collections/{collection}/edit  /rules  /rules/new?scope=url&target=med.example  /rules/log  /reports  /reports?closed=1
-/review  /review/{record}  /review/{site_record}  /harvest  /studies/outside
+/review  /review/{record}  /review/{site_record}  /harvest  /studies/outside  /synonyms?q=a  /synonyms/{synonyms}
 /templates  /templates/new  /templates/saved/cene  /templates/saved/cene/export  /templates/mappings
 /templates/mappings/schema  /templates/schedules  /templates/proxy  /udc/review  /udc/review?least=50
 /udc/suggest  /udc/quality

@@ -31,6 +31,7 @@ from portal.access.reports import report_capture
 from portal.accounts.api_keys import make_key
 from portal.extraction.schedules import schedule_captures
 from portal.operations.models import WatchedFolder
+from search.models import SynonymGroup
 from tests import warcs
 from tests.ingest.describe.extraction.sample_templates import prices
 from tests.subjects import BEES, INVENTED, THEATRE
@@ -131,6 +132,7 @@ class Planted:
             "invitation": f"{urlsafe_base64_encode(str(user.id).encode())}/{default_token_generator.make_token(user)}",
             "subfolder": make_folder(self.folder, f"Mapa {n}").id,
             "rule": add_rule("domain", f"prazno{n}.example", "block", reason=AWKWARD).id,
+            "synonyms": SynonymGroup.objects.create(names=[f"panj{n}", AWKWARD], changed_by="ana").id,
             "schedule": schedule_captures(self.site.add(f"/urnik{n}"), 24, self.librarian).id,
             "watched": WatchedFolder.objects.create(path=self.archive.folder / f"nova-{n}", collection="main").id,
         }
