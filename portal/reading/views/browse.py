@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 from ingest.access import Role
 from ingest.access.exposure import opened_by_release, still_public
 from ingest.archive.collections import as_state, describe
-from ingest.archive.models import Collection
+from ingest.archive.models import TITLE_START, Collection
 from ingest.describe.records.sites import sites_containing
-from ingest.summaries.visible_counts import VisibleCounts
+from ingest.summaries.visible_counts import PageCount, VisibleCounts
 from ingest.warc.urls import readable_host
 from perma.links.actions import set_published
 from portal.common import charts
@@ -47,7 +47,9 @@ def collection(request: PortalRequest, name: str) -> HttpResponse:
     context["embargo_ends"] = request.policy.embargoes.get(found.id)
     if found.outside:
         items = request.policy.documents().filter(outside_collection=found).defer("content", "draft")
-        page = page_of(request, items.order_by("title", "id"))
+        counts = VisibleCounts(request.policy)
+        count = counts.by_collection().get(found.id, PageCount()).pages if counts.is_complete else None
+        page = page_of(request, items.order_by(TITLE_START, "id"), count=count)
         return render(request, "reading/collection.html", context | {"page": page})
     scope = term("collection", found.name)
     context |= _overview(VisibleCounts(request.policy), scope, collection=found) | _listing(request, scope)

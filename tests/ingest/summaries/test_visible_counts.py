@@ -213,7 +213,7 @@ def test_the_largest_sites_are_found_behind_larger_closed_ones(archive):
     assert [row.site for row in (sites[0], *sites[1:3], sites[-1])] == ["s10.si", "s11.si", "s05.si", "s04.si"]
 
 
-def test_external_items_count_in_their_collection_only(archive, tmp_path):
+def test_external_items_count_in_their_collection_only(archive, client, tmp_path):
     def take(*urls):
         items = [{"id": str(at), "url": url, "title": "Knjiga", "text": "O čebelah."} for at, url in enumerate(urls)]
         (path := tmp_path / "items.jsonl").write_text("\n".join(map(json.dumps, items)))
@@ -228,7 +228,7 @@ def test_external_items_count_in_their_collection_only(archive, tmp_path):
     take("https://x.si/0", "https://dlib.si/1", "https://dlib.si/2")
     assert items() == 3
     add_rule("url", "https://dlib.si/2", "hide")
-    assert items() == 2
+    assert items() == 2 == len(client.get("/collections/dlib").context["page"])
     assert_exact()
     remove(Removal.of_collection(library))
     assert items() == 0
