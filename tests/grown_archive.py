@@ -23,7 +23,7 @@ PAGES_OF_A_SITE = 10
 FIRST_DAY = datetime(2010, 1, 1, tzinfo=UTC)
 
 
-def grow_to(pages):
+def grow_to(pages: int) -> None:
     """Add searchable pages until there are this many, on a tenth as many sites. A few of the sites are very large."""
     chance, have = random.Random(pages), Document.objects.count()
     samples = list(Capture.objects.exclude(document=None).select_related("document").order_by("id")[:400])

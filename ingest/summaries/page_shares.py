@@ -107,9 +107,9 @@ def _shares(holdings: Iterable[Holding], book: RuleBook) -> set[Share]:
         documents = {holding.document_id for holding, _opens in members} - counted
         counted |= documents
         times = [(holding.subject.time - EPOCH) // MICROSECOND for holding, _opens in members if holding.subject.time]
-        period = (min(times), max(times)) if times else (None, None)
+        first, last = min(times, default=None), max(times, default=None)
         opens = min((day for _holding, day in members if day), default=None)
-        shares.add(Share(*key, len(members), len(documents), *period, opens))
+        shares.add(Share(*key, len(members), len(documents), first, last, opens))
     return shares
 
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from django.shortcuts import get_object_or_404
@@ -38,7 +38,6 @@ MAX_AGE = timedelta(days=7)
 KEPT = timedelta(days=90)
 
 Report = TypeVar("Report")
-Links = tuple[dict[str, int], list[tuple[str, str, int]], int]
 
 
 class ReportPending(Exception):
@@ -46,6 +45,14 @@ class ReportPending(Exception):
 
     def __init__(self, collection: Collection, job: Job) -> None:
         self.collection, self.job = collection, job
+
+
+class _Links(NamedTuple):
+    """A `LinkGraph` in a form that JSON can hold."""
+
+    pages: dict[str, int]
+    rows: list[tuple[str, str, int]]
+    total: int
 
 
 class _StoredReport(msgspec.Struct):
@@ -59,7 +66,7 @@ def survey_for(name: str, policy: Policy) -> tuple[Collection, Survey]:
 
 
 def link_graph_for(name: str, policy: Policy) -> tuple[Collection, LinkGraph]:
-    collection, (pages, links, total) = _report("links", Links, name, policy)
+    collection, (pages, links, total) = _report("links", _Links, name, policy)
     return collection, LinkGraph(Counter(pages), Counter({(source, to): count for source, to, count in links}), total)
 
 
@@ -89,9 +96,9 @@ def delete_reports() -> None:
     shutil.rmtree(_folder(), ignore_errors=True)
 
 
-def _links_of(collection: Collection, policy: Policy) -> Links:
+def _links_of(collection: Collection, policy: Policy) -> _Links:
     graph = graph_of(collection, policy, PAGES_READ_FOR_LINKS)
-    return dict(graph.pages), graph.rows(), graph.total
+    return _Links(dict(graph.pages), graph.rows(), graph.total)
 
 
 MAKERS: dict[str, Callable[[Collection, Policy], Any]] = {"survey": survey_of, "links": _links_of}
