@@ -1,6 +1,6 @@
 """The main texts that a study reads: each URL once, and only what the viewer may read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -13,6 +13,7 @@ from ingest.exceptions import Refusal
 from ingest.progress import Report
 from ingest.summaries.site_lookup import sites_under
 from ingest.text.content import Content, Passage
+from ingest.text.unknown_words import real_words, unknown_uses
 from ingest.warc.urls import site_of, typed_url
 from search.query.parser import bare_hosts
 from search.query.tokeniser import cleaned
@@ -54,6 +55,8 @@ class Corpus:
     """The ids of the documents that the result is based on."""
     done: int = 0
     planned: int = 0
+    unknown: set[tuple[str, str]] = field(default_factory=set)
+    """The lemmas of the texts read that are in no dictionary, each with its forms."""
 
     def query_for(self, scope: str) -> str:
         """Return a scope's query, with each archived host that is typed as a plain word turned into `site:`."""
@@ -85,8 +88,15 @@ class Corpus:
             self.read.update(by_id)
             for row in filter(None, map(by_id.get, part)):
                 with suppress(Refusal):
-                    yield CorpusText(*row[:6], Content.unpack(row[6]).main)
+                    text = CorpusText(*row[:6], Content.unpack(row[6]).main)
+                    self.unknown |= unknown_uses(text.main, text.language)
+                    yield text
             self.advance(len(part))
+
+    def shown_words(self) -> Callable[[Iterable[str]], list[str]]:
+        """Return a function that turns lemmas of the texts read into real words, each once."""
+        real = real_words(self.unknown)
+        return lambda lemmas: list(dict.fromkeys(real.get(lemma, lemma) for lemma in lemmas))
 
     def advance(self, steps: int) -> None:
         self.done += steps

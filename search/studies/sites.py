@@ -81,8 +81,9 @@ def related_sites(corpus: Corpus, site: str) -> RelatedSites:
     pages = {site: own} | _samples(list(found)[:CANDIDATE_SITES], corpus)
     sites, vectors = _centroids(pages, corpus)
     scores = vectors.rows @ vectors.rows[[0]].toarray()[0]
+    shown = corpus.shown_words()
     related = [
-        RelatedSite(sites[row], round(float(scores[row]), 4), vectors.shared(0, row, SHARED_WORDS))
+        RelatedSite(sites[row], round(float(scores[row]), 4), shown(vectors.shared(0, row, SHARED_WORDS)))
         for row in sorted(range(1, len(sites)), key=lambda row: -scores[row])[:RELATED]
         if scores[row] >= MIN_SCORE
     ]
