@@ -2,6 +2,7 @@
 
 Each worker has a core of its own, which it shares with the servers. Two installations with a worker and half of the
 pages each show what the machine allows. The costs of a page, for `docs/sizing.md`, are those of the two workers' run.
+They are upper bounds: an archive this small redrafts its subjects as it grows, and most of its word forms are new.
 """
 
 import os
