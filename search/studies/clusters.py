@@ -72,14 +72,14 @@ def clusters_of(corpus: Corpus, scope: str, count: int | None, classify: Classif
     rows = np.flatnonzero(worded)
     labels = partition(vectors.rows[rows], count, corpus.advance)
     everywhere = vectors.rows.sum(axis=0)
-    clusters = []
+    clusters, shown = [], corpus.shown_words()
     for label in np.argsort(-np.bincount(labels), kind="stable"):
         members = rows[labels == label]
         centre = vectors.rows[members].sum(axis=0)
         typical = members[np.argsort(-(vectors.rows[members] @ centre), kind="stable")]
         urls, titles, documents, languages = map(list, zip(*(pages[row] for row in typical), strict=True))
         # A name is of words that are both heavy here and used mostly here.
-        terms = list(vectors.leading(centre**2 / everywhere.clip(min=1e-9), NAMING_TERMS))
+        terms = shown(vectors.leading(centre**2 / everywhere.clip(min=1e-9), 2 * NAMING_TERMS))[:NAMING_TERMS]
         udc = classify(vectors.leading(centre, CLASSIFIED_TERMS), Counter(languages).most_common(1)[0][0])
         clusters.append(Cluster(terms, urls, titles, documents, udc))
     unclustered = [pages[row][0] for row in np.flatnonzero(~worded)]

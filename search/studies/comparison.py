@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from ingest.exceptions import Refusal
 from search.query.tokeniser import cleaned
 from search.studies.corpus import Corpus, ScopeSample, require_between
-from search.studies.vocabulary import MAX_TERMS, Idf, count_words, idf_over
+from search.studies.vocabulary import MAX_TERMS, Idf, count_words, idf_of
 
 LEADING, ALL = 100, 0
 
@@ -58,9 +58,8 @@ def compare(corpus: Corpus, scopes: Sequence[str], limit: int = LEADING, idf: st
     else:
         ids = sorted({document_id for scope in found for document_id in scope.ids})
         whole, corpus.planned = ScopeSample(ids, len(ids)), corpus.planned + len(ids)
-    rarity = idf_over(corpus, whole)
-    counted = [count_words(corpus, scope) for scope in found]
-    ranked = [counts.ranked(rarity) for counts in counted]
+    *counted, in_whole = count_words(corpus, [*found, whole])
+    ranked = [counts.ranked(idf_of(in_whole)) for counts in counted]
     chosen = {lemma for scope_weights in ranked for lemma in list(scope_weights)[: limit or None]}
     compared, places, weights = [], defaultdict(list), defaultdict[str, float](float)
     for place, (query, scope, counts) in enumerate(zip(scopes, found, counted, strict=True)):

@@ -27,7 +27,7 @@ class RecordsApp(HrambaAppConfig):
         ),
     )
     enrichment_steps = (
-        EnrichmentStep("subjects", _("Drafting subjects"), f"{STEPS}.SubjectsStep", version=1),
+        EnrichmentStep("subjects", _("Drafting subjects"), f"{STEPS}.SubjectsStep", version=2),
         EnrichmentStep("links", _("Drafting relations"), f"{STEPS}.LinksStep", version=1),
     )
 
