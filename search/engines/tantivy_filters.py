@@ -4,9 +4,10 @@ What a `Cached` clause matches is read once for each state of the index. A query
 as if every entry matched it and once as if none did, and each run keeps the entries of which that was true.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, compress, product
+from itertools import compress
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -14,7 +15,7 @@ import numpy as np
 import tantivy
 from numpy.typing import NDArray
 
-from search.engines.clauses import EVERYTHING, NOTHING, AllOf, AnyOf, Cached, Clause, ConstantScore, any_of
+from search.engines.clauses import EVERYTHING, NOTHING, AllOf, AnyOf, Cached, Clause, ConstantScore, any_of, has_score
 from search.engines.tantivy_queries import QueryCompiler
 
 MAX_FILTERED = 30_000
@@ -34,15 +35,16 @@ def filtered_hits(searcher: tantivy.Searcher, compiler: QueryCompiler, clause: C
     if not _find_cached(clause, paths):
         return None
     found: list[Hit] = []
-    for plain, assumed in _cases(clause, paths):
+    cached = [part for part in paths.values() if isinstance(part, Cached)]
+    for plain, cases in _cases(clause, cached, paths).items():
         if (hits := _all_hits(searcher, compiler.query_of(plain), MAX_FILTERED)) is None:
             return None
-        addresses, kept = _addresses(hits), np.ones(len(hits), np.bool_)
-        for cached, matches in assumed.items() if hits else ():
-            if (members := _members(searcher, compiler, cached)) is None:
+        addresses, case = _addresses(hits), np.zeros(len(hits), np.intp)
+        for bit, part in enumerate(cached if hits else ()):
+            if (members := _members(searcher, compiler, part)) is None:
                 return None
-            kept &= (members[np.searchsorted(members, addresses)] == addresses) == matches
-        found += compress(hits, kept.tolist())
+            case += (members[np.searchsorted(members, addresses)] == addresses) * (1 << bit)
+        found += compress(hits, np.isin(case, cases).tolist())
     return found
 
 
@@ -62,13 +64,17 @@ def _find_cached(clause: Clause, paths: Paths) -> bool:
     return has_cached
 
 
-def _cases(clause: Clause, paths: Paths) -> Iterator[tuple[Clause, dict[Cached, bool]]]:
-    """Yield the clause without its `Cached` parts, for each way in which an entry can match these."""
-    cached = [part for part in paths.values() if isinstance(part, Cached)]
-    for matches in product((False, True), repeat=len(cached)):
-        assumed = dict(zip(cached, matches, strict=True))
+def _cases(clause: Clause, cached: Sequence[Cached], paths: Paths) -> dict[Clause, list[int]]:
+    """Map each form of the clause without its `Cached` parts to the cases in which it holds.
+
+    A case is one way to match those parts, as a number with a bit for each.
+    """
+    cases = defaultdict(list)
+    for case in range(1 << len(cached)):
+        assumed = {part: bool(case >> bit & 1) for bit, part in enumerate(cached)}
         if (plain := _assuming(clause, assumed, paths)) != NOTHING:
-            yield plain, assumed
+            cases[plain].append(case)
+    return cases
 
 
 def _assuming(clause: Clause, assumed: dict[Cached, bool], paths: Paths) -> Clause:
@@ -80,13 +86,13 @@ def _assuming(clause: Clause, assumed: dict[Cached, bool], paths: Paths) -> Clau
             return EVERYTHING if assumed[clause] else NOTHING
         case AllOf(parts, without, boosts):
             needed = tuple(part for part in each(parts) if part != EVERYTHING)
-            alternatives = (own.parts if isinstance(own, AnyOf) else [own] for own in each(without))
-            excluded = tuple(chain.from_iterable(alternatives))
+            excluded = tuple(part for part in each(without) if part != NOTHING)
             if NOTHING in needed or EVERYTHING in excluded:
                 return NOTHING
             return needed[0] if len(needed) == 1 and not (excluded or boosts) else AllOf(needed, excluded, boosts)
         case AnyOf(parts):
-            return any_of(each(parts))
+            either = any_of(kept := each(parts))
+            return EVERYTHING if EVERYTHING in kept and not has_score(either) else either
         case ConstantScore(inner, score):
             [inner] = each([inner])
             return NOTHING if inner == NOTHING else ConstantScore(inner, score)

@@ -143,7 +143,7 @@ class AccessFilter:
                 if any(seconds in period and (is_readable or not readable) for seconds, _id, is_readable in listed)
                 and any(capture_id in named for _time, capture_id in stored.captures for named in ids)
             ]
-            self._reopened_entries[closure, period] = any_term("entry", entries)
+            self._reopened_entries[closure, period] = _cached(any_term("entry", entries), self.policy.all_restrictions)
         return self._reopened_entries[closure, period]
 
     @cached_property
