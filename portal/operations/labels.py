@@ -11,6 +11,7 @@ JOB_TITLES = {
     "reindex-slice": _("Rebuilding the search index"),
     "index-format": _("Rebuilding the search index"),
     "enrichment-steps": _("Checking the enrichment steps"),
+    "embedding-model": _("Preparing the embedding model"),
     "recount": _("Counting pages"),
     "survey": _("Surveying a collection"),
     "forget-surveys": _("Clearing old surveys"),

@@ -15,7 +15,7 @@ from search.studies.changes import CaptureDiff, diff_captures
 from search.studies.clusters import Clusters
 from search.studies.comparison import Comparison
 from search.studies.concordance import Concordance
-from search.studies.similar_pages import SimilarPages
+from search.studies.similar_pages import Measure, SimilarPages
 from search.studies.sites import RelatedSites, SiteTable
 from search.studies.trends import TrendAxis, Trends, TrendStep
 from search.studies.vocabulary import Idf, ScopeVocabulary, Weight
@@ -28,6 +28,7 @@ Response = Status[Any]
 class Pasted(Schema):
     text: str
     limit: int = similar_pages.LIMIT
+    measure: Measure = Measure.TFIDF
 
 
 class Repository(Schema):
@@ -46,19 +47,24 @@ class QueuedItems(Schema):
 
 
 @router.get("/similar", response=SimilarPages, summary="Pages and library items like the page at an address")
-def similar_to_address(request: PortalRequest, url: str, limit: int = similar_pages.LIMIT) -> SimilarPages:
-    return similar_pages.similar_to_document(similar_pages.document_at(url, request.policy), request.policy, limit)
+def similar_to_address(
+    request: PortalRequest, url: str, limit: int = similar_pages.LIMIT, measure: Measure = Measure.TFIDF
+) -> SimilarPages:
+    document = similar_pages.document_at(url, request.policy)
+    return similar_pages.similar_to_document(document, request.policy, limit, measure)
 
 
 @router.post("/similar", response=SimilarPages, summary="Pages and library items like a text")
 def similar_to_text(request: PortalRequest, body: Pasted) -> SimilarPages:
-    return similar_pages.similar_to_text(body.text, request.policy, body.limit)
+    return similar_pages.similar_to_text(body.text, request.policy, body.limit, body.measure)
 
 
 @router.get("/documents/{slug:id}/similar", response=SimilarPages, summary="Pages and library items like a document")
-def similar_to_document(request: PortalRequest, id: str, limit: int = similar_pages.LIMIT) -> SimilarPages:
+def similar_to_document(
+    request: PortalRequest, id: str, limit: int = similar_pages.LIMIT, measure: Measure = Measure.TFIDF
+) -> SimilarPages:
     document = get_object_or_404(request.policy.documents(readable=True), id=id)
-    return similar_pages.similar_to_document(document, request.policy, limit)
+    return similar_pages.similar_to_document(document, request.policy, limit, measure)
 
 
 @router.get("/sites/{host}/related", response=RelatedSites, summary="The sites nearest to one")

@@ -13,7 +13,7 @@ from search.engines.clauses import any_term
 from search.engines.interface import IndexEntry, IndexLost, SearchEngine
 from search.engines.server_clients import ServerError
 from search.engines.server_connection import BACK_OFF_SECONDS, BUSY, ServerConnection
-from search.engines.server_queries import Body, index_body
+from search.engines.server_queries import Body, index_body, vector_field, vector_mapping, vector_values
 from search.engines.server_reader import ServerReader
 
 BULK_BYTES = 5_000_000
@@ -31,6 +31,7 @@ class ServerEngine(SearchEngine):
         self.connection = ServerConnection(url)
         self.address, self.alias = self.connection.address, self.connection.server.index
         self.request = self.connection.request
+        self.finds_nearest = not self.connection.server.opensearch
 
     def ping(self) -> None:
         self.request("GET", f"/{self.alias}-*/_count?terminate_after=1")
@@ -42,6 +43,12 @@ class ServerEngine(SearchEngine):
         # This also finds a deleted index, which a bulk request would make again without its mapping.
         [described] = self.request("GET", f"{self._path(name)}/_mapping", writing=True).values()
         fields = described["mappings"]["properties"].keys()
+        entries = list(entries)
+        embeddings = {vector_field(entry.embedding): entry.embedding for entry in entries if entry.embedding}
+        if self.finds_nearest and (new := embeddings.keys() - fields):
+            mapping = {"properties": {field: vector_mapping(embeddings[field]) for field in new}}
+            self.request("PUT", f"{self._path(name)}/_mapping", mapping, writing=True)
+            fields |= new
         actions = {
             entry.stored.entry: _lines(
                 {"index": {"_id": entry.stored.entry}},
@@ -107,7 +114,8 @@ class ServerEngine(SearchEngine):
 
 def _source(entry: IndexEntry) -> Body:
     own = {"placeholder": int(entry.stored.placeholder), "stored": entry.stored.pack().decode()}
-    return {**entry.streams, **entry.all_keywords, **entry.stored.numbers(), **own}
+    vector = {vector_field(entry.embedding): vector_values(entry.embedding)} if entry.embedding else {}
+    return {**entry.streams, **entry.all_keywords, **entry.stored.numbers(), **own, **vector}
 
 
 def _lines(*values: Body) -> bytes:

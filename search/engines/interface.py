@@ -44,6 +44,13 @@ class Sort(StrEnum):
     """The latest date of publication first, and those without one last."""
 
 
+class Embedding(NamedTuple):
+    model: str
+    """The key of the model that made it. Vectors of two models are never compared."""
+    vector: bytes
+    """A signed byte for each dimension."""
+
+
 @dataclass(frozen=True, slots=True)
 class IndexEntry:
     """One document, as captured for one set of collections and one owner."""
@@ -52,6 +59,7 @@ class IndexEntry:
     streams: dict[str, str]
     keywords: dict[str, list[str]]
     """Those that do not follow from the stored fields."""
+    embedding: Embedding | None = None
 
     @property
     def all_keywords(self) -> dict[str, list[str]]:
@@ -94,6 +102,13 @@ class IndexReader(ABC):
         """Yield all matching entries, as they stood at one moment, or raise `Unavailable`."""
 
     @abstractmethod
+    def nearest(self, embedding: Embedding, clause: Clause, limit: int, floor: float) -> list[Match]:
+        """Return the matching entries nearest to a vector, scored by their cosines, of which none is below `floor`.
+
+        The clause filters before the nearest are chosen. An engine that cannot search vectors returns none.
+        """
+
+    @abstractmethod
     def count_each(self, within: Clause, clauses: Sequence[Clause]) -> list[int]:
         """Count the entries that match `within` and each of the clauses."""
 
@@ -129,6 +144,7 @@ class SearchEngine(ABC):
     """Identifies the engine. It holds no password, so it can be shown."""
     format: int
     """The version of the fields of the indexes that it creates. An older index serves until it has been rebuilt."""
+    finds_nearest = True
 
     def ping(self) -> None:  # noqa: B027
         """Raise `Unavailable` if the engine does not answer."""

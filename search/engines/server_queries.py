@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 
 from search.engines import clauses
-from search.engines.interface import FACETS, KEYWORDS, NUMBERS, STREAMS
+from search.engines.interface import FACETS, KEYWORDS, NUMBERS, STREAMS, Embedding
 
 Body = dict[str, Any]
 MAX_CLAUSES = 1_000
@@ -30,6 +30,20 @@ def index_body() -> Body:
         # The text is in the database, from which every index is built.
         "mappings": {"dynamic": "strict", "_source": {"enabled": False}, "properties": fields},
     }
+
+
+def vector_field(embedding: Embedding) -> str:
+    """Each model has a field of its own, which is added to the mapping with its first vector."""
+    return f"vector_{embedding.model}"
+
+
+def vector_mapping(embedding: Embedding) -> Body:
+    dimensions = len(embedding.vector)
+    return {"type": "dense_vector", "element_type": "byte", "dims": dimensions, "index": True, "similarity": "cosine"}
+
+
+def vector_values(embedding: Embedding) -> list[int]:
+    return memoryview(embedding.vector).cast("b").tolist()
 
 
 def filter_of(clause: clauses.Clause) -> Body:

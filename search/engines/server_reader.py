@@ -7,14 +7,16 @@ from typing import Any
 
 from ingest.exceptions import Unavailable
 from search.engines.clauses import Clause, Range, any_term
-from search.engines.interface import MAX_VALUES, Count, IndexLost, IndexReader, Match, Sort
+from search.engines.interface import MAX_VALUES, Count, Embedding, IndexLost, IndexReader, Match, Sort
 from search.engines.server_connection import ServerConnection, interrupted
-from search.engines.server_queries import Body, filter_of, query_of
+from search.engines.server_queries import Body, filter_of, query_of, vector_field, vector_values
 from search.engines.stored_fields import unpack
 
 WINDOW = 10_000
 """How deep the server pages by itself. Collapsing takes `search_after` only when sorted by the collapsed field."""
 BATCH = 5_000
+CANDIDATES = 5
+"""For each of the nearest that is wanted, the server's graph search weighs this many."""
 KEEP_ALIVE = "10m"
 PLACEHOLDERS_LAST = {"placeholder": {"order": "asc", "missing": 0, "unmapped_type": "long"}}
 ORDERS: dict[Sort, list[Body]] = {
@@ -50,6 +52,22 @@ class ServerReader(IndexReader):
     def entry_ids(self, clause: Clause) -> Iterator[str]:
         body = {"query": filter_of(clause), "sort": [{"entry": "asc"}], "stored_fields": "_none_"}
         return (hit["sort"][0] for hit in self._walk(body))
+
+    def nearest(self, embedding: Embedding, clause: Clause, limit: int, floor: float) -> list[Match]:
+        field = vector_field(embedding)
+        if self.connection.server.opensearch:
+            return []
+        # A server may refuse a field that it does not know, as it does not until the model's first vector.
+        [described] = self.connection.request("GET", f"{self.path}/_mapping/field/{field}").values()
+        if not described["mappings"]:
+            return []
+        wanted = {"k": limit, "num_candidates": min(WINDOW, CANDIDATES * limit), "filter": filter_of(clause)}
+        knn = {"field": field, "query_vector": vector_values(embedding), **wanted}
+        body = {"knn": knn, "size": limit, "stored_fields": ["stored"], "track_total_hits": False}
+        hits = self._search(body, "")["hits"]["hits"]
+        matches = (Match(unpack(hit["fields"]["stored"][0]), 2 * hit["_score"] - 1) for hit in hits)
+        near = (match for match in matches if match.score >= floor)
+        return sorted(near, key=lambda match: (-match.score, match.stored.entry))
 
     def count_each(self, within: Clause, clauses: Sequence[Clause]) -> list[int]:
         each = {"filters": {"filters": list(map(filter_of, clauses))}}

@@ -15,6 +15,7 @@ from search.engines.interface import IndexEntry, IndexLost, IndexReader, SearchE
 from search.engines.tantivy_errors import translated_errors
 from search.engines.tantivy_queries import QueryCompiler, new_schema
 from search.engines.tantivy_reader import TantivyReader, group_numbers
+from search.engines.tantivy_vectors import write_vectors
 
 WRITER_BYTES = 64_000_000
 SEGMENT_PARTS = ("term", "idx", "pos", "store", "fast", "fieldnorm")
@@ -33,6 +34,8 @@ class TantivyEngine(SearchEngine):
             tantivy.Index(new_schema(), str(self.folder / name))
 
     def write(self, name: str, replacing: Sequence[str], entries: Iterable[IndexEntry]) -> None:
+        entries = list(entries)
+        embeddings = {entry.stored.document: entry.embedding for entry in entries if entry.embedding}
         with translated_errors():
             index, fields = _open(self.folder / name), _fields(_meta(self.folder / name))
             documents = [_document(entry, fields) for entry in entries]
@@ -44,6 +47,7 @@ class TantivyEngine(SearchEngine):
                     )
                 for document in documents:
                     writer.add_document(document)
+                write_vectors(self.folder / name, replacing, embeddings)  # Under the writer's lock.
                 writer.commit()
             finally:
                 writer.wait_merging_threads()  # It also gives up the index's lock, for the next process.
@@ -51,7 +55,7 @@ class TantivyEngine(SearchEngine):
     def reader(self, name: str) -> IndexReader:
         folder = self.folder / name
         with translated_errors():
-            return TantivyReader(*_searcher(folder, _meta(folder)))
+            return TantivyReader(*_searcher(folder, _meta(folder)), folder)
 
     def verify(self, name: str) -> None:
         folder = self.folder / name

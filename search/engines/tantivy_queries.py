@@ -20,6 +20,7 @@ def new_schema() -> Schema:
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic", fast=name in FACETS)
     for name in (*NUMBERS, "profile", "site_number"):
         builder.add_integer_field(name, fast=True)
+    builder.add_integer_field("document_number", indexed=True, fast=True)
     builder.add_bytes_field("stored", stored=True)
     return builder.build()
 

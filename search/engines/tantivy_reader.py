@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property, lru_cache, partial
 from operator import itemgetter
+from pathlib import Path
 
 import numpy as np
 import tantivy
@@ -13,11 +14,12 @@ from numpy.typing import NDArray
 
 from ingest.bulk import batched
 from search.engines.clauses import Clause, ConstantScore, Range, all_of, any_term
-from search.engines.interface import MAX_VALUES, Count, IndexReader, Match, Sort
+from search.engines.interface import MAX_VALUES, Count, Embedding, IndexReader, Match, Sort
 from search.engines.stored_fields import SPAN_BITS, SPAN_END, SPAN_SHIFT, StoredFields, hash_of, unpack
 from search.engines.tantivy_errors import translated_errors
 from search.engines.tantivy_filters import Hit, filtered_hits
 from search.engines.tantivy_queries import QueryCompiler
+from search.engines.tantivy_vectors import FREE, VectorFile, document_number
 
 ORDERS = {
     Sort.NEWEST: ("span", tantivy.Order.Desc),
@@ -34,12 +36,17 @@ Columns = dict[str, NDArray[np.int64]]
 
 
 def group_numbers(stored: StoredFields) -> dict[str, list[int]]:
-    """Return the numbers by which facets are counted without reading every entry's stored fields.
+    """Return the numbers by which facets are counted, and vectors found, without reading every entry's stored fields.
 
     `profile` is a hash of all facets but the site, and its lowest bit marks a placeholder.
     """
     profile = hash_of(repr(stored.facets() | {"site": []})) << 1 | stored.placeholder
-    return {"profile": [profile], "site_number": [hash_of(stored.site)]}
+    numbers = {
+        "profile": profile,
+        "site_number": hash_of(stored.site),
+        "document_number": document_number(stored.document),
+    }
+    return {name: [number] for name, number in numbers.items()}
 
 
 class Window:
@@ -97,8 +104,8 @@ class Window:
 class TantivyReader(IndexReader):
     exact_up_to = 100_000
 
-    def __init__(self, searcher: tantivy.Searcher, compiler: QueryCompiler) -> None:
-        self.searcher, self.compiler = searcher, compiler
+    def __init__(self, searcher: tantivy.Searcher, compiler: QueryCompiler, folder: Path) -> None:
+        self.searcher, self.compiler, self.folder = searcher, compiler, folder
         self._counted: tuple[Clause, Window] | None = None
         self._filtered_hits = lru_cache(maxsize=8)(partial(_filtered_hits, searcher, compiler))
 
@@ -126,6 +133,32 @@ class TantivyReader(IndexReader):
             window = self._first(query, sort, self._count(query))
         for rows in batched(window.ordered_rows(), READ_AT_ONCE):
             yield from window.matches(np.array(rows))
+
+    def nearest(self, embedding: Embedding, clause: Clause, limit: int, floor: float) -> list[Match]:
+        if "document_number" not in self.compiler.fields:
+            return []
+        numbers, cosines = VectorFile.of(self.folder, embedding).cosines(embedding)
+        near = np.flatnonzero((cosines >= floor) & (numbers != FREE))
+        near = near[np.argsort(-cosines[near], kind="stable")]
+        numbers, cosines, allowed = numbers[near], cosines[near], self.compiler.query_of(clause)
+        if not len(near):
+            return []
+        # Most filters let enough of the very nearest through. If not, all that a filter matches is read.
+        for size in (4 * limit, 40 * limit, len(near)):
+            parts = [allowed]
+            if size <= 40 * limit:
+                parts.append(
+                    tantivy.Query.term_set_query(self.compiler.schema, "document_number", numbers[:size].tolist())
+                )
+            query = _unscored(tantivy.Query.boolean_query([(tantivy.Occur.Must, part) for part in parts]))
+            window = self._first(query, Sort.OLDEST, self._count(query))
+            if len(window) >= limit or size >= len(near):
+                break
+        best = np.flatnonzero(np.isin(numbers, window["document_number"]))[:limit]
+        by_number = dict(zip(numbers[best].tolist(), cosines[best].tolist(), strict=True))
+        entries = window.stored(np.flatnonzero(np.isin(window["document_number"], numbers[best])))
+        matches = [Match(stored, by_number[document_number(stored.document)]) for stored in entries]
+        return sorted(matches, key=lambda match: (-match.score, match.stored.entry))[:limit]
 
     def count_each(self, within: Clause, clauses: Sequence[Clause]) -> list[int]:
         return [self.count(ConstantScore(all_of([within, clause]), 0)) for clause in clauses]

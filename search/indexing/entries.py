@@ -15,10 +15,12 @@ from ingest.metadata.statements import UDC, Element, Source, Statement, values_o
 from ingest.text import lemmagen
 from ingest.text.analysis import clean, fold
 from ingest.text.content import Content, Passage
-from search.engines.interface import IndexEntry
+from search.engines.interface import Embedding, IndexEntry
 from search.engines.stored_fields import ITEM, OUTSIDE_OWNER, PUBLIC_OWNER, StoredFields
 from search.indexing.prefix_terms import path_of, pieces_of, places_of, udc_classes
+from search.indexing.signed_terms import signed_terms
 from search.indexing.word_forms import NewWordForms, form_term
+from search.meaning.models import PageVector
 from search.query.periods import ALWAYS, seconds_of
 from search.query.publication import publication_date
 
@@ -56,12 +58,14 @@ def url_words(url: str) -> list[str]:
 def entries_of(document_ids: Sequence[str], words: NewWordForms) -> list[IndexEntry]:
     documents = list(Document.objects.filter(id__in=document_ids))
     records, groups = records_to_index(documents), _capture_groups(documents)
+    vectors = PageVector.objects.filter(document_id__in=document_ids).values_list("document_id", "model", "vector")
+    embeddings = {document_id: Embedding(model, bytes(vector)) for document_id, model, vector in vectors}
     entries: list[IndexEntry] = []
     for document in documents:
         record = records[document.id]
         streams = _streams(_zones(document, record), document.language, words)
         _add_record_subjects(streams, record.without_text, document.language)
-        entries += _entries(document, streams, record.whole, groups[document.id])
+        entries += _entries(document, streams, record.whole, groups[document.id], embeddings.get(document.id))
     return entries
 
 
@@ -137,13 +141,18 @@ def _streams(zones: dict[str, list[Passage]], language: str, words: NewWordForms
                 forms += own
                 lemmas += passage.lemmas.split()
         streams[zone] = f" {GAP} ".join([passage.lemmas for passage in passages if passage.forms]) or GAP
+        terms += [" ".join(signed)] if (signed := signed_terms(passages, language)) else []
         streams[f"{zone}_forms"] = f" {GAP} ".join(terms) or GAP
     words.add(language, forms, lemmas)
     return streams
 
 
 def _entries(
-    document: Document, streams: dict[str, str], record: Sequence[Statement], groups: dict[GroupKey, Captures]
+    document: Document,
+    streams: dict[str, str],
+    record: Sequence[Statement],
+    groups: dict[GroupKey, Captures],
+    embedding: Embedding | None,
 ) -> Iterator[IndexEntry]:
     classes = [statement for statement in record if statement.scheme == UDC]
     approved = udc_classes(statement.value for statement in classes if statement.source is Source.LIBRARIAN)
@@ -173,4 +182,4 @@ def _entries(
             published=published,
         )
         capture_ids = [capture_id for _seconds, capture_id in captures if capture_id]
-        yield IndexEntry(stored, streams, shared | {"owner": [owner], "capture": capture_ids})
+        yield IndexEntry(stored, streams, shared | {"owner": [owner], "capture": capture_ids}, embedding)

@@ -13,5 +13,5 @@ class PageVector(models.Model):
     """A hash of the model and of what it was given. While that stays the same, nothing is embedded again."""
     vector = models.BinaryField()
     """A signed byte for each dimension."""
-    sentences = models.BinaryField()
-    """Each key sentence's place in the text, and its vector at one bit for each dimension."""
+    passages = models.BinaryField()
+    """Each key passage's place in the text, and its vector at four bits for each dimension."""

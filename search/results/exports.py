@@ -8,7 +8,7 @@ from search.results.hits import Hit
 
 COLUMNS = (
     "url", "timestamp", "title", "snippet", "score", "site", "language", "type", "captures", "versions",
-    "published", "match", "missing", "duplicates",
+    "published", "match", "missing", "duplicates", "by_meaning",
 )  # fmt: skip
 
 

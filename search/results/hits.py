@@ -16,6 +16,8 @@ from ingest.text.content import Content
 from ingest.warc.timestamps import timestamp_of
 from search.engines.interface import Sort
 from search.engines.stored_fields import ITEM
+from search.meaning.page_vectors import stored_meanings
+from search.meaning.passages import Span, only_passage
 from search.query.tree import MatchMode
 from search.results.leading_hits import RankedPage
 from search.results.planner import QueryPlan
@@ -52,6 +54,8 @@ class Hit:
     """The query's words that it lacks, as they were typed."""
     duplicates: list[Capture]
     more_on_site: bool
+    by_meaning: bool
+    """Whether only its meaning made it a hit. Its snippet is then the passage that is nearest to the query."""
 
     @property
     def url(self) -> str:
@@ -90,6 +94,7 @@ class Hit:
             "missing": self.missing,
             "duplicates": [capture.url for capture in self.duplicates],
             "more_on_site": self.more_on_site,
+            "by_meaning": self.by_meaning,
         }
 
 
@@ -109,12 +114,13 @@ def hits_of(plan: QueryPlan, ranked: Sequence[RankedPage], sort: Sort) -> list[H
     }
     titles, of_sites = titles_of(list(documents.values())), site_values_at(list(documents.values()))
     histories, missing = _histories(listed, documents.values()), _missing(plan, ranked)
+    passages = _passages(plan, ranked)
     return [
         Hit(
             document,
             captures.get(entry),
             _with_site_title(titles[document.id], of_sites[document.resource_id]),
-            _snippet(document, titles[document.id], plan) if visible[entry][1] else Snippet(),
+            _snippet(document, titles[document.id], plan, passages.get(entry)) if visible[entry][1] else Snippet(),
             page.score,
             visible[entry][1],
             histories.get(document.resource_id, History()),
@@ -123,6 +129,7 @@ def hits_of(plan: QueryPlan, ranked: Sequence[RankedPage], sort: Sort) -> list[H
             missing[entry],
             [captures[copy.entry] for copy in page.copies if copy.entry in captures],
             page.more_on_site,
+            entry in passages,
         )
         for page in ranked
         if (document := documents.get(entry := page.stored.entry))
@@ -158,14 +165,31 @@ def _missing(plan: QueryPlan, ranked: Sequence[RankedPage]) -> dict[str, list[st
     }
 
 
+def _passages(plan: QueryPlan, ranked: Sequence[RankedPage]) -> dict[str, Span]:
+    """Return the best passage of each entry that the words alone would not have found."""
+    if not plan.meaning or not (near := [page.stored for page in ranked if page.stored.entry in plan.meaning.entries]):
+        return {}
+    [by_words] = plan.reader.pages_matching([stored.entry for stored in near], [plan.by_words])
+    near = [stored for stored in near if stored.page not in by_words]
+    meanings = stored_meanings([stored.document for stored in near])
+    return {
+        stored.entry: plan.meaning.query.best_passage(meanings[stored.document])
+        for stored in near
+        if stored.document in meanings
+    }
+
+
 def _with_site_title(title: str, site_values: Sequence[Statement]) -> str:
     """Add the approved title of the site that the page stands for, unless the page's own title has it."""
     site_title = title_of(site_values)
     return title if site_title.casefold() in title.casefold() else " – ".join(filter(None, [site_title, title]))
 
 
-def _snippet(document: Document, title: str, plan: QueryPlan) -> Snippet:
+def _snippet(document: Document, title: str, plan: QueryPlan, passage: Span | None) -> Snippet:
     wrapped = document.kind in (Document.Kind.PDF, Document.Kind.TEXT)
     with suppress(Refusal):
-        return snippet_of(Content.unpack(document.content), title, plan.words, wrapped=wrapped)
+        content = Content.unpack(document.content)
+        if passage:
+            content = only_passage(content, passage)
+        return snippet_of(content, title, plan.words, wrapped=wrapped)
     return Snippet()

@@ -11,8 +11,10 @@ from search.engines.stored_fields import StoredFields
 from search.query.addresses import readings_of
 from search.query.tree import MatchMode
 from search.results.best_match import FEW_WORDS
+from search.results.blending import blended
 from search.results.home_pages import home_page_named
 from search.results.near_duplicates import originals_of
+from search.results.nearest_pages import NEAREST
 from search.results.page_texts import PageText, texts_of
 from search.results.planner import QueryPlan
 from search.results.ranking import all_pages, ranked_pages
@@ -70,7 +72,7 @@ class ResultOrder:
 
 
 def _is_rescored(plan: QueryPlan) -> bool:
-    return len(plan.words) > (plan.mode is MatchMode.ALL) and plan.is_scored
+    return bool(plan.meaning) or (len(plan.words) > (plan.mode is MatchMode.ALL) and plan.is_scored)
 
 
 def _without(pages: Sequence[StoredFields], sites: Sequence[str] = ()) -> Clause:
@@ -83,6 +85,8 @@ def _leading(plan: QueryPlan) -> tuple[list[RankedPage], bool]:
     is_whole, floor = len(matches) < LEADING, matches[-1].score if matches else 0
     if plan.query.address:
         matches += _more(plan.narrowed(_addressed(plan)), matches, 1)
+    if plan.meaning and plan.meaning.entries and not is_whole:
+        matches += _more(plan.narrowed(any_term("entry", plan.meaning.entries)), matches, NEAREST)
     texts = texts_of(plan, matches)
     pages = _scored(plan, matches, texts)
     if plan.mode is MatchMode.BEST:
@@ -118,13 +122,13 @@ def _scored(plan: QueryPlan, matches: Sequence[Match], texts: dict[str, PageText
     named = _addressed(plan) if plan.query.address else home_page_named(plan.sought) if is_short else any_of(())
     every = all_of(plan.having(plan.optional, [match.stored for match in matches]))
     homes, complete = plan.reader.pages_matching([match.stored.entry for match in matches], [named, every])
-    # Of several home pages, such as a site's and its subdomains', only the one that fits best is lifted.
-    scores = rescored(plan, matches, texts)
+    by_words = zip(matches, rescored(plan, matches, texts), strict=True)
+    scores = [score + EVERY_WORD_BONUS * (match.stored.page in complete) for match, score in by_words]
     pages = [
-        RankedPage(stored, score + EVERY_WORD_BONUS * has_every_word, has_every_word=has_every_word)
-        for (stored, _score), score in zip(matches, scores, strict=True)
-        for has_every_word in [stored.page in complete]
+        RankedPage(stored, score, has_every_word=stored.page in complete)
+        for (stored, _score), score in zip(matches, blended(plan, matches, texts, scores), strict=True)
     ]
+    # Of several home pages, such as a site's and its subdomains', only the one that fits best is lifted.
     home = max((page for page in pages if page.stored.page in homes), key=lambda page: page.score, default=None)
     pages = [replace(page, score=page.score + HOME_PAGE_BONUS) if page is home else page for page in pages]
     return sorted(pages, key=lambda page: (page.stored.placeholder, -round(page.score, 4)))

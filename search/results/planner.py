@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
+from functools import partial
 
 from ingest.access import Policy
 from search.engines import current_engine
@@ -17,6 +18,7 @@ from search.results import best_match
 from search.results.access_filter import AccessFilter
 from search.results.field_filters import filter_clause
 from search.results.home_pages import HOME_PAGE
+from search.results.nearest_pages import Meaning, meaning_of, near_entries
 from search.results.query_expansion import QueryExpander
 from search.results.text_clauses import (
     RECORD,
@@ -24,6 +26,7 @@ from search.results.text_clauses import (
     exact_first,
     text_clause,
     typed_words,
+    with_synonyms,
     without_text,
     words_of,
     zones_of,
@@ -61,6 +64,9 @@ class QueryPlan:
     """Those of `sought` that a hit may lack."""
     with_all_words: tuple[Clause, Clause | None] | None = None
     """`in_text` and `in_record` as `MatchMode.ALL` has them, if that reading is another one and takes the query."""
+    meaning: Meaning | None = None
+    by_words: Clause = NOTHING
+    """`in_text` without the entries that their meaning adds."""
 
     @property
     def words(self) -> list[QueryWord]:
@@ -139,6 +145,7 @@ def plan_for(
     expander, reader = QueryExpander(index), engine.reader(index.name)
     expander.look_up(word for text in texts for word in typed_words(text))
     words = {text: words_of(text, expander) for text in texts}
+    words |= with_synonyms({text: words[text] for text in query.loose}, expander)
     wanted = {leaf: words[leaf] for leaf, negated in found if isinstance(leaf, TextQuery) and not negated}
     required = {text: own for text, own in wanted.items() if text not in loose}
     root = And(tuple(part for part in query.parts if part not in loose))
@@ -152,18 +159,20 @@ def plan_for(
     content = best_match.content_words(list(wanted), expander.languages) if loose else []
     plain = {text: words[text] for text in content if text in loose}
 
+    vector = meaning_of(list(wanted)) if plain and not query.address else None
+
     def widest(zones: tuple[str, ...]) -> Clause:
         """Match all that the query may match, before its words are counted."""
-        if required or not 0 < len(plain) <= best_match.FEW_WORDS:
+        if required or vector or not 0 < len(plain) <= best_match.FEW_WORDS:
             return bound(zones)
         return all_of([bound(zones), any_of([HOME_PAGE, *(text_clause(*word, zones) for word in plain.items())])])
 
     in_record = [without_text(widest(RECORD))] if withholds_text else []
     access_filter = AccessFilter(reader, policy, any_of([widest(ZONES), *in_record]))
     counted = (word for own in (required | plain).values() for word in own)
-    counts = WordCounts(
-        reader, access_filter.clause(ALWAYS, readable=True, owners=_owners(access_filter, holdings)), counted
-    )
+    open_during = partial(access_filter.clause, readable=True, owners=_owners(access_filter, holdings))
+    counts = WordCounts(reader, open_during(ALWAYS), counted)
+    meaning = vector and near_entries(reader, vector, len(content), all_of([bound(ZONES), open_during(query.period)]))
     keywords = best_match.keywords_of(plain, counts)
 
     def compiled(zones: tuple[str, ...]) -> Clause:
@@ -178,6 +187,7 @@ def plan_for(
         return all_of([bound(zones), *(text_clause(text, words[text], zones) for text in loose)])
 
     has_two_readings = loose and sum(map(len, words.values())) + len(filters) <= MAX_TERMS and len(typed) <= MAX_LENGTH
+    by_words = compiled(ZONES)
     return QueryPlan(
         query,
         reader,
@@ -186,7 +196,7 @@ def plan_for(
         sought={text: own for text, own in wanted.items() if text in required or text in keywords},
         typed=[word for own in wanted.values() for word in own],
         word_counts=counts,
-        in_text=compiled(ZONES),
+        in_text=any_of([by_words, any_term("entry", meaning.entries if meaning else ())]),
         in_record=without_text(compiled(RECORD)) if withholds_text else None,
         mode=mode,
         holdings=holdings,
@@ -194,6 +204,8 @@ def plan_for(
         with_all_words=(strict(ZONES), without_text(strict(RECORD)) if withholds_text else None)
         if has_two_readings
         else None,
+        meaning=meaning,
+        by_words=by_words,
     )
 
 

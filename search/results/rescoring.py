@@ -10,13 +10,13 @@ import statistics
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import compress, pairwise
+from itertools import pairwise
 
 from search.engines.interface import Match
 from search.results.page_texts import PageText
 from search.results.planner import QueryPlan
-from search.results.snippets import positions_of
 from search.results.text_clauses import QueryWord
+from search.results.word_positions import has_as_written, positions_of, runs_of
 
 K1, B = 1.2, 0.5
 TITLE_WEIGHT, TITLE_WORDS = 3.0, 8
@@ -27,6 +27,8 @@ NEAR_WEIGHT, NEAR_WORDS = 0.1, 3
 ENGINE_SHARE = 0.1
 """The engine's own score knows the record, the menus and the exact form."""
 PHRASE_BONUS, TITLE_BONUS, MAX_PHRASE = 0.3, 0.4, 8
+SIGNS_BONUS = 2.0
+"""For `F#` as written. It decides a query of one word, and fades quickly in a longer one."""
 FEEDBACK_SHARE, FEEDBACK_PAGES, FEEDBACK_WORDS, FEEDBACK_FROM = 0.3, 5, 20, 4
 """Pseudo-relevance feedback, for queries of at least `FEEDBACK_FROM` words."""
 
@@ -45,6 +47,11 @@ def rescored(plan: QueryPlan, matches: Sequence[Match], texts: Mapping[str, Page
     best = max(own.values()) or 1
     for at, text in read.items():
         scores[at] = (1 - ENGINE_SHARE) * own[at] / best + ENGINE_SHARE * scores[at] + _as_typed(text, plan.typed)
+    for at, text in read.items():
+        written = (
+            has_as_written(text.content.title, word) or has_as_written(text.content.main, word) for word in words
+        )
+        scores[at] += SIGNS_BONUS * sum(written) / len(plan.sought) ** 2
     if len(words) >= FEEDBACK_FROM:
         for at, likeness in _like_the_best(read, scores, usual).items():
             scores[at] += FEEDBACK_SHARE * likeness
@@ -96,8 +103,7 @@ def _as_typed(text: PageText, typed: Sequence[QueryWord]) -> float:
 
 
 def _has_phrase(lemmas: list[str], typed: Sequence[QueryWord]) -> bool:
-    starts = compress(range(len(lemmas) - len(typed) + 1), map(typed[0].lemmas.__contains__, lemmas))
-    return any(all(lemmas[start + at] in word.lemmas for at, word in enumerate(typed)) for start in starts)
+    return any(runs_of(lemmas, [word.lemmas for word in typed]))
 
 
 def _like_the_best(read: Mapping[int, PageText], scores: Sequence[float], usual: float) -> dict[int, float]:

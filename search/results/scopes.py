@@ -6,9 +6,10 @@ from heapq import nlargest, nsmallest
 
 from ingest.access import Policy
 from ingest.bulk import batched
-from search.engines.clauses import Term, any_of
-from search.engines.interface import Match, Sort
+from search.engines.clauses import EVERYTHING, Term, any_of
+from search.engines.interface import Embedding, Match, Sort
 from search.results.counts import count_of, page_sample, period_counts
+from search.results.nearest_pages import nearest_entries
 from search.results.planner import QueryPlan, plan_for
 from search.results.ranking import all_pages, ranked_pages
 
@@ -86,6 +87,20 @@ def candidates(
     heaviest = nlargest(MAX_LEMMAS, (item for item in lemmas.items() if item[1] > 0), key=lambda item: item[1])
     terms = any_of(Term("main", lemma, float(weight / heaviest[0][1])) for lemma, weight in heaviest)
     return _readable(plan, ranked_pages(plan.requiring(terms, outside=outside), Sort.RELEVANCE, limit))
+
+
+def nearest_documents(
+    embedding: Embedding, policy: Policy, limit: int, floor: float, *, outside: bool = False
+) -> list[str]:
+    """Return the ids of the readable documents nearest to a vector, one for each URL, the nearest first."""
+    plan = plan_for("", policy, readable=True)
+    if plan is None:
+        return []
+    clause = plan.requiring(EVERYTHING, outside=outside).clause()
+    pages: dict[int, Match] = {}
+    for match in nearest_entries(plan.reader, embedding, clause, limit, floor):
+        pages.setdefault(match.stored.page, match)
+    return _readable(plan, list(pages.values()))
 
 
 def _readable(plan: QueryPlan, pages: Sequence[Match]) -> list[str]:

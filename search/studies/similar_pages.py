@@ -1,9 +1,12 @@
 """The pages and outside items nearest to a text. The engine finds candidates, and the cosine ranks them."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from heapq import nlargest
 from math import log
+from typing import NamedTuple
 
 from django.db.models import Max
 from django.utils.translation import gettext as _
@@ -17,11 +20,12 @@ from ingest.describe.records.record_values import records_of
 from ingest.exceptions import Refusal
 from ingest.metadata.statements import title_of
 from ingest.text import lemmagen
-from ingest.text.content import Content
+from ingest.text.content import Content, Passage
 from ingest.text.languages import SURE_LETTERS, detect
 from ingest.text.words import clean
 from ingest.warc.timestamps import timestamp_of
 from ingest.warc.urls import resource_id, typed_url
+from search.results.compared_meaning import ComparedMeaning, compared_meaning
 from search.results.scopes import candidates
 from search.studies.corpus import Corpus, CorpusText, require_between
 from search.studies.vectors import Bag, bag_of, vectors_of
@@ -33,9 +37,16 @@ CANDIDATES, OUTSIDE_CANDIDATES = 120, 40
 OUTSIDE_LIMIT = 5
 DUPLICATE_OVERLAP = 0.8
 """Two texts are near-duplicates when this share of all their lemmas is in both."""
-MIN_SCORE = 0.01
+MIN_SCORE, MIN_LIBRARY_SCORE = 0.01, 0.12
+"""The least tf-idf cosine. An item is offered unasked, and is so short that one common word gives it 0.05."""
 SHARED_WORDS = 8
 SNIPPET = 240
+
+
+class Measure(StrEnum):
+    TFIDF = "tfidf"
+    MEANING = "meaning"
+    """The pages' vectors and their words together. It needs an embedding model."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +69,7 @@ class SimilarPages:
     hits: list[SimilarPage]
     library: list[SimilarPage]
     """Items of outside collections."""
+    measure: Measure
 
     def table(self) -> Iterator[Sequence[object]]:
         yield "kind", "url", "timestamp", "title", "score", "words"
@@ -77,21 +89,30 @@ def document_at(typed: str, policy: Policy) -> Document:
     raise Refusal(_("The archive has no readable text of %(url)s.") % {"url": url[:200]})
 
 
-def similar_to_document(document: Document, policy: Policy, limit: int = LIMIT) -> SimilarPages:
-    return _similar(bag_of(Content.unpack(document.content).main), document.resource_id, policy, limit)
+def similar_to_document(
+    document: Document, policy: Policy, limit: int = LIMIT, measure: Measure | None = Measure.TFIDF
+) -> SimilarPages:
+    """Find the pages like a document. Without a `measure`, go by meaning if the model is there to ask."""
+    content = Content.unpack(document.content)
+    return _similar(bag_of(content.main), _meaning(content, document.id, measure), document.resource_id, policy, limit)
 
 
-def similar_to_text(text: str, policy: Policy, limit: int = LIMIT) -> SimilarPages:
+def similar_to_text(
+    text: str, policy: Policy, limit: int = LIMIT, measure: Measure | None = Measure.TFIDF
+) -> SimilarPages:
     if len(text) > MAX_PASTED:
         raise Refusal(_("A text can have at most %(limit)d characters.") % {"limit": MAX_PASTED})
     text = clean(text)
-    bag = bag_of(lemmagen.analyse([text], detect(text, "sl"))[0])
+    language = detect(text, "sl")
+    [passage] = lemmagen.analyse([text], language)
+    bag = bag_of(passage)
     # A few Slovene words are easily taken for another language, so they are read both ways.
     if len(text) < SURE_LETTERS:
         bag |= bag_of(lemmagen.analyse([text], "sl")[0])
     if not bag:
         raise Refusal(_("The text has no nouns, adjectives or verbs to compare."))
-    return _similar(bag, "", policy, limit)
+    content = Content("lemmagen", language, Passage(), passage, Passage())
+    return _similar(bag, _meaning(content, "", measure), "", policy, limit)
 
 
 def archive_frequencies() -> DocumentFrequencies:
@@ -110,44 +131,68 @@ def query_lemmas(bag: Bag, frequencies: DocumentFrequencies) -> dict[str, float]
     return {lemma: weights[lemma] for lemma in (*order, *rare)}
 
 
-def _similar(bag: Bag, resource: str, policy: Policy, limit: int) -> SimilarPages:
+def _meaning(content: Content, document_id: str, measure: Measure | None) -> ComparedMeaning | None:
+    if measure is None:
+        with suppress(Refusal):
+            return compared_meaning(content, document_id)
+    return compared_meaning(content, document_id) if measure is Measure.MEANING else None
+
+
+def _similar(bag: Bag, meaning: ComparedMeaning | None, resource: str, policy: Policy, limit: int) -> SimilarPages:
     require_between(limit, 1, MAX_LIMIT)
     frequencies = archive_frequencies()
-    lemmas = query_lemmas(bag, frequencies)
+    lemmas, corpus = query_lemmas(bag, frequencies), Corpus(policy)
 
     def nearest(count: int, wanted: int, *, outside: bool) -> list[SimilarPage]:
         found: list[SimilarPage] = []
         # Near-duplicates of one text can fill the list, so retry with more candidates if too few remain.
-        for size in (count, 5 * count) if lemmas else ():
-            ids = candidates(lemmas, policy, size, outside=outside)
-            found = _ranked(bag, resource, list(Corpus(policy).texts(ids)), frequencies, wanted)
-            if len(found) == wanted or len(ids) < size:
+        for size in (count, 5 * count) if lemmas or meaning else ():
+            ids = candidates(lemmas, policy, size, outside=outside) if lemmas else []
+            near = meaning.nearest(policy, size // 2, outside=outside) if meaning else []
+            # Of a page that both find, one version is enough.
+            by_page = {text.resource: text for text in corpus.texts(list(dict.fromkeys([*near, *ids])))}
+            texts = [text for text in by_page.values() if text.resource != resource]
+            similarities = meaning.similarities([text.document for text in texts]) if meaning else {}
+            floor = MIN_LIBRARY_SCORE if outside else MIN_SCORE
+            found = _ranked(bag, texts, similarities, frequencies, _Choice(wanted, floor, is_pasted=not resource))
+            if len(found) == wanted or (len(ids) < size and len(near) < size // 2):
                 break
-        return _with_metadata(found, policy)
+        shown = corpus.shown_words()
+        return _with_metadata([replace(page, words=shown(page.words)) for page in found], policy)
 
     has_library = Collection.objects.filter(outside=True).exists()
     return SimilarPages(
         nearest(max(CANDIDATES, 2 * limit), limit, outside=False),
         nearest(OUTSIDE_CANDIDATES, OUTSIDE_LIMIT, outside=True) if has_library else [],
+        Measure.MEANING if meaning else Measure.TFIDF,
     )
 
 
+class _Choice(NamedTuple):
+    limit: int
+    floor: float
+    is_pasted: bool
+
+
 def _ranked(
-    bag: Bag, resource: str, texts: list[CorpusText], frequencies: DocumentFrequencies, limit: int
+    bag: Bag, texts: list[CorpusText], similarities: dict[str, float], frequencies: DocumentFrequencies, choice: _Choice
 ) -> list[SimilarPage]:
-    """Rank the candidates by cosine, folding near-duplicates into one hit."""
-    texts = [text for text in texts if text.resource != resource]
+    """Rank the candidates by cosine, folding near-duplicates into one hit.
+
+    A similarity in meaning fills its share of what the cosine lacks, so a page in another language can still score 1.
+    """
     bags = [bag, *(bag_of(text.main) for text in texts)]
     vectors = vectors_of(bags, frequencies.idf)
     scores = vectors.rows @ vectors.rows[[0]].toarray()[0]
+    scores[1:] += (1 - scores[1:]) * [similarities.get(text.document, 0) for text in texts]
     # Near-duplicates of the page itself are left out, but those of a pasted text are its best hits.
-    copies = {0: 0} if resource else {}
+    copies = {} if choice.is_pasted else {0: 0}
     chosen: list[int] = []
     for row in sorted(range(1, len(bags)), key=lambda row: (-round(scores[row], 6), texts[row - 1].url)):
         original = next((other for other in copies if _is_near_duplicate(bags[row], bags[other])), None)
         if original is not None:
             copies[original] += 1
-        elif len(chosen) == limit or scores[row] < MIN_SCORE:
+        elif len(chosen) == choice.limit or scores[row] < choice.floor:
             break
         else:
             copies[row] = 0

@@ -21,7 +21,7 @@ from portal.studies.jobs import PendingStudy, run_study
 from portal.studies.registry import STUDIES, Tabular
 from search.studies.changes import comparable_captures, diff_captures
 from search.studies.corpus import Corpus
-from search.studies.similar_pages import similar_to_document, similar_to_text
+from search.studies.similar_pages import Measure, similar_to_document, similar_to_text
 from search.studies.sites import RelatedSites, SiteNotHeld, held_site, related_sites
 
 MAX_SHARED_QUERY_LENGTH = 3500
@@ -52,13 +52,20 @@ def study(request: PortalRequest, name: str, csv: bool = False) -> HttpResponseB
 
 def similar(request: PortalRequest, id: str, csv: bool = False) -> HttpResponseBase:
     document = get_object_or_404(request.policy.documents(readable=True), id=id)
-    result = similar_to_document(document, request.policy)
+    result = similar_to_document(document, request.policy, measure=_measure(request))
     return _respond(request, "similar", result, csv, {"document": document}, lambda: charts.of_similar(result))
+
+
+def _measure(request: PortalRequest) -> Measure | None:
+    """The pages go by meaning where they can, unless the reader has asked for words."""
+    return Measure.TFIDF if request.GET.get("measure") == Measure.TFIDF else None
 
 
 def pasted(request: PortalRequest, csv: bool = False) -> HttpResponseBase:
     form = forms.PastedForm((request.POST or request.GET).dict())
-    result = _run_if_valid(form, lambda: similar_to_text(form.cleaned_data["text"], request.policy))
+    result = _run_if_valid(
+        form, lambda: similar_to_text(form.cleaned_data["text"], request.policy, measure=_measure(request))
+    )
     context: Context = {"form": form, "name": "text"}
     if result and len(asked := urlencode(form.cleaned_data)) <= MAX_SHARED_QUERY_LENGTH:
         context["link"] = f"{reverse('study-text')}?{asked}"

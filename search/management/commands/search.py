@@ -57,7 +57,9 @@ class Command(HrambaCommand):
             dates = [f"published {hit.published}"] if hit.published else []
             dates.append(f"captured {hit.capture.time:%Y-%m-%d}" if hit.capture else "library item")
             self.stdout.write(f"  {for_terminal(hit.url)}  {', '.join(dates)}")
-            if hit.missing:
+            if hit.by_meaning:
+                self.stdout.write("  Found by meaning")
+            elif hit.missing:
                 self.stdout.write(f"  Lacks: {for_terminal(', '.join(hit.missing))}")
             parts = (self.style.SUCCESS(text) if marked else for_terminal(text) for text, marked in hit.snippet.parts)
             self.stdout.write(f"  {''.join(parts)}\n\n")

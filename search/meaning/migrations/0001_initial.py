@@ -24,7 +24,7 @@ class Migration(migrations.Migration):
                 ("model", models.CharField(max_length=12)),
                 ("source", models.CharField(max_length=16)),
                 ("vector", models.BinaryField()),
-                ("sentences", models.BinaryField()),
+                ("passages", models.BinaryField()),
             ],
         ),
     ]
