@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import sys
 
+from benchmarks.meaning import MODEL
 from benchmarks.setup import shared_data, start_django
 from benchmarks.targets import Target, print_targets
 
@@ -40,7 +41,7 @@ def scores(name: str, queries: slice) -> list[float]:
 
 def measure(name: str) -> None:
     """Print a line of JSON for each engine and way. Each set needs a home, and so a process, of its own."""
-    model = os.environ.get("HRAMBA_EMBEDDING_MODEL", "")
+    os.environ["HRAMBA_EMBEDDING_MODEL"] = MODEL
     start_django()
     from django.conf import settings
 
@@ -57,11 +58,11 @@ def measure(name: str) -> None:
         if url:
             settings.HRAMBA_SEARCH_URL = f"{url}/bench-{secrets.token_hex(4)}"
             reindex()
-        for way, own in {"words alone": "", "with the model": model}.items():
-            if name in TARGETS[way] and (own or way == "words alone"):
+        for way, own in {"words alone": "", "with the model": MODEL}.items():
+            if name in TARGETS[way]:
                 settings.HRAMBA_EMBEDDING_MODEL = own
                 print(json.dumps([way, engine, statistics.fmean(scores(name, slice(1, None, 2)))]), flush=True)
-        settings.HRAMBA_EMBEDDING_MODEL = model
+        settings.HRAMBA_EMBEDDING_MODEL = MODEL
         if url:
             current_engine().drop(Index.objects.get(engine=current_engine().address).name)
 
@@ -70,7 +71,7 @@ def main() -> None:
     if sys.argv[1:]:
         return measure(sys.argv[1])
     rows = []
-    for name in SETS if os.environ.get("HRAMBA_EMBEDDING_MODEL") else TARGETS["words alone"]:
+    for name in SETS:
         output = subprocess.check_output([sys.executable, "-m", "benchmarks.relevance", name], text=True)
         for way, engine, mean in map(json.loads, output.splitlines()):
             target = TARGETS[way][name]

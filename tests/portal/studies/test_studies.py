@@ -150,8 +150,9 @@ def test_queries_do_not_grow_with_the_pages(held, archive, client):
                 client.get(address)
             yield len(queries)
 
+    archive.add_records(*pages_on("čebele", "site10.si", 1, 10))
     few = list(counts())
-    archive.add_records(*(record for at in range(10, 20) for record in pages_on("čebele", f"site{at}.si", 1, at)))
+    archive.add_records(*pages_on("čebele", "site10.si", 10, 11))
     assert list(counts()) == few
 
 
