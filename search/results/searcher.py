@@ -22,6 +22,7 @@ from search.results.field_filters import names_items
 from search.results.hits import Hit, hits_of
 from search.results.leading_hits import RankedPage, ResultOrder
 from search.results.planner import Holdings, QueryPlan, plan_for
+from search.results.quotations import without_quotation_marks
 from search.results.spellcheck import respelled
 
 __all__ = ["MAX_LIMIT", "MAX_OFFSET", "FacetValue", "Hit", "ResultPage", "Sort", "all_hits", "search"]
@@ -50,6 +51,8 @@ class ResultPage:
     """The whole query with its spelling corrected, if only that finds a page with all its words."""
     address: str | None = None
     """The query as a URL, if it is one and has captures."""
+    unquoted: bool = False
+    """Whether a long sentence's quotation marks were taken as punctuation, because no page has the quoted words."""
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -62,6 +65,7 @@ class ResultPage:
             "facets": {name: [asdict(value) for value in values] for name, values in self.facets.items()},
             "suggestion": self.suggestion,
             "address": self.address,
+            "unquoted": self.unquoted,
         }
 
 
@@ -81,13 +85,15 @@ def search(
     if not 0 <= offset <= MAX_OFFSET:
         raise Refusal(_("Paging reaches the first %(limit)d hits. An export has all.") % {"limit": MAX_OFFSET})
     order, mode = _sort(sort), _mode(match)
-    plan, address = _plan(query, policy, mode, items), parse(query, mode).address
+    plan, typed = _plan(query, policy, mode, items), parse(query, mode)
+    address = typed.address
     captured = _captured(address, policy) if address else None
     if plan is None:
         return ResultPage(mode, 0, True, [], facets_of({}, policy), address=captured)
     total = count_of(plan.reader, plan.clause())
     pages = ResultOrder(plan, order) if total.entries else None
     strict = count_of(plan.reader, plan.strict).pages if plan.strict else None
+    unquoted = plan.query != typed
     has_every_word = total.pages if strict is None else strict
     return ResultPage(
         mode,
@@ -96,9 +102,10 @@ def search(
         hits=list(_hits(plan, pages.stretch(limit, offset), order)) if pages else [],
         facets=facets_of(facet_counts(plan, total), policy),
         folded=pages.folded if pages else 0,
-        with_all_words=strict,
-        suggestion=None if has_every_word or address else _suggestion(query, plan),
+        with_all_words=0 if unquoted else strict,
+        suggestion=None if has_every_word or address or unquoted else _suggestion(query, plan),
         address=captured,
+        unquoted=unquoted,
     )
 
 
@@ -116,7 +123,12 @@ def all_hits(
 
 def _plan(query: str, policy: Policy, mode: MatchMode, items: bool) -> QueryPlan | None:
     has_items = (items or names_items(parse(query, mode))) and policy.collections().filter(outside=True).exists()
-    return plan_for(query, policy, mode=mode, holdings=Holdings.PAGES | Holdings.ITEMS if has_items else Holdings.PAGES)
+    holdings = Holdings.PAGES | Holdings.ITEMS if has_items else Holdings.PAGES
+    plan = plan_for(query, policy, mode=mode, holdings=holdings)
+    sentence = without_quotation_marks(query) if mode is MatchMode.BEST else None
+    if plan and sentence and not plan.reader.count(plan.clause()):
+        return plan_for(sentence, policy, mode=mode, holdings=holdings)
+    return plan
 
 
 def _hits(plan: QueryPlan, pages: Iterable[RankedPage], sort: Sort) -> Iterator[Hit]:
