@@ -12,6 +12,7 @@ from search.query.addresses import readings_of
 from search.query.tree import MatchMode
 from search.results.best_match import FEW_WORDS
 from search.results.blending import blended
+from search.results.close_fit import fits_loosely
 from search.results.home_pages import home_page_named
 from search.results.near_duplicates import originals_of
 from search.results.nearest_pages import NEAREST
@@ -49,8 +50,12 @@ class ResultOrder:
         self.plan, self.sort = plan, sort
         self.leading: list[RankedPage] = []
         self.rest: QueryPlan | None = plan
+        self.fits_loosely = False
         if sort is Sort.RELEVANCE and _is_rescored(plan):
-            self.leading, is_whole = _leading(plan)
+            self.leading, is_whole, texts = _leading(plan)
+            first = self.leading[:FIRST_PAGE]
+            complete = [page.stored for page in first if page.has_every_word]
+            self.fits_loosely = fits_loosely(plan, [page.stored for page in first], complete, texts)
             taken = [own for page in self.leading for own in (page.stored, *page.copies)]
             self.rest = None if is_whole else plan.narrowed(_without(taken))
 
@@ -79,8 +84,8 @@ def _without(pages: Sequence[StoredFields], sites: Sequence[str] = ()) -> Clause
     return all_of([], without=[any_term("resource", (page.resource for page in pages)), any_term("site", sites)])
 
 
-def _leading(plan: QueryPlan) -> tuple[list[RankedPage], bool]:
-    """Return the leading pages in order, and whether they are all that match."""
+def _leading(plan: QueryPlan) -> tuple[list[RankedPage], bool, dict[str, PageText]]:
+    """Return the leading pages in order, whether they are all that match, and their texts."""
     matches = ranked_pages(plan, Sort.RELEVANCE, LEADING)
     is_whole, floor = len(matches) < LEADING, matches[-1].score if matches else 0
     if plan.query.address:
@@ -103,7 +108,7 @@ def _leading(plan: QueryPlan) -> tuple[list[RankedPage], bool]:
         pages = _spread(pages)
     # Scores fall with the order, and stay above those of the rest.
     scores = sorted((floor + POINTS * page.score for page in pages), reverse=True)
-    return [replace(page, score=score) for page, score in zip(pages, scores, strict=True)], is_whole
+    return [replace(page, score=score) for page, score in zip(pages, scores, strict=True)], is_whole, texts
 
 
 def _more(plan: QueryPlan, known: Sequence[Match], limit: int, sites: Sequence[str] = ()) -> list[Match]:

@@ -47,6 +47,8 @@ class ResultPage:
     """How many of `total` are near-duplicates, which are listed with another hit."""
     with_all_words: int | None = None
     """What `MatchMode.ALL` would find, if that is another reading of the query."""
+    loose: bool = False
+    """Whether no first hit has a short query's words in one passage or is near it in meaning."""
     suggestion: str | None = None
     """The whole query with its spelling corrected, if only that finds a page with all its words."""
     address: str | None = None
@@ -61,6 +63,7 @@ class ResultPage:
             "exact": self.exact,
             "folded": self.folded,
             "with_all_words": self.with_all_words,
+            "loose": self.loose,
             "hits": [hit.as_json() for hit in self.hits],
             "facets": {name: [asdict(value) for value in values] for name, values in self.facets.items()},
             "suggestion": self.suggestion,
@@ -103,6 +106,7 @@ def search(
         facets=facets_of(facet_counts(plan, total), policy),
         folded=pages.folded if pages else 0,
         with_all_words=0 if unquoted else strict,
+        loose=bool(pages and pages.fits_loosely),
         suggestion=None if has_every_word or address or unquoted else _suggestion(query, plan),
         address=captured,
         unquoted=unquoted,

@@ -37,8 +37,8 @@ CANDIDATES, OUTSIDE_CANDIDATES = 120, 40
 OUTSIDE_LIMIT = 5
 DUPLICATE_OVERLAP = 0.8
 """Two texts are near-duplicates when this share of all their lemmas is in both."""
-MIN_SCORE, MIN_LIBRARY_SCORE = 0.01, 0.12
-"""The least tf-idf cosine. An item is offered unasked, and is so short that one common word gives it 0.05."""
+MIN_SCORE, MIN_LIBRARY_SCORE = 0.01, 0.2
+"""The least tf-idf cosine. An item is offered unasked, and is so short that one chance word can give it 0.15."""
 SHARED_WORDS = 8
 SNIPPET = 240
 

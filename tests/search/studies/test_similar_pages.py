@@ -1,4 +1,8 @@
+import io
+import json
+
 import pytest
+from django.core.management import call_command
 
 from ingest.access import Policy, viewer_for
 from ingest.access.rules import add_rule
@@ -23,6 +27,15 @@ def test_the_nearest_pages_come_with_the_words_that_explain_them(archive, engine
     assert not any("jedilnik" in hit.words for hit in hits)
     pasted = similar_to_text("Kolesarji so s\0 kolesi \ud800 dirkali po klancih.", Policy.load(), 2).hits
     assert [hit.url[:15] for hit in pasted] == ["https://kolo.si"] * 2
+
+
+def test_a_library_item_that_shares_one_chance_word_is_not_offered(archive, tmp_path, client):
+    document = archive.add("https://med.si/", f"<p>{text_on('čebele')} Pomlad.</p>").document
+    item = {"url": "https://dlib.example/1", "title": "Dirka", "text": f"{text_on('kolesa')} Čebela. Pomlad."}
+    (tmp_path / "items.jsonl").write_text(json.dumps(item))
+    call_command("outside", str(tmp_path / "items.jsonl"), "--collection", "dLib", stdout=io.StringIO())
+    assert "Related in the library" not in client.get(f"/documents/{document.id}/similar").text
+    assert [found.url for found in similar_to_text(text_on("kolesa", 1), Policy.load()).library] == [item["url"]]
 
 
 def test_versions_and_copies_fold_away(archive, engine):
