@@ -22,19 +22,20 @@ def fits_loosely(
     if plan.meaning and any(stored.entry in plan.meaning.entries for stored in first[:JUDGED]):
         return False
     words = list(dict.fromkeys(plan.words))
+    if any(word.aliases for word in words):  # One synonym can stand for several of the words.
+        return False
     return all((text := texts.get(stored.document)) and not _has_passage(text, words) for stored in complete)
 
 
 def _has_passage(text: PageText, words: Sequence[QueryWord]) -> bool:
-    """The title counts as a part of every passage. Words that only the record or a menu has are not judged."""
+    """The title counts as a part of every passage. A page that its title and record alone match is taken to fit."""
     in_title = set(positions_of(text.content.title, words, text.title).values())
     positions = sorted(
         item for item in positions_of(text.content.main, words, text.main).items() if item[1] not in in_title
     )
-    wanted = {number for _position, number in positions}
     last: dict[int, int] = {}
     for position, number in positions:
         last[number] = position
-        if len(last) == len(wanted) and position - min(last.values()) < PASSAGE_WORDS:
+        if len(last) + len(in_title) == len(words) and position - min(last.values()) < PASSAGE_WORDS:
             return True
-    return not wanted
+    return not positions

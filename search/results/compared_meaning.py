@@ -41,4 +41,4 @@ def compared_meaning(content: Content, document_id: str) -> ComparedMeaning | No
     if not is_prepared():
         raise Unavailable(_("The embedding model is not ready yet."))
     page = stored_meanings([document_id]).get(document_id) or meanings_of([digest_of(content)], bulk=False)[0]
-    return page and ComparedMeaning(page, manifest_in(model_folder()))
+    return ComparedMeaning(page, manifest_in(model_folder())) if page else None

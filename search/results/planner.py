@@ -172,7 +172,8 @@ def plan_for(
     counted = (word for own in (required | plain).values() for word in own)
     open_during = partial(access_filter.clause, readable=True, owners=_owners(access_filter, holdings))
     counts = WordCounts(reader, open_during(ALWAYS), counted)
-    meaning = vector and near_entries(reader, vector, len(content), all_of([bound(ZONES), open_during(query.period)]))
+    allowed = all_of([bound(ZONES), open_during(query.period)]) if vector else NOTHING
+    meaning = near_entries(reader, vector, len(content), allowed) if vector else None
     keywords = best_match.keywords_of(plain, counts)
 
     def compiled(zones: tuple[str, ...]) -> Clause:
