@@ -1,5 +1,8 @@
 """Finding sites and their pages through the summaries' indexes. The caller asks the access policy."""
 
+from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -17,7 +20,12 @@ def sites_under(domain: str) -> QuerySet[SiteSummary, Any]:
     return near.filter(Q(site=domain) | Q(site__endswith=f".{domain}")).values("site")
 
 
-def page_sample(site: str, size: int) -> list[str]:
-    """Return the lowest resource ids of a site's pages. Ids are hashes, so these are an even sample."""
-    pages = PageShare.objects.filter(site=site).order_by("resource_id").values_list("resource_id", flat=True)
-    return list(pages.distinct()[:size])
+def page_samples(sites: Sequence[str], size: int) -> dict[str, list[str]]:
+    """Return the lowest resource ids of each site's pages, in one query. Ids are hashes, so it is an even sample."""
+    ids = PageShare.objects.order_by("resource_id").values("resource_id").distinct()
+    lowest = [Q(site=site, resource_id__in=ids.filter(site=site)[:size]) for site in sites]
+    rows = PageShare.objects.filter(reduce(or_, lowest, Q(pk__in=[]))).values_list("site", "resource_id")
+    samples: dict[str, list[str]] = {site: [] for site in sites}
+    for site, resource_id in sorted(set(rows)):
+        samples[site].append(resource_id)
+    return samples

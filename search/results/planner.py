@@ -33,6 +33,9 @@ from search.results.text_clauses import (
 )
 from search.results.word_counts import WordCounts
 
+MAX_WITH_SIGNS = 4
+"""In a longer query, a word counts the same with and without its signs."""
+
 ByLeaf = dict[TextQuery | FieldFilter, Clause]
 
 
@@ -146,6 +149,8 @@ def plan_for(
     expander.look_up(word for text in texts for word in typed_words(text))
     words = {text: words_of(text, expander) for text in texts}
     words |= with_synonyms({text: words[text] for text in query.loose}, expander)
+    if len(texts) > MAX_WITH_SIGNS:
+        words = {text: [replace(word, literal="") for word in own] for text, own in words.items()}
     wanted = {leaf: words[leaf] for leaf, negated in found if isinstance(leaf, TextQuery) and not negated}
     required = {text: own for text, own in wanted.items() if text not in loose}
     root = And(tuple(part for part in query.parts if part not in loose))

@@ -4,7 +4,7 @@ from search.query.parser import parse
 from search.query.tokeniser import QUOTES, cleaned
 from search.query.tree import MatchMode, TextQuery
 
-MIN_WORDS, MIN_UNQUOTED = 8, 2
+MIN_WORDS, MIN_UNQUOTED = 7, 2
 
 
 def without_quotation_marks(typed: str) -> str | None:

@@ -41,7 +41,9 @@ def rescored(plan: QueryPlan, matches: Sequence[Match], texts: Mapping[str, Page
     scores = [match.score / top for match in matches]
     if not (read and words):
         return scores
-    weights = [plan.word_counts.idf([word]) for word in words] if words[1:] else [1.0]
+    # The parts of `covid-19` share one word's weight.
+    shares = {word: 1 / len(own) if text.plain else 1 for text, own in plan.sought.items() for word in own}
+    weights = [shares[word] * plan.word_counts.idf([word]) for word in words] if words[1:] else [1.0]
     usual = max(1.0, statistics.fmean(len(text.main) for text in read.values()))
     own = {at: _bm25(text, words, weights, 1 - B + B * len(text.main) / usual) for at, text in read.items()}
     best = max(own.values()) or 1

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from ingest.access import Policy
 from ingest.archive.models import Document
 from ingest.exceptions import Refusal
-from ingest.summaries.site_lookup import page_sample
+from ingest.summaries.site_lookup import page_samples
 from ingest.warc.urls import site_of, typed_url
 from search.query.builder import term
 from search.results.scopes import candidates
@@ -107,20 +107,22 @@ def site_table(corpus: Corpus, scope: str, limit: int = SITES) -> SiteTable:
 
 
 def _samples(sites: list[str], corpus: Corpus) -> dict[str, list[str]]:
-    return {site: sample for site in sites if (sample := _sample(site, corpus.policy))}
-
-
-def _sample(site: str, policy: Policy) -> list[str]:
-    """Sample a site's readable pages, one version of each. It looks at more pages only if some are closed."""
-    looked_at = PAGES_OF_A_RELATED_SITE
-    while True:
-        pages = page_sample(site, looked_at)
-        documents = policy.about_resources(pages).documents(readable=True).filter(resource__in=pages)
+    """Sample each site's readable pages, one version of each. It looks at more pages only where some are closed."""
+    samples: dict[str, list[str]] = {site: [] for site in sites}
+    short, looked_at = sites, PAGES_OF_A_RELATED_SITE
+    while short and looked_at <= MAX_LOOKED_AT:
+        pages = page_samples(short, looked_at)
+        ids = [page for own in pages.values() for page in own]
+        documents = corpus.policy.about_resources(ids).documents(readable=True).filter(resource__in=ids)
         rows = documents.values_list("resource_id", "id", "outside_collection")
         versions = {page: document for page, document, outside in sorted(rows) if outside is None}
-        if len(versions) >= PAGES_OF_A_RELATED_SITE or len(pages) < looked_at or looked_at >= MAX_LOOKED_AT:
-            return list(versions.values())[:PAGES_OF_A_RELATED_SITE]
+        for site, own in pages.items():
+            samples[site] = [versions[page] for page in own if page in versions][:PAGES_OF_A_RELATED_SITE]
+        short = [
+            site for site in short if len(samples[site]) < PAGES_OF_A_RELATED_SITE and len(pages[site]) == looked_at
+        ]
         looked_at *= 4
+    return {site: sample for site, sample in samples.items() if sample}
 
 
 def _by_site(ids: list[str]) -> dict[str, list[str]]:

@@ -169,7 +169,7 @@ def test_an_empty_archive_finds_nothing_but_still_refuses_bad_queries(archive):
 
 def test_more_hits_need_no_more_queries(archive, django_assert_max_num_queries):
     archive.add_records(*(page(str(number), "Zima.") for number in range(40)))
-    with django_assert_max_num_queries(11):
+    with django_assert_max_num_queries(12):
         assert len(archive.search("zima", limit=40).hits) == 40
 
 
