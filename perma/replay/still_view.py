@@ -51,7 +51,7 @@ def still_text(payload: Payload) -> str:
 
 def embedded_urls(payload: Payload, url: str, role: UrlRole, held: Held) -> list[tuple[str, UrlRole]]:
     """Return the URLs that a page or a stylesheet embeds, with their roles."""
-    body, urls = _body(payload), []
+    body, urls = _body(payload), list[tuple[str, UrlRole]]()
 
     def collect(url: str, role: UrlRole) -> str:
         if role is not UrlRole.LINK:

@@ -1,6 +1,7 @@
 """Grouping and counting for Tantivy, which has no field collapsing: the matches' fast fields are read into NumPy."""
 
 import gc
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -30,6 +31,7 @@ FIRST_WINDOW, GROWTH = 300, 10
 POINTS = 10_000
 """Scores that differ by less than one in this many count as equal, since the order of a sum changes its last digit."""
 READ_AT_ONCE = 1_000
+MAX_PROFILES = 30_000
 
 Rows = NDArray[np.intp]
 Columns = dict[str, NDArray[np.int64]]
@@ -108,15 +110,19 @@ class TantivyReader(IndexReader):
         self.searcher, self.compiler, self.folder = searcher, compiler, folder
         self._counted: tuple[Clause, Window] | None = None
         self._filtered_hits = lru_cache(maxsize=8)(partial(_filtered_hits, searcher, compiler))
+        self._query = lru_cache(maxsize=8)(compiler.query_of)
+        self._counts: dict[Clause, int] = {}
 
     def count(self, clause: Clause) -> int:
-        hits, _columns = self._filtered_hits(clause)
-        return self._count(self.compiler.query_of(clause)) if hits is None else len(hits)
+        if (count := self._counts.get(clause)) is None:
+            hits, _columns = self._filtered_hits(clause)
+            count = self._counts[clause] = self._count(self._query(clause)) if hits is None else len(hits)
+        return count
 
     def pages(self, clause: Clause, sort: Sort, limit: int, offset: int = 0) -> list[Match]:
         filtered, size = self._filtered(clause, sort), FIRST_WINDOW + 2 * (offset + limit)
         while True:
-            window = self._first(self.compiler.query_of(clause), sort, size) if filtered is None else filtered
+            window = self._first(self._query(clause), sort, size) if filtered is None else filtered
             rows = window.ordered_rows()
             whole = window is filtered or len(window) < size
             if not whole:
@@ -129,8 +135,7 @@ class TantivyReader(IndexReader):
 
     def entries(self, clause: Clause, sort: Sort) -> Iterator[Match]:
         if (window := self._filtered(clause, sort)) is None:
-            query = self.compiler.query_of(clause)
-            window = self._first(query, sort, self._count(query))
+            window = self._first(self._query(clause), sort, self.count(clause))
         for rows in batched(window.ordered_rows(), READ_AT_ONCE):
             yield from window.matches(np.array(rows))
 
@@ -140,7 +145,7 @@ class TantivyReader(IndexReader):
         numbers, cosines = VectorFile.of(self.folder, embedding).cosines(embedding)
         near = np.flatnonzero((cosines >= floor) & (numbers != FREE))
         near = near[np.argsort(-cosines[near], kind="stable")]
-        numbers, cosines, allowed = numbers[near], cosines[near], self.compiler.query_of(clause)
+        numbers, cosines, allowed = numbers[near], cosines[near], self._query(clause)
         if not len(near):
             return []
         # Most filters let enough of the very nearest through. If not, all that a filter matches is read.
@@ -177,7 +182,7 @@ class TantivyReader(IndexReader):
             return {name: {value: count.entries for value, count in counted[name].items()} for name in facets}
         request = {name: {"terms": {"field": name, "size": MAX_VALUES}} for name in facets}
         with translated_errors():
-            answer = self.searcher.aggregate(self.compiler.query_of(clause), request)
+            answer = self.searcher.aggregate(self._query(clause), request)
         return {name: {bucket["key"]: bucket["doc_count"] for bucket in answer[name]["buckets"]} for name in facets}
 
     def pages_by_value(self, clause: Clause, values: Mapping[str, Sequence[str]]) -> dict[str, dict[str, Count]]:
@@ -185,15 +190,13 @@ class TantivyReader(IndexReader):
         counts: dict[str, dict[str, Count]] = {name: {} for name in values}
         if "site" in values:
             counts["site"] = _by_site(window, values["site"])
-        # Rows with one profile have the same facets, so only one of them is read.
         numbers, examples, profiles = np.unique(window["profile"], return_index=True, return_inverse=True)
         having: dict[tuple[str, str], list[int]] = defaultdict(list)
-        for profile, stored in enumerate(window.stored(examples)):
-            for name, own in stored.facets().items():
-                for value in own if name != "site" and name in values else ():
-                    having[name, value].append(profile)
+        for profile, facets in enumerate(_facets_of(window, numbers.tolist(), examples)):
+            for facet in facets:
+                having[facet].append(profile)
         for (name, value), chosen in having.items():
-            if not values[name] or value in values[name]:
+            if name in values and (not values[name] or value in values[name]):
                 flags = np.zeros(len(numbers), np.bool_)
                 flags[chosen] = True
                 counts[name][value] = window.count(np.flatnonzero(flags[profiles]))
@@ -212,7 +215,7 @@ class TantivyReader(IndexReader):
     def _each(self, within: Clause, clauses: Sequence[Clause]) -> Iterator[tantivy.Query]:
         common = (tantivy.Occur.Must, self.compiler.query_of(within))
         for clause in clauses:
-            yield _unscored(tantivy.Query.boolean_query([common, (tantivy.Occur.Must, self.compiler.query_of(clause))]))
+            yield _unscored(tantivy.Query.boolean_query([common, (tantivy.Occur.Must, self._query(clause))]))
 
     def _possible(self, sort: Sort) -> Sort:
         """Return the sort, or the default if an index of an older format lacks its field."""
@@ -226,8 +229,7 @@ class TantivyReader(IndexReader):
         """Return all matches. The last window is kept, since the total and the facets ask for the same one."""
         if self._counted is None or self._counted[0] != clause:
             if (window := self._filtered(clause, Sort.OLDEST)) is None:
-                query = _unscored(self.compiler.query_of(clause))
-                window = self._first(query, Sort.OLDEST, self._count(query))
+                window = self._first(_unscored(self._query(clause)), Sort.OLDEST, self.count(clause))
             self._counted = clause, window
         return self._counted[1]
 
@@ -262,6 +264,21 @@ def _capture_times(window: Window) -> tuple[Rows, NDArray[np.int64]]:
     ]
     rows = np.concatenate([np.arange(len(window)), np.array([row for row, _seconds in later], np.intp)])
     return rows, np.concatenate([first, np.array([seconds for _row, seconds in later], np.int64)])
+
+
+_profiles: dict[int, list[tuple[str, str]]] = {}
+
+
+def _facets_of(window: Window, profiles: list[int], examples: Rows) -> list[list[tuple[str, str]]]:
+    """Return each profile's facet values but the site. They never change, so one row of a profile is read, once."""
+    known = {profile: own for profile in profiles if (own := _profiles.get(profile))}
+    new = [at for at, profile in enumerate(profiles) if profile not in known]
+    if len(_profiles) > MAX_PROFILES:
+        _profiles.clear()
+    for at, stored in zip(new, window.stored(examples[new]), strict=True):
+        facets = [(name, sys.intern(value)) for name, own in stored.facets().items() if name != "site" for value in own]
+        known[profiles[at]] = _profiles[profiles[at]] = facets
+    return [known[profile] for profile in profiles]
 
 
 def _by_site(window: Window, wanted: Sequence[str]) -> dict[str, Count]:

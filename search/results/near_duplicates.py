@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from heapq import nsmallest
+
+import numpy as np
 
 from search.results.page_texts import PageText
 
@@ -19,19 +20,23 @@ def originals_of(texts: Sequence[PageText | None]) -> dict[int, int]:
     originals: dict[int, int] = {}
     kept: dict[int, list[tuple[int, PageText, set[int]]]] = defaultdict(list)
     for at, text in enumerate(texts):
-        runs = set(map(hash, zip(text.main, text.main[1:], text.main[2:], strict=False))) if text else set()
-        if text is None or len(runs) < MIN_RUNS:
+        if text is None or len(runs := text.runs) < MIN_RUNS:
             continue
-        sketch = nsmallest(SKETCH, runs)
+        sketch = np.sort(np.fromiter(runs, np.int64, len(runs)))[:SKETCH].tolist()
         others = {other[0]: other for lowest in sketch for other in kept[lowest]}
         for earlier, other, other_runs in map(others.__getitem__, sorted(others)):
-            if _is_same_title(text, other) and len(runs & other_runs) >= MIN_SHARED * len(runs | other_runs):
+            if _is_same_title(text, other) and _jaccard(runs, other_runs) >= MIN_SHARED:
                 originals[at] = earlier
                 break
         else:
             for lowest in sketch:
                 kept[lowest].append((at, text, runs))
     return originals
+
+
+def _jaccard(runs: set[int], others: set[int]) -> float:
+    shared = len(runs & others)
+    return shared / (len(runs) + len(others) - shared)
 
 
 def _is_same_title(text: PageText, other: PageText) -> bool:

@@ -1,5 +1,6 @@
 """The analysed texts of the leading hits, read to score them again."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -28,6 +29,20 @@ class PageText:
     @cached_property
     def main(self) -> list[str]:
         return self.content.main.lemmas.split()
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(self.main)
+
+    @cached_property
+    def distinct(self) -> list[str]:
+        """Return the main text's lemmas, sorted."""
+        return sorted(self.counts)
+
+    @cached_property
+    def runs(self) -> set[int]:
+        """Return the hashes of the main text's runs of three words."""
+        return set(map(hash, zip(self.main, self.main[1:], self.main[2:], strict=False)))
 
 
 def texts_of(plan: QueryPlan, matches: Sequence[Match]) -> dict[str, PageText]:

@@ -10,11 +10,12 @@ import statistics
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from search.engines.interface import Match
 from search.results.page_texts import PageText
-from search.results.planner import QueryPlan
+from search.results.planner import MAX_WITH_SIGNS, QueryPlan
 from search.results.text_clauses import QueryWord
 from search.results.word_positions import has_as_written, positions_of, runs_of
 
@@ -36,6 +37,8 @@ FEEDBACK_SHARE, FEEDBACK_PAGES, FEEDBACK_WORDS, FEEDBACK_FROM = 0.3, 5, 20, 4
 def rescored(plan: QueryPlan, matches: Sequence[Match], texts: Mapping[str, PageText]) -> list[float]:
     """Return a score for each match. The best is between 1 and 2."""
     words = list(dict.fromkeys(plan.words))
+    # Reading every text for signed words costs as much as all the rest, and only tells in a short query.
+    sought = words if len(plan.sought) <= MAX_WITH_SIGNS else [replace(word, signed=()) for word in words]
     read = {at: text for at, match in enumerate(matches) if (text := texts.get(match.stored.document))}
     top = max((match.score for match in matches), default=0) or 1
     scores = [match.score / top for match in matches]
@@ -45,7 +48,7 @@ def rescored(plan: QueryPlan, matches: Sequence[Match], texts: Mapping[str, Page
     shares = {word: 1 / len(own) if text.plain else 1 for text, own in plan.sought.items() for word in own}
     weights = [shares[word] * plan.word_counts.idf([word]) for word in words] if words[1:] else [1.0]
     usual = max(1.0, statistics.fmean(len(text.main) for text in read.values()))
-    own = {at: _bm25(text, words, weights, 1 - B + B * len(text.main) / usual) for at, text in read.items()}
+    own = {at: _bm25(text, sought, weights, 1 - B + B * len(text.main) / usual) for at, text in read.items()}
     best = max(own.values()) or 1
     for at, text in read.items():
         scores[at] = (1 - ENGINE_SHARE) * own[at] / best + ENGINE_SHARE * scores[at] + _as_typed(text, plan.typed)
@@ -67,7 +70,7 @@ def _bm25(text: PageText, words: Sequence[QueryWord], weights: Sequence[float], 
         counts[number] += (1 + LEAD_WEIGHT * (position < LEAD_WORDS)) / length
     for number in positions_of(text.content.title, words, text.title).values():
         counts[number] += TITLE_WEIGHT / (0.5 + 0.5 * len(text.title) / TITLE_WORDS)
-    for number, count in _kindred(text.main, words).items():
+    for number, count in _kindred(text, words).items():
         counts[number] += KINDRED_WEIGHT * count / length
     near = [0.0] * len(words)
     for (before, first), (after, second) in pairwise(sorted(main.items())):
@@ -84,9 +87,8 @@ def _saturated(count: float) -> float:
     return count * (K1 + 1) / (count + K1)
 
 
-def _kindred(lemmas: list[str], words: Sequence[QueryWord]) -> dict[int, int]:
-    counts = Counter(lemmas)
-    distinct, found = sorted(counts), {}
+def _kindred(text: PageText, words: Sequence[QueryWord]) -> dict[int, int]:
+    counts, distinct, found = text.counts, text.distinct, {}
     for number, word in enumerate(words):
         if word.lemmas and len(lemma := word.lemmas[0]) >= STEM_LETTERS and lemma.isalpha():
             stem = lemma[: max(STEM_LETTERS, len(lemma) - ENDING_LETTERS)]
@@ -117,7 +119,9 @@ def _like_the_best(read: Mapping[int, PageText], scores: Sequence[float], usual:
         for lemma, count in Counter(lemmas).items():
             shares[lemma] += count / len(lemmas) * (scores[at] / scores[best[0]]) ** 4 if scores[at] else 0  # type: ignore[assignment]
     common = dict(shares.most_common(3 * FEEDBACK_WORDS))
-    counts = {at: Counter(filter(common.__contains__, text.main)) for at, text in read.items()}
+    counts = {
+        at: Counter({lemma: text.counts[lemma] for lemma in common.keys() & text.counts}) for at, text in read.items()
+    }
     having = Counter(lemma for own in counts.values() for lemma in own)
     weights = {lemma: share * math.log(1 + (len(read) + 1) / having[lemma]) for lemma, share in common.items()}
     chosen = sorted(weights, key=lambda lemma: (-weights[lemma], lemma))[:FEEDBACK_WORDS]

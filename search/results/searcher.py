@@ -93,9 +93,9 @@ def search(
     captured = _captured(address, policy) if address else None
     if plan is None:
         return ResultPage(mode, 0, True, [], facets_of({}, policy), address=captured)
+    strict = count_of(plan.reader, plan.strict).pages if plan.strict else None
     total = count_of(plan.reader, plan.clause())
     pages = ResultOrder(plan, order) if total.entries else None
-    strict = count_of(plan.reader, plan.strict).pages if plan.strict else None
     unquoted = plan.query != typed
     has_every_word = total.pages if strict is None else strict
     return ResultPage(

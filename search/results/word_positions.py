@@ -32,10 +32,9 @@ def positions_of(passage: Passage, words: Sequence[QueryWord], lemmas: list[str]
         for alias in word.aliases:
             found = {at: number for run in runs_of(lemmas, alias) for at in run} | found
     present = set(found.values())
-    for number, run in signed_runs(
-        passage, [word if at not in present else QueryWord() for at, word in enumerate(words)]
-    ):
-        found = dict.fromkeys(run, number) | found
+    absent = [number for number, word in enumerate(words) if word.signed and number not in present]
+    for at, run in signed_runs(passage, [words[number] for number in absent]):
+        found = dict.fromkeys(run, absent[at]) | found
     return found
 
 

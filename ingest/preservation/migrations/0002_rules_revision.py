@@ -5,6 +5,7 @@ SQLite drops a table's triggers when a migration remakes it, so a later change t
 """
 
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 SQLITE_TOKEN = "hex(randomblob(16))"
 POSTGRESQL_TOKEN = "gen_random_uuid()::text"
@@ -32,13 +33,13 @@ REMOVALS = {
 }
 
 
-def add_revision(apps, schema_editor):
+def add_revision(apps: object, schema_editor: BaseDatabaseSchemaEditor) -> None:
     schema_editor.execute("CREATE TABLE rules_revision (id integer PRIMARY KEY, token text NOT NULL)")
     for statement in TRIGGERS[schema_editor.connection.vendor]:
         schema_editor.execute(statement, None)
 
 
-def remove_revision(apps, schema_editor):
+def remove_revision(apps: object, schema_editor: BaseDatabaseSchemaEditor) -> None:
     for statement in [*REMOVALS[schema_editor.connection.vendor], "DROP TABLE rules_revision"]:
         schema_editor.execute(statement)
 
