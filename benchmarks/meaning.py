@@ -1,4 +1,4 @@
-"""Search by meaning: what a page's vectors cost, and how long a search takes by HTTP over 100,000 documents."""
+"""Search by meaning: what a page's vectors cost, and how long best match takes by HTTP over 100,000 documents."""
 
 import os
 import random
@@ -13,7 +13,8 @@ from benchmarks.setup import print_table, shared_data, start_django
 from benchmarks.targets import Target, print_targets
 
 MODEL = os.environ.get("HRAMBA_EMBEDDING_MODEL") or "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-EMBEDDED, REPEATS, TARGET_MS = 400, 20, 400
+EMBEDDED, REPEATS = 400, 20
+TARGET_MS = {"words alone": 200, "with meaning": 400}
 ENGLISH = """
 beekeeping; income tax return; renewing a passport; flood warning; subsidies for young farmers; school holidays;
 drinking water quality; land register; minimum wage; railway timetable; protected bird species; vaccination of children;
@@ -83,7 +84,7 @@ def queries(sentences: list[str]) -> dict[str, list[str]]:
     }
 
 
-def milliseconds(asked: dict[str, list[str]]) -> dict[str, list[float]]:
+def milliseconds(asked: dict[str, list[str]], model: str) -> dict[str, list[float]]:
     """Time the page of results, with the web server and the model process as `hramba serve` runs them."""
     import httpx
 
@@ -95,12 +96,12 @@ def milliseconds(asked: dict[str, list[str]]) -> dict[str, list[float]]:
 
     def answers() -> bool:
         with suppress(httpx.TransportError):
-            return bool(running_port() and timed("hiša"))
+            return bool((not model or running_port()) and timed("hiša"))
         return False
 
-    port = free_port()
+    port, env = free_port(), os.environ | {"HRAMBA_EMBEDDING_MODEL": model}
     modules = (["portal", "embedder"], ["portal.operations.web_server", "127.0.0.1", str(port), "1"])
-    processes = [subprocess.Popen([sys.executable, "-m", *module]) for module in modules]
+    processes = [subprocess.Popen([sys.executable, "-m", *module], env=env) for module in modules[not model :]]
     try:
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as client:
             wait_for(answers, what="the server and the model")
@@ -109,6 +110,19 @@ def milliseconds(asked: dict[str, list[str]]) -> dict[str, list[float]]:
         for process in processes:
             process.terminate()
             process.wait()
+
+
+def report(asked: dict[str, list[str]], count: int) -> None:
+    rows, targets = [], []
+    for (way, limit), model in zip(TARGET_MS.items(), ("", MODEL), strict=True):
+        measured = milliseconds({kind: some for kind, some in asked.items() if model or "English" not in kind}, model)
+        measured["all"] = [taken for some in measured.values() for taken in some]
+        p95 = {kind: statistics.quantiles(times, n=20, method="inclusive")[-1] for kind, times in measured.items()}
+        rows += [(way, kind, round(statistics.median(times)), round(p95[kind])) for kind, times in measured.items()]
+        what = f"best match by HTTP, {way}, p95, {count:,} documents"
+        targets.append(Target(what, f"{p95['all']:.0f} ms", f"under {limit} ms", p95["all"] < limit))
+    print_table(("search", "query", "median, ms", "p95, ms"), rows)
+    print_targets(targets)
 
 
 def main() -> None:
@@ -122,13 +136,7 @@ def main() -> None:
     real, sentences = embed_real_pages(), real_sentences()
     add_made_pages(sentences, count - Document.objects.count())
     add_made_vectors(real)
-    measured = milliseconds(queries(sentences))
-    measured["all"] = [taken for some in measured.values() for taken in some]
-    p95 = {kind: statistics.quantiles(times, n=20, method="inclusive")[-1] for kind, times in measured.items()}
-    rows = [(kind, round(statistics.median(times)), round(p95[kind])) for kind, times in measured.items()]
-    print_table(("query", "median, ms", "p95, ms"), rows)
-    what = f"search with meaning by HTTP, p95, {count:,} documents"
-    print_targets([Target(what, f"{p95['all']:.0f} ms", f"under {TARGET_MS} ms", p95["all"] < TARGET_MS)])
+    report(queries(sentences), count)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from ingest.exceptions import Unavailable
-from search.engines.clauses import Clause, Range, any_term
+from search.engines.clauses import Clause, Range, all_of, any_of, any_term
 from search.engines.interface import MAX_VALUES, Count, Embedding, IndexLost, IndexReader, Match, Sort
 from search.engines.server_connection import ServerConnection, interrupted
 from search.engines.server_queries import Body, filter_of, query_of, vector_field, vector_values
@@ -25,7 +25,7 @@ ORDERS: dict[Sort, list[Body]] = {
     Sort.OLDEST: [{"first": "asc"}],
     Sort.PUBLISHED: [{"published_on": {"order": "desc", "missing": 0, "unmapped_type": "long"}}, {"span": "desc"}],
 }
-LEADING_SITES = 100
+LEADING_SITES = 60
 """The server picks sites by their entries, so it is asked for more than are shown."""
 PAGES = {"pages": {"cardinality": {"field": "page", "precision_threshold": WINDOW}}}
 """Below its threshold, a cardinality is off only where two hashes collide: by about one in 10,000."""
@@ -71,7 +71,8 @@ class ServerReader(IndexReader):
 
     def count_each(self, within: Clause, clauses: Sequence[Clause]) -> list[int]:
         each = {"filters": {"filters": list(map(filter_of, clauses))}}
-        return [bucket["doc_count"] for bucket in self._aggregate(within, {"each": each})[1]["each"]["buckets"]]
+        having_any = all_of([within, any_of(clauses)])
+        return [bucket["doc_count"] for bucket in self._aggregate(having_any, {"each": each})[1]["each"]["buckets"]]
 
     def pages_matching(self, entries: Sequence[str], clauses: Sequence[Clause]) -> list[set[int]]:
         pages = {"pages": {"terms": {"field": "page", "size": max(1, len(entries))}}}

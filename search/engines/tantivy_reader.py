@@ -108,7 +108,7 @@ class TantivyReader(IndexReader):
 
     def __init__(self, searcher: tantivy.Searcher, compiler: QueryCompiler, folder: Path) -> None:
         self.searcher, self.compiler, self.folder = searcher, compiler, folder
-        self._counted: tuple[Clause, Window] | None = None
+        self._windows: dict[Clause, Window] = {}
         self._filtered_hits = lru_cache(maxsize=8)(partial(_filtered_hits, searcher, compiler))
         self._query = lru_cache(maxsize=8)(compiler.query_of)
         self._counts: dict[Clause, int] = {}
@@ -226,12 +226,12 @@ class TantivyReader(IndexReader):
             return int(self.searcher.search(_unscored(query), 1).count)  # type: ignore[attr-defined]
 
     def _all(self, clause: Clause) -> Window:
-        """Return all matches. The last window is kept, since the total and the facets ask for the same one."""
-        if self._counted is None or self._counted[0] != clause:
+        """Return all matches. The last two windows are kept, since the total and the facets ask for the same one."""
+        if (window := self._windows.get(clause)) is None:
             if (window := self._filtered(clause, Sort.OLDEST)) is None:
                 window = self._first(_unscored(self._query(clause)), Sort.OLDEST, self.count(clause))
-            self._counted = clause, window
-        return self._counted[1]
+            self._windows = dict([*self._windows.items()][-1:]) | {clause: window}
+        return window
 
     def _first(self, query: tantivy.Query, sort: Sort, size: int) -> Window:
         """Return the first `size` matches in the engine's own order."""

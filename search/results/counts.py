@@ -16,7 +16,7 @@ from search.query.periods import Period
 from search.query.publication import parse_range
 from search.results.planner import QueryPlan
 
-SAMPLE = 2_500
+SAMPLE = 1_000
 """Past the engine's limit, the most entries that are read for one value."""
 THINNING = 8
 """Each sample is this much thinner than the one before. Values with the same thinning share a request."""
@@ -29,7 +29,7 @@ def count_of(reader: IndexReader, clause: Clause) -> Count:
     entries = reader.count(clause)
     if entries <= reader.exact_up_to:
         return reader.count_pages(clause) if entries > 1 else Count(entries, entries)
-    sample = all_of([clause, page_sample(min(reader.exact_up_to, 2 * SAMPLE) / entries)])
+    sample = all_of([clause, page_sample(min(reader.exact_up_to, 3 * SAMPLE) / entries)])
     return Count(entries, _scaled(entries, reader.count_pages(sample)))
 
 

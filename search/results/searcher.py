@@ -1,6 +1,8 @@
 """Search for the command, the pages and the API. A bad query raises `Refusal`, and a dead engine `Unavailable`."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from itertools import chain, islice
@@ -12,11 +14,12 @@ from ingest.access import Policy
 from ingest.archive.lookup import captures_of
 from ingest.bulk import batched
 from ingest.exceptions import Refusal
-from search.engines.interface import Sort
+from search.engines.clauses import Clause
+from search.engines.interface import Count, Sort
 from search.query.addresses import readings_of
 from search.query.parser import parse
 from search.query.tree import MatchMode
-from search.results.counts import count_of, facet_counts
+from search.results.counts import Counts, count_of, facet_counts
 from search.results.facets import FacetValue, facets_of
 from search.results.field_filters import names_items
 from search.results.hits import Hit, hits_of
@@ -93,20 +96,25 @@ def search(
     captured = _captured(address, policy) if address else None
     if plan is None:
         return ResultPage(mode, 0, True, [], facets_of({}, policy), address=captured)
-    strict = count_of(plan.reader, plan.strict).pages if plan.strict else None
-    total = count_of(plan.reader, plan.clause())
-    pages = ResultOrder(plan, order) if total.entries else None
+    clause, with_all_words = plan.clause(), plan.strict
+    # The counts ask only the engine, so it works on them while the hits are ranked and read.
+    with ThreadPoolExecutor(1) as thread:
+        counted = thread.submit(copy_context().run, _counts, plan, clause)
+        pages = ResultOrder(plan, order)
+        hits = list(_hits(plan, pages.stretch(limit, offset), order))
+        strict = count_of(plan.reader, with_all_words).pages if with_all_words else None
+    total, facets = counted.result()
     unquoted = plan.query != typed
     has_every_word = total.pages if strict is None else strict
     return ResultPage(
         mode,
         total.pages,
         total.entries <= plan.reader.exact_up_to,
-        hits=list(_hits(plan, pages.stretch(limit, offset), order)) if pages else [],
-        facets=facets_of(facet_counts(plan, total), policy),
-        folded=pages.folded if pages else 0,
+        hits=hits,
+        facets=facets_of(facets, policy),
+        folded=pages.folded,
         with_all_words=0 if unquoted else strict,
-        loose=bool(pages and pages.fits_loosely),
+        loose=bool(total.entries and pages.fits_loosely),
         suggestion=None if has_every_word or address or unquoted else _suggestion(query, plan),
         address=captured,
         unquoted=unquoted,
@@ -123,6 +131,11 @@ def all_hits(
     order, plan = _sort(sort), _plan(query, policy, _mode(match), items)
     hits = _hits(plan, ResultOrder(plan, order).all(), order) if plan else iter(())
     return chain(list(islice(hits, 1)), hits)
+
+
+def _counts(plan: QueryPlan, clause: Clause) -> tuple[Count, dict[str, Counts]]:
+    total = count_of(plan.reader, clause)
+    return total, facet_counts(plan, total)
 
 
 def _plan(query: str, policy: Policy, mode: MatchMode, items: bool) -> QueryPlan | None:

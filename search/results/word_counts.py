@@ -13,21 +13,21 @@ from search.results.text_clauses import LEADING, QueryWord, text_clause
 class WordCounts:
     """The entries that have each word in their title or main text, counted in one request when first needed.
 
-    Only those that the viewer may read count, so that a closed page changes no result.
+    Only those that the viewer may read count, so that no result tells of a closed page's words.
     """
 
     def __init__(self, reader: IndexReader, readable: Clause, words: Iterable[QueryWord]) -> None:
         self._reader, self._readable, self._words = reader, readable, list(dict.fromkeys(words))
 
     @cached_property
-    def _counts(self) -> dict[QueryWord | None, int]:
+    def _counts(self) -> dict[QueryWord, int]:
         having = [text_clause(TextQuery(""), [word], LEADING) for word in self._words]
-        counts = self._reader.count_each(self._readable, [*having, EVERYTHING])
-        return dict(zip([*self._words, None], counts, strict=True))
+        return dict(zip(self._words, self._reader.count_each(self._readable, having), strict=True))
 
-    @property
+    @cached_property
     def total(self) -> int:
-        return self._counts[None]
+        """Return the size of the whole index, which an engine knows without counting, and which tells of no word."""
+        return self._reader.count(EVERYTHING)
 
     def of(self, words: Iterable[QueryWord]) -> int:
         """Return the count of the rarest of the words."""
