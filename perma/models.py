@@ -58,6 +58,12 @@ class QualityWarning(models.TextChoices):
     CONSENT = "consent", _("A request for consent to cookies covers the page, or stands in its place.")
     SIGN_IN = "sign_in", _("The site led to a sign-in page.")
     EMPTY = "empty", _("The page is nearly empty.")
+    LOADING = "loading", _("The page was still loading when its time ran out.")
+    PAYWALL = "paywall", _("The page seems to show only the start of an article for subscribers.")
+    INTERMEDIATE = (
+        "intermediate",
+        _("The server left out an intermediate certificate. It was fetched from its issuer, as browsers do."),
+    )
     INCOMPLETE = "incomplete", _("A limit of time or size was reached, so parts of the page may be missing.")
     SECRET = (
         "secret",

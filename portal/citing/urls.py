@@ -5,6 +5,9 @@ from portal.citing.views import my_links, organisations, permalinks, snapshots
 LINK = "^p/(?P<code>[^/]+)"
 
 urlpatterns = [
+    path("", include("portal.citing.evidence_urls")),
+    path("", include("portal.citing.paper_urls")),
+    path("", include("portal.citing.style_urls")),
     path("p/", permalinks.find, name="find-link"),
     re_path(rf"{LINK}/(?P<name>screenshot\.png|print\.pdf)$", permalinks.picture, name="link-picture"),
     re_path(rf"{LINK}/download\.(?P<extension>warc\.gz|wacz)$", permalinks.package, name="link-download"),

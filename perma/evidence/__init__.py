@@ -1,0 +1,1 @@
+"""Evidence: signed packages, certificates, and their verification."""

@@ -1,0 +1,1 @@
+"""Source lists: a paper's links, their publication, and checks of the live pages."""

@@ -1,0 +1,1 @@
+"""Papers: the addresses in them, and copies with permanent links added."""

@@ -1,0 +1,1 @@
+"""RFC 3161 time stamps for the ledger's entries."""
