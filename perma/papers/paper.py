@@ -1,0 +1,24 @@
+"""What is read from a paper: its date, and the addresses that it cites."""
+
+import datetime
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class CitedAddress:
+    url: str
+    """With its fragment."""
+    alternatives: tuple[str, ...] = ()
+    """Other readings of an address that print broke, in the order to try when `url` does not answer."""
+    context: str = ""
+    """The words around it."""
+    found_as: str = ""
+    """The `url` that was read from the paper, which `with_links` knows it by. It stays when the author corrects it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Paper:
+    date: datetime.date | None
+    addresses: list[CitedAddress]
+    extension: str = ""
+    """`docx` or `odt` if the paper can be given back with its links, else empty."""
