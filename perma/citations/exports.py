@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Any
@@ -111,19 +111,27 @@ def meta_tags(work: CitedWork) -> list[tuple[str, str]]:
 class CitationFormat:
     name: str
     media_type: str
-    write: Callable[[CitedWork], str]
+    write: Callable[[Sequence[CitedWork]], str]
 
 
 EXPORTS = {
-    "bib": CitationFormat("BibTeX", "application/x-bibtex; charset=utf-8", bibtex),
-    "ris": CitationFormat("RIS", "application/x-research-info-systems; charset=utf-8", ris),
+    "bib": CitationFormat(
+        "BibTeX", "application/x-bibtex; charset=utf-8", lambda works: "\n".join(map(bibtex, _all(works)))
+    ),
+    "ris": CitationFormat(
+        "RIS", "application/x-research-info-systems; charset=utf-8", lambda works: "".join(map(ris, _all(works)))
+    ),
     "json": CitationFormat(
         "CSL-JSON",
         "application/vnd.citationstyles.csl+json",
-        lambda work: json.dumps([csl_item(work)], ensure_ascii=False, indent=2),
+        lambda works: json.dumps(list(map(csl_item, _all(works))), ensure_ascii=False, indent=2),
     ),
 }
 """The formats by file extension."""
+
+
+def _all(works: Sequence[CitedWork] | CitedWork) -> Sequence[CitedWork]:
+    return [works] if isinstance(works, CitedWork) else works
 
 
 def _tex(text: str) -> str:

@@ -21,6 +21,8 @@ LANGUAGES = ("sl", "en")
 class Citation:
     style: str
     marked: str
+    position: int = 0
+    """The work's index among those that were given."""
 
     @property
     def name(self) -> str:
@@ -37,6 +39,17 @@ class Citation:
 
 def citations(work: CitedWork, language: str) -> list[Citation]:
     return [Citation(style, write(work, language == "sl")) for style, (_name, write) in STYLES.items()]
+
+
+def styles() -> dict[str, str]:
+    """Return the styles' names by their keys."""
+    return {style: name for style, (name, _write) in STYLES.items()}
+
+
+def bibliography(works: Sequence[CitedWork], style: str, language: str) -> list[Citation]:
+    """Return an entry for each work, in the style's order."""
+    written = (Citation(style, STYLES[style][1](work, language == "sl"), at) for at, work in enumerate(works))
+    return sorted(written, key=lambda citation: citation.text)
 
 
 def _apa(work: CitedWork, slovene: bool) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from urllib.parse import urldefrag, urlencode
 
 from django.conf import settings
 
@@ -57,25 +58,60 @@ class CitedWork:
     link: str
     publisher: str = ""
     """Empty when it is unknown, or is the site itself."""
+    pinpoint: str = ""
+    """The fragment that is cited, without its `#`."""
+    quote: str = ""
+
+    @property
+    def cited_url(self) -> str:
+        """The original address, with the pinpoint."""
+        return f"{urldefrag(self.url).url}#{self.pinpoint}" if self.pinpoint else self.url
+
+    @property
+    def cited_link(self) -> str:
+        """The permanent link as a citation prints it: with the pinpoint, but not the quotation, which may be long."""
+        return self._link_with(at=self.pinpoint)
+
+    @property
+    def passage_link(self) -> str:
+        """The permanent link that opens at the pinpoint, with the quotation marked."""
+        return self._link_with(at=self.pinpoint, quote=self.quote)
+
+    def _link_with(self, **parameters: str) -> str:
+        query = urlencode({name: value for name, value in parameters.items() if value})
+        return f"{self.link}?{query}" if query else self.link
 
     @property
     def issued_iso(self) -> str:
         return "-".join(f"{part:02}" for part in self.issued)
 
 
-def work_of(link: Link, record: Sequence[Statement]) -> CitedWork:
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """What an author says of a page in their own citation. An empty field leaves the record's value."""
+
+    title: str = ""
+    authors: str = ""
+    """One name a line. `Novak, Ana` is a person and `{Name}` a body, whatever they look like; `-` is nobody."""
+    issued: str = ""
+    """A year, month or day in ISO 8601; `-` is no date."""
+
+
+def work_of(link: Link, record: Sequence[Statement], correction: Correction | None = None) -> CitedWork:
     def first(element: Element, statements: Sequence[Statement] = record) -> str:
         return " ".join(next(iter(values_of(statements, element)), "").split())
 
     of_site, language = approved_record_around(link.url), first(Element.LANGUAGE)
     publisher = first(Element.PUBLISHER) or first(Element.PUBLISHER, of_site)
     site = first(Element.TITLE, of_site) or publisher or readable_host(site_of(link.url))
-    creators = values_of(record, Element.CREATOR)[:MAX_AUTHORS]
+    correction = correction or Correction()
+    typed = [line.strip(" {}") for line in correction.authors.splitlines() if line.strip(" {}-")]
+    creators = (typed if correction.authors else values_of(record, Element.CREATOR))[:MAX_AUTHORS]
     authors = (AuthorName(name) if name in (site, publisher) else read_name(name, language) for name in creators)
-    issued = re.match(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d))?)?", first(Element.DATE), re.ASCII)
+    issued = re.match(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d))?)?", correction.issued or first(Element.DATE), re.ASCII)
     return CitedWork(
         code=link.code,
-        title=" ".join((link.title or title_of(record) or link.url).split()),
+        title=" ".join((correction.title or link.title or title_of(record) or link.url).split()),
         authors=tuple(dict.fromkeys(authors)),
         site=site,
         issued=tuple(int(part) for part in issued.groups() if part) if issued else (),
