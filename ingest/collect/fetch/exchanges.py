@@ -58,6 +58,10 @@ class Exchange:
     address: str = ""
     """The server's network address; empty behind an outbound proxy."""
     time: datetime = field(default_factory=lambda: datetime.now(UTC))
+    certificates: tuple[bytes, ...] = ()
+    """The TLS certificates that the server sent, in DER, its own first."""
+    fetched_issuers: tuple[bytes, ...] = ()
+    """The intermediate certificates that the server omitted, and that were fetched to verify it."""
 
     def header(self, name: str) -> str:
         return next((value for found, value in self.headers if found.lower() == name.lower()), "")

@@ -5,6 +5,15 @@ from contextlib import suppress
 from ingest.collect.fetch.exchanges import Exchange, Headers
 from ingest.warc.writer import WarcWriter
 
+IP_ADDRESS = "WARC-IP-Address"
+FINGERPRINT = "Hramba-TLS-Certificate"
+"""The SHA-256 of the server's own certificate."""
+CHAIN_WITH = "Hramba-TLS-Chain-With"
+"""The id of the earlier capture that the same chain follows, since a file holds each chain once."""
+FETCHED_ISSUERS = "Hramba-TLS-Fetched-Issuers"
+"""How many certificates at the chain's end the server did not send."""
+CHAIN_TYPE = "application/pem-certificate-chain"
+
 
 def write_exchange(writer: WarcWriter, exchange: Exchange) -> str:
     """Write the response and its request, and return the response record's id."""
