@@ -1,6 +1,6 @@
 """A capture inside a page of the portal: `{% include "replay/frame.html" with frame=… %}`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 from urllib.parse import unquote
 
@@ -9,7 +9,9 @@ from django.http import HttpResponseBase
 
 from ingest.archive.models import Capture
 from ingest.exceptions import Refusal
+from perma.models import Link
 from perma.replay import wabac
+from perma.replay.fragments import clean_fragment
 from perma.replay.media_types import MediaKind, kind_of, media_type_of
 from perma.replay.still_view import has_quote
 from portal.common.permissions import PortalRequest
@@ -65,14 +67,18 @@ def frame_of(replay: ReplayRequest, capture: Capture, *, quote: str = "", intera
 
 
 def frozen_frame(
-    request: PortalRequest, code: str, page: Capture, *, quote: str = "", interactive: bool = False
+    request: PortalRequest, code: str, page: Capture, *, quote: str = "", fragment: str = "", interactive: bool = False
 ) -> ReplayFrame:
-    """Return a permanent link's frame. A refusal is shown inside it, so that the link's own page still opens."""
+    """Return a permanent link's frame, opened at `fragment`, or else at the fragment of the link's own address.
+
+    A refusal is shown inside the frame, so that the link's own page still opens.
+    """
     try:
         replay = ReplayRequest(request, code)
-        return frame_of(
-            replay, replay.resolver.redirect_chain(page, page.time)[-1], quote=quote, interactive=interactive
-        )
+        capture = replay.resolver.redirect_chain(page, page.time)[-1]
+        frame = frame_of(replay, capture, quote=quote, interactive=interactive)
+        fragment = clean_fragment(fragment or Link.objects.get(code=code).url.partition("#")[2])
+        return replace(frame, source=f"{frame.source}#{fragment}") if fragment and not frame.quote_found else frame
     except Refusal as refusal:
         return ReplayFrame(page, MediaKind.FILE, problem=str(refusal))
 
