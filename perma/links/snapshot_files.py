@@ -20,7 +20,7 @@ def snapshot_path(code: str) -> Path:
 def pictures_of(page: Capture) -> dict[str, bytes]:
     """Return a snapshot's `SCREENSHOT` and `PRINT` by media type, if it has them. Raises `DamagedData`."""
     with open_volume(page.volume) as extent:
-        following = [record for record, _length in islice(records_from(extent, page.offset + page.length), 3)]
+        following = [record for record, _length in islice(records_from(extent, page.offset + page.length), 4)]
         return {
             record.headers.get("Content-Type"): b"".join(WarcRecord(extent, record.offset).chunks())
             for record in following
