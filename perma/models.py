@@ -1,5 +1,6 @@
-"""Permanent links, and the folders that authors keep them in."""
+"""Permanent links, and the folders and source lists that authors keep them in."""
 
+import uuid
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -10,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from ingest.jobs.models import Job
 
 TIME_TO_DELETE = timedelta(hours=24)
+GONE_STATUSES = (404, 410)
 
 
 class Organisation(models.Model):
@@ -34,21 +36,6 @@ class Folder(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["owner"], condition=models.Q(parent=None), name="one_top_folder")
         ]
-
-
-class LinkBatch(models.Model):
-    """A list of addresses whose snapshots were ordered together."""
-
-    author = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
-    folder = models.ForeignKey(Folder, null=True, on_delete=models.SET_NULL, related_name="+")
-    name = models.TextField(default="")
-    """The name of the paper that the addresses came from."""
-    lines = models.JSONField(default=list)
-    """One for each address, in order: its `url`, and either a link's `code` or an `error`."""
-    created_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        db_table = "perma_batch"
 
 
 class QualityWarning(models.TextChoices):
@@ -108,6 +95,8 @@ class Link(models.Model):
     sha256 = models.CharField(max_length=64, default="")
     """The checksum of the page's payload when the link was made."""
     warnings = models.JSONField(default=list)
+    dead = models.BooleanField(default=False)
+    """Whether its snapshot found no server, or no such page. Ask `is_dead`, which knows of older links too."""
     reason = models.TextField(default="")
     """Why it failed or was withdrawn."""
     legal = models.BooleanField(default=False)
@@ -123,6 +112,9 @@ class Link(models.Model):
     settled = models.BooleanField(default=False)
     """Whether this revision is reconciled: its captures are ingested, private, withdrawn or removed as it says."""
     page_title = models.TextField(default="")
+    http_status = models.SmallIntegerField(null=True)
+    alternatives = models.JSONField(default=list)
+    """Other readings of `url`, which its snapshot tries in order while each is dead."""
     folder = models.ForeignKey(Folder, null=True, on_delete=models.PROTECT, related_name="links")
     notes = models.TextField(default="")
     job = models.ForeignKey(Job, null=True, on_delete=models.SET_NULL, related_name="+")
@@ -141,6 +133,16 @@ class Link(models.Model):
     @property
     def is_snapshot(self) -> bool:
         return self.method != self.Method.CRAWL
+
+    @property
+    def is_dead(self) -> bool:
+        """Whether the address led to no page when the link was made."""
+        return self.dead or self.http_status in GONE_STATUSES
+
+    @property
+    def outcome(self) -> str:
+        """Its state, or `dead` in the place of `done` and `failed`."""
+        return "dead" if self.is_dead and self.state in (self.State.DONE, self.State.FAILED) else str(self.state)
 
     @property
     def warning_messages(self) -> list[str]:
@@ -174,3 +176,126 @@ class FrozenCapture(models.Model):
 
     class Meta:
         db_table = "perma_frozen"
+
+
+class OwnCitation(models.Model):
+    """One user's use of a link: how they cite it, and where they keep it if it is in none of their folders."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
+    link = models.ForeignKey(Link, on_delete=models.CASCADE, related_name="own_citations")
+    title = models.TextField(default="")
+    authors = models.TextField(default="")
+    issued = models.CharField(max_length=10, default="")
+    corrected_at = models.DateTimeField(null=True)
+    folder = models.ForeignKey(Folder, null=True, on_delete=models.SET_NULL, related_name="own_citations")
+    """One of the user's personal folders, or None for the top one."""
+    notes = models.TextField(default="")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "link"], name="one_own_citation")]
+
+
+class SourceList(models.Model):
+    """The sources of one paper. Only its author sees it; readers see its `Publication`."""
+
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, on_delete=models.CASCADE, related_name="+")
+    name = models.TextField(default="")
+    description = models.TextField(default="")
+    paper_date = models.DateField(null=True)
+    folder = models.ForeignKey(Folder, null=True, on_delete=models.SET_NULL, related_name="+")
+    """Where its new snapshots go."""
+    private = models.BooleanField(default=False)
+    """Whether its new snapshots are private."""
+    check_job = models.ForeignKey(Job, null=True, on_delete=models.SET_NULL, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        db_table = "perma_batch"
+
+
+class ListEntry(models.Model):
+    """One citation of a source. Entries for several places in one page share its link."""
+
+    source_list = models.ForeignKey(SourceList, on_delete=models.CASCADE, related_name="entries")
+    key = models.UUIDField(default=uuid.uuid4)
+    """Names it in the ledger."""
+    position = models.IntegerField()
+    url = models.TextField()
+    """The address as the author gave it."""
+    alternatives = models.JSONField(default=list)
+    found_as = models.TextField(default="")
+    """The address as it was read from the paper. Mending does not change it."""
+    context = models.TextField(default="")
+    link = models.ForeignKey(Link, null=True, on_delete=models.CASCADE, related_name="+")
+    error = models.TextField(default="")
+    """Why the address got no link."""
+    replaces_dead = models.BooleanField(default=False)
+    """Whether the link is an earlier capture, taken because the address was dead."""
+    pinpoint = models.TextField(default="")
+    """A fragment, without its `#`."""
+    quote = models.TextField(default="")
+
+    class Meta:
+        ordering = ["position", "id"]
+
+
+class ListPaper(models.Model):
+    """The DOCX or ODT that a list was read from, kept to be given back with its links."""
+
+    source_list = models.OneToOneField(SourceList, primary_key=True, on_delete=models.CASCADE, related_name="+")
+    name = models.TextField()
+    body = models.BinaryField()
+
+
+class Publication(models.Model):
+    """A list as its author last published it. It mirrors the ledger, and outlives the list so that its code stays."""
+
+    code = models.CharField(primary_key=True, max_length=9)
+    source_list = models.OneToOneField(SourceList, null=True, on_delete=models.SET_NULL, related_name="publication")
+    name = models.TextField(default="")
+    description = models.TextField(default="")
+    entries = models.JSONField(default=list)
+    published_at = models.DateTimeField(null=True)
+    """None once its author has taken it back."""
+    withdrawal = models.TextField(default="")
+    """Why a librarian withdrew it."""
+    check_due_at = models.DateTimeField(null=True, db_index=True)
+
+    @property
+    def address(self) -> str:
+        return f"{settings.HRAMBA_BASE_URL}/l/{self.code}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.published_at is not None and not self.withdrawal
+
+
+class SourceCheck(models.Model):
+    """What became of a link's page on the live web, when a list last asked."""
+
+    class State(models.TextChoices):
+        LIVE = "live", _("still live")
+        CHANGED = "changed", _("changed")
+        MOVED = "moved", _("moved")
+        GONE = "gone", _("gone")
+        UNREACHABLE = "unreachable", _("could not be checked")
+
+    source_list = models.ForeignKey(SourceList, on_delete=models.CASCADE, related_name="checks")
+    link = models.ForeignKey(Link, on_delete=models.CASCADE, related_name="+")
+    state = models.CharField(max_length=11, choices=State)
+    checked_at = models.DateTimeField()
+    cause = models.CharField(max_length=20, default="")
+    """Why it is gone or could not be checked."""
+    http_status = models.SmallIntegerField(null=True)
+    moved_to = models.TextField(default="")
+    difference = models.JSONField(default=list)
+    """The changed passages, each a list of a mark (`=`, `-` or `+`) and words."""
+    quotes = models.JSONField(default=dict)
+    """Whether each quotation still stands, by its digest."""
+    failures = models.IntegerField(default=0)
+    """How many checks in a row found no server that answers."""
+    failing_since = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source_list", "link"], name="one_check_per_source")]

@@ -38,8 +38,11 @@ class EntryKind(StrEnum):
     API_KEY = "api_key"
     COLLECTION = "collection"
     FILE = "file"
+    LIST = "list"
     PURGE = "purge"
     RULE = "rule"
+    SIGNING_KEY = "signing_key"
+    TIMESTAMP = "timestamp"
 
 
 @contextmanager

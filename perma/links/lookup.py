@@ -19,7 +19,7 @@ from ingest.warc.urls import URL_PUNCTUATION, host_of
 from perma.links import text_input
 from perma.links.codes import MistypedCode, random_code, read_code
 from perma.links.folders import folders_of
-from perma.models import FrozenCapture, Link
+from perma.models import FrozenCapture, Link, Publication
 
 LOCAL_ENDINGS = (".localhost", ".local", ".internal", ".lan", ".home.arpa", ".test")
 
@@ -32,21 +32,26 @@ def find_link(text: str) -> Link | None:
 
 
 def unused_code() -> str:
-    """Return a code that no link has ever had (rows are never deleted). Call inside `ledger.locked`."""
-    while Link.objects.filter(code=(code := random_code())).exists():
+    """Return a code that no link or list has ever had (rows are never deleted). Call inside `ledger.locked`."""
+    while Link.objects.filter(code=(code := random_code())).exists() or Publication.objects.filter(code=code).exists():
         pass
     return code
 
 
 def links_of(policy: Policy, words: str = "") -> QuerySet[Link]:
     """Return the links in the viewer's own and shared folders, newest first, except those that a rule unlists."""
-    page = Capture.objects.filter(id=OuterRef("capture_id"))
-    listed = ~Exists(page) | Exists(page.filter(open_captures(policy.restrictions())))
-    links = Link.objects.filter(listed, folder__in=folders_of(policy.viewer.user_id or 0))
-    links = links.exclude(state=Link.State.DELETED)
+    links = _listed(policy).filter(folder__in=folders_of(policy.viewer.user_id or 0))
     for word in text_input.line(words, 500).split()[:10]:
         links = links.filter(_word_filter(word))
     return links.select_related("job", "author", "folder__organisation").order_by("-created_at", "code")
+
+
+def open_to(policy: Policy) -> QuerySet[Link]:
+    """Return the links that the viewer may know of: those of `links_of`, their own, and everybody's public ones."""
+    user_id = policy.viewer.user_id or 0
+    shown = Exists(policy.captures().filter(id=OuterRef("capture_id")))
+    public = Q(shown, private=False, state=Link.State.DONE)
+    return _listed(policy).filter(Q(folder__in=folders_of(user_id)) | Q(author=user_id) | public)
 
 
 def manages(user_id: int | None, link: Link) -> bool:
@@ -101,6 +106,12 @@ def base_is_local() -> bool:
         return not is_allowed(ip_address(host))
     except ValueError:
         return "." not in host or host.endswith(LOCAL_ENDINGS)
+
+
+def _listed(policy: Policy) -> QuerySet[Link]:
+    page = Capture.objects.filter(id=OuterRef("capture_id"))
+    listed = ~Exists(page) | Exists(page.filter(open_captures(policy.restrictions())))
+    return Link.objects.filter(listed).exclude(state=Link.State.DELETED)
 
 
 def _word_filter(word: str) -> Q:

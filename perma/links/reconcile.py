@@ -111,7 +111,9 @@ def _reconcile_link(link: Link) -> None:
         _sync_snapshot(link)
     title = Capture.objects.filter(id=link.shown_id).values_list("document__title", flat=True).first()
     link.page_title, link.settled = title or "", True
-    Link.objects.filter(code=link.code, revision=link.revision).update(page_title=link.page_title, settled=True)
+    link.http_status = Capture.objects.filter(id=link.capture_id).values_list("status", flat=True).first()
+    derived = {"page_title": link.page_title, "http_status": link.http_status}
+    Link.objects.filter(code=link.code, revision=link.revision).update(**derived, settled=True)
 
 
 def _discard_snapshot(link: Link) -> None:

@@ -4,6 +4,7 @@ The steps run in this order: the code enters the ledger, the code is shown, the 
 records it, the archive ingests it. A step that a crash interrupts is repeated.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -16,7 +17,7 @@ from ingest.access import Role, role_of
 from ingest.archive import ledger
 from ingest.collect.fetch.address_guard import require_fetching
 from ingest.exceptions import Refusal, Unavailable
-from ingest.jobs.runner import RunningJob, enqueue
+from ingest.jobs.runner import RunningJob, enqueue, run_now
 from ingest.warc.urls import ascii_url, typed_url
 from perma.links import text_input
 from perma.links.actions import MAX_DESCRIPTION, MAX_NOTES, MAX_TITLE
@@ -29,6 +30,7 @@ from perma.snapshots.secret_urls import holds_secret
 from perma.snapshots.writer import write_snapshot
 
 MAX_URL_LENGTH = 8000
+MAX_ALTERNATIVES = 8
 QUOTA_DAYS = 30
 
 
@@ -44,6 +46,8 @@ class SnapshotOrder:
     notes: str = ""
     collections: tuple[str, ...] = ()
     """The names of the collections to join, instead of the one of all snapshots."""
+    alternatives: tuple[str, ...] = ()
+    """Other readings of `url`, tried in order while each is dead. The link takes the address that answers."""
 
 
 def snapshot_url(text: str) -> str:
@@ -66,7 +70,7 @@ def snapshots_left(user: User) -> int | None:
 
 def reserve(order: SnapshotOrder) -> Link:
     """Validate an order and create its pending link."""
-    url, notes = snapshot_url(order.url), text_input.paragraphs(order.notes, MAX_NOTES)
+    (url, *alternatives), notes = _readings(order), text_input.paragraphs(order.notes, MAX_NOTES)
     texts = {
         "title": text_input.line(order.title, MAX_TITLE),
         "description": text_input.line(order.description, MAX_DESCRIPTION),
@@ -87,8 +91,8 @@ def reserve(order: SnapshotOrder) -> Link:
             raise Refusal(message % {"limit": settings.HRAMBA_SNAPSHOT_QUOTA, "days": QUOTA_DAYS})
         placed = {"private": private, "warnings": warnings, "collections": list(order.collections)}
         link = write_link(unused_code(), url=url, author=order.author, **placed, **texts)
-    link.folder, link.notes = folder, notes
-    link.save(update_fields=["folder", "notes"])
+    link.folder, link.notes, link.alternatives = folder, notes, alternatives
+    link.save(update_fields=["folder", "notes", "alternatives"])
     return link
 
 
@@ -100,22 +104,31 @@ def order_snapshot(order: SnapshotOrder, *, in_batch: bool = False) -> Link:
     return link
 
 
+def snapshot_now(order: SnapshotOrder) -> Link:
+    """Take a snapshot in this process, and return its finished link."""
+    code = reserve(order).code
+    run_now("snapshot", owner=order.author, code=code)
+    return Link.objects.get(code=code)
+
+
 def snapshot_job(job: RunningJob, code: str) -> dict[str, str]:
-    from perma.snapshots.capture import STEPS, take_snapshot  # Playwright and the parsers are slow to import.
+    from perma.snapshots.capture import STEPS  # Playwright and the parsers are slow to import.
+    from perma.snapshots.dead_addresses import first_living, is_unreachable
 
     ledger.catch_up()
     Link.objects.filter(code=code).update(job=job.id)
     link = Link.objects.get(code=code)
     if link.state == Link.State.PENDING:
         try:
-            snapshot = take_snapshot(link.url, job.report)
+            url, snapshot, dead = first_living([link.url, *link.alternatives], job.report)
             is_secret = QualityWarning.SECRET in snapshot.warnings
             if is_secret and not link.author:
                 raise _secret_without_author()
         except Unavailable:
             raise
         except Refusal as refusal:
-            end_pending(code, state=Link.State.FAILED, reason=text_input.line(str(refusal)[:1000], 2000))
+            reason = text_input.line(str(refusal)[:1000], 2000)
+            end_pending(code, state=Link.State.FAILED, reason=reason, dead=is_unreachable(refusal))
         else:
             job.report(STEPS - 1, STEPS, _("Storing it in the archive"))
             with link_lock(code):
@@ -124,9 +137,18 @@ def snapshot_job(job: RunningJob, code: str) -> dict[str, str]:
                     result["warnings"] = list(dict.fromkeys([*link.warnings, *snapshot.warnings]))
                     if is_secret and not link.holds_secret:
                         result["private"] = True
-                    end_pending(code, state=Link.State.DONE, **result)
+                    end_pending(code, state=Link.State.DONE, url=url, dead=dead, **result)
     link = reconciled(Link.objects.get(code=code))
     return {"code": code, "state": link.state}
+
+
+def _readings(order: SnapshotOrder) -> list[str]:
+    """Return the order's readings that are addresses, or raise the first one's refusal if none is."""
+    urls = []
+    for text in (order.url, *order.alternatives[:MAX_ALTERNATIVES]):
+        with suppress(Refusal):
+            urls.append(snapshot_url(text))
+    return list(dict.fromkeys(urls)) or [snapshot_url(order.url)]
 
 
 def _secret_without_author() -> Refusal:

@@ -17,8 +17,9 @@ from perma.links.folders import folder_for, folders_of
 from perma.links.lookup import links_of
 from perma.links.organisations import sight_change
 from perma.links.other_captures import still_public
-from perma.models import Folder, Link, LinkBatch
-from perma.snapshots.batches import order_batch
+from perma.lists.ordering import order_list
+from perma.models import Folder, Link, SourceList
+from perma.papers.paper import CitedAddress
 from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot, snapshot_url, snapshots_left
 from portal.citing.link_access import link_by_code, open_link
 from portal.citing.perma_api.protocol import InvalidFields, RequestFields, field_errors, paginated
@@ -100,7 +101,7 @@ def capture_job(request: SignedInRequest, code: str) -> Json:
 
 
 def batches(request: SignedInRequest) -> Json:
-    mine = LinkBatch.objects.filter(author=request.user).order_by("-id")
+    mine = SourceList.objects.filter(author=request.user).order_by("-id")
     return paginated(request, mine, PermaSerializer(request).batches)
 
 
@@ -109,14 +110,14 @@ def make_batch(request: SignedInRequest) -> Json:
     folder = _folder(request, fields, "target_folder") or _folder(request, fields, "folder")
     base = SnapshotOrder("", request.user, folder or folder_for(request.user, None), bool(fields.flag("is_private")))
     with field_errors("urls"):
-        made = order_batch(fields.texts("urls"), base)
+        made = order_list([CitedAddress(url) for url in fields.texts("urls")], base)
     left = snapshots_left(request.user)
     quota = {"links_remaining": "Infinity" if left is None else left, "links_remaining_period": "monthly"}
     return PermaSerializer(request).batches([made])[0] | quota
 
 
 def batch(request: SignedInRequest, id: str) -> Json:
-    return PermaSerializer(request).batches([get_object_or_404(LinkBatch, id=id, author=request.user)])[0]
+    return PermaSerializer(request).batches([get_object_or_404(SourceList, id=id, author=request.user)])[0]
 
 
 def _change(request: SignedInRequest, link: Link, folder: Folder | None, **changes: Any) -> Json:

@@ -13,8 +13,8 @@ from ingest.archive.models import Capture
 from ingest.jobs.models import Job
 from perma.links.folders import FolderNode, tree_of
 from perma.links.reconcile import reconciled
-from perma.models import Link, LinkBatch, Organisation
-from perma.snapshots.batches import BatchLine, lines_of
+from perma.lists.rows import ListRow, rows_by_list
+from perma.models import Link, ListEntry, Organisation, SourceList
 from portal.common.permissions import SignedInRequest
 
 Json = dict[str, Any]
@@ -86,19 +86,18 @@ class PermaSerializer:
         return archives
 
     def jobs(self, links: Sequence[Link]) -> list[Json]:
-        lines = [BatchLine(link.url, reconciled(link), "") for link in links]
-        return [self._job(line) for line in lines]
+        return [self._job(ListRow(ListEntry(url=link.url), reconciled(link))) for link in links]
 
-    def batches(self, batches: Sequence[LinkBatch]) -> list[Json]:
-        lines = lines_of(batches, self._request.policy)
-        return [self._batch(batch, lines[batch.id]) for batch in batches]
+    def batches(self, batches: Sequence[SourceList]) -> list[Json]:
+        rows = rows_by_list(batches, self._request.policy)
+        return [self._batch(batch, rows[batch.id]) for batch in batches]
 
-    def _batch(self, batch: LinkBatch, lines: Sequence[BatchLine]) -> Json:
+    def _batch(self, batch: SourceList, rows: Sequence[ListRow]) -> Json:
         return {
             "id": batch.id,
             "started_on": batch.created_at,
             "created_by": batch.author_id,
-            "capture_jobs": [self._job(line) for line in lines],
+            "capture_jobs": [self._job(row) for row in rows],
             "target_folder": self.folders([self.tree[batch.folder_id]])[0] if batch.folder_id in self.tree else None,
         }
 
@@ -127,6 +126,7 @@ class PermaSerializer:
             "url": link.url,
             "title": link.name,
             "description": link.description or None,
+            "dead": link.is_dead,
             "warc_size": size if link.is_snapshot else None,
             "warc_download_url": download if done else None,
             "wacz_download_url": f"{download}?file_format=wacz" if done else None,
@@ -141,13 +141,14 @@ class PermaSerializer:
         ids = waiting.order_by("-kind", "due_at").values_list("id", flat=True)
         return {pk: place for place, pk in enumerate(ids, 1)}
 
-    def _job(self, line: BatchLine) -> Json:
-        link, job = line.link, line.link and line.link.job
+    def _job(self, row: ListRow) -> Json:
+        link, job = row.link, row.link and row.link.job
+        error = link.reason if link else row.error
         return {
             "guid": link and link.code,
             "status": _job_status(link),
-            "message": json.dumps({"url": [line.error]}) if line.error else None,
-            "submitted_url": line.url,
+            "message": json.dumps({"url": [error]}) if error else None,
+            "submitted_url": row.entry.url,
             "attempt": job.attempts if job else 0,
             "step_count": job.done if job else 0,
             "step_description": job.note if job else None,
@@ -156,6 +157,7 @@ class PermaSerializer:
             "queue_position": self._queue_positions.get(job and job.id, 0),
             "title": link.name if link else "",
             "warnings": link.warning_messages if link else [],
+            "dead": bool(link and link.is_dead),
             "user_deleted": link and link.state == Link.State.DELETED,
         }
 

@@ -92,7 +92,7 @@ def package(request: PortalRequest, code: str, extension: str) -> HttpResponseBa
 @with_notices
 def citation(request: PortalRequest, code: str, extension: str) -> HttpResponseBase:
     work, export = open_link(link_by_code(code), request.policy).work, EXPORTS[extension]
-    return download(f"{work.code}.{extension}", export.write(work), export.media_type)
+    return download(f"{work.code}.{extension}", export.write([work]), export.media_type)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -150,7 +150,8 @@ def _replay_context(request: PortalRequest, opened: OpenedLink) -> dict[str, Any
         with suppress(DamagedData):
             pictures = pictures_of(opened.page)
     running = view == "interactive"
-    frame = frozen_frame(request, link.code, opened.page if running else opened.shown, quote=quote, interactive=running)
+    page, pinpoint = opened.page if running else opened.shown, request.GET.get("at", "")
+    frame = frozen_frame(request, link.code, page, quote=quote, fragment=pinpoint, interactive=running)
     offered = {"interactive": frame.running, "screenshot": SCREENSHOT in pictures}
     return {
         "frame": frame,

@@ -9,8 +9,10 @@ from django.urls import reverse
 from ingest.access import Role
 from ingest.jobs.process_pool import supervised
 from perma.links.lookup import base_is_local
-from perma.models import Link, LinkBatch
-from perma.snapshots.batches import BatchLine, lines_of, order_batch
+from perma.lists.ordering import lists_of, order_list
+from perma.lists.rows import ListRow, rows_of
+from perma.models import Link, SourceList
+from perma.papers.paper import CitedAddress
 from perma.snapshots.cited_urls import addresses_in_list, addresses_in_paper
 from perma.snapshots.snapshot_jobs import QUOTA_DAYS, SnapshotOrder, order_snapshot, snapshots_left
 from portal.citing.forms import BatchForm, SnapshotForm
@@ -50,15 +52,20 @@ def batches(request: SignedInRequest) -> HttpResponseBase:
             if paper:
                 addresses += supervised(addresses_in_paper, paper.read())
             base = SnapshotOrder("", request.user, given["folder"], given["private"])
-            return redirect("batch", order_batch(list(dict.fromkeys(addresses)), base, paper.name if paper else "").id)
-    recent = LinkBatch.objects.filter(author=request.user).order_by("-id")[:RECENT_BATCHES]
+            return redirect(
+                "batch",
+                order_list(
+                    [CitedAddress(url) for url in dict.fromkeys(addresses)], base, paper.name if paper else ""
+                ).id,
+            )
+    recent = lists_of(request.user)[:RECENT_BATCHES]
     return render(request, "citing/batches.html", {"form": form, "recent": recent}, status=400 if form.errors else 200)
 
 
 @requires(Role.READER)
 def batch(request: SignedInRequest, id: int, as_csv: bool = False) -> HttpResponseBase:
-    found = get_object_or_404(LinkBatch, id=id, author=request.user)
-    lines = lines_of([found], request.policy)[id]
+    found = get_object_or_404(SourceList, id=id, author=request.user)
+    lines = rows_of(found, request.policy)
     if as_csv:
         return csv_download(f"batch-{id}.csv", ["url", "link", "title", "status", "message"], map(_row, lines))
     waiting = sum(line.state == Link.State.PENDING for line in lines)
@@ -75,7 +82,7 @@ def batch(request: SignedInRequest, id: int, as_csv: bool = False) -> HttpRespon
     return response
 
 
-def _row(line: BatchLine) -> list[str]:
+def _row(line: ListRow) -> list[str]:
     if line.link and line.state == Link.State.DONE:
         return [line.url, line.link.address, line.link.name, line.state, " ".join(line.link.warning_messages)]
     return [line.url, "", "", line.state, line.error]

@@ -17,7 +17,7 @@ from perma.links.capture_links import cite_capture
 from perma.links.folders import make_folder, top_folder
 from perma.links.link_entries import apply_entry
 from perma.links.organisations import add_member, make_organisation, owners_of
-from perma.models import Folder, Link, LinkBatch
+from perma.models import Folder, Link, SourceList
 from portal.accounts.api_keys import make_key
 from portal.extraction.schedules import schedule_captures
 from tests.browsers import Tab, browser
@@ -130,7 +130,7 @@ def test_a_double_click_makes_one_link_batch_and_folder(snap, site, reader):
     for address, field in (("/snapshot", "url"), ("/snapshot/batches", "addresses"), ("/links", "name")):
         tab = Tab(browser(reader), address, field)
         assert [tab.post(**{field: site.url()}).status_code < 400 for _ in range(2)] == [True, True]
-    assert (Link.objects.count(), LinkBatch.objects.count(), Folder.objects.exclude(parent=None).count()) == (2, 1, 1)
+    assert (Link.objects.count(), SourceList.objects.count(), Folder.objects.exclude(parent=None).count()) == (2, 1, 1)
 
 
 def test_a_wish_for_privacy_is_obeyed_or_refused_by_both_apis(snap, site, reader):

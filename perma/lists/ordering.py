@@ -1,0 +1,143 @@
+"""Making a list, and ordering the snapshots of its addresses."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Count, Max, QuerySet
+from django.utils.translation import gettext as _
+
+from ingest.characters import storable
+from ingest.collect.fetch.address_guard import require_fetching
+from ingest.exceptions import Refusal, Unavailable
+from perma.links import text_input
+from perma.lists.pinpoints import split_address
+from perma.models import Link, ListEntry, ListPaper, SourceList
+from perma.papers.paper import CitedAddress
+from perma.snapshots.snapshot_jobs import MAX_ALTERNATIVES, MAX_URL_LENGTH, SnapshotOrder, order_snapshot, snapshot_url
+
+MAX_ENTRIES = 500
+MAX_LIST_NAME = 200
+MAX_CONTEXT = 500
+
+TakeSnapshot = Callable[[SnapshotOrder], Link]
+IN_TURN: TakeSnapshot = partial(order_snapshot, in_batch=True)
+
+
+@dataclass(frozen=True, slots=True)
+class PaperFile:
+    name: str
+    """With the extension `.docx` or `.odt`."""
+    body: bytes
+
+
+def order_list(
+    sources: Sequence[CitedAddress],
+    base: SnapshotOrder,
+    name: str = "",
+    paper_date: date | None = None,
+    paper: PaperFile | None = None,
+    take: TakeSnapshot = IN_TURN,
+) -> SourceList:
+    """Make a list with an entry for each source, and order one snapshot of each page with the settings of `base`.
+
+    A refused address keeps its entry, with the reason.
+    """
+    assert base.author
+    if not sources:
+        raise Refusal(_("No web address was found."))
+    require_room(len(sources))
+    require_fetching()
+    with transaction.atomic():
+        source_list = SourceList.objects.create(
+            author=base.author,
+            name=cut_line(name, MAX_LIST_NAME),
+            paper_date=paper_date,
+            folder=base.folder,
+            private=base.private,
+        )
+        if paper:
+            ListPaper.objects.create(source_list=source_list, name=cut_line(paper.name[-200:], 200), body=paper.body)
+        entries = append_entries(source_list, [entry_for(source) for source in sources])
+    order_entries(entries, base, take)
+    return source_list
+
+
+def lists_of(user: User) -> QuerySet[SourceList]:
+    """Return the user's lists, the newest first, each with its `size`."""
+    lists = SourceList.objects.filter(author=user).select_related("publication").defer("publication__entries")
+    return lists.annotate(size=Count("entries")).order_by("-id")
+
+
+def entry_for(source: CitedAddress) -> ListEntry:
+    """Return an unsaved entry, which says that it was not ordered until it is."""
+    address = split_address(url := cut_line(source.url, MAX_URL_LENGTH + 1))
+    return ListEntry(
+        url=url,
+        alternatives=[cut_line(text, MAX_URL_LENGTH + 1) for text in source.alternatives[:MAX_ALTERNATIVES]],
+        found_as=storable(source.found_as),
+        context=cut_line(source.context, MAX_CONTEXT),
+        pinpoint=address.pinpoint,
+        quote=address.quote,
+        error=_("Its snapshot has not been ordered yet."),
+    )
+
+
+@transaction.atomic
+def append_entries(source_list: SourceList, entries: list[ListEntry]) -> list[ListEntry]:
+    hold(source_list)
+    require_room(source_list.entries.count() + len(entries))
+    last = source_list.entries.aggregate(last=Max("position"))["last"] or 0
+    for position, entry in enumerate(entries, last + 1):
+        entry.source_list, entry.position = source_list, position
+    return ListEntry.objects.bulk_create(entries)
+
+
+def order_entries(entries: Sequence[ListEntry], base: SnapshotOrder, take: TakeSnapshot = IN_TURN) -> None:
+    """Give stored entries new links. Those that differ only in their pinpoints share one."""
+    by_page = defaultdict(list)
+    for entry in entries:
+        by_page[tuple(dict.fromkeys(map(page_of, (entry.url, *entry.alternatives))))].append(entry)
+    for same_page in by_page.values():
+        url, *alternatives = (split_address(text).page for text in (same_page[0].url, *same_page[0].alternatives))
+        if len({entry.url for entry in same_page}) == 1 and not alternatives and ":~:" not in same_page[0].url:
+            url = same_page[0].url
+        link, error = None, ""
+        try:
+            link = take(replace(base, url=url, alternatives=tuple(alternatives)))
+        except Unavailable:
+            raise
+        except Refusal as refusal:
+            error = cut_line(str(refusal), 2000)
+        stored = ListEntry.objects.filter(id__in=[entry.id for entry in same_page])
+        stored.update(link=link, error=error, replaces_dead=False)
+
+
+def page_of(text: str) -> str:
+    """Return an address without its pinpoint, normalised if it can be."""
+    page = split_address(text).page
+    try:
+        return snapshot_url(page)
+    except Refusal:
+        return page
+
+
+def hold(source_list: SourceList) -> None:
+    """Make other changes of the list wait for this transaction."""
+    if not SourceList.objects.select_for_update().filter(id=source_list.id).values_list("id"):
+        raise Refusal(_("This list has been deleted."))
+
+
+def require_room(count: int) -> None:
+    if count > MAX_ENTRIES:
+        message = _("A list can have at most %(limit)d sources, and this one would have %(count)d.")
+        raise Refusal(message % {"limit": MAX_ENTRIES, "count": count})
+
+
+def cut_line(text: str, limit: int) -> str:
+    """Return a text that nobody typed here as one line, cut at the limit and not refused."""
+    return text_input.line(text[:limit], 3 * limit)[:limit]
