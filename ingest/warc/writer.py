@@ -4,7 +4,9 @@ import io
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from http.client import responses
+from itertools import count
 from typing import IO
+from uuid import NAMESPACE_URL, uuid5
 
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
@@ -19,22 +21,36 @@ SAME_PAYLOAD = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest
 
 
 class WarcWriter:
-    """A WARC file being written. Each method returns the new record's id."""
+    """A WARC file being written. Each method returns the new record's id.
 
-    def __init__(self, stream: IO[bytes], info: Mapping[str, str] | None = None) -> None:
+    With `fixed_time` the file is repeatable: that is its date, and its records' ids follow from their place in it.
+    """
+
+    def __init__(
+        self, stream: IO[bytes], info: Mapping[str, str] | None = None, *, fixed_time: datetime | None = None
+    ) -> None:
         self._writer = WARCWriter(stream, gzip=True, warc_version="1.1")
         fields = {"software": "Hramba", "format": "WARC File Format 1.1", **(info or {})}
         lines = "".join(f"{name}: {_one_line(value)}\r\n" for name, value in fields.items())
-        self.record("warcinfo", "", datetime.now(UTC), "application/warc-fields", lines.encode())
+        self._id_seeds = (f"{lines} {number}" for number in count()) if fixed_time else None
+        self.record("warcinfo", "", fixed_time or datetime.now(UTC), "application/warc-fields", lines.encode())
 
     def response(
-        self, url: str, time: datetime, status: int, headers: HeaderLines, body: Body, *, truncated: str = ""
+        self,
+        url: str,
+        time: datetime,
+        status: int,
+        headers: HeaderLines,
+        body: Body,
+        *,
+        truncated: str = "",
+        extra: Mapping[str, str] | None = None,
     ) -> str:
-        """Write a response. `truncated` is why the body is cut, such as `length` or `time`.
+        """Write a response. `truncated` is why the body is cut, such as `length` or `time`; `extra` are WARC headers.
 
         The body must be coded as `headers` say: leave out a `Transfer-Encoding` that has been decoded.
         """
-        extra = {"WARC-Truncated": truncated} if truncated else None
+        extra = {**(extra or {}), "WARC-Truncated": truncated} if truncated else extra
         return self.record("response", url, time, "", body, extra, http=_status_head(status, headers))
 
     def request(self, url: str, time: datetime, method: str, headers: HeaderLines, body: Body, response_id: str) -> str:
@@ -44,10 +60,19 @@ class WarcWriter:
         return self.record("request", url, time, "", body, {"WARC-Concurrent-To": response_id}, http=head)
 
     def revisit(
-        self, url: str, time: datetime, status: int, headers: HeaderLines, digest: str, original_time: datetime
+        self,
+        url: str,
+        time: datetime,
+        status: int,
+        headers: HeaderLines,
+        digest: str,
+        original_time: datetime,
+        *,
+        extra: Mapping[str, str] | None = None,
     ) -> str:
         """Write a revisit. `digest` is the `Capture.digest` of the earlier capture of this URL."""
         extra = {
+            **(extra or {}),
             "WARC-Profile": SAME_PAYLOAD,
             "WARC-Payload-Digest": digest,
             "WARC-Refers-To-Target-URI": ascii_url(url),
@@ -70,6 +95,9 @@ class WarcWriter:
         length = payload.seek(0, io.SEEK_END)
         payload.seek(0)
         headers = {"WARC-Date": _date(time), **{name: _one_line(value) for name, value in (extra or {}).items()}}
+        if self._id_seeds:
+            name = f"{next(self._id_seeds)} {kind} {ascii_url(url)} {_date(time)}"
+            headers["WARC-Record-ID"] = f"<{uuid5(NAMESPACE_URL, name).urn}>"
         record = self._writer.create_warc_record(
             ascii_url(url), kind, payload, length, _one_line(content_type), headers, http_headers=http
         )
@@ -80,7 +108,7 @@ class WarcWriter:
 class _Head(StatusAndHeaders):  # type: ignore[misc]
     def to_ascii_bytes(self, filter_func: object = None) -> bytes:
         """Keep non-ASCII headers as the server sent them. warcio would percent-encode them."""
-        return str(self.to_str(filter_func)).encode(errors="replace") + b"\r\n"
+        return str(self.to_str(filter_func)).encode(errors="surrogateescape") + b"\r\n"
 
 
 def _status_head(status: int, headers: HeaderLines) -> _Head:

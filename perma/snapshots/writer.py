@@ -8,10 +8,9 @@ from django.conf import settings
 from django.utils import timezone
 
 from ingest.archive.storage import atomic_write
-from ingest.collect.fetch.warc_records import write_exchange
+from ingest.collect.fetch.warc_records import ExchangeWriter
 from ingest.pipeline.capture_parser import RENDERED_FROM, capture_id
 from ingest.warc.urls import ascii_url
-from ingest.warc.writer import WarcWriter
 from perma.links.snapshot_files import PRINT, SCREENSHOT, snapshot_path
 from perma.snapshots.capture import Snapshot
 
@@ -21,8 +20,8 @@ def write_snapshot(code: str, snapshot: Snapshot) -> dict[str, Any]:
     page, url = snapshot.page, snapshot.page.request.url
     info = {"operator": settings.HRAMBA_NAME, "description": f"Snapshot {code}", "method": snapshot.method.value}
     with atomic_write(snapshot_path(code)) as stream:
-        writer = WarcWriter(stream, info)
-        record_id = write_exchange(writer, page)
+        writer = ExchangeWriter(stream, info)
+        record_id = writer.exchange(page)
         ids, rendered_id = [_capture_id(url, page.time, "response", record_id)], ""
         of_page = {"WARC-Refers-To": record_id}
         # These are not captures, so they share the page's access rules and search does not find the page twice.
@@ -39,7 +38,7 @@ def write_snapshot(code: str, snapshot: Snapshot) -> dict[str, Any]:
             ids.append(rendered_id := _capture_id(url, time, "resource", written))
         for exchange in snapshot.exchanges:
             if exchange is not page:
-                written = write_exchange(writer, exchange)
+                written = writer.exchange(exchange)
                 ids.append(_capture_id(exchange.request.url, exchange.time, "response", written))
     return {
         "method": snapshot.method,

@@ -71,6 +71,7 @@ class RecorderAddon:
 
     async def response(self, flow: Any) -> None:
         if "body" in flow.metadata:
+            server = flow.server_conn
             exchange = {
                 "url": flow.request.url,
                 "time": flow.request.timestamp_start,
@@ -78,6 +79,9 @@ class RecorderAddon:
                 "reason": flow.response.reason,
                 "sent": list(flow.request.headers.items(multi=True)),
                 "received": list(flow.response.headers.items(multi=True)),
+                # Behind an outbound proxy the peer is that proxy.
+                "address": server.peername[0] if server.peername and not server.via else "",
+                "certificates": [certificate.to_pem().decode() for certificate in server.certificate_list],
             }
             await ask_parent({"exchange": exchange}, bytes(flow.metadata.pop("body")))
 

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import ssl
 import threading
 import time
 import uuid
@@ -11,12 +12,10 @@ from pathlib import Path
 from typing import IO, Any
 from urllib.parse import parse_qsl
 
-from ingest.characters import storable
 from ingest.collect.fetch.exchanges import HOP_BY_HOP, Exchange, FetchRequest
-from ingest.collect.fetch.warc_records import write_exchange
+from ingest.collect.fetch.warc_records import ExchangeWriter
 from ingest.pipeline.intake import IngestOptions, ingest_paths
 from ingest.warc.secret_headers import SECRET_HEADER
-from ingest.warc.writer import WarcWriter
 
 logger = logging.getLogger(__name__)
 
@@ -37,27 +36,30 @@ class Spool:
     def __init__(self, folder: Path, options: IngestOptions) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._options, self._lock = folder, options, threading.Lock()
-        self._open: tuple[IO[bytes], WarcWriter] | None = None
+        self._open: tuple[IO[bytes], ExchangeWriter] | None = None
         self._opened = self._written = 0.0
 
     def add(self, flow: Mapping[str, Any], body: bytes) -> bool:
         """Spool an exchange. Return False to skip one that lacks the page, is too large, or has a secret in a URL."""
         received = [
-            (storable(name), storable(value))
+            (_as_latin1(name), _as_latin1(value))
             for name, value in flow["received"]
             if name.lower() not in HOP_BY_HOP and not SECRET_HEADER.search(name)
         ]
         addresses = [flow["url"], *(value for name, value in received if name.lower() == "location")]
         if flow["status"] in SKIPPED_STATUSES or len(body) > MAX_BODY or any(map(_holds_secret, addresses)):
             return False
-        sent = [(name, storable(value)) for name, value in flow["sent"] if name.lower() in KEPT_REQUEST_HEADERS]
+        sent = [(name, _as_latin1(value)) for name, value in flow["sent"] if name.lower() in KEPT_REQUEST_HEADERS]
         request, began = FetchRequest(flow["url"], headers=sent), datetime.fromtimestamp(flow["time"], UTC)
-        exchange = Exchange(request, flow["status"], flow["reason"], received, body, time=began)
+        address, chain = flow["address"], tuple(map(ssl.PEM_cert_to_DER_cert, flow["certificates"]))
+        exchange = Exchange(
+            request, flow["status"], flow["reason"], received, body, address=address, time=began, certificates=chain
+        )
         with self._lock:
             if self._open is None:
                 stream = (self._folder / f"{FILE_PREFIX}{uuid.uuid4().hex}.warc.gz").open("wb")
-                self._open, self._opened = (stream, WarcWriter(stream)), time.monotonic()
-            write_exchange(self._open[1], exchange)
+                self._open, self._opened = (stream, ExchangeWriter(stream)), time.monotonic()
+            self._open[1].exchange(exchange)
             self._open[0].flush()
             self._written = time.monotonic()
         return True
@@ -81,6 +83,11 @@ class Spool:
             else:
                 logger.warning("%s is kept for another try: %s", path, result.errors[0]["message"])
         return captures
+
+
+def _as_latin1(text: str) -> str:
+    """Return a header as an `Exchange` holds it, a character for each byte. mitmproxy has read it as UTF-8."""
+    return text.encode(errors="surrogateescape").replace(b"\0", b"").decode("latin-1")
 
 
 def _holds_secret(url: str) -> bool:

@@ -13,11 +13,10 @@ from ingest.archive.lookup import captures_of
 from ingest.archive.models import Capture
 from ingest.collect.fetch.client import MIB, user_agent
 from ingest.collect.fetch.exchanges import Exchange
-from ingest.collect.fetch.warc_records import as_sent, write_exchange
+from ingest.collect.fetch.warc_records import ExchangeWriter
 from ingest.collect.survey.models import Harvest
 from ingest.exceptions import Refusal
 from ingest.pipeline.intake import IngestOptions, ingest_paths
-from ingest.warc.writer import WarcWriter
 
 MAX_BYTES = 200 * MIB
 FIRST_SECONDS, MAX_SECONDS = 5, 300
@@ -29,7 +28,7 @@ class WarcParts:
         self._collection = harvest.collection
         self._folder = storage.home() / "derived" / "harvest" / str(harvest.id)
         self._open = ExitStack()
-        self._writer: WarcWriter | None = None
+        self._writer: ExchangeWriter | None = None
         self._bytes = 0
         self._began = self._sealed = time.monotonic()
 
@@ -41,10 +40,9 @@ class WarcParts:
     def write(self, exchange: Exchange) -> None:
         writer = self._writer = self._writer or self._begin()
         if original := _identical_capture(exchange):
-            url, headers = exchange.request.url, as_sent(exchange.headers)
-            writer.revisit(url, exchange.time, exchange.status, headers, original.digest, original.time)
+            writer.unchanged_exchange(exchange, original.digest, original.time)
         else:
-            write_exchange(writer, exchange)
+            writer.exchange(exchange)
             self._bytes += len(exchange.body)
 
     def seal(self) -> None:
@@ -60,10 +58,10 @@ class WarcParts:
         shutil.rmtree(self._folder, ignore_errors=True)
         self._sealed = time.monotonic()
 
-    def _begin(self) -> WarcWriter:
+    def _begin(self) -> ExchangeWriter:
         name = f"harvest-{timezone.now():%Y%m%d%H%M%S}-{uuid4().hex[:6]}.warc.gz"
         info = {"isPartOf": self._collection.name, "robots": "obey", "http-header-user-agent": user_agent()}
-        return WarcWriter(self._open.enter_context(storage.atomic_write(self._folder / name)), info)
+        return ExchangeWriter(self._open.enter_context(storage.atomic_write(self._folder / name)), info)
 
 
 def _identical_capture(exchange: Exchange) -> Capture | None:

@@ -3,6 +3,7 @@ from ingest.exceptions import Refusal
 from ingest.pipeline.intake import IngestOptions
 
 SEEN = {"url": "https://a.example/", "time": 1.6e9, "status": 200, "reason": "OK", "sent": [], "received": []}
+SEEN |= {"address": "192.0.2.7", "certificates": []}
 
 
 def test_what_the_archive_could_not_take_stays_for_the_next_try(archive, tmp_path, monkeypatch):
