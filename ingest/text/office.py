@@ -4,6 +4,8 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.utils.translation import gettext as _
 from lxml import etree
@@ -14,6 +16,7 @@ from ingest.text.extracted_text import ExtractedText
 MAX_INFLATED = 32 * 1024 * 1024
 """Bytes of XML in one file. Pictures are never unpacked."""
 
+DOCX_BODY, ODT_BODY = r"word/document\d?\.xml", "content.xml"
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
@@ -25,16 +28,27 @@ PROPERTIES = {
 }  # fmt: skip
 
 
-class _Package:
+class OfficePackage:
+    """The XML parts of a DOCX or an ODT."""
+
     def __init__(self, body: bytes) -> None:
         self.zip = zipfile.ZipFile(io.BytesIO(body))
         self.names = self.zip.namelist()
         self.allowance = MAX_INFLATED
+        self.extension = "docx" if self.named(DOCX_BODY) else "odt"
+        if self.extension == "odt" and ODT_BODY not in self.names:
+            raise Refusal(_("The file is neither a DOCX nor an ODT document."))
+
+    def named(self, pattern: str) -> list[str]:
+        return [name for name in self.names if re.fullmatch(pattern, name)]
 
     def parts(self, pattern: str) -> list[etree._Element]:
-        return [self._part(name) for name in self.names if re.fullmatch(pattern, name)]
+        return [self.part(name) for name in self.named(pattern)]
 
-    def _part(self, name: str) -> etree._Element:
+    def properties(self) -> dict[str, str]:
+        return _properties(self.parts(r"docProps/core\.xml" if self.extension == "docx" else r"meta\.xml"))
+
+    def part(self, name: str) -> etree._Element:
         with self.zip.open(name) as part:
             xml = part.read(self.allowance + 1)
         self.allowance -= len(xml)
@@ -43,20 +57,22 @@ class _Package:
         return etree.fromstring(xml, etree.XMLParser(resolve_entities=False, no_network=True))
 
 
-def read_office(body: bytes) -> ExtractedText:
+@contextmanager
+def open_office(body: bytes) -> Iterator[OfficePackage]:
+    """Open a DOCX or an ODT. Damage that shows while it is read is raised as a `Refusal`."""
     try:
-        package = _Package(body)
-        if documents := package.parts(r"word/document\d?\.xml"):
-            return _read_docx(package, documents)
-        if documents := package.parts(r"content\.xml"):
-            return _read_odt(package, documents[0])
+        yield OfficePackage(body)
     except (zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, EOFError, OSError, RuntimeError, ValueError) as error:
         raise Refusal(_("The document is damaged, cut short or locked with a password.")) from error
-    raise Refusal(_("The file is neither a DOCX nor an ODT document."))
 
 
-def _read_docx(package: _Package, documents: list[etree._Element]) -> ExtractedText:
-    documents += package.parts(r"word/(foot|end)notes\.xml")
+def read_office(body: bytes) -> ExtractedText:
+    with open_office(body) as package:
+        return _read_docx(package) if package.extension == "docx" else _read_odt(package)
+
+
+def _read_docx(package: OfficePackage) -> ExtractedText:
+    documents = package.parts(DOCX_BODY) + package.parts(r"word/(foot|end)notes\.xml")
     for document in documents:
         # A text box is stored twice, the second time for older programs.
         etree.strip_elements(document, "{*}Fallback", f"{W}moveFrom")
@@ -67,7 +83,7 @@ def _read_docx(package: _Package, documents: list[etree._Element]) -> ExtractedT
         for name in styles.iter(f"{W}name")
         if name.get(f"{W}val", "").lower().startswith(("heading", "title"))
     }
-    body, properties = documents[0], _properties(package.parts(r"docProps/core\.xml"))
+    body, properties = documents[0], package.properties()
     return ExtractedText(
         title=properties.get("title", ""),
         main="\n".join(map(_docx_text, documents)),
@@ -97,14 +113,15 @@ def _docx_text(element: etree._Element) -> str:
     return "".join(marks.get(node.tag) or node.text or "" for node in element.iter(f"{W}t", *marks))
 
 
-def _read_odt(package: _Package, document: etree._Element) -> ExtractedText:
+def _read_odt(package: OfficePackage) -> ExtractedText:
+    document = package.part(ODT_BODY)
     etree.strip_elements(document, f"{TEXT}tracked-changes", f"{TEXT}note-citation", "{*}annotation", with_tail=False)
     bold_styles = {
         style.getparent().get(f"{STYLE}name")
         for style in document.iterfind(f".//{STYLE}text-properties")
         if style.get(f"{FO}font-weight") == "bold"
     }
-    properties = _properties(package.parts(r"meta\.xml"))
+    properties = package.properties()
     return ExtractedText(
         title=properties.get("title", ""),
         main=_odt_text(document),

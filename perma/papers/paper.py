@@ -3,6 +3,12 @@
 import datetime
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+
+from ingest.exceptions import Refusal
+
+MAX_PAPER = 50 * 1024 * 1024
+
 
 @dataclass(frozen=True, slots=True)
 class CitedAddress:
@@ -14,6 +20,9 @@ class CitedAddress:
     """The words around it."""
     found_as: str = ""
     """The `url` that was read from the paper, which `with_links` knows it by. It stays when the author corrects it."""
+    printed: str = ""
+    """The part of `context` that is the address, or the words that link to it."""
+    page: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,3 +31,8 @@ class Paper:
     addresses: list[CitedAddress]
     extension: str = ""
     """`docx` or `odt` if the paper can be given back with its links, else empty."""
+
+
+def check_size(size: int) -> None:
+    if size > MAX_PAPER:
+        raise Refusal(_("A paper can have at most %(limit)d MiB.") % {"limit": MAX_PAPER >> 20})

@@ -1,0 +1,208 @@
+"""The lines of a PDF's pages, with the place, the look and the links of each word."""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any
+
+import pypdfium2
+from pypdfium2 import raw
+
+from ingest.text.pdf import link_annotations
+from perma.papers.mentions import link_target
+
+ADDRESS_SIGN = re.compile(r":\s*/\s*/|www\s*\.|10\.\d{4}|\.\s?[a-z]{2,}/")
+HYPHENS = "\x02\xad\u2010\u2011\ufffe"
+"""PDFium gives the first or the last for a hyphen that ends a line."""
+WORD_GAP, CELL_GAP = 0.15, 4.0
+"""In ems."""
+RAISED_SIZE = 0.85
+
+Box = tuple[float, float, float, float]
+"""Left, bottom, right and top, in points."""
+Look = tuple[bytes, int, int, int]
+"""A font's name, and a colour."""
+
+
+@dataclass(slots=True)
+class Word:
+    text: str
+    left: float
+    right: float
+    size: float
+    baseline: float
+    first_look: Look | None = None
+    last_look: Look | None = None
+    """The looks are those of ASCII letters and digits, because other characters may come from another font."""
+    hrefs: list[str] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Line:
+    page: int
+    words: list[Word]
+    ends_in_space: bool = False
+    size: float = 0
+    baseline: float = 0
+
+    @property
+    def left(self) -> float:
+        return self.words[0].left
+
+    @property
+    def right(self) -> float:
+        return self.words[-1].right
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    number: int
+    lines: list[Line]
+    """In the order in which they are drawn, which is nearly always that of reading."""
+    hrefs: list[str]
+
+
+def pages_with_addresses(pdf: pypdfium2.PdfDocument) -> tuple[list[Page], bool]:
+    """Return the pages that may have an address and the page after each, and whether the PDF has any text."""
+    pages, has_text, follows_address = [], False, False
+    for index in range(len(pdf)):
+        with closing(pdf[index]) as page, closing(page.get_textpage()) as text:
+            links = [
+                (box, url)
+                for link, href in link_annotations(pdf, page)
+                if (url := link_target(href))
+                for box in _boxes_of(link)
+            ]
+            has_text = has_text or text.count_chars() > 0
+            has_address = bool(links or ADDRESS_SIGN.search(text.get_text_range()))
+            if has_address or follows_address:
+                hrefs = list(dict.fromkeys(url for _box, url in links))
+                pages.append(Page(index + 1, _lines(index + 1, _words(text, links)), hrefs))
+            follows_address = has_address
+    return pages, has_text
+
+
+def _boxes_of(link: Any) -> Iterator[Box]:
+    """Yield a link's box on each line. Its one rectangle would take in the rest of those lines too."""
+    corners, rectangle = raw.FS_QUADPOINTSF(), raw.FS_RECTF()
+    count = raw.FPDFLink_CountQuadPoints(link)
+    for at in range(count):
+        raw.FPDFLink_GetQuadPoints(link, at, corners)
+        xs, ys = ([getattr(corners, f"{axis}{corner}") for corner in "1234"] for axis in "xy")
+        yield min(xs), min(ys), max(xs), max(ys)
+    if not count:
+        raw.FPDFLink_GetAnnotRect(link, rectangle)
+        (left, right), (bottom, top) = (
+            sorted([rectangle.left, rectangle.right]),
+            sorted([rectangle.bottom, rectangle.top]),
+        )
+        yield left, bottom, right, top
+
+
+def _words(text: pypdfium2.PdfTextPage, links: list[tuple[Box, str]]) -> Iterator[Word | None]:
+    """Yield a page's words, and None for each space that is really drawn."""
+    handle, box, x, y = text.raw, raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
+    styles: dict[int | None, tuple[float, Look, int]] = {}
+    word: Word | None = None
+    for index in range(text.count_chars()):
+        character = chr(min(raw.FPDFText_GetUnicode(handle, index), 0x10FFFF))
+        if character.isspace():
+            # PDFium makes up spaces and line ends, some of them inside words.
+            if not raw.FPDFText_IsGenerated(handle, index):
+                yield from [word, None] if word else [None]
+                word = None
+            continue
+        text_object = raw.FPDFText_GetTextObject(handle, index)
+        if (key := ctypes.cast(text_object, ctypes.c_void_p).value) not in styles:
+            styles[key] = _style(handle, index)
+        size, look, turns = styles[key]
+        raw.FPDFText_GetLooseCharBox(handle, index, box)
+        raw.FPDFText_GetCharOrigin(handle, index, x, y)
+        middle = (box.left + box.right) / 2, (box.bottom + box.top) / 2
+        left, right, baseline = (
+            (box.left, box.right, y.value),
+            (box.bottom, box.top, -x.value),
+            (-box.right, -box.left, -y.value),
+            (-box.top, -box.bottom, x.value),
+        )[turns]
+        if word and not _goes_on(word, left, size, baseline):
+            yield word
+            word = None
+        word = word or Word("", left, right, size, baseline)
+        is_ligature = "\ufb00" <= character <= "\ufb06"
+        word.text += (
+            "-" if character in HYPHENS else unicodedata.normalize("NFKC", character) if is_ligature else character
+        )
+        word.right = max(word.right, right)
+        if character.isascii() and character.isalnum():
+            word.first_look, word.last_look = word.first_look or look, look
+        if links and (character.isalnum() or len(word.text) == 1) and (href := _href_at(middle, links)):
+            word.hrefs += [href] * (href not in word.hrefs)
+    if word:
+        yield word
+
+
+def _style(handle: Any, index: int) -> tuple[float, Look, int]:
+    """Return a character's size in points, its look, and by how many quarters its line is turned."""
+    matrix, name, colour = raw.FS_MATRIX(), ctypes.create_string_buffer(200), [ctypes.c_uint() for _ in range(4)]
+    raw.FPDFText_GetMatrix(handle, index, matrix)
+    raw.FPDFText_GetFontInfo(handle, index, name, len(name), None)
+    raw.FPDFText_GetFillColor(handle, index, *colour)
+    size = abs(raw.FPDFText_GetFontSize(handle, index)) * math.hypot(matrix.a, matrix.b)
+    look = name.value.rpartition(b"+")[2], colour[0].value, colour[1].value, colour[2].value
+    return size or 1, look, round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
+
+
+def _goes_on(word: Word, left: float, size: float, baseline: float) -> bool:
+    """Tell whether a character belongs to the word before it. A note's raised number does not."""
+    shift = abs(baseline - word.baseline) / word.size
+    is_level = shift < 0.1 or (shift < 0.5 and RAISED_SIZE < size / word.size < 1 / RAISED_SIZE)
+    return is_level and word.left - word.size / 2 < left < word.right + WORD_GAP * word.size
+
+
+def _href_at(point: tuple[float, float], links: list[tuple[Box, str]]) -> str:
+    x, y = point
+    inside = [
+        (abs(bottom + top - 2 * y), url)
+        for (left, bottom, right, top), url in links
+        if bottom < y < top and left < x < right
+    ]
+    return min(inside)[1] if inside else ""
+
+
+def _lines(page: int, words: Iterator[Word | None]) -> list[Line]:
+    lines: list[Line] = []
+    for word in words:
+        if word is None:
+            if lines:
+                lines[-1].ends_in_space = True
+            continue
+        if lines and _is_beside(lines[-1], word):
+            lines[-1].words.append(word)
+            lines[-1].ends_in_space = False
+        else:
+            lines.append(Line(page, [word]))
+    for line in lines:
+        sizes: Counter[float] = Counter()
+        for word in line.words:
+            sizes[word.size] += len(word.text)
+        line.size = sizes.most_common(1)[0][0]
+        line.baseline = next(word.baseline for word in line.words if word.size == line.size)
+    return lines
+
+
+def _is_beside(line: Line, word: Word) -> bool:
+    """Tell whether a word is on a line. Only a drawn space can be stretched as wide as a gap between cells."""
+    last = line.words[-1]
+    size = max(last.size, word.size)
+    is_near = line.ends_in_space or word.left - last.right < CELL_GAP * size
+    return abs(word.baseline - last.baseline) < 0.6 * size and word.left > last.left and is_near
