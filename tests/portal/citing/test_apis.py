@@ -16,7 +16,7 @@ ARCHIVE = """guid creation_timestamp url title description warc_size warc_downlo
 captures queue_time capture_time"""
 OWN = "notes created_by is_private private_reason user_deleted archive_timestamp organization"
 JOB = """guid status message submitted_url attempt step_count step_description capture_start_time
-capture_end_time queue_position title user_deleted warnings"""
+capture_end_time queue_position title user_deleted warnings dead"""
 
 
 def caller(user):
