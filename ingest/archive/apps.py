@@ -6,7 +6,7 @@ from ingest.jobs.registry import HrambaAppConfig
 
 class ArchiveApp(HrambaAppConfig):
     name = "ingest.archive"
-    checks = ("ingest.archive.ledger_files.check",)
+    checks = ("ingest.archive.ledger_chain.check",)
     ledger_handlers = {"collection": "ingest.archive.collections.apply_state"}
 
     def ready(self) -> None:

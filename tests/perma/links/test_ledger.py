@@ -8,7 +8,7 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from ingest.access import PUBLIC, Policy, viewer_for
-from ingest.archive import ledger, ledger_files
+from ingest.archive import ledger, ledger_chain
 from ingest.archive.models import Capture, LedgerPosition
 from ingest.exceptions import Unavailable
 from ingest.preservation.recovery import recover
@@ -87,9 +87,9 @@ def test_a_torn_or_damaged_line_costs_no_other_link(snap, home):
     with ledger_file(home).open("ab") as stream:
         stream.write(b'0123456789abcdef {"version":1,"co')
     second = snap()
-    assert ledger_files.check().ok
+    assert ledger_chain.check().ok
     ledger_file(home).write_bytes(ledger_file(home).read_bytes().replace(b"pending", b"pendinG", 1))
-    assert ledger_files.check().detail.startswith(
+    assert ledger_chain.check().detail.startswith(
         f"Damaged lines: {ledger_file(home).name}:2."
     )  # The first is the account.
     lose_the_database()
