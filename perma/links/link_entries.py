@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.dispatch import Signal
+
 from ingest.access.viewers import recovered_account
 from ingest.archive import ledger, ledger_files
 from ingest.archive.ledger_files import LedgerEntry
@@ -10,8 +12,11 @@ from perma.models import FrozenCapture, Link
 
 FIELDS = (
     "url", "state", "method", "private", "title", "description", "capture_id", "rendered_id", "captured_at", "sha256",
-    "warnings", "reason", "legal", "handed_out", "collections", "created_at",
+    "warnings", "reason", "legal", "handed_out", "collections", "created_at", "dead",
 )  # fmt: skip
+
+link_done = Signal()
+"""Sent with the `code` when the entry that freezes a link is read, which can happen more than once."""
 
 
 def write_link(code: str, **changes: Any) -> Link:
@@ -41,6 +46,8 @@ def apply_entry(entry: LedgerEntry) -> None:
         Link.objects.filter(code=code).update(**changes)
     if entry.get("captures") and not FrozenCapture.objects.filter(link=code).exists():
         FrozenCapture.objects.bulk_create([FrozenCapture(link_id=code, capture_id=pk) for pk in entry["captures"]])
+    if entry.get("captures"):
+        link_done.send(Link, code=code)
 
 
 def revisions() -> dict[str, int]:
