@@ -74,6 +74,7 @@ INSTALLED_APPS = [
     "ingest.archive",
     "ingest.preservation",
     "perma",
+    "perma.timestamps",
     "ingest.pipeline",
     "ingest.summaries",
     "classify",
@@ -194,6 +195,7 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # The few static files are served from the packages, so nothing has to be collected.
 
 DATA_UPLOAD_MAX_MEMORY_SIZE = 12 * MIB
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 2500  # The review of a paper has two fields for each of 500 addresses.
 FILE_UPLOAD_TEMP_DIR = HRAMBA_HOME  # The system's own folder for these may be in memory, and an archive can be large.
 
 LOGGING = {
