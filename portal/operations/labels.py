@@ -24,6 +24,7 @@ JOB_TITLES = {
     "batch-snapshot": _("Taking a snapshot"),
     "scheduled-captures": _("Capturing on a schedule"),
     "reconcile": _("Checking permanent links"),
+    "timestamp": _("Getting time stamps"),
     "redraft": _("Applying templates"),
     "frequencies": _("Counting words"),
     "listings": _("Updating records for OAI-PMH"),

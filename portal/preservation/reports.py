@@ -2,12 +2,17 @@
 
 from typing import Any
 
+from django.utils.translation import gettext as _
+
+from ingest.archive import ledger_chain
 from ingest.archive.models import Capture
+from ingest.archive.storage import stored_path
 from ingest.preservation.models import Verification
 from ingest.preservation.purge_plans import PurgePlan
 from ingest.preservation.verification import affected_captures
 from perma.links.lookup import links_showing
 from perma.models import Link
+from perma.timestamps.integrity import damaged_stamp_files
 
 
 def links_damaged(verification: Verification) -> list[Link]:
@@ -31,6 +36,16 @@ def findings_json(verification: Verification, findings: list[dict[str, Any]]) ->
         }
         for finding in findings
     ]
+
+
+def ledger_findings_json() -> list[dict[str, Any]]:
+    """Check the ledger's chain and the time stamps' files, and return the findings in the same format."""
+    found = [
+        (stored_path(finding.place.path), finding.place.offset, str(finding))
+        for finding in ledger_chain.audit().findings
+    ]
+    found += [(str(path), 0, _("This file of a time stamp is missing or damaged.")) for path in damaged_stamp_files()]
+    return [{"file": file, "offset": offset, "message": message, "capture": ""} for file, offset, message in found]
 
 
 def plan_json(plan: PurgePlan) -> dict[str, Any]:

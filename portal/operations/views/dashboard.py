@@ -15,6 +15,7 @@ from ingest.jobs.models import Job
 from ingest.pipeline.enrichment.progress import step_progress
 from ingest.pipeline.intake import IngestOptions
 from ingest.preservation.fixity import damaged_files
+from perma.timestamps.health import check_stamping
 from portal.common import charts
 from portal.common.collection_fields import with_visibility
 from portal.common.error_responses import refusals_in_form
@@ -43,6 +44,7 @@ def dashboard(request: SignedInRequest) -> HttpResponse:
         "damaged": damaged_files().count(),
         "stalled": WatchedFolder.objects.exclude(error="").count(),
         "checks": run_checks(VITAL_CHECKS),
+        "stamping": check_stamping() if settings.HRAMBA_TIMESTAMP_URL else None,
     }
     return render(request, "operations/dashboard.html", context)
 

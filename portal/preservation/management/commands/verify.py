@@ -1,4 +1,4 @@
-"""Check archive files against their checksums and records against their digests."""
+"""Check archive files against their checksums, records against their digests, and the ledger against its chain."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from ingest.exceptions import Refusal
 from ingest.preservation.file_removal import file_named
 from ingest.preservation.fixity import files_due
 from ingest.preservation.verification import verify_files
-from portal.preservation.reports import findings_json, links_damaged
+from portal.preservation.reports import findings_json, ledger_findings_json, links_damaged
 
 WARNINGS_SHOWN = 10
 
@@ -35,13 +35,16 @@ class Command(HrambaCommand):
                 found["damaged"] += findings_json(verification, verification.damage)
                 found["doubts"] += findings_json(verification, verification.doubts)
                 found["links"] = sorted({*found["links"], *(link.address for link in links_damaged(verification))})
+        damaged_files = len(found["damaged"])
+        if not (options["files"] or options["due"]):
+            found["damaged"] += ledger_findings_json()
         if options["json"]:
             self.write_json(found)
         else:
-            self._print_summary(found)
+            self._print_summary(found, damaged_files)
         self.exit_if_failed(found["damaged"])
 
-    def _print_summary(self, found: dict[str, Any]) -> None:
+    def _print_summary(self, found: dict[str, Any], damaged_files: int) -> None:
         for label, findings in (("Damaged", found["damaged"]), ("As deposited", found["doubts"][:WARNINGS_SHOWN])):
             for finding in findings:
                 self.write_row(f"{label}: {finding['file']}, offset {finding['offset']}: {finding['message']}")
@@ -50,5 +53,7 @@ class Command(HrambaCommand):
         for link in found["links"]:
             self.stdout.write(f"Link affected: {link}")
         self.stdout.write(f"Files: {found['checked']}. Records: {found['records']}. Damaged: {len(found['damaged'])}.")
-        if found["damaged"]:
+        if damaged_files:
             self.stdout.write("Ingest a sound copy of each damaged file, which mends it.")
+        if len(found["damaged"]) > damaged_files:
+            self.stdout.write("“hramba doctor” says how to mend the ledger and the time stamps.")
