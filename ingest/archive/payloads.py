@@ -10,7 +10,8 @@ from ingest.archive.models import Capture, Volume
 from ingest.archive.volumes import open_volume
 from ingest.exceptions import Refusal
 from ingest.warc import http_codings
-from ingest.warc.records import Headers, HttpHead, WarcRecord
+from ingest.warc.header_fields import Headers
+from ingest.warc.records import HttpHead, WarcRecord
 from ingest.warc.secret_headers import without_secrets
 from ingest.warc.streams import READ_SIZE, DamagedData, FileExtent
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import brotli
 import zstandard
 
-from ingest.warc.records import Headers
+from ingest.warc.header_fields import Headers
 from ingest.warc.streams import GZIP_MAGIC, READ_SIZE
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from django.utils.translation import gettext as _
 
+from ingest.warc.header_fields import Headers, escaped_location, header_fields
 from ingest.warc.streams import GZIP_MAGIC, READ_SIZE, DamagedData, ExtentReader, FileExtent, GzipMemberReader
 
 MAX_HEAD = 1 << 20
@@ -20,17 +20,6 @@ ARC_LINE = re.compile(
     rb"(?: [^\n]*)? (?P<length>[^ \r\n]+)\r?\n"
 )
 STATUS_LINE = re.compile(r"(?:HTTP/[0-9.]+|ICY) +([1-9][0-9][0-9])\b ?(.*)", re.IGNORECASE)
-
-
-class Headers(list[tuple[str, str]]):
-    """Header lines in their order, found by name in any letter case."""
-
-    @cached_property
-    def _first(self) -> dict[str, str]:
-        return {name.lower(): value for name, value in reversed(self)}
-
-    def get(self, name: str) -> str:
-        return self._first.get(name.lower(), "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +126,7 @@ class WarcRecord:
             self.missing -= len(read)
             if len(self.http_bytes) >= MAX_HEAD:
                 raise DamagedData(_("The record's headers are cut short, or longer than 1 MiB."))
-            head = HttpHead(_text(lines[0]), _parse_headers(lines[1:]))
+            head = _parse_http_head(read)
             if self.type == "request":
                 break
         return head
@@ -160,11 +149,12 @@ def _text(line: bytes) -> str:
 
 
 def _parse_headers(lines: list[bytes]) -> Headers:
-    headers = Headers()
-    for line in lines:
-        if line[:1] in b" \t" and headers:
-            headers[-1] = (headers[-1][0], f"{headers[-1][1]} {_text(line)}".strip())
-        elif b":" in line:
-            name, _colon, value = _text(line).partition(":")
-            headers.append((name.strip(), value.strip()))
-    return headers
+    return Headers((name, _text(value)) for name, value in header_fields(lines))
+
+
+def _parse_http_head(head: bytes) -> HttpHead:
+    """Read a head as a browser does: a bare CR ends a line too, and a `Location` keeps its bytes in any charset."""
+    line, *lines = head.replace(b"\0", b"").splitlines() or [b""]
+    fields = header_fields(lines)
+    texts = ((name, (escaped_location if name.lower() == "location" else _text)(value)) for name, value in fields)
+    return HttpHead(_text(line), Headers(texts))

@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterable
 from typing import IO
 
-from ingest.warc.records import Headers, WarcRecord
+from ingest.warc.header_fields import Headers
+from ingest.warc.records import WarcRecord
 from ingest.warc.streams import FileExtent
 
 SECRET_HEADER = re.compile(r"cookie|auth(?!or\b)|token|secret|session|api[-_]?key|csrf|xsrf", re.IGNORECASE)

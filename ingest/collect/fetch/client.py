@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from ingest.collect.fetch.exceptions import FailureCause, FetchFailed
 from ingest.collect.fetch.exchanges import Exchange, FetchRequest, exchange
 from ingest.warc import http_codings
-from ingest.warc.records import Headers
+from ingest.warc.header_fields import Headers
 from ingest.warc.urls import host_of, typed_url
 
 MIB = 1024 * 1024

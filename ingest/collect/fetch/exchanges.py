@@ -3,27 +3,32 @@
 import http.client
 import socket
 import ssl
-import threading
 import time
-from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import cache
-from urllib.parse import SplitResult, unquote, urljoin, urlsplit
+from functools import partial
+from urllib.parse import SplitResult, urljoin, urlsplit
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from ingest.collect.fetch import address_guard
+from ingest.collect.fetch.answers import REDIRECTS as REDIRECTS
+from ingest.collect.fetch.answers import WITHOUT_BODY, BadAnswer, BodyCut, looks_whole, read_body, read_head
+from ingest.collect.fetch.connections import Connection, Dialer, proxy_credentials
 from ingest.collect.fetch.exceptions import FailureCause, FetchFailed
-from ingest.warc.urls import DEFAULT_PORTS, ascii_url
+from ingest.collect.fetch.tls import connect_securely
+from ingest.exceptions import Refusal
+from ingest.warc import header_fields
+from ingest.warc.urls import ascii_url, typed_url
 
 Headers = Sequence[tuple[str, str]]
 
-BLOCK = 65_536
-REDIRECTS = (301, 302, 303, 307, 308)
+SECONDS_FOR_A_REDIRECTS_BODY = 2
+"""A browser does not wait for it at all, so servers get away with never ending it."""
+ISSUER_SECONDS, ISSUER_BYTES, ISSUER_REDIRECTS = 10, 64 * 1024, 3
+WRONG_LENGTH = "X-Crawler-Content-Length"
 HOP_BY_HOP = {
     "connection",
     "keep-alive",
@@ -50,7 +55,7 @@ class Exchange:
     status: int
     reason: str
     headers: Headers
-    """As the server sent them, except Transfer-Encoding: the body is de-chunked."""
+    """As the server sent them, a character for each byte, without Transfer-Encoding: the body is de-chunked."""
     body: bytes
     """Not decoded: its Content-Encoding still applies."""
     truncated: str = ""
@@ -64,16 +69,15 @@ class Exchange:
     """The intermediate certificates that the server omitted, and that were fetched to verify it."""
 
     def header(self, name: str) -> str:
-        return next((value for found, value in self.headers if found.lower() == name.lower()), "")
+        return header_fields.Headers(self.headers).get(name)
 
     @property
     def redirect(self) -> str:
         """The absolute URL that a redirect points to; empty for any other response."""
-        location = self.header("Location").strip()
+        location = self.header("Location")
         if self.status not in REDIRECTS or not location:
             return ""
-        with suppress(UnicodeError):
-            location = location.encode("latin-1").decode()  # Servers send UTF-8 where HTTP says Latin-1.
+        location = header_fields.escaped_location(location.encode("latin-1"))
         with suppress(ValueError):
             location = urljoin(self.request.url, location)
         return ascii_url(location.partition("#")[0])
@@ -86,129 +90,99 @@ def exchange(
 
     `spend` gets each block's size and returns False to truncate, so that concurrent requests can share one limit.
     """
-    url = urlsplit(request.url)
-    began = datetime.now(UTC)
-    with _as_fetch_failure(url.hostname or "", deadline), _connection(url, deadline) as (connection, address):
-        headers = [("Host", url.netloc.rpartition("@")[2])]
-        headers += [(name, value) for name, value in request.headers if name.lower() not in {*HOP_BY_HOP, "host"}]
-        target = f"{url.path or '/'}{'?' if url.query else ''}{url.query}"
-        for_proxy = settings.HRAMBA_FETCH_PROXY and url.scheme == "http"
-        if for_proxy:
-            target = f"http://{headers[0][1]}{target}"
-        connection.putrequest(request.method, target, skip_host=True, skip_accept_encoding=True)
-        for name, value in [*headers, *(_proxy_credentials().items() if for_proxy else ())]:
-            connection.putheader(name, value)
-        connection.endheaders(request.body or None)
-        with connection.getresponse() as response:
+    url, began = urlsplit(request.url), datetime.now(UTC)
+    with _as_fetch_failure(url.hostname or "", deadline), closing(_connect(url, deadline)) as connection:
+        sent = _send(connection.socket, request)
+        with connection.socket.makefile("rb") as stream:
+            head = read_head(stream)
             if time.monotonic() >= deadline:
                 raise TimeoutError
-            body, truncated = _read_body(response, deadline, max_bytes, spend)
-        received = [(name, " ".join(value.splitlines())) for name, value in response.getheaders()]
-    kept = [(name, value) for name, value in received if name.lower() != "transfer-encoding"]
-    sent = FetchRequest(request.url, request.method, headers, request.body)
-    return Exchange(sent, response.status, response.reason, kept, body, truncated, address, began)
+            if head.redirects:
+                connection.socket.settimeout(SECONDS_FOR_A_REDIRECTS_BODY)
+            has_body = request.method != "HEAD" and head.status not in WITHOUT_BODY
+            body, truncated = _collect(read_body(stream, head), max_bytes, spend) if has_body else (b"", "")
+    # Our own hanging up looks like the end of the connection.
+    ends_with_connection = has_body and not head.chunked and head.length is None
+    if time.monotonic() >= deadline and (truncated == "disconnect" or (ends_with_connection and not truncated)):
+        truncated = "time"
+    headers = header_fields.Headers(header for header in head.headers if header[0].lower() != "transfer-encoding")
+    if truncated in ("disconnect", "time") and looks_whole(body, headers, max_bytes):
+        truncated = ""
+    kept = _with_true_length(headers, len(body)) if has_body and not truncated else headers
+    server = (connection.address, began, connection.certificates, connection.fetched_issuers)
+    return Exchange(sent, head.status, head.reason, kept, body, truncated, *server)
 
 
-def _read_body(
-    response: http.client.HTTPResponse, deadline: float, max_bytes: int, spend: Callable[[int], bool]
-) -> tuple[bytes, str]:
-    blocks, size, fits, broken = [], 0, True, False
+def _connect(url: SplitResult, deadline: float) -> Connection:
+    dialer = Dialer(url, deadline)
+    return connect_securely(dialer, partial(_download_issuer, deadline)) if url.scheme == "https" else dialer.dial()
+
+
+def _send(connection: socket.socket, request: FetchRequest) -> FetchRequest:
+    """Send a request, and return it with the headers that were meant for the server."""
+    url = urlsplit(request.url)
+    host = url.netloc.rpartition("@")[2]
+    own = [(name, value) for name, value in request.headers if name.lower() not in {*HOP_BY_HOP, "host"}]
+    # A server that announces too great a length then hangs up, where it would keep us waiting.
+    headers = [("Host", host), *own, ("Connection", "close")]
+    target, for_proxy = f"{url.path or '/'}{'?' if url.query else ''}{url.query}", {}
+    if settings.HRAMBA_FETCH_PROXY and url.scheme == "http":
+        target, for_proxy = f"http://{host}{target}", proxy_credentials()
+    # `http.client` only writes: it refuses a line break or a space that would split the request.
+    sender = http.client.HTTPConnection(url.hostname or "", url.port or 80)
+    sender.sock = connection
+    sender.putrequest(request.method, target, skip_host=True, skip_accept_encoding=True)
+    for name, value in [*headers, *for_proxy.items()]:
+        sender.putheader(name, value)
+    sender.endheaders(request.body or None)
+    return replace(request, headers=headers)
+
+
+def _collect(arriving: Iterator[bytes], max_bytes: int, spend: Callable[[int], bool]) -> tuple[bytes, str]:
+    """Return a body, and why it is truncated if it is."""
+    body = bytearray()
     try:
-        while fits and (block := response.read1(BLOCK)):
-            blocks.append(block)
-            size += len(block)
-            fits = spend(len(block)) and size <= max_bytes
-    except (OSError, http.client.HTTPException):
-        broken = True
-    if not fits:
-        return b"".join(blocks)[:max_bytes], "length"
-    if time.monotonic() >= deadline and response.length != 0:
-        return b"".join(blocks), "time"
-    return b"".join(blocks), "disconnect" if broken or response.length else ""
+        for block in arriving:
+            body += block
+            if not spend(len(block)) or len(body) > max_bytes:
+                del body[max_bytes:]
+                return bytes(body), "length"
+    except TimeoutError:
+        return bytes(body), "time"
+    except (OSError, BodyCut):
+        return bytes(body), "disconnect"
+    return bytes(body), ""
 
 
-@contextmanager
-def _connection(url: SplitResult, deadline: float) -> Iterator[tuple[http.client.HTTPConnection, str]]:
-    host, port = url.hostname or "", url.port or DEFAULT_PORTS[url.scheme]
-    if settings.HRAMBA_FETCH_PROXY:
-        plain, address = _connect_to_proxy(host, deadline), ""
-    else:
-        plain, address = _connect_to_any(address_guard.checked_addresses(host), port, deadline)
-    # A socket's own timeout starts anew with each byte, so it would not stop a server that drips.
-    watched = plain.dup()
-    alarm = threading.Timer(deadline - time.monotonic(), _hang_up, [watched])
-    alarm.daemon = True
-    alarm.start()
-    connection = http.client.HTTPConnection(host, port)
-    connection.sock = plain
-    try:
-        plain.settimeout(None)
-        if url.scheme == "https":
-            if settings.HRAMBA_FETCH_PROXY:
-                _tunnel(plain, f"[{host}]:{port}" if ":" in host else f"{host}:{port}")
-            connection.sock = tls_context().wrap_socket(plain, server_hostname=host)
-        yield connection, address
-    finally:
-        alarm.cancel()
-        connection.close()
-        watched.close()
+def _with_true_length(headers: Headers, size: int) -> Headers:
+    """Rename a `Content-Length` that is not the body's, as other tools would cut the stored body at it."""
+    return [
+        (WRONG_LENGTH if name.lower() == "content-length" and value != str(size) else name, value)
+        for name, value in headers
+    ]
 
 
-def _connect_to_any(addresses: list[str], port: int, deadline: float) -> tuple[socket.socket, str]:
-    for address in addresses[:-1]:
-        with suppress(OSError):
-            return socket.create_connection((address, port), _seconds_left(deadline) / len(addresses)), address
-    return socket.create_connection((addresses[-1], port), _seconds_left(deadline)), addresses[-1]
-
-
-def _connect_to_proxy(host: str, deadline: float) -> socket.socket:
-    address_guard.checked_addresses(host)
-    proxy = address_guard.outbound_proxy()
-    try:
-        return socket.create_connection((proxy.hostname, proxy.port or 80), _seconds_left(deadline))
-    except OSError:
-        raise FetchFailed(_("The archive's outbound proxy does not answer."), FailureCause.NO_CONNECTION) from None
-
-
-def _tunnel(proxy: socket.socket, authority: str) -> None:
-    headers = "".join(f"{name}: {value}\r\n" for name, value in {"Host": authority, **_proxy_credentials()}.items())
-    proxy.sendall(f"CONNECT {authority} HTTP/1.1\r\n{headers}\r\n".encode())
-    with http.client.HTTPResponse(proxy, method="CONNECT") as response:
-        response.begin()
-    if response.status != 200:
-        message = _("The archive's outbound proxy refused %(host)s with status %(status)d.")
-        raise FetchFailed(message % {"host": authority, "status": response.status}, FailureCause.NO_CONNECTION)
-
-
-def _proxy_credentials() -> dict[str, str]:
-    proxy = address_guard.outbound_proxy()
-    secret = b64encode(unquote(f"{proxy.username}:{proxy.password or ''}").encode()).decode()
-    return {"Proxy-Authorization": f"Basic {secret}"} if proxy.username else {}
-
-
-@cache
-def tls_context() -> ssl.SSLContext:
-    return ssl.create_default_context()
-
-
-def _seconds_left(deadline: float) -> float:
-    if (seconds := deadline - time.monotonic()) <= 0:
-        raise TimeoutError
-    return seconds
-
-
-def _hang_up(connection: socket.socket) -> None:
-    with suppress(OSError):
-        connection.shutdown(socket.SHUT_RDWR)
+def _download_issuer(deadline: float, url: str) -> bytes:
+    """Fetch a certificate over plain HTTP, through the guard. Return nothing if it cannot be had."""
+    deadline = min(deadline, time.monotonic() + ISSUER_SECONDS)
+    with suppress(Refusal):
+        for _request in range(1 + ISSUER_REDIRECTS):
+            request = FetchRequest(typed_url(url), headers=[("User-Agent", "Hramba"), ("Accept", "*/*")])
+            answer = exchange(request, deadline=deadline, max_bytes=ISSUER_BYTES)
+            if not (url := answer.redirect).startswith("http://"):
+                return answer.body if answer.status == 200 and not answer.truncated else b""
+    return b""
 
 
 @contextmanager
 def _as_fetch_failure(host: str, deadline: float) -> Iterator[None]:
     try:
         yield
-    except (OSError, http.client.HTTPException, ValueError) as error:
+    except (OSError, BadAnswer, http.client.HTTPException, ValueError) as error:
         if isinstance(error, TimeoutError) or time.monotonic() >= deadline:
             message, cause = _("%(host)s did not answer in time."), FailureCause.TIMEOUT
+        elif isinstance(error, BadAnswer):
+            message, cause = str(error), FailureCause.BAD_ANSWER
         elif isinstance(error, ssl.SSLError):
             message, cause = _("The certificate of %(host)s cannot be trusted: %(detail)s."), FailureCause.CERTIFICATE
         elif isinstance(error, OSError):

@@ -19,6 +19,12 @@ def tls_for(authority: trustme.CA, name):
     return context
 
 
+def trust(authority: trustme.CA, monkeypatch, folder):
+    """Make the authority a root of this machine for one test."""
+    authority.cert_pem.write_to_path(path := folder / "roots.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(path))
+
+
 @contextmanager
 def raw_server(answer, host="127.0.0.1", tls=None):
     """`answer` is bytes, or a function of the request's head that gives bytes or yields them in pieces."""
@@ -33,7 +39,10 @@ def raw_server(answer, host="127.0.0.1", tls=None):
                 for piece in [pieces] if isinstance(pieces, bytes) else pieces:
                     peer.sendall(piece)
 
-    with socketserver.ThreadingTCPServer((host, 0), Handler) as server:
+    class Server(socketserver.ThreadingTCPServer):
+        request_queue_size = 128
+
+    with Server((host, 0), Handler) as server:
         server.daemon_threads, server.requests, server.connections = True, [], 0
         server.port = server.server_address[1]
         server.url = f"{'https' if tls else 'http'}://{host}:{server.port}"

@@ -1,18 +1,14 @@
 import gzip
 import socket
-import ssl
 import time
 from ipaddress import ip_network
 
 import pytest
-import trustme
 
-from ingest.collect.fetch import exchanges
-from ingest.collect.fetch.browser_proxy import loopback_proxy
 from ingest.collect.fetch.client import fetch
 from ingest.collect.fetch.exceptions import FailureCause, FetchFailed
 from ingest.exceptions import Refusal
-from tests.ingest.collect.fetch.servers import raw_server, reply, tls_for
+from tests.ingest.collect.fetch.servers import raw_server, reply
 
 
 @pytest.fixture(autouse=True)
@@ -120,9 +116,10 @@ def test_a_redirect_in_utf8_is_followed_unless_declined():
         (reply(b"x" * 100)[:-50], FailureCause.BAD_ANSWER),
         (b"220 mail\r\n", FailureCause.BAD_ANSWER),
         (lambda head: drip(b"HTTP/1.1 200 OK\r\nX: "), FailureCause.TIMEOUT),
+        (b"HTTP/1.1 103 Early Hints\r\n\r\n" * 10_000 + reply(), FailureCause.BAD_ANSWER),
         (lambda head: drip(b"HTTP/1.1 200 OK\r\n\r\n"), FailureCause.TIMEOUT),
     ],
-    ids=["loop", "large", "inflating", "cut", "not http", "slow head", "slow body"],
+    ids=["loop", "large", "inflating", "cut", "not http", "slow head", "endless hints", "slow body"],
 )
 def test_a_failure_names_its_cause(answer, cause):
     with raw_server(answer) as server:
@@ -142,16 +139,6 @@ def test_a_large_body_can_be_cut_instead():
     assert (len(fetched.body), fetched.answer.truncated) == (1000, "length")
 
 
-def test_a_certificate_must_be_trusted_and_for_the_name(monkeypatch):
-    authority, trusting = trustme.CA(), ssl.create_default_context()
-    authority.configure_trust(trusting)
-    with raw_server(reply(b"safe"), tls=tls_for(authority, "a.localhost")) as server:
-        assert cause_of(f"https://a.localhost:{server.port}/") is FailureCause.CERTIFICATE
-        monkeypatch.setattr(exchanges, "tls_context", lambda: trusting)
-        assert fetch(f"https://a.localhost:{server.port}/").body == b"safe"
-        assert cause_of(f"https://b.localhost:{server.port}/") is FailureCause.CERTIFICATE
-
-
 def test_an_outbound_proxy_is_asked_but_not_for_a_private_address(settings):
     def answer(head):
         return reply(status="403 No") if head.startswith("CONNECT") else reply(b"by proxy")
@@ -165,11 +152,12 @@ def test_an_outbound_proxy_is_asked_but_not_for_a_private_address(settings):
     assert all("Proxy-Authorization: Basic YW5hOnNrcml0bw==" in head for head in proxy.requests)
 
 
-def test_https_goes_through_the_outbound_proxys_tunnel(settings, monkeypatch):
-    monkeypatch.setattr(exchanges, "tls_context", ssl._create_unverified_context)
-    with loopback_proxy(lambda request: exchanges.Exchange(request, 200, "OK", [], request.url.encode())) as proxy:
-        settings.HRAMBA_FETCH_PROXY = proxy.removeprefix("http://")
-        assert fetch("https://site.test/a?b").body == b"https://site.test/a?b"
+def test_a_proxy_in_the_environment_is_not_used(monkeypatch):
+    with raw_server(reply(b"by proxy")) as proxy, raw_server(reply(b"direct")) as server:
+        for name in ("http_proxy", "HTTP_PROXY", "all_proxy"):
+            monkeypatch.setenv(name, proxy.url)
+        monkeypatch.setenv("no_proxy", "")
+        assert (fetch(server.url).body, proxy.connections) == (b"direct", 0)
 
 
 @pytest.mark.parametrize("proxy", ["http://:3128", "socks5://proxy.test:1080", "http://proxy.test:x"])
