@@ -18,7 +18,7 @@ LANGUAGES = ("sl", "en", "de")
 EXTENSION = r"(s?html?|php|aspx?|jsp|cfm|pdf|docx?|odt|xlsx?|pptx?|csv|txt|xml|json|zip|jpe?g|png|px)"
 CITING_WORD = re.compile(
     r"(dostop|pridobljen|obiskan|ogled|citiran|zadnj|objavljen|prevzet|preverjen|access|retriev|visit|view|cited|"
-    r"archiv|available|updated|abgerufen|zugriff|zuletzt|pristup|consult)\w*|last|glej|see|str|pp?|para|ibid|doi|isbn|"
+    r"archived|available|updated|abgerufen|zugriff|zuletzt|pristup|consult)\w*|last|glej|see|str|pp?|para|ibid|doi|isbn|"
     r"issn|url|tudi|also|online|npr|itd"
 )
 DATE = re.compile(
@@ -26,6 +26,8 @@ DATE = re.compile(
 )
 LABEL = re.compile(r"\d{1,3}[.)]? (?!(?i:dostop|pridob|access|retriev))([^\W\d_a-zčšž]|[„“»\"]|https?:|www\.)")
 """The number of the next reference, note or heading."""
+AUTHOR = re.compile(r"((van|von|de|der|del|di|la) ){0,2}([^\W\d_]+, [A-ZČŠŽ]\.|\S{1,30}[^.,\s] \(\d{4}[a-z]?\)[.:,])")
+"""The beginning of a reference."""
 
 
 class Vocabulary:
@@ -60,9 +62,10 @@ def open_address(word: str) -> str:
 def wording_odds(head: str, following: Sequence[str], vocabulary: Vocabulary) -> float:
     """Return the odds that the address `head` goes on with the first of the next line's words."""
     start = address_start(following[0])
-    if start and not any(map(str.isalnum, following[0][: start.start()])):
+    if start and re.fullmatch(r"(?i)(url:)?[^\w/=:]*", following[0][: start.start()]) and following[0][0] not in ".-":
         return _odds_of_nested_address(head, start)
-    return _odds_of_head(head, following[0]) + _odds_of_tail(head, following, vocabulary)
+    odds = _odds_of_head(head, following[0]) + _odds_of_tail(head, following, vocabulary)
+    return odds - 7 * bool(AUTHOR.match(" ".join(following[:6])))
 
 
 def _odds_of_nested_address(head: str, start: re.Match[str]) -> float:
@@ -129,15 +132,19 @@ def _odds_of_tail(head: str, following: Sequence[str], vocabulary: Vocabulary) -
 
 def _odds_of_word(head: str, parts: list[str], following: Sequence[str], vocabulary: Vocabulary) -> float:
     word, ends = parts[0], _ends_reference(following)
-    if CITING_WORD.fullmatch(word.lower()) and len(parts) == 1 and len(following) > 1 and not ends:
+    if CITING_WORD.fullmatch(word.lower()) and len(parts) == 1 and not following[0].endswith("/"):
+        is_noted = len(following) > 1 and (following[1][0] in "([" or following[0].endswith(","))
+        return 0 if is_noted else -7
+    if head.endswith((",", ";", ").")):
         return -6
     if all(any(part.lower() in function_words(language) for language in LANGUAGES) for part in parts):
-        return 1 if ends and word.islower() else -3.5
+        return 1 if ends and word.islower() else -4.5
+    odds = -3.0 * (head.isascii() and not word.isascii())
     if word[0].isupper():
         if re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]", word) and not word.startswith(("Mc", "Mac")):
-            return 1 + 2 * ends
-        return -4 + 3 * ends + 3 * head.endswith("/wiki/")
-    odds = 3.5 if len(parts) > 1 or not word.islower() else -1 if vocabulary.uses(word, times=2) else 1
+            return odds + 1 + 2 * ends
+        return odds - 4 + 3 * ends + 3 * head.endswith("/wiki/") - 2 * head.endswith(".")
+    odds += 3.5 if len(parts) > 1 or not word.islower() else -1 if vocabulary.uses(word, times=2) else 1
     return odds + 2.5 * ends + 2.5 * head.endswith(".")
 
 
@@ -154,7 +161,7 @@ def hyphen_readings(head: str, tail: str, vocabulary: Vocabulary) -> list[str]:
     """Return what the hyphen that ends `head` may be in a hyphenated paper: itself or nothing, likelier first."""
     before, after = re.search(r"([^\W\d_]{2,})-$", head), re.match(r"[^\W\d_A-Z]{2,}", tail)
     if not before or not after:
-        return ["-"]
+        return ["-"] if head[-2:-1].isalnum() else ["", "-"]
     if vocabulary.knows(before[1] + after[0]):
         return ["", "-"]
     are_words = all(vocabulary.knows(part) for part in (before[1], after[0]))

@@ -33,11 +33,18 @@ class _Wrapped:
     doubts: list[int] = field(default_factory=list)
     """The numbers of pieces after which it may have ended."""
 
+    @property
+    def text(self) -> str:
+        return self._joined([joints[0] for joints in self.joints])
+
+    def _joined(self, joints: Sequence[str]) -> str:
+        ended = (piece.removesuffix("-") + joint for piece, joint in zip(self.pieces, joints, strict=False))
+        return "".join(ended) + self.pieces[len(joints)]
+
     def readings(self) -> list[str]:
         """Return the ways to read it, the longer first: a cut address often answers too, with the wrong page."""
         return [
-            "".join(piece.removesuffix("-") + joint for piece, joint in zip(self.pieces, joints, strict=False))
-            + self.pieces[count - 1]
+            self._joined(joints)
             for count in (len(self.pieces), *reversed(self.doubts))
             for joints in islice(product(*self.joints[: count - 1]), MAX_READINGS)
         ]
@@ -52,7 +59,14 @@ class _Typesetting:
         self.vocabulary = Vocabulary(word.text for line in lines for word in line.words)
         inner = [word for line in lines for word in line.words[1:-1] if word.text.isalpha()]
         self.prose_looks = Counter(word.first_look for word in inner)
-        self.hyphenates = sum(self._is_hyphenated(*pair) for pair in pairwise(lines)) > len(lines) / 100
+        hyphenated = [line.words[-1] for line, following in pairwise(lines) if self._is_hyphenated(line, following)]
+        self.hyphenates = len(hyphenated) > len(lines) / 100
+        written = [
+            apart for line in lines for word in line.words if word.text[-1] != "-" for apart in word.hyphens_apart
+        ]
+        added = [word.hyphens_apart[-1] for word in hyphenated]
+        # LibreOffice draws a hyphen that it adds by itself, and a written one with its word.
+        self.added_hyphens_show = len(written) > 2 and sum(written) < len(written) / 10 and sum(added) > len(added) / 2
         ends = [
             (line, following, head)
             for line, following in pairwise(lines)
@@ -77,7 +91,7 @@ class _Typesetting:
         """Follow a line's last word over the next lines. Those whose first word it takes are added to `taken`."""
         word = _Wrapped([line.words[-1].text], list(line.words[-1].hrefs))
         while len(word.pieces) < MAX_LINES:
-            text = "".join(word.pieces)
+            text = word.text
             if not (open_address(text) or re.search(r"(?i)(\b(h|ht|htt|https?:?/?|w+|10?)|\d|[-.])$", text)):
                 break
             candidates = [other for other in self.layout.successors(line) if other not in taken]
@@ -88,8 +102,7 @@ class _Typesetting:
             tail = following.words[0]
             if odds < SURE:
                 word.doubts.append(len(word.pieces))
-            joints = hyphen_readings(text, tail.text, self.vocabulary) if self.hyphenates else ["-"]
-            word.joints.append(joints if text.endswith("-") else [""])
+            word.joints.append(self._joints(text, line.words[-1], tail))
             word.pieces.append(tail.text)
             word.hrefs += [href for href in tail.hrefs if href not in word.hrefs]
             taken.add(line := following)
@@ -97,8 +110,19 @@ class _Typesetting:
                 break
         return word
 
+    def _joints(self, text: str, last: Word, tail: Word) -> list[str]:
+        if not text.endswith("-"):
+            return [""]
+        if self.added_hyphens_show and last.hyphens_apart:
+            return [""] if last.hyphens_apart[-1] else ["-"]
+        is_doubtful = self.hyphenates and open_address(text)
+        return hyphen_readings(text, tail.text, self.vocabulary) if is_doubtful else ["-"]
+
     def _odds(self, text: str, hrefs: list[str], line: Line, following: Line) -> float:
-        last, tail, head = line.words[-1], following.words[0], open_address(text)
+        last, tail = line.words[-1], following.words[0]
+        if text.endswith("-") and self._joints(text, last, tail) == [""]:
+            return CERTAIN if address_start(text[:-1] + tail.text) else -CERTAIN
+        head = open_address(text)
         if not head:
             return CERTAIN if _breaks_start(text, tail.text) else -CERTAIN
         if _link_goes_on(head, hrefs):
@@ -127,7 +151,8 @@ class _Typesetting:
         odds = {1: -7.0, 0: 0.0, -1: 1.0}[self.layout.paragraph_sign(line, following)] - 7 * line.ends_in_space
         unbroken = len(tail.text.partition("-")[0]) + ("-" in tail.text)
         if room > (tail.right - tail.left) * unbroken / len(tail.text) / line.size + FULL:
-            return odds - 2.5  # The next word would have fitted.
+            # The next word would have fitted. Only a break that was typed leaves such room, and not before a new page.
+            return odds - (2.5 if following.page == line.page and following.baseline < line.baseline else 9)
         if len(line.words) == 1 and room < FULL:
             return odds + 2.5  # The address fills the line.
         kind = _kind_of_break(head, tail.text)
@@ -153,7 +178,8 @@ def _breaks_start(text: str, tail: str) -> bool:
     start = address_start(text + tail)
     if not start or start.start() >= len(text) or address_start(text):
         return False
-    return not (own := address_start(tail)) or own.start() > 0 or bool(start["host"] and text.endswith("-"))
+    own = address_start(tail)
+    return not own or own.start() > 0 or not start["host"] or text.endswith("-")
 
 
 def addresses_in_pages(pages: Sequence[Page]) -> Iterator[CitedAddress]:

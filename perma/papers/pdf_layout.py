@@ -1,9 +1,10 @@
 """What the layout of a PDF says about a line's end: which line comes next, and whether the break was forced."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from statistics import median
 
 from perma.papers.pdf_lines import Line, Page
 
@@ -11,7 +12,6 @@ NEIGHBOURS = 15
 """How many lines before and after one show the edge, the spacing and the indents of its column."""
 LONGEST_PITCH = 2.6
 """From baseline to baseline in double-spaced text, in ems."""
-MARGIN_LINES = 3
 
 
 class Layout:
@@ -29,12 +29,16 @@ class Layout:
         if line in self.furniture:
             return []
         at, page = self._places[line], self._pages[line.page]
-        drawn_next = [other for other in self.lines[at + 1 : at + 2] if _is_under(line, other)]
-        below = drawn_next or sorted(
-            (other for other in page if _is_under(line, other)), key=lambda other: -other.baseline
-        )
-        below = [other for other in below[:1] if _is_like(line, other)]
-        if below and line.baseline - below[0].baseline < LONGEST_PITCH * line.size and not _begins_note(below[0]):
+        drawn_next = self.lines[at + 1 : at + 2]
+        if drawn_next and _is_under(line, drawn_next[0]) and _is_next_line(line, drawn_next[0]):
+            return drawn_next
+        under = [other for other in page if _is_under(line, other) and _is_like(line, other)]
+        below = sorted(under, key=lambda other: -other.baseline)[:1]
+        if below and _is_next_line(line, below[0]):
+            return below
+        # What stands below may be a running foot that was not recognised, or notes in the text's own size.
+        notes = [other for other in page if _begins_note(other) and _is_like(line, other)]
+        if below and (any(note.baseline >= line.baseline for note in notes) if below[0] in notes else len(under) > 1):
             return below
         later = self.lines[at + 1 : at + 1 + len(page) + len(self._pages.get(line.page + 1, ()))]
         onward = (
@@ -58,15 +62,15 @@ class Layout:
         # The longest line may be one that sticks out.
         return max(0.0, rights[-2 if len(rights) > 4 else -1] - line.right) / line.size
 
-    def is_justified(self, line: Line) -> bool:
-        rights = Counter(round(other.right) for other in self._column(line) if len(other.words) > 2)
-        return any(count + rights[right + 1] >= max(3, 0.4 * rights.total()) for right, count in rights.items())
-
     def paragraph_sign(self, line: Line, following: Line) -> int:
         """Return 1 if spacing or indents show a new paragraph, -1 if they show the same one, and 0 if neither."""
         if _begins_note(following):
             return 1
         column = self._column(following)
+        if label := re.fullmatch(r"(\d{1,3})([.)]?)", following.words[0].text):
+            neighbours = {f"{int(label[1]) + step}{label[2]}" for step in (-1, 1)}
+            if any(other.words[0].text in neighbours for other in column):
+                return 1  # The references are numbered.
         pairs = [(upper, lower) for upper, lower in pairwise(column) if _is_under(upper, lower)]
         # A line in lower case goes on from the one above. One after a short line begins a paragraph.
         inner = [(upper, lower) for upper, lower in pairs if lower.text[0].islower() and lower is not following]
@@ -103,6 +107,11 @@ def _is_under(line: Line, other: Line) -> bool:
     return is_lower and other.left < line.right and other.right > line.left - 4.5 * line.size
 
 
+def _is_next_line(line: Line, below: Line) -> bool:
+    is_near = line.baseline - below.baseline < LONGEST_PITCH * line.size
+    return is_near and _is_like(line, below) and not _begins_note(below)
+
+
 def _is_like(line: Line, other: Line) -> bool:
     """Tell whether two lines have one size of type. An address may be set in another font, a little smaller."""
     sizes = {word.size for word in (other.words[0], other.words[-1])} | {other.size}
@@ -115,21 +124,30 @@ def _begins_note(line: Line) -> bool:
 
 
 def _furniture(pages: Sequence[Page]) -> set[Line]:
-    """Return the running heads and page numbers: outermost lines that stand apart, and are numbers or recur."""
-    places: dict[tuple[str, int], list[Line]] = defaultdict(list)
+    """Return the running heads and page numbers: outermost lines that recur, or stand apart on most pages."""
+    by_text: dict[tuple[str, int], list[Line]] = defaultdict(list)
+    by_height: dict[int, list[Line]] = defaultdict(list)
     found = set()
     for page in pages:
-        for side in (1, -1):
-            lines = sorted(page.lines, key=lambda line: side * line.baseline)
-            for line in lines[:MARGIN_LINES]:
-                inward = next(
-                    (other for other in lines if side * (other.baseline - line.baseline) > line.size / 2), None
-                )
-                gap = abs(inward.baseline - line.baseline) / line.size if inward else 0
-                is_outermost = abs(line.baseline - lines[0].baseline) < line.size / 2
-                is_indented = line.left > min(other.left for other in lines) + 6 * line.size
-                if is_outermost and re.fullmatch(r"\W*\d{1,4}\W*", line.text) and is_indented and gap > 1.4:
-                    found.add(line)
-                if is_outermost and gap > 1.4:
-                    places[re.sub(r"\d+", "0", line.text), round(line.baseline)].append(line)
-    return found | {line for lines in places.values() if len({line.page for line in lines}) > 1 for line in lines}
+        pitches = [upper.baseline - lower.baseline for upper, lower in pairwise(page.lines) if _is_under(upper, lower)]
+        for line, gap in _outermost(page.lines):
+            by_text[re.sub(r"\d+", "0", line.text), round(line.baseline)].append(line)
+            if pitches and gap > 1.8 * median(pitches):
+                by_height[round(line.baseline)].append(line)
+            is_aligned = any(abs(other.left - line.left) < 1 for other in page.lines if other is not line)
+            if re.fullmatch(r"\W*\d{1,4}\W*", line.text) and not is_aligned:
+                found.add(line)
+    for places, least in ((by_text.values(), 2), (by_height.values(), max(3, len(pages) / 2))):
+        found.update(line for lines in places if len({line.page for line in lines}) >= least for line in lines)
+    return found
+
+
+def _outermost(lines: Sequence[Line]) -> Iterator[tuple[Line, float]]:
+    """Yield the lines at the very top and bottom of a page that have space beside them, and that space in points."""
+    for side in (1, -1):
+        heights = sorted(side * line.baseline for line in lines)
+        for line in lines:
+            if side * line.baseline - heights[0] < line.size / 2:
+                gap = next((height - heights[0] for height in heights if height - heights[0] > line.size / 2), 0)
+                if gap > 1.4 * line.size:
+                    yield line, gap

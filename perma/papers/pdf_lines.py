@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2
@@ -19,7 +20,7 @@ from perma.papers.mentions import link_target
 ADDRESS_SIGN = re.compile(r":\s*/\s*/|www\s*\.|10\.\d{4}|\.\s?[a-z]{2,}/")
 HYPHENS = "\x02\xad\u2010\u2011\ufffe"
 """PDFium gives the first or the last for a hyphen that ends a line."""
-WORD_GAP, CELL_GAP = 0.15, 4.0
+WORD_GAP, GUTTER, NARROWEST_COLUMN = 0.15, 1.2, 8.0
 """In ems."""
 RAISED_SIZE = 0.85
 
@@ -40,6 +41,8 @@ class Word:
     last_look: Look | None = None
     """The looks are those of ASCII letters and digits, because other characters may come from another font."""
     hrefs: list[str] = field(default_factory=list)
+    hyphens_apart: list[bool] = field(default_factory=list)
+    """For each hyphen after its first character, whether it is drawn apart from the character before it."""
 
 
 @dataclass(eq=False, slots=True)
@@ -113,6 +116,7 @@ def _words(text: pypdfium2.PdfTextPage, links: list[tuple[Box, str]]) -> Iterato
     handle, box, x, y = text.raw, raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
     styles: dict[int | None, tuple[float, Look, int]] = {}
     word: Word | None = None
+    key = None
     for index in range(text.count_chars()):
         character = chr(min(raw.FPDFText_GetUnicode(handle, index), 0x10FFFF))
         if character.isspace():
@@ -121,8 +125,8 @@ def _words(text: pypdfium2.PdfTextPage, links: list[tuple[Box, str]]) -> Iterato
                 yield from [word, None] if word else [None]
                 word = None
             continue
-        text_object = raw.FPDFText_GetTextObject(handle, index)
-        if (key := ctypes.cast(text_object, ctypes.c_void_p).value) not in styles:
+        key_before, key = key, ctypes.cast(raw.FPDFText_GetTextObject(handle, index), ctypes.c_void_p).value
+        if key not in styles:
             styles[key] = _style(handle, index)
         size, look, turns = styles[key]
         raw.FPDFText_GetLooseCharBox(handle, index, box)
@@ -138,6 +142,8 @@ def _words(text: pypdfium2.PdfTextPage, links: list[tuple[Box, str]]) -> Iterato
             yield word
             word = None
         word = word or Word("", left, right, size, baseline)
+        if word.text and character in f"-{HYPHENS}":
+            word.hyphens_apart.append(key != key_before)
         is_ligature = "\ufb00" <= character <= "\ufb06"
         word.text += (
             "-" if character in HYPHENS else unicodedata.normalize("NFKC", character) if is_ligature else character
@@ -191,6 +197,7 @@ def _lines(page: int, words: Iterator[Word | None]) -> list[Line]:
             lines[-1].ends_in_space = False
         else:
             lines.append(Line(page, [word]))
+    lines = _parted_at_gutters(lines)
     for line in lines:
         sizes: Counter[float] = Counter()
         for word in line.words:
@@ -201,8 +208,25 @@ def _lines(page: int, words: Iterator[Word | None]) -> list[Line]:
 
 
 def _is_beside(line: Line, word: Word) -> bool:
-    """Tell whether a word is on a line. Only a drawn space can be stretched as wide as a gap between cells."""
     last = line.words[-1]
-    size = max(last.size, word.size)
-    is_near = line.ends_in_space or word.left - last.right < CELL_GAP * size
-    return abs(word.baseline - last.baseline) < 0.6 * size and word.left > last.left and is_near
+    return abs(word.baseline - last.baseline) < 0.6 * max(last.size, word.size) and word.left > last.left
+
+
+def _parted_at_gutters(lines: list[Line]) -> list[Line]:
+    """Part lines that were drawn across columns or cells. A gutter recurs in one place, and a stretched space does not."""
+    margin = min((line.left for line in lines), default=0)
+    gaps = [
+        [
+            at
+            for at, (before, word) in enumerate(pairwise(line.words), 1)
+            if word.left - before.right > GUTTER * word.size and word.left - margin > NARROWEST_COLUMN * word.size
+        ]
+        for line in lines
+    ]
+    starts = Counter(round(line.words[at].left) for line, places in zip(lines, gaps, strict=True) for at in places)
+    parted = []
+    for line, places in zip(lines, gaps, strict=True):
+        cuts = [at for at in places if starts[round(line.words[at].left)] >= max(4, len(lines) / 10)]
+        parted += [Line(line.page, line.words[start:end]) for start, end in pairwise([0, *cuts, None])]
+        parted[-1].ends_in_space = line.ends_in_space
+    return parted
