@@ -9,6 +9,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
@@ -149,6 +150,10 @@ def _write(entries: Iterable[LedgerEntry], previous: list[str]) -> None:
         stream.flush()
         os.fsync(stream.fileno())
     if previous:
-        # Overwritten in place and not flushed: after a crash it names an earlier entry, which does no harm.
-        with os.fdopen(os.open(home() / LAST_WRITTEN, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as stream:
-            stream.write(f"{previous[-1]}\n".encode())
+        _remember(previous[-1])
+
+
+def _remember(hash: str) -> None:
+    """Overwrite `LAST_WRITTEN` in place. After a crash or a failure it names an earlier entry, which does no harm."""
+    with suppress(OSError), os.fdopen(os.open(home() / LAST_WRITTEN, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as stream:
+        stream.write(f"{hash}\n".encode())

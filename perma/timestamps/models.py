@@ -18,7 +18,8 @@ class Stamp(models.Model):
     """By the authority's clock."""
     authority = models.TextField()
     token_sha256 = models.CharField(max_length=64)
-    certificate_sha256 = models.CharField(max_length=64)
+    fingerprint = models.CharField(max_length=64)
+    """The SHA-256 of the authority's certificate, which is inside the token."""
     head = models.CharField(max_length=64)
     """The hash of the ledger's last entry when the stamp was asked for."""
 
@@ -31,17 +32,9 @@ class Stamp(models.Model):
         return self.list_path.with_suffix(".tsr")
 
     @property
-    def certificate_path(self) -> Path:
-        return FOLDER / "authorities" / f"{self.certificate_sha256}.pem"
-
-    @property
     def checksums(self) -> dict[Path, str]:
         """The SHA-256 of each of its files, by its path in the home."""
-        return {
-            self.list_path: self.digest,
-            self.token_path: self.token_sha256,
-            self.certificate_path: self.certificate_sha256,
-        }
+        return {self.list_path: self.digest, self.token_path: self.token_sha256}
 
 
 class LinkStamp(models.Model):

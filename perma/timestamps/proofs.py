@@ -1,11 +1,11 @@
 """A link's proof of time, as files for its package, and the checks of such files."""
 
 import re
-import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
+from asn1crypto import pem, tsp
 from django.utils.translation import gettext as _
 
 from ingest.archive.models import Capture
@@ -81,7 +81,7 @@ def proof_of(link: Link) -> Proof | None:
     statement = statements.link_statement(link.code, page.url, page.time, link.sha256, row.salt)
     files = {STATEMENT: statement}
     lost = Unavailable(_("The files of this link's time stamp are missing or damaged."))
-    for name, path in ((DIGESTS, stamp.list_path), (TOKEN, stamp.token_path), (CERTIFICATE, stamp.certificate_path)):
+    for name, path in ((DIGESTS, stamp.list_path), (TOKEN, stamp.token_path)):
         try:
             files[name] = (home() / path).read_bytes()
         except OSError:
@@ -90,7 +90,8 @@ def proof_of(link: Link) -> Proof | None:
             raise lost
     if not _is_listed(files):
         raise Unavailable(_("The copy differs from the one that the link was made for."))
-    return Proof(files, stamp.time, page.time, link.sha256, stamp.authority, _fingerprint(files[CERTIFICATE]))
+    files[CERTIFICATE] = _certificate_in(files[TOKEN], stamp.fingerprint)
+    return Proof(files, stamp.time, page.time, link.sha256, stamp.authority, stamp.fingerprint)
 
 
 def check_proof(files: Mapping[str, bytes], *, url: str, captured_at: datetime, payload_sha256: str) -> Proof:
@@ -108,15 +109,18 @@ def check_proof(files: Mapping[str, bytes], *, url: str, captured_at: datetime, 
         token = verified_token(files[TOKEN], files[DIGESTS])
     except BadToken as fault:
         raise Refusal(_("The time stamp is not valid.")) from fault
-    if token.certificate != files[CERTIFICATE]:
+    if _certificate_in(files[TOKEN], token.fingerprint) != files[CERTIFICATE]:
         raise Refusal(_("The time stamp was not signed under the certificate that comes with it."))
     proof_files = {name: files[name] for name in PROOF_FILES}
-    return Proof(proof_files, token.time, captured_at, payload_sha256, token.authority, _fingerprint(token.certificate))
+    return Proof(proof_files, token.time, captured_at, payload_sha256, token.authority, token.fingerprint)
 
 
 def _is_listed(files: Mapping[str, bytes]) -> bool:
     return statements.sha256(files[STATEMENT]).encode() in files[DIGESTS].split(b"\n")
 
 
-def _fingerprint(certificate: bytes) -> str:
-    return statements.sha256(ssl.PEM_cert_to_DER_cert(certificate.decode()))
+def _certificate_in(response: bytes, fingerprint: str) -> bytes:
+    """Return one of a verified token's certificates, as PEM."""
+    carried = tsp.TimeStampResp.load(response)["time_stamp_token"]["content"]["certificates"]
+    found = next(der for choice in carried if statements.sha256(der := choice.chosen.dump()) == fingerprint)
+    return bytes(pem.armor("CERTIFICATE", found))

@@ -9,7 +9,7 @@ from ingest.archive.ledger import State
 from ingest.jobs.runner import enqueue_once
 from perma.timestamps.models import LinkStamp, Stamp
 
-FIELDS = ("authority", "token_sha256", "certificate_sha256", "head")
+FIELDS = ("authority", "token_sha256", "fingerprint", "head")
 
 
 def is_switched_on() -> bool:

@@ -104,11 +104,10 @@ def _stamp(links: list[Link]) -> bool:
         digest=statements.sha256(digests),
         authority=token.authority,
         token_sha256=statements.sha256(response),
-        certificate_sha256=statements.sha256(token.certificate),
+        fingerprint=token.fingerprint,
         head=head,
     )
-    files = {stamp.list_path: digests, stamp.token_path: response, stamp.certificate_path: token.certificate}
-    for path, content in files.items():
+    for path, content in ((stamp.list_path, digests), (stamp.token_path, response)):
         with atomic_write(home() / path) as stream:
             stream.write(content)
     state = {name: getattr(stamp, name) for name in FIELDS}

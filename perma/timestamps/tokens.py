@@ -5,7 +5,7 @@ import warnings
 from dataclasses import dataclass
 from datetime import datetime
 
-from asn1crypto import pem, tsp, x509
+from asn1crypto import tsp, x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.utils import CryptographyDeprecationWarning
 
@@ -32,8 +32,8 @@ class Token:
     nonce: int | None
     authority: str
     """The name in the signer's certificate."""
-    certificate: bytes
-    """The signer's, as PEM."""
+    fingerprint: str
+    """The SHA-256 of that certificate."""
 
 
 def request_for(data: bytes, nonce: int) -> bytes:
@@ -71,8 +71,7 @@ def _verified(response: tsp.TimeStampResp, data: bytes) -> Token:
     if (imprint["hash_algorithm"]["algorithm"], imprint["hashed_message"]) != ("sha256", hashlib.sha256(data).digest()):
         raise BadToken("it stamps other data")
     _check_certificate(certificate, info["gen_time"])
-    armoured = pem.armor("CERTIFICATE", certificate.dump())
-    return Token(info["gen_time"], info["nonce"], _name_of(certificate), armoured)
+    return Token(info["gen_time"], info["nonce"], _name_of(certificate), certificate.sha256.hex())
 
 
 def _check_certificate(certificate: x509.Certificate, time: datetime) -> None:

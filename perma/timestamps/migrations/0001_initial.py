@@ -38,7 +38,7 @@ class Migration(migrations.Migration):
                 ("time", models.DateTimeField(db_index=True)),
                 ("authority", models.TextField()),
                 ("token_sha256", models.CharField(max_length=64)),
-                ("certificate_sha256", models.CharField(max_length=64)),
+                ("fingerprint", models.CharField(max_length=64)),
                 ("head", models.CharField(max_length=64)),
             ],
         ),

@@ -53,6 +53,7 @@ def test_a_new_link_is_stamped_and_openssl_alone_checks_it(snap, site, authority
     link = snap(site.add("/%C4%8Dlen?a=*", ARTICLE), title="Zasebni naslov")
     proof = proof_of(link)
     assert (proof.authority, proof.is_late, tuple(proof.files)) == ("Test Time Authority", False, PROOF_FILES)
+    assert proof.files[CERTIFICATE] == (authority.folder / "signer.pem").read_bytes()
     assert check_proof(proof.files, **facts_of(link)) == proof
     assert sum(map(len, proof.files.values())) < 3000
     checked = in_the_shell(proof, proof.files, tmp_path)
@@ -223,7 +224,7 @@ def test_a_lost_stamp_is_reported_and_replaced_only_when_the_operator_says_so(ar
     first = proof_of(link)
     shutil.rmtree(home / FOLDER)
     call_command("reconcile")
-    assert stamp_due()["stamps"] == 0 and "Missing or damaged files: 3" in check_timestamps().detail
+    assert stamp_due()["stamps"] == 0 and "Missing or damaged files: 2" in check_timestamps().detail
     with pytest.raises(Unavailable):
         proof_of(link)
     with pytest.raises(SystemExit):

@@ -1,3 +1,6 @@
+from hashlib import sha256
+from ssl import PEM_cert_to_DER_cert
+
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 from hypothesis import given
@@ -20,7 +23,7 @@ def test_a_token_is_read_whichever_certificates_it_carries(tmp_path, sends):
     response = response_of(tmp_path, sends=sends, name="Časovni žig", key=rsa.generate_private_key(65537, 2048))
     token = verified_token(response, DATA)
     assert (token.authority, token.nonce) == ("Časovni žig", 7)
-    assert token.certificate == (tmp_path / "signer.pem").read_bytes()
+    assert token.fingerprint == sha256(PEM_cert_to_DER_cert((tmp_path / "signer.pem").read_text())).hexdigest()
 
 
 def test_no_changed_byte_changes_what_a_token_says(tmp_path):
