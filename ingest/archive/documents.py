@@ -35,9 +35,11 @@ class DecodedPayload:
     url: str
     content_type: str
     body: bytes
+    route: str = ""
+    """Each route of a single-page site is a page of its own."""
 
 
-def decode_payload(url: str, content_type: str, decoded: Iterator[bytes]) -> DecodedPayload | None:
+def decode_payload(url: str, content_type: str, decoded: Iterator[bytes], route: str = "") -> DecodedPayload | None:
     """Return a payload's document, or None if it has no text. It reads no more of the body than it needs."""
     if not host_of(url) or url.endswith("/robots.txt"):
         return None
@@ -45,9 +47,9 @@ def decode_payload(url: str, content_type: str, decoded: Iterator[bytes]) -> Dec
     if not start or not (kind := kind_of(content_type, url, start[:SNIFF_SIZE])):
         return None
     body, digest = _start_and_digest(chain([start], decoded))
-    identity = f"{normal_url(url)}\n{digest}"
+    identity = f"{normal_url(url)}\n{digest}" + (f"\n{route}" if route else "")
     return DecodedPayload(
-        hashlib.sha256(identity.encode()).hexdigest()[:32], url, content_type, within_limit(kind, body)
+        hashlib.sha256(identity.encode()).hexdigest()[:32], url, content_type, within_limit(kind, body), route
     )
 
 
@@ -61,7 +63,7 @@ def _start_and_digest(chunks: Iterator[bytes]) -> tuple[bytes, str]:
 
 def decoded_capture(capture: Capture) -> DecodedPayload | None:
     payload = open_payload(capture)
-    return decode_payload(capture.url, payload.headers.get("Content-Type"), payload.decoded())
+    return decode_payload(capture.url, payload.headers.get("Content-Type"), payload.decoded(), capture.route)
 
 
 def decoded_document(document: Document) -> DecodedPayload:

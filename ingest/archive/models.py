@@ -169,7 +169,7 @@ class Capture(models.Model):
     length = models.BigIntegerField()
     refers_to = models.JSONField(null=True)
     """What a revisit says of its original: `url`, `time` and `record_id`, where given. A rendered form says the same
-    of the response that it was made from."""
+    of the response that it was made from. A snapshot's page and its rendered form may also have a `route`."""
     sought = KeyField(null=True)
     """For a revisit without a digest: the lookup key of the URL that it refers to, or else `RECORD_ID_START`."""
     original = models.ForeignKey("self", null=True, on_delete=models.SET_NULL, related_name="revisits", db_index=False)
@@ -209,6 +209,15 @@ class Capture(models.Model):
     def sent_at(self) -> datetime:
         """The time of the site's response. For a rendered form, that of the response it was made from."""
         return datetime.fromisoformat(self.refers_to["time"]) if self.refers_to and self.is_rendered else self.time
+
+    @property
+    def route(self) -> str:
+        """The fragment by which a single-page site chose the page of this snapshot, such as `/clanek/7`."""
+        return str((self.refers_to or {}).get("route", ""))
+
+    @property
+    def routed_url(self) -> str:
+        return f"{self.url}#{self.route}" if self.route else self.url
 
     @property
     def urlkey(self) -> str:

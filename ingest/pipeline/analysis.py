@@ -45,6 +45,7 @@ class DocumentAnalysis:
     content: bytes
     cut: bool = False
     """Whether its text goes on past a limit."""
+    route: str = ""
 
 
 AnalysisResults = dict[str, DocumentAnalysis | str]
@@ -120,6 +121,7 @@ def _drafted(payload: DecodedPayload, page: ParsedPage) -> DocumentAnalysis:
         to_json(draft),
         content.pack(),
         content.cut,
+        payload.route,
     )
 
 
@@ -137,7 +139,8 @@ def store_documents(analyses: Sequence[DocumentAnalysis]) -> int:
     resources, rows, now = [], [], timezone.now()
     for analysis in analyses:
         if analysis.document_id not in known:
-            url, resource, key = analysis.url, resource_id(analysis.url), url_key(analysis.url)[:KEY_LENGTH]
+            url = f"{analysis.url}#{analysis.route}" if analysis.route else analysis.url
+            resource, key = resource_id(analysis.url, analysis.route), url_key(analysis.url)[:KEY_LENGTH]
             resources.append((resource, Resource.Kind.PAGE.value, url, key, now))
             analysed = (getattr(analysis, name) for name in ANALYSED)
             rows.append((analysis.document_id, resource, url, key, site_of(url), False, *analysed))

@@ -25,6 +25,8 @@ from ingest.warc.urls import MAX_URL_LENGTH, ascii_url, url_key
 CAPTURE_TYPES = frozenset(Capture.RecordType.values)
 RENDERED_FROM = "Hramba-Rendered-From-Date"
 """Marks a page's rendered form, with the date of the response that its `WARC-Concurrent-To` names."""
+ROUTE = "Hramba-Route"
+"""The fragment by which a single-page site chose a snapshot's page. A record's URL has none."""
 TRUNCATED_BY_DAMAGE = "damaged record"
 
 
@@ -162,7 +164,7 @@ def _parse_capture(record: WarcRecord) -> ParsedCapture:
         digest=f"{algorithm.lower().replace('-', '')}{colon}{value}"[:140] if value else "",
         # Heritrix calls every revisit truncated, since it leaves the payload out.
         truncated="" if is_revisit else headers.get("WARC-Truncated")[:30],
-        refers_to=_refers_to(record) if is_revisit else _rendered_from(record),
+        refers_to=_refers_to(record) if is_revisit else _snapshot_fields(record),
         concurrent_to=headers.get("WARC-Concurrent-To"),
     )
 
@@ -177,11 +179,15 @@ def _refers_to(record: WarcRecord) -> dict[str, str]:
     return {name: value for name, value in fields.items() if value}
 
 
-def _rendered_from(record: WarcRecord) -> dict[str, str] | None:
-    date = record.headers.get(RENDERED_FROM) if record.type == Capture.RecordType.RESOURCE else ""
-    if not date or (time := parse_record_date(date)) is None:
+def _snapshot_fields(record: WarcRecord) -> dict[str, str] | None:
+    """Return a page's route and, of a rendered form, the response that it was made from."""
+    route = record.headers.get(ROUTE)
+    fields = {"route": ascii_url(route[:MAX_URL_LENGTH])} if route else {}
+    if record.type != Capture.RecordType.RESOURCE:
+        return fields or None
+    if not (date := record.headers.get(RENDERED_FROM)) or (time := parse_record_date(date)) is None:
         return None
-    return {"time": time.isoformat(), "record_id": record.headers.get("WARC-Concurrent-To")[:1000]}
+    return fields | {"time": time.isoformat(), "record_id": record.headers.get("WARC-Concurrent-To")[:1000]}
 
 
 def _absolute(url: str, location: str) -> str:
@@ -204,7 +210,8 @@ def _read_payload(record: WarcRecord, capture: ParsedCapture) -> None:
     if capture.status == 200:
         headers = record.http.headers if record.http else record.headers
         decoded = http_codings.decoded(stored, headers)
-        capture.payload = decode_payload(capture.url, headers.get("Content-Type"), decoded)
+        route = (capture.refers_to or {}).get("route", "")
+        capture.payload = decode_payload(capture.url, headers.get("Content-Type"), decoded, route)
     for _chunk in stored:
         pass
     capture.sha256 = digests[0].hexdigest()

@@ -118,9 +118,12 @@ def extract_page(body: bytes, *, url: str, content_type: str, with_text: bool = 
     if kind == "html":
         from ingest.text.charsets import decode
         from ingest.text.html import parse, read_html
+        from ingest.text.shadow_dom import flatten
 
         html = decode(body[: BYTES_READ[kind]])
         tree = parse(html)
+        if contains(html, "shadowrootmode"):
+            flatten(tree)
         text = read_html(html, tree) if with_text else ExtractedText("")
     elif kind:
         text = _read_file(kind, body)

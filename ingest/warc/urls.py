@@ -66,8 +66,8 @@ def address_of(url: str) -> str:
     return re.sub(r"^https?://(www\.)?", "", normal_url(url))
 
 
-def resource_id(url: str) -> str:
-    return hashlib.sha256(address_of(url).encode()).hexdigest()[:20]
+def resource_id(url: str, route: str = "") -> str:
+    return hashlib.sha256((address_of(url) + (f"#{route}" if route else "")).encode()).hexdigest()[:20]
 
 
 def host_of(url: str) -> str:

@@ -16,23 +16,28 @@ TOKEN = re.compile(
     | (?<![-\w@#])url\((?![ \t\n]*+["'])(?P<bare>(?:[^)\\]|\\.?)*+)\)?
     | (?<![-\w@#])(?P<opening>url|(?:-webkit-)?image-set)\(
     | @(?P<rule>import|namespace)(?![-\w])
+    | (?P<defined>:defined)(?![-\w])
     | \\[^\n][-\w]*
     | (?P<mark>[();{{}}])
     """,
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
 BARE_ADDRESS = re.compile(rf"""[ \t\n]*+((?:[^\x00-\x20\x7f"'(\\]|{ESCAPE})*+)[ \t\n]*""", re.IGNORECASE)
-MAY_NAME_AN_ADDRESS = re.compile(r"url\(|@import|image-set\(", re.IGNORECASE)
+MAY_NEED_REWRITING = re.compile(r"url\(|@import|image-set\(|:defined", re.IGNORECASE)
+ANY_ELEMENT = ":nth-child(n)"
+"""Stands for `:defined`, with the same weight. Pages hide a custom element until a script defines it."""
 
 
 def rewrite_css(css: str, rewriter: UrlRewriter) -> str:
-    if not MAY_NAME_AN_ADDRESS.search(css):
+    if not MAY_NEED_REWRITING.search(css):
         return css
     rule, brackets = "", []
 
     def replace(token: re.Match[str]) -> str:
         nonlocal rule
         address = None
+        if token["defined"]:
+            return ANY_ELEMENT
         if token["mark"] == "(" or token["opening"]:
             brackets.append(bool(token["opening"]))
         elif token["mark"] == ")":

@@ -16,13 +16,18 @@ def clean_fragment(text: str) -> str:
 
 def is_route(fragment: str) -> bool:
     """Tell whether a fragment has the form of a route, as `/clanek/7` and `!clanek` do. Others may be routes too."""
-    return fragment.startswith(("/", "!", "?"))
+    return fragment.startswith(("/", "!", "?")) and bool(fragment.strip("/!?"))
 
 
-def place_in(fragment: str) -> str:
+def route_in(fragment: str) -> str:
+    """Return the part of a fragment that can choose a page: `/zakon` of `/zakon#clen-20`."""
+    return fragment.partition(DIRECTIVE)[0].partition("#")[0]
+
+
+def pinpoint_in(fragment: str) -> str:
     """Return the part of a fragment that can name a place: `clen-20`, also of `/zakon#clen-20`."""
-    fragment = fragment.partition(DIRECTIVE)[0]
-    return fragment.partition("#")[2] if is_route(fragment) else fragment
+    pinpoint = fragment.partition(DIRECTIVE)[0].rpartition("#")[2]
+    return "" if pinpoint.startswith(("/", "!", "?")) else pinpoint
 
 
 def quote_in(fragment: str) -> str:

@@ -9,8 +9,10 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from ingest.text.html import parse
+from ingest.text.shadow_dom import open_shadow_roots, with_templates
 from ingest.warc.urls import normal_url
 from perma.replay.css_rewriter import rewrite_css
+from perma.replay.fragments import is_route
 from perma.replay.url_rewriter import NOWHERE, UrlRewriter, UrlRole, srcset_candidates
 
 Node = Any
@@ -49,14 +51,13 @@ def make_still(tree: Node, rewriter: UrlRewriter, held: Held, depth: int = 0) ->
     forward = _refresh_target(tree, rewriter)
     if forward and normal_url(forward) != own_url:
         _add_refresh_link(tree, forward)
+    open_shadow_roots(tree)
     for script in _all(tree, "script[src]"):
         rewriter.rewrite(script["src"], UrlRole.SCRIPT)
     for link in _all(tree, "link"):
         _rewrite_link(link, rewriter)
-    # What a template holds cannot be reached to be rewritten, and is shown only by scripts or as a shadow root.
-    for node in _all(
-        tree, "script, base, meta[http-equiv], meta[charset], meta[name=referrer], template:not([shadowrootmode])"
-    ):
+    # What any other template holds cannot be reached to be rewritten, and is shown only by scripts.
+    for node in _all(tree, "script, base, meta[http-equiv], meta[charset], meta[name=referrer], template"):
         node.parent.remove_child(node)
     _choose_pictures(tree, rewriter, held)
     for style in _all(tree, "style"):
@@ -76,7 +77,7 @@ def make_still(tree: Node, rewriter: UrlRewriter, held: Held, depth: int = 0) ->
 
 def serialised(tree: Node, source: str) -> str:
     """Serialise the tree with the source's doctype. The parser's own would take an old page out of quirks mode."""
-    html: str = tree.document.html
+    html = with_templates(tree.document.html)
     written, short = DOCTYPE.match(source), DOCTYPE.match(html)
     return html[: short.start(1)] + written[1] + html[short.end(1) :] if written and short else html
 
@@ -100,8 +101,11 @@ def _rewrite_link(link: Node, rewriter: UrlRewriter) -> None:
 
 def _rewrite_address(node: Node, attribute: str, rewriter: UrlRewriter, own_url: str) -> None:
     reference, role = node[attribute].strip(), ROLES.get(node.tag, UrlRole.MEDIA)
-    if role is UrlRole.LINK and reference.find("#") > 0 and _is_same(rewriter.absolute(reference) or "", own_url):
-        reference = reference[reference.index("#") :]
+    if role is UrlRole.LINK and (at := reference.find("#")) >= 0:
+        if is_route(reference[at + 1 :]):  # Another route is another page, which a still view cannot turn into.
+            reference = reference if at else own_url + reference
+        elif at and _is_same(rewriter.absolute(reference) or "", own_url):
+            reference = reference[at:]
     node[attribute] = address = rewriter.rewrite(reference, role)
     if role is UrlRole.LINK:
         # A sandboxed frame may not steer its neighbours, so each page opens under its own banner.

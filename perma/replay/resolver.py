@@ -23,6 +23,7 @@ from perma.replay.exceptions import CaptureNotFound, CapturePurged, CaptureWithh
 
 MAX_REDIRECTS = 10
 MAX_VARIANTS = 200
+ONE_SECOND = timedelta(seconds=1)
 CACHE_BUSTER = re.compile(
     r"(_|cb|callback|nocache|cachebuster|rand|random|rnd|t|ts|timestamp)=.*|([^=]*=)?(1[0-9]{12}|0\.[0-9]{8,})"
 )
@@ -80,6 +81,19 @@ class CaptureResolver:
         beside = self.among.filter(key=capture.key, volume_id=capture.volume_id).select_related("volume__file")
         rendered = beside.exclude(SENT).filter(refers_to__record_id=capture.record_id).first()
         return rendered if rendered and self.policy.decide(rendered).readable else capture
+
+    def among_routes(self, capture: Capture, microseconds: str) -> Capture:
+        """Choose among the routes captured in this capture's second: the one named, or else the page without one."""
+        second = _second_of(capture)
+        beside = self._readable(self.policy.about_url(capture.url)).select_related("volume__file")
+        beside = beside.filter(key=capture.key, url=capture.url, time__gte=second, time__lt=second + ONE_SECOND)
+        return min([capture, *beside], key=lambda other: (f"{other.time:%f}" != microseconds, bool(other.route)))
+
+    def routes(self, capture: Capture) -> dict[str, Capture]:
+        """Return the nearest capture of each route that the archive holds of this capture's address."""
+        routed = self._readable(self.policy.about_url(capture.url)).filter(key=capture.key, refers_to__has_key="route")
+        found = routed.filter(url=capture.url).order_by("-time")[:MAX_VARIANTS]
+        return {other.route: other for other in sorted(found, key=lambda other: -abs(other.time - capture.time))}
 
     def redirect_chain(self, capture: Capture, time: datetime) -> list[Capture]:
         """Return the capture and those that its redirects lead through. None is repeated, so a loop ends."""

@@ -1,6 +1,8 @@
 """The still view of a capture: its page, stylesheet or text, decoded and rewritten."""
 
 import re
+from dataclasses import dataclass
+from urllib.parse import unquote
 
 from django.utils.translation import gettext as _
 
@@ -11,7 +13,8 @@ from ingest.text.html import parse
 from perma.replay.css_rewriter import rewrite_css
 from perma.replay.html_rewriter import Held, Node, make_still, serialised
 from perma.replay.media_types import XHTML
-from perma.replay.quotes import MAX_QUOTE_LENGTH, mark_quote
+from perma.replay.pinpoints import anchor_at, find_pinpoint
+from perma.replay.quotes import mark_quote
 from perma.replay.rewrite_cache import cached
 from perma.replay.url_rewriter import Place, UrlRewriter, UrlRole
 
@@ -20,24 +23,39 @@ MAX_PARTS = 400_000
 SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|div|span|p)(\s[^<>]*)?/>")
 
 
-def still_page(payload: Payload, url: str, place: Place, held: Held, quote: str = "") -> str:
+@dataclass(frozen=True, slots=True)
+class CitedPassage:
+    """Where a page is to open."""
+
+    quote: str = ""
+    pinpoint: str = ""
+
+
+WHOLE_PAGE = CitedPassage()
+
+
+def still_page(payload: Payload, url: str, place: Place, held: Held, passage: CitedPassage = WHOLE_PAGE) -> str:
     """Return the page, rewritten. `place` is part of a cache's key, so equal ones must give the same paths."""
     body, is_xhtml = _body(payload), _is_xhtml(payload)
 
     def rewrite(held: Held) -> str:
         tree, source = _parsed(body, is_xhtml)
         make_still(tree, UrlRewriter(url, place, encoding_of(body)), held)
-        if quote:
-            mark_quote(tree, quote)
+        _mark(tree, passage)
         return serialised(tree, source)
 
-    return cached(body, ("page", is_xhtml, url, place, quote[:MAX_QUOTE_LENGTH]), rewrite, held)
+    return cached(body, ("page", is_xhtml, url, place, passage), rewrite, held)
 
 
-def has_quote(payload: Payload, quote: str) -> bool:
+def found_in(payload: Payload, passage: CitedPassage) -> CitedPassage:
+    """Return the passage without the quote or the pinpoint that the page lacks."""
     body, is_xhtml = _body(payload), _is_xhtml(payload)
-    options = ("quote", is_xhtml, quote[:MAX_QUOTE_LENGTH])
-    return cached(body, options, lambda _held: mark_quote(_parsed(body, is_xhtml)[0], quote))
+    return cached(body, ("passage", is_xhtml, passage), lambda _held: _mark(_parsed(body, is_xhtml)[0], passage))
+
+
+def is_showable(html: str) -> bool:
+    """Tell whether a page is within the limits of the still view."""
+    return len(html.encode(errors="replace")) <= MAX_REWRITTEN and _parts_in(html) <= MAX_PARTS
 
 
 def still_style(payload: Payload, url: str, place: Place) -> str:
@@ -65,6 +83,14 @@ def embedded_urls(payload: Payload, url: str, role: UrlRole, held: Held) -> list
     return urls
 
 
+def _mark(tree: Node, passage: CitedPassage) -> CitedPassage:
+    element = find_pinpoint(tree, passage.pinpoint)
+    if element is not None:
+        anchor_at(tree, element, unquote(passage.pinpoint))
+    is_quoted = bool(passage.quote) and mark_quote(tree, passage.quote, element)
+    return CitedPassage(passage.quote if is_quoted else "", "" if element is None else passage.pinpoint)
+
+
 def _rewritten_style(body: bytes, url: str, place: Place) -> str:
     return rewrite_css(_within_limit(decode(body)), UrlRewriter(url, place))
 
@@ -88,7 +114,11 @@ def _body(payload: Payload) -> bytes:
     return body
 
 
+def _parts_in(source: str) -> int:
+    return source.count("<") + source.lower().count("url(")
+
+
 def _within_limit(source: str) -> str:
-    if source.count("<") + source.lower().count("url(") > MAX_PARTS:
+    if _parts_in(source) > MAX_PARTS:
         raise Refusal(_("This capture has too many tags and addresses to show. Download it from its details."))
     return source

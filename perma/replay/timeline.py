@@ -40,6 +40,7 @@ def neighbours_of(capture: Capture, url: str, policy: Policy) -> AdjacentCapture
     second = capture.time.replace(microsecond=0)
     steps = captures_of(url, policy.about_url(url).captures(readable=True)).filter(SENT, redirect="")
     steps = steps.exclude(status__in=(0, 206, 304))
+    steps = steps.filter(refers_to__route=capture.route) if capture.route else steps
     before, after = steps.filter(time__lt=second), steps.filter(time__gt=second + timedelta(microseconds=999_999))
     previous, following = before.last(), after.first()
     first, last = previous and before.first(), following and after.last()

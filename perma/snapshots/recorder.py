@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
@@ -17,6 +17,16 @@ DROPPED_HEADERS = {"range", "if-range", "if-none-match", "if-modified-since"}
 """Range and conditional headers, since a 206 or 304 response could not be replayed."""
 
 
+@dataclass(slots=True)
+class RequestSpan:
+    """When a request was in flight, by `time.monotonic`."""
+
+    path: str
+    """Its URL without the query."""
+    began: float
+    ended: float | None = None
+
+
 class SnapshotRecorder:
     def __init__(self, first: FetchResult, headers: Mapping[str, str], *, deadline: float, max_bytes: int) -> None:
         self.deadline, self.incomplete = deadline, False
@@ -25,7 +35,8 @@ class SnapshotRecorder:
         # These are replayed to the browser, so that a single-use address is requested only once.
         self._prefetched = list(first.exchanges)
         self._bytes_left = max_bytes - sum(len(answer.body) for answer in first.exchanges)
-        self._requests, self._in_flight, self._active_at = 0, 0, time.monotonic()
+        self._requests = 0
+        self._spans: list[RequestSpan] = []
         self._lock = threading.Lock()
 
     @property
@@ -37,9 +48,11 @@ class SnapshotRecorder:
     def seconds_left(self) -> float:
         return self.deadline - time.monotonic()
 
-    def idle_since(self) -> float | None:
-        """Return when the last request ended, or None while one is in flight."""
-        return None if self._in_flight else self._active_at
+    @property
+    def spans(self) -> list[RequestSpan]:
+        """The requests so far, but for event streams, which never end."""
+        with self._lock:
+            return list(self._spans)
 
     def last_answer(self, url: str) -> Exchange | None:
         wanted = normal_url(url)
@@ -59,15 +72,16 @@ class SnapshotRecorder:
             if self._requests > MAX_REQUESTS:
                 self.incomplete = True
                 raise Refusal(_("The page makes more than %(limit)d requests.") % {"limit": MAX_REQUESTS})
-            self._in_flight += 1
+            span = RequestSpan(request.url.partition("?")[0], time.monotonic())
+            if not any(value == "text/event-stream" for _name, value in request.headers):
+                self._spans.append(span)
         try:
             answer = exchange(
                 self._with_own_headers(request), deadline=self.deadline, max_bytes=self._max_bytes, spend=self._spend
             )
             return self._keep(answer)
         finally:
-            with self._lock:
-                self._in_flight, self._active_at = self._in_flight - 1, time.monotonic()
+            span.ended = time.monotonic()
 
     def _with_own_headers(self, request: FetchRequest) -> FetchRequest:
         dropped = DROPPED_HEADERS | {name.lower() for name in self._headers}

@@ -1,12 +1,10 @@
-// Serialises the page as its scripts left it, as HTML that needs no script. This alters the live page.
+// Serialises a frame as its scripts left it, as HTML that needs no script. It copies the page, and leaves it as it is.
 ([consentWords, documentUrl]) => {
-  const roots = [document];
-  for (const root of roots) {
-    for (const element of root.querySelectorAll("*")) if (element.shadowRoot) roots.push(element.shadowRoot);
-  }
-  const all = (selector) => roots.flatMap((root) => [...root.querySelectorAll(selector)]);
-  const textOf = (element) => `${element.innerText ?? ""} ${element.shadowRoot?.textContent ?? ""}`.trim();
-  const rulesOf = (sheet) => [...sheet.cssRules].map((rule) => rule.cssText).join("\n");
+  const SECRET_FIELD = /password|passwd|geslo|one-time-code|cc-(number|csc)/i;
+  const MAX_FRAME_DEPTH = 3;
+  const hooks = window[Symbol.for("hramba")];
+  const inert = document.implementation.createHTMLDocument();
+  const textOf = (element) => `${element.innerText ?? ""} ${hooks.rootOf(element)?.textContent ?? ""}`.trim();
   const shareOfScreen = (element) => {
     const box = element.getBoundingClientRect();
     return (box.width * box.height) / (innerWidth * innerHeight);
@@ -14,10 +12,13 @@
 
   // Without scripts nobody could close a consent banner, so it is left out. The screenshot has it.
   const consent = new RegExp(consentWords, "i");
-  const floating = all("body *, :host *").filter(
-    (element) => getComputedStyle(element).position === "fixed" && element.checkVisibility({ checkVisibilityCSS: true, checkOpacity: true }),
+  const floating = hooks.allElements().filter(
+    (element) =>
+      !element.matches("html, body") &&
+      getComputedStyle(element).position === "fixed" &&
+      element.checkVisibility({ visibilityProperty: true, opacityProperty: true }),
   );
-  const pageLength = textOf(document.body).length;
+  const pageLength = textOf(document.body ?? document.documentElement).length;
   const banners = floating.filter((element) => {
     const text = textOf(element);
     return consent.test(text) && text.length < Math.min(5000, pageLength) && !element.querySelector("main, article, nav");
@@ -25,35 +26,124 @@
   const overlays = banners.length
     ? floating.filter((layer) => !textOf(layer) && shareOfScreen(layer) > 0.9 && parseInt(getComputedStyle(layer).zIndex) > 0)
     : [];
-  const covered = Math.max(0, ...banners.map(shareOfScreen));
-  for (const element of [...banners, ...overlays]) element.remove();
-  for (const element of banners.length ? [document.documentElement, document.body] : []) {
-    if (getComputedStyle(element).overflowY === "hidden") element.style.setProperty("overflow", "auto", "important");
+  const leftOut = new Set([...banners, ...overlays]);
+
+  function create(name, attributes = {}) {
+    const element = inert.createElement(name);
+    for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
+    return element;
   }
 
-  for (const style of all("style")) {
-    if (!style.textContent.trim() && style.sheet) style.textContent = rulesOf(style.sheet);
+  // The text that a sheet was made from is kept while it still holds, since `cssText` loses some declarations.
+  function cssOf(sheet, written) {
+    const textOfRules = (rules) => rules.map((rule) => rule.cssText).join("\n");
+    const [rules, parsed] = [[...sheet.cssRules], new CSSStyleSheet()];
+    parsed.replaceSync(written);
+    const [own, known] = [rules.filter((rule) => rule.type !== CSSRule.IMPORT_RULE), [...parsed.cssRules]].map(textOfRules);
+    return own === known ? written : textOfRules(rules).replace(/<\/style/gi, "<\\/style");
   }
-  for (const root of roots.filter((root) => root.adoptedStyleSheets.length)) {
-    const style = document.createElement("style");
-    style.textContent = root.adoptedStyleSheets.map(rulesOf).join("\n");
-    (root.head ?? root).append(style);
+
+  const adopted = new Map();
+  function adoptedStyles(root) {
+    return root.adoptedStyleSheets.flatMap((sheet) => {
+      if (!adopted.has(sheet)) adopted.set(sheet, cssOf(sheet, hooks.sheetTexts.get(sheet) ?? "").replace(/<\/style/gi, "<\\/style"));
+      const style = create("style", sheet.media.length ? { media: sheet.media.mediaText } : {});
+      style.textContent = adopted.get(sheet);
+      return sheet.disabled ? [] : style;
+    });
   }
-  for (const canvas of all("canvas")) {
-    try {
-      canvas.replaceWith(Object.assign(new Image(canvas.clientWidth, canvas.clientHeight), { src: canvas.toDataURL(), alt: "" }));
-    } catch {
-      // It holds a picture from another origin, which may not be read back.
+
+  function inlined(link) {
+    const absolute = (_whole, address) => `url("${/^(data:|#)/.test(address) ? address : new URL(address, link.href)}")`;
+    const style = create("style", link.media ? { media: link.media } : {});
+    style.textContent = cssOf(link.sheet, "").replace(/url\("((?:[^"\\]|\\.)*)"\)/g, absolute);
+    return style;
+  }
+
+  function pictureOf(element, copy) {
+    let canvas = element;
+    if (element.matches("img")) {
+      canvas = Object.assign(document.createElement("canvas"), { width: element.naturalWidth, height: element.naturalHeight });
+      canvas.getContext("2d").drawImage(element, 0, 0);
+    }
+    const picture = create("img", { alt: element.getAttribute("aria-label") ?? element.textContent.trim() });
+    for (const attribute of copy.attributes) picture.setAttributeNode(attribute.cloneNode());
+    picture.setAttribute("src", canvas.toDataURL("image/webp", 0.95));
+    // The page's rules for `canvas` do not apply to a picture.
+    const style = getComputedStyle(element);
+    for (const name of ["display", "position", "inset", "width", "height", "z-index"]) {
+      picture.style.setProperty(name, style.getPropertyValue(name));
+    }
+    return picture;
+  }
+
+  function keepState(element, copy) {
+    if (element.matches("input, textarea") && SECRET_FIELD.test(`${element.type} ${element.name} ${element.id} ${element.autocomplete}`)) {
+      copy.removeAttribute("value");
+      copy.replaceChildren();
+    } else if (element.matches("input[type=checkbox], input[type=radio]")) copy.toggleAttribute("checked", element.checked);
+    else if (element.matches("input:not([type=file])") && element.value !== element.defaultValue) copy.setAttribute("value", element.value);
+    else if (element.matches("textarea") && element.value !== element.defaultValue) copy.textContent = element.value.replace(/^\n/, "\n\n");
+    else if (element.matches("select")) {
+      const isDefault = !element.multiple && !element.selectedIndex && !element.querySelector("option[selected]");
+      for (const [at, option] of isDefault ? [] : [...copy.options].entries()) option.toggleAttribute("selected", element.options[at].selected);
     }
   }
-  for (const element of all("script, noscript, meta[charset], meta[http-equiv]")) element.remove();
-  if (document.baseURI.split("#")[0] !== documentUrl) {
-    const base = Object.assign(document.createElement("base"), { href: document.baseURI });
-    document.head.prepend(base);
+
+  function copyOf(node, depth) {
+    if (node.nodeType !== Node.ELEMENT_NODE) return inert.importNode(node);
+    if (leftOut.has(node) || node.matches("script, noscript, template, meta[charset], meta[http-equiv]")) return "";
+    const copy = inert.importNode(node);
+    try {
+      if (node.matches("canvas, img[src^='blob:']")) return pictureOf(node, copy);
+      if (node.matches("link") && hooks.editedSheets.has(node.sheet)) return inlined(node);
+    } catch {
+      // It is from another origin, and may not be read back.
+    }
+    const root = hooks.rootOf(node) ?? node.ownerDocument.defaultView[Symbol.for("hramba")]?.rootOf(node);
+    if (root) {
+      const template = create("template", { shadowrootmode: root.mode });
+      for (const child of root.childNodes) template.content.append(copyOf(child, depth));
+      template.content.append(...adoptedStyles(root));
+      copy.append(template);
+    }
+    const slots = root?.slotAssignment === "manual" ? [...root.querySelectorAll("slot")] : [];
+    slots.forEach((_slot, at) => copy.firstChild.content.querySelectorAll("slot")[at].setAttribute("name", `slot-${at}`));
+    for (const child of node.childNodes) {
+      let copied = copyOf(child, depth);
+      const at = slots.findIndex((slot) => slot.assignedNodes().includes(child));
+      if (at >= 0 && copied) { // Markup can assign a slot only by its name, and only to an element.
+        if (child.nodeType !== Node.ELEMENT_NODE) (copied = create("span")).textContent = child.data;
+        copied.setAttribute("slot", `slot-${at}`);
+      }
+      copy.append(copied);
+    }
+    keepState(node, copy);
+    if (node.matches("style") && node.sheet) copy.textContent = cssOf(node.sheet, node.textContent);
+    if (node.matches("style, link") && node.sheet?.disabled) copy.setAttribute("media", "not all");
+    if (node.matches("html, body") && banners.length && getComputedStyle(node).overflowY === "hidden") {
+      copy.style.setProperty("overflow", "auto", "important");
+    }
+    // A frame that a script filled has no address at which the archive could hold it.
+    const inner = node.matches("iframe") && depth < MAX_FRAME_DEPTH && !/^https?:/.test(node.src) && node.contentDocument;
+    if (inner?.body?.hasChildNodes()) copy.setAttribute("srcdoc", htmlOf(inner, depth + 1));
+    return copy;
   }
 
-  const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
-  const opening = document.documentElement.cloneNode().outerHTML.replace(/<\/html>$/, "");
-  const html = `${doctype}${opening}${document.documentElement.getHTML({ shadowRoots: roots.slice(1) })}</html>`;
-  return { html: html.toWellFormed(), banners: banners.length, covered };
+  function htmlOf(page, depth) {
+    const copy = copyOf(page.documentElement, depth);
+    const head = copy.querySelector("head") ?? copy;
+    // Adopted sheets come after all others in the cascade.
+    (copy.querySelector("body style, body link[rel~=stylesheet]")?.closest("body") ?? head).append(...adoptedStyles(page));
+    if (!depth && !page.querySelector("base[href]") && page.baseURI.split("#")[0] !== documentUrl) {
+      head.prepend(create("base", { href: page.baseURI }));
+    }
+    return (page.doctype ? new XMLSerializer().serializeToString(page.doctype) : "") + copy.outerHTML;
+  }
+
+  return {
+    html: htmlOf(document, 0).toWellFormed(),
+    covered: Math.max(0, ...banners.map(shareOfScreen)),
+    fragment: hooks.fragment,
+  };
 }

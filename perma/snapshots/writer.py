@@ -8,8 +8,9 @@ from django.conf import settings
 from django.utils import timezone
 
 from ingest.archive.storage import atomic_write
+from ingest.collect.fetch.exchanges import Exchange
 from ingest.collect.fetch.warc_records import ExchangeWriter
-from ingest.pipeline.capture_parser import RENDERED_FROM, capture_id
+from ingest.pipeline.capture_parser import RENDERED_FROM, ROUTE, capture_id
 from ingest.warc.urls import ascii_url
 from perma.links.snapshot_files import PRINT, SCREENSHOT, snapshot_path
 from perma.snapshots.capture import Snapshot
@@ -21,7 +22,8 @@ def write_snapshot(code: str, snapshot: Snapshot) -> dict[str, Any]:
     info = {"operator": settings.HRAMBA_NAME, "description": f"Snapshot {code}", "method": snapshot.method.value}
     with atomic_write(snapshot_path(code)) as stream:
         writer = ExchangeWriter(stream, info)
-        record_id = writer.exchange(page)
+        route = {ROUTE: snapshot.route} if snapshot.route else {}
+        record_id = writer.exchange(page, route)
         ids, rendered_id = [_capture_id(url, page.time, "response", record_id)], ""
         of_page = {"WARC-Refers-To": record_id}
         # These are not captures, so they share the page's access rules and search does not find the page twice.
@@ -29,17 +31,13 @@ def write_snapshot(code: str, snapshot: Snapshot) -> dict[str, Any]:
             if body:
                 writer.record("conversion", url, timezone.now(), media_type, body, of_page)
         if snapshot.rendered:
-            # Other tools look records up by the second, and the page's own second must give what the site sent.
-            time = max(timezone.now(), page.time.replace(microsecond=0) + timedelta(seconds=1))
-            body = snapshot.rendered.encode(errors="replace")
-            sent_at = f"{page.time.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
-            source = {"WARC-Concurrent-To": record_id, RENDERED_FROM: sent_at}
-            written = writer.record("resource", url, time, "text/html; charset=utf-8", body, source)
-            ids.append(rendered_id := _capture_id(url, time, "resource", written))
+            ids.append(rendered_id := _write_rendered(writer, page, record_id, snapshot.rendered, route))
         for exchange in snapshot.exchanges:
             if exchange is not page:
                 written = writer.exchange(exchange)
                 ids.append(_capture_id(exchange.request.url, exchange.time, "response", written))
+                forms = (html for frame, html in snapshot.rendered_frames if frame is exchange)
+                ids += [_write_rendered(writer, exchange, written, html, {}) for html in forms]
     return {
         "method": snapshot.method,
         "capture_id": ids[0],
@@ -49,6 +47,16 @@ def write_snapshot(code: str, snapshot: Snapshot) -> dict[str, Any]:
         "warnings": snapshot.warnings,
         "captures": ids,
     }
+
+
+def _write_rendered(writer: ExchangeWriter, sent: Exchange, record_id: str, html: str, fields: dict[str, str]) -> str:
+    """Write the rendered form of the response that has this record, and return its capture's id."""
+    # Other tools look records up by the second, and the page's own second must give what the site sent.
+    url, time = sent.request.url, max(timezone.now(), sent.time.replace(microsecond=0) + timedelta(seconds=1))
+    source = {"WARC-Concurrent-To": record_id, RENDERED_FROM: f"{sent.time.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"}
+    body = html.encode(errors="replace")
+    written = writer.record("resource", url, time, "text/html; charset=utf-8", body, source | fields)
+    return _capture_id(url, time, "resource", written)
 
 
 def _capture_id(url: str, time: datetime, record_type: str, record_id: str) -> str:

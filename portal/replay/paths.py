@@ -26,8 +26,12 @@ def archive_path(timestamp: str, url: str, mode: str = "", prefix: str = ARCHIVE
 
 
 def replay_path(capture: Capture, mode: str = "", prefix: str = ARCHIVE) -> str:
-    """Return a capture's path: under its banner, or in another mode."""
-    return archive_path(timestamp_of(capture.sent_at), lookup_url(capture), mode, prefix)
+    """Return a capture's path: under its banner, or in another mode.
+
+    A route's path has microseconds, because several routes of one address may be captured in the same second.
+    """
+    digits = timestamp_of(capture.sent_at) + (f"{capture.sent_at:%f}" if capture.route else "")
+    return archive_path(digits, lookup_url(capture), mode, prefix)
 
 
 def timeline_path(url: str, period: object = "") -> str:
@@ -48,9 +52,10 @@ def frozen_prefix(code: str) -> str:
     return f"/frozen/{code}/"
 
 
-def frozen_path(code: str, quote: str = "") -> str:
-    """Return the path of a permanent link's still view, scrolled to the quoted passage."""
-    return f"{frozen_prefix(code)}page" + (f"?{urlencode({'quote': quote})}#{ANCHOR}" if quote else "")
+def frozen_path(code: str, quote: str = "", pinpoint: str = "") -> str:
+    """Return the path of a permanent link's still view, scrolled to the quoted passage or else to the pinpoint."""
+    query = urlencode({name: value for name, value in (("quote", quote), ("at", pinpoint)) if value})
+    return f"{frozen_prefix(code)}page" + (f"?{query}#{ANCHOR if quote else pinpoint}" if query else "")
 
 
 def lookup_url(capture: Capture) -> str:

@@ -31,7 +31,11 @@ class ReplayRequest:
             self._cited, self.resolver = frozen[0], CaptureResolver(policy_for(code, self.policy), frozen[1])
 
     def find(self, digits: str, url: str) -> Capture:
-        return self.resolver.find(url, time_meant(digits[:14]), named=len(digits) >= 14)
+        return self.of_route(self.resolver.find(url, time_meant(digits[:14]), named=len(digits) >= 14), digits)
+
+    def of_route(self, capture: Capture, digits: str) -> Capture:
+        """Return the capture that digits past the second name, where routes of one address share that second."""
+        return self.resolver.among_routes(capture, digits[14:]) if capture.route or digits[14:] else capture
 
     def cited(self) -> Capture:
         """Return the capture that the permanent link cites."""

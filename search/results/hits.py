@@ -59,7 +59,7 @@ class Hit:
 
     @property
     def url(self) -> str:
-        return (self.capture or self.document).url
+        return self.capture.routed_url if self.capture else self.document.url
 
     @property
     def timestamp(self) -> str | None:
@@ -92,7 +92,7 @@ class Hit:
             "published": self.published or None,
             "match": self.match,
             "missing": self.missing,
-            "duplicates": [capture.url for capture in self.duplicates],
+            "duplicates": [capture.routed_url for capture in self.duplicates],
             "more_on_site": self.more_on_site,
             "by_meaning": self.by_meaning,
         }

@@ -13,9 +13,11 @@ from ingest.archive.models import Capture
 from ingest.archive.payloads import Payload
 from ingest.warc.urls import url_key
 from perma.replay.exceptions import CaptureNotFound
+from perma.replay.fragments import clean_fragment
 from perma.replay.media_types import UNKNOWN, MediaKind, kind_of, media_type_of
+from perma.replay.quotes import MAX_QUOTE_LENGTH
 from perma.replay.resolver import time_meant
-from perma.replay.still_view import still_page, still_style, still_text
+from perma.replay.still_view import WHOLE_PAGE, CitedPassage, still_page, still_style, still_text
 from perma.replay.url_rewriter import UrlRole
 from portal.common.permissions import PortalRequest
 from portal.replay import paths
@@ -76,7 +78,7 @@ def payload_by_id(request: PortalRequest, capture_id: str) -> HttpResponseBase:
 @explains_in_plain_text
 def still(request: PortalRequest, digits: str, mode: str, rest: str, **where: str) -> HttpResponseBase:
     replay, url, time = ReplayRequest(request, **where), asked_url(request, rest), time_meant(digits[:14])
-    capture = replay.resolver.redirect_chain(replay.resolver.find(url, time), time)[-1]
+    capture = replay.resolver.redirect_chain(replay.of_route(replay.resolver.find(url, time), digits), time)[-1]
     if capture.redirect:
         raise CaptureNotFound(capture.redirect)
     return _rewritten(replay, capture, mode, digits[:14])
@@ -88,7 +90,8 @@ def frozen_page(request: PortalRequest, code: str) -> HttpResponseBase:
     replay = ReplayRequest(request, code)
     cited = replay.cited()
     capture = replay.resolver.redirect_chain(cited, cited.time)[-1]
-    return _rewritten(replay, capture, paths.STILL, cited.timestamp, request.GET.get("quote", ""))
+    passage = CitedPassage(request.GET.get("quote", "")[:MAX_QUOTE_LENGTH], clean_fragment(request.GET.get("at", "")))
+    return _rewritten(replay, capture, paths.STILL, cited.timestamp, passage)
 
 
 def _as_captured(replay: ReplayRequest, capture: Capture) -> HttpResponseBase:
@@ -113,7 +116,9 @@ def _as_captured(replay: ReplayRequest, capture: Capture) -> HttpResponseBase:
     return sandboxed(response, replay, capture)
 
 
-def _rewritten(replay: ReplayRequest, capture: Capture, mode: str, digits: str, passage: str = "") -> HttpResponseBase:
+def _rewritten(
+    replay: ReplayRequest, capture: Capture, mode: str, digits: str, passage: CitedPassage = WHOLE_PAGE
+) -> HttpResponseBase:
     if mode not in (paths.MEDIA, paths.STYLE):
         capture = replay.resolver.rendered_form(capture)
     opened, prefix = _opened(replay, capture), ""

@@ -45,6 +45,7 @@ def banner(request: PortalRequest, digits: str, rest: str, mode: str = "") -> Ht
         "mode": mode if frame.running else "",
         "neighbours": neighbours,
         "interactive": same_site + paths.replay_path(capture, paths.INTERACTIVE),
+        "routes": {route: paths.replay_path(other, mode) for route, other in replay.resolver.routes(capture).items()},
         "replay_origin": settings.HRAMBA_REPLAY_URL,
     }
     response = render(request, "replay/banner.html", context)
