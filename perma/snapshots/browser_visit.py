@@ -7,8 +7,8 @@ from typing import Any
 
 from playwright.async_api import BrowserContext, Error, Frame, Page, Response
 
+from ingest.collect.fetch.answers import REDIRECTS
 from ingest.collect.fetch.browser import HEIGHT, WIDTH
-from ingest.collect.fetch.exchanges import REDIRECTS
 from ingest.exceptions import Refusal
 from perma.snapshots.page_requisites import text_of
 from perma.snapshots.page_scripts import HOOKS, PageFrames, script

@@ -95,7 +95,7 @@ class SnapshotRecorder:
 
     def _keep(self, answer: Exchange) -> Exchange:
         with self._lock:
-            if answer.truncated:
+            if answer.truncated and not answer.redirect:
                 self._bytes_left += len(answer.body)
                 self.incomplete |= answer.truncated == "length"
                 raise Refusal(_("Only a part of %(url)s came.") % {"url": answer.request.url})

@@ -1,16 +1,14 @@
 import json
-import ssl
 from ipaddress import ip_network
 
 import pytest
 import trustme
 
 from ingest.archive.payloads import open_payload
-from ingest.collect.fetch import exchanges
 from ingest.collect.fetch.browser import PROGRAMS
 from perma.links.lookup import captures_in
 from perma.links.snapshot_files import PRINT, SCREENSHOT, pictures_of
-from tests.ingest.collect.fetch.servers import raw_server, reply, tls_for
+from tests.ingest.collect.fetch.servers import raw_server, reply, tls_for, trust
 from tests.links import ARTICLE
 from tests.needs import program
 
@@ -29,11 +27,11 @@ def with_browser(snap, settings):
     settings.HRAMBA_CHROMIUM = program(*PROGRAMS)
 
 
-def test_a_page_that_scripts_build_is_kept_with_all_that_they_fetched(snap, site, settings, archive, monkeypatch):
+def test_a_page_that_scripts_build_is_kept_with_all_that_they_fetched(
+    snap, site, settings, archive, monkeypatch, tmp_path
+):
     settings.HRAMBA_FETCH_ALLOW = [ip_network("127.0.0.1/32")]
-    authority, trusting = trustme.CA(), ssl.create_default_context()
-    authority.configure_trust(trusting)
-    monkeypatch.setattr(exchanges, "tls_context", lambda: trusting)
+    trust(authority := trustme.CA(), monkeypatch, tmp_path)
     text = "Nocoj bodo v lutkovnem gledališču uprizorili pravljico o zlati ptici. "
     site.add("/api", json.dumps({"text": text}), type="application/json")
     with (
@@ -53,7 +51,7 @@ def test_a_page_that_scripts_build_is_kept_with_all_that_they_fetched(snap, site
     rendered = open_payload(captures.get(id=link.rendered_id)).read(10**6).decode()
     assert f"{text}#/spored" in rendered and "rebeccapurple" in rendered
     assert "<script" not in rendered and "piškotke" not in rendered
-    assert archive.search("zlata ptica").urls == [site.url()]
+    assert archive.search("zlata ptica").urls == [site.url("/#/spored")]
     pictures = pictures_of(captures.get(id=link.capture_id))
     assert pictures[SCREENSHOT].startswith(b"\x89PNG") and pictures[PRINT].startswith(b"%PDF")
 
