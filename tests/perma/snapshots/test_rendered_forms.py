@@ -6,7 +6,7 @@ from ingest.access import Policy
 from ingest.access.rules import add_rule
 from ingest.archive.models import Capture
 from perma.replay.embedded_captures import captures_shown
-from perma.snapshots import capture
+from perma.snapshots import capture, dead_addresses
 from portal.replay.paths import replay_path
 from tests.links import content_of
 
@@ -17,7 +17,7 @@ RENDERED = "<title>Spored</title><main><p>Nocoj igrajo pravljico o zlati ptici.<
 @pytest.fixture
 def link(snap, site, monkeypatch):
     take = capture.take_snapshot
-    monkeypatch.setattr(capture, "take_snapshot", lambda *asked: replace(take(*asked), rendered=RENDERED))
+    monkeypatch.setattr(dead_addresses, "take_snapshot", lambda *asked: replace(take(*asked), rendered=RENDERED))
     return snap(site.add("/spored", SENT))
 
 
