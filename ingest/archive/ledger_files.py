@@ -89,6 +89,13 @@ def lines(path: Path, offset: int = 0) -> Iterator[bytes]:
         yield from (line for line in stream if line.endswith(b"\n"))
 
 
+def starts_line(path: Path, offset: int) -> bool:
+    """Tell whether a line begins at the offset. One that was remembered need not, after a merge with a backup."""
+    with path.open("rb") as stream:
+        stream.seek(max(0, offset - 1))
+        return not offset or stream.read(1) == b"\n"
+
+
 def parse(line: bytes) -> LedgerEntry | None:
     """Return a line's entry, or None if the line is torn or damaged."""
     stated, _space, text = line.strip().partition(b" ")
