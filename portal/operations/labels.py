@@ -25,6 +25,8 @@ JOB_TITLES = {
     "scheduled-captures": _("Capturing on a schedule"),
     "reconcile": _("Checking permanent links"),
     "timestamp": _("Getting time stamps"),
+    "list-check": _("Checking a list's sources"),
+    "monthly-list-checks": _("Checking published lists"),
     "redraft": _("Applying templates"),
     "frequencies": _("Counting words"),
     "listings": _("Updating records for OAI-PMH"),
