@@ -125,7 +125,8 @@ def _send(connection: socket.socket, request: FetchRequest) -> FetchRequest:
     own = [(name, value) for name, value in request.headers if name.lower() not in {*HOP_BY_HOP, "host"}]
     # A server that announces too great a length then hangs up, where it would keep us waiting.
     headers = [("Host", host), *own, ("Connection", "close")]
-    target, for_proxy = f"{url.path or '/'}{'?' if url.query else ''}{url.query}", {}
+    target = f"{url.path or '/'}{'?' if url.query else ''}{url.query}"
+    for_proxy: dict[str, str] = {}
     if settings.HRAMBA_FETCH_PROXY and url.scheme == "http":
         target, for_proxy = f"http://{host}{target}", proxy_credentials()
     # `http.client` only writes: it refuses a line break or a space that would split the request.

@@ -11,9 +11,6 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 from cryptography.x509.oid import AuthorityInformationAccessOID
 
-Download = Callable[[str], bytes]
-"""A function that gives the body at a URL, or nothing if it cannot be had."""
-
 MAX_DOWNLOADS = 4
 CA_ISSUERS = AuthorityInformationAccessOID.CA_ISSUERS
 UNREADABLE = (ValueError, UnsupportedAlgorithm, x509.InvalidVersion, x509.DuplicateExtension)
@@ -24,7 +21,7 @@ FORMATS: tuple[Callable[[bytes], list[x509.Certificate]], ...] = (
 )
 
 
-def missing_issuers(sent: Sequence[bytes], download: Download) -> Iterator[tuple[bytes, ...]]:
+def missing_issuers(sent: Sequence[bytes], download: Callable[[str], bytes]) -> Iterator[tuple[bytes, ...]]:
     """Yield the issuers above the certificates that a server sent, in DER: one level, then two, and so on."""
     issuers: tuple[bytes, ...] = ()
     with suppress(*UNREADABLE, x509.UnsupportedGeneralNameType):

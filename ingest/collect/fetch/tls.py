@@ -1,12 +1,12 @@
 """TLS connections that are verified up to a root of this machine, even if the server omits an intermediate."""
 
 import ssl
+from collections.abc import Callable
 from contextlib import closing
 from functools import lru_cache
 from typing import Any
 
 from ingest.collect.fetch.connections import Connection, Dialer
-from ingest.collect.fetch.issuers import Download, missing_issuers
 
 ISSUER_MISSING = (2, 20, 21)
 """OpenSSL's UNABLE_TO_GET_ISSUER_CERT, its …_LOCALLY, and UNABLE_TO_VERIFY_LEAF_SIGNATURE."""
@@ -16,8 +16,11 @@ _issuers_of_server: dict[tuple[str, int], tuple[bytes, ...]] = {}
 """What completed a server's chain the last time, so that a page's other requests take one handshake each."""
 
 
-def connect_securely(dialer: Dialer, download: Download) -> Connection:
-    """Return a verified connection, or raise `ssl.SSLError`. No request is sent over any other."""
+def connect_securely(dialer: Dialer, download: Callable[[str], bytes]) -> Connection:
+    """Return a verified connection, or raise `ssl.SSLError`. No request is sent over any other.
+
+    `download` gives the body at a URL, or nothing if it cannot be had.
+    """
     server = (dialer.host, dialer.port)
     if issuers := _issuers_of_server.get(server):
         try:
@@ -30,6 +33,8 @@ def connect_securely(dialer: Dialer, download: Download) -> Connection:
         refusal = error
     if refusal.verify_code not in ISSUER_MISSING:
         raise refusal
+    from ingest.collect.fetch.issuers import missing_issuers  # Slow to import, and seldom needed.
+
     for issuers in missing_issuers(_unverified_certificates(dialer), download):
         try:
             connection = _verified(dialer, issuers)

@@ -71,9 +71,12 @@ def test_chosen_hosts_pages_are_passed_on_and_archived_privately_without_secrets
     assert process.wait(120) == 0
     held = installation.python(
         "from ingest.archive.models import Capture\n"
-        "for c in Capture.objects.order_by('url'): print(c.url, c.owner.username, c.document.title)"
+        "from ingest.collect.fetch.recorded_servers import recorded_server\n"
+        "for c in Capture.objects.order_by('url'):\n"
+        "    server = recorded_server(c)\n"
+        "    print(c.url, c.owner.username, c.document.title, server.address, len(server.certificates))"
     )
-    assert held.splitlines() == [f"{url} knjiznicarka Čebelarstvo" for url in chosen]
+    assert held.splitlines() == [f"{url} knjiznicarka Čebelarstvo 127.0.0.1 {n}" for n, url in enumerate(chosen)]
     files = list((installation.home / "archive").rglob("*.warc.gz"))
     assert files and not any(b"skrivnost" in gzip.decompress(path.read_bytes()) for path in files)
     assert installation.json("search", "sivka")["total"] == 0
@@ -96,9 +99,13 @@ def test_the_proxy_obeys_the_guard_and_wants_a_password_beyond_the_default_addre
 def test_the_proxy_goes_through_the_archives_outbound_proxy(installation, site, scheme):
     installation.env["HRAMBA_FETCH_PROXY"] = f"{scheme}ime:geslo@127.0.0.1:{site.port}"
     site.add(url := f"http://izbrana.localhost:{site.port}/", PAGE)
-    _process, started = start_proxy(installation, "--bind", "0")
+    process, started = start_proxy(installation, "--bind", "0")
     assert httpx.get(url, proxy=f"http://{started['listening']}", trust_env=False, timeout=60).text == PAGE
     assert site.requests[0].headers["Proxy-Authorization"] == "Basic aW1lOmdlc2xv"
+    process.terminate()
+    assert process.wait(120) == 0
+    [stored] = [gzip.decompress(path.read_bytes()) for path in (installation.home / "archive").rglob("*.warc.gz")]
+    assert (url.encode() in stored, b"WARC-IP-Address" in stored) == (True, False)
 
 
 @pytest.mark.parametrize(
