@@ -14,8 +14,7 @@ from urllib.parse import SplitResult, urljoin, urlsplit
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from ingest.collect.fetch.answers import REDIRECTS as REDIRECTS
-from ingest.collect.fetch.answers import WITHOUT_BODY, BadAnswer, BodyCut, looks_whole, read_body, read_head
+from ingest.collect.fetch.answers import REDIRECTS, WITHOUT_BODY, BadAnswer, BodyCut, looks_whole, read_body, read_head
 from ingest.collect.fetch.connections import Connection, Dialer, proxy_credentials
 from ingest.collect.fetch.exceptions import FailureCause, FetchFailed
 from ingest.collect.fetch.tls import connect_securely
