@@ -10,8 +10,8 @@ from lxml import etree
 from pymarc import Field, Indicators, Leader, Record, Subfield, record_to_xml
 
 from ingest.describe.formats.export_record import ExportRecord
-from ingest.metadata.draft.personal_names import is_surely_personal
 from ingest.metadata.languages import marc_language
+from ingest.metadata.names.parser import AuthorName, parse_name
 from ingest.metadata.statements import Element, Statement
 
 MARCXML = "http://www.loc.gov/MARC21/slim"
@@ -57,13 +57,11 @@ def xml_of(record: Record) -> Any:
     return root
 
 
-def surname_first(name: Statement) -> tuple[str, str] | None:
-    """Split a name into surname and given names, if the order is certain. Any other name stays uncontrolled."""
-    surname, comma, given = name.value.partition(", ")
-    if comma and "," not in given and len(name.value.split()) <= 5 and not given.endswith((".o.", "Inc.", "Ltd.")):
-        return surname, given
-    words = name.value.split()
-    return (words[1], words[0]) if len(words) == 2 and is_surely_personal(name.value) else None
+def named_agents(entry: ExportRecord) -> list[tuple[Statement, AuthorName]]:
+    """Return the creators and then the contributors, each with the reading of their name."""
+    language, publishers = entry.first(Element.LANGUAGE), entry.values(Element.PUBLISHER)
+    agents = (*entry.having(Element.CREATOR), *entry.having(Element.CONTRIBUTOR))
+    return [(agent, parse_name(agent.value, language, publishers)) for agent in agents]
 
 
 def title_proper(entry: ExportRecord) -> str:

@@ -11,6 +11,7 @@ from ingest.describe.formats import marc
 from ingest.describe.formats.export_record import ExportRecord
 from ingest.describe.formats.marc import control, field
 from ingest.metadata.languages import marc_language
+from ingest.metadata.names.parser import NameKind
 from ingest.metadata.statements import DCMI_TYPES, Element, Source
 
 ARTICLES = {
@@ -97,7 +98,7 @@ def _control_fields(entry: ExportRecord, material: MaterialType) -> Iterator[Fie
 
 def _description(entry: ExportRecord, material: MaterialType) -> Iterator[Field]:
     title, creators = marc.title_proper(entry), entry.having(Element.CREATOR)
-    has_main_entry = bool(creators and marc.surname_first(creators[0]))
+    has_main_entry = bool(creators) and marc.named_agents(entry)[0][1].kind is not NameKind.UNKNOWN
     indicators = f"{int(has_main_entry)}{non_filing(title, entry.first(Element.LANGUAGE))}"
     yield field("245", indicators, "a", title, "c", ", ".join(creator.value for creator in creators))
     if entry.archived_at:
@@ -135,13 +136,16 @@ def _description(entry: ExportRecord, material: MaterialType) -> Iterator[Field]
 
 
 def _access_points(entry: ExportRecord) -> Iterator[Field]:
-    for place, name in enumerate([*entry.having(Element.CREATOR), *entry.having(Element.CONTRIBUTOR)]):
-        is_creator = name.element is Element.CREATOR
-        role = ("4", "aut" if is_creator else "ctb", "0", name.uri)
-        if heading := marc.surname_first(name):
-            yield field("100" if is_creator and not place else "700", "1 ", "a", ", ".join(heading), *role)
+    for place, (agent, name) in enumerate(marc.named_agents(entry)):
+        is_creator = agent.element is Element.CREATOR
+        role = ("4", "aut" if is_creator else "ctb", "0", agent.uri)
+        block = "1" if is_creator and not place else "7"
+        if name.kind is NameKind.PERSON:
+            yield field(f"{block}00", "1 ", "a", f"{name.family}, {name.given}", "c", name.generation, *role)
+        elif name.kind is NameKind.BODY:
+            yield field(f"{block}10", "2 ", "a", agent.value, *role)
         else:
-            yield field("720", "  ", "a", name.value, *role)
+            yield field("720", "  ", "a", agent.value, *role)
     for subject in entry.having(Element.SUBJECT):
         if subject.uri:
             yield field("650", " 4", "a", subject.value, "0", subject.uri)

@@ -8,6 +8,7 @@ from pymarc import Field, Record
 from ingest.describe.formats import marc
 from ingest.describe.formats.export_record import ExportRecord
 from ingest.describe.formats.marc import control, field
+from ingest.metadata.names.parser import NameKind
 from ingest.metadata.statements import Element
 
 AUTHOR, OTHER = "070", "570"
@@ -50,14 +51,16 @@ def _description(entry: ExportRecord) -> Iterator[Field]:
 
 
 def _access_points(entry: ExportRecord) -> Iterator[Field]:
-    for place, name in enumerate([*entry.having(Element.CREATOR), *entry.having(Element.CONTRIBUTOR)]):
-        is_creator = name.element is Element.CREATOR
-        role = ("4", AUTHOR if is_creator else OTHER)
-        if heading := marc.surname_first(name):
-            tag = "702" if not is_creator else "701" if place else "700"
-            yield field(tag, " 1", "a", heading[0], "b", heading[1], "3", name.uri, *role)
+    for place, (agent, name) in enumerate(marc.named_agents(entry)):
+        is_creator = agent.element is Element.CREATOR
+        role = ("3", agent.uri, "4", AUTHOR if is_creator else OTHER)
+        responsibility = "2" if not is_creator else "1" if place else "0"
+        if name.kind is NameKind.PERSON:
+            yield field(f"70{responsibility}", " 1", "a", name.family, "b", name.given, "c", name.generation, *role)
+        elif name.kind is NameKind.BODY:
+            yield field(f"71{responsibility}", "02", "a", agent.value, *role)
         else:
-            yield field("730", "0 ", "a", name.value, *role)
+            yield field("730", "0 ", "a", agent.value, *role[2:])
     for subject in entry.having(Element.SUBJECT):
         if subject.uri:
             yield field("606", "  ", "a", subject.value, "3", subject.uri)

@@ -54,13 +54,13 @@ def test_marc_21_has_what_a_catalogue_needs():
         "240301s2019    ",
         "eng",
     )
-    assert [str(field) for field in record.get_fields("035", "080", "100", "245", "500", "650", "720")] == [
+    assert [str(field) for field in record.get_fields("035", "080", "100", "245", "500", "650", "710")] == [
         r"=035  \\$a(SI)77",
         r"=080  \\$a638.1(497.4)$22011",
         r"=100  1\$aNovak, Ana$4aut",
         r"=245  14$aThe Čebela$cAna Novak",
         r"=650  \4$ačebele$0https://gesla.example/1",
-        r"=720  \\$aZavod za čebele$4ctb",
+        r"=710  2\$aZavod za čebele$4ctb",
     ]
     assert record["856"]["u"].endswith("/p/7K3M-Q9XA")
 
@@ -166,3 +166,39 @@ def test_any_value_stays_text_in_every_format(element, text, as_address):
     syntaxes = pyoxigraph.RdfFormat
     for name, syntax in (("turtle", syntaxes.TURTLE), ("ntriples", syntaxes.N_TRIPLES), ("rdfxml", syntaxes.RDF_XML)):
         assert len(list(pyoxigraph.parse(io.BytesIO(written(name, exported)), syntax))) == 3 * len(exported.statements)
+
+
+@pytest.mark.parametrize(
+    ("name", "tags", "fields"),
+    [
+        (
+            "marc21",
+            ("100", "110", "700", "710", "720"),
+            [
+                r"=110  2\$aRačunsko sodišče$4aut",
+                r"=700  1\$aZupan Horvat, Mojca$4aut",
+                r"=710  2\$aTransparency International$4aut",
+                r"=710  2\$aMercator, d. o. o.$4ctb",
+                r"=720  \\$aM. K.$4aut",
+            ],
+        ),
+        (
+            "unimarc",
+            ("700", "701", "710", "711", "712", "730"),
+            [
+                r"=701  \1$aZupan Horvat$bMojca$4070",
+                r"=710  02$aRačunsko sodišče$4070",
+                r"=711  02$aTransparency International$4070",
+                r"=712  02$aMercator, d. o. o.$4570",
+                r"=730  0\$aM. K.$4070",
+            ],
+        ),
+    ],
+)
+def test_bodies_and_people_have_their_own_headings(name, tags, fields):
+    creators = ("Računsko sodišče", "Mojca Zupan Horvat", "Transparency International", "M. K.")
+    statements = [Statement(Element.CREATOR, creator, Source.META) for creator in creators]
+    statements.append(Statement(Element.CONTRIBUTOR, "Mercator, d. o. o.", Source.META))
+    record = loaded(name, ExportRecord("https://a.example/", statements))
+    assert list(map(str, record.get_fields(*tags))) == fields
+    assert name == "unimarc" or record["245"].indicator1 == "1"
