@@ -1,92 +1,69 @@
-"""A cited work as BibTeX, RIS, CSL-JSON, a Robust Link and meta tags."""
+"""Cited works as BibTeX, RIS and CSL-JSON, and one work as a Robust Link and meta tags."""
 
 import json
-import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Any
-from urllib.parse import quote
 
-from ingest.warc.urls import URL_PUNCTUATION
+from ingest.metadata.names.parser import AuthorName
+from perma.citations.bibtex import bibtex
 from perma.citations.works import CitedWork
 
-TEX = {
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    # BibTeX counts even escaped braces, so one alone would swallow the fields after it.
-    "{": r"\textbraceleft{}", "}": r"\textbraceright{}",
-    **{special: f"\\{special}" for special in "&%$#_"},
-}  # fmt: skip
+__all__ = ["EXPORTS", "bibtex", "csl_item", "meta_tags", "ris", "robust_link"]
 
 
-def bibtex(work: CitedWork) -> str:
-    """Write an entry that both BibTeX and biblatex read."""
-    authors = [
-        _tex(name.inverted) if name.given and name.inverted.count(",") == 1 else f"{{{_tex(name.direct)}}}"
-        for name in work.authors
-    ]
-    url = quote(work.url, safe=URL_PUNCTUATION)
-    fields = {
-        "author": " and ".join(authors),
-        "title": f"{{{_tex(work.title)}}}",
-        "organization": f"{{{_tex(work.site)}}}",
-        "publisher": work.publisher and f"{{{_tex(work.publisher)}}}",
-        "year": "".join(map(str, work.issued[:1])),
-        "date": work.issued_iso,
-        "url": work.link,
-        "urldate": work.captured.isoformat(),
-        "howpublished": f"\\url{{{url}}}",
-        "note": f"{_tex(work.archive)}, {work.captured.isoformat()}: \\url{{{work.link}}}",
-    }
-    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-    return f"@misc{{{work.code},\n{lines}}}\n"
-
-
-def ris(work: CitedWork) -> str:
+def ris(work: CitedWork, key: str = "") -> str:
     lines = [
         ("TY", "ELEC"),
         ("TI", work.title),
-        *(("AU", name.inverted) for name in work.authors),
+        *(("AU", _ris_name(name)) for name in work.authors),
         ("T2", work.site),
         ("PB", work.publisher),
         ("PY", "".join(map(str, work.issued[:1]))),
         ("DA", work.issued_iso.replace("-", "/")),
         ("LA", work.language),
-        ("UR", work.link),
+        ("UR", work.cited_link),
         ("Y2", f"{work.captured:%Y/%m/%d}"),
         ("DB", work.archive),
         ("AN", work.code),
-        ("N1", work.url),
+        ("N1", work.cited_url),
+        ("N1", work.quote),
+        ("ID", key or work.code),
     ]
     return "".join(f"{tag}  - {' '.join(value.split())}\r\n" for tag, value in lines if value) + "ER  - \r\n"
 
 
 def csl_item(work: CitedWork) -> dict[str, Any]:
+    """Return a CSL-JSON item. Its `URL` is the permanent link, which every style that prints an address then gives.
+
+    The original address is the page's place in the archive, since styles print `archive_location`, but not `note`.
+    """
     item = {
         "id": work.code,
         "type": "webpage",
         "title": work.title,
-        "author": [
-            {"family": author.family, "given": author.given} if author.given else {"literal": author.family}
-            for author in work.authors
-        ],
+        "author": list(map(_csl_name, work.authors)),
         "container-title": work.site,
         "publisher": work.publisher,
         "issued": {"date-parts": [list(work.issued)]} if work.issued else None,
         "accessed": {"date-parts": [[work.captured.year, work.captured.month, work.captured.day]]},
         "language": work.language,
-        "URL": work.link,
+        "URL": work.cited_link,
         "archive": work.archive,
-        "archive_location": work.code,
-        "note": work.url,
+        "archive_location": work.cited_url,
+        "note": work.cited_url,
+        "annote": work.quote,
     }
     return {name: value for name, value in item.items() if value}
 
 
 def robust_link(work: CitedWork) -> str:
     """Write an anchor that follows the Robust Links specification."""
-    original = f'data-originalurl="{escape(work.url)}" data-versiondate="{work.captured.isoformat()}"'
-    return f'<a href="{escape(work.url)}" {original} data-versionurl="{escape(work.link)}">{escape(work.title)}</a>'
+    url, link = escape(work.cited_url), escape(work.passage_link)
+    original = f'data-originalurl="{url}" data-versiondate="{work.captured.isoformat()}"'
+    return f'<a href="{url}" {original} data-versionurl="{link}">{escape(work.title)}</a>'
 
 
 def meta_tags(work: CitedWork) -> list[tuple[str, str]]:
@@ -114,25 +91,40 @@ class CitationFormat:
     write: Callable[[Sequence[CitedWork]], str]
 
 
+def _with_keys(works: Sequence[CitedWork]) -> Iterator[tuple[CitedWork, str]]:
+    """Give each work its code as its key. Further pinpoints of one link are CODE-2, CODE-3 and so on."""
+    seen: Counter[str] = Counter()
+    for work in works:
+        seen[work.code] += 1
+        yield work, work.code if seen[work.code] == 1 else f"{work.code}-{seen[work.code]}"
+
+
+def _bibtex_file(works: Sequence[CitedWork]) -> str:
+    return "\n".join(bibtex(work, key) for work, key in _with_keys(works))
+
+
+def _ris_file(works: Sequence[CitedWork]) -> str:
+    return "".join(ris(work, key) for work, key in _with_keys(works))
+
+
+def _csl_file(works: Sequence[CitedWork]) -> str:
+    return json.dumps([csl_item(work) | {"id": key} for work, key in _with_keys(works)], ensure_ascii=False, indent=2)
+
+
 EXPORTS = {
-    "bib": CitationFormat(
-        "BibTeX", "application/x-bibtex; charset=utf-8", lambda works: "\n".join(map(bibtex, _all(works)))
-    ),
-    "ris": CitationFormat(
-        "RIS", "application/x-research-info-systems; charset=utf-8", lambda works: "".join(map(ris, _all(works)))
-    ),
-    "json": CitationFormat(
-        "CSL-JSON",
-        "application/vnd.citationstyles.csl+json",
-        lambda works: json.dumps(list(map(csl_item, _all(works))), ensure_ascii=False, indent=2),
-    ),
+    "bib": CitationFormat("BibTeX", "application/x-bibtex; charset=utf-8", _bibtex_file),
+    "ris": CitationFormat("RIS", "application/x-research-info-systems; charset=utf-8", _ris_file),
+    "json": CitationFormat("CSL-JSON", "application/vnd.citationstyles.csl+json", _csl_file),
 }
 """The formats by file extension."""
 
 
-def _all(works: Sequence[CitedWork] | CitedWork) -> Sequence[CitedWork]:
-    return [works] if isinstance(works, CitedWork) else works
+def _csl_name(name: AuthorName) -> dict[str, str]:
+    if not name.given:
+        return {"literal": name.family}
+    return {"family": name.family, "given": name.given} | ({"suffix": name.generation} if name.generation else {})
 
 
-def _tex(text: str) -> str:
-    return re.sub(r"[\\~^{}&%$#_]", lambda found: TEX[found[0]], " ".join(text.split()))
+def _ris_name(name: AuthorName) -> str:
+    """Write a name for RIS, where a comma would split a body into a surname and given names."""
+    return name.inverted if name.given else name.family.replace(",", "")

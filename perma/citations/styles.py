@@ -1,171 +1,101 @@
-"""APA 7, Chicago 18, MLA 9 and ISO 690, for an archived web page.
+"""Citations and bibliographies, in the four built-in styles and in those that the library has added."""
 
-They are written out here because citeproc-py with the published CSL styles capitalises Slovene titles and addresses
-("Lutke V Mestu", "Https://"), and dates Slovene as English ("2020, marec 5").
-"""
-
-import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from html import escape
+from functools import lru_cache
+from itertools import count, product
+from string import ascii_lowercase
 
-from ingest.metadata.months import month_name, slovene_genitive
-from perma.citations.works import AuthorName, CitedWork
+from django.utils.translation import gettext as _
 
-ITALICS = "\0"
-"""The mark on both sides of italic text. No stored text contains it."""
-LANGUAGES = ("sl", "en")
+from ingest.exceptions import Refusal
+from perma.citations.built_in_styles import BUILT_IN_STYLES, order_of
+from perma.citations.csl.style_files import AddedStyle, added_styles
+from perma.citations.markup import as_html, as_text
+from perma.citations.works import LANGUAGES, CitedWork
+
+__all__ = ["LANGUAGES", "Citation", "bibliography", "citations", "citations_in", "styles"]
 
 
 @dataclass(frozen=True, slots=True)
 class Citation:
     style: str
+    name: str
+    language: str
     marked: str
+    href: str
     position: int = 0
     """The work's index among those that were given."""
 
     @property
-    def name(self) -> str:
-        return STYLES[self.style][0]
-
-    @property
     def text(self) -> str:
-        return self.marked.replace(ITALICS, "")
+        return as_text(self.marked)
 
     @property
     def html(self) -> str:
-        return re.sub(f"{ITALICS}(.*?){ITALICS}", r"<i>\1</i>", escape(self.marked))
+        return as_html(self.marked, self.href)
 
-
-def citations(work: CitedWork, language: str) -> list[Citation]:
-    return [Citation(style, write(work, language == "sl")) for style, (_name, write) in STYLES.items()]
+    @property
+    def anchor(self) -> str:
+        """Its id on a link's page, where an added style's key could be any other element's."""
+        return self.style if self.style in BUILT_IN_STYLES else f"style-{self.style}"
 
 
 def styles() -> dict[str, str]:
     """Return the styles' names by their keys."""
-    return {style: name for style, (name, _write) in STYLES.items()}
+    return {key: style.name for offered in (BUILT_IN_STYLES, added_styles()) for key, style in offered.items()}
+
+
+def citations(work: CitedWork, language: str) -> list[Citation]:
+    """Cite one work in every style."""
+    built_in = [bibliography([work], key, language)[0] for key in BUILT_IN_STYLES]
+    return built_in + [found for style in added_styles().values() for found in citations_in(style, work, language)]
+
+
+def citations_in(style: AddedStyle, work: CitedWork, language: str) -> list[Citation]:
+    """Cite one work in an added style. A style of footnotes gives the note too, under the key `KEY.note`."""
+    written_in, entry, note = _rendered(style, work, language)
+    found = [Citation(style.key, style.name, written_in, entry, work.passage_link)]
+    if note and note != entry:
+        name = _("%(style)s, footnote") % {"style": style.name}
+        found.insert(0, Citation(f"{style.key}.note", name, written_in, note, work.passage_link))
+    return found
 
 
 def bibliography(works: Sequence[CitedWork], style: str, language: str) -> list[Citation]:
     """Return an entry for each work, in the style's order."""
-    written = (Citation(style, STYLES[style][1](work, language == "sl"), at) for at, work in enumerate(works))
-    return sorted(written, key=lambda citation: citation.text)
-
-
-def _apa(work: CitedWork, slovene: bool) -> str:
-    authors = _listed([_with_initials(name) for name in work.authors], " in " if slovene else ", & ")
-    if slovene:
-        issued, archived = _in_numbers(work.issued) or "b. d.", f"arhivirano {_in_numbers(_captured(work))} na"
+    if built_in := BUILT_IN_STYLES.get(style):
+        name, order = built_in.name, order_of(works, style, language)
+        letters = _year_suffixes(works, order)
+        entries = [built_in.write(works[at], language == "sl", letters[at]) for at in order]
+    elif added := added_styles().get(style):
+        processor = added.processor(language)
+        name, order, language = added.name, processor.order(works), processor.language
+        letters = _year_suffixes(works, order if processor.adds_year_suffixes else [])
+        entries = [processor.entry(works[at], number, letters[at]) for number, at in enumerate(order, 1)]
     else:
-        month_and_day = " ".join([*(month_name(month, "en") for month in work.issued[1:2]), *map(str, work.issued[2:])])
-        issued = ", ".join(filter(None, [*map(str, work.issued[:1]), month_and_day])) or "n.d."
-        archived = f"archived {_in_words(_captured(work), slovene)}, at"
-    title = _italic(work.title)
-    head = [authors, f"({issued})", title] if authors else [title, f"({issued})"]
-    return f"{_sentences(*head, _site(work))} {work.url} ({archived} {work.link})"
+        raise Refusal(_("The library has no style “%(key)s”.") % {"key": style[:100]})
+    return [
+        Citation(style, name, language, entry, works[at].passage_link, at)
+        for at, entry in zip(order, entries, strict=True)
+    ]
 
 
-def _chicago(work: CitedWork, slovene: bool) -> str:
-    names = work.authors if len(work.authors) <= 6 else work.authors[:3]
-    written = [name.direct if at else name.inverted for at, name in enumerate(names)]
-    more = ", ".join(written) + (" idr." if slovene else ", et al.")
-    authors = more if names != work.authors else _listed(written, ", in " if slovene else ", and ")
-    day = _in_words(_captured(work), slovene, genitive=True)
-    archived = f"Arhivirano {day} na" if slovene else f"Archived {day}, at"
-    head = _sentences(
-        authors, _quoted(work.title, slovene), _site(work), _publisher(work), _in_words(work.issued, slovene)
-    )
-    return f"{head} {work.url}. {archived} {work.link}."
+@lru_cache(maxsize=512)
+def _rendered(style: AddedStyle, work: CitedWork, language: str) -> tuple[str, str, str]:
+    processor = style.processor(language)
+    return processor.language, processor.entry(work), processor.note(work) if processor.has_notes else ""
 
 
-def _mla(work: CitedWork, slovene: bool) -> str:
-    def day(parts: Sequence[int]) -> str:
-        if slovene:
-            return _in_words(parts, slovene)
-        return " ".join([*map(str, parts[2:]), *map(_mla_month, parts[1:2]), *map(str, parts[:1])])
-
-    written = [name.direct if at else name.inverted for at, name in enumerate(work.authors)]
-    if len(written) > 2:
-        written = [written[0] + (", idr." if slovene else ", et al.")]
-    authors = "" if work.authors == (AuthorName(work.site),) else _listed(written, ", in " if slovene else ", and ")
-    source = ", ".join(filter(None, [_italic(work.site), _publisher(work), day(work.issued), work.url]))
-    archive = f"{_italic(work.archive)}, {day(_captured(work))}, {work.link}"
-    return f"{_sentences(authors, _quoted(work.title, slovene))} {source}. {archive}."
+def _year_suffixes(works: Sequence[CitedWork], order: Sequence[int]) -> defaultdict[int, str]:
+    """Letter the works that share their authors and year, as in 2020a and 2020b."""
+    alike = defaultdict(list)
+    for at in order:
+        alike[works[at].authors or works[at].title, works[at].issued[:1]].append(at)
+    lettered = (zip(group, _letters(), strict=False) for group in alike.values() if len(group) > 1)
+    return defaultdict(str, (pair for pairs in lettered for pair in pairs))
 
 
-def _iso690(work: CitedWork, slovene: bool) -> str:
-    written = [AuthorName(name.family.upper(), name.given).inverted for name in work.authors]
-    authors = _listed(written, " in " if slovene else " and ", "; ")
-    issued = _in_numbers(work.issued) if slovene else work.issued_iso
-    medium, source = (
-        "na spletu" if slovene else "online",
-        ", ".join(filter(None, [work.site, _publisher(work), issued])),
-    )
-    head = _sentences(authors, f"{_italic(work.title)} [{medium}]", source)
-    if slovene:
-        cited = _in_numbers(_captured(work))
-        return f"{head} Dostopno na: {work.url}. Arhivirana kopija: {work.link} [citirano {cited}]."
-    return f"{head} Available from: {work.url}. Archived copy: {work.link} [viewed {work.captured.isoformat()}]."
-
-
-STYLES: dict[str, tuple[str, Callable[[CitedWork, bool], str]]] = {
-    "apa": ("APA", _apa),
-    "chicago": ("Chicago", _chicago),
-    "mla": ("MLA", _mla),
-    "iso690": ("ISO 690", _iso690),
-}
-
-
-def _sentences(*parts: str) -> str:
-    return " ".join(part if re.search(f"[.?!][”«{ITALICS}]?$", part) else f"{part}." for part in parts if part)
-
-
-def _listed(names: Sequence[str], last: str, between: str = ", ") -> str:
-    return last.join(filter(None, [between.join(names[:-1]), *names[-1:]]))
-
-
-def _with_initials(name: AuthorName) -> str:
-    given = re.sub(r"(\w)[\w'’]*\.?", r"\1.", name.given.replace(".", ". "))
-    return AuthorName(name.family, " ".join(given.split()).replace(" -", "-")).inverted
-
-
-def _publisher(work: CitedWork) -> str:
-    """Return the publisher's name, unless the author already gives it."""
-    return "" if work.authors == (AuthorName(work.publisher),) else work.publisher
-
-
-def _site(work: CitedWork) -> str:
-    """Return the site's name, unless the author or the title already gives it."""
-    return "" if work.authors == (AuthorName(work.site),) or work.title == work.site else work.site
-
-
-def _italic(text: str) -> str:
-    return f"{ITALICS}{text}{ITALICS}"
-
-
-def _quoted(title: str, slovene: bool) -> str:
-    if slovene:
-        return f"»{title}«"
-    return f"“{_sentences(title.replace('“', '‘').replace('”', '’'))}”"
-
-
-def _captured(work: CitedWork) -> tuple[int, ...]:
-    return work.captured.year, work.captured.month, work.captured.day
-
-
-def _mla_month(number: int) -> str:
-    name = month_name(number, "en")
-    return name if len(name) <= 4 else f"{name[: 4 if number == 9 else 3]}."
-
-
-def _in_numbers(parts: Sequence[int]) -> str:
-    return ". ".join(map(str, reversed(parts))) if len(parts) == 3 else _in_words(parts, slovene=True)
-
-
-def _in_words(parts: Sequence[int], slovene: bool, *, genitive: bool = False) -> str:
-    if len(parts) < 2:
-        return "".join(map(str, parts))
-    month = slovene_genitive(parts[1]) if slovene and genitive else month_name(parts[1], "sl" if slovene else "en")
-    if len(parts) == 3:
-        return f"{parts[2]}. {month} {parts[0]}" if slovene else f"{month} {parts[2]}, {parts[0]}"
-    return f"{month} {parts[0]}"
+def _letters() -> Iterator[str]:
+    return ("".join(letters) for length in count(1) for letters in product(ascii_lowercase, repeat=length))

@@ -4,43 +4,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from urllib.parse import urldefrag, urlencode
+from urllib.parse import urlencode
 
 from django.conf import settings
 
-from ingest.describe.records.site_records import approved_record_around
+from ingest.describe.records.site_records import approved_records_around
+from ingest.metadata.names.parser import AuthorName, body, parse_name
 from ingest.metadata.statements import Element, Statement, title_of, values_of
 from ingest.warc.urls import readable_host, site_of
+from perma.citations.markup import one_line
 from perma.models import Link
 
 MAX_AUTHORS = 20
-ORGANISATION_WORDS = re.compile(
-    r"\b(ministr\w+|vlad\w+|urad|občin\w+|univerz\w+|fakultet\w+|in[sš]titut\w*|zavod\w*|društv\w+|knjižnic\w+|muzej\w*"
-    r"|gledališč\w+|agenci\w+|zveza|zbor|svet|sodišče|uredništvo|republik\w+|slovenij\w+|center|centre|šola|radio"
-    r"|university|library|museum|ministry|department|agency|association|society|council|foundation|office|staff|team"
-    r"|editors?|news|press|times|media|group|nations|commission|inc|ltd|gmbh|the|of|for|za|in|and|d\.\s?o\.\s?o)\b",
-    re.IGNORECASE,
-)
-"""Words that mark a name as an organisation's. The list is model-written."""
-PARTICLES = {"van", "von", "de", "del", "della", "di", "da", "der", "den", "la", "le"}
-ACADEMIC_TITLES = re.compile(r"^((dr|mag|prof|doc|izr|red|ddr)\.\s*)+", re.IGNORECASE)
-TWO_SURNAMES = ("sl", "hr", "es")
-"""Languages in which the middle of three names is more often a surname than a given name."""
-
-
-@dataclass(frozen=True, slots=True)
-class AuthorName:
-    family: str
-    """A surname, or an organisation's whole name."""
-    given: str = ""
-
-    @property
-    def direct(self) -> str:
-        return f"{self.given} {self.family}".strip()
-
-    @property
-    def inverted(self) -> str:
-        return f"{self.family}, {self.given}" if self.given else self.family
+LANGUAGES = ("sl", "en")
+"""Those in which citations are written."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +42,8 @@ class CitedWork:
     @property
     def cited_url(self) -> str:
         """The original address, with the pinpoint."""
-        return f"{urldefrag(self.url).url}#{self.pinpoint}" if self.pinpoint else self.url
+        url = f"{self.url.partition('#')[0]}#{self.pinpoint}" if self.pinpoint else self.url
+        return one_line(url).replace(" ", "%20")
 
     @property
     def cited_link(self) -> str:
@@ -76,6 +54,10 @@ class CitedWork:
     def passage_link(self) -> str:
         """The permanent link that opens at the pinpoint, with the quotation marked."""
         return self._link_with(at=self.pinpoint, quote=self.quote)
+
+    def is_by(self, name: str) -> bool:
+        """Tell whether this name, such as the site's, is the only author."""
+        return [author.direct for author in self.authors] == [name]
 
     def _link_with(self, **parameters: str) -> str:
         query = urlencode({name: value for name, value in parameters.items() if value})
@@ -92,29 +74,40 @@ class Correction:
 
     title: str = ""
     authors: str = ""
-    """One name a line. `Novak, Ana` is a person and `{Name}` a body, whatever they look like; `-` is nobody."""
+    """One name a line. `Novak, Ana` settles a person's surname, `{Name}` is a body, and `-` is nobody."""
     issued: str = ""
     """A year, month or day in ISO 8601; `-` is no date."""
 
 
 def work_of(link: Link, record: Sequence[Statement], correction: Correction | None = None) -> CitedWork:
-    def first(element: Element, statements: Sequence[Statement] = record) -> str:
-        return " ".join(next(iter(values_of(statements, element)), "").split())
+    return works_of([(link, record, correction)])[0]
 
-    of_site, language = approved_record_around(link.url), first(Element.LANGUAGE)
+
+def works_of(cited: Sequence[tuple[Link, Sequence[Statement], Correction | None]]) -> list[CitedWork]:
+    """Return the works of many links, with a fixed number of queries."""
+    of_sites = approved_records_around(link.url for link, _record, _correction in cited)
+    return [_work(link, record, of_sites[link.url], correction or Correction()) for link, record, correction in cited]
+
+
+def _work(link: Link, record: Sequence[Statement], of_site: Sequence[Statement], correction: Correction) -> CitedWork:
+    def first(element: Element, statements: Sequence[Statement] = record) -> str:
+        return one_line(next(iter(values_of(statements, element)), ""))
+
+    language = first(Element.LANGUAGE)
     publisher = first(Element.PUBLISHER) or first(Element.PUBLISHER, of_site)
     site = first(Element.TITLE, of_site) or publisher or readable_host(site_of(link.url))
-    correction = correction or Correction()
-    typed = [line.strip(" {}") for line in correction.authors.splitlines() if line.strip(" {}-")]
-    creators = (typed if correction.authors else values_of(record, Element.CREATOR))[:MAX_AUTHORS]
-    authors = (AuthorName(name) if name in (site, publisher) else read_name(name, language) for name in creators)
-    issued = re.match(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d))?)?", correction.issued or first(Element.DATE), re.ASCII)
+    if correction.authors.strip():
+        lines = [line for line in map(one_line, correction.authors.splitlines()) if line.strip("{}-–— ")]
+        authors = [_typed_name(line, language) for line in lines[:MAX_AUTHORS]]
+    else:
+        creators = filter(None, map(one_line, values_of(record, Element.CREATOR)[:MAX_AUTHORS]))
+        authors = [parse_name(name, language, (site, publisher)) for name in creators]
     return CitedWork(
         code=link.code,
-        title=" ".join((correction.title or link.title or title_of(record) or link.url).split()),
+        title=one_line(correction.title) or one_line(link.title or title_of(record)) or link.url,
         authors=tuple(dict.fromkeys(authors)),
         site=site,
-        issued=tuple(int(part) for part in issued.groups() if part) if issued else (),
+        issued=_date_parts(correction.issued or first(Element.DATE)),
         language=language,
         url=link.url,
         captured=(link.captured_at or link.created_at).date(),
@@ -124,29 +117,12 @@ def work_of(link: Link, record: Sequence[Statement], correction: Correction | No
     )
 
 
-def read_name(text: str, language: str) -> AuthorName:
-    """Split a person's name. A name that may be an organisation's stays whole, which is the smaller mistake."""
-    text = " ".join(text.split())
-    name = ACADEMIC_TITLES.sub("", text)
-    words = name.replace(",", " ").split()
-    if not 2 <= len(words) <= 4 or ORGANISATION_WORDS.search(name) or not all(map(_is_name_part, words)):
-        return AuthorName(text)
-    if "," in name:
-        family, _comma, given = name.partition(",")
-        if all(map(_could_be_whole, (family, given))):  # "Ana Novak, Bor Kos" is a byline of two.
-            return AuthorName(text)
-        return AuthorName(family.strip(), given.strip())
-    cut = next((at for at, word in enumerate(words[1:], 1) if word in PARTICLES), len(words) - 1)
-    if language[:2] in TWO_SURNAMES and not words[1].endswith("."):
-        cut = 1
-    # Bylines of initials alone, such as "M. K.", are common in Slovene news.
-    return AuthorName(text) if words[-1].endswith(".") else AuthorName(" ".join(words[cut:]), " ".join(words[:cut]))
+def _typed_name(line: str, language: str) -> AuthorName:
+    if line.startswith("{") and line.endswith("}"):
+        return body(line.strip("{} "))
+    return parse_name(line, language)
 
 
-def _could_be_whole(part: str) -> bool:
-    return sum(word not in PARTICLES and not word.endswith(".") for word in part.split()) > 1
-
-
-def _is_name_part(word: str) -> bool:
-    letters = re.sub(r"[-.'’]", "", word)
-    return word in PARTICLES or (letters.isalpha() and word[0].isupper() and ("." in word or not letters.isupper()))
+def _date_parts(text: str) -> tuple[int, ...]:
+    found = re.match(r"(?!0000)(\d{4})(?:-(0[1-9]|1[0-2])(?:-(0[1-9]|[12]\d|3[01]))?)?", text, re.ASCII)
+    return tuple(int(part) for part in found.groups() if part) if found else ()

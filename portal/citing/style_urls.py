@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from portal.citing.views import styles
+
+urlpatterns = [
+    path("citation-styles", styles.citation_styles, name="citation-styles"),
+    path("citation-styles/change", styles.change, name="change-citation-styles"),
+]

@@ -1,20 +1,24 @@
 """Sites' approved records, as citations and a site's page show them."""
 
+from collections.abc import Iterable
+
 from ingest.access import Policy
 from ingest.describe.records.described_resources import DescribedResource, described_resources
 from ingest.describe.records.models import Review
 from ingest.describe.records.record_values import approved_values
-from ingest.describe.records.sites import sites_containing
+from ingest.describe.records.sites import sites_containing_each
 from ingest.metadata.statements import Statement
 
 MAX_SHOWN = 50
 
 
-def approved_record_around(url: str) -> list[Statement]:
-    """Return the approved record of the narrowest site that has this page, or an empty list."""
-    ids = [site.pk for site in sites_containing(url)]
+def approved_records_around(urls: Iterable[str]) -> dict[str, list[Statement]]:
+    """Return for each page the approved record of the narrowest site that has it, or an empty list."""
+    sites = sites_containing_each(urls)
+    ids = {site.pk for found in sites.values() for site in found}
     reviews = Review.objects.filter(state=Review.State.APPROVED).in_bulk(ids)
-    return next((approved_values(reviews[key]) for key in ids if key in reviews), [])
+    records = {key: approved_values(review) for key, review in reviews.items()}
+    return {url: next((records[site.pk] for site in found if site.pk in records), []) for url, found in sites.items()}
 
 
 def approved_sites_at(host: str, policy: Policy) -> list[DescribedResource]:

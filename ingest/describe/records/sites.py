@@ -90,10 +90,20 @@ def pages_of(site: Site, policy: Policy, *, readable: bool = False) -> QuerySet[
 
 def sites_containing(url: str) -> list[Site]:
     """Return the sites that a URL belongs to, the narrowest first."""
-    key = url_key(url)
-    prefixes = SitePrefix.objects.filter(host=site_of(url)).select_related("site__resource")
-    matching = [prefix for prefix in prefixes if _is_under(key, prefix.key)]
-    return list(dict.fromkeys(prefix.site for prefix in sorted(matching, key=lambda prefix: -len(prefix.key))))
+    return sites_containing_each([url])[url]
+
+
+def sites_containing_each(urls: Iterable[str]) -> dict[str, list[Site]]:
+    """Return each URL's sites, the narrowest first, in one query."""
+    hosts, by_host = {url: site_of(url) for url in urls}, defaultdict(list)
+    prefixes = SitePrefix.objects.filter(host__in=set(hosts.values())).select_related("site__resource")
+    for prefix in sorted(prefixes, key=lambda prefix: -len(prefix.key)):
+        by_host[prefix.host].append(prefix)
+    keys = {url: url_key(url) for url in hosts}
+    return {
+        url: list(dict.fromkeys(prefix.site for prefix in by_host[host] if _is_under(keys[url], prefix.key)))
+        for url, host in hosts.items()
+    }
 
 
 def sites_around(pages: Sequence[Resource]) -> set[str]:

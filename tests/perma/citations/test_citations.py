@@ -1,37 +1,27 @@
 import json
 from dataclasses import replace
-from datetime import date
 
 import pytest
+from django.utils import timezone
 
+from ingest.metadata.names.parser import AuthorName, body
+from ingest.metadata.statements import Element, Source, Statement
 from perma.citations.exports import EXPORTS, bibtex, ris, robust_link
-from perma.citations.styles import citations
-from perma.citations.works import AuthorName, CitedWork, read_name
-
-URL, LINK = "https://list.example/lutke", "https://arhiv.example/p/7K3M-Q9XA"
-WORK = CitedWork(
-    code="7K3M-Q9XA",
-    title="Lutke v mestu",
-    authors=(AuthorName("Novak", "Ana Marija"), AuthorName("Kos", "Črt")),
-    site="Mestni list",
-    issued=(2020, 3, 5),
-    language="sl",
-    url=URL,
-    captured=date(2024, 9, 17),
-    archive="Hramba",
-    link=LINK,
-)
+from perma.citations.styles import bibliography, citations
+from perma.citations.works import Correction, work_of, works_of
+from perma.models import Link
+from tests.cited_works import LINK, URL, WORK, short
 
 
 def texts(work, language):
-    return [citation.text.replace(URL, "URL").replace(LINK, "LINK") for citation in citations(work, language)]
+    return list(map(short, citations(work, language)))
 
 
 def test_the_four_styles_in_english():
     assert texts(WORK, "en") == [
         "Novak, A. M., & Kos, Č. (2020, March 5). Lutke v mestu. Mestni list. URL "
         "(archived September 17, 2024, at LINK)",
-        "Novak, Ana Marija, and Črt Kos. “Lutke v mestu.” Mestni list. March 5, 2020. URL. "
+        "Novak, Ana Marija, and Črt Kos. “Lutke v mestu.” Mestni list, March 5, 2020. URL. "
         "Archived September 17, 2024, at LINK.",
         "Novak, Ana Marija, and Črt Kos. “Lutke v mestu.” Mestni list, 5 Mar. 2020, URL. Hramba, 17 Sept. 2024, LINK.",
         "NOVAK, Ana Marija and KOS, Črt. Lutke v mestu [online]. Mestni list, 2020-03-05. Available from: URL. "
@@ -42,7 +32,7 @@ def test_the_four_styles_in_english():
 def test_the_four_styles_in_slovene():
     assert texts(WORK, "sl") == [
         "Novak, A. M. in Kos, Č. (5. 3. 2020). Lutke v mestu. Mestni list. URL (arhivirano 17. 9. 2024 na LINK)",
-        "Novak, Ana Marija, in Črt Kos. »Lutke v mestu«. Mestni list. 5. marec 2020. URL. "
+        "Novak, Ana Marija, in Črt Kos. »Lutke v mestu«. Mestni list, 5. marec 2020. URL. "
         "Arhivirano 17. septembra 2024 na LINK.",
         "Novak, Ana Marija, in Črt Kos. »Lutke v mestu«. Mestni list, 5. marec 2020, URL. "
         "Hramba, 17. september 2024, LINK.",
@@ -54,35 +44,15 @@ def test_the_four_styles_in_slovene():
 def test_without_author_or_date_the_title_leads_and_keeps_its_own_stop():
     apa, chicago, mla, iso = texts(replace(WORK, authors=(), issued=(), title="Kdo je tam?"), "en")
     assert apa.startswith("Kdo je tam? (n.d.). Mestni list. URL")
-    assert chicago.startswith("“Kdo je tam?” Mestni list. URL.")
+    assert chicago.startswith("Mestni list. “Kdo je tam?” URL.")
     assert mla.startswith("“Kdo je tam?” Mestni list, URL.")
     assert iso.startswith("Kdo je tam? [online]. Mestni list. Available")
 
 
 def test_a_site_that_is_its_own_author_is_named_once():
-    apa, chicago, mla, _iso = texts(replace(WORK, authors=(AuthorName("Mestni list"),), issued=(2020,)), "en")
+    apa, chicago, mla, _iso = texts(replace(WORK, authors=(body("Mestni list"),), issued=(2020,)), "en")
     assert apa.startswith("Mestni list. (2020). Lutke v mestu. URL")
     assert chicago.count("Mestni list") == mla.count("Mestni list") == 1
-
-
-@pytest.mark.parametrize(
-    ("text", "language", "name"),
-    [
-        ("Ana Novak", "sl", AuthorName("Novak", "Ana")),
-        ("dr. Ana Kos Novak", "sl", AuthorName("Kos Novak", "Ana")),
-        ("Mary Ann Evans", "en", AuthorName("Evans", "Mary Ann")),
-        ("Novak, Ana", "sl", AuthorName("Novak", "Ana")),
-        ("Kos Novak, A. M.", "sl", AuthorName("Kos Novak", "A. M.")),
-        ("van Dijk, Jan Willem", "en", AuthorName("van Dijk", "Jan Willem")),
-        ("Jan van Dijk", "en", AuthorName("van Dijk", "Jan")),
-        *(
-            (whole, "sl", AuthorName(whole))
-            for whole in ("Ministrstvo za kulturo", "Občina Bled", "STA", "M. K.", "RTV Koper", "Ana Novak, Bor Kos")
-        ),
-    ],
-)
-def test_only_a_persons_name_is_inverted(text, language, name):
-    assert read_name(text, language) == name
 
 
 def test_markup_and_tex_in_a_title_stay_text():
@@ -94,10 +64,10 @@ def test_markup_and_tex_in_a_title_stay_text():
 
 
 def test_reference_managers_get_the_permanent_link_and_the_original():
-    assert "  author = {Novak, Ana Marija and Kos, Črt},\n" in bibtex(WORK)
+    assert "  author = {Novak, Ana Marija and Kos, {\\v{C}}rt},\n" in bibtex(WORK)
     assert ris(WORK).splitlines()[:3] == ["TY  - ELEC", "TI  - Lutke v mestu", "AU  - Novak, Ana Marija"]
-    assert json.loads(EXPORTS["json"].write(WORK))[0]["issued"] == {"date-parts": [[2020, 3, 5]]}
-    assert all(URL in text and LINK in text for text in (export.write(WORK) for export in EXPORTS.values()))
+    assert json.loads(EXPORTS["json"].write([WORK]))[0]["issued"] == {"date-parts": [[2020, 3, 5]]}
+    assert all(URL in text and LINK in text for text in (export.write([WORK]) for export in EXPORTS.values()))
     assert f'data-originalurl="{URL}" data-versiondate="2024-09-17" data-versionurl="{LINK}"' in robust_link(WORK)
 
 
@@ -105,3 +75,65 @@ def test_a_front_page_titled_by_its_site_names_the_site_once():
     for language in ("sl", "en"):
         apa, chicago, _mla, _iso = texts(replace(WORK, title=WORK.site), language)
         assert apa.count(WORK.site) == chicago.count(WORK.site) == 1
+
+
+def test_a_body_is_never_inverted_or_shortened():
+    work = replace(WORK, authors=(body("World Health Organization"), body("Računsko sodišče")))
+    assert texts(work, "en")[0].startswith("World Health Organization & Računsko sodišče. (2020")
+    assert "author = {{World Health Organization} and {Računsko sodišče}}" in bibtex(work)
+    assert json.loads(EXPORTS["json"].write([work]))[0]["author"][1] == {"literal": "Računsko sodišče"}
+
+
+def test_two_pinpoints_of_one_page_have_their_own_keys_and_open_there():
+    works = [replace(WORK, pinpoint="clen-20", quote="a & b"), replace(WORK, pinpoint="člen 21")]
+    first, second = json.loads(EXPORTS["json"].write(works))
+    assert (first["id"], second["id"]) == ("7K3M-Q9XA", "7K3M-Q9XA-2")
+    assert (first["URL"], first["archive_location"]) == (f"{LINK}?at=clen-20", f"{URL}#clen-20")
+    assert "@misc{7K3M-Q9XA-2," in EXPORTS["bib"].write(works) and "ID  - 7K3M-Q9XA-2" in EXPORTS["ris"].write(works)
+    entry = bibliography(works, "apa", "en")[0]
+    assert f'<a href="{LINK}?at=clen-20&amp;quote=a+%26+b">{LINK}?at=clen-20</a>' in entry.html
+    assert "quote" not in entry.text
+
+
+def test_a_bibliography_follows_its_languages_alphabet_and_letters_the_works_of_one_year():
+    families = ("Žagar", "Zupan", "Čeh", "Cvet", "de Vries")
+    works = [replace(WORK, authors=(AuthorName(family, "Ana"),)) for family in families]
+    works += [replace(works[1], issued=(2020, 1)), replace(works[1], issued=()), replace(works[1], issued=())]
+    assert [entry.position for entry in bibliography(works, "apa", "sl")] == [3, 2, 4, 6, 7, 5, 1, 0]
+    assert [entry.text.partition(" Lutke")[0] for entry in bibliography(works, "apa", "en")] == [
+        "Čeh, A. (2020, March 5).",
+        "Cvet, A. (2020, March 5).",
+        "de Vries, A. (2020, March 5).",
+        "Žagar, A. (2020, March 5).",
+        "Zupan, A. (n.d.-a).",
+        "Zupan, A. (n.d.-b).",
+        "Zupan, A. (2020a, January).",
+        "Zupan, A. (2020b, March 5).",
+    ]
+    assert bibliography([], "mla", "sl") == []
+
+
+@pytest.mark.django_db
+def test_an_authors_correction_replaces_only_what_it_says(django_assert_max_num_queries):
+    link = Link(code="7K3M-Q9XA", url=URL, created_at=timezone.now())
+    values = {"title": "Lutke\x01 v mestu", "creator": "Mojca Zupan Horvat", "date": "2020-03-05", "language": "sl"}
+    record = [Statement(Element(name), value, Source.META) for name, value in values.items()]
+    plain = work_of(link, record)
+    assert (plain.title, plain.authors, plain.issued) == (
+        "Lutke v mestu",
+        (AuthorName("Zupan Horvat", "Mojca"),),
+        (2020, 3, 5),
+    )
+    assert work_of(link, record, Correction(title="Novo")) == replace(plain, title="Novo")
+    assert work_of(link, record, Correction(authors="-", issued="-")) == replace(plain, authors=(), issued=())
+    typed = Correction(
+        authors="{Morgan Stanley}\r\n\r\n Horvat,  Mojca Zupan \r\nRačunsko sodišče\n{}", issued="2019-12"
+    )
+    assert work_of(link, record, typed) == replace(
+        plain,
+        authors=(body("Morgan Stanley"), AuthorName("Horvat", "Mojca Zupan"), body("Računsko sodišče")),
+        issued=(2019, 12),
+    )
+    links = [Link(code=link.code, url=f"https://s{at}.example/", created_at=link.created_at) for at in range(500)]
+    with django_assert_max_num_queries(2):
+        assert len(works_of([(link, record, None) for link in links])) == 500

@@ -38,7 +38,7 @@ def test_a_sites_approved_record_shows_everywhere_and_follows_each_step(archive,
     assert shown("Savinjski glasnik") == [True] * 3
     for query in ("creator:zupan", "subject:hmeljarstvo", "udc-approved:63"):
         assert archive.search(query).urls == [first_page]
-    assert "Savinjski glasnik. Mohor." in citations(cited(), "en")[1].text
+    assert "Savinjski glasnik, Mohor, " in citations(cited(), "en")[2].text
     assert "PB  - Mohor" in ris(cited())
     tree = client.get("/udc/63")
     assert (tree.context["here"].approved, [found.title for found in tree.context["sites"]]) == (1, [values["title"]])

@@ -1,0 +1,1 @@
+"""Citations in any style of the Citation Style Language, through citeproc-py."""
