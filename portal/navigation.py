@@ -52,6 +52,7 @@ MENUS = {
         MenuItem("generator", pgettext_lazy("menu", "Metadata generator")),
         MenuItem("tracked", pgettext_lazy("menu", "Tracked values")),
         MenuItem("survey", pgettext_lazy("menu", "Domain survey")),
+        MenuItem("evidence", pgettext_lazy("menu", "Check a package")),
         MenuItem("sparql", "SPARQL"),
         MenuItem("api-reference", "API"),
     ),

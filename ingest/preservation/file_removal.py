@@ -20,6 +20,7 @@ from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
 from ingest.pipeline.revisits import release_revisits, resolve_revisits
 from ingest.preservation.leftovers import clear_leftovers
+from ingest.preservation.signals import file_removed
 from ingest.summaries.totals import recounting_captures
 
 
@@ -107,6 +108,7 @@ def _remove_file(file: ArchiveFile, by: str) -> None:
     for batch in batched(released):
         resolve_revisits(Capture.objects.filter(id__in=batch), interactive=True)
     delete_unpacked(file)
+    file_removed.send(None)
     if storage.path_of(file).is_relative_to(storage.home() / "archive"):
         storage.path_of(file).unlink(missing_ok=True)
     with transaction.atomic():

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from tempfile import TemporaryFile
 from typing import Any
 
-from django.http import FileResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
@@ -17,16 +16,17 @@ from ingest.exceptions import Refusal, Unavailable
 from ingest.metadata.statements import Statement
 from ingest.warc.streams import DamagedData
 from perma.citations.works import CitedWork, work_of
+from perma.evidence.downloads import contents_of, open_wacz, open_warc
 from perma.links.codes import MistypedCode
 from perma.links.lookup import captures_in, find_link, manages, may_open, policy_for
-from perma.links.packages import write_wacz, write_warc
 from perma.links.reconcile import reconciled
 from perma.models import Link
 from perma.replay.exceptions import CaptureNotFound, CapturePurged, absence_of
 from portal.common.error_responses import API_PREFIXES, refuse
 from portal.common.permissions import PortalRequest
+from portal.common.ranges import ranged_download
 
-PACKAGES = {"warc.gz": (write_warc, "application/gzip"), "wacz": (write_wacz, "application/wacz")}
+MEDIA_TYPES = {"warc.gz": "application/gzip", "wacz": "application/wacz"}
 
 
 class LinkClosed(Refusal):
@@ -59,20 +59,15 @@ class OpenedLink:
         if not self.decision.readable:
             raise _notice_for(absence_of(self.page, self.decision))
 
-    def package(self, extension: str) -> FileResponse:
-        """Return the link as a download, built whole first so that damage gives an error and not a short file."""
+    def download(self, request: HttpRequest, extension: str) -> HttpResponseBase:
+        """Return the link as a WARC file or a signed WACZ package, or the range of it that is asked for."""
         self.require_readable()
-        write, media_type = PACKAGES[extension]
-        captures = captures_in(self.link) & self.policy.captures(readable=True)
-        stream = TemporaryFile()  # noqa: SIM115 (The response closes it.)
-        try:
-            write(self.link, list(captures), stream)
-        except BaseException:
-            stream.close()
-            raise
-        stream.seek(0)
-        name = f"{self.link.code}.{extension}"
-        return FileResponse(stream, as_attachment=True, filename=name, content_type=media_type)
+        link, policy = self.link, self.policy
+        file = open_wacz(contents_of(link, policy)) if extension == "wacz" else open_warc(link, policy)
+        return ranged_download(request, file.stream, file.sha256, f"{link.code}.{extension}", MEDIA_TYPES[extension])
+
+    def package(self, extension: str) -> HttpResponseBase:
+        return self.download(HttpRequest(), extension)
 
 
 def link_by_code(text: str) -> Link:
@@ -97,7 +92,8 @@ def require_visible(link: Link, policy: Policy) -> None:
         raise LinkClosed(403, _("This link is private"), _("Only its author and their organisation can open it."))
     if link.state == Link.State.FAILED:
         mine = manages(policy.viewer.user_id, link)
-        heading, message = _("The snapshot failed"), _("The page could not be fetched, so this link has no copy.")
+        heading = _("The address is dead") if link.is_dead else _("The snapshot failed")
+        message = _("The page could not be fetched, so this link has no copy.")
         raise LinkClosed(404, heading, message, link.reason if mine else "", link if mine else None)
 
 

@@ -1,8 +1,9 @@
-"""Middleware for the rate limit, API keys, the access policy and the portal's response headers."""
+"""Middleware for the rate limit, API keys, the access policy, CORS and the portal's response headers."""
 
 from collections.abc import Callable
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponsePermanentRedirect
 from django.urls import is_valid_path
 from django.utils.functional import SimpleLazyObject
@@ -13,6 +14,7 @@ from portal.accounts.api_keys import user_for_key
 from portal.accounts.devices import remember_device
 from portal.accounts.rate_limits import RequestCounter
 from portal.common.error_responses import API_PREFIXES, RateLimitExceeded, refuse, response_for_error
+from portal.middleware import cross_origin
 
 
 def content_security_policy() -> str:
@@ -30,8 +32,13 @@ class PortalMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         address = request.META.get("REMOTE_ADDR", "")
+        if cross_origin.is_allowed(request):
+            # Another site's script acts for nobody: neither the reader's session nor their network opens anything.
+            request.user, address = AnonymousUser(), ""
         vars(request)["policy"] = SimpleLazyObject(lambda: Policy.load(viewer_for(request.user, address)))
-        response = self._throttle_and_authenticate(request) or self.get_response(request)
+        response = (
+            cross_origin.preflight(request) or self._throttle_and_authenticate(request) or self.get_response(request)
+        )
         if response.status_code == 404 and request.resolver_match is None:
             response = _unrouted_response(request) or response
         # Every way of signing in is a POST.
@@ -40,6 +47,7 @@ class PortalMiddleware:
         response.setdefault("Content-Security-Policy", content_security_policy())
         # What a page shows depends on who asks and from where, and a new rule must take effect at once.
         response.setdefault("Cache-Control", "private, no-cache")
+        cross_origin.add_headers(request, response)
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:

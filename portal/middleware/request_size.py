@@ -14,6 +14,8 @@ from portal.common.error_responses import refuse, response_for_error
 
 MIB_FOR_ANYONE = 16
 MIB_FOR_USERS = 128
+MIB_FOR_A_PACKAGE = 256
+"""Anyone can have a package checked, and this is more than the largest snapshot."""
 UPLOAD_ROUTES = ("intake", "upload")
 READ_SIZE = 1 << 16
 
@@ -49,8 +51,10 @@ class RequestSizeMiddleware(MiddlewareMixin):
 
 
 def _limit_in_mib(request: HttpRequest) -> int:
-    role = role_of(request.user)
-    if role >= Role.LIBRARIAN and request.resolver_match and request.resolver_match.url_name in UPLOAD_ROUTES:
+    role, route = role_of(request.user), request.resolver_match and request.resolver_match.url_name
+    if route == "evidence":
+        return MIB_FOR_A_PACKAGE
+    if role >= Role.LIBRARIAN and route in UPLOAD_ROUTES:
         return int(settings.HRAMBA_UPLOAD_MIB)
     return MIB_FOR_USERS if role else MIB_FOR_ANYONE
 

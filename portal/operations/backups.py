@@ -19,10 +19,12 @@ from ingest.jobs.scheduler import run_startup_jobs
 from ingest.preservation.leftovers import clear_leftovers
 from ingest.progress import Report
 from ingest.warc.streams import DamagedData
+from perma.evidence.keys import KEYS_FOLDER, load_key_file, published_keys
+from perma.timestamps.integrity import stamp_checksums
 from portal.database_identity import SQLITE_NAME, check_database, has_data, holds_another_database, open_read_only
 from portal.home import check_format, close_home, format_of, prepare_database, prepare_home, write_format
 from portal.operations.database_copy import export_database, import_database
-from portal.operations.ledger_copy import LedgerSummary, merge_ledger_file
+from portal.operations.ledger_copy import LedgerSummary, join_chains, merge_ledger_file
 from portal.operations.removed_files import delete_expired_and_purged, set_aside
 from search.indexing.reindex import reindex
 
@@ -57,14 +59,16 @@ def back_up(folder: Path, report: Report, *, verify: bool = False) -> BackupResu
             "Bring them back with “hramba restore --replace”, or back up to another folder."
         )
     clear_leftovers()
+    published_keys()  # Or the first key could be made, sign packages and be lost, all between two backups.
     with lock("removal"):
         for partial in folder.rglob(storage.PARTIAL_COPIES):
             partial.unlink()
         _copy(home / SECRET_KEY, folder / SECRET_KEY, None, result)
         # Export the database first: under this lock files are only added, so every file that it lists can be copied.
         export_database(next_database := folder / f"next-{SQLITE_NAME}")
-        checksums = _checksums(next_database)
+        checksums = _checksums(next_database) | stamp_checksums()
         _back_up_ledger(folder, result)
+        _copy_signing_keys(home, folder, result)
         present = set(_kept_files(home))
         for done, name in enumerate(sorted(present)):
             report(done, len(present))
@@ -108,6 +112,7 @@ def restore(folder: Path, report: Report, *, replace: bool = False) -> BackupRes
         else:
             _copy(folder / name, home / name, checksums.get(name), result)
             copied.append(name)
+    _copy_signing_keys(folder, home, result)
     _restore_ledger(folder, result)
     _copy(folder / SECRET_KEY, home / SECRET_KEY, None, result)
     if connection.vendor != "sqlite":
@@ -138,6 +143,7 @@ def _back_up_file(source: Path, copy: Path, sha256: str | None, verify: bool, re
 
 
 def _back_up_ledger(folder: Path, result: BackupResult) -> None:
+    join_chains(folder)
     for source in ledger_files.paths():
         copy = folder / ledger_files.FOLDER / source.name
         theirs, ours = LedgerSummary.of(copy), LedgerSummary.of(source)
@@ -154,6 +160,7 @@ def _back_up_ledger(folder: Path, result: BackupResult) -> None:
 
 
 def _restore_ledger(folder: Path, result: BackupResult) -> None:
+    join_chains(folder)
     for copy in sorted((folder / ledger_files.FOLDER).glob("*.ledger")):
         target = storage.home() / ledger_files.FOLDER / copy.name
         theirs, ours = LedgerSummary.of(copy), LedgerSummary.of(target)
@@ -166,6 +173,20 @@ def _restore_ledger(folder: Path, result: BackupResult) -> None:
             result.bytes += target.stat().st_size
         else:
             result.unchanged += 1
+
+
+def _copy_signing_keys(source: Path, target: Path, result: BackupResult) -> None:
+    """Copy the keys of which `target` has no sound copy. No key is deleted, and no damaged one is copied."""
+    for path in sorted((source / KEYS_FOLDER).glob("*.pem")):
+        copy = target / KEYS_FOLDER / path.name
+        if not load_key_file(path):
+            result.fail(path, "This signing key is damaged, and was not copied.")
+        elif load_key_file(copy):
+            result.unchanged += 1
+        else:
+            _copy(path, copy, None, result)
+            with suppress(OSError):  # A share can have modes of its own.
+                copy.chmod(0o600)
 
 
 def _delete_removed(names: Collection[Path]) -> None:
@@ -213,9 +234,10 @@ def _check_backup_folder(folder: Path) -> None:
 
 
 def _kept_files(root: Path) -> Iterator[Path]:
-    """Yield the names of the files to copy. The ledger's are merged instead."""
+    """Yield the names of the files to copy. The ledger and the signing keys are merged instead."""
     paths = (path for name in KEPT_FOLDERS for path in (root / name).rglob("[!.]*"))
-    return (path.relative_to(root) for path in paths if path.is_file() and path.parent != root / ledger_files.FOLDER)
+    merged = (root / ledger_files.FOLDER, root / KEYS_FOLDER)
+    return (path.relative_to(root) for path in paths if path.is_file() and path.parent not in merged)
 
 
 def _checksums(database: Path) -> dict[Path, str]:

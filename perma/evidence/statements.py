@@ -1,0 +1,50 @@
+"""`evidence/capture.json`: what the archive states of a link's page, under its signature, and how it is worded."""
+
+from datetime import UTC, datetime
+
+import msgspec
+from babel.dates import format_date
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+
+from perma.timestamps.proofs import Proof
+
+STATEMENT = "evidence/capture.json"
+
+
+class CaptureStatement(msgspec.Struct, frozen=True, kw_only=True):
+    """All values are text, and the first four keep their order, because printed certificates read them with `cut`."""
+
+    code: str
+    captured: str
+    payload_sha256: str
+    record_offset: str
+    """Where the page's record begins in the WARC file."""
+    payload_size: str
+    link: str
+    url: str
+    requested_url: str
+    http_status: str
+    truncated: str
+    method: str
+    """`crawl` if the time and the server are only what a crawler wrote. Otherwise the archive fetched the page."""
+    linked: str
+    server_address: str
+    server_certificate_sha256: str
+
+    @property
+    def captured_at(self) -> datetime:
+        return datetime.fromisoformat(self.captured)
+
+
+def iso_time(time: datetime, timespec: str = "seconds") -> str:
+    return time.astimezone(UTC).isoformat(timespec=timespec).replace("+00:00", "Z")
+
+
+def readable_time(time: datetime) -> str:
+    time, language = time.astimezone(UTC), get_language() or "en"
+    return f"{format_date(time, 'long', 'en_GB' if language == 'en' else language)}, {time:%H:%M:%S} UTC"
+
+
+def stamp_text(proof: Proof | None) -> str:
+    return proof.sentence if proof else _("None. No time-stamping authority attests when this copy existed.")
