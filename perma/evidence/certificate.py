@@ -2,12 +2,14 @@
 
 import json
 import re
+import shutil
 import string
 import struct
 import unicodedata
 import zipfile
 from dataclasses import asdict, dataclass, field, replace
-from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote
 
@@ -45,27 +47,29 @@ class Fact:
 
 def make_certificate(contents: PackageContents) -> bytes:
     """Return the certificate of a package, in the active language. Raises `DamagedData`."""
-    import typst  # It is large, and nothing else needs it.
-
     link = contents.link
     with open_wacz(contents).stream as stream, zipfile.ZipFile(stream) as package:
         statement = msgspec.json.decode(package.read(STATEMENT), type=CaptureStatement)
         signature = json.loads(package.read(DIGEST))["signedData"]["signature"]
     screenshot = pictures_of(contents.page).get(SCREENSHOT, b"") if link.method == Link.Method.BROWSER else b""
     data = _words(contents, statement) | {
-        "addresses": _address_facts(contents, statement),
+        "addresses": _address_facts(statement),
         "capture": _capture_facts(contents, statement, has_screenshot=bool(screenshot)),
         "proof": _proof_facts(contents, statement, signature),
         "screenshot_size": PNG_SIZE.unpack_from(screenshot) if screenshot else None,
         "commands": check_commands(statement, contents.key.fingerprint, contents.proof).splitlines(),
     }
-    sources = {"main.typ": (files(__package__) / "certificate.typ").read_bytes(), "screenshot.png": screenshot}
-    return typst.compile(
-        sources,
-        sys_inputs={"data": json.dumps(data, default=asdict)},
-        ignore_system_fonts=True,
-        pdf_standards="a-2a",
-    )
+    return _typeset(data, screenshot)
+
+
+def _typeset(data: dict[str, Any], screenshot: bytes) -> bytes:
+    import typst  # It is large, and nothing else needs it.
+
+    with TemporaryDirectory() as folder:
+        Path(folder, "screenshot.png").write_bytes(screenshot)
+        layout = Path(shutil.copy(Path(__file__).with_suffix(".typ"), folder))
+        inputs = {"data": json.dumps(data, default=asdict)}
+        return typst.compile(layout, sys_inputs=inputs, ignore_system_fonts=True, pdf_standards="a-2a")
 
 
 def _words(contents: PackageContents, statement: CaptureStatement) -> dict[str, Any]:
@@ -113,8 +117,8 @@ def _words(contents: PackageContents, statement: CaptureStatement) -> dict[str, 
     }
 
 
-def _address_facts(contents: PackageContents, statement: CaptureStatement) -> list[Fact]:
-    facts = [_address_fact(_("Permanent link"), statement.link), _address_fact(_("Address"), statement.url)]
+def _address_facts(statement: CaptureStatement) -> list[Fact]:
+    facts = [_address_fact(_("Permanent link"), statement.link), _address_fact(_("Address"), statement.routed_url)]
     if ascii_url(statement.requested_url.partition("#")[0]) != ascii_url(statement.url):
         facts.append(_address_fact(_("Reached from"), statement.requested_url))
     return facts
@@ -159,7 +163,7 @@ def _proof_facts(contents: PackageContents, statement: CaptureStatement, signatu
     facts = [
         Fact(_("Content"), size, [statement.payload_sha256]),
         Fact(_("Signing key"), _("SHA-256 fingerprint of the archive's public key:"), [contents.key.fingerprint]),
-        Fact(_("Signature"), _("ECDSA on P-384 with SHA-256, of the package's list of files:"), _lines(signature, 64)),
+        Fact(_("Signature"), _("It covers every file of the package (ECDSA, P-384, SHA-256):"), _lines(signature, 64)),
         _stamp_fact(contents.proof),
     ]
     if statement.server_certificate_sha256:

@@ -56,7 +56,7 @@
   text(size: 9pt, data.check_text)
   block(width: 100%, fill: luma(245), inset: 5pt, {
     set par(leading: 3pt)
-    mono(6.7pt, data.commands)
+    mono(6.9pt, data.commands)
   })
   text(size: 8pt, fill: muted, data.footer)
 }

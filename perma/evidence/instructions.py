@@ -13,6 +13,7 @@ from perma.timestamps.proofs import Proof
 
 RECORD_END = len(b"\r\n\r\n")
 
+# No line may pass 118 characters, or it would wrap on the certificate and could not be pasted.
 SCRIPT = r"""
 sh <<'END'
 set -e; trap 'echo {failed}' EXIT; WACZ={code}.wacz
@@ -37,7 +38,8 @@ test $(get {digest} | sha) = $(printf $FORM $HASH $HASH $(field {manifest} 4) "$
 # 4. {capture_step}
 test $(field {statement} 4) = {code}; test $(field {statement} 8) = {captured}
 get {warc} | tail -c +$(($(field {statement} 16) + 1)) | funzip > record.warc
-test $(tail -c {record_tail} record.warc | head -c {size} | sha) = {sha256}
+tail -c {record_tail} record.warc | head -c {size} > payload
+test $(sha < payload) = {sha256}
 {stamp}get {statement}; trap - EXIT; echo {passed}
 END
 """

@@ -23,6 +23,8 @@ class CaptureStatement(msgspec.Struct, frozen=True, kw_only=True):
     payload_size: str
     link: str
     url: str
+    route: str
+    """The fragment by which a single-page site chose the page."""
     requested_url: str
     http_status: str
     truncated: str
@@ -31,6 +33,10 @@ class CaptureStatement(msgspec.Struct, frozen=True, kw_only=True):
     linked: str
     server_address: str
     server_certificate_sha256: str
+
+    @property
+    def routed_url(self) -> str:
+        return f"{self.url}#{self.route}" if self.route else self.url
 
     @property
     def captured_at(self) -> datetime:

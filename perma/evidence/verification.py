@@ -72,7 +72,7 @@ class PackageCheck:
             is_crawl = statement.method == Link.Method.CRAWL
             facts += [
                 (_("Permanent link"), statement.link),
-                (_("Address"), statement.url),
+                (_("Address"), statement.routed_url),
                 (
                     _("Captured, by the crawler's record") if is_crawl else _("Captured"),
                     readable_time(statement.captured_at),

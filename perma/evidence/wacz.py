@@ -63,7 +63,7 @@ def write_wacz(contents: PackageContents, stream: IO[bytes]) -> None:
         records = write_warc(contents.link, contents.captures, warc)
         page = next(record for record in records if record.capture.id == contents.link.capture_id)
         files = {
-            "indexes/index.cdx": _index(contents.link, records),
+            "indexes/index.cdx": _index(page, records),
             "pages/pages.jsonl": _pages(contents.title, page.capture),
             **_evidence(contents, page),
         }
@@ -73,9 +73,9 @@ def write_wacz(contents: PackageContents, stream: IO[bytes]) -> None:
         _write_zip(members | {MANIFEST: io.BytesIO(manifest), DIGEST: io.BytesIO(digest)}, stream)
 
 
-def _index(link: Link, records: list[PackagedCapture]) -> bytes:
-    # Other viewers run the page's scripts, and would take its rendered form for a later version of it.
-    sent = (record for record in records if record.capture.id != link.rendered_id)
+def _index(page: PackagedCapture, records: list[PackagedCapture]) -> bytes:
+    # Other viewers run the page's scripts, and would take a rendered form for a later version of it.
+    sent = (record for record in records if record is page or not record.capture.is_rendered)
     return "".join(sorted(map(_index_line, sent))).encode()
 
 
@@ -101,7 +101,7 @@ def _index_line(packaged: PackagedCapture) -> str:
 def _pages(title: str, page: Capture) -> bytes:
     lines = [
         {"format": "json-pages-1.0", "id": "pages", "title": "All Pages"},
-        {"id": page.id, "url": page.url, "ts": iso_time(page.time, "milliseconds"), "title": title},
+        {"id": page.id, "url": page.routed_url, "ts": iso_time(page.time, "milliseconds"), "title": title},
     ]
     return "".join(f"{json.dumps(line)}\n" for line in lines).encode()
 
@@ -123,6 +123,7 @@ def _statement(link: Link, page: PackagedCapture, server: RecordedServer) -> Cap
         payload_size=str(page.payload_size),
         link=link.address,
         url=page.capture.url,
+        route=page.capture.route,
         requested_url=link.url,
         http_status=str(page.capture.status),
         truncated=page.capture.truncated,
@@ -145,7 +146,7 @@ def _manifest(contents: PackageContents, page: Capture, members: Mapping[str, IO
         "title": contents.title,
         "description": contents.link.address,
         "software": "Hramba",
-        "mainPageUrl": page.url,
+        "mainPageUrl": page.routed_url,
         "mainPageDate": iso_time(page.time, "milliseconds"),
     }
     lines = ",\n".join(json.dumps(_resource(path, member)) for path, member in members.items())

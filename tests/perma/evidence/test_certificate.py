@@ -1,3 +1,5 @@
+import base64
+import hashlib
 import json
 import re
 import shutil
@@ -6,6 +8,7 @@ import sys
 
 import pypdfium2
 import pytest
+import trustme
 import typst
 
 from ingest.access.rules import add_rule
@@ -17,6 +20,7 @@ from perma.links.capture_links import cite_capture
 from perma.timestamps.proofs import proof_of
 from perma.timestamps.stamping import stamp_due
 from tests import needs, warcs
+from tests.ingest.collect.fetch.servers import raw_server, reply, tls_for, trust
 from tests.links import ARTICLE
 from tests.packages import (
     DIGEST,
@@ -35,7 +39,7 @@ from tests.timestamp_authority import authority  # noqa: F401
 
 # ruff: noqa: F811
 
-PROGRAMS = ("sh", "openssl", "unzip", "funzip", "cat", "cut", "fold", "head", "od", "tail", "tr", "wc")
+PROGRAMS = ("sh", "openssl", "unzip", "funzip", "cat", "cut", "fold", "head", "od", "tail", "tee", "tr", "wc")
 
 
 def certificate_of(client, link, **query):
@@ -65,7 +69,9 @@ def follow(tmp_path):
         folder.mkdir()
         (folder / f"{re.search(r'/p/([A-Z0-9-]{9})', certificate)[1]}.wacz").write_bytes(package)
         commands = re.search(r"^sh <<'END'$.*^END$", certificate, re.DOTALL | re.MULTILINE)[0]
-        done = subprocess.run(["sh"], input=commands.encode(), cwd=folder, env={"PATH": programs}, capture_output=True)
+        done = subprocess.run(
+            ["sh"], input=commands.encode(), cwd=folder, env={"PATH": str(programs)}, capture_output=True
+        )
         last = done.stdout.decode(errors="replace").split()[-1]
         assert (done.returncode == 0) == (last in ("INTACT", "NESPREMENJEN")), done.stderr
         return last
@@ -98,6 +104,22 @@ def test_a_snapshots_certificate_gives_the_facts_without_the_authors_words(snap,
     assert [fact for fact in facts if fact not in text] == [] and "Moj naslov" not in text
 
 
+def test_a_browsers_snapshot_over_tls_has_its_screenshot_and_its_servers_certificate(
+    snap, client, settings, monkeypatch, tmp_path, follow
+):
+    settings.HRAMBA_CHROMIUM = needs.program("chromium", "chromium-browser", "google-chrome")
+    trust(issuer := trustme.CA(organization_name="Overitelj"), monkeypatch, tmp_path)
+    answer = reply(ARTICLE.encode(), Content_Type="text/html; charset=utf-8")
+    with raw_server(answer, tls=tls_for(issuer, "127.0.0.1")) as server:
+        link = snap(server.url)
+    text, package = certificate_of(client, link), package_of(client, link)
+    leaf = files_of(package)["evidence/server-certificates.pem"].decode().partition("-----END")[0]
+    fingerprint = hashlib.sha256(base64.b64decode(leaf.partition("CERTIFICATE-----")[2])).hexdigest()
+    assert fingerprint in text and "Overitelj" in text and follow(text, package) == "INTACT"
+    [page] = pypdfium2.PdfDocument(client.get(f"/p/{link.code}/certificate.pdf").content)
+    assert [image.get_px_size()[0] for image in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])] == [1280]
+
+
 def test_a_crawls_certificate_claims_no_more_than_the_archive_knows(archive, client, follow, request):
     link = crawled_link(archive)
     early = certificate_of(client, link)
@@ -125,7 +147,9 @@ def test_the_language_is_the_readers_or_the_one_asked_for(archive, client, follo
 def test_the_longest_texts_fit_the_page(archive, client, settings, authority, follow, title):
     settings.HRAMBA_NAME = "Narodna in univerzitetna knjižnica 図書館 " * 10
     settings.HRAMBA_BASE_URL = f"https://{'spletni-arhiv.' * 5}example"
-    link = cite_capture(archive.add(f"https://{'w' * 60}.si/{'č' * 600}", f"<title>{title}</title><p>Besedilo"))
+    link = cite_capture(
+        archive.add(f"https://{'w' * 60}.si/{'č' * 600}", f"<title>{title}</title><p>Besedilo<!--{'x' * 2_000_000}-->")
+    )
     stamp_due()
     text = certificate_of(client, link, lang="sl")
     assert "%C4%8D" in text and ("WWW" in text or "Вести […] ελληνικά […] čas" in text)
