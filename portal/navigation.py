@@ -39,6 +39,7 @@ MENUS = {
         MenuItem("udc-review", pgettext_lazy("menu", "Classification"), Role.LIBRARIAN),
         MenuItem("templates", pgettext_lazy("menu", "Templates"), Role.LIBRARIAN),
         MenuItem("synonyms", pgettext_lazy("menu", "Synonyms"), Role.LIBRARIAN),
+        MenuItem("citation-styles", pgettext_lazy("menu", "Citation styles"), Role.LIBRARIAN),
         MenuItem("harvest", pgettext_lazy("menu", "Harvest"), Role.LIBRARIAN),
         MenuItem("outside", pgettext_lazy("menu", "Outside collections"), Role.LIBRARIAN),
         MenuItem("rules", pgettext_lazy("menu", "Access rules"), Role.LIBRARIAN),

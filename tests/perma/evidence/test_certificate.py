@@ -59,7 +59,7 @@ def words(text):
 
 @pytest.fixture
 def follow(tmp_path):
-    """`follow(certificate, package)` does as the certificate says, with no other program at hand. It gives the output."""
+    """`follow(certificate, package)` does as the certificate says, with no other program, and gives the verdict."""
     (programs := tmp_path / "bin").mkdir()
     for name in PROGRAMS:
         (programs / name).symlink_to(needs.program(name))
