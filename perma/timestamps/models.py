@@ -62,4 +62,5 @@ class AuthorityOutage(models.Model):
 
     @property
     def message(self) -> str:
-        return f"{self.get_cause_display()} ({self.detail})" if self.detail else self.get_cause_display()
+        cause = self.get_cause_display()
+        return f"{cause.removesuffix('.')} ({self.detail})." if self.detail else cause

@@ -159,7 +159,7 @@ def test_an_authority_that_fails_delays_the_stamp_and_never_the_link(snap, autho
         (lambda query: (200, b""), "not a valid time stamp"),
         (lambda query: (200, b"<html>Prijava</html>"), "not a valid time stamp"),
         (lambda query: (200, bytes(200_000)), "over 100000 bytes"),
-        (lambda query: good(b"rubbish"), "refuses the request. (Bad request format"),
+        (lambda query: good(b"rubbish"), "refuses the request (Bad request format"),
         (lambda query: good(request_for(b"other", 1)), "stamps other data"),
         (lambda query: good(query[:-4] + bytes([query[-4] ^ 1]) + query[-3:]), "another request"),
         (lambda query: (200, (reply := authority.reply(query))[:-1] + bytes([reply[-1] ^ 1])), "wrong signature"),
