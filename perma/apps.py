@@ -9,11 +9,18 @@ class PermaApp(HrambaAppConfig):
         JobKind("snapshot", "perma.snapshots.snapshot_jobs.snapshot_job", interactive=True),
         JobKind("batch-snapshot", "perma.snapshots.snapshot_jobs.snapshot_job", short=True),
         JobKind("reconcile", "perma.links.reconcile.reconcile_job", every=timedelta(hours=6), at_start=True),
+        JobKind("list-check", "perma.lists.checks.check_job", short=True),
+        JobKind("monthly-list-checks", "perma.lists.checks.monthly_job", every=timedelta(hours=1)),
     )
-    ledger_handlers = {"link": "perma.links.link_entries.apply_entry"}
+    ledger_handlers = {
+        "link": "perma.links.link_entries.apply_entry",
+        "list": "perma.lists.publication_entries.apply_publication",
+    }
 
     def ready(self) -> None:
         from ingest.preservation.signals import captures_purged
         from perma.links.purged_titles import clear_purged_titles
+        from perma.lists.purged_checks import clear_purged_checks
 
         captures_purged.connect(clear_purged_titles)
+        captures_purged.connect(clear_purged_checks)

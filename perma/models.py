@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from ingest.jobs.models import Job
@@ -213,6 +215,15 @@ class SourceList(models.Model):
     class Meta:
         db_table = "perma_batch"
 
+    @property
+    def title(self) -> str:
+        return self.name or gettext("The list of %(day)s") % {"day": date_format(timezone.localtime(self.created_at))}
+
+    @property
+    def public_address(self) -> str | None:
+        publication = getattr(self, "publication", None)
+        return publication.address if publication and publication.is_open else None
+
 
 class ListEntry(models.Model):
     """One citation of a source. Entries for several places in one page share its link."""
@@ -293,9 +304,8 @@ class SourceCheck(models.Model):
     """The changed passages, each a list of a mark (`=`, `-` or `+`) and words."""
     quotes = models.JSONField(default=dict)
     """Whether each quotation still stands, by its digest."""
-    failures = models.IntegerField(default=0)
-    """How many checks in a row found no server that answers."""
     failing_since = models.DateTimeField(null=True)
+    """The first of the checks in a row that failed for this cause."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["source_list", "link"], name="one_check_per_source")]

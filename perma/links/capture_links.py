@@ -26,7 +26,7 @@ def link_to(capture: Capture, user_id: int | None = None) -> Link | None:
 def cite_capture(capture: Capture) -> Link:
     """Return the capture's one link, for good. A new link is frozen with the resources that the public can see."""
     if link := _link_of(capture):
-        return _hand_out(link)
+        return hand_out(link)
     policy = Policy.load(PUBLIC)
     if not policy.decide(capture).listed:
         raise Refusal(_("Only a capture that the public may know of can have a permanent link."))
@@ -64,7 +64,8 @@ def _needs_handing_out(link: Link, user_id: int | None) -> bool:
     return is_open and not link.handed_out and link.author_id not in (None, user_id)
 
 
-def _hand_out(link: Link) -> Link:
+def hand_out(link: Link) -> Link:
+    """Make a public link permanent, because somebody other than its author cites it."""
     with ledger.locked():
         link.refresh_from_db()
         if _needs_handing_out(link, None):

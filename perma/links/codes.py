@@ -16,7 +16,7 @@ from ingest.exceptions import Refusal
 ALPHABET = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
 MODULUS = 0b100101
 LENGTH = 8
-IN_LINK = re.compile(r"/P/([^?#]*)")
+IN_LINK = re.compile(r"/[PL]/([^?#]*)")
 
 
 class MistypedCode(Refusal):

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from ingest.exceptions import Refusal
 from ingest.text.words import fold
 from perma.links import text_input
-from perma.models import Folder, Link, Organisation
+from perma.models import Folder, Link, Organisation, SourceList
 
 MAX_NAME = 200
 MAX_DEPTH = 10
@@ -108,6 +108,8 @@ def delete_folder(folder: Folder) -> None:
     if folder.children.exists() or folder.links.exclude(state=Link.State.DELETED).exists():
         raise Refusal(_("Only an empty folder can be deleted. Move what it holds first."))
     folder.links.update(folder=folder.parent)
+    folder.own_citations.update(folder=folder.parent)
+    SourceList.objects.filter(folder=folder).update(folder=folder.parent)
     folder.delete()
 
 

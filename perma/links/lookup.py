@@ -41,9 +41,15 @@ def unused_code() -> str:
 def links_of(policy: Policy, words: str = "") -> QuerySet[Link]:
     """Return the links in the viewer's own and shared folders, newest first, except those that a rule unlists."""
     links = _listed(policy).filter(folder__in=folders_of(policy.viewer.user_id or 0))
-    for word in text_input.line(words, 500).split()[:10]:
-        links = links.filter(_word_filter(word))
+    links = with_words(links, words, "notes")
     return links.select_related("job", "author", "folder__organisation").order_by("-created_at", "code")
+
+
+def with_words(links: QuerySet[Link], words: str, *own_fields: str) -> QuerySet[Link]:
+    """Keep the links that have each word in their code, address or title, or in one of the viewer's own fields."""
+    for word in text_input.line(words, 500).split()[:10]:
+        links = links.filter(_word_filter(word, own_fields))
+    return links
 
 
 def open_to(policy: Policy) -> QuerySet[Link]:
@@ -114,10 +120,10 @@ def _listed(policy: Policy) -> QuerySet[Link]:
     return Link.objects.filter(listed).exclude(state=Link.State.DELETED)
 
 
-def _word_filter(word: str) -> Q:
+def _word_filter(word: str, own_fields: tuple[str, ...]) -> Q:
     # SQLite ignores case only in ASCII.
     forms = {word, word.lower(), word.capitalize(), word.upper()}
-    fields = ("code", "url", "title", "page_title", "notes")
+    fields = ("code", "url", "title", "page_title", *own_fields)
     conditions = [(f"{name}__icontains", form) for name in fields for form in forms]
     conditions += [("url__icontains", quote(form, safe=URL_PUNCTUATION)) for form in forms if not form.isascii()]
     with suppress(MistypedCode):

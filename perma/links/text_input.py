@@ -18,3 +18,8 @@ def paragraphs(text: str, limit: int) -> str:
 
 def line(text: str, limit: int) -> str:
     return paragraphs(" ".join(text.split()), limit)
+
+
+def cut_line(text: str, limit: int) -> str:
+    """Return a text that nobody typed here as one line, cut at the limit and not refused."""
+    return line(text[:limit], 3 * limit)[:limit]

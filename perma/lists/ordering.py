@@ -14,8 +14,10 @@ from django.utils.translation import gettext as _
 from ingest.characters import storable
 from ingest.collect.fetch.address_guard import require_fetching
 from ingest.exceptions import Refusal, Unavailable
-from perma.links import text_input
-from perma.lists.pinpoints import split_address
+from perma.links.folders import folders_of
+from perma.links.own_citations import keep_link
+from perma.links.text_input import cut_line
+from perma.lists.archive_addresses import cited_link, names_archive, split_source
 from perma.models import Link, ListEntry, ListPaper, SourceList
 from perma.papers.paper import CitedAddress
 from perma.snapshots.snapshot_jobs import MAX_ALTERNATIVES, MAX_URL_LENGTH, SnapshotOrder, order_snapshot, snapshot_url
@@ -75,10 +77,11 @@ def lists_of(user: User) -> QuerySet[SourceList]:
 
 def entry_for(source: CitedAddress) -> ListEntry:
     """Return an unsaved entry, which says that it was not ordered until it is."""
-    address = split_address(url := cut_line(source.url, MAX_URL_LENGTH + 1))
+    address = split_source(url := cut_line(source.url, MAX_URL_LENGTH + 1))
+    others = (cut_line(text, MAX_URL_LENGTH + 1) for text in source.alternatives[:MAX_ALTERNATIVES])
     return ListEntry(
         url=url,
-        alternatives=[cut_line(text, MAX_URL_LENGTH + 1) for text in source.alternatives[:MAX_ALTERNATIVES]],
+        alternatives=[text for text in others if text != url],
         found_as=storable(source.found_as),
         context=cut_line(source.context, MAX_CONTEXT),
         pinpoint=address.pinpoint,
@@ -103,12 +106,15 @@ def order_entries(entries: Sequence[ListEntry], base: SnapshotOrder, take: TakeS
     for entry in entries:
         by_page[tuple(dict.fromkeys(map(page_of, (entry.url, *entry.alternatives))))].append(entry)
     for same_page in by_page.values():
-        url, *alternatives = (split_address(text).page for text in (same_page[0].url, *same_page[0].alternatives))
+        url, *alternatives = (split_source(text).page for text in (same_page[0].url, *same_page[0].alternatives))
         if len({entry.url for entry in same_page}) == 1 and not alternatives and ":~:" not in same_page[0].url:
             url = same_page[0].url
         link, error = None, ""
         try:
-            link = take(replace(base, url=url, alternatives=tuple(alternatives)))
+            if base.author and names_archive(url):
+                keep_link(base.author, link := cited_link(url, base.author))
+            else:
+                link = take(replace(base, url=url, alternatives=tuple(alternatives)))
         except Unavailable:
             raise
         except Refusal as refusal:
@@ -117,9 +123,16 @@ def order_entries(entries: Sequence[ListEntry], base: SnapshotOrder, take: TakeS
         stored.update(link=link, error=error, replaces_dead=False)
 
 
+def base_order(source_list: SourceList) -> SnapshotOrder:
+    """Return the settings of a list's new snapshots. They are private if the author has lost the list's folder."""
+    folder = folders_of(source_list.author_id).filter(id=source_list.folder_id or 0).first()
+    has_left = folder is None and source_list.folder_id is not None
+    return SnapshotOrder("", source_list.author, folder, source_list.private or has_left)
+
+
 def page_of(text: str) -> str:
     """Return an address without its pinpoint, normalised if it can be."""
-    page = split_address(text).page
+    page = split_source(text).page
     try:
         return snapshot_url(page)
     except Refusal:
@@ -136,8 +149,3 @@ def require_room(count: int) -> None:
     if count > MAX_ENTRIES:
         message = _("A list can have at most %(limit)d sources, and this one would have %(count)d.")
         raise Refusal(message % {"limit": MAX_ENTRIES, "count": count})
-
-
-def cut_line(text: str, limit: int) -> str:
-    """Return a text that nobody typed here as one line, cut at the limit and not refused."""
-    return text_input.line(text[:limit], 3 * limit)[:limit]

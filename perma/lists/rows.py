@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from urllib.parse import urlencode
 
 from django.db import models
 from django.utils.translation import gettext as _
@@ -14,6 +15,7 @@ from perma.links.lookup import open_to
 from perma.links.nearest_captures import nearest_captures
 from perma.links.problems import problem_of
 from perma.links.reconcile import reconciled
+from perma.lists.archive_addresses import names_archive
 from perma.lists.ordering import page_of
 from perma.lists.pinpoints import split_address
 from perma.models import Link, ListEntry, SourceList
@@ -35,9 +37,7 @@ class ListRow:
 
     @property
     def state(self) -> RowState:
-        if self.link is None or (self.link.outcome == Link.State.DONE and (self.link.http_status or 0) >= 400):
-            return RowState.FAILED
-        return RowState(self.link.outcome)
+        return state_of(self.link) if self.link else RowState.FAILED
 
     @property
     def can_be_retried(self) -> bool:
@@ -45,14 +45,30 @@ class ListRow:
 
     @property
     def url(self) -> str:
-        """The reading of the address that the link is of."""
+        """The original address: the reading that the link is of."""
+        if self.link and names_archive(self.entry.url):
+            return self.link.url
         readings = self.entry.alternatives if self.link and self.link.state == Link.State.DONE else []
         taken = page_of(self.link.url) if self.link and readings else ""
         return next((text for text in (self.entry.url, *readings) if taken and page_of(text) == taken), self.entry.url)
 
     @property
+    def page(self) -> str:
+        """The original address without its pinpoint."""
+        return split_address(self.url).page
+
+    @property
+    def cited_link(self) -> str:
+        """The permanent link that opens at the pinpoint, or an empty string unless the row is done."""
+        if self.link is None or self.state != RowState.DONE:
+            return ""
+        return f"{self.link.address}?{urlencode({'at': self.pinpoint})}" if self.pinpoint else self.link.address
+
+    @property
     def pinpoint(self) -> str:
-        return self.entry.pinpoint if self.url == self.entry.url else split_address(self.url).pinpoint
+        if self.url in self.entry.alternatives:
+            return split_address(self.url).pinpoint
+        return self.entry.pinpoint or (split_address(self.link.url).pinpoint if self.link else "")
 
     @property
     def error(self) -> str:
@@ -69,9 +85,15 @@ class ListRow:
         notes = self.link.warning_messages
         if self.entry.replaces_dead:
             notes.append(_("The address no longer answers, so this is the archive's own capture of it."))
-        elif self.url != self.entry.url:
+        elif self.url in self.entry.alternatives:
             notes.append(_("The first reading, %(url)s, is dead, so this one was taken.") % {"url": self.entry.url})
         return " ".join(notes)
+
+
+def state_of(link: Link) -> RowState:
+    """Return a link's state as a source. A copy of an error page is no source."""
+    has_error = link.outcome == Link.State.DONE and (link.http_status or 0) >= 400
+    return RowState.FAILED if has_error or link.state == Link.State.DELETED else RowState(link.outcome)
 
 
 def rows_of(source_list: SourceList, policy: Policy) -> list[ListRow]:
@@ -83,8 +105,9 @@ def rows_by_list(lists: Sequence[SourceList], policy: Policy) -> dict[int, list[
     entries = ListEntry.objects.filter(source_list__in=[source_list.id for source_list in lists])
     found = open_to(policy).filter(code__in=entries.values("link")).select_related("job", "author")
     links = {link.code: reconciled(link) for link in found}
-    rows = defaultdict(list)
+    rows, by_id = defaultdict(list), {source_list.id: source_list for source_list in lists}
     for entry in entries:
+        entry.source_list = by_id[entry.source_list_id]
         rows[entry.source_list_id].append(ListRow(entry, links.get(entry.link_id or "")))
     return rows
 

@@ -156,7 +156,6 @@ class Migration(migrations.Migration):
                 ("moved_to", models.TextField(default="")),
                 ("difference", models.JSONField(default=list)),
                 ("quotes", models.JSONField(default=dict)),
-                ("failures", models.IntegerField(default=0)),
                 ("failing_since", models.DateTimeField(null=True)),
                 (
                     "link",

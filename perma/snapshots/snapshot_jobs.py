@@ -68,6 +68,12 @@ def snapshots_left(user: User) -> int | None:
     return max(0, int(settings.HRAMBA_SNAPSHOT_QUOTA) - used)
 
 
+def require_quota(user: User) -> None:
+    if snapshots_left(user) == 0:
+        message = _("You have used your quota of %(limit)d snapshots in %(days)d days.")
+        raise Refusal(message % {"limit": settings.HRAMBA_SNAPSHOT_QUOTA, "days": QUOTA_DAYS})
+
+
 def reserve(order: SnapshotOrder) -> Link:
     """Validate an order and create its pending link."""
     (url, *alternatives), notes = _readings(order), text_input.paragraphs(order.notes, MAX_NOTES)
@@ -86,9 +92,8 @@ def reserve(order: SnapshotOrder) -> Link:
     if private and not order.author:
         raise Refusal(_("A private link needs an author."))
     with ledger.locked():
-        if order.author and snapshots_left(order.author) == 0:
-            message = _("You have used your quota of %(limit)d snapshots in %(days)d days.")
-            raise Refusal(message % {"limit": settings.HRAMBA_SNAPSHOT_QUOTA, "days": QUOTA_DAYS})
+        if order.author:
+            require_quota(order.author)
         placed = {"private": private, "warnings": warnings, "collections": list(order.collections)}
         link = write_link(unused_code(), url=url, author=order.author, **placed, **texts)
     link.folder, link.notes, link.alternatives = folder, notes, alternatives

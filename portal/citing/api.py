@@ -8,27 +8,29 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
-from pydantic import ConfigDict
 
 from ingest.access import Role
 from ingest.archive import ledger
 from perma.citations.exports import bibtex, csl_item, ris, robust_link
 from perma.citations.styles import citations
-from perma.links import actions
-from perma.links.capture_links import link_to
+from perma.links import actions, own_citations
 from perma.links.folders import folder_for
-from perma.links.lookup import base_is_local, links_of, manages
+from perma.links.lookup import base_is_local, manages
 from perma.links.organisations import sight_change
 from perma.links.other_captures import still_public
 from perma.models import Link, QualityWarning
 from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot
+from portal.citing import list_api
 from portal.citing.link_access import link_by_code, open_link, require_visible, with_notices
+from portal.citing.schemas import StrictSchema
 from portal.citing.views.my_links import own_link
-from portal.citing.views.permalinks import new_link
+from portal.citing.views.own_citations import own_work
+from portal.citing.views.permalinks import link_for
 from portal.common.pagination import ApiPagination
 from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
 
 router = Router(tags=["citing"])
+router.add_router("", list_api.router)
 AUTHOR = ApiRole(Role.READER)
 
 
@@ -38,6 +40,8 @@ class PublicLink(Schema):
     url: str
     status: Link.State = Field(validation_alias="state")
     error: str = Field(validation_alias="reason", description="Why it failed or was withdrawn")
+    dead: bool = Field(validation_alias="is_dead", description="The address led to no page, whatever the status")
+    http_status: int | None
     title: str = Field(validation_alias="name")
     description: str
     method: Link.Method | Literal[""]
@@ -56,16 +60,17 @@ class OwnLink(PublicLink):
     created_at: datetime
 
 
+class KeptLink(PublicLink):
+    notes: str = Field(validation_alias="own_notes")
+    folder: int = Field(validation_alias="own_folder")
+    created_at: datetime
+    managed: bool = Field(validation_alias="is_managed", description="False for a link that you only cite")
+
+
 class ChangedLink(OwnLink):
     gains_sight: list[str] = Field(description="The users in whose folders it now is, and was not")
     loses_sight: list[str]
     still_public: int = Field(description="For a private link, the other captures of its page that anybody can read")
-
-
-class StrictSchema(Schema):
-    """A request's body in which an unknown key is refused: a misspelt `private` must not give a public link."""
-
-    model_config = ConfigDict(extra="forbid")
 
 
 class LinkChange(StrictSchema):
@@ -83,6 +88,12 @@ class NewSnapshot(StrictSchema):
     notes: str = ""
     private: bool = False
     folder: int | None = None
+
+
+class OwnCorrection(StrictSchema):
+    title: str = Field("", description="Each is empty where the record's value stands")
+    authors: list[str] = Field([], description="A person as “Novak, Ana”, a body in braces; “-” alone for none")
+    issued: str = Field("", description="A year, a month or a day; “-” for none")
 
 
 class Withdrawal(StrictSchema):
@@ -110,16 +121,16 @@ def make_snapshot(request: SignedInRequest, order: NewSnapshot) -> Status[Link]:
 def cite_a_capture(request: PortalRequest, capture_id: str) -> Any:
     """The permanent link of a capture, made if it has none. It needs no account."""
     capture = get_object_or_404(request.policy.captures().select_related("volume__file"), id=capture_id)
-    return one_link(request, (link_to(capture, request.user.pk) or new_link(request, capture)).code)
+    return one_link(request, link_for(request, capture).code)
 
 
-@router.get("/links", response=list[OwnLink], auth=AUTHOR)
+@router.get("/links", response=list[KeptLink], auth=AUTHOR)
 @paginate(ApiPagination)
 def my_links(request: SignedInRequest, q: str = "", folder: int | None = None) -> QuerySet[Link]:
-    """The links in your own and shared folders, the newest first."""
+    """The links in your own and shared folders, and those that you have cited, the newest first."""
     ledger.catch_up()
-    links = links_of(request.policy, q)
-    return links if folder is None else links.filter(folder=folder_for(request.user, folder))
+    within = None if folder is None else folder_for(request.user, folder)
+    return own_citations.my_links(request.user, request.policy, q, within)
 
 
 @router.get("/links/{code}", response=PublicLink)
@@ -142,7 +153,7 @@ def change_link(request: SignedInRequest, code: str, change: LinkChange) -> Any:
     link = own_link(request, code)
     sight = sight_change(link.folder, folder or link.folder)
     link = actions.change_link(link, by=request.user, **change.dict() | {"folder": folder})
-    derived = {name: getattr(link, name) for name in ("address", "name", "warning_messages")}
+    derived = {name: getattr(link, name) for name in ("address", "name", "warning_messages", "is_dead")}
     return SimpleNamespace(**vars(link), **derived, **sight, still_public=still_public(link))
 
 
@@ -157,8 +168,8 @@ def delete_link(request: SignedInRequest, code: str) -> Any:
 @router.get("/links/{code}/citations", response=Citations)
 @with_notices
 def link_citations(request: PortalRequest, code: str, language: Literal["sl", "en"] = "en") -> Any:
-    """A link in each citation style and format."""
-    work = open_link(link_by_code(code), request.policy).work
+    """A link in each citation style and format, with your own corrections."""
+    work = own_work(request, open_link(link_by_code(code), request.policy))
     return Citations(
         styles={citation.style: citation.text for citation in citations(work, language)},
         bibtex=bibtex(work),
@@ -167,6 +178,15 @@ def link_citations(request: PortalRequest, code: str, language: Literal["sl", "e
         robust_link=robust_link(work),
         base_is_local=base_is_local(),
     )
+
+
+@router.put("/links/{code}/correction", response={204: None}, auth=AUTHOR)
+@with_notices
+def correct_citation(request: SignedInRequest, code: str, correction: OwnCorrection) -> Any:
+    """Replace your corrections of a link's citation. Nobody else's citation changes."""
+    link = open_link(link_by_code(code), request.policy).link
+    own_citations.correct_citation(request.user, link, **correction.dict() | {"authors": "\n".join(correction.authors)})
+    return Status(204, None)
 
 
 @router.put("/links/{code}/withdrawal", response={204: None}, auth=ApiRole(Role.LIBRARIAN))

@@ -6,6 +6,7 @@ LINK = "^p/(?P<code>[^/]+)"
 
 urlpatterns = [
     path("", include("portal.citing.evidence_urls")),
+    path("", include("portal.citing.list_urls")),
     path("", include("portal.citing.paper_urls")),
     path("", include("portal.citing.style_urls")),
     path("p/", permalinks.find, name="find-link"),
@@ -20,8 +21,6 @@ urlpatterns = [
     re_path("^captures/(?P<capture_id>[0-9a-f]{32})/cite$", permalinks.cite, name="cite-capture"),
     path("snapshot", snapshots.snapshot, name="snapshot"),
     path("snapshot/batches", snapshots.batches, name="batches"),
-    path("snapshot/batches/<int:id>", snapshots.batch, name="batch"),
-    path("snapshot/batches/<int:id>/export.csv", snapshots.batch, {"as_csv": True}, name="batch-csv"),
     path("links", my_links.my_links, name="my-links"),
     path("links/export.csv", my_links.my_links, {"as_csv": True}, name="my-links-csv"),
     path("links/folders/<int:id>", my_links.my_links, name="folder"),

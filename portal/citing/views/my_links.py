@@ -11,10 +11,11 @@ from django.views.decorators.http import require_POST
 
 from ingest.access import Role
 from ingest.archive import ledger
-from perma.links import actions
+from perma.links import actions, own_citations
 from perma.links.folders import FolderNode, change_folder, delete_folder, folders_of, make_folder, tree_of
 from perma.links.lookup import links_of
 from perma.links.other_captures import still_public
+from perma.links.problems import problem_of
 from perma.models import Link
 from portal.citing.forms import FolderForm, LinkForm, NewFolderForm, NewOrganisationForm
 from portal.citing.link_access import link_by_code, with_notices
@@ -42,11 +43,12 @@ def links_page(request: SignedInRequest, id: int | None, *, as_csv: bool = False
     tree = {node.folder.id: node for node in tree_of(request.user)}
     if id is not None and id not in tree:
         raise Http404
-    links = links_of(request.policy, request.GET.get("q", ""))
-    links = links if id is None else links.filter(folder=id)
+    current = tree.get(id or 0)
+    links = own_citations.my_links(
+        request.user, request.policy, request.GET.get("q", ""), current.folder if current else None
+    )
     if as_csv:
         return csv_download("links.csv", COLUMNS, (_row(link, tree) for link in links.iterator()))
-    current = tree.get(id or 0)
     context = {
         "tree": list(tree.values()),
         "current": current,
@@ -119,8 +121,9 @@ def withdraw(request: SignedInRequest, code: str) -> HttpResponseBase:
     return redirect("permalink", link.code)
 
 
-def _row(link: Link, tree: dict[int, FolderNode]) -> list[Any]:
+def _row(link: Any, tree: dict[int, FolderNode]) -> list[Any]:
     captured = f"{link.captured_at:%Y-%m-%dT%H:%M:%SZ}" if link.captured_at else ""
-    node, message = tree.get(link.folder_id or 0), link.reason or " ".join(link.warning_messages)
+    node, message = tree.get(link.own_folder), problem_of(link) or " ".join(link.warning_messages)
     placed = ["yes" if link.private else "no", captured, node.full_name if node else ""]
-    return [link.code, link.address, link.url, link.name, link.state, *placed, link.notes, link.sha256, message]
+    title = link.own_title or link.name
+    return [link.code, link.address, link.url, title, link.outcome, *placed, link.own_notes, link.sha256, message]

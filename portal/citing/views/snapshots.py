@@ -3,20 +3,16 @@
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from ingest.access import Role
 from ingest.jobs.process_pool import supervised
-from perma.links.lookup import base_is_local
 from perma.lists.ordering import lists_of, order_list
-from perma.lists.rows import ListRow, rows_of
-from perma.models import Link, SourceList
 from perma.papers.paper import CitedAddress
 from perma.snapshots.cited_urls import addresses_in_list, addresses_in_paper
 from perma.snapshots.snapshot_jobs import QUOTA_DAYS, SnapshotOrder, order_snapshot, snapshots_left
 from portal.citing.forms import BatchForm, SnapshotForm
-from portal.common.downloads import csv_download
 from portal.common.error_responses import refusals_in_form
 from portal.common.permissions import PortalRequest, SignedInRequest, ask_to_sign_in, requires
 
@@ -60,29 +56,3 @@ def batches(request: SignedInRequest) -> HttpResponseBase:
             )
     recent = lists_of(request.user)[:RECENT_BATCHES]
     return render(request, "citing/batches.html", {"form": form, "recent": recent}, status=400 if form.errors else 200)
-
-
-@requires(Role.READER)
-def batch(request: SignedInRequest, id: int, as_csv: bool = False) -> HttpResponseBase:
-    found = get_object_or_404(SourceList, id=id, author=request.user)
-    lines = rows_of(found, request.policy)
-    if as_csv:
-        return csv_download(f"batch-{id}.csv", ["url", "link", "title", "status", "message"], map(_row, lines))
-    waiting = sum(line.state == Link.State.PENDING for line in lines)
-    context = {
-        "batch": found,
-        "lines": lines,
-        "waiting": waiting,
-        "ended": len(lines) - waiting,
-        "base_is_local": base_is_local(),
-    }
-    response = render(request, "citing/batch.html", context)
-    if waiting:
-        response["Refresh"] = "5"
-    return response
-
-
-def _row(line: ListRow) -> list[str]:
-    if line.link and line.state == Link.State.DONE:
-        return [line.url, line.link.address, line.link.name, line.state, " ".join(line.link.warning_messages)]
-    return [line.url, "", "", line.state, line.error]
