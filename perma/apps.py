@@ -20,7 +20,9 @@ class PermaApp(HrambaAppConfig):
     def ready(self) -> None:
         from ingest.preservation.signals import captures_purged
         from perma.links.purged_titles import clear_purged_titles
-        from perma.lists.purged_checks import clear_purged_checks
+        from perma.lists.receivers import clear_purged_checks, separate_shared_routes
+        from perma.snapshots.signals import snapshot_taken
 
         captures_purged.connect(clear_purged_titles)
         captures_purged.connect(clear_purged_checks)
+        snapshot_taken.connect(separate_shared_routes)

@@ -1,16 +1,18 @@
 """Reading a source's archived copy."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from urllib.parse import unquote
 
 from ingest.access import Policy
 from ingest.archive.models import Capture
 from ingest.archive.payloads import open_payload
 from ingest.exceptions import Refusal
 from ingest.jobs.process_pool import supervised
-from ingest.text.pages import MAX_BODY
-from perma.lists.rows import ListRow
+from ingest.text.pages import MAX_BODY, extract_page
 from perma.lists.sources import archived_sources
 from perma.lists.text_changes import PageBody, quotes_in
+from perma.models import Link
 
 
 def body_of(capture: Capture) -> PageBody:
@@ -18,9 +20,24 @@ def body_of(capture: Capture) -> PageBody:
     return PageBody(payload.read(MAX_BODY), capture.url, payload.headers.get("Content-Type"))
 
 
-def lacks_quote(row: ListRow, policy: Policy) -> bool:
-    """Return whether the row has a quotation that its copy, which the viewer may read, does not have."""
-    for source in archived_sources([row.link] if row.link and row.entry.quote else [], policy).values():
+def lacks_quote(link: Link, quote: str, policy: Policy) -> bool:
+    """Return whether the viewer may read a link's copy, and it does not have the quotation."""
+    for source in archived_sources([link], policy).values():
         with suppress(Refusal):
-            return source.readable and not supervised(quotes_in, body_of(source.shown), [row.entry.quote])
+            return source.readable and not supervised(quotes_in, body_of(source.shown), [quote])
     return False
+
+
+def absent_places(link: Link, pinpoints: Sequence[str]) -> list[str]:
+    """Return the pinpoints that name no element of a snapshot's page, as its scripts left it."""
+    for rendered in Capture.objects.filter(id=link.rendered_id).select_related("volume__file"):
+        with suppress(Refusal):
+            return supervised(_absent_places, body_of(rendered), pinpoints)
+    return []
+
+
+def _absent_places(page: PageBody, pinpoints: Sequence[str]) -> list[str]:
+    tree = extract_page(page.body, url=page.url, content_type=page.content_type, with_text=False).tree
+    nodes = tree.document.query_selector_all("[id], a[name]")[:]
+    names = {node.getattr(name) for node in nodes for name in ("id", "name")}
+    return [pinpoint for pinpoint in pinpoints if not names & {pinpoint, unquote(pinpoint)}]

@@ -84,12 +84,16 @@ def add_entries(source_list: SourceList, entries: Sequence[ListEntry], policy: P
         if (cited := (page_of(entry.url), entry.pinpoint, entry.quote)) not in known:
             known.add(cited)
             added.append(entry)
-            if link := living.get(cited[0]):
+            link = living.get(cited[0])
+            if link and (entry.pinpoint or not split_source(link.url).pinpoint):
                 entry.link, entry.error = link, ""
     unlinked = [entry for entry in added if entry.link is None]
     require_orderable(unlinked)
     append_entries(source_list, added)
-    order_entries(unlinked, base_order(source_list))
+    base = base_order(source_list)
+    for link in {entry.link for entry in added if entry.link}:
+        separate_routes([entry for entry in added if entry.link == link], link, base)
+    order_entries(unlinked, base)
     return added
 
 

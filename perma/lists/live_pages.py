@@ -128,7 +128,7 @@ def _quote_state(quote: str, comparison: Comparison) -> QuoteState:
 
 
 def _has_moved(source: ArchivedSource, url: str) -> bool:
-    """Return whether the address now leads elsewhere. HTTPS, `www.`, a last slash, a query or a signed URL is no move."""
+    """Return whether the address now leads elsewhere. HTTPS, `www.`, a last slash or a query is no move."""
 
     def place(text: str) -> str:
         return address_of(text.partition("#")[0]).partition("?")[0].partition(";")[0].rstrip("/")

@@ -18,6 +18,7 @@ from perma.links.folders import folders_of
 from perma.links.own_citations import keep_link
 from perma.links.text_input import cut_line
 from perma.lists.archive_addresses import cited_link, names_archive, split_source
+from perma.lists.copies import absent_places
 from perma.models import Link, ListEntry, ListPaper, SourceList
 from perma.papers.paper import CitedAddress
 from perma.snapshots.snapshot_jobs import MAX_ALTERNATIVES, MAX_URL_LENGTH, SnapshotOrder, order_snapshot, snapshot_url
@@ -107,8 +108,9 @@ def order_entries(entries: Sequence[ListEntry], base: SnapshotOrder, take: TakeS
         by_page[tuple(dict.fromkeys(map(page_of, (entry.url, *entry.alternatives))))].append(entry)
     for same_page in by_page.values():
         url, *alternatives = (split_source(text).page for text in (same_page[0].url, *same_page[0].alternatives))
-        if len({entry.url for entry in same_page}) == 1 and not alternatives and ":~:" not in same_page[0].url:
-            url = same_page[0].url
+        pinpoint, *others = {split_source(entry.url).pinpoint for entry in same_page}
+        if pinpoint and not others and not alternatives:
+            url = f"{url}#{pinpoint}"
         link, error = None, ""
         try:
             if base.author and names_archive(url):
@@ -121,6 +123,26 @@ def order_entries(entries: Sequence[ListEntry], base: SnapshotOrder, take: TakeS
             error = cut_line(str(refusal), 2000)
         stored = ListEntry.objects.filter(id__in=[entry.id for entry in same_page])
         stored.update(link=link, error=error, replaces_dead=False)
+        if link:
+            separate_routes(same_page, link, base, take)
+
+
+def separate_routes(
+    entries: Sequence[ListEntry], link: Link, base: SnapshotOrder, take: TakeSnapshot = IN_TURN
+) -> None:
+    """Give a snapshot of its own to each entry whose fragment proves to be no place in the shared one.
+
+    On a page that scripts build, `#contact` may choose another page, and only the finished snapshot tells.
+    """
+    own = split_source(link.url).pinpoint
+    sharing = [entry for entry in entries if split_source(entry.url).pinpoint not in ("", own)]
+    sharing = [
+        entry for entry in sharing if not (entry.alternatives or entry.replaces_dead or names_archive(entry.url))
+    ]
+    if sharing and link.rendered_id and not link.is_dead:
+        for fragment in absent_places(link, sorted({split_source(entry.url).pinpoint for entry in sharing})):
+            same = [entry for entry in sharing if split_source(entry.url).pinpoint == fragment]
+            order_entries(same, replace(base, private=base.private or link.private), take)
 
 
 def base_order(source_list: SourceList) -> SnapshotOrder:

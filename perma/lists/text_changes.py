@@ -35,8 +35,8 @@ DATE_OR_TIME = re.compile(
     r"|\b(?P<month_first>\w+)\.? \d\d?(?:st|nd|rd|th)?,? \d{4}\b"
 )
 CLOCK_WORDS = re.compile(
-    r"\b(?:today(?: is)?|(?:last |page )*(?:updated?|modified|generated|printed|retrieved|accessed)|current (?:date|time)"
-    r"|danes(?: je)?|(?:zadnj[aei]č? |stran )*(?:posodob|osvež|spremem|spremenj|natisn)\w+)\b"
+    r"\b(?:today(?: is)?|(?:last |page )*(?:updated?|modified|generated|printed|retrieved|accessed)"
+    r"|current (?:date|time)|danes(?: je)?|(?:zadnj[aei]č? |stran )*(?:posodob|osvež|spremem|spremenj|natisn)\w+)\b"
 )
 FILLER = re.compile(
     r"\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|ponedeljek|torek|sreda|četrtek|petek|sobota|nedelja"

@@ -27,6 +27,7 @@ from perma.links.lookup import unused_code
 from perma.links.reconcile import end_pending, link_lock, reconciled
 from perma.models import Folder, Link, QualityWarning
 from perma.snapshots.secret_urls import holds_secret
+from perma.snapshots.signals import snapshot_taken
 from perma.snapshots.writer import write_snapshot
 
 MAX_URL_LENGTH = 8000
@@ -144,6 +145,8 @@ def snapshot_job(job: RunningJob, code: str) -> dict[str, str]:
                         result["private"] = True
                     end_pending(code, state=Link.State.DONE, url=url, dead=dead, **result)
     link = reconciled(Link.objects.get(code=code))
+    if link.state == Link.State.DONE:
+        snapshot_taken.send(Link, link=link)
     return {"code": code, "state": link.state}
 
 

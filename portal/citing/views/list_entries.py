@@ -126,7 +126,7 @@ def _add(request: SignedInRequest, source_list: SourceList, entries: Sequence[Li
 
 
 def _warn_of_quote(request: SignedInRequest, row: ListRow) -> None:
-    if lacks_quote(row, request.policy):
+    if row.link and row.entry.quote and lacks_quote(row.link, row.entry.quote, request.policy):
         messages.warning(request, _("The quotation is saved, but it was not found in the copy. Check its wording."))
 
 

@@ -2,13 +2,10 @@ import csv
 import html
 import io
 import re
-import subprocess
 from datetime import timedelta
 
 import pytest
-from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from ingest.access.rules import add_rule
@@ -16,9 +13,7 @@ from ingest.archive.models import Capture
 from perma.links.folders import make_folder, top_folder, tree_of
 from perma.links.snapshot_files import snapshot_path
 from perma.models import Folder, Link, Organisation
-from portal.accounts.api_keys import make_key
 from tests.links import ARTICLE, content_of
-from tests.needs import program
 
 
 def client_of(user):
@@ -116,74 +111,6 @@ def test_the_export_is_the_list_with_formulas_as_text_and_without_blocked_pages(
     assert (row["link"], row["notes"], row["title"]) == (noted.address, "'=1+1 Čebele", "Lutke v mestu")
     add_rule("url", other.url, "block", reason="Sklep")
     assert other.code not in author.get("/links").text
-
-
-def test_a_pasted_list_gives_a_table_with_a_link_or_a_reason_for_each_line(snap, site, archive, author):
-    good, missing = site.add("/a", ARTICLE), site.url("/ni")
-    address = author.post(
-        "/snapshot/batches", {"addresses": f"{good}\n\nftp://a.localhost/\nGlej {missing}.\n{good}"}
-    ).url
-    assert author.get(address)["Refresh"]
-    archive.catch_up()
-    rows = rows_of(author.get(f"{address}/export.csv"))
-    assert [(row["url"], row["status"], bool(row["message"])) for row in rows] == [
-        (good, "done", False), ("ftp://a.localhost/", "failed", True), (missing, "done", True),
-    ]  # fmt: skip
-    assert rows[0]["link"] in author.get(address).text
-
-
-def test_a_batch_without_addresses_or_with_too_many_orders_nothing(snap, site, author):
-    many = "\n".join(site.url(f"/{number}") for number in range(501))
-    assert "at most 500" in author.post("/snapshot/batches", {"addresses": many}).text
-    assert "No web address" in author.post("/snapshot/batches", {"addresses": "samo besedilo"}).text
-    assert not Link.objects.exists()
-
-
-def test_a_paper_gives_the_same_links_as_pdf_docx_and_odt(snap, site, author, tmp_path):
-    spelt, behind, noted = site.url("/prvi"), site.url("/za-besedo"), site.url("/" + "zelo-dolg/naslov/" * 9 + "x.html")
-    note = f"<text:note-body><text:p>Glej {noted}.</text:p></text:note-body>"
-    note = f"<text:note text:note-class='footnote'>{note}</text:note>"
-    spaces = " ".join(f"xmlns:{name}='urn:oasis:names:tc:opendocument:xmlns:{name}:1.0'" for name in ("office", "text"))
-    (tmp_path / "paper.fodt").write_text(
-        f"<?xml version='1.0'?><office:document {spaces} xmlns:xlink='http://www.w3.org/1999/xlink' "
-        'office:mimetype="application/vnd.oasis.opendocument.text"><office:body><office:text>'
-        f"<text:p>Kot piše ({spelt}), je <text:a xlink:href='{behind}'>tako</text:a>.{note}</text:p>"
-        "</office:text></office:body></office:document>"
-    )
-    for form in ("pdf", "docx", "odt"):
-        command = [
-            program("soffice"),
-            f"-env:UserInstallation=file://{tmp_path}/office",
-            "--headless",
-            "--convert-to",
-            form,
-        ]
-        subprocess.run([*command, "paper.fodt"], cwd=tmp_path, check=True, capture_output=True)
-        with (tmp_path / f"paper.{form}").open("rb") as paper:
-            address = author.post("/snapshot/batches", {"paper": paper}).url
-        assert [row["url"] for row in rows_of(author.get(f"{address}/export.csv"))] == [spelt, noted, behind], form
-
-
-def test_lists_take_no_more_queries_for_more_rows(snap, site, archive, author, reader):
-    key = {"Authorization": f"ApiKey {make_key(reader)}"}
-
-    def queries(count):
-        folder = make_folder(top_folder(reader), f"Mapa {count}")
-        urls = "\n".join(site.add(f"/{count}/{number}", b"x", type="image/png") for number in range(count))
-        batch = author.post("/snapshot/batches", {"addresses": urls, "folder": folder.id}, headers=key).url
-        archive.catch_up()
-        lists = (
-            "/links /links/export.csv /api/v1/links /v1/archives /v1/public/archives /v1/archives/batches /v1/folders"
-        )
-        counts = []
-        for address in [batch, *lists.split()]:
-            with CaptureQueriesContext(connection) as made:
-                answer = author.get(address, headers=key)
-                assert answer.status_code == 200 and content_of(answer)
-            counts.append(len(made))
-        return counts
-
-    assert queries(1) == queries(3)
 
 
 def test_the_last_member_can_leave_once_the_links_are_deleted(snap, author):

@@ -1,0 +1,1 @@
+from tests.source_lists import listed  # noqa: F401

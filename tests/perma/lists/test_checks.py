@@ -1,0 +1,97 @@
+from datetime import timedelta
+
+from django.db.models import F
+from django.utils import timezone
+
+from ingest.access import Policy, viewer_for
+from ingest.jobs.runner import run_now
+from perma.lists import editing
+from perma.lists.checks import LONGEST_OUTAGE, request_check
+from perma.lists.listings import listed_rows
+from perma.lists.publishing import publish
+from perma.models import Publication, SourceCheck
+from tests import needs
+from tests.sites import Site
+from tests.source_lists import FIRST, SECOND, law, rows
+
+QUOTE = "#:~:text=20%20delovnih%20dneh"
+
+
+def checked(source_list, archive):
+    request_check(source_list)
+    archive.catch_up()
+    policy = Policy.load(viewer_for(source_list.author))
+    return [source.check for source in listed_rows(source_list, rows(source_list), policy).values()]
+
+
+def test_each_fate_of_a_source_is_told_apart(listed, site, archive):
+    moved = {"status": 301, "headers": {"Location": site.add("/nova", law())}}
+    fates = {
+        "/ista": ({"body": law(around="<nav><a href=/>Meni</a></nav>")}, "live", "", "stands"),
+        "/drugje": ({"body": law(first="Črtano je bilo vse, kar je tu pisalo.")}, "changed", "", "stands"),
+        "/citat": ({"body": law(second=SECOND.replace("20", "30"))}, "changed", "", "lost"),
+        "/seli": (moved, "moved", "", "stands"),
+        "/ni": ({"status": 404}, "gone", "not_found", None),
+        "/mehka": ({"body": "<title>Stran ne obstaja</title><h1>Stran ne obstaja</h1>"}, "gone", "not_found", None),
+        "/domov": ({"status": 302, "headers": {"Location": site.add("/", "Dobrodošli")}}, "gone", "not_found", None),
+        "/izpad": ({"status": 503}, "unreachable", "error", None),
+        "/robot": ({"body": "<title>Just a moment...</title><h1>Are you a robot?</h1>"}, "unreachable", "wall", None),
+        "/skript": (
+            {"body": "<title>Zakon</title><div id=app></div><script></script>"},
+            "unreachable",
+            "scripts",
+            None,
+        ),
+        "/notri": ({"status": 302, "headers": {"Location": site.url("/nova")}}, "moved", "", "stands"),
+    }
+    source_list = listed(*(site.add(path, law()) + QUOTE for path in fates))
+    for path, (answer, *_expected) in fates.items():
+        site.add(path, **answer)
+    found = dict(zip(fates, checked(source_list, archive), strict=True))
+    assert {path: (check.found.state, check.found.cause, check.quote_state) for path, check in found.items()} == {
+        path: tuple(expected) for path, (_answer, *expected) in fates.items()
+    }
+    assert found["/seli"].found.moved_to == site.url("/nova")
+    assert [run for run in found["/citat"].found.difference[0] if run[0] != "="] == [["-", "20"], ["+", "30"]]
+
+
+def test_a_server_that_is_away_is_gone_only_after_weeks_and_the_guard_holds(listed, archive, settings):
+    server = Site()
+    source_list = listed(server.add("/zakon", law()) + "#:~:text=tega%20ni")
+    assert checked(source_list, archive)[0].quote_state == "not_in_copy"
+    allowed, settings.HRAMBA_FETCH_ALLOW, asked = settings.HRAMBA_FETCH_ALLOW, [], len(server.requests)
+    assert checked(source_list, archive)[0].found.cause == "not_allowed" and len(server.requests) == asked
+    settings.HRAMBA_FETCH_ALLOW = allowed
+    server.stop()
+    assert [checked(source_list, archive)[0].found.state for _again in range(2)] == ["unreachable"] * 2
+    SourceCheck.objects.update(failing_since=F("failing_since") - LONGEST_OUTAGE)
+    assert checked(source_list, archive)[0].found.state == "gone"
+
+
+def test_a_published_list_is_checked_monthly_without_what_is_private(listed, site, archive, reader):
+    source_list, policy = listed(site.add("/zakon", law())), Policy.load(viewer_for(reader))
+    editing.change_list(source_list, private=True)
+    editing.add_entries(source_list, editing.entries_in(site.add("/zasebno", law())), policy)
+    archive.catch_up()
+    publish(source_list, policy)
+    reader.is_active = False
+    reader.save()
+    site.requests.clear()
+    assert [run_now("monthly-list-checks").result["lists"] for _again in range(2)] == [1, 0]
+    assert [request.path for request in site.requests] == ["/zakon"]
+    assert timedelta(days=29) < Publication.objects.get().check_due_at - timezone.now() <= timedelta(days=30)
+
+
+def test_a_page_that_scripts_build_is_compared_as_shown_and_its_routes_get_snapshots(listed, site, archive, settings):
+    settings.HRAMBA_CHROMIUM = needs.program("chromium", "chromium-browser", "google-chrome")
+    script = """fetch("/besedilo" + (location.hash == "#stik" ? "-stik" : "")).then(answer => answer.text())
+      .then(text => document.querySelector("main").innerHTML = `<p id="clen-5">${text}</p>`)"""
+    url = site.add("/app", f"<!doctype html><title>Zakon</title><main></main><script>{script}</script>")
+    site.add("/besedilo", FIRST)
+    site.add("/besedilo-stik", SECOND)
+    source_list = listed(f"{url}#clen-5", f"{url}#stik")
+    assert [row.link.url for row in rows(source_list)] == [url, f"{url}#stik"]
+    site.add("/besedilo", FIRST.replace("Vsakdo", "Državljan"))
+    changed, same = (check.found for check in checked(source_list, archive))
+    assert (changed.state, changed.difference[0][:2]) == ("changed", [["-", "Vsakdo"], ["+", "Državljan"]])
+    assert same.state == "live"
