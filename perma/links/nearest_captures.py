@@ -11,16 +11,21 @@ from ingest.access import PUBLIC, Policy
 from ingest.archive.models import SENT, Capture
 from ingest.warc.urls import KEY_LENGTH, address_of, url_key
 from perma.models import Link
+from perma.replay.fragments import is_route
 
 
 def nearest_captures(urls: Iterable[str], day: date) -> dict[str, Capture]:
-    """Map each URL to its good capture nearest to the day, among those that the public may read."""
-    pages = {url: url.partition("#")[0] for url in urls}
+    """Map each URL to its good capture nearest to the day, among those that the public may read.
+
+    A single-page site's routes are left out: a capture of the same address may show any of them.
+    """
+    pages = {url: url.partition("#")[0] for url in urls if not is_route(url.partition("#")[2])}
     if not pages:
         return {}
     noon, keys = datetime.combine(day, time(12), UTC), {url_key(page)[:KEY_LENGTH] for page in pages.values()}
     good = Policy.load(PUBLIC).about(keys).captures(readable=True).filter(SENT, key__in=keys, method="GET", status=200)
     good = good.exclude(record_type=Capture.RecordType.REVISIT, original=None)
+    good = good.filter(Q(refers_to__isnull=True) | ~Q(refers_to__has_key="route"))
     good = good.filter(~Exists(Link.objects.filter(capture_id=OuterRef("id"), dead=True)))
     found = defaultdict(list)
     for side, order in ((Q(time__lte=noon), "-time"), (Q(time__gt=noon), "time")):

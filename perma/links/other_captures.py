@@ -20,6 +20,7 @@ def still_public(link: Link) -> int:
 def later_difference(link: Link, page: Capture, policy: Policy) -> Capture | None:
     """Return the newest later capture of the page that the viewer may read and whose content is another."""
     later = _others(link, page.url, policy).filter(time__gt=page.time).exclude(sha256__in=["", page.sha256])
+    later = later.filter(refers_to__route=page.route) if page.route else later
     # The same content, compressed in another way, has another checksum but the same document.
     later = later.exclude(document=page.document_id) if page.document_id else later
     return later.exclude(status__in=(206, 304)).order_by(*NEWEST_FIRST).first()

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from urllib.parse import unquote
 
 from ingest.access import Policy
 from ingest.archive.models import Capture
@@ -13,6 +12,8 @@ from ingest.text.pages import MAX_BODY, extract_page
 from perma.lists.sources import archived_sources
 from perma.lists.text_changes import PageBody, quotes_in
 from perma.models import Link
+from perma.replay.fragments import pinpoint_in
+from perma.replay.pinpoints import find_pinpoint
 
 
 def body_of(capture: Capture) -> PageBody:
@@ -38,6 +39,4 @@ def absent_places(link: Link, pinpoints: Sequence[str]) -> list[str]:
 
 def _absent_places(page: PageBody, pinpoints: Sequence[str]) -> list[str]:
     tree = extract_page(page.body, url=page.url, content_type=page.content_type, with_text=False).tree
-    nodes = tree.document.query_selector_all("[id], a[name]")[:]
-    names = {node.getattr(name) for node in nodes for name in ("id", "name")}
-    return [pinpoint for pinpoint in pinpoints if not names & {pinpoint, unquote(pinpoint)}]
+    return [pinpoint for pinpoint in pinpoints if find_pinpoint(tree, pinpoint_in(pinpoint)) is None]

@@ -18,7 +18,16 @@ from perma.links.capture_links import cite_capture, link_to
 from perma.links.folders import typed_name
 from perma.links.own_citations import keep_link
 from perma.lists.archive_addresses import cited_link, names_archive, split_source
-from perma.lists.ordering import append_entries, base_order, entry_for, hold, order_entries, page_of, require_room
+from perma.lists.ordering import (
+    append_entries,
+    base_order,
+    entry_for,
+    hold,
+    order_entries,
+    page_of,
+    require_room,
+    separate_routes,
+)
 from perma.lists.pinpoints import PinpointedAddress, typed_pinpoint
 from perma.lists.rows import ListRow, RowState, offers_for, rows_of
 from perma.models import Link, ListEntry, SourceList

@@ -24,6 +24,8 @@ ACTIONS = {
     "link made private": _("link made private"),
     "link reinstated": _("link reinstated"),
     "link withdrawn": _("link withdrawn"),
+    "list reinstated": _("list reinstated"),
+    "list withdrawn": _("list withdrawn"),
     "mappings saved": _("mappings saved"),
     "outside items deleted": _("outside items deleted"),
     "password link made": _("password link made"),

@@ -23,7 +23,7 @@ from portal.citing.list_forms import CORRECTED, AddToListForm, EntryForm, Source
 from portal.citing.views.lists import own_list
 from portal.common.error_responses import refusals_as_messages, refusals_in_form
 from portal.common.permissions import SignedInRequest, requires
-from portal.replay.paths import archive_path
+from portal.replay.paths import replay_path
 
 
 def find_row(request: SignedInRequest, source_list: SourceList, entry_id: int) -> tuple[ListRow, int]:
@@ -89,7 +89,7 @@ def edit(request: SignedInRequest, id: int, entry: int) -> HttpResponseBase:
         "source": source,
         "form": form,
         "offer": offer,
-        "offer_path": offer and archive_path(offer.timestamp, offer.url),
+        "offer_path": offer and replay_path(offer),
     }
     return render(request, "citing/list_entry.html", context, status=400 if form.errors else 200)
 

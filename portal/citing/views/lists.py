@@ -28,7 +28,7 @@ from portal.common.downloads import csv_download, download
 from portal.common.error_responses import refusals_as_messages, refusals_in_form
 from portal.common.pagination import page_of
 from portal.common.permissions import SignedInRequest, requires
-from portal.replay.paths import archive_path
+from portal.replay.paths import replay_path
 
 CHECKING = RateLimit("list checks", 30, timedelta(days=1))
 COLUMNS = (
@@ -74,7 +74,7 @@ def source_list(request: SignedInRequest, id: int) -> HttpResponseBase:
     found = own_list(request, id)
     rows = rows_of(found, request.policy)
     sources, offers = listed_rows(found, rows, request.policy), offers_for(found, rows)
-    paths = {pk: archive_path(capture.timestamp, capture.url) for pk, capture in offers.items()}
+    paths = {pk: replay_path(capture) for pk, capture in offers.items()}
     states = Counter(row.state for row in rows)
     publication = publishing.publication_of(found)
     is_open = publication is not None and publication.is_open

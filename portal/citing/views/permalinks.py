@@ -41,7 +41,7 @@ from portal.citing.views.own_citations import own_work
 from portal.common.downloads import download
 from portal.common.permissions import PortalRequest
 from portal.replay.frames import framing, frozen_frame
-from portal.replay.paths import archive_path, timeline_path
+from portal.replay.paths import replay_path, timeline_path
 from portal.templatetags.portal import language_name, readable_day
 
 CITING = RateLimit("citing", 300, timedelta(hours=1))
@@ -156,7 +156,7 @@ def _record_context(request: PortalRequest, opened: OpenedLink) -> dict[str, Any
     later = later_difference(opened.link, opened.page, request.policy) if opened.decision.readable else None
     return {
         "later": later,
-        "later_path": later and archive_path(later.timestamp, later.url),
+        "later_path": later and replay_path(later),
         "still_public": still_public(opened.link),
         "deletable": mine and not why_not_deletable(opened.link, by=cast(User, request.user)),
         "link": opened.link,

@@ -31,7 +31,7 @@ def open_publication(text: str) -> Publication:
     """Return the list with a typed code, or raise `LinkClosed`."""
     publication = publication_by_code(text)
     if publication.withdrawal:
-        raise LinkClosed(410, _("This list was withdrawn"), _("The library withdrew it."), publication.withdrawal)
+        raise LinkClosed(410, _("This list was withdrawn"), _("The library withdrew the list."), publication.withdrawal)
     if not publication.is_open:
         raise LinkClosed(410, _("This list is no longer published"), _("Its author has taken it back."))
     return publication
