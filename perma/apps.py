@@ -12,17 +12,20 @@ class PermaApp(HrambaAppConfig):
         JobKind("list-check", "perma.lists.checks.check_job", short=True),
         JobKind("monthly-list-checks", "perma.lists.checks.monthly_job", every=timedelta(hours=1)),
     )
+    checks = ("perma.evidence.keys.check",)
     ledger_handlers = {
         "link": "perma.links.link_entries.apply_entry",
         "list": "perma.lists.publication_entries.apply_publication",
     }
 
     def ready(self) -> None:
-        from ingest.preservation.signals import captures_purged
+        from ingest.preservation.signals import captures_purged, file_removed
+        from perma.evidence.package_cache import clear_cache
         from perma.links.purged_titles import clear_purged_titles
         from perma.lists.receivers import clear_purged_checks, separate_shared_routes
         from perma.snapshots.signals import snapshot_taken
 
         captures_purged.connect(clear_purged_titles)
         captures_purged.connect(clear_purged_checks)
+        file_removed.connect(clear_cache)
         snapshot_taken.connect(separate_shared_routes)

@@ -129,8 +129,12 @@ def repair() -> None:
 def _unread_files() -> list[tuple[Path, int]]:
     seen = dict(LedgerPosition.objects.values_list("name", "offset"))
     files = [(path, seen.get(path.name, 0), path.stat().st_size) for path in ledger_files.paths()]
-    # A file that has shrunk came from a backup. Reading it all again does no harm.
-    return [(path, offset if offset < size else 0) for path, offset, size in files if offset != size]
+    # A file that has shrunk, or has no line at the offset, came from a backup. Reading it all again does no harm.
+    return [
+        (path, offset if offset < size and ledger_files.starts_line(path, offset) else 0)
+        for path, offset, size in files
+        if offset != size
+    ]
 
 
 def _read_file(path: Path, offset: int) -> None:

@@ -44,9 +44,8 @@ def archived_sources(links: Iterable[Link], policy: Policy) -> dict[str, Archive
         if page := found.get(link.capture_id):
             shown = found.get(link.shown_id, page)
             # A private link's captures are its author's, and are open to the organisation that shares it.
-            deciding = (
-                replace(policy, viewer=replace(policy.viewer, user_id=link.author_id)) if link.private else policy
-            )
+            viewer = replace(policy.viewer, user_id=link.author_id) if link.private else policy.viewer
+            deciding = Policy(viewer, policy.today, policy.all_restrictions, policy.unpublished)
             decisions = [deciding.decide(page), deciding.decide(shown)]
             if all(decision.listed for decision in decisions):
                 sources[link.code] = ArchivedSource(link, page, shown, all(decision.readable for decision in decisions))

@@ -102,7 +102,7 @@ class Withdrawal(StrictSchema):
 
 
 class Citations(Schema):
-    styles: dict[str, str] = Field(description="By apa, chicago, mla and iso690")
+    styles: dict[str, str] = Field(description="By apa, chicago, mla, iso690 and the library's added styles")
     bibtex: str
     ris: str
     csl: dict[str, Any]

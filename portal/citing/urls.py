@@ -11,7 +11,6 @@ urlpatterns = [
     path("", include("portal.citing.style_urls")),
     path("p/", permalinks.find, name="find-link"),
     re_path(rf"{LINK}/(?P<name>screenshot\.png|print\.pdf)$", permalinks.picture, name="link-picture"),
-    re_path(rf"{LINK}/download\.(?P<extension>warc\.gz|wacz)$", permalinks.package, name="link-download"),
     re_path(rf"{LINK}/citation\.(?P<extension>bib|ris|json)$", permalinks.citation, name="link-citation"),
     path("p/<str:code>/edit", my_links.edit_link, name="edit-link"),
     path("p/<str:code>/delete", my_links.delete_link, name="delete-link"),

@@ -76,7 +76,7 @@ def download(request: SignedInRequest, code: str) -> HttpResponseBase:
     extension = FORMATS.get(request.GET.get("file_format", "warc"))
     if extension is None:
         raise InvalidFields("file_format", _("The format is warc or wacz."))
-    return open_link(link_by_code(code), request.policy).package(extension)
+    return open_link(link_by_code(code), request.policy).download(request, extension)
 
 
 def public_archives(request: SignedInRequest) -> Json:

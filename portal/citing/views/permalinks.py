@@ -97,12 +97,6 @@ def picture(request: PortalRequest, code: str, name: str) -> HttpResponseBase:
 
 @require_safe
 @with_notices
-def package(request: PortalRequest, code: str, extension: str) -> HttpResponseBase:
-    return open_link(link_by_code(code), request.policy).package(extension)
-
-
-@require_safe
-@with_notices
 def citation(request: PortalRequest, code: str, extension: str) -> HttpResponseBase:
     work, export = _cited_work(request, open_link(link_by_code(code), request.policy)), EXPORTS[extension]
     return download(f"{work.code}.{extension}", export.write([work]), export.media_type)

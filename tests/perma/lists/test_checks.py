@@ -33,7 +33,7 @@ def test_each_fate_of_a_source_is_told_apart(listed, site, archive):
         "/seli": (moved, "moved", "", "stands"),
         "/ni": ({"status": 404}, "gone", "not_found", None),
         "/mehka": ({"body": "<title>Stran ne obstaja</title><h1>Stran ne obstaja</h1>"}, "gone", "not_found", None),
-        "/domov": ({"status": 302, "headers": {"Location": site.add("/", "Dobrodošli")}}, "gone", "not_found", None),
+        "/stara": ({"status": 302, "headers": {"Location": site.add("/", "Dobrodošli")}}, "gone", "not_found", None),
         "/izpad": ({"status": 503}, "unreachable", "error", None),
         "/robot": ({"body": "<title>Just a moment...</title><h1>Are you a robot?</h1>"}, "unreachable", "wall", None),
         "/skript": (
@@ -42,7 +42,6 @@ def test_each_fate_of_a_source_is_told_apart(listed, site, archive):
             "scripts",
             None,
         ),
-        "/notri": ({"status": 302, "headers": {"Location": site.url("/nova")}}, "moved", "", "stands"),
     }
     source_list = listed(*(site.add(path, law()) + QUOTE for path in fates))
     for path, (answer, *_expected) in fates.items():

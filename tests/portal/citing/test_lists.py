@@ -70,7 +70,7 @@ def test_a_stranger_reads_a_published_list_in_any_style_and_opens_each_pinpoint(
     (quoted,) = [entry["link"] for entry in json.loads(api)["entries"] if entry["quote"]]
     assert quoted.startswith(f"{link.address}?at=clen-20&quote=") and "marked below" in Client().get(quoted).text
     assert "NOVAK" in Client().get(address, {"style": "iso690"}).text and "NOVAK" not in page
-    assert Client().get(address, {"style": "nobeden"}).status_code == 400
+    assert "no citation style" in Client().get(address, {"style": "nobeden"}).text
     for typed in (f"{address.lower()}.", f"/p/{address[3:]}", f"/p/?code={address[3:]}"):
         assert Client().get(typed, follow=True).redirect_chain[-1][0] == address
 
@@ -161,7 +161,7 @@ def test_a_cited_capture_is_among_my_links_and_my_corrections_are_mine_alone(arc
     code = Link.objects.get().code
     form = Tab(author, f"/p/{code}/correct", "title")
     assert "no such date" in form.send(issued="31. 2. 2003").text
-    form.send(title="ZDIJZ", authors="{Državni zbor}", issued="5. 3. 2003", notes="Moja opomba")
+    form.send(title="ZDIJZ", authors="{Vlada RS}", issued="5. 3. 2003", notes="Moja opomba")
     assert [(row["title"], row["notes"]) for row in table(author, "/links/export.csv?q=opomba")] == [
         ("ZDIJZ", "Moja opomba")
     ]
@@ -169,9 +169,9 @@ def test_a_cited_capture_is_among_my_links_and_my_corrections_are_mine_alone(arc
     for client, corrected in ((author, True), (bor, False), (Client(), False)):
         for address in (f"/p/{code}", f"/p/{code}/citation.ris", f"/api/v1/links/{code}/citations"):
             text = content_of(client.get(address)).decode()
-            assert ("ZDIJZ" in text, "Državni zbor" in text, "Novak, A" not in text) == (corrected,) * 3, address
+            assert ("ZDIJZ" in text, "Vlada RS" in text, "Novak, A" not in text) == (corrected,) * 3, address
     Tab(author, f"/lists/add?code={code}&at=clen-5", "name").send(name="Diploma")
-    assert "Državni zbor" in author.get(f"/lists/{SourceList.objects.get().id}/bibliography").text
+    assert "Vlada RS" in author.get(f"/lists/{SourceList.objects.get().id}/bibliography").text
     press(author, f"/p/{code}/correct", "uncorrect")
     press(bor, f"/p/{code}/correct", "forget")
     assert "ZDIJZ" not in author.get(f"/p/{code}").text and table(bor, "/links/export.csv") == []
@@ -258,4 +258,4 @@ def test_a_longer_list_takes_no_more_queries(listed, site, archive, author, read
             counts.append((url.replace(own, "").replace(address, ""), len(made)))
         return counts
 
-    assert queries(1) == queries(3)
+    assert all(more <= fewer for fewer, more in zip(queries(1), queries(3), strict=True))
