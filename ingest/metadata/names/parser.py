@@ -204,6 +204,8 @@ def _kind_of(words: Sequence[str], language: str) -> NameKind:
     if _opens_as_person(words, language):
         return NameKind.PERSON
     common = [is_common_word(word, language) for word in words]
+    if given_name(words[0]) and not any(common[1:]) and not any(map(is_country, words)):
+        return NameKind.UNKNOWN if language == "sl" else NameKind.PERSON  # `Kino Šiška`, but `Poppy Reid`.
     proper = [is_proper_noun(word, language) for word in words]
     if any(INITIALS.fullmatch(word) and "." in word for word in words[1:]):
         return NameKind.PERSON
@@ -222,7 +224,7 @@ def _surname_start(words: Sequence[str], particles: set[str], language: str) -> 
     first = given_name(words[0])
     two_surnames = _has_two_surnames(words, first, language)
     for at, word in enumerate(words[1:-1], 1):
-        if word in particles and not (word.istitle() and given_name(word) and two_surnames):
+        if word in particles and not (word.istitle() and two_surnames and _is_usual_forename(word)):
             return at
         if two_surnames and not INITIALS.fullmatch(word) and not _is_second_forename(word, first):
             return at

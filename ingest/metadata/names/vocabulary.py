@@ -76,7 +76,7 @@ def has_legal_form(name: str) -> bool:
     """Tell whether a name, or a part of it between commas, ends in a company's legal form: `GmbH`, `d. o. o.`."""
     from cleanco import basename
 
-    for part in re.sub(r"(?<=\b[a-z]\.) (?=[a-z]\.)", "", name).split(","):
+    for part in re.sub(r"(?<=\b[a-z]\.) (?=[a-z]\.)", "", name.replace("D. O. O.", "d.o.o.")).split(","):
         form = part.strip()[len(basename(part.strip())) :].strip()
         # `Sa` and `Teo` are names too, and `A.G.` after a comma is a person's initials.
         is_name = form.isalpha() and form.istitle() and form not in ("Inc", "Ltd", "Limited", "Corp", "Corporation")

@@ -168,6 +168,10 @@ class Text(Element, model.Text):  # type: ignore[misc]
             return self.markup(self.rendering.macros[macro].render(item), None)
         return super().render(item)
 
+    def _term(self, item: Any) -> str:
+        term = str(super()._term(item))
+        return typography.TERM + term if term[:1].islower() else term
+
     def _variable(self, item: Any, context: Any) -> str | None:
         variable = self.get("variable")
         if variable == "year-suffix":

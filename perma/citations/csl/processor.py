@@ -92,7 +92,7 @@ class Processor:
         fields = [str(child.render(item) or "") for child in layout]
         if section.get("second-field-align") and fields[0]:
             fields[0] += " "
-        text = layout.format(layout.wrap(typography.joined(fields)))
+        text = typography.with_opening_capital(layout.format(layout.wrap(typography.joined(fields))))
         outer, inner = (
             [str(self._style.get_single_term(f"{side}-{kind}")) for side in ("open", "close")]
             for kind in ("quote", "inner-quote")

@@ -10,7 +10,9 @@ from perma.citations.markup import Format
 QUOTED = Format("\x14", "\x15", "", "")
 ADDRESS = "\x16"
 """Stands for the address while a style works, so that no rule of case or punctuation changes it."""
-MARKS = markup.MARKS + QUOTED.start + QUOTED.end
+TERM = "\x17"
+"""Precedes a locale's term, such as `anonymous`, which gets a capital if it opens the entry."""
+MARKS = markup.MARKS + QUOTED.start + QUOTED.end + TERM
 FORMATTING = {"font-style", "font-variant", "font-weight", "text-decoration", "vertical-align"}
 FORMATTER = SimpleNamespace(
     preformat=str,
@@ -30,7 +32,7 @@ STOP_WORDS = frozenset(
 )
 WORD = re.compile(r"[^\W_]+(?:(?:[.'’@/_?=&#%]|://)[^\W_]+)*")
 """A word, or a whole host name or address."""
-ABSORBED = {".": ".?!:", ",": ",", ";": ";", ":": ":?!", " ": " "}
+ABSORBED = {".": ".?!:", ",": ",", ";": ";", ":": ":", " ": " "}
 """For a mark that a style adds, the marks after which it is left out."""
 
 
@@ -76,6 +78,10 @@ def initials(given: str, mark: str, *, hyphen: bool, all_names: bool) -> str:
             written = written.rstrip() + " "
         written += word[0] + mark if shortened else f"{word} "
     return written.strip()
+
+
+def with_opening_capital(text: str) -> str:
+    return re.sub(rf"^[\W\d]*{TERM}\w", lambda opening: opening[0].upper(), text).replace(TERM, "")
 
 
 def with_quotation_marks(text: str, outer: Sequence[str], inner: Sequence[str], *, punctuation_inside: bool) -> str:

@@ -21,6 +21,7 @@ def test_a_persons_name_is_split_whatever_the_pages_language(language):
         "van Dijk, Jan Willem": ("van Dijk", "Jan Willem"),
         "Martin Luther King, Jr.": ("King", "Martin Luther", "Jr."),
         "Prešeren, France, 1800-1849": ("Prešeren", "France"),
+        "Verónica De Vita": ("De Vita", "Verónica"),
         "Council, Floyd": ("Council", "Floyd"),
         " C\u030crt\u00a0 Kos\n": ("Kos", "Črt"),
     }
@@ -34,7 +35,7 @@ def test_a_body_stays_whole(language):
     names = (
         "Transparency International", "World Health Organization", "Računsko sodišče", "RAČUNSKO SODIŠČE", "STA",
         "Ministrstvo za kulturo", "Mercator, d. o. o.", "Acme, Inc.", "General Electric", "Max Planck Society",
-        "Univerza v Ljubljani, Filozofska fakulteta", "Ernst & Young", "RTV Koper",
+        "Univerza v Ljubljani, Filozofska fakulteta", "Ernst & Young", "RTV Koper", "MOHOR D. O. O.",
     )  # fmt: skip
     assert [parse_name(name, language) for name in names] == list(map(body, names))
 

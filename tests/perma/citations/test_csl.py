@@ -16,7 +16,7 @@ from ingest.metadata.names.parser import AuthorName, body
 from perma.citations.csl import style_files
 from perma.citations.csl.processor import Processor
 from perma.citations.csl.style_files import add_published_style, add_style, remove_style, unusable_files
-from perma.citations.markup import as_html, as_text, one_line
+from perma.citations.markup import MARKS, as_html, as_text, one_line
 from perma.citations.styles import bibliography, citations, styles
 from portal.operations.backups import KEPT_FOLDERS
 from tests.cited_works import LINK, URL, WORK, short
@@ -89,6 +89,10 @@ def test_title_case_is_for_english_words_only():
     for language in ("sl", ""):
         assert "“Lutke v mestu.”" in processor.entry(replace(WORK, language=language))
     assert f"“{URL}.”" in processor.entry(replace(english, title=URL))
+
+
+def test_a_term_that_opens_an_entry_has_a_capital():
+    assert Processor(published("quaderni"), "en-US").entry(ANONYMOUS).lstrip(MARKS).startswith("Anonymous")
 
 
 def test_a_pages_text_stays_text():
