@@ -224,7 +224,7 @@ def _surname_start(words: Sequence[str], particles: set[str], language: str) -> 
     first = given_name(words[0])
     two_surnames = _has_two_surnames(words, first, language)
     for at, word in enumerate(words[1:-1], 1):
-        if word in particles and not (word.istitle() and two_surnames and _is_usual_forename(word)):
+        if word in particles:
             return at
         if two_surnames and not INITIALS.fullmatch(word) and not _is_second_forename(word, first):
             return at
