@@ -33,6 +33,7 @@ SCROLL_SECONDS = 20
 MAX_ROUNDS = 30
 MAX_ELEMENTS = 100_000
 
+STATE_ARGUMENTS = [LOADING_WORDS, SURROUNDINGS, PAYWALL_BOXES, LITTLE_TEXT]
 MARK_TIME = f"() => {{ {HOOKS}.waitBegan = undefined }}"
 RUN_TIMERS = f"""seconds => {{
   const hooks = {HOOKS};
@@ -118,9 +119,10 @@ class PageSettler:
 
     async def state(self) -> PageState:
         """Return the main frame's state, with the placeholders of the frames inside it."""
-        words, states = [LOADING_WORDS, SURROUNDINGS, PAYWALL_BOXES, LITTLE_TEXT], []
-        for frame in self.frames.all:
-            states.append(await self.frames.ask(frame, script("page_state"), words, PageState) or PageState())
+        states = [
+            await self.frames.ask(frame, script("page_state"), STATE_ARGUMENTS, PageState) or PageState()
+            for frame in self.frames.all
+        ]
         main, *inner = states or [PageState()]
         large = WIDTH * HEIGHT / 4
         loading = [state.loading if state.area > large else min(state.loading, Loading.ASIDE) for state in inner]

@@ -49,6 +49,6 @@ def appearance_of(html: str) -> PageAppearance:
     for node in document.query_selector_all(f"{SURROUNDINGS}, {HIDDEN}")[:]:
         if node.matches(HIDDEN) or not node.matches(PAYWALL_BOXES):
             node.remove()
-    content = extract_plain_text(tree, alt_texts=False, list_bullets=False)
+    content = extract_plain_text(tree, alt_texts=False, list_bullets=False, form_fields=True)
     lines = list(filter(None, map(str.strip, content.splitlines())))
     return PageAppearance(headline, text, lines, markup, asks_password, is_paid=bool(NOT_FREE.search(html)))
