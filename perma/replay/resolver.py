@@ -23,6 +23,8 @@ from perma.replay.exceptions import CaptureNotFound, CapturePurged, CaptureWithh
 
 MAX_REDIRECTS = 10
 MAX_VARIANTS = 200
+MAX_ROUTED = 500
+"""How many of an address's newest captures are looked through for routes."""
 ONE_SECOND = timedelta(seconds=1)
 CACHE_BUSTER = re.compile(
     r"(_|cb|callback|nocache|cachebuster|rand|random|rnd|t|ts|timestamp)=.*|([^=]*=)?(1[0-9]{12}|0\.[0-9]{8,})"
@@ -91,8 +93,11 @@ class CaptureResolver:
 
     def routes(self, capture: Capture) -> dict[str, Capture]:
         """Return the nearest capture of each route that the archive holds of this capture's address."""
-        routed = self._readable(self.policy.about_url(capture.url)).filter(key=capture.key, refers_to__has_key="route")
-        found = routed.filter(url=capture.url).order_by("-time")[:MAX_VARIANTS]
+        newest = self.among.filter(key=capture.key).order_by("-time").values("id")[:MAX_ROUTED]
+        routed = Capture.objects.filter(id__in=newest, url=capture.url, refers_to__has_key="route")
+        ids = list(routed.values_list("id", flat=True))
+        # Most addresses have none, and the access filter is slow to build.
+        found = self._readable(self.policy.about_url(capture.url)).filter(id__in=ids) if ids else ()
         return {other.route: other for other in sorted(found, key=lambda other: -abs(other.time - capture.time))}
 
     def redirect_chain(self, capture: Capture, time: datetime) -> list[Capture]:

@@ -126,7 +126,7 @@ def _keep_rendered(snapshot: Snapshot, visit: BrowserVisit, sent: PageAppearance
                 continue
             if appearance_of(rendered).markup != appearance_of(text_of(frame)[0]).markup:
                 snapshot.rendered_frames.append((frame, rendered))
-    return replace(shown, lines=visit.lines, is_paid=shown.is_paid or sent.is_paid)
+    return replace(shown, lines=visit.lines)
 
 
 def _visit(visit: BrowserVisit, report: StepReport) -> None:

@@ -92,7 +92,7 @@
   const painted = () =>
     new Promise((resolve) => {
       realFrame(() => realFrame(resolve));
-      realTimeout(resolve, 250);
+      realTimeout(resolve, window === top ? 2000 : 500);
     });
 
   const sight = new IntersectionObserver((entries) => {

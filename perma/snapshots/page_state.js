@@ -34,11 +34,12 @@
   function read(element, line, isAside, inNamed) {
     const style = getComputedStyle(element);
     if (style.display !== "contents" && !element.checkVisibility()) return 0;
-    isAside = (isAside || element.matches(surroundings)) && !element.matches(paywallBoxes);
+    const isBody = element === document.body;
+    isAside = !isBody && (isAside || element.matches(surroundings)) && !element.matches(paywallBoxes);
     const isBlock = !/^(inline$|contents|ruby)/.test(style.display);
     if (isBlock) lines.push((line = { text: "", isAside }));
     const name = `${element.localName} ${element.getAttribute("class")} ${element.getAttribute("id")}`;
-    const isNamed = !element.matches("html, body") && NAME.test(name.replace(/([a-z])([A-Z])/g, "$1-$2"));
+    const isNamed = !isBody && NAME.test(name.replace(/([a-z])([A-Z])/g, "$1-$2"));
     let [length, speaker] = [0, undefined];
     for (const child of childrenOf(element)) {
       if (child.nodeType === Node.ELEMENT_NODE) length += read(child, line, isAside, inNamed || isNamed);
@@ -50,8 +51,9 @@
     }
     line.speaker ??= speaker;
     if (isBlock && line.speaker && line.text.length < 500 && saysLoading.test(line.text.trim().replace(/\s+/g, " "))) {
-      const isHeading = line.speaker.closest("h1, h2, h3, h4, li, td") && /\p{L}$/u.test(line.text.trim());
-      if (!isHeading && !line.speaker.closest(NOT_A_NOTICE)) signs.push({ element, isAside, isText: true });
+      // A bare "Loading" may be the subject of a heading or of a list's item.
+      const isDoubtful = line.speaker.closest("h1, h2, h3, h4, li, td") && /\p{L}$/u.test(line.text.trim());
+      if (!line.speaker.closest(NOT_A_NOTICE)) signs.push({ element, isAside, isText: true, isDoubtful });
     } else if (!length && isIndicator(element, style, isNamed || (inNamed && !element.childElementCount))) signs.push({ element, isAside });
     else if (!length && moving.has(element)) signs.push({ element, isAside, isDoubtful: true });
     return length;
@@ -83,7 +85,7 @@
   return {
     lines: content.slice(0, 2000).map((text) => text.slice(0, 5000).toWellFormed()),
     loading: signs.slice(0, 500).reduce((weight, sign) => Math.max(weight, weightOf(sign)), NOTHING),
-    is_blank: !length && !document.querySelector("img, video, canvas, svg, iframe, frame, embed, object"),
+    is_blank: length < HARDLY_ANY_TEXT,
     has_timers: hooks.timers.size > 0,
     area: innerWidth * innerHeight,
   };

@@ -1,6 +1,10 @@
 // Serialises a frame as its scripts left it, as HTML that needs no script. It copies the page, and leaves it as it is.
 ([consentWords, documentUrl]) => {
   const SECRET_FIELD = /password|passwd|geslo|one-time-code|cc-(number|csc)/i;
+  // JSON-LD stays, because the page's record and its citation are drafted from this form.
+  const NOT_KEPT = "script:not([type='application/ld+json' i]), noscript, template, meta[charset], meta[http-equiv]";
+  const INVITATION = /newsletter|subscri|sign up|notifications|e-novic|novičnik|naro[čc]|obvestil/i;
+  const CLOSES = /^[x×✕✖]$|\b(close|dismiss|no,? thanks|not now|later|zapri|ne,? hvala|kasneje|pozneje)\b/i;
   const MAX_FRAME_DEPTH = 3;
   const hooks = window[Symbol.for("hramba")];
   const inert = document.implementation.createHTMLDocument();
@@ -10,7 +14,7 @@
     return (box.width * box.height) / (innerWidth * innerHeight);
   };
 
-  // Without scripts nobody could close a consent banner, so it is left out. The screenshot has it.
+  // Without scripts nobody could close a consent banner or an invitation, so they are left out. The screenshot has them.
   const consent = new RegExp(consentWords, "i");
   const floating = hooks.allElements().filter(
     (element) =>
@@ -19,14 +23,19 @@
       element.checkVisibility({ visibilityProperty: true, opacityProperty: true }),
   );
   const pageLength = textOf(document.body ?? document.documentElement).length;
-  const banners = floating.filter((element) => {
-    const text = textOf(element);
-    return consent.test(text) && text.length < Math.min(5000, pageLength) && !element.querySelector("main, article, nav");
-  });
-  const overlays = banners.length
+  const notices = floating.filter(
+    (element) => textOf(element).length < Math.min(5000, pageLength) && !element.querySelector("main, article, nav"),
+  );
+  const banners = notices.filter((element) => consent.test(textOf(element)));
+  const canBeClosed = (element) =>
+    [...element.querySelectorAll("button, a, [role=button], [class*=close]")].some((control) =>
+      [control.textContent.trim(), control.ariaLabel, control.getAttribute("class")].some((name) => CLOSES.test(name ?? "")),
+    );
+  const closed = [...banners, ...notices.filter((element) => INVITATION.test(textOf(element)) && canBeClosed(element))];
+  const overlays = closed.length
     ? floating.filter((layer) => !textOf(layer) && shareOfScreen(layer) > 0.9 && parseInt(getComputedStyle(layer).zIndex) > 0)
     : [];
-  const leftOut = new Set([...banners, ...overlays]);
+  const leftOut = new Set([...closed, ...overlays]);
 
   function create(name, attributes = {}) {
     const element = inert.createElement(name);
@@ -92,7 +101,7 @@
 
   function copyOf(node, depth) {
     if (node.nodeType !== Node.ELEMENT_NODE) return inert.importNode(node);
-    if (leftOut.has(node) || node.matches("script, noscript, template, meta[charset], meta[http-equiv]")) return "";
+    if (leftOut.has(node) || node.matches(NOT_KEPT)) return "";
     const copy = inert.importNode(node);
     try {
       if (node.matches("canvas, img[src^='blob:']")) return pictureOf(node, copy);
@@ -121,12 +130,16 @@
     keepState(node, copy);
     if (node.matches("style") && node.sheet) copy.textContent = cssOf(node.sheet, node.textContent);
     if (node.matches("style, link") && node.sheet?.disabled) copy.setAttribute("media", "not all");
-    if (node.matches("html, body") && banners.length && getComputedStyle(node).overflowY === "hidden") {
+    if (node.matches("html, body") && closed.length && getComputedStyle(node).overflowY === "hidden") {
       copy.style.setProperty("overflow", "auto", "important");
     }
     // A frame that a script filled has no address at which the archive could hold it.
     const inner = node.matches("iframe") && depth < MAX_FRAME_DEPTH && !/^https?:/.test(node.src) && node.contentDocument;
-    if (inner?.body?.hasChildNodes()) copy.setAttribute("srcdoc", htmlOf(inner, depth + 1));
+    try {
+      if (inner?.body?.hasChildNodes()) copy.setAttribute("srcdoc", htmlOf(inner, depth + 1));
+    } catch {
+      // The page's policy of trusted types forbids it.
+    }
     return copy;
   }
 

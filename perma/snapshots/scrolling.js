@@ -4,7 +4,7 @@ async (seconds) => {
   const DEBOUNCE_MS = 500;
   const MIN_SIZE = 40;
   const hooks = window[Symbol.for("hramba")];
-  const scrolling = (hooks.scrolling ??= { since: hooks.now(), starts: new Map(), reached: new Map(), eager: [] });
+  const scrolling = (hooks.scrolling ??= { since: hooks.now(), starts: new Map(), reached: new Map(), tried: new Set(), eager: [] });
   const end = performance.now() + seconds * 1000;
   const page = document.scrollingElement ?? document.documentElement;
   let moved = false;
@@ -24,14 +24,10 @@ async (seconds) => {
     await hooks.runTimers(hooks.now() + DEBOUNCE_MS, scrolling.since);
   }
 
-  function remember(element) {
-    for (; element && !scrolling.starts.has(element); element = element.assignedSlot ?? element.parentElement ?? element.parentNode?.host) {
-      scrolling.starts.set(element, { left: element.scrollLeft, top: element.scrollTop });
-    }
-  }
-
   function show(element) {
-    remember(element);
+    for (let box = element; box; box = box.assignedSlot ?? box.parentElement ?? box.parentNode?.host) {
+      if (!scrolling.starts.has(box)) scrolling.starts.set(box, { left: box.scrollLeft, top: box.scrollTop });
+    }
     element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   }
 
@@ -86,7 +82,8 @@ async (seconds) => {
   // This also reaches into a carousel that only its buttons move.
   for (const element of [...hooks.unseen]) {
     if (performance.now() < end && hooks.unseen.has(element) && element.isConnected && element.checkVisibility()) {
-      hooks.unseen.delete(element);
+      if (scrolling.tried.has(element)) hooks.unseen.delete(element);
+      scrolling.tried.add(element);
       show(element);
       await dwell();
     }

@@ -61,6 +61,7 @@ class PageState:
     lines: list[str] = field(default_factory=list)
     loading: Loading = Loading.NOTHING
     is_blank: bool = False
+    """Whether it has hardly any text."""
     has_timers: bool = False
     area: float = 0
 

@@ -47,7 +47,7 @@ def appearance_of(html: str) -> PageAppearance:
     asks_password = document.query_selector("input[type=password]") is not None
     headline = f"{tree.title or ''}\n{heading.text if heading else ''}"
     for node in document.query_selector_all(f"{SURROUNDINGS}, {HIDDEN}")[:]:
-        if node.matches(HIDDEN) or not node.matches(PAYWALL_BOXES):
+        if node.tag not in ("html", "body") and (node.matches(HIDDEN) or not node.matches(PAYWALL_BOXES)):
             node.remove()
     content = extract_plain_text(tree, alt_texts=False, list_bullets=False, form_fields=True)
     lines = list(filter(None, map(str.strip, content.splitlines())))

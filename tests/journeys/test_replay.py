@@ -138,6 +138,55 @@ def test_a_page_that_builds_itself_runs_on_the_replay_origin_and_reaches_nothing
     assert f"{served.url}/account" not in answered and not live.requests
 
 
+COMPONENTS = """<!doctype html><meta charset=utf-8><title>Zakon</title><link rel=stylesheet href=/zakon.css>
+<h1>Nalaganje …</h1><input id=word><input id=secret type=password><canvas id=chart></canvas>
+<div style=height:3000px></div><x-act><b slot=term>osem dni</b></x-act><div style=height:3000px></div>
+<x-note><template shadowrootmode=closed>Opomba zakonodajalca</template></x-note>
+<script>
+customElements.define("x-act", class extends HTMLElement {});
+setTimeout(() => {
+  document.querySelector("h1").textContent = location.hash == "#/zakon/7" ? "Zakon o kozolcih" : "Naslovnica";
+  const outer = document.querySelector("x-act").attachShadow({mode: "open"}), sheet = new CSSStyleSheet();
+  outer.innerHTML = "<x-article><slot name=term></slot></x-article>";
+  const inner = outer.firstChild.attachShadow({mode: "open"});
+  inner.innerHTML = "<p id=clen-20>Rok je <slot></slot> od vročitve.</p><img src=/znak.svg><a href=/next>Naprej</a>";
+  sheet.replaceSync("p { color: rgb(0, 0, 255) }");
+  inner.adoptedStyleSheets = [sheet];
+  document.styleSheets[0].insertRule("h1 { color: rgb(1, 2, 3) }");
+  word.value = "kozolec", secret.value = "skrivnost", chart.getContext("2d").fillRect(0, 0, 9, 9);
+}, 1000)
+</script>"""
+
+
+def test_a_snapshot_of_components_under_a_route_opens_at_its_pinpoint_in_both_views(served, page, live):
+    served.run("wabac", needs.tool(f"wabac/webrecorder-wabac-{wabac.VERSION}.tgz"))
+    live.add("/zakon.css", "x-act:not(:defined) { display: none }", type="text/css")
+    live.add("/znak.svg", SQUARE.format(""), type="image/svg+xml")
+    url = live.add("/zakon", COMPONENTS) + "#/zakon/7"
+    link = served.json("snapshot", url)
+    assert link["warnings"] == []
+    for words in ('"rok je osem dni"', "opomba zakonodajalca"):
+        assert [hit["url"] for hit in served.json("search", words)["hits"]] == [url]
+    live.requests.clear()
+
+    still = page.frame_locator("iframe")
+    for address, view in (("#clen-20", still), ("?view=interactive&at=clen-20", still.frame_locator("iframe"))):
+        page.goto(link["link"] + address)
+        expect(view.locator("h1")).to_have_text("Zakon o kozolcih", timeout=60_000)
+        expect(view.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
+        expect(view.locator("p#clen-20")).to_be_in_viewport(timeout=60_000)
+        expect(view.locator("p#clen-20")).to_have_css("color", "rgb(0, 0, 255)")
+        expect(view.locator("x-act img")).to_have_js_property("naturalWidth", 40)
+        expect(view.locator("#word")).to_have_value("kozolec")
+
+    page.goto(f"{link['link']}?quote=Rok je osem dni od")
+    expect(still.locator("mark")).to_have_count(3)
+    expect(still.locator("p#clen-20")).to_be_in_viewport(timeout=60_000)
+    expect(still.locator("#secret")).to_have_value("")
+    expect(still.locator("img#chart")).to_have_js_property("naturalWidth", 300)
+    assert still.get_by_role("link").get_attribute("href").startswith("/web/") and not live.requests
+
+
 CLIENTS = """
 import datetime, json, sys, cdx_toolkit, cdx_toolkit.myrequests, memento_client
 archive, url = sys.argv[1:]

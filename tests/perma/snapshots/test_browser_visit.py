@@ -8,6 +8,8 @@ from ingest.archive.payloads import open_payload
 from ingest.collect.fetch.browser import PROGRAMS
 from perma.links.lookup import captures_in
 from perma.links.snapshot_files import PRINT, SCREENSHOT, pictures_of
+from perma.snapshots import settling
+from tests.ingest.collect.fetch.authorities import HOST, issue, presenting, trusted_root
 from tests.ingest.collect.fetch.servers import raw_server, reply, tls_for, trust
 from tests.links import ARTICLE
 from tests.needs import program
@@ -74,3 +76,51 @@ def test_a_page_that_hangs_the_browser_is_kept_without_it(snap, site, settings):
     settings.HRAMBA_SNAPSHOT_SECONDS = 4
     link = snap(site.add("/", ARTICLE + "<script>for (;;);</script>"))
     assert (link.state, link.method, link.warnings) == ("done", "fetch", ["incomplete"])
+
+
+LAZY = """<div style=height:50000px></div><div id=far></div><div style=height:5000px></div>
+<div id=box style="height:200px;overflow:auto"><div style=height:3000px></div></div>
+<div style="width:400px;height:99px;overflow:hidden;display:flex">
+<i style=min-width:3000px></i><i id=slide style=min-width:9px></i></div>
+<iframe loading=lazy src=/okvir></iframe><div id=late></div><div id=feed></div><p id=more>Nalaganje …</p>
+<dialog id=offer>Naročite se na e-novice <button>×</button></dialog>
+<script type=application/ld+json>{"@type": "NewsArticle", "author": "Mojca Zupan"}</script>
+<script>
+setTimeout(() => offer.showModal(), 3000);
+const get = path => fetch(path).then(answer => answer.text());
+const seen = (element, act) => new IntersectionObserver(([entry]) => entry.isIntersecting && act()).observe(element);
+let debounce;
+onscroll = () => {
+  clearTimeout(debounce);
+  debounce = setTimeout(() => Math.abs(far.getBoundingClientRect().top - 450) < 450 && (far.textContent = "daleč"), 200);
+};
+box.onscroll = () => box.scrollTop > 2700 && (box.firstChild.textContent = "škatla");
+seen(slide, () => slide.textContent = "vrtiljak");
+seen(more, () => get("/vir").then(html => feed.insertAdjacentHTML("beforeend", html)));
+setTimeout(() => get("/pozno").then(text => late.textContent = text), 4000);
+</script>"""
+FRAME = """<div style=height:3000px></div><p id=end></p><script>
+new IntersectionObserver(([entry]) => entry.isIntersecting && (end.textContent = "Kozolec")).observe(end)</script>"""
+
+
+def test_what_comes_late_or_on_scrolling_is_kept_and_an_endless_feed_ends(snap, site, archive, monkeypatch):
+    monkeypatch.setattr(settling, "MAX_ROUNDS", 4)
+    site.add("/okvir", FRAME)
+    site.add("/pozno", "pozno")
+    site.add("/vir", "<p style=height:2000px>novica")
+    link = snap(site.add("/", ARTICLE + "<p>Tako je pisalo v časopisu.</p>" * 50 + LAZY))
+    rendered = open_payload(captures_in(link).get(id=link.rendered_id)).read(10**6).decode()
+    assert [word for word in ("daleč", "škatla", "vrtiljak", "pozno", "novica") if f">{word}<" not in rendered] == []
+    assert "Mojca Zupan" in rendered and "e-novice" not in rendered
+    assert archive.search("kozolec").urls == [site.url("/okvir")]
+    assert link.warnings == ["incomplete"]
+
+
+def test_the_author_is_warned_of_a_page_that_never_loads_and_of_an_omitted_intermediate(snap, monkeypatch, tmp_path):
+    monkeypatch.setattr(settling, "STALLED_SECONDS", 0)
+    middle = issue("Middle", trusted_root(monkeypatch, tmp_path))
+    with raw_server(reply(middle.der)) as issuer:
+        tls = presenting(tmp_path, issue(HOST, middle, issuer_at=[issuer.url]))
+        with raw_server(reply(f"{ARTICLE}<p>Loading…".encode()), tls=tls) as server:
+            link = snap(server.url.replace("127.0.0.1", HOST))
+    assert (link.method, link.warnings) == ("browser", ["loading", "intermediate"])

@@ -19,6 +19,7 @@ PAGES = {
         f"{TURNS}<div style='{BOX};animation:turn 1s infinite'></div>",
         "<main aria-busy=true style=height:99px></main>",
         "<progress></progress>",
+        "<h1>Loading</h1>",
         "<x-a><template shadowrootmode=open><p>Loading…</template></x-a>",
         f"{LONG}<div id=preloader style='position:fixed;inset:0;background:#fff'></div>",
     ],
@@ -26,7 +27,7 @@ PAGES = {
     Loading.FURTHER_DOWN: [f"{LONG * 4}<p>Loading…</p>"],
     Loading.ASIDE: [f"{TEXT}<aside>Loading…</aside>", f"<div class=spinner style='{BOX}'></div>{LONG}"],
     Loading.NOTHING: [
-        f"<h1>Loading</h1>{TEXT}",
+        f"<h1>Loading</h1>{TEXT * 3}",
         "<p>Loading the ship took three days.</p><p>Nalaganje tovora</p>",
         "<p>The screen said <i>Loading…</i> for an hour.</p><pre>Loading...</pre><button>Loading…</button>",
         f"<p hidden>Loading…</p><p style=opacity:0>Loading…</p><p style=visibility:hidden>Loading…</p>{TEXT}",

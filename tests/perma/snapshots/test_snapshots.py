@@ -55,11 +55,12 @@ def test_a_site_that_sets_a_cookie_and_redirects_to_itself_is_captured(snap, sit
         (200, "<title>Just a moment...</title><p>Enable JavaScript and cookies to continue", ["error"]),
         (200, "<p>Za nadaljevanje potrebujemo vaše soglasje za piškotke.</p><button>Sprejmi vse</button>", ["consent"]),
         (200, "<div id=app></div>", ["empty"]),
+        (200, "<nav>Domov</nav><main>Nalaganje …</main>", ["loading"]),
         (200, ARTICLE + "<footer>Uporabljamo piškotke.</footer>", []),
         (200, "<title>500 let reformacije</title><p>" + "Pisali so o knjigah. " * 5, []),
         (200, "<title>Cookies not found</title>" + "<p>How cookies work on the web, and why.</p>" * 100, []),
     ],
-    ids=["status", "soft", "robots", "consent", "empty", "footer", "number", "essay"],
+    ids=["status", "soft", "robots", "consent", "empty", "loading", "footer", "number", "essay"],
 )
 def test_the_author_is_warned_of_a_page_that_is_not_the_one_meant(snap, site, status, body, warnings):
     assert snap(site.add("/", body, status=status)).warnings == warnings
