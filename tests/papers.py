@@ -1,7 +1,9 @@
-"""Made-up papers whose addresses are known, printed to PDF by Chromium and by LibreOffice."""
+"""Papers for tests: small ones put together by hand, and made-up ones that Chromium and LibreOffice print."""
 
+import io
 import random
 import subprocess
+import zipfile
 from dataclasses import dataclass
 from html import escape
 from urllib.parse import quote
@@ -10,14 +12,89 @@ from ingest.text.words import fold
 from tests.needs import program
 
 WORDS = {
-    "sl": """zakon knjižnica poročilo kultura gledališče predstava varstvo podatkov sodišče odločba pravica zasebnost
-    splet arhiv gradivo raziskava prebivalstvo okolje občina ministrstvo izobraževanje zdravje novice letno javno nova
-    dostopnost digitalizacija dediščina čebelarstvo strategija razvoj evropski pregled analiza mnenje uredba""".split(),
-    "en": """law library report culture theatre performance protection data court judgment rights privacy web archive
-    material research population environment council ministry education health news annual public new accessibility
-    preservation heritage information strategy development european review analysis opinion regulation""".split(),
+    "sl": [
+        "zakon",
+        "knjižnica",
+        "poročilo",
+        "kultura",
+        "gledališče",
+        "predstava",
+        "varstvo",
+        "podatkov",
+        "sodišče",
+        "odločba",
+        "pravica",
+        "zasebnost",
+        "splet",
+        "arhiv",
+        "gradivo",
+        "raziskava",
+        "prebivalstvo",
+        "okolje",
+        "občina",
+        "ministrstvo",
+        "izobraževanje",
+        "zdravje",
+        "novice",
+        "letno",
+        "javno",
+        "nova",
+        "dostopnost",
+        "digitalizacija",
+        "dediščina",
+        "čebelarstvo",
+        "strategija",
+        "razvoj",
+        "evropski",
+        "pregled",
+        "analiza",
+        "mnenje",
+        "uredba",
+    ],
+    "en": [
+        "law",
+        "library",
+        "report",
+        "culture",
+        "theatre",
+        "performance",
+        "protection",
+        "data",
+        "court",
+        "judgment",
+        "rights",
+        "privacy",
+        "web",
+        "archive",
+        "material",
+        "research",
+        "population",
+        "environment",
+        "council",
+        "ministry",
+        "education",
+        "health",
+        "news",
+        "annual",
+        "public",
+        "new",
+        "accessibility",
+        "preservation",
+        "heritage",
+        "information",
+        "strategy",
+        "development",
+        "european",
+        "review",
+        "analysis",
+        "opinion",
+        "regulation",
+    ],
 }
-SMALL_WORDS = {"sl": "in za na o v pri ter je se ki".split(), "en": "and for on of in the is to that with".split()}
+SMALL_WORDS = {
+    "sl": ["in", "za", "na", "o", "v", "pri", "ter", "je", "se", "ki"],
+    "en": ["and", "for", "on", "of", "in", "the", "is", "to", "that", "with"],
+}
 AUTHORS = [
     "Novak, A.", "Kos, B. in Zupan, C.", "Mlakar, D.", "Horvat Vidmar, E.", "RTV/STA", "Smith, J., & Lee, K.", "OECD",
     "van der Berg, H.", "Računsko sodišče", "World Health Organization", "Šuštar, Ž.", "O'Neill, P.", "ZKnj-1",
@@ -28,9 +105,9 @@ HOSTS = [
     "https://www.{}.co.uk", "https://sl.{}.com", "www.{}.net",
 ]  # fmt: skip
 AFTER = {
-    "sl": ["", "", ".", " (dostop 3. 4. 2024).", ", pridobljeno 12. 5. 2023.", ". Pridobljeno 1. 2. 2022.", " (7. 8. 2021)."],
-    "en": ["", "", ".", " [Accessed 3 April 2024].", ", accessed 12 May 2023.", ". Accessed 1 Feb. 2022.", " last visited 2021."],
-}  # fmt: skip
+    "sl": [" (dostop 3. 4. 2024).", ", pridobljeno 12. 5. 2023.", ". Pridobljeno 1. 2. 2022.", " (7. 8. 2021)."],
+    "en": [" [Accessed 3 April 2024].", ", accessed 12 May 2023.", ". Accessed 1 Feb. 2022.", " last visited 2021."],
+}
 NAMESPACES = " ".join(
     f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{kind}:1.0"'
     for name, kind in {"office": "office", "text": "text", "style": "style", "fo": "xsl-fo-compatible"}.items()
@@ -47,7 +124,7 @@ class Reference:
 
 @dataclass(frozen=True)
 class MadeUpPaper:
-    """All that is not given is drawn from the seed: language, type, spacing, indents, justification and running heads."""
+    """The seed decides the rest: language, type, spacing, indents, justification, hyphenation and running heads."""
 
     seed: int
     printer: str
@@ -55,6 +132,8 @@ class MadeUpPaper:
     linked: bool
     site: str = ""
     """If given, all addresses are on this site."""
+    addresses: tuple[str, ...] = ()
+    """If given, the addresses are drawn from these, and not made up."""
     count: int = 30
 
     @property
@@ -76,12 +155,12 @@ class MadeUpPaper:
     def references(self):
         chance, found = random.Random(self.seed), {}
         while len(found) < self.count:
-            printed = _address(chance, self.language, self.site)
+            printed = chance.choice(self.addresses) if self.addresses else _address(chance, self.language, self.site)
             url = printed.replace("doi:", "https://doi.org/")
             title = _sentence(chance, self.language, 2, 12)
             before = f"{chance.choice(AUTHORS)} ({chance.randint(1995, 2024)}). {title}. "
             before += chance.choice(["", "", "Ljubljana: GV. ", "URL: "])
-            after = chance.choice(AFTER[self.language])
+            after = chance.choice(["", "", ".", *AFTER[self.language]])
             if self.place == "prose":
                 before, after = f"{_sentence(chance, self.language, 8, 30)} ", _sentence(chance, self.language, 4, 14)
                 after = (
@@ -115,7 +194,7 @@ class MadeUpPaper:
 
     def html(self):
         font, size, align, leading, gap, margin, indent = self._type()
-        wrap = self.choose("wrap", "overflow-wrap: anywhere", "overflow-wrap: anywhere", "word-break: break-all")
+        wrap = self.choose("wrap", "overflow-wrap: anywhere", "overflow-wrap: anywhere", "word-break: break-all", "")
         slashes = self.choose("slashes", "/", "/", "/", "/<wbr>")
         entries = []
         for reference in self.references:
@@ -124,8 +203,8 @@ class MadeUpPaper:
             entries.append(f"<p>{escape(reference.before)}<a{target}>{printed}</a>{escape(reference.after)}</p>")
         return (
             f"<!doctype html><html lang={self.language}><meta charset=utf-8><title>Viri in literatura</title><style>"
-            f"@page {{ size: A4; margin: 22mm }} body {{ margin: 0; font: {size}pt/{leading}% '{font}' }} a {{ {wrap} }}"
-            f"main {{ columns: {self.columns}; column-gap: 7mm; text-align: {align} }}"
+            f"@page {{ size: A4; margin: 22mm }} body {{ margin: 0; font: {size}pt/{leading}% '{font}' }}"
+            f"a {{ {wrap} }} main {{ columns: {self.columns}; column-gap: 7mm; text-align: {align} }}"
             f"p {{ margin: 0 0 {gap}pt {margin}pt; text-indent: {indent}pt; orphans: 1; widows: 1 }}</style>"
             f"<h1>Viri in literatura</h1><main><p>{'<p>'.join(self.introduction)}<h2>Viri</h2>{''.join(entries)}</main>"
         )
@@ -147,14 +226,15 @@ class MadeUpPaper:
             '<style:footer><text:p text:style-name="Head"><text:page-number/></text:p></style:footer>'
         )
         text = (
-            f'fo:font-family="{font}" fo:language="{self.language}" fo:country="{"SI" if self.language == "sl" else "US"}" '
+            f'fo:font-family="{font}" fo:language="{self.language}" '
+            f'fo:country="{"SI" if self.language == "sl" else "US"}" '
             f'fo:hyphenate="{self.choose("hyphenate", "false", "false", "false", "true")}"'
         )
         return flat_odt(
             paragraphs,
             '<office:styles><style:style style:name="Entry" style:family="paragraph">'
-            f'<style:paragraph-properties fo:text-align="{align}" fo:line-height="{leading}%" fo:margin-bottom="{gap}pt" '
-            f'fo:margin-left="{margin}pt" fo:text-indent="{indent}pt"/>'
+            f'<style:paragraph-properties fo:text-align="{align}" fo:line-height="{leading}%" '
+            f'fo:margin-bottom="{gap}pt" fo:margin-left="{margin}pt" fo:text-indent="{indent}pt"/>'
             f'<style:text-properties fo:font-size="{size}pt" {text}/></style:style>'
             '<style:style style:name="Note" style:family="paragraph">'
             f'<style:paragraph-properties fo:text-align="{align}" fo:margin-left="17pt" fo:text-indent="-17pt"/>'
@@ -180,10 +260,100 @@ def footnote(text, style="Footnote", kind="footnote"):
 
 def flat_odt(paragraphs, styles=""):
     return (
-        f'<?xml version="1.0" encoding="UTF-8"?><office:document {NAMESPACES} xmlns:xlink="http://www.w3.org/1999/xlink" '
+        f'<?xml version="1.0" encoding="UTF-8"?><office:document {NAMESPACES} '
+        'xmlns:xlink="http://www.w3.org/1999/xlink" '
         f'office:version="1.3" office:mimetype="application/vnd.oasis.opendocument.text">{styles}'
         f"<office:body><office:text>{paragraphs}</office:text></office:body></office:document>"
     )
+
+
+def odt(paragraphs):
+    kind = "application/vnd.oasis.opendocument.text"
+    bold = '<style:text-properties fo:font-weight="bold"/>'
+    bold = f'<style:style style:name="Bold" style:family="text">{bold}</style:style>'
+    content = flat_odt(paragraphs, f"<office:automatic-styles>{bold}</office:automatic-styles>")
+    manifest = (
+        '<manifest:manifest xmlns:manifest="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0" manifest:version="1.3">'
+        f'<manifest:file-entry manifest:full-path="/" manifest:media-type="{kind}"/>'
+        '<manifest:file-entry manifest:full-path="content.xml" manifest:media-type="text/xml"/></manifest:manifest>'
+    )
+    content = content.replace("office:document", "office:document-content")
+    return _zipped({"mimetype": kind, "content.xml": content, "META-INF/manifest.xml": manifest})
+
+
+def run(text, properties=""):
+    return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def docx(paragraphs, links=None, footnotes="", endnotes=""):
+    """Return a DOCX as Word writes it, last saved on 4 March 2021. Its one footnote and one endnote have the id 2."""
+    schemas = "http://schemas.openxmlformats.org"
+    kinds, types = f"{schemas}/officeDocument/2006/relationships", "application/vnd.openxmlformats-officedocument"
+    spaces = f'xmlns:w="{schemas}/wordprocessingml/2006/main" xmlns:r="{kinds}"'
+
+    def relations(*targets):
+        rows = "".join(f'<Relationship Id="{key}" Type="{kinds}/{kind}" {target}/>' for key, kind, target in targets)
+        return f'<Relationships xmlns="{schemas}/package/2006/relationships">{rows}</Relationships>'
+
+    body = "".join(f"<w:p>{paragraph}</w:p>" for paragraph in paragraphs)
+    notes = {
+        f"word/{kind}s.xml": f'<w:{kind}s {spaces}><w:{kind} w:type="separator" w:id="0"><w:p/></w:{kind}>'
+        f'<w:{kind} w:type="continuationSeparator" w:id="1"><w:p/></w:{kind}>'
+        f'<w:{kind} w:id="2"><w:p>{text}</w:p></w:{kind}></w:{kind}s>'
+        for kind, text in (("footnote", footnotes), ("endnote", endnotes))
+    }
+    return _zipped({
+        "[Content_Types].xml": f'<Types xmlns="{schemas}/package/2006/content-types">'
+        '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
+        '<Default Extension="xml" ContentType="application/xml"/>'
+        f'<Override PartName="/word/document.xml" ContentType="{types}.wordprocessingml.document.main+xml"/></Types>',
+        "_rels/.rels": relations(("r0", "officeDocument", 'Target="word/document.xml"')),
+        "word/_rels/document.xml.rels": relations(
+            *((name, name, f'Target="{name}.xml"') for name in ("footnotes", "endnotes")),
+            *((key, "hyperlink", f'Target="{url}" TargetMode="External"') for key, url in (links or {}).items()),
+        ),
+        "word/document.xml": f"<w:document {spaces}><w:body>{body}</w:body></w:document>",
+        "docProps/core.xml": "<core><created>2012-01-02</created><modified>2021-03-04T10:00Z</modified></core>",
+        **notes,
+    })  # fmt: skip
+
+
+def _zipped(members):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as package:
+        for name, text in members.items():
+            package.writestr(name, text, zipfile.ZIP_STORED if name == "mimetype" else zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def typed_pdf(*pages, links=None):
+    """Return a PDF in Courier, made on 4 March 2021. A line is a text, or `(x, y, size, text)`.
+
+    `links` maps the number of a line on the first page to the target of a link over its last word.
+    """
+    objects = ["<< /Type /Catalog /Pages 2 0 R >>", "", "<< /CreationDate (D:20210304100000Z) >>"]
+    font = "<< /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding >> >> >>"
+    for number, page in enumerate(pages):
+        drawn, annotations = "", ""
+        for at, line in enumerate(page):
+            x, y, size, text = (60, 780 - 12 * at, 10, line) if isinstance(line, str) else line
+            drawn += f"BT /F {size} Tf {x} {y} Td <{text.encode('cp1252').hex()}> Tj ET\n"
+            if number == 0 and at in (links or {}):
+                box = f"{x + 0.6 * size * (text.rfind(' ') + 1)} {y - 2} {x + 0.6 * size * len(text)} {y + size - 2}"
+                annotations += f"<< /Subtype /Link /Rect [{box}] /A << /S /URI /URI ({links[at]}) >> >>"
+        objects.append(f"<< /Length {len(drawn)} >>\nstream\n{drawn}endstream")
+        objects.append(
+            f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Resources {font} /Contents {len(objects)} 0 R "
+            f"/Annots [{annotations}] >>"
+        )
+    kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(pages)))
+    objects[1] = f"<< /Type /Pages /Count {len(pages)} /Kids [{kids}] >>"
+    pdf, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, content in enumerate(objects, 1):
+        table += f"{len(pdf):010} 00000 n \n"
+        pdf += f"{number} 0 obj\n{content}\nendobj\n"
+    trailer = f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R /Info 3 0 R >>\nstartxref\n{len(pdf)}\n%%EOF"
+    return f"{pdf}{table}{trailer}".encode()
 
 
 def convert(folder, names, extension, into="."):

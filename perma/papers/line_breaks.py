@@ -17,8 +17,8 @@ SURE = 3.5
 LANGUAGES = ("sl", "en", "de")
 EXTENSION = r"(s?html?|php|aspx?|jsp|cfm|pdf|docx?|odt|xlsx?|pptx?|csv|txt|xml|json|zip|jpe?g|png|px)"
 CITING_WORD = re.compile(
-    r"(dostop|pridobljen|obiskan|ogled|citiran|zadnj|objavljen|prevzet|preverjen|access|retriev|visit|view|cited|"
-    r"archived|available|updated|abgerufen|zugriff|zuletzt|pristup|consult)\w*|last|glej|see|str|pp?|para|ibid|doi|isbn|"
+    r"(dostop|pridobljen|obiskan|ogled|citiran|zadnj|objavljen|prevzet|preverjen|accessed|retrieved|visited|viewed|"
+    r"cited|archived|available|updated|abgerufen|zugriff|zuletzt|pristup|consult)\w*|last|glej|see|str|pp?|para|ibid|doi|isbn|"
     r"issn|url|tudi|also|online|npr|itd"
 )
 DATE = re.compile(
@@ -84,7 +84,7 @@ def _odds_of_nested_address(head: str, start: re.Match[str]) -> float:
 
 
 def _lacks_host(head: str) -> bool:
-    rest = head.partition("://")[2] if "://" in head else head
+    rest = head.rpartition("://")[2]
     return not re.search(r"[/?#]|:\d", rest) and not is_whole_host(rest.rstrip(".,;:!").lower())
 
 
@@ -107,10 +107,12 @@ def _odds_of_tail(head: str, following: Sequence[str], vocabulary: Vocabulary) -
     """Judge whether a line's first word is more like the rest of an address or like prose."""
     tail, line = trimmed(following[0]).rstrip(">"), " ".join(following[:4])
     if not tail:
-        return 0
+        return 3 if following == ["?"] else -3
     if tail == "/" or re.match(r"[-/._?#&%=,;:+~@)]+[\w%]|[-_]\S", tail):
         return 9
     if not tail[0].isalnum():
+        if CITING_WORD.fullmatch(tail[1:].lower()) or DATE.match(line, 1):
+            return -12
         return 3 if re.match(r"\(\w+\)[\w-]", tail) else -1 if head.endswith("_") else -7
     parts = re.split(r"[-/]", tail)
     if DATE.match(line):

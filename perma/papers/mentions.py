@@ -29,7 +29,7 @@ REST = re.compile(
 DOI_REST = re.compile(rf"(?:<[\w:.-]{{1,80}}>|(?![,;](?:https?://|www\.|doi:)|\]\(){CHARACTER})*+", re.IGNORECASE)
 """Older DOIs have angle brackets."""
 DOI_RESOLVER = re.compile(r"(https?://)?(dx\.|www\.)?doi\.org/", re.IGNORECASE)
-ADDED_LINK = re.compile(r"https?://\S+/p/[2-9A-Z]{4}-[2-9A-Z]{4}")
+ADDED_LINK = re.compile(r"https?://\S+?/p/[2-9A-Z]{4}-[2-9A-Z]{4}([?#][^\s\]]*)?")
 """A permanent link. In square brackets, it was added to the paper earlier, and is not one of its sources."""
 PLAIN_CHARACTERS = str.maketrans(dict.fromkeys(INVISIBLE) | {"\u2010": "-", "\u2011": "-", "˜": "~", "∼": "~"})
 

@@ -2,6 +2,7 @@
 
 import datetime
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from django.utils.translation import gettext as _
 
@@ -31,6 +32,10 @@ class Paper:
     addresses: list[CitedAddress]
     extension: str = ""
     """`docx` or `odt` if the paper can be given back with its links, else empty."""
+
+    def file_name(self, uploaded_as: str) -> str:
+        """Return a name for the file that ends as its format does, whatever it was called."""
+        return f"{PurePath(uploaded_as).stem}.{self.extension}"
 
 
 def check_size(size: int) -> None:

@@ -72,7 +72,14 @@ class _Typesetting:
             for line, following in pairwise(lines)
             if (head := open_address(line.words[-1].text))
         ]
-        self.links_wrap = any(_link_goes_on(head, line.words[-1].hrefs) for line, _following, head in ends)
+        spaces = [
+            line.ends_in_space
+            for line, following in pairwise(lines)
+            if line.words[-1].text.isalpha() and following.words[0].text.isalpha() and following.text[0].islower()
+        ]
+        # Some programs draw the space at which they wrap a line. Then a line without one ends inside a word.
+        self.spaces_show = len(spaces) > 4 and sum(spaces) > 0.9 * len(spaces)
+        self.links_wrap = any(_link_going_on(head, line.words[-1].hrefs) for line, _following, head in ends)
         self.breaks = Counter(
             _kind_of_break(head, following.words[0].text)
             for line, following, head in ends
@@ -125,10 +132,10 @@ class _Typesetting:
         head = open_address(text)
         if not head:
             return CERTAIN if _breaks_start(text, tail.text) else -CERTAIN
-        if _link_goes_on(head, hrefs):
+        if href := _link_going_on(head, hrefs):
             spelt = next(spelt_addresses(head + tail.text), None)
-            fits = spelt and spelt.end > len(head) and letters_of(hrefs[-1]).startswith(letters_of(spelt.url))
-            return CERTAIN if fits and (hrefs[-1] in tail.hrefs or not tail.hrefs) else -CERTAIN
+            fits = spelt and spelt.end > len(head) and letters_of(href).startswith(letters_of(spelt.url))
+            return CERTAIN if fits and (href in tail.hrefs or not tail.hrefs) else -CERTAIN
         odds = wording_odds(head, following.text.split(), self.vocabulary)
         if hrefs and hrefs[-1] in tail.hrefs and letters_of(hrefs[-1]) != letters_of(as_url(head)):
             odds += 4
@@ -148,7 +155,10 @@ class _Typesetting:
 
     def _odds_of_layout(self, head: str, line: Line, following: Line) -> float:
         tail, room = following.words[0], self.layout.room_after(line)
-        odds = {1: -7.0, 0: 0.0, -1: 1.0}[self.layout.paragraph_sign(line, following)] - 7 * line.ends_in_space
+        sign = self.layout.paragraph_sign(line, following)
+        odds = {1: -7.0, 0: 0.0, -1: 1.0}[sign] - 7 * line.ends_in_space
+        if self.spaces_show and not line.ends_in_space and room > FULL / 3 and (sign < 0 or tail.text[0].islower()):
+            odds += 3
         unbroken = len(tail.text.partition("-")[0]) + ("-" in tail.text)
         if room > (tail.right - tail.left) * unbroken / len(tail.text) / line.size + FULL:
             # The next word would have fitted. Only a break that was typed leaves such room, and not before a new page.
@@ -167,10 +177,10 @@ def _kind_of_break(head: str, tail: str) -> str:
     return head[-1] if head[-1] in "-/." else "word" if head[-1].isalnum() and tail[0].isalnum() else "other"
 
 
-def _link_goes_on(head: str, hrefs: list[str]) -> bool:
-    """Tell whether the link behind an address spells it, and more."""
+def _link_going_on(head: str, hrefs: list[str]) -> str:
+    """Return the link behind an address that spells it and more, or ""."""
     printed = letters_of(as_url(head))
-    return bool(hrefs) and (target := letters_of(hrefs[-1])) != printed and target.startswith(printed)
+    return next((href for href in hrefs if (target := letters_of(href)) != printed and target.startswith(printed)), "")
 
 
 def _breaks_start(text: str, tail: str) -> bool:

@@ -12,6 +12,8 @@ NEIGHBOURS = 15
 """How many lines before and after one show the edge, the spacing and the indents of its column."""
 LONGEST_PITCH = 2.6
 """From baseline to baseline in double-spaced text, in ems."""
+INDENT = 4.5
+"""The deepest, in ems."""
 
 
 class Layout:
@@ -99,12 +101,13 @@ class Layout:
     def _column(self, line: Line) -> list[Line]:
         at = self._places[line]
         near = self.lines[max(0, at - NEIGHBOURS) : at + NEIGHBOURS + 1]
-        return [other for other in near if abs(other.left - line.left) < 4.5 * line.size and _is_like(line, other)]
+        return [other for other in near if abs(other.left - line.left) < INDENT * line.size and _is_like(line, other)]
 
 
 def _is_under(line: Line, other: Line) -> bool:
     is_lower = other.page == line.page and other.baseline < line.baseline - line.size / 2
-    return is_lower and other.left < line.right and other.right > line.left - 4.5 * line.size
+    is_aligned = other.left > line.left - INDENT * line.size or other.right > (line.left + line.right) / 2
+    return is_lower and is_aligned and other.left < line.right
 
 
 def _is_next_line(line: Line, below: Line) -> bool:

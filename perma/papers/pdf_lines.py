@@ -37,6 +37,8 @@ class Word:
     right: float
     size: float
     baseline: float
+    turns: int
+    """By how many quarters it is turned on the page. Its place is given as if it were upright."""
     first_look: Look | None = None
     last_look: Look | None = None
     """The looks are those of ASCII letters and digits, because other characters may come from another font."""
@@ -89,7 +91,11 @@ def pages_with_addresses(pdf: pypdfium2.PdfDocument) -> tuple[list[Page], bool]:
             has_address = bool(links or ADDRESS_SIGN.search(text.get_text_range()))
             if has_address or follows_address:
                 hrefs = list(dict.fromkeys(url for _box, url in links))
-                pages.append(Page(index + 1, _lines(index + 1, _words(text, links)), hrefs))
+                lines = _lines(index + 1, _words(text))
+                for box, url in links:
+                    for word in _words_in(box, lines):
+                        word.hrefs += [url] * (url not in word.hrefs)
+                pages.append(Page(index + 1, lines, hrefs))
             follows_address = has_address
     return pages, has_text
 
@@ -111,7 +117,7 @@ def _boxes_of(link: Any) -> Iterator[Box]:
         yield left, bottom, right, top
 
 
-def _words(text: pypdfium2.PdfTextPage, links: list[tuple[Box, str]]) -> Iterator[Word | None]:
+def _words(text: pypdfium2.PdfTextPage) -> Iterator[Word | None]:
     """Yield a page's words, and None for each space that is really drawn."""
     handle, box, x, y = text.raw, raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
     styles: dict[int | None, tuple[float, Look, int]] = {}
@@ -131,17 +137,12 @@ def _words(text: pypdfium2.PdfTextPage, links: list[tuple[Box, str]]) -> Iterato
         size, look, turns = styles[key]
         raw.FPDFText_GetLooseCharBox(handle, index, box)
         raw.FPDFText_GetCharOrigin(handle, index, x, y)
-        middle = (box.left + box.right) / 2, (box.bottom + box.top) / 2
-        left, right, baseline = (
-            (box.left, box.right, y.value),
-            (box.bottom, box.top, -x.value),
-            (-box.right, -box.left, -y.value),
-            (-box.top, -box.bottom, x.value),
-        )[turns]
+        left, _bottom, right, _top = _upright((box.left, box.bottom, box.right, box.top), turns)
+        baseline = _upright((x.value, y.value, x.value, y.value), turns)[1]
         if word and not _goes_on(word, left, size, baseline):
             yield word
             word = None
-        word = word or Word("", left, right, size, baseline)
+        word = word or Word("", left, right, size, baseline, turns)
         if word.text and character in f"-{HYPHENS}":
             word.hyphens_apart.append(key != key_before)
         is_ligature = "\ufb00" <= character <= "\ufb06"
@@ -151,8 +152,6 @@ def _words(text: pypdfium2.PdfTextPage, links: list[tuple[Box, str]]) -> Iterato
         word.right = max(word.right, right)
         if character.isascii() and character.isalnum():
             word.first_look, word.last_look = word.first_look or look, look
-        if links and (character.isalnum() or len(word.text) == 1) and (href := _href_at(middle, links)):
-            word.hrefs += [href] * (href not in word.hrefs)
     if word:
         yield word
 
@@ -175,14 +174,30 @@ def _goes_on(word: Word, left: float, size: float, baseline: float) -> bool:
     return is_level and word.left - word.size / 2 < left < word.right + WORD_GAP * word.size
 
 
-def _href_at(point: tuple[float, float], links: list[tuple[Box, str]]) -> str:
-    x, y = point
-    inside = [
-        (abs(bottom + top - 2 * y), url)
-        for (left, bottom, right, top), url in links
-        if bottom < y < top and left < x < right
-    ]
-    return min(inside)[1] if inside else ""
+def _upright(box: Box, turns: int) -> Box:
+    for _turn in range(turns):
+        box = box[1], -box[2], box[3], -box[0]
+    return box
+
+
+def _words_in(box: Box, lines: list[Line]) -> list[Word]:
+    """Return the words under a link's box. Where an address runs over the next column, those of its own line."""
+    covered = []
+    for line in lines:
+        left, bottom, right, top = _upright(box, line.words[0].turns)
+        if bottom < line.baseline + 0.3 * line.size < top:
+            words = [
+                word
+                for word in line.words
+                if min(right, word.right) - max(left, word.left)
+                > min(word.size, word.right - word.left, right - left) / 2
+            ]
+            if words:
+                misfit = abs(words[0].left - left) + abs(words[-1].right - right)
+                covered.append((misfit, words, top - bottom > 2 * line.size))
+    if any(is_tall for _misfit, _words, is_tall in covered):
+        return [word for _misfit, words, _is_tall in covered for word in words]
+    return min(covered, key=lambda found: found[0])[1] if covered else []
 
 
 def _lines(page: int, words: Iterator[Word | None]) -> list[Line]:
@@ -213,7 +228,7 @@ def _is_beside(line: Line, word: Word) -> bool:
 
 
 def _parted_at_gutters(lines: list[Line]) -> list[Line]:
-    """Part lines that were drawn across columns or cells. A gutter recurs in one place, and a stretched space does not."""
+    """Part lines that were drawn across columns. A gutter recurs in one place, and a stretched space does not."""
     margin = min((line.left for line in lines), default=0)
     gaps = [
         [

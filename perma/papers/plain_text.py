@@ -102,8 +102,10 @@ def _width(rows: list[list[str]], separator: str) -> int:
         return width
     if width < 2 or sum(map(any, is_address)) < 0.8 * len(body):
         return 0
-    if headers or (count >= 0.8 * len(body) and any(any(row[1:]) for row in is_address)):
-        return len(headers[-1]) if headers else width
+    if headers:
+        return len(headers[-1])
+    if any(any(row[1:]) for row in is_address):
+        return width if count >= 0.8 * len(body) and (len(body) > 1 or not is_address[0][0]) else 0
     # With the address first and no header, the next cell must be something that no address goes on with.
     next_cell = r"$|[^\W\d_][^=/]*$|\d{4}(-\d\d-\d\d)?$" if separator == ";" or len(body) > 1 else r"[A-ZČŠŽ]\w* "
     return width if count == len(body) and all(re.match(next_cell, row[1]) for row in body) else 0

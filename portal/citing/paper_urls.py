@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from portal.citing.views import papers
+
+urlpatterns = [
+    path("snapshot/batches", papers.upload, name="batches"),
+    path("snapshot/papers/<str:key>", papers.review, name="review-paper"),
+    path("snapshot/papers/<str:key>/discard", papers.discard, name="discard-paper"),
+]

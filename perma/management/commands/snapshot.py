@@ -1,55 +1,182 @@
-"""Take snapshots of web pages, and print their permanent links."""
+"""Take snapshots of web pages, or of all addresses in a paper or a list, and print their permanent links."""
 
+import datetime
+import os
+import sys
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandParser
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from ingest.access import Policy
+from ingest.access.viewers import viewer_for
+from ingest.archive.storage import atomic_write
 from ingest.commands import HrambaCommand
-from ingest.exceptions import Refusal, Unavailable
-from ingest.jobs.runner import run_now
+from ingest.exceptions import Refusal
+from ingest.jobs.process_pool import supervised
+from ingest.metadata.typed_dates import parse_typed_day
 from perma.links.lookup import base_is_local
+from perma.links.nearest_captures import nearest_captures
 from perma.links.usernames import user_named
-from perma.models import Link
-from perma.snapshots.snapshot_jobs import SnapshotOrder, reserve
+from perma.lists.inline_rows import row_now
+from perma.lists.ordering import PaperFile, entry_for, order_list, require_room
+from perma.lists.rows import ListRow, RowState, rows_of
+from perma.models import Link, ListEntry
+from perma.papers.linked_copy import with_links
+from perma.papers.mentions import as_url
+from perma.papers.paper import MAX_PAPER, Paper
+from perma.papers.reader import read_paper
+from perma.snapshots.snapshot_jobs import SnapshotOrder, snapshot_now
+from perma.timestamps.stamping import stamp_due
 
 
 class Command(HrambaCommand):
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("urls", nargs="+", metavar="URL")
+        parser.add_argument("urls", nargs="*", metavar="URL")
         parser.add_argument("--user", metavar="NAME", help="the account among whose links they go")
         parser.add_argument("--private", action="store_true", help="only that account may open them")
+        paper = parser.add_argument_group("a paper or a list")
+        paper.add_argument("--from", dest="paper", metavar="FILE", help="PDF, DOCX, ODT or text; - for standard input")
+        paper.add_argument("--dry-run", action="store_true", help="only print the addresses that are found")
+        paper.add_argument("--date", metavar="DAY", help="the paper's date, if not that in the file's properties")
+        paper.add_argument("--with-links", metavar="FILE", type=Path, help="write a DOCX or ODT here with its links")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if bool(options["urls"]) == bool(options["paper"]):
+            raise Refusal(_("Give either addresses or --from FILE."))
+        if options["urls"] and (options["dry_run"] or options["date"] or options["with_links"]):
+            raise Refusal(_("--dry-run, --date and --with-links need --from."))
+        if options["dry_run"] and options["with_links"]:
+            raise Refusal(_("--dry-run makes no links, so it cannot be used with --with-links."))
         author = user_named(options["user"]) if options["user"] else None
         if options["user"] and not author:
             raise Refusal(_("There is no user “%(name)s”.") % {"name": options["user"]})
         if options["private"] and not author:
             raise Refusal(_("A private link needs an author: name one with --user."))
-        orders = [SnapshotOrder(url, author, private=options["private"]) for url in options["urls"]]
-        links = [self._take(order, options["json"]) for order in orders]
-        if any(links) and base_is_local():
+        self.options, base = options, SnapshotOrder("", author, private=options["private"])
+        if options["paper"]:
+            rows = self._take_paper(base)
+        else:
+            urls = (as_url(url) if url.lower().startswith("doi:") else url for url in options["urls"])
+            entries = (ListEntry(url=url.encode(errors="replace").decode()) for url in urls)
+            rows = self._print((row_now(entry, base) for entry in entries), None)
+        if any(row.cited_link for row in rows) and base_is_local():
             self.warn(_("These links work only on this machine. Set HRAMBA_BASE_URL before they are printed."))
-        self.exit_if_failed(None in links)
+        stamp_due()
+        self.exit_if_failed(any(row.state != RowState.DONE for row in rows))
 
-    def _take(self, order: SnapshotOrder, as_json: bool) -> Link | None:
-        url, link, error = order.url.encode(errors="replace").decode(), None, None
-        try:
-            reserved = reserve(order)
-            run_now("snapshot", owner=order.author, code=reserved.code)
-            reserved.refresh_from_db()
-            link, error = (reserved, None) if reserved.state == Link.State.DONE else (None, reserved.reason)
-        except Unavailable:
-            raise
-        except Refusal as refusal:
-            error = str(refusal).encode(errors="replace").decode()
-        if as_json:
-            made = {"code": link and link.code, "link": link and link.address, "method": link and link.method}
-            told = {"error": error, "warnings": link.warnings if link else [], "private": link and link.private}
-            self.write_json({"url": url, **made, "status": "done" if link else "failed", **told})
-        elif link:
-            self.stdout.write(f"{link.address}  {url}  ({link.get_method_display()})")
-        self.stdout.flush()
-        for message in link.warning_messages if link else [error]:
-            self.warn(f"{url}: {message}")
-        return link
+    def _take_paper(self, base: SnapshotOrder) -> list[ListRow]:
+        name, target = self.options["paper"], self.options["with_links"]
+        body = _content_of(name)
+        paper = supervised(read_paper, body)
+        day = _day(self.options["date"]) if self.options["date"] else paper.date
+        if not paper.addresses:
+            raise Refusal(_("No web address was found."))
+        if self.options["dry_run"]:
+            self._print_addresses(paper)
+            return []
+        require_room(len(paper.addresses))
+        if target:
+            _check_target(target, paper)
+        if base.author:
+            rows = self._print(self._order_list(paper, body, base, day), day)
+        else:
+            rows = self._print((row_now(entry_for(address), base) for address in paper.addresses), day)
+        if target:
+            linked = supervised(with_links, body, {row.entry.found_as: row.cited_link for row in rows})
+            with atomic_write(target.absolute()) as stream:
+                stream.write(linked)
+        return rows
+
+    def _order_list(self, paper: Paper, body: bytes, base: SnapshotOrder, day: datetime.date | None) -> list[ListRow]:
+        assert base.author
+        name, done = self.options["paper"], count()
+        kept = PaperFile(paper.file_name(name), body) if paper.extension else None
+        with self.progress(_("Taking snapshots")) as report:
+
+            def take(order: SnapshotOrder) -> Link:
+                report(next(done), len(paper.addresses))
+                return snapshot_now(order)
+
+            ordered = order_list(paper.addresses, base, Path(name).stem.strip("-"), day, kept, take)
+        self.warn(_("The list: %(address)s") % {"address": f"{settings.HRAMBA_BASE_URL}/snapshot/batches/{ordered.id}"})
+        return rows_of(ordered, Policy.load(viewer_for(base.author)))
+
+    def _print_addresses(self, paper: Paper) -> None:
+        for address in paper.addresses:
+            if self.options["json"]:
+                self.write_json({name: getattr(address, name) for name in ("url", "alternatives", "context", "page")})
+                continue
+            self.write_row(address.url)
+            for reading in address.alternatives:
+                self.warn(_("%(url)s can also be read as %(other)s") % {"url": address.url, "other": reading})
+
+    def _print(self, rows: Iterable[ListRow], day: datetime.date | None) -> list[ListRow]:
+        """Print each row as it comes, and return them."""
+        printed = []
+        for row in rows:
+            printed.append(row)
+            line = _line(row, day or timezone.now().date())
+            if row.state == RowState.DEAD and not self.options["paper"]:
+                line["status"] = RowState.FAILED  # Programs that name addresses were promised only two states.
+            if self.options["json"]:
+                self.write_json(line)
+            elif row.link and row.cited_link:
+                self.write_row(f"{row.cited_link}  {row.url}  ({row.link.get_method_display()})")
+            self.stdout.flush()
+            if row.message:
+                self.warn(f"{row.url}: {row.message}")
+            if line["nearest"]:
+                self.warn(_("The archive has a capture of it: %(address)s") % {"address": line["nearest"]})
+        return printed
+
+
+def _line(row: ListRow, day: datetime.date) -> dict[str, Any]:
+    link = row.link if row.link and row.link.state == Link.State.DONE else None
+    readings = [row.link.url, *row.link.alternatives] if row.link and row.can_be_retried else []
+    capture = next(filter(None, map(nearest_captures(readings, day).get, readings)), None)
+    return {
+        "url": row.url,
+        "code": link and link.code,
+        "link": row.cited_link or (link and link.address),
+        "status": row.state,
+        "http_status": link and link.http_status,
+        "error": row.error or None,
+        "nearest": capture and f"{settings.HRAMBA_BASE_URL}/web/{capture.timestamp}/{capture.url}",
+        "method": link and link.method,
+        "warnings": link.warnings if link else [],
+        "private": link and link.private,
+    }
+
+
+def _content_of(name: str) -> bytes:
+    """Read a file, up to one byte past the limit."""
+    try:
+        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as stream:
+            return stream.read(MAX_PAPER + 1)
+    except OSError as error:
+        raise Refusal(_("%(file)s cannot be read: %(cause)s") % {"file": name, "cause": error.strerror}) from None
+
+
+def _day(text: str) -> datetime.date:
+    try:
+        return datetime.date.fromisoformat(parse_typed_day(text))
+    except ValueError:
+        raise Refusal(_("“%(text)s” is not a day such as 25. 12. 2030.") % {"text": text[:100]}) from None
+
+
+def _check_target(target: Path, paper: Paper) -> None:
+    """Refuse before any snapshot is taken, not after the last."""
+    if not paper.extension:
+        raise Refusal(_("Only a DOCX or an ODT can be given back with its links."))
+    if target.suffix.lower() != f".{paper.extension}":
+        raise Refusal(_("The name of the copy must end in .%(extension)s.") % {"extension": paper.extension})
+    if target.exists():
+        raise Refusal(_("%(file)s exists already, and is not overwritten.") % {"file": target})
+    if not os.access(target.absolute().parent, os.W_OK):
+        raise Refusal(_("%(file)s cannot be written: its folder is missing or closed.") % {"file": target})
