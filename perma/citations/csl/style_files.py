@@ -78,7 +78,8 @@ def add_published_style(name: str) -> AddedStyle:
     if path is None:
         similar = ", ".join(published_names(name)[:5])
         advice = _("These are like it: %(names)s.") % {"names": similar} if similar else ""
-        raise Refusal(f"{_('There is no published style “%(name)s”.') % {'name': name[:100]}} {advice}".strip())
+        missing = _("There is no published style “%(name)s”.") % {"name": name[:100]}
+        raise Refusal(f"{missing} {advice}".strip())
     with path.open("rb") as file:
         return add_style(file, path.name)
 
@@ -149,5 +150,6 @@ def _checked(content: bytes, key: str) -> AddedStyle:
         root = valid_tree(content)
         locale = locale or root.get("default-locale", "")
     style = AddedStyle(key, name, content, locale)
-    try_out(style.processor("en"))
+    for language in LANGUAGES:
+        try_out(style.processor(language))
     return style

@@ -45,7 +45,8 @@ def valid_tree(content: bytes) -> Any:
     try:
         root = etree.fromstring(content, etree.XMLParser(resolve_entities=False))
     except etree.XMLSyntaxError as error:
-        raise Refusal(_("This is not a CSL style: it is not XML (%(cause)s).") % {"cause": error.msg}) from None
+        message = _("This is not a CSL style: it is not XML, or is damaged at line %(line)d.")
+        raise Refusal(message % {"line": error.lineno or 1}) from None
     if root.tag != f"{{{NAMESPACE}}}style" or root.getroottree().docinfo.doctype:
         raise Refusal(_("This is not a CSL style. Save the style's own .csl file, not a page that shows it."))
     schema = etree.RelaxNG(file=SCHEMA_PATH)
@@ -74,6 +75,8 @@ def try_out(processor: Processor) -> None:
             processor.note(work)
     except (EndlessStyle, RecursionError):
         raise Refusal(_("The style's macros call each other too many times.")) from None
+    except Exception as error:  # citeproc-py has no exception of its own for what it does not support.
+        raise Refusal(_("The style uses something that cannot be rendered: %(cause)s.") % {"cause": error}) from error
 
 
 def _alone(part: Any) -> Any:
