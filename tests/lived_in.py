@@ -107,9 +107,13 @@ def assert_all_is_there(installation, *, code, private, key):
         f"for path, key, *_ in {asked!r}:\n"
         "    client = Client(HTTP_HOST='localhost', HTTP_AUTHORIZATION=key and f'ApiKey {key}')\n"
         "    answer = client.get(path, follow=True)\n"
-        "    print(json.dumps([answer.status_code, answer.getvalue().decode()]))"
+        "    print(json.dumps([answer.status_code, answer.getvalue().decode()]))\n"
+        "import io; from perma.evidence.verification import check_package\n"
+        f"print(check_package(io.BytesIO(client.get('/p/{code}/download.wacz').getvalue())).faults)"
     )
-    for (path, _key, status, words), line in zip(asked, answers.splitlines(), strict=True):
+    *lines, faults_of_package = answers.splitlines()
+    assert faults_of_package == "[]"
+    for (path, _key, status, words), line in zip(asked, lines, strict=True):
         answered, text = json.loads(line)
         assert answered == status and words in text, path
     assert "cene" in installation.run("template", "list").stdout

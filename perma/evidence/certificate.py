@@ -87,7 +87,7 @@ def _words(contents: PackageContents, statement: CaptureStatement) -> dict[str, 
     passed, failed = verdicts()
     values = {
         "archive": _printable(settings.HRAMBA_NAME),
-        "captured": readable_time(statement.captured_at),
+        "captured": readable_time(statement.captured),
         "linked": readable_time(contents.link.created_at),
         "package": f"{statement.link}/download.wacz",
         "check": f"{settings.HRAMBA_BASE_URL}/evidence",
@@ -137,7 +137,7 @@ def _capture_facts(contents: PackageContents, statement: CaptureStatement, *, ha
     cut = [_("The content was cut short when it was captured.")] if statement.truncated else []
     facts = [
         Fact(_("Title"), _printable(link.page_title)),
-        Fact(_("Captured"), f"{readable_time(statement.captured_at)}; {link.get_method_display()}"),
+        Fact(_("Captured"), f"{readable_time(statement.captured)}; {link.get_method_display()}"),
         Fact(_("Response"), f"HTTP {statement.http_status}; {_printable(contents.page.media_type)}".rstrip("; ")),
         Fact(_("Server"), _server_text(contents, statement)),
         Fact(_("Warnings"), " ".join([*cut, *link.warning_messages])),

@@ -1,6 +1,6 @@
 // The certificate's layout. All words come translated from certificate.py, as data that is never read as markup.
 #let data = json(bytes(sys.inputs.data))
-#let (accent, muted, rule) = (rgb("#1d4f6e"), luma(75), 0.4pt + luma(170))
+#let (accent, muted, rule) = (rgb("#922e21"), luma(75), 0.4pt + luma(170))
 #let mono(size, lines) = text(font: "DejaVu Sans Mono", size: size, ligatures: false, lines.join(linebreak()))
 
 #set document(title: data.heading + " " + data.code, author: data.archive)

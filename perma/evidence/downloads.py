@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import IO
 
+from django.db.models import Q
+
 from ingest.access import Policy
 from ingest.archive.models import Capture
 from perma.evidence.keys import published_keys
@@ -38,7 +40,9 @@ def open_warc(link: Link, policy: Policy) -> CachedFile:
 
 
 def _readable_captures(link: Link, policy: Policy) -> list[Capture]:
-    return list((captures_in(link) & policy.captures(readable=True)).order_by("id"))
+    """Return the link's readable captures, but for resources that are revisits and have lost their original."""
+    lost = Q(record_type=Capture.RecordType.REVISIT, original=None) & ~Q(id=link.capture_id)
+    return list((captures_in(link) & policy.captures(readable=True)).exclude(lost).order_by("id"))
 
 
 def _open(

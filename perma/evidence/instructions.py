@@ -7,7 +7,7 @@ which changes when a stamp arrives. They unpack nothing under a name that the pa
 from django.utils.translation import gettext as _
 
 from perma.evidence.signatures import DIGEST, MANIFEST
-from perma.evidence.statements import STATEMENT, CaptureStatement
+from perma.evidence.statements import STATEMENT, CaptureStatement, iso_time
 from perma.evidence.wacz import WARC_PATH
 from perma.timestamps.proofs import Proof
 
@@ -69,7 +69,7 @@ def check_commands(statement: CaptureStatement, fingerprint: str, proof: Proof |
         warc=WARC_PATH,
         fingerprint=fingerprint,
         code=statement.code,
-        captured=statement.captured,
+        captured=iso_time(statement.captured),
         sha256=statement.payload_sha256,
         size=size,
         record_tail=size + RECORD_END,

@@ -1,6 +1,7 @@
 """`evidence/capture.json`: what the archive states of a link's page, under its signature, and how it is worded."""
 
 from datetime import UTC, datetime
+from typing import Annotated
 
 import msgspec
 from babel.dates import format_date
@@ -13,10 +14,10 @@ STATEMENT = "evidence/capture.json"
 
 
 class CaptureStatement(msgspec.Struct, frozen=True, kw_only=True):
-    """All values are text, and the first four keep their order, because printed certificates read them with `cut`."""
+    """All values are JSON strings, and the first four keep their order: printed certificates `cut` them out."""
 
     code: str
-    captured: str
+    captured: Annotated[datetime, msgspec.Meta(tz=True)]
     payload_sha256: str
     record_offset: str
     """Where the page's record begins in the WARC file."""
@@ -37,10 +38,6 @@ class CaptureStatement(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def routed_url(self) -> str:
         return f"{self.url}#{self.route}" if self.route else self.url
-
-    @property
-    def captured_at(self) -> datetime:
-        return datetime.fromisoformat(self.captured)
 
 
 def iso_time(time: datetime, timespec: str = "seconds") -> str:

@@ -75,7 +75,7 @@ class PackageCheck:
                 (_("Address"), statement.routed_url),
                 (
                     _("Captured, by the crawler's record") if is_crawl else _("Captured"),
-                    readable_time(statement.captured_at),
+                    readable_time(statement.captured),
                 ),
                 (_("SHA-256 of the content"), statement.payload_sha256),
                 (_("Time stamp"), stamp_text(self.stamp)),
@@ -136,6 +136,13 @@ def _check_signature(members: ZipMembers, manifest: Manifest, trusted: Collectio
     check.own_key = next((key for key in known_keys() if key.fingerprint == check.fingerprint), None)
     if signed.hash != hash_of(members.read(MANIFEST)):
         raise BadPackage(_("The file %(name)s was changed.") % {"name": MANIFEST})
+    if check.own_key and check.own_key.revoked_at:
+        raise BadPackage(
+            _(
+                "The archive has revoked the key that signed it, since somebody else may have that key. "
+                "Download the link again."
+            )
+        )
     if not (check.own_key or check.fingerprint in trusted):
         raise BadPackage(
             _(
@@ -151,7 +158,7 @@ def _read_evidence(members: ZipMembers, check: PackageCheck) -> None:
     statement = _parse(members, STATEMENT, CaptureStatement)
     if files := {name: members.read(name) for name in PROOF_FILES if name in members.names}:
         check.stamp = check_proof(
-            files, url=statement.url, captured_at=statement.captured_at, payload_sha256=statement.payload_sha256
+            files, url=statement.url, captured_at=statement.captured, payload_sha256=statement.payload_sha256
         )
     check.statement = statement
 

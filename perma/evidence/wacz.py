@@ -8,6 +8,7 @@ import stat
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -117,7 +118,7 @@ def _evidence(contents: PackageContents, page: PackagedCapture) -> dict[str, byt
 def _statement(link: Link, page: PackagedCapture, server: RecordedServer) -> CaptureStatement:
     return CaptureStatement(
         code=link.code,
-        captured=iso_time(page.capture.time),
+        captured=page.capture.time.astimezone(UTC).replace(microsecond=0),
         payload_sha256=link.sha256,
         record_offset=str(page.offset),
         payload_size=str(page.payload_size),

@@ -66,9 +66,6 @@ class OpenedLink:
         file = open_wacz(contents_of(link, policy)) if extension == "wacz" else open_warc(link, policy)
         return ranged_download(request, file.stream, file.sha256, f"{link.code}.{extension}", MEDIA_TYPES[extension])
 
-    def package(self, extension: str) -> HttpResponseBase:
-        return self.download(HttpRequest(), extension)
-
 
 def link_by_code(text: str) -> Link:
     """Find and reconcile the link with a typed code, or raise `LinkClosed`."""

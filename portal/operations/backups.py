@@ -59,7 +59,8 @@ def back_up(folder: Path, report: Report, *, verify: bool = False) -> BackupResu
             "Bring them back with “hramba restore --replace”, or back up to another folder."
         )
     clear_leftovers()
-    published_keys()  # Or the first key could be made, sign packages and be lost, all between two backups.
+    # This makes the first key, which could otherwise be made, sign packages and be lost between two backups.
+    signing_key = published_keys()[0].path.relative_to(home)
     with lock("removal"):
         for partial in folder.rglob(storage.PARTIAL_COPIES):
             partial.unlink()
@@ -87,7 +88,7 @@ def back_up(folder: Path, report: Report, *, verify: bool = False) -> BackupResu
         next_database.replace(folder / SQLITE_NAME)
         write_format(folder)
         delete_expired_and_purged(folder)
-    _report_missing(checksums, "The home lacks it.", result)
+    _report_missing([*checksums, signing_key], "The home lacks it.", result)
     return result
 
 

@@ -1,6 +1,5 @@
 """Check a downloaded WACZ package: its files, its signature, whose key made that, and its time stamp."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from ingest.commands import HrambaCommand
 from ingest.exceptions import Refusal
+from perma.evidence.keys import typed_fingerprint
 from perma.evidence.verification import PackageCheck, check_package
 
 
@@ -18,7 +18,7 @@ class Command(HrambaCommand):
         parser.add_argument("--key", metavar="FINGERPRINT", help="also trust this key, such as another archive's")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        trusted = [] if options["key"] is None else [_fingerprint(options["key"])]
+        trusted = [] if options["key"] is None else [typed_fingerprint(options["key"])]
         if not options["file"].is_file():
             raise Refusal(_("There is no file %(name)s.") % {"name": options["file"]})
         with options["file"].open("rb") as stream:
@@ -35,11 +35,3 @@ class Command(HrambaCommand):
             self.write_row(fault)
         for label, value in check.facts:
             self.write_row(f"{label}: {value}")
-
-
-def _fingerprint(text: str) -> str:
-    """Read a fingerprint as people copy one: in either case, and with colons or spaces."""
-    digits = re.sub(r"^sha-?256|[\s:]", "", text.strip().lower())
-    if not re.fullmatch("[0-9a-f]{64}", digits):
-        raise Refusal(_("A key's fingerprint has 64 hexadecimal digits."))
-    return digits

@@ -70,5 +70,4 @@ def test_a_backup_keeps_its_key_when_the_homes_is_damaged_or_lost(transactional_
     path.write_text("damaged")
     assert errors() == [str(path)]
     path.unlink()
-    errors()
-    assert keys.load_key_file(tmp_path / "backup" / KEYS_FOLDER / path.name)
+    assert errors() == [str(path)] and keys.load_key_file(tmp_path / "backup" / KEYS_FOLDER / path.name)

@@ -113,6 +113,19 @@ def test_rotation_signs_anew_and_voids_no_package(archive, client, command):
     assert [key.fingerprint for key in published_keys()] == [after["fingerprint"], before["fingerprint"]]
 
 
+def test_a_revoked_keys_packages_fail_and_the_link_is_signed_anew(archive, client, command):
+    link = crawled_link(archive)
+    old, stolen = package_of(client, link), published_keys()[0].fingerprint
+    for _twice in range(2):
+        call_command("signingkey", "--revoke", stolen.upper(), stdout=io.StringIO())
+    status, result = command(old, "--key", stolen)
+    assert status == 1 and "revoked" in result["faults"][0] and command(package_of(client, link))[0] == 0
+    assert [bool(key.revoked_at) for key in published_keys()] == [False, True]
+    assert ">revoked<" in client.get("/evidence").text
+    with pytest.raises(CommandError, match="never had"):
+        call_command("signingkey", "--revoke", "0" * 64)
+
+
 def test_bombs_are_refused_before_they_are_unpacked(db, monkeypatch):
     monkeypatch.setattr(zip_members, "ALWAYS_UNPACKED", 1 << 20)
     monkeypatch.setattr(zip_members, "MAX_READ_BYTES", 1 << 10)

@@ -7,17 +7,20 @@ import pytest
 from django.core.management import call_command
 
 from ingest.access.rules import add_rule
+from ingest.archive.models import Capture
+from ingest.preservation.file_removal import Removal, remove
 from perma.evidence import downloads, package_cache
 from perma.evidence.keys import published_keys, rotate_key
 from perma.links import actions
+from perma.links.capture_links import cite_capture
 from perma.links.folders import top_folder
 from perma.links.snapshot_files import snapshot_path
 from perma.replay import wabac
 from perma.timestamps.stamping import stamp_due
 from portal.accounts.api_keys import make_key
-from tests import needs
+from tests import needs, warcs
 from tests.links import ARTICLE, content_of
-from tests.packages import STYLE, URL, WARC, crawled_link, files_of, flipped, package_of, zipped
+from tests.packages import PAGE, STYLE, URL, WARC, crawled_link, files_of, flipped, package_of, zipped
 from tests.timestamp_authority import authority  # noqa: F401
 
 ELSEWHERE = {"Origin": "https://replayweb.page"}
@@ -110,6 +113,15 @@ def test_what_is_purged_or_deleted_leaves_the_cache(archive, snap, client, reade
     package_of(client, snapshot := snap())
     actions.delete_link(snapshot, by=reader)
     assert not cached(home)
+
+
+def test_a_resource_that_has_lost_its_original_is_left_out(archive, client):
+    original = archive.add(STYLE, "p {}", type="text/css", time="2010")
+    archive.add_records(warcs.revisit(STYLE, "p {}", time="2020", type="text/css"), warcs.response(URL, PAGE))
+    link = cite_capture(Capture.objects.get(url=URL))
+    assert STYLE.encode() in package_of(client, link)
+    remove(Removal([original.volume.file]))
+    assert STYLE.encode() not in package_of(client, link)
 
 
 def test_a_package_that_a_purge_overtakes_is_not_kept(archive, client, home, monkeypatch):
