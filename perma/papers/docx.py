@@ -110,7 +110,7 @@ def add_link(paragraph: Paragraph, position: int, link: str) -> None:
         node = paragraph.node_before(position)
         last = run = _split_run(node.element, position - node.start)
     else:
-        run = paragraph.node_before(position).element.getparent() if position else last
+        run = next((node.element.getparent() for node in reversed(paragraph.nodes) if node.start < position), last)
     plain = etree.Element(_named_like(run, "r"))
     plain.extend(deepcopy(properties) for properties in run.iterfind("{*}rPr"))
     etree.strip_elements(plain, "{*}rPrChange", "{*}vertAlign")

@@ -115,7 +115,7 @@ def _odds_of_tail(head: str, following: Sequence[str], vocabulary: Vocabulary) -
             return -12
         return 3 if re.match(r"\(\w+\)[\w-]", tail) else -1 if head.endswith("_") else -7
     parts = re.split(r"[-/]", tail)
-    if DATE.match(line):
+    if DATE.match(line) or re.fullmatch(r"\d{1,3}\.[A-ZČŠŽ][^\W\d_A-Z]+", tail):
         return -3
     if re.search(rf"\w[=_#?]\w|\w&\w+=|%[0-9A-F]{{2}}|\w\.{EXTENSION}$|\w[/=]$", tail) or following[0].count(">"):
         return 7

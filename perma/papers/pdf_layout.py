@@ -14,6 +14,8 @@ LONGEST_PITCH = 2.6
 """From baseline to baseline in double-spaced text, in ems."""
 INDENT = 4.5
 """The deepest, in ems."""
+LIST_NUMBER = re.compile(r"(\d{1,3})([.)]?)(?: |$|(?<=[.)])[^\W\d_a-z])")
+"""A wide number leaves no space before its reference."""
 
 
 class Layout:
@@ -36,6 +38,8 @@ class Layout:
             return drawn_next
         under = [other for other in page if _is_under(line, other) and _is_like(line, other)]
         below = sorted(under, key=lambda other: -other.baseline)[:1]
+        if below and any(_is_under(line, other) and _is_under(other, below[0]) for other in page):
+            return []  # A line of another size is between them.
         if below and _is_next_line(line, below[0]):
             return below
         # What stands below may be a running foot that was not recognised, or notes in the text's own size.
@@ -69,10 +73,10 @@ class Layout:
         if _begins_note(following):
             return 1
         column = self._column(following)
-        if label := re.fullmatch(r"(\d{1,3})([.)]?)", following.words[0].text):
-            neighbours = {f"{int(label[1]) + step}{label[2]}" for step in (-1, 1)}
-            if any(other.words[0].text in neighbours for other in column):
-                return 1  # The references are numbered.
+        if label := LIST_NUMBER.match(following.text):
+            numbers = {(int(found[1]), found[2]) for other in column if (found := LIST_NUMBER.match(other.text))}
+            if numbers & {(int(label[1]) + step, label[2]) for step in (-1, 1)}:
+                return 1
         pairs = [(upper, lower) for upper, lower in pairwise(column) if _is_under(upper, lower)]
         # A line in lower case goes on from the one above. One after a short line begins a paragraph.
         inner = [(upper, lower) for upper, lower in pairs if lower.text[0].islower() and lower is not following]

@@ -10,11 +10,13 @@ from dataclasses import replace
 from itertools import takewhile
 
 from ingest.text.words import clean
-from perma.papers.line_breaks import SURE, Vocabulary, open_address, wording_odds
+from perma.papers.line_breaks import EXTENSION, SURE, Vocabulary, open_address, wording_odds
 from perma.papers.mentions import INVISIBLE, Mention, address_start, as_url, cited, spelt_addresses, trimmed
 from perma.papers.paper import CitedAddress
 
-BARE_ADDRESS = re.compile(r"[\w-]+(\.[\w-]+)*\.[^\W\d_]{2,}(:\d+)?([/?#]\S*)?|\d+(\.\d+){3}(:\d+)?(/\S*)?")
+BARE_ADDRESS = re.compile(
+    rf"[\w-]+(\.[\w-]+)*\.(?!{EXTENSION}\b)[^\W\d_]{{2,}}(:\d+)?([/?#]\S*)?|\d+(\.\d+){{3}}(:\d+)?(/\S*)?"
+)
 OTHER_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:/\S+|(javascript|mailto|data|urn):\S+", re.IGNORECASE)
 LIST_MARK = re.compile(r"^\s*([-*•]|\d+[.)]|\[\d+\])\s+")
 BIBTEX_ESCAPE = re.compile(r"\\([_%&#~])")
@@ -62,7 +64,7 @@ def _unwrapped(lines: list[str]) -> Iterator[tuple[str, list[int]]]:
         while at < len(lines) and (following := lines[at].split()) and len(line) < LONGEST_BARE:
             head = open_address(line.rpartition(" ")[2])
             # In a list, each line is an address of its own, whatever it ends in.
-            is_item = BARE_ADDRESS.fullmatch(following[0]) and not following[0].endswith((".html", ".pdf", ".php"))
+            is_item = BARE_ADDRESS.fullmatch(following[0])
             if not head or " " not in line.strip() or is_item or OTHER_SCHEME.fullmatch(following[0]):
                 break
             if (odds := wording_odds(head, following, vocabulary)) < SURE:

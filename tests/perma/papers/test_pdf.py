@@ -55,6 +55,15 @@ def test_of_two_readings_the_longer_is_first():
     ]
 
 
+def test_the_number_of_the_next_reference_is_not_joined():
+    assert readings([*PROSE, full("22.Kos", f"{A}/22"), "23.Smith J: Sodba."]) == [[f"{A}/22"]]
+
+
+def test_a_line_in_other_type_is_not_skipped():
+    lines = [*PROSE, full("Kos", f"{A}/13"), (60, 696, 12, "Novak, Ana: Sodba,"), (60, 684, 10, "2014.")]
+    assert readings(lines) == [[f"{A}/13"]]
+
+
 def test_a_word_that_would_have_fitted_is_not_joined():
     assert readings([*PROSE, f"Glej {A}/novice/", "kultura piše o tem."]) == [[f"{A}/novice/"]]
 

@@ -24,7 +24,7 @@ def urls_in(text):
         (f"{A},{B};{A}", [A, B]),
         (f"[vir]({A}) in https://w.example/Bled_(kraj).", [A, "https://w.example/Bled_(kraj)"]),
         (f"Glej {A}.² Ali {B}[3].", [A, B]),
-        ("1. a.example/x\n- www.b.example\nčebela.example\nana@c.example\nnpr. tako",
+        ("1. a.example/x\n- www.b.example\nčebela.example\nana@c.example\nnpr. tako\nporocilo.pdf",
          ["a.example/x", "www.b.example", "čebela.example"]),
         ("Novak. Delo, 2020, delo.si/kultura/lutke. Node.js/React, in/ali d.o.o./s.p.", ["delo.si/kultura/lutke"]),
         ("https://a.example/#/ena\nhttps://a.example/#/dva", ["https://a.example/#/ena", "https://a.example/#/dva"]),
