@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Callable
 from typing import IO
 
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
@@ -29,7 +30,7 @@ def ranged_download(
 ) -> HttpResponseBase:
     """Send a file, or the one range that is asked for, and close it. Its checksum is its strong ETag."""
     etag, size = quote_etag(sha256), stream.seek(0, io.SEEK_END)
-    part = _asked_range(request, etag, size)
+    part = asked_range(request, etag, lambda: size) if request.method == "GET" else None
     response: HttpResponseBase | None = get_conditional_response(request, etag)
     if response is None and part is not None and not part:
         response = HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
@@ -49,15 +50,16 @@ def ranged_download(
     return response
 
 
-def _asked_range(request: HttpRequest, etag: str, size: int) -> range | None:
+def asked_range(request: HttpRequest, etag: str, measure: Callable[[], int]) -> range | None:
     """Return the bytes asked for, which may be none at all, or None if the whole file is to be sent.
 
     That is the answer to several ranges, to a malformed one, and to a range of another version of the file.
+    `measure` gives the file's size, and is called only for a range.
     """
     found = ONE_RANGE.fullmatch(request.headers.get("Range", ""))
-    if not found or request.method != "GET" or request.headers.get("If-Range", etag) != etag:
+    if not found or request.headers.get("If-Range", etag) != etag:
         return None
-    first, last, suffix = found.groups()
+    (first, last, suffix), size = found.groups(), measure()
     if suffix:
         return range(max(0, size - int(suffix)), size)
     if last and int(last) < int(first):
