@@ -63,7 +63,7 @@ class Hit:
 
     @property
     def timestamp(self) -> str | None:
-        return self.capture.timestamp if self.capture else None
+        return timestamp_of(self.capture.sent_at) if self.capture else None
 
     @property
     def links_out(self) -> bool:

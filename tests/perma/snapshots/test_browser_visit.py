@@ -92,7 +92,7 @@ const seen = (element, act) => new IntersectionObserver(([entry]) => entry.isInt
 let debounce;
 onscroll = () => {
   clearTimeout(debounce);
-  debounce = setTimeout(() => Math.abs(far.getBoundingClientRect().top - 450) < 450 && (far.textContent = "daleč"), 200);
+  debounce = setTimeout(() => Math.abs(far.offsetTop - scrollY - 450) < 450 && (far.textContent = "daleč"), 200);
 };
 box.onscroll = () => box.scrollTop > 2700 && (box.firstChild.textContent = "škatla");
 seen(slide, () => slide.textContent = "vrtiljak");
