@@ -74,7 +74,11 @@ def take_snapshot(url: str, report: StepReport) -> Snapshot:
         snapshot.warnings = [QualityWarning.ERROR]
     if snapshot.page.fetched_issuers:
         snapshot.warnings.append(QualityWarning.INTERMEDIATE)
-    if holds_secret(url) or led_through_secret(snapshot.page, first.exchanges, snapshot.exchanges):
+    if (
+        holds_secret(url)
+        or holds_secret(f"#{snapshot.route}")
+        or led_through_secret(snapshot.page, first.exchanges, snapshot.exchanges)
+    ):
         snapshot.warnings.append(QualityWarning.SECRET)
     return snapshot
 

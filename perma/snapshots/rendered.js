@@ -99,6 +99,11 @@
     }
   }
 
+  function hasFaded(element) {
+    const { opacity, position, transitionDuration } = getComputedStyle(element);
+    return opacity < 1 && parseFloat(transitionDuration) > 0 && /static|relative/.test(position);
+  }
+
   function copyOf(node, depth) {
     if (node.nodeType !== Node.ELEMENT_NODE) return inert.importNode(node);
     if (leftOut.has(node) || node.matches(NOT_KEPT)) return "";
@@ -128,6 +133,10 @@
       copy.append(copied);
     }
     keepState(node, copy);
+    // What fades in when it is scrolled to has faded out again.
+    if ((hooks.observed.has(node) || node.hasAttribute("data-aos")) && hasFaded(node)) {
+      for (const [name, value] of [["opacity", "1"], ["transform", "none"]]) copy.style.setProperty(name, value, "important");
+    }
     if (node.matches("style") && node.sheet) copy.textContent = cssOf(node.sheet, node.textContent);
     if (node.matches("style, link") && node.sheet?.disabled) copy.setAttribute("media", "not all");
     if (node.matches("html, body") && closed.length && getComputedStyle(node).overflowY === "hidden") {

@@ -24,7 +24,7 @@ from ingest.text.content import Content, Passage
 from ingest.text.languages import SURE_LETTERS, detect
 from ingest.text.words import clean
 from ingest.warc.timestamps import timestamp_of
-from ingest.warc.urls import resource_id, typed_url
+from ingest.warc.urls import ascii_url, resource_id, typed_url
 from search.results.compared_meaning import ComparedMeaning, compared_meaning
 from search.results.scopes import candidates
 from search.studies.corpus import Corpus, CorpusText, require_between
@@ -83,6 +83,8 @@ def document_at(typed: str, policy: Policy) -> Document:
     url = typed_url(typed)
     captures = captures_of(url, policy.captures(readable=True).exclude(document=None)).reverse()
     if newest := list(captures[:50]):
+        route = ascii_url(typed.strip().partition("#")[2])
+        newest = [capture for capture in newest if capture.route == route] or newest
         return Document.objects.get(id=str(ranked(newest, url, newest[0].time)[0].document_id))
     if item := policy.documents(readable=True).filter(resource_id=resource_id(url)).first():
         return item

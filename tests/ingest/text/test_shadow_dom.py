@@ -2,7 +2,7 @@ import random
 
 from ingest.text.html import parse
 from ingest.text.pages import extract_page
-from ingest.text.shadow_dom import MAX_DEPTH, open_shadow_roots, with_templates
+from ingest.text.shadow_dom import MAX_DEPTH, flatten, open_shadow_roots, with_templates
 
 
 def host(shadow, light=""):
@@ -51,3 +51,12 @@ def test_opened_roots_are_written_as_they_were():
 def test_roots_nested_past_the_limit_are_dropped():
     tree = parse("<x-a><template shadowrootmode=open>" * 500)
     assert len(open_shadow_roots(tree)) == MAX_DEPTH and "<template" not in tree.document.html
+
+
+def test_no_tangle_of_tags_leaves_a_root_unopened():
+    chance = random.Random(4)
+    tags = "<template~shadowrootmode=open> <template~shadowrootmode> </template> <slot> <slot~name=a> <b~slot=a> <x-a>"
+    tags += " </x-a> <svg> <table> <tr> <td> <select> <p> <head> <frameset> <hramba-shadow-root> word"
+    for _page in range(500):
+        flatten(tree := parse("".join(chance.choices(tags.split(), k=14)).replace("~", " ")))
+        assert tree.document.query_selector("template[shadowrootmode]") is None

@@ -130,3 +130,14 @@ def test_a_reference_is_resolved_as_the_standard_library_does(base, parts):
     expected = ascii_url(urljoin(base, reference := "".join(parts)))
     is_archived = expected.startswith(("http:", "https:", "ftp:"))
     assert UrlRewriter(base, print).absolute(reference) == (expected if is_archived else None)
+
+
+def test_what_a_shadow_root_holds_is_rewritten_too():
+    inner = "<link rel=preconnect href=//y.si><script>a()</script><style>:not(:defined){background:url(b)}</style>"
+    tree = parse(f"<x-a><template shadowrootmode=closed><x-b><template shadowrootmode=open>{inner}<a href=c>c</a>")
+    make_still(tree, UrlRewriter("https://x.si/", lambda url, role: f"/{role.name}/{url}"), set)
+    assert (
+        '<template shadowrootmode="closed"><x-b><template shadowrootmode="open">'
+        '<style>:not(:nth-child(n)){background:url("/MEDIA/https://x.si/b")}</style>'
+        '<a href="/LINK/https://x.si/c" target="_top">c</a></template></x-b></template>'
+    ) in serialised(tree, "")

@@ -78,7 +78,7 @@ def test_a_page_that_hangs_the_browser_is_kept_without_it(snap, site, settings):
     assert (link.state, link.method, link.warnings) == ("done", "fetch", ["incomplete"])
 
 
-LAZY = """<div style=height:50000px></div><div id=far></div><div style=height:5000px></div>
+LAZY = """<div style=height:50000px></div><div id=far style="opacity:0;transition:1s" data-aos></div><div style=height:5000px></div>
 <div id=box style="height:200px;overflow:auto"><div style=height:3000px></div></div>
 <div style="width:400px;height:99px;overflow:hidden;display:flex">
 <i style=min-width:3000px></i><i id=slide style=min-width:9px></i></div>
@@ -111,7 +111,7 @@ def test_what_comes_late_or_on_scrolling_is_kept_and_an_endless_feed_ends(snap, 
     link = snap(site.add("/", ARTICLE + "<p>Tako je pisalo v časopisu.</p>" * 50 + LAZY))
     rendered = open_payload(captures_in(link).get(id=link.rendered_id)).read(10**6).decode()
     assert [word for word in ("daleč", "škatla", "vrtiljak", "pozno", "novica") if f">{word}<" not in rendered] == []
-    assert "Mojca Zupan" in rendered and "e-novice" not in rendered
+    assert "opacity: 1 !important" in rendered and "Mojca Zupan" in rendered and "e-novice" not in rendered
     assert archive.search("kozolec").urls == [site.url("/okvir")]
     assert link.warnings == ["incomplete"]
 

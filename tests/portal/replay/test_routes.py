@@ -13,6 +13,7 @@ from ingest.archive.models import Capture
 from perma.snapshots import capture, dead_addresses
 from portal.replay.frames import frozen_frame
 from portal.replay.paths import replay_path
+from search.studies.similar_pages import document_at
 from tests.links import content_of, snap  # noqa: F401
 
 SHELL = "<title>Društvo</title><main></main>"
@@ -47,6 +48,7 @@ def test_each_route_is_a_page_of_its_own_in_search_and_in_replay(links, client, 
     for link, words in zip(links, ROUTES.values(), strict=True):
         [hit] = archive.search(words).hits
         assert (hit.url, hit.history.captures) == (link.url, 1)
+        assert document_at(link.url, Policy.load()) == hit.document
         banner = text_at(client, replay_path(hit.capture))
         assert f'title="{link.url}"' in banner
         still = text_at(client, re.search('<iframe src="([^"]+)', banner)[1])

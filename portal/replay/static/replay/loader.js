@@ -66,7 +66,7 @@ function showPage() {
   let shown;
   frame.addEventListener("load", () => {
     const reached = frame.contentDocument?.location.href.match(/mp_\/(https?:[^#]*)/)?.[1];
-    if (shown && reached && reached !== shown) parent.postMessage({ reached }, "*");
+    if (shown && reached && reached !== shown) parent.postMessage({ reached: reached + frame.contentDocument.location.hash }, "*");
     shown = reached;
   });
   document.getElementById("starting").replaceWith(frame);
