@@ -11,6 +11,7 @@ class PermaApp(HrambaAppConfig):
         JobKind("reconcile", "perma.links.reconcile.reconcile_job", every=timedelta(hours=6), at_start=True),
         JobKind("list-check", "perma.lists.checks.check_job", short=True),
         JobKind("monthly-list-checks", "perma.lists.checks.monthly_job", every=timedelta(hours=1)),
+        JobKind("expire-drafts", "perma.papers.drafts.expire_job", every=timedelta(hours=6)),
     )
     checks = ("perma.evidence.keys.check",)
     ledger_handlers = {

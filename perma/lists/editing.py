@@ -12,12 +12,13 @@ from ingest.access import Policy
 from ingest.archive.models import Capture
 from ingest.collect.fetch.address_guard import require_fetching
 from ingest.exceptions import Refusal
+from ingest.jobs.process_pool import supervised
 from ingest.metadata.typed_dates import parse_typed_day
 from perma.links import text_input
 from perma.links.capture_links import cite_capture, link_to
 from perma.links.folders import typed_name
 from perma.links.own_citations import keep_link
-from perma.lists.archive_addresses import cited_link, names_archive, split_source
+from perma.lists.archive_addresses import BARE_CODE, cited_link, names_archive, split_source
 from perma.lists.ordering import (
     append_entries,
     base_order,
@@ -32,6 +33,7 @@ from perma.lists.pinpoints import PinpointedAddress, typed_pinpoint
 from perma.lists.rows import ListRow, RowState, offers_for, rows_of
 from perma.models import Link, ListEntry, SourceList
 from perma.papers.paper import CitedAddress
+from perma.papers.reader import read_list
 from perma.replay.quotes import MAX_QUOTE_LENGTH
 from perma.snapshots.snapshot_jobs import MAX_URL_LENGTH, require_quota, snapshot_url
 
@@ -70,10 +72,11 @@ def new_entry(address: str, pinpoint: str = "", quote: str = "") -> ListEntry:
 
 
 def entries_in(text: str) -> list[ListEntry]:
-    """Return an unsaved entry for each line."""
-    lines = [line for line in text.splitlines() if line.strip()]
-    require_room(len(lines))
-    return [new_entry(line) for line in lines]
+    """Return an unsaved entry for each address in pasted text, and for each line that is a link's code."""
+    lines = (split_source(line).page if BARE_CODE.fullmatch(line.strip()) else line for line in text.splitlines())
+    addresses = supervised(read_list, "\n".join(lines)).addresses
+    require_room(len(addresses))
+    return [entry_for(replace(address, found_as="")) for address in addresses]
 
 
 def require_orderable(entries: Sequence[ListEntry]) -> None:

@@ -42,6 +42,8 @@ class Finding:
 
 def check_source(source: ArchivedSource, quotes: Sequence[str]) -> Finding:
     """Visit a source's address, and compare what it says now with its copy."""
+    if source.shown.redirect:
+        return Finding(State.UNREACHABLE, Cause.UNREADABLE)
     document = source.shown.document
     try:
         # A site may choose the language by the request, and a translation is no change.

@@ -44,6 +44,11 @@ class ListRow:
         return self.state in (RowState.DEAD, RowState.FAILED)
 
     @property
+    def has_failed(self) -> bool:
+        """Whether retrying the whole list includes it. A link that was deleted or closed is not made anew unasked."""
+        return self.can_be_retried and (self.link is not None or self.entry.link_id is None)
+
+    @property
     def url(self) -> str:
         """The original address: the reading that the link is of."""
         if self.link and names_archive(self.entry.url):

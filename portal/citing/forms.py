@@ -1,4 +1,4 @@
-"""The forms for snapshots, batches, links and organisations."""
+"""The forms for snapshots, links and organisations."""
 
 from typing import Any
 
@@ -11,11 +11,8 @@ from perma.links.actions import MAX_DESCRIPTION, MAX_NOTES, MAX_TITLE, check_mov
 from perma.links.folders import MAX_NAME, tree_of
 from perma.links.organisations import sight_change
 from perma.models import Folder, Link, QualityWarning
-from perma.snapshots.cited_urls import MAX_PAPER
 from portal.common.edit_forms import EditForm
 from portal.common.error_responses import refusals_in_form
-
-MAX_LIST = 1_000_000
 
 
 class BaseLinkForm(forms.Form):
@@ -46,28 +43,6 @@ class SnapshotForm(BaseLinkForm):
             {"inputmode": "url", "autocapitalize": "none", "spellcheck": "false", "placeholder": "https://"}
         ),
     )
-
-
-class BatchForm(BaseLinkForm):
-    addresses = forms.CharField(
-        label=_("Addresses"),
-        help_text=_("One on each line, or a whole list of references."),
-        required=False,
-        max_length=MAX_LIST,
-        widget=forms.Textarea({"rows": 7, "spellcheck": "false"}),
-    )
-    paper = forms.FileField(
-        label=_("Or a paper"),
-        help_text=_("PDF, DOCX, ODT or text. Its addresses are read, and the file is not kept."),
-        required=False,
-    )
-    field_order = ["addresses", "paper"]
-
-    def clean_paper(self) -> Any:
-        paper = self.cleaned_data["paper"]
-        if paper and paper.size > MAX_PAPER:
-            raise forms.ValidationError(_("A paper can have at most %(limit)d MiB.") % {"limit": MAX_PAPER >> 20})
-        return paper
 
 
 class LinkForm(BaseLinkForm, EditForm):

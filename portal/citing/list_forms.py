@@ -20,6 +20,7 @@ from perma.models import OwnCitation, SourceList
 from perma.replay.quotes import MAX_QUOTE_LENGTH
 from perma.snapshots.snapshot_jobs import MAX_URL_LENGTH
 from portal.citing.forms import BaseLinkForm
+from portal.citing.paper_forms import MAX_LIST
 from portal.common.edit_forms import EditForm
 from portal.common.error_responses import refusals_in_form
 
@@ -57,6 +58,7 @@ class ListForm(BaseLinkForm, EditForm):
         )
         self.fields["folder"].label = _("The folder of its new snapshots")
         self.fields["private"].label = _("Its new snapshots are private")
+        self.fields["private"].help_text = _("A private link is left out when the list is published.")
 
     def clean_paper_date(self) -> date | None:
         with refusals_in_form(self, "paper_date"):
@@ -67,8 +69,8 @@ class ListForm(BaseLinkForm, EditForm):
 class SourcesForm(forms.Form):
     addresses = forms.CharField(
         label=_("Addresses"),
-        help_text=_("One on each line: a page's address, a permanent link or its code, or an address in this archive."),
-        max_length=1_000_000,
+        help_text=_("Addresses, permanent links or their codes, one on each line; or whole references."),
+        max_length=MAX_LIST,
         widget=forms.Textarea({"rows": 8, **VERBATIM}),
     )
 

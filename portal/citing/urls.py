@@ -19,7 +19,6 @@ urlpatterns = [
     path("P/<path:code>", permalinks.permalink, name="permalink-in-capitals"),
     re_path("^captures/(?P<capture_id>[0-9a-f]{32})/cite$", permalinks.cite, name="cite-capture"),
     path("snapshot", snapshots.snapshot, name="snapshot"),
-    path("snapshot/batches", snapshots.batches, name="batches"),
     path("links", my_links.my_links, name="my-links"),
     path("links/export.csv", my_links.my_links, {"as_csv": True}, name="my-links-csv"),
     path("links/folders/<int:id>", my_links.my_links, name="folder"),

@@ -85,7 +85,7 @@ def source_list(request: SignedInRequest, id: int) -> HttpResponseBase:
         "findings": Counter(item.check.found.get_state_display() for item in sources.values() if item.check).items(),
         "waiting": states[RowState.PENDING],
         "ended": len(rows) - states[RowState.PENDING],
-        "can_retry": any(row.can_be_retried for row in rows),
+        "can_retry": any(row.has_failed for row in rows),
         "has_sources": bool(sources),
         "checking": running_check(found),
         "publication": publication,
@@ -173,7 +173,7 @@ def act(request: SignedInRequest, id: int, action: str) -> HttpResponseBase:
         if action == "check":
             start_check(request, found)
         elif action == "retry":
-            editing.retry_rows(rows_of(found, request.policy))
+            editing.retry_rows([row for row in rows_of(found, request.policy) if row.has_failed])
         elif action == "unpublish":
             publishing.unpublish(found)
             messages.success(request, _("The list is no longer published. Its code shows a notice."))

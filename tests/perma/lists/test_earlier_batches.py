@@ -10,7 +10,8 @@ import json
 from django.test import Client
 from perma.models import SourceList
 from portal.accounts.api_keys import make_key
-client = Client(headers={"Authorization": "ApiKey " + make_key(SourceList.objects.get(id=77).author), "Host": "localhost"})
+key = make_key(SourceList.objects.get(id=77).author)
+client = Client(headers={"Authorization": f"ApiKey {key}", "Host": "localhost"})
 table = b"".join(client.get("/snapshot/batches/77/export.csv").streaming_content).decode("utf-8-sig")
 jobs = client.get("/v1/archives/batches/77").json()["capture_jobs"]
 print(json.dumps([table.splitlines(), [job["status"] for job in jobs], client.get("/snapshot/batches/77").text]))

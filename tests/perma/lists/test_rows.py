@@ -52,7 +52,7 @@ def test_pinpoints_share_a_snapshot_and_are_mended_together(listed, site, archiv
     editing.change_list(source_list, private=False)
     editing.edit_entry(rows(source_list)[0], policy, url=site.add("/zakon", law()))
     archive.catch_up()
-    editing.add_entries(source_list, editing.entries_in(f"{site.url('/zakon')}#uvod\n" * 2), policy)
+    editing.add_entries(source_list, editing.entries_in(f"Novak, Zakon ({site.url('/zakon')}#uvod).\n" * 2), policy)
     link = Link.objects.get(url=site.url("/zakon"))
     assert [row.cited_link for row in rows(source_list)] == [
         f"{link.address}?at={pinpoint}" for pinpoint in ("clen-5", "clen-20", "uvod")

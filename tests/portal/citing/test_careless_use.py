@@ -52,7 +52,8 @@ def test_an_address_with_a_token_is_private_on_every_way_in(snap, site, archive,
         url = site.add("/kratko", status=302, headers={"Location": secret})
     author, program = browser(librarian), program_of(librarian)
     Tab(author, "/snapshot", "url").send(url=url)
-    Tab(author, "/snapshot/batches", "addresses").send(addresses=url)
+    review = Tab(author, "/snapshot/batches", "addresses").send(addresses=url)
+    Tab(author, review.address, "added").send()
     program.post("/api/v1/snapshots", {"url": url}, JSON)
     program.post("/v1/archives", {"url": url, "is_private": False}, JSON)
     program.post("/v1/archives/batches", {"urls": [url]}, JSON)
@@ -126,11 +127,11 @@ def test_a_second_tab_keeps_an_organisations_links_private(archive, reader, jour
     assert (journal.name, journal.default_to_private) == ("Revija", True)
 
 
-def test_a_double_click_makes_one_link_batch_and_folder(snap, site, reader):
-    for address, field in (("/snapshot", "url"), ("/snapshot/batches", "addresses"), ("/links", "name")):
+def test_a_double_click_makes_one_link_list_and_folder(snap, site, reader):
+    for address, field in (("/snapshot", "url"), ("/lists", "name"), ("/links", "name")):
         tab = Tab(browser(reader), address, field)
         assert [tab.post(**{field: site.url()}).status_code < 400 for _ in range(2)] == [True, True]
-    assert (Link.objects.count(), SourceList.objects.count(), Folder.objects.exclude(parent=None).count()) == (2, 1, 1)
+    assert (Link.objects.count(), SourceList.objects.count(), Folder.objects.exclude(parent=None).count()) == (1, 1, 1)
 
 
 def test_a_wish_for_privacy_is_obeyed_or_refused_by_both_apis(snap, site, reader):

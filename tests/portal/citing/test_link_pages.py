@@ -32,7 +32,8 @@ def test_anybody_can_cite_a_crawled_capture_and_all_get_one_code(crawled, client
     assert client.get(address).status_code == 200 and not Link.objects.exists()
     first = client.post(address).url
     client.force_login(reader)
-    assert client.get(address).url == client.post(address).url == first
+    assert "among your links" in client.get(address).text
+    assert client.post(address).url == client.get(address).url == first
     assert f"/p/{client.post(f'/api/v1/captures/{crawled.id}/link').json()['code']}#cite" == first
 
 

@@ -93,6 +93,7 @@ def test_a_link_that_is_or_becomes_closed_leaves_no_trace(listed, site, author, 
         assert [name for name in names if name in text or links[name].code in text] == ["javna"]
     states = [row["status"] for row in table(author, f"/lists/{source_list.id}/export.csv")]
     assert states == ["done", "done", "done", "failed", "withdrawn", "failed", "done"]
+    assert "Retry all" not in author.get(f"/lists/{source_list.id}").text
 
 
 def test_only_what_was_announced_is_published_and_the_code_stays(listed, site, author, bor, librarian):
