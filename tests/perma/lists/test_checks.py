@@ -4,7 +4,10 @@ from django.db.models import F
 from django.utils import timezone
 
 from ingest.access import Policy, viewer_for
+from ingest.archive.models import Capture
 from ingest.jobs.runner import run_now
+from ingest.preservation.purge_orders import order_purge
+from ingest.preservation.purge_plans import plan_purge
 from perma.lists import editing
 from perma.lists.checks import LONGEST_OUTAGE, request_check
 from perma.lists.listings import listed_rows
@@ -65,6 +68,8 @@ def test_a_server_that_is_away_is_gone_only_after_weeks_and_the_guard_holds(list
     assert [checked(source_list, archive)[0].found.state for _again in range(2)] == ["unreachable"] * 2
     SourceCheck.objects.update(failing_since=F("failing_since") - LONGEST_OUTAGE)
     assert checked(source_list, archive)[0].found.state == "gone"
+    order_purge(plan_purge([Capture.objects.get(id=rows(source_list)[0].link.capture_id)]), "Sklep")
+    assert not SourceCheck.objects.exists()
 
 
 def test_a_published_list_is_checked_monthly_without_what_is_private(listed, site, archive, reader):
