@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from ingest.archive.payloads import Payload
 from ingest.warc.http_codings import first_bytes
+from portal.common.ranges import asked_range
 
 BUFFERED = 4 << 20
 """A body up to this size is measured by reading it."""
-RANGE = re.compile(r"bytes=\s*([0-9]{0,18})-([0-9]{0,18})", re.IGNORECASE)
 WITHOUT_BODY = (204, 205, 304)
 
 
@@ -19,7 +20,7 @@ def payload_response(request: HttpRequest, payload: Payload, content_type: str) 
     status = status_of(payload)
     if status in WITHOUT_BODY:
         return HttpResponse(status=status, content_type=content_type)
-    wanted = RANGE.fullmatch(request.headers.get("Range", "").strip()) if status == 200 else None
+    wanted = status == 200 and "Range" in request.headers
     coding = "" if wanted else _accepted_coding(request, payload)
     tag = f'"{payload.source.sha256[:32]}{coding}"'
     if status == 200 and tag in request.headers.get("If-None-Match", ""):
@@ -32,9 +33,9 @@ def payload_response(request: HttpRequest, payload: Payload, content_type: str) 
         headers["Content-Encoding"] = coding
     if status == 206 and re.fullmatch("[ -~]+", part := payload.headers.get("Content-Range")):
         headers["Content-Range"] = part
-    if wanted and any(wanted.groups()) and request.headers.get("If-Range", tag) == tag:
-        total = sum(map(len, payload.decoded())) if size is None else size
-        first, end = _span(wanted[1], wanted[2], total)
+    measure = cache(lambda: sum(map(len, payload.decoded())) if size is None else size)
+    if wanted and (span := asked_range(request, tag, measure)) is not None:
+        total, first, end = measure(), span.start, span.stop
         if first >= end:
             return HttpResponse(status=416, content_type=content_type, headers={"Content-Range": f"bytes */{total}"})
         status, size, chunks = 206, end - first, _part(chunks, first, end)
@@ -65,12 +66,6 @@ def _accepted_coding(request: HttpRequest, payload: Payload) -> str:
 
 def _is_coded(payload: Payload) -> bool:
     return bool(payload.headers.get("Content-Encoding") or payload.headers.get("Transfer-Encoding"))
-
-
-def _span(first: str, last: str, total: int) -> tuple[int, int]:
-    if not first:
-        return max(0, total - int(last)), total
-    return int(first), min(total, int(last) + 1) if last else total
 
 
 def _part(chunks: Iterator[bytes], first: int, end: int) -> Iterator[bytes]:

@@ -78,7 +78,8 @@ def test_a_page_that_hangs_the_browser_is_kept_without_it(snap, site, settings):
     assert (link.state, link.method, link.warnings) == ("done", "fetch", ["incomplete"])
 
 
-LAZY = """<div style=height:50000px></div><div id=far style="opacity:0;transition:1s" data-aos></div><div style=height:5000px></div>
+LAZY = """<div style=height:50000px></div><div id=far style="opacity:0;transition:1s" data-aos></div>
+<div style=height:5000px></div>
 <div id=box style="height:200px;overflow:auto"><div style=height:3000px></div></div>
 <div style="width:400px;height:99px;overflow:hidden;display:flex">
 <i style=min-width:3000px></i><i id=slide style=min-width:9px></i></div>
