@@ -1,6 +1,6 @@
 """How many addresses are read right from papers that Chromium and LibreOffice printed.
 
-The rules were set on the seeds below 1,000 and on the real addresses with an even checksum. This uses the others.
+The rules were set on the seeds below 2,000 and on the real addresses with an even checksum. This uses the others.
 """
 
 import gzip
@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 
 from benchmarks.setup import print_table, scratch_folder, shared_data, start_django
 
-FIRST_SEED, SEEDS = 1000, 48
+FIRST_SEED, SEEDS = 2000, 48
 FOR_EACH_HOST = 5
 LINK = re.compile(r'href="(https?://[\w.-]+\.[a-z]{2,}/[-\w/.?&=%#;,+~:@]{0,200}[\w/])"', re.ASCII)
 
@@ -33,6 +33,7 @@ def real_addresses(parity: int) -> tuple[str, ...]:
 
 def main() -> None:
     start_django(database=False)
+    from perma.papers.mentions import source_key
     from perma.papers.reader import read_paper
     from tests.papers import MadeUpPaper, print_papers
 
@@ -42,28 +43,30 @@ def main() -> None:
         for seed in range(FIRST_SEED, FIRST_SEED + (int(sys.argv[1]) if sys.argv[1:] else SEEDS))
         for printer in ("chromium", "office")
     ]
-    counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
     seconds = 0.0
     for paper, pdf in print_papers(papers, scratch_folder()).items():
         started = time.process_time()
         found = read_paper(pdf).addresses
         seconds += time.process_time() - started
-        first = {address.url for address in found}
-        tried = first | {reading for address in found for reading in address.alternatives}
-        counts["with" if paper.linked else "without", "real" if paper.addresses else "made up"].update(
+        right, first = set(map(source_key, paper.urls)), {source_key(address.url) for address in found}
+        tried = first | {source_key(reading) for address in found for reading in address.alternatives}
+        overflows = paper.printer == "chromium" and not paper.wrap
+        kind = "with" if paper.linked else "without, and long addresses overflow" if overflows else "without"
+        counts[kind].update(
             papers=1,
-            whole=first == set(paper.urls),
+            whole=first == right,
             addresses=len(paper.urls),
-            first=len(first & set(paper.urls)),
-            tried=len(tried & set(paper.urls)),
+            first=len(first & right),
+            tried=len(tried & right),
             doubtful=sum(bool(address.alternatives) for address in found),
         )
     columns = {
         "papers": "papers", "whole": "with all rows right", "addresses": "addresses", "first": "right",
         "tried": "right in some reading", "doubtful": "shown as doubtful",
     }  # fmt: skip
-    rows = [(*kind, *(counted[name] for name in columns)) for kind, counted in sorted(counts.items())]
-    print_table(("annotations", "addresses are", *columns.values()), rows)
+    rows = [(kind, *(counted[name] for name in columns)) for kind, counted in sorted(counts.items())]
+    print_table(("link annotations", *columns.values()), rows)
     print(f"A paper takes {seconds / len(papers):.2f} s of processor time.\n")
 
 

@@ -152,6 +152,11 @@ class MadeUpPaper:
         return self.choose("place", "list", "list", "list", "prose", "notes" if self.printer == "office" else "list")
 
     @property
+    def wrap(self):
+        """Without a rule, Chromium lets a long address run over the next column or off the page."""
+        return self.choose("wrap", "overflow-wrap: anywhere", "overflow-wrap: anywhere", "word-break: break-all", "")
+
+    @property
     def references(self):
         chance, found = random.Random(self.seed), {}
         while len(found) < self.count:
@@ -194,7 +199,6 @@ class MadeUpPaper:
 
     def html(self):
         font, size, align, leading, gap, margin, indent = self._type()
-        wrap = self.choose("wrap", "overflow-wrap: anywhere", "overflow-wrap: anywhere", "word-break: break-all", "")
         slashes = self.choose("slashes", "/", "/", "/", "/<wbr>")
         entries = []
         for reference in self.references:
@@ -204,7 +208,7 @@ class MadeUpPaper:
         return (
             f"<!doctype html><html lang={self.language}><meta charset=utf-8><title>Viri in literatura</title><style>"
             f"@page {{ size: A4; margin: 22mm }} body {{ margin: 0; font: {size}pt/{leading}% '{font}' }}"
-            f"a {{ {wrap} }} main {{ columns: {self.columns}; column-gap: 7mm; text-align: {align} }}"
+            f"a {{ {self.wrap} }} main {{ columns: {self.columns}; column-gap: 7mm; text-align: {align} }}"
             f"p {{ margin: 0 0 {gap}pt {margin}pt; text-indent: {indent}pt; orphans: 1; widows: 1 }}</style>"
             f"<h1>Viri in literatura</h1><main><p>{'<p>'.join(self.introduction)}<h2>Viri</h2>{''.join(entries)}</main>"
         )

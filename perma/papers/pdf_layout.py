@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median
 
 from perma.papers.pdf_lines import Line, Page
@@ -54,7 +54,15 @@ class Layout:
             and (other.page == line.page + 1 or (other.page == line.page and other.left > line.left + 5 * line.size))
             and not _is_under(line, other)
         )
-        return [*below, *filter(None, [next(onward, None)])]
+        return [*below, *(first for first in islice(onward, 1) if not self._follows_other_type(first, line))]
+
+    def _follows_other_type(self, line: Line, model: Line) -> bool:
+        """Tell whether a line goes on from one that differs in size from the model."""
+        return any(
+            _is_under(above, line) and above.baseline - line.baseline < 1.5 * above.size
+            for above in self._pages[line.page]
+            if not _is_like(model, above)
+        )
 
     def room_after(self, line: Line) -> float:
         """Return the ems between a line's end and the edge of its column."""

@@ -104,7 +104,7 @@ class Command(HrambaCommand):
                 return snapshot_now(order)
 
             ordered = order_list(paper.addresses, base, Path(name).stem.strip("-"), day, kept, take)
-        self.warn(_("The list: %(address)s") % {"address": f"{settings.HRAMBA_BASE_URL}/snapshot/batches/{ordered.id}"})
+        self.warn(_("The list: %(address)s") % {"address": f"{settings.HRAMBA_BASE_URL}/lists/{ordered.id}"})
         return rows_of(ordered, Policy.load(viewer_for(base.author)))
 
     def _print_addresses(self, paper: Paper) -> None:

@@ -61,7 +61,7 @@ def review(request: SignedInRequest, key: str) -> HttpResponseBase:
     if form.is_valid():
         with refusals_in_form(form):
             ordered = order_draft(draft, form.reviewed(), known_list_id=form.cleaned_data["known_list"])
-            return redirect("batch", ordered.id)
+            return redirect("source-list", ordered.id)
     left = snapshots_left(request.user)
     needed = len({page_of(row.typed) for row in form.rows if not row.is_dropped})
     context = {
