@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from ingest.exceptions import Refusal
 from ingest.jobs.locks import lock
 from perma.lists.ordering import PaperFile, order_list
-from perma.models import SourceList
-from perma.papers.drafts import Draft, file_of, find_draft, save_draft
+from perma.models import ListPaper, SourceList
+from perma.papers.drafts import Draft, file_of, find_draft, remove_file, save_draft
 from perma.papers.paper import CitedAddress
 from perma.snapshots.snapshot_jobs import SnapshotOrder
 
@@ -44,8 +44,10 @@ def order_draft(draft: Draft, reviewed: ReviewedPaper, *, known_list_id: int | N
                 return earlier
             if known_list_id != earlier.id:
                 raise Refusal(_("These changes were not ordered. Send them again to make a second list."))
-        body = file_of(draft)
+        stored = ListPaper.objects.filter(source_list=earlier).first() if earlier else None
+        body = bytes(stored.body) if stored else file_of(draft)
         paper = PaperFile(draft.paper.file_name(draft.file_name), body) if body else None
         ordered = order_list(reviewed.sources, reviewed.base, reviewed.name, reviewed.date, paper)
         save_draft(replace(draft, list_id=ordered.id, order_digest=reviewed.digest))
+        remove_file(draft)  # The list has it now, and its author may delete it there.
         return ordered

@@ -60,6 +60,10 @@ def file_of(draft: Draft) -> bytes | None:
     return None
 
 
+def remove_file(draft: Draft) -> None:
+    _path(draft.author_id, draft.key).with_suffix(".paper").unlink(missing_ok=True)
+
+
 def discard_draft(draft: Draft) -> None:
     _remove(_path(draft.author_id, draft.key))
 

@@ -122,7 +122,7 @@ def _words(text: pypdfium2.PdfTextPage) -> Iterator[Word | None]:
     handle, box, x, y = text.raw, raw.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
     styles: dict[int | None, tuple[float, Look, int]] = {}
     word: Word | None = None
-    key = None
+    key: int | None = None
     for index in range(text.count_chars()):
         character = chr(min(raw.FPDFText_GetUnicode(handle, index), 0x10FFFF))
         if character.isspace():

@@ -10,7 +10,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from ingest.text.office import read_office
-from perma.models import Link, ListEntry, SourceList
+from perma.models import Link, ListEntry, ListPaper, SourceList
 from perma.papers.drafts import MAX_DRAFTS, expire_job, new_draft, waiting_drafts
 from perma.papers.paper import Paper
 from tests.browsers import Tab, browser
@@ -90,8 +90,8 @@ def test_a_refused_review_comes_back_as_it_was_typed(author, site):
     assert [entry.url for entry in ListEntry.objects.all()] == [site.url("/c")]
 
 
-def test_a_double_click_back_and_a_second_tab_make_one_list_unless_a_second_is_meant(author, site):
-    tab = reviewing(author, addresses=site.url("/a"))
+def test_a_double_click_back_and_a_second_tab_make_one_list_unless_a_second_is_meant(author, site, home):
+    tab = reviewing(author, docx([run(site.url("/a"))]), "a.docx")
     other = Tab(author, tab.address, "added")
     answers = [tab.post(), tab.post(), other.post()]
     assert (
@@ -104,7 +104,8 @@ def test_a_double_click_back_and_a_second_tab_make_one_list_unless_a_second_is_m
     tab.send(**{"url-1": site.url("/b")})
     assert "were not ordered" in tab.text and rows_in(tab) == [site.url("/b")] and SourceList.objects.count() == 1
     tab.send()
-    assert SourceList.objects.count() == 2
+    assert SourceList.objects.count() == ListPaper.objects.count() == 2
+    assert not list(home.glob("cache/papers/*/*.paper"))
 
 
 def test_five_hundred_rows_can_be_reviewed_and_more_are_refused(author, site):
