@@ -29,6 +29,10 @@ class PackedJSONField(models.Field):  # type: ignore[type-arg]
     def from_db_value(self, value: bytes | memoryview | None, *_context: Any) -> Any:
         return None if value is None else unpack(value)
 
+    def value_to_string(self, row: models.Model) -> Any:
+        """Give Django's serialisers the value itself, as `JSONField` does."""
+        return self.value_from_object(row)
+
 
 def begins_with(prefix: str) -> models.Q:
     """Match the rows whose `key` has this prefix. Unlike LIKE, a range uses the index on every database."""

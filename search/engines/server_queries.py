@@ -1,5 +1,6 @@
 """The request bodies that Elasticsearch and OpenSearch share. They need no plug-in and no scripting."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.conf import settings
@@ -53,6 +54,20 @@ def filter_of(clause: clauses.Clause) -> Body:
 
 def query_of(clause: clauses.Clause) -> Body:
     return _query(clause, _size(clause) > MAX_CLAUSES)
+
+
+def in_groups(many: Iterable[clauses.Clause]) -> Iterator[list[clauses.Clause]]:
+    """Group clauses so that each group fits in one query, beside the viewer's filter."""
+    group: list[clauses.Clause] = []
+    size = 0
+    for clause in many:
+        if group and size + _size(clause) > MAX_CLAUSES // 2:
+            yield group
+            group, size = [], 0
+        group.append(clause)
+        size += _size(clause)
+    if group:
+        yield group
 
 
 def _query(clause: clauses.Clause, joined: bool) -> Body:

@@ -9,7 +9,7 @@ from ingest.exceptions import Unavailable
 from search.engines.clauses import Clause, Range, all_of, any_of, any_term
 from search.engines.interface import MAX_VALUES, Count, Embedding, IndexLost, IndexReader, Match, Sort
 from search.engines.server_connection import ServerConnection, interrupted
-from search.engines.server_queries import Body, filter_of, query_of, vector_field, vector_values
+from search.engines.server_queries import Body, filter_of, in_groups, query_of, vector_field, vector_values
 from search.engines.stored_fields import unpack
 
 WINDOW = 10_000
@@ -70,9 +70,12 @@ class ServerReader(IndexReader):
         return sorted(near, key=lambda match: (-match.score, match.stored.entry))
 
     def count_each(self, within: Clause, clauses: Sequence[Clause]) -> list[int]:
-        each = {"filters": {"filters": list(map(filter_of, clauses))}}
-        having_any = all_of([within, any_of(clauses)])
-        return [bucket["doc_count"] for bucket in self._aggregate(having_any, {"each": each})[1]["each"]["buckets"]]
+        counts: list[int] = []
+        for group in in_groups(clauses):
+            each = {"filters": {"filters": list(map(filter_of, group))}}
+            buckets = self._aggregate(all_of([within, any_of(group)]), {"each": each})[1]["each"]["buckets"]
+            counts += (bucket["doc_count"] for bucket in buckets)
+        return counts
 
     def pages_matching(self, entries: Sequence[str], clauses: Sequence[Clause]) -> list[set[int]]:
         pages = {"pages": {"terms": {"field": "page", "size": max(1, len(entries))}}}

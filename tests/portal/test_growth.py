@@ -8,7 +8,7 @@ from ingest.access.rules import add_rule, remove_rule
 from ingest.archive.models import Capture
 from ingest.jobs.runner import run_now
 from ingest.summaries.recounts import finish_recounts
-from ingest.summaries.site_lookup import page_sample
+from ingest.summaries.site_lookup import page_samples
 from ingest.summaries.visible_counts import VisibleCounts
 from search.studies.corpus import Corpus
 from tests import warcs
@@ -44,7 +44,7 @@ def test_the_rows_read_stay_level(archive, client, administrator):
         actions["records"] = lambda: get("/api/v1/records?limit=3")
     actions |= {kind: lambda kind=kind: run_now(kind) for kind in JOBS} | {"a rule": change_a_rule}
     actions["a site's figures"] = lambda: VisibleCounts(Policy.load()).figures(site=LARGEST_SITE)
-    actions["a site's sample"] = lambda: page_sample(LARGEST_SITE, 5)
+    actions["a site's sample"] = lambda: page_samples([LARGEST_SITE], 5)
     actions["an unknown host"] = lambda: Corpus(Policy.load()).query_for("nobena.si")
     reads = []
     for pages in (160, 640):

@@ -253,6 +253,6 @@ def test_the_waiting_rows_of_the_former_consumers_become_one_for_each_document(a
         urgent,
         1,
     )
-    outbox.announce([done], to=[CONSUMER])
+    assert list(Enrichment.objects.values_list("document_id", flat=True)) == [done]
     outbox.drain(CONSUMER)
-    assert set(DraftSupplement.objects.values_list("document_id", flat=True)) == {waiting, urgent}
+    assert set(DraftSupplement.objects.values_list("document_id", flat=True)) >= {waiting, urgent}

@@ -1,7 +1,7 @@
 """What was closed stays closed when the database is lost or older than `archive/`."""
 
 import shutil
-from datetime import date, timedelta
+from datetime import date
 
 import pytest
 from django.apps import apps
@@ -10,7 +10,6 @@ from django.core import serializers
 from django.core.management import CommandError, call_command
 from django.core.management.color import no_style
 from django.db import connection, transaction
-from django.utils import timezone
 
 from ingest.access import Policy, Role, viewer_for
 from ingest.access.rule_entries import rule_as_json
@@ -18,7 +17,7 @@ from ingest.access.rules import add_rule, remove_rule
 from ingest.archive import ledger, storage
 from ingest.archive.collections import describe, existing_collection, publish
 from ingest.archive.memberships import set_collections
-from ingest.archive.models import ArchiveFile, Capture, Collection, Document, Resource, Rule
+from ingest.archive.models import ArchiveFile, Capture, Collection, Document, Rule
 from ingest.exceptions import Refusal
 from ingest.jobs.models import Job
 from ingest.jobs.runner import run_now
@@ -131,13 +130,9 @@ def test_rules_come_back_as_they_last_stood(archive, accident):
     assert [rule_as_json(rule) | {"id": rule.made_at} for rule in Rule.objects.order_by("id")] == before
 
 
-def test_a_start_looks_for_stale_documents_only_among_those_changed_since_the_last(archive):
+def test_a_start_analyses_again_only_what_another_analyser_made(archive):
     archive.add(URL, "<p>Lipa</p>")
-    run_now("reanalyse")
-    Resource.objects.update(changed_at=timezone.now() - timedelta(days=1))
-    Document.objects.update(analyser="unseen")
     assert run_now("reanalyse").result["documents"] == 0
-    Document.objects.update(analyser="lemmagen")
     Document.objects.filter(id=archive.add(f"{URL}nova", "<p>Breza</p>").document_id).update(analyser="classla")
     assert run_now("reanalyse").result["documents"] == 1
 

@@ -75,7 +75,8 @@ def test_a_model_gives_its_own_vectors_with_its_pooling_and_prompts(settings, tm
         for text, vector in zip(texts, embed(texts, purpose, bulk=True), strict=True):
             states = states_of(f"{prompt} {text}", weights, first)
             expected = states[0] if pooling == "cls_token" else states.mean(axis=0)
-            assert vector @ expected / np.linalg.norm(expected) > 0.999
+            # Rounding to 8 bits costs up to 0.005 on a CPU without VNNI. A wrong prompt or position costs 0.02 or more.
+            assert vector @ expected / np.linalg.norm(expected) > 0.99
 
 
 @pytest.mark.parametrize(
