@@ -63,7 +63,7 @@ def _cut_safely(text: str, letters: int) -> str:
 
 
 def _letter(letter: str) -> str:
-    base, *accents = unicodedata.normalize("NFD", letter)
+    base, *accents = list(unicodedata.normalize("NFD", letter))
     if base.isascii() and len(accents) == 1 and accents[0] in ACCENTS:
         return f"{{\\{ACCENTS[accents[0]]}{{{base}}}}}"
     return f"{{\\{LETTERS[letter]}}}" if letter in LETTERS else SPECIAL.get(letter, letter)

@@ -51,7 +51,8 @@ class PackageContents:
     @property
     def created(self) -> str:
         """The time of the newest part. The link's own would claim that a later signature or stamp is as old as it."""
-        times = [self.link.created_at, self.link.captured_at, self.key.created_at, self.proof and self.proof.time]
+        stamped_at = self.proof.time if self.proof else None
+        times = [self.link.created_at, self.link.captured_at, self.key.created_at, stamped_at]
         return iso_time(max(filter(None, times)))
 
 

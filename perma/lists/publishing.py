@@ -133,8 +133,8 @@ def reinstate_list(publication: Publication, *, by: str) -> None:
 
 def _close(source_list: SourceList) -> None:
     if publication := publication_of(source_list):
-        emptied = {"name": "", "description": "", "entries": [], "published_at": None}
-        _change(publication.code, source_list.author.get_username(), **emptied)
+        by = source_list.author.get_username()
+        _change(publication.code, by, name="", description="", entries=[], published_at=None)
 
 
 def _change(code: str, by: str, **changes: object) -> None:

@@ -78,7 +78,7 @@ def spelt_addresses(text: str) -> Iterator[Mention]:
 
 def trimmed(spelt: str) -> str:
     """Strip trailing punctuation, and closing brackets that the address did not open."""
-    unopened = {close: spelt.count(close) - spelt.count(opening) for opening, close in ("()", "[]")}
+    unopened = {close: spelt.count(close) - spelt.count(opening) for opening, close in (("(", ")"), ("[", "]"))}
     end = len(spelt)
     while end and ((last := spelt[end - 1]) in f".,;:!?'’‘…*`([¹²³⁴⁵⁶⁷⁸⁹⁰{INVISIBLE}" or unopened.get(last, 0) > 0):
         unopened[last], end = unopened.get(last, 0) - 1, end - 1

@@ -31,7 +31,8 @@ def read_parts(package: OfficePackage) -> tuple[dict[str, etree._Element], list[
 
 
 def _read(element: etree._Element, raised: set[str]) -> Paragraph:
-    paragraph, starts = Paragraph(), []
+    paragraph = Paragraph()
+    starts: list[int] = []
     paragraph.add_text(element.text, element)
     for event, name, node in walk(element, APART):
         if event == "end":

@@ -42,7 +42,8 @@ def appearance_of(html: str) -> PageAppearance:
     for node in document.query_selector_all(NOT_SHOWN)[:]:
         node.remove()
     heading = document.query_selector("h1")
-    markup = "".join(document.query_selector("html").html.split())
+    root = document.query_selector("html")
+    markup = "".join(root.html.split()) if root else ""
     text = extract_plain_text(tree, alt_texts=False, list_bullets=False)
     asks_password = document.query_selector("input[type=password]") is not None
     headline = f"{tree.title or ''}\n{heading.text if heading else ''}"

@@ -348,4 +348,4 @@ def _bibliography(listing: Listing, style: str, language: str) -> dict[str, Any]
 
 
 def _check(check: ReportedCheck | None) -> dict[str, Any] | None:
-    return check and vars(check.found) | {"explanation": check.explanation, "quotation": check.quote_state}
+    return vars(check.found) | {"explanation": check.explanation, "quotation": check.quote_state} if check else None

@@ -25,6 +25,7 @@ JOB_TITLES = {
     "scheduled-captures": _("Capturing on a schedule"),
     "reconcile": _("Checking permanent links"),
     "timestamp": _("Getting time stamps"),
+    "expire-drafts": _("Removing papers that were never ordered"),
     "list-check": _("Checking a list's sources"),
     "monthly-list-checks": _("Checking published lists"),
     "redraft": _("Applying templates"),

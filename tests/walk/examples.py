@@ -27,6 +27,9 @@ STRANGER = """
 /cdx?url=example&matchType=domain&page=0  /cdx?url={url}&sort=closest&closest=2020  /report/{capture}
 /p/  /p/?code={code}  /p/{code}?quote=panj  /P/{code}  /p/{code}/download.warc.gz  /p/{code}/download.wacz
 /p/{code}/screenshot.png 404
+/p/{code}?at=clen-20  /p/{code}/certificate.pdf  /evidence  /evidence/keys.json
+/l/{list_code}?style=chicago&citation=sl  /L/{list_code}  /l/{list_code}/bibliography.json
+/api/v1/published-lists/{list_code}
 /p/{code}/citation.bib  /p/{code}/citation.ris  /p/{code}/citation.json  /snapshot
 /v1/public/archives?limit=100&offset=0  /v1/public/archives/{code}  /v1/public/archives/{code}/download?file_format=warc
 /generator  /generator?url={url}  /records?collection={collection}  /records  /records/{record}  /records/{site_record}
@@ -69,13 +72,25 @@ READER = """
 /account  /account/password  /snapshot?url=https://med.example/  /snapshot/batches  /links  /links/export.csv
 /v1/user  /v1/archives?limit=100&offset=0  /v1/archives/batches  /v1/capture_jobs  /v1/folders  /v1/organizations
 /v1/archives/{code}/download  /api/v1/account  /api/v1/links  /api/v1/jobs
-POST /api/v1/snapshots  POST /links/organisations
+/lists  /lists/add?code={code}&at=clen-20  /p/{code}/correct  /api/v1/lists
+POST /api/v1/snapshots  POST /links/organisations  POST /p/{code}/keep  PUT /api/v1/links/{code}/correction
+POST /api/v1/lists  POST /snapshot/papers/{draft}/discard
 """
 AUTHOR = """
 /snapshot/batches/{batch}  /snapshot/batches/{batch}/export.csv  /links/folders/{folder}?q=1  /p/{code}/edit
 /links/folders/{folder}/export.csv  /links/organisations/{organisation}  /jobs/{job}  /api/v1/jobs/{job}
 /v1/archives/batches/{batch}  /v1/archives/{code}  /v1/capture_jobs/{code}  /v1/organizations/{organisation}
 /v1/folders/{folder}  /v1/folders/{folder}/folders  /v1/folders/{folder}/archives
+/snapshot/papers/{draft}  /lists/{batch}  /lists/{batch}/export.csv  /lists/{batch}/bibliography
+/lists/{batch}/bibliography.ris  /lists/{batch}/edit  /lists/{batch}/publish  /lists/{batch}/entries
+/lists/{batch}/entries/{entry}  /lists/{batch}/paper 404
+/api/v1/lists/{batch}  /api/v1/lists/{batch}/bibliography  /api/v1/lists/{batch}/export?format=ris
+/api/v1/lists/{batch}/publication
+POST /lists/{batch}/check  POST /lists/{batch}/entries/{entry}/down  POST /api/v1/lists/{batch}/entries
+PATCH /api/v1/lists/{batch}/entries/{entry}  POST /api/v1/lists/{batch}/entries/{entry}/retry
+POST /api/v1/lists/{batch}/entries/{entry}/capture  POST /api/v1/lists/{batch}/checks  PATCH /api/v1/lists/{batch}
+PUT /api/v1/lists/{batch}/publication  DELETE /api/v1/lists/{batch}/publication
+DELETE /api/v1/lists/{batch}/entries/{entry}  DELETE /api/v1/lists/{batch}
 PUT /v1/folders/{folder}/folders/{subfolder}  PUT /v1/folders/{folder}/archives/{code}  PATCH /api/v1/links/{code}
 POST /links/folders/{folder}/add  POST /links/folders/{folder}/rename  POST /links/folders/{subfolder}/delete
 POST /links/organisations/{organisation}/members  POST /p/{code}/delete  DELETE /api/v1/links/{code}
@@ -92,7 +107,8 @@ LIBRARIAN = """
 /preservation  /preservation/checks/{check}  /metrics
 /api/v1/rules  /api/v1/log  /api/v1/reports  /api/v1/records/{record}/steps  /api/v1/udc/resources/{record}
 /api/v1/udc/resources/{site_record}  /api/v1/templates  /api/v1/templates/cene  /api/v1/mappings  /api/v1/schedules
-POST /p/{code}/withdraw
+/citation-styles?q=oscola  POST /citation-styles/change  POST /p/{code}/withdraw  POST /l/{list_code}/withdraw
+PUT /api/v1/published-lists/{list_code}/withdrawal  DELETE /api/v1/published-lists/{list_code}/withdrawal
 POST /rules/{rule}/lift  POST /reports/{report}/close  POST /review/add  POST /review/approve  POST /review/undo
 POST /templates/preview  POST /templates/import  POST /templates/saved/cene0/remove
 POST /templates/schedules/{schedule}/end  POST /udc/review/accept  POST /udc/review/{record}  POST /udc/train

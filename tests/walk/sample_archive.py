@@ -6,6 +6,7 @@ from html import escape
 
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
+from django.db import transaction
 from django.utils.http import urlsafe_base64_encode
 
 from classify.udc.decisions import assign, case_of
@@ -21,11 +22,15 @@ from ingest.jobs.runner import enqueue
 from ingest.metadata.statements import Element, Source, Statement
 from ingest.pipeline.ownership import set_owner
 from ingest.preservation.models import Verification
+from perma.evidence.keys import published_keys
 from perma.links.capture_links import cite_capture
 from perma.links.folders import make_folder, top_folder
 from perma.links.organisations import add_member, make_organisation
-from perma.models import Link
-from perma.snapshots.batches import order_batch
+from perma.lists.ordering import append_entries, order_list
+from perma.lists.publishing import publish as publish_list
+from perma.models import Link, ListEntry
+from perma.papers.drafts import new_draft
+from perma.papers.paper import CitedAddress, Paper
 from perma.snapshots.snapshot_jobs import SnapshotOrder, order_snapshot
 from portal.access.reports import report_capture
 from portal.accounts.api_keys import make_key
@@ -65,7 +70,8 @@ class Planted:
     """`open` and each of `closed` give the values that fill the examples' addresses."""
 
     def __init__(self, archive, site):
-        self.archive, self.site, self.rounds = archive, site, 0
+        self.archive, self.site, self.rounds, self.listed = archive, site, 0, None
+        published_keys()
         self.users = {
             "author": User.objects.create_user("author"),
             "reader": User.objects.create_user("reader"),
@@ -100,16 +106,30 @@ class Planted:
         self.archive.add_records(*records)
         made = [self._add_row(n) for n in numbers]
         addresses = [self.site.add(f"/{n}", html(AWKWARD, f"{BEES} {n}")) for n in numbers]
-        batch = order_batch(addresses, SnapshotOrder("", self.author, self.folder, notes=AWKWARD), AWKWARD)
+        cited = [
+            CitedAddress(f"{url}#clen-1", context=f"{AWKWARD} {url}") for url in (*addresses, self.site.url("/ni"))
+        ]
+        batch = order_list(cited, SnapshotOrder("", self.author, self.folder, notes=AWKWARD), AWKWARD)
         verifying = enqueue("verify", owner=self.librarian, everything=True)
         self.archive.catch_up()
-        link = Link.objects.get(code=batch.lines[0]["code"])
+        entry = batch.entries.first()
+        link = entry.link
+        self.listed = self.listed or batch
         return made[0] | {
+            "entry": entry.id, "list_code": self._list([row["code"] for row in made]),
+            "draft": new_draft(self.author.id, f"{AWKWARD}.pdf", Paper(None, cited), b"").key,
             "sha256": ArchiveFile.objects.earliest("id").sha256,
             "code": link.code, "batch": batch.id, "job": link.job_id, "staff_job": verifying.id,
             "check": Verification.objects.earliest("id").id, "folder": self.folder.id,
             "organisation": self.organisation.id, "key": self.author.api_keys.earliest("id").id, "collection": "main",
         }  # fmt: skip
+
+    def _list(self, codes):
+        """Add links to the first list, publish it, and give its code."""
+        entries = [ListEntry(url=link.url, link=link, quote=AWKWARD) for link in Link.objects.filter(code__in=codes)]
+        with transaction.atomic():
+            append_entries(self.listed, entries)
+        return publish_list(self.listed, Policy.load(viewer_for(self.author))).code
 
     def _add_row(self, n):
         capture = Capture.objects.filter(url=f"https://med.example/{n}").latest("time")
@@ -162,6 +182,7 @@ class Planted:
             closed[kind] = self._use(first)
             closed[kind]["site_record"] = resource_at(first.url, self.policy, whole_site=True)
             add_to_queue([second.document.resource_id, closed[kind]["site_record"]], self.policy)
+        self._list([values["code"] for values in closed.values()])
         owner = User.objects.create_user("owner")
         private = SnapshotOrder(self.site.add("/naslovprivate", html("Zaupnoprivate", BEES)), owner, private=True)
         link = order_snapshot(private)

@@ -68,7 +68,16 @@ class Command(HrambaCommand):
         if any(row.cited_link for row in rows) and base_is_local():
             self.warn(_("These links work only on this machine. Set HRAMBA_BASE_URL before they are printed."))
         stamp_due()
-        self.exit_if_failed(any(row.state != RowState.DONE for row in rows))
+        self.exit_if_failed(any(self._status(row) != RowState.DONE for row in rows))
+
+    def _status(self, row: ListRow) -> RowState:
+        """Return a source's state for a paper. For a named address, tell only whether its snapshot was stored.
+
+        An error page may be just what its author wants to prove.
+        """
+        if self.options["paper"]:
+            return row.state
+        return RowState.DONE if row.link and row.link.state == Link.State.DONE else RowState.FAILED
 
     def _take_paper(self, base: SnapshotOrder) -> list[ListRow]:
         name, target = self.options["paper"], self.options["with_links"]
@@ -122,12 +131,11 @@ class Command(HrambaCommand):
         for row in rows:
             printed.append(row)
             line = _line(row, day or timezone.now().date())
-            if row.state == RowState.DEAD and not self.options["paper"]:
-                line["status"] = RowState.FAILED  # Programs that name addresses were promised only two states.
+            line["status"] = self._status(row)
             if self.options["json"]:
                 self.write_json(line)
-            elif row.link and row.cited_link:
-                self.write_row(f"{row.cited_link}  {row.url}  ({row.link.get_method_display()})")
+            elif row.link and line["status"] == RowState.DONE:
+                self.write_row(f"{line['link']}  {row.url}  ({row.link.get_method_display()})")
             self.stdout.flush()
             if row.message:
                 self.warn(f"{row.url}: {row.message}")
@@ -144,7 +152,7 @@ def _line(row: ListRow, day: datetime.date) -> dict[str, Any]:
         "url": row.url,
         "code": link and link.code,
         "link": row.cited_link or (link and link.address),
-        "status": row.state,
+        "dead": row.state == RowState.DEAD,
         "http_status": link and link.http_status,
         "error": row.error or None,
         "nearest": capture and f"{settings.HRAMBA_BASE_URL}/web/{capture.timestamp}/{capture.url}",

@@ -132,5 +132,5 @@ def _warn_of_quote(request: SignedInRequest, row: ListRow) -> None:
 
 def _back_to(request: SignedInRequest, list_id: int, entry_id: int) -> HttpResponseBase:
     """Go to the entry in its list, or to the top if a message waits there."""
-    fragment = None if len(messages.get_messages(request)) else f"entry-{entry_id}"  # type: ignore[arg-type]
+    fragment = None if len(messages.get_messages(request)) else f"entry-{entry_id}"
     return redirect(reverse("source-list", args=[list_id], fragment=fragment))

@@ -8,7 +8,7 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from ingest.access import PUBLIC, Policy, viewer_for
-from ingest.archive import ledger, ledger_chain
+from ingest.archive import ledger, ledger_chain, ledger_files
 from ingest.archive.models import Capture, LedgerPosition
 from ingest.exceptions import Unavailable
 from ingest.preservation.recovery import recover

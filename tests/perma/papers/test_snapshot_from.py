@@ -56,9 +56,9 @@ def test_the_longer_reading_is_taken_if_it_answers_and_else_the_shorter(snap, si
     assert [line["url"] for line in lines_of(capsys, "--from", paper)] == [longer, shorter[1]]
 
 
-def test_a_dead_address_that_is_named_is_never_done(snap, site, capsys):
-    (line,) = lines_of(capsys, site.url("/ni"), status=1)
-    assert (line["status"], line["http_status"]) == ("failed", 404)
+def test_a_named_address_gets_a_link_to_its_error_page_and_is_told_as_dead(snap, site, capsys):
+    (line,) = lines_of(capsys, site.url("/ni"))
+    assert (line["status"], line["dead"], line["http_status"]) == ("done", True, 404)
 
 
 @pytest.mark.parametrize(
