@@ -61,7 +61,8 @@ def is_missing(url: str, snapshot: Snapshot) -> bool:
     """Return whether the site says that it has no such page: by its status, in words, or with its home page."""
     if snapshot.page.status >= 300:
         return snapshot.page.status in GONE_STATUSES
-    if leads_home(url, snapshot.page.request.url):
+    # A single-page site sends its inner pages to routes of its home page.
+    if leads_home(url, snapshot.page.request.url) and HOME_PATH.fullmatch(snapshot.route.removeprefix("!")):
         return True
     if QualityWarning.ERROR in snapshot.warnings and snapshot.method != Link.Method.FILE:
         with suppress(Refusal):

@@ -59,7 +59,7 @@ def outbound_proxy() -> SplitResult:
         if proxy.hostname and proxy.port != 0 and proxy.path in ("", "/"):
             return SplitResult(*proxy)
     message = _("HRAMBA_FETCH_PROXY must be an address such as http://proxy.example:3128.")
-    raise FetchFailed(message, FailureCause.NO_CONNECTION)
+    raise FetchFailed(message, FailureCause.OUTAGE)
 
 
 def _resolved(host: str) -> list[Address]:
@@ -71,6 +71,9 @@ def _resolved(host: str) -> list[Address]:
         return [ip_address(socket.inet_aton(host))]  # 127.1, 0x7f000001 and 2130706433 are addresses too.
     try:
         found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    except (OSError, ValueError):
+    except (OSError, ValueError) as error:
+        if getattr(error, "errno", None) == socket.EAI_AGAIN and not settings.HRAMBA_FETCH_PROXY:
+            message = _("No name server answered for %(host)s. Try again later.") % {"host": host[:255]}
+            raise FetchFailed(message, FailureCause.OUTAGE) from None
         return []
     return list(dict.fromkeys(ip_address(entry[4][0]) for entry in found))

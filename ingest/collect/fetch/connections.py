@@ -64,7 +64,7 @@ class Dialer:
         try:
             plain = socket.create_connection((proxy.hostname, proxy.port or 80), self._seconds_left())
         except OSError:
-            raise FetchFailed(_("The archive's outbound proxy does not answer."), FailureCause.NO_CONNECTION) from None
+            raise FetchFailed(_("The archive's outbound proxy does not answer."), FailureCause.OUTAGE) from None
         connection = Connection(plain, "", self._deadline)
         try:
             if self._needs_tunnel:
@@ -93,4 +93,4 @@ def _tunnel(proxy: socket.socket, authority: str) -> None:
         status = read_head(stream).status
     if status != 200:
         message = _("The archive's outbound proxy refused %(host)s with status %(status)d.")
-        raise FetchFailed(message % {"host": authority, "status": status}, FailureCause.NO_CONNECTION)
+        raise FetchFailed(message % {"host": authority, "status": status}, FailureCause.OUTAGE)

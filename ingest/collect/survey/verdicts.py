@@ -34,6 +34,7 @@ CAUSES = {
     FailureCause.BAD_ANSWER: (DomainState.ERROR, _("It does not answer as a web server does.")),
     FailureCause.NAME_NOT_FOUND: (DomainState.UNREACHABLE, _("Its name was not found.")),
     FailureCause.NO_CONNECTION: (DomainState.UNREACHABLE, _("It takes no connection.")),
+    FailureCause.OUTAGE: (DomainState.UNREACHABLE, _("The network or a name server failed on the way to it.")),
     FailureCause.TIMEOUT: (DomainState.UNREACHABLE, _("It did not answer in time.")),
     FailureCause.NOT_PUBLIC: (
         DomainState.UNREACHABLE,

@@ -146,7 +146,7 @@ def test_an_outbound_proxy_is_asked_but_not_for_a_private_address(settings):
     with raw_server(answer) as proxy, raw_server(reply(), "127.0.0.2") as closed:
         settings.HRAMBA_FETCH_PROXY = f"http://ana:skrito@127.0.0.1:{proxy.port}"
         assert fetch("http://site.test/a").body == b"by proxy"
-        assert cause_of("https://site.test/") is FailureCause.NO_CONNECTION
+        assert cause_of("https://site.test/") is FailureCause.OUTAGE
         assert cause_of(closed.url) is FailureCause.NOT_PUBLIC
     assert [head.split(" HTTP")[0] for head in proxy.requests] == ["GET http://site.test/a", "CONNECT site.test:443"]
     assert all("Proxy-Authorization: Basic YW5hOnNrcml0bw==" in head for head in proxy.requests)
