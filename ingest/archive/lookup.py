@@ -2,19 +2,23 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from typing import TypeVar
 
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Model, Q, QuerySet
 
-from ingest.archive.models import ArchiveFile, Capture, Volume
+from ingest.archive.models import ArchiveFile, Capture, Resource, Volume
 from ingest.archive.prepared_query import PreparedQuery
-from ingest.warc.urls import KEY_LENGTH, address_of, host_of, normal_url, url_key
+from ingest.warc.urls import KEY_LENGTH, address_of, ascii_url, host_of, normal_url, resource_id, typed_url, url_key
 
 CANDIDATES_EACH_WAY = 20
+MAX_ROUTES = 500
 OLDEST_FIRST, NEWEST_FIRST = ("time", "id"), ("-time", "-id")
 VOLUME_FIELDS = ("id", "file_id", "member", "start", "unpacked_from")
 FILE_FIELDS = ("id", "sha256", "name", "path", "size")
 VOLUMES = PreparedQuery(Volume.objects.all(), [*VOLUME_FIELDS, *(f"file__{name}" for name in FILE_FIELDS)])
+
+Row = TypeVar("Row", bound=Model)
 
 
 def has_key_of(url: str) -> Q:
@@ -25,6 +29,26 @@ def has_key_of(url: str) -> Q:
 def captures_of(url: str, among: QuerySet[Capture]) -> QuerySet[Capture]:
     """Return the captures that share the URL's lookup key, the oldest first."""
     return among.filter(has_key_of(url)).order_by(*OLDEST_FIRST)
+
+
+def of_page_at(address: str, among: QuerySet[Row], resource_field: str = "id") -> QuerySet[Row]:
+    """Keep the rows of the page at a typed address. `resource_field` leads from a row to its resource's id.
+
+    A fragment chooses a single-page site's route, if that has rows. An address without one means all its routes, if
+    only they have rows.
+    """
+    url, route = typed_url(address), ascii_url(address.strip().strip("<>").partition("#")[2].partition("#")[0])
+
+    def rows_of(ids: list[str]) -> QuerySet[Row]:
+        return among.filter(**{f"{resource_field}__in": ids})
+
+    plain = rows_of([resource_id(url)])
+    if route:
+        routed = rows_of([resource_id(url, route)])
+        return routed if routed.exists() else plain
+    same_key = Resource.objects.filter(key=url_key(url)[:KEY_LENGTH], url__contains="#").values_list("id", "url")
+    ids = [pk for pk, other in same_key[:MAX_ROUTES] if address_of(other.partition("#")[0]) == address_of(url)]
+    return rows_of(ids) if ids and not plain.exists() else plain
 
 
 def nearest(url: str, time: datetime, among: QuerySet[Capture]) -> Capture | None:

@@ -8,6 +8,7 @@ from ninja import Field, Query, Router, Schema
 from ninja.errors import HttpError
 
 from ingest.access import Role
+from ingest.archive.lookup import of_page_at
 from ingest.describe.records.described_resources import DescribedResource, described_resources
 from ingest.describe.records.models import Revision
 from ingest.describe.records.record_fields import record_digest
@@ -15,7 +16,6 @@ from ingest.describe.records.review import EditConflict, RecordEdit, decide, und
 from ingest.describe.records.validation import check_count, typed_number, typed_statements
 from ingest.exceptions import Refusal
 from ingest.metadata.statements import Element, by_element, to_json
-from ingest.warc.urls import resource_id, typed_url
 from portal.catalogue.export_records import chosen_resources, count_chosen, export_records
 from portal.catalogue.views import generator
 from portal.catalogue.views.queue import queue_all
@@ -120,7 +120,7 @@ def list_records(
     url: str = "",
 ) -> dict[str, Any]:
     resources = chosen_resources(request.policy, state, collection, kind)
-    resources = resources.filter(id=resource_id(typed_url(url))) if url else resources
+    resources = of_page_at(url, resources) if url else resources
     ids = list(resources.order_by("id").values_list("id", flat=True)[window.offset : window.offset + window.limit])
     count = resources.count() if url else count_chosen(request.policy, state, collection, kind)
     return {"items": _records_json(request, described_resources(ids, request.policy)), "count": count}

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from ingest.access import Policy
 from ingest.archive.documents import decoded_document
+from ingest.archive.lookup import of_page_at
 from ingest.archive.models import Document
 from ingest.describe.extraction.mappings import mappings_in_force
 from ingest.describe.extraction.results import Extraction
@@ -23,7 +24,6 @@ from ingest.metadata.mappings import ElementMapping
 from ingest.metadata.statements import Element, Statement, in_element_order
 from ingest.text.content import Content
 from ingest.text.pages import ParsedPage, kind_of, read_page
-from ingest.warc.urls import resource_id
 
 MIB = 1024 * 1024
 MAX_FILE = 50 * MIB
@@ -69,9 +69,9 @@ def live_input(url: str) -> PageInput:
     return PageInput(fetched.body, fetched.url, fetched.content_type)
 
 
-def archived_input(url: str, policy: Policy) -> PageInput | None:
+def archived_input(address: str, policy: Policy) -> PageInput | None:
     """Make an input of the page's newest version that the viewer may read, if there is one."""
-    captures = policy.captures(readable=True).filter(document__resource_id=resource_id(url))
+    captures = of_page_at(address, policy.captures(readable=True), "document__resource")
     newest = captures.order_by("-time").values("document_id")[:1]
     document = Document.objects.filter(id__in=newest).defer("content").first()
     if document is None:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from ingest.access import Policy
 from ingest.archive.documents import decoded_document
+from ingest.archive.lookup import of_page_at
 from ingest.archive.models import Capture, Document
 from ingest.describe.extraction.redraft import matching
 from ingest.describe.extraction.results import Extraction
@@ -17,7 +18,6 @@ from ingest.describe.extraction.templates import Template
 from ingest.describe.extraction.url_patterns import template_for
 from ingest.exceptions import Refusal
 from ingest.jobs import process_pool
-from ingest.warc.urls import resource_id, typed_url
 
 PAGES = 5
 CANDIDATES = 1_000
@@ -49,7 +49,7 @@ def preview(source: bytes | str, policy: Policy, address: str = "") -> TemplateP
     found = dict(islice(matching(template.patterns, readable), CANDIDATES))
     ids = sorted(found, key=lambda key: (found[key], key))
     if address:
-        versions = readable.filter(resource_id=resource_id(typed_url(address)))
+        versions = of_page_at(address, readable, "resource")
         ids = list(versions.order_by("id").values_list("id", flat=True))
         if not ids:
             raise Refusal(_("The archive has no web page at %s that you may read.") % address[:200])

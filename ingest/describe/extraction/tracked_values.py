@@ -10,12 +10,13 @@ from typing import Any
 from django.db.models import QuerySet
 
 from ingest.access import Policy
+from ingest.archive.lookup import of_page_at
 from ingest.describe.extraction.results import ExtractedValue, Extraction, ValueKind, Violation
 from ingest.describe.extraction.templates import Template, ValueType
 from ingest.describe.extraction.vocabularies import DCTERMS
 from ingest.text.analysis import fold
 from ingest.warc.timestamps import timestamp_of
-from ingest.warc.urls import address_of, resource_id, typed_url
+from ingest.warc.urls import address_of
 
 NUMERIC = (ValueKind.NUMBER, ValueKind.MONEY)
 CAPTURES_IN_A_CHART = 2_000
@@ -64,7 +65,7 @@ def tracked_captures(template: str, policy: Policy, address: str = "") -> QueryS
     """Return the readable captures that the template was applied to, the newest first."""
     captures = policy.captures(readable=True).filter(document__findings__template=template)
     if address.strip():
-        captures = captures.filter(document__resource_id=resource_id(typed_url(address)))
+        captures = of_page_at(address, captures, "document__resource")
     return captures.order_by("-time", "key", "id").values_list("url", "time", "document__findings__extraction")
 
 

@@ -10,13 +10,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest.access import Policy
+from ingest.archive.lookup import of_page_at
 from ingest.bulk import batched
 from ingest.describe.records.described_resources import DescribedResource, described_resources, listed_resources
 from ingest.describe.records.models import Review
 from ingest.describe.records.sites import site_at
 from ingest.exceptions import Refusal
 from ingest.metadata.statements import Element, Source, Statement
-from ingest.warc.urls import resource_id, site_of, typed_url
+from ingest.warc.urls import site_of, typed_url
 
 MAX_ADDED = 10_000
 ORDERS = {
@@ -105,9 +106,10 @@ def refresh_reviews(fresh: Sequence[Review]) -> None:
 @transaction.atomic
 def resource_at(address: str, policy: Policy, *, whole_site: bool) -> str:
     """Return the id of the archived page at an address, or of its site, which is created if need be."""
-    url = typed_url(address)
-    key = site_at(url).resource_id if whole_site else resource_id(url)
-    if not listed_resources(policy).filter(id=key).exists():
+    url, listed = typed_url(address), listed_resources(policy)
+    found = listed.filter(id=site_at(url).resource_id) if whole_site else of_page_at(address, listed)
+    key = found.order_by("url").values_list("id", flat=True).first()
+    if key is None:
         message = _("The archive has no page at %(url)s.") % {"url": url[:200]}
         if not whole_site and policy.documents().filter(site=site_of(url)).exists():
             message += " " + _("It has other pages of that site, which can be added as a whole site.")

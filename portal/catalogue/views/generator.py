@@ -54,7 +54,7 @@ def input_from_url(request: PortalRequest, address: str, *, live: bool) -> PageI
         _require_account(request)
         RATE.spend(client_key(request))
         return describer.live_input(url)
-    if page_input := describer.archived_input(url, request.policy):
+    if page_input := describer.archived_input(address, request.policy):
         return page_input
     raise Refusal(_("The archive has no page at %(url)s.") % {"url": url[:200]})
 

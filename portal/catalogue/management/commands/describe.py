@@ -78,7 +78,7 @@ class Command(HrambaCommand):
     def _given(self, source: str) -> PageInput:
         if ADDRESS.match(source) and not Path(source[:255]).exists():
             url = typed_url(source)
-            archived = None if self.live else archived_input(url, Policy.load(PUBLIC))
+            archived = None if self.live else archived_input(source, Policy.load(PUBLIC))
             return archived or live_input(url)
         try:
             with sys.stdin.buffer if source == "-" else Path(source).open("rb") as file, gunzipped(file) as stream:
