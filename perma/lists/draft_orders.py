@@ -32,13 +32,13 @@ class ReviewedPaper:
 
 def list_of(draft: Draft) -> SourceList | None:
     """Return the list that was ordered from a draft, unless it has been deleted."""
-    return SourceList.objects.filter(id=draft.list_id, author=draft.author_id).first() if draft.list_id else None
+    return SourceList.objects.filter(id=draft.list_id or 0, author__username=draft.author).first()
 
 
 def order_draft(draft: Draft, reviewed: ReviewedPaper, *, known_list_id: int | None) -> SourceList:
     """Order a draft's list. The same order again gets the same list; a changed one must know of that list."""
     with lock(f"draft-{draft.key}"):
-        draft = find_draft(draft.author_id, draft.key) or draft
+        draft = find_draft(draft.author, draft.key) or draft
         if earlier := list_of(draft):
             if draft.order_digest == reviewed.digest:
                 return earlier

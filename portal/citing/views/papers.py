@@ -33,13 +33,17 @@ def upload(request: SignedInRequest) -> HttpResponseBase:
     form = PaperForm(request.POST, request.FILES) if request.method == "POST" else PaperForm()
     if form.is_valid():
         with refusals_in_form(form):
-            draft = _read(request.user.id, form.cleaned_data["paper"], form.cleaned_data["addresses"])
+            draft = _read(request.user.username, form.cleaned_data["paper"], form.cleaned_data["addresses"])
             return redirect("review-paper", draft.key)
-    context = {"form": form, "drafts": waiting_drafts(request.user.id), "recent": lists_of(request.user)[:RECENT_LISTS]}
+    context = {
+        "form": form,
+        "drafts": waiting_drafts(request.user.username),
+        "recent": lists_of(request.user)[:RECENT_LISTS],
+    }
     return render(request, "citing/batches.html", context, status=400 if form.errors else 200)
 
 
-def _read(author_id: int, file: UploadedFile | None, pasted: str) -> Draft:
+def _read(author: str, file: UploadedFile | None, pasted: str) -> Draft:
     require_fetching()
     body = file.read() if file else b""
     paper = supervised(read_paper, body) if file else Paper(None, [])
@@ -48,12 +52,12 @@ def _read(author_id: int, file: UploadedFile | None, pasted: str) -> Draft:
     if not paper.addresses:
         raise Refusal(_("No web address was found."))
     require_room(len(paper.addresses))
-    return new_draft(author_id, storable(file.name or "") if file else "", paper, body)
+    return new_draft(author, storable(file.name or "") if file else "", paper, body)
 
 
 @requires(Role.READER)
 def review(request: SignedInRequest, key: str) -> HttpResponseBase:
-    draft = find_draft(request.user.id, key)
+    draft = find_draft(request.user.username, key)
     if not draft:
         message = _("This paper is no longer here: one that waits is kept for %(days)d days. Please upload it again.")
         return refuse(request, message % {"days": DAYS_KEPT}, 404)
@@ -67,7 +71,7 @@ def review(request: SignedInRequest, key: str) -> HttpResponseBase:
     context = {
         "form": form,
         "draft": draft,
-        "ordered": list_of(find_draft(request.user.id, key) or draft),
+        "ordered": list_of(find_draft(request.user.username, key) or draft),
         "left": left,
         "is_over_quota": left is not None and needed > left,
         "days": QUOTA_DAYS,
@@ -78,7 +82,7 @@ def review(request: SignedInRequest, key: str) -> HttpResponseBase:
 @requires(Role.READER)
 @require_POST
 def discard(request: SignedInRequest, key: str) -> HttpResponseBase:
-    if draft := find_draft(request.user.id, key):
+    if draft := find_draft(request.user.username, key):
         discard_draft(draft)
         messages.success(request, _("The paper and its addresses have been discarded."))
     return redirect("batches")

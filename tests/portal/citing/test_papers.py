@@ -130,11 +130,18 @@ def test_a_draft_waits_for_its_author_alone_until_it_is_discarded(author, site, 
     assert "upload it again" in tab.post().text and not list(home.glob("cache/papers/*/*"))
 
 
+def test_a_draft_does_not_pass_to_an_account_that_gets_its_authors_id(author, site, reader):
+    tab = reviewing(author, docx([run(site.url())]), "Osnutek.docx")
+    reader.username = "naslednik"
+    reader.save()
+    assert "Osnutek" not in author.get("/snapshot/batches").text and author.get(tab.address).status_code == 404
+
+
 def test_drafts_are_limited_in_number_and_expire(home):
-    drafts = [new_draft(1, "a.odt", Paper(None, [], "odt"), b"x") for _ in range(MAX_DRAFTS + 1)]
-    assert len(waiting_drafts(1)) == MAX_DRAFTS
-    for path in home.glob("cache/papers/1/*"):
+    drafts = [new_draft("ana", "a.odt", Paper(None, [], "odt"), b"x") for _ in range(MAX_DRAFTS + 1)]
+    assert len(waiting_drafts("ana")) == MAX_DRAFTS
+    for path in home.glob("cache/papers/*/*"):
         if path.stem != drafts[-1].key:
             os.utime(path, (0, 0))
     expire_job(None)
-    assert waiting_drafts(1) == drafts[-1:] and len(list(home.glob("cache/papers/1/*"))) == 2
+    assert waiting_drafts("ana") == drafts[-1:] and len(list(home.glob("cache/papers/*/*"))) == 2
