@@ -23,10 +23,11 @@ class PermaApp(HrambaAppConfig):
         from ingest.preservation.signals import captures_purged, file_removed
         from perma.evidence.package_cache import clear_cache
         from perma.links.purged_titles import clear_purged_titles
-        from perma.lists.receivers import clear_purged_checks, separate_shared_routes
+        from perma.lists.receivers import clear_checks_without_copy, clear_purged_checks, separate_shared_routes
         from perma.snapshots.signals import snapshot_taken
 
         captures_purged.connect(clear_purged_titles)
         captures_purged.connect(clear_purged_checks)
         file_removed.connect(clear_cache)
+        file_removed.connect(clear_checks_without_copy)
         snapshot_taken.connect(separate_shared_routes)

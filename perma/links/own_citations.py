@@ -31,8 +31,9 @@ def my_links(user: User, policy: Policy, words: str = "", folder: Folder | None 
     """
     folders = folders_of(user.pk)
     managed = Q(folder__in=folders)
-    cited = Q(code__in=OwnCitation.objects.filter(user=user).values("link"))
-    links = open_to(policy).filter(managed | cited)
+    cited = OwnCitation.objects.filter(user=user).values("link")
+    # With OR in the union's place, PostgreSQL would read everybody's links.
+    links = open_to(policy).filter(code__in=Link.objects.filter(managed).values("code").union(cited))
     links = links.annotate(own=FilteredRelation("own_citations", condition=Q(own_citations__user=user)))
     filed = Coalesce("own__folder", Value(top_folder(user).id), output_field=BigIntegerField())
     links = links.annotate(

@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from ingest.access import Policy
 from ingest.access.viewers import viewer_for
 from ingest.archive.lookup import nearest
+from ingest.archive.models import Capture
 from ingest.exceptions import Refusal
-from ingest.warc.timestamps import parse_timestamp
 from ingest.warc.urls import typed_url
 from perma.links import text_input
 from perma.links.capture_links import cite_capture, link_to
@@ -19,11 +19,13 @@ from perma.links.codes import read_code
 from perma.links.lookup import open_to
 from perma.lists.pinpoints import MAX_PINPOINT, PinpointedAddress, split_address, typed_pinpoint
 from perma.models import Link
+from perma.replay.fragments import clean_fragment, route_in
 from perma.replay.quotes import MAX_QUOTE_LENGTH
+from perma.replay.resolver import CaptureResolver, time_meant
 
 BARE_CODE = re.compile(r"[0-9A-Za-z]{4}[-–][0-9A-Za-z]{4}")
 LINK_PATH = re.compile(r"/[pP]/([^/?#]+)")
-REPLAY_PATH = re.compile(r"/web/([0-9]{4,14})(?:[a-z]{2}_)?/(.+)")
+REPLAY_PATH = re.compile(r"/web/([0-9]{4,14})([0-9]{6})?(?:[a-z]{2}_)?/(.+)")
 
 
 def names_archive(text: str) -> bool:
@@ -45,18 +47,29 @@ def split_source(text: str) -> PinpointedAddress:
     )
 
 
-def cited_link(text: str, user: User) -> Link:
+def link_named(text: str, user: User) -> Link:
     """Return the link that an address of this archive names, or raise `Refusal` if the user has no such link."""
     path, policy = _own_path(split_address(text).page), Policy.load(viewer_for(user))
     if replayed := REPLAY_PATH.match(path):
-        capture = nearest(typed_url(replayed[2]), parse_timestamp(replayed[1]), policy.captures())
-        if capture is None:
-            raise Refusal(_("The archive has no capture of that address."))
+        capture = _replayed_capture(replayed[1], replayed[2] or "", replayed[3], policy)
         return link_to(capture, user.pk) or cite_capture(capture)
     link = open_to(policy).filter(code=read_code(path.removeprefix("/p/").partition("/")[0])).first()
     if link is None:
         raise Refusal(_("This archive has no link with that code that is open to you."))
     return link
+
+
+def _replayed_capture(digits: str, microseconds: str, address: str, policy: Policy) -> Capture:
+    """Return the capture that a replay address shows, or that of the route in its fragment."""
+    resolver, route = CaptureResolver(policy), route_in(clean_fragment(address.partition("#")[2]))
+    capture = nearest(typed_url(address), time_meant(digits), policy.captures())
+    if capture and (capture.route or microseconds):
+        capture = resolver.among_routes(capture, microseconds)
+    if capture and route:
+        capture = resolver.routes(capture).get(route, None if capture.route else capture)
+    if capture is None:
+        raise Refusal(_("The archive has no capture of that address."))
+    return capture
 
 
 def _own_path(page: str) -> str:

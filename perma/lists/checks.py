@@ -12,11 +12,12 @@ from django.utils.translation import gettext as _
 
 from ingest.access import Policy
 from ingest.access.viewers import viewer_for
+from ingest.archive.models import Capture
 from ingest.collect.fetch.address_guard import require_fetching
 from ingest.collect.fetch.politeness import HostThrottle
-from ingest.exceptions import Refusal
+from ingest.exceptions import Refusal, Unavailable
 from ingest.jobs.models import Job
-from ingest.jobs.runner import RunningJob, enqueue
+from ingest.jobs.runner import LeaseLost, RunningJob, enqueue
 from perma.lists.findings import Cause
 from perma.lists.listings import public_sources, published_places
 from perma.lists.ordering import hold
@@ -27,7 +28,7 @@ from perma.models import Link, Publication, SourceCheck, SourceList
 if TYPE_CHECKING:
     from perma.lists.live_pages import Finding
 
-MONTH = timedelta(days=30)
+DAY, MONTH = timedelta(days=1), timedelta(days=30)
 LONGEST_OUTAGE = timedelta(days=14)
 """A source is gone when checks at least this far apart, and all between them, have found no server."""
 SECONDS_BETWEEN_VISITS = 1.0
@@ -72,14 +73,23 @@ def monthly_job(job: RunningJob) -> dict[str, int]:
         return {"lists": 0}
     count = 0
     while publication := Publication.objects.filter(check_due_at__lte=timezone.now()).order_by("check_due_at").first():
-        if publication.source_list and publication.is_open and publication.check_due_at:
-            sources, _dead = public_sources([place.code for place in published_places(publication).values()])
-            _check_all(job, publication.source_list, sources, since=publication.check_due_at)
-            count += 1
-        Publication.objects.filter(code=publication.code).exclude(check_due_at=None).update(
-            check_due_at=timezone.now() + MONTH
-        )
+        try:
+            if publication.source_list and publication.is_open and publication.check_due_at:
+                sources, _dead = public_sources([place.code for place in published_places(publication).values()])
+                _check_all(job, publication.source_list, sources, since=publication.check_due_at)
+                count += 1
+        except (LeaseLost, Unavailable):
+            raise
+        except Exception:
+            _check_again_in(publication, DAY)  # It would otherwise stay first in line, and hold up all others.
+            raise
+        _check_again_in(publication, MONTH)
     return {"lists": count}
+
+
+def _check_again_in(publication: Publication, delay: timedelta) -> None:
+    still_published = Publication.objects.filter(code=publication.code).exclude(check_due_at=None)
+    still_published.update(check_due_at=timezone.now() + delay)
 
 
 def _check_all(
@@ -95,7 +105,7 @@ def _check_all(
         if code not in fresh:
             with throttle.turn(source.link.url, 0):
                 finding = check_source(source, sorted(quotes[code]))
-            if not _record(source_list, code, finding):
+            if not _record(source_list, source, finding):
                 return
 
 
@@ -112,11 +122,13 @@ def _quotes_by_link(source_list: SourceList) -> dict[str, set[str]]:
 
 
 @transaction.atomic
-def _record(source_list: SourceList, code: str, finding: "Finding") -> bool:
-    """Store a finding, and return whether the list is still there."""
+def _record(source_list: SourceList, source: ArchivedSource, finding: "Finding") -> bool:
+    """Store a finding, unless its copy was purged or deleted meanwhile. Return whether the list is still there."""
     if not SourceList.objects.select_for_update().filter(id=source_list.id).values_list("id"):
         return False
-    now, last = timezone.now(), source_list.checks.filter(link=code).first()
+    if not Capture.objects.filter(id=source.shown.id).exists():
+        return True
+    now, last = timezone.now(), source_list.checks.filter(link=source.link).first()
     since = None
     if finding.state == SourceCheck.State.UNREACHABLE:
         since = last.failing_since if last and last.failing_since and last.cause == finding.cause else now
@@ -124,5 +136,5 @@ def _record(source_list: SourceList, code: str, finding: "Finding") -> bool:
         if finding.cause == Cause.NO_SERVER and (was_gone or now - since >= LONGEST_OUTAGE):
             finding = replace(finding, state=SourceCheck.State.GONE)
     values = asdict(finding) | {"checked_at": now, "failing_since": since}
-    SourceCheck.objects.update_or_create(source_list=source_list, link_id=code, defaults=values)
+    SourceCheck.objects.update_or_create(source_list=source_list, link=source.link, defaults=values)
     return True

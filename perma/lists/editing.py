@@ -18,7 +18,7 @@ from perma.links import text_input
 from perma.links.capture_links import cite_capture, link_to
 from perma.links.folders import typed_name
 from perma.links.own_citations import keep_link
-from perma.lists.archive_addresses import BARE_CODE, cited_link, names_archive, split_source
+from perma.lists.archive_addresses import BARE_CODE, link_named, names_archive, split_source
 from perma.lists.ordering import (
     append_entries,
     base_order,
@@ -183,7 +183,7 @@ def _mend(row: ListRow, page: str) -> None:
     """Give an entry another address, and a link to that. The other pinpoints of a dead page follow it."""
     author = row.entry.source_list.author
     if names_archive(page):
-        cited_link(page, author)
+        link_named(page, author)
     else:
         snapshot_url(page)
         require_fetching()

@@ -77,7 +77,7 @@ def published_places(publication: Publication) -> dict[str, CitedPlace]:
 def public_sources(codes: Sequence[str]) -> tuple[dict[str, ArchivedSource], dict[str, Link]]:
     """Return the links that anybody may read, by code: the good ones' sources, and the dead ones."""
     public = Link.objects.filter(code__in=set(codes), private=False, state__in=[Link.State.DONE, Link.State.FAILED])
-    links = [reconciled(link) for link in public]
+    links = [link for link in map(reconciled, public) if not link.private]  # Reconciling reads a link anew.
     readable = {code: found for code, found in archived_sources(links, Policy.load(PUBLIC)).items() if found.readable}
     return (
         {code: source for code, source in readable.items() if state_of(source.link) == RowState.DONE},

@@ -8,7 +8,8 @@ from functools import partial
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Max, QuerySet, Sum
+from django.db.models.functions import Length
 from django.utils.translation import gettext as _
 
 from ingest.characters import storable
@@ -17,7 +18,7 @@ from ingest.exceptions import Refusal, Unavailable
 from perma.links.folders import folders_of
 from perma.links.own_citations import keep_link
 from perma.links.text_input import cut_line
-from perma.lists.archive_addresses import cited_link, names_archive, split_source
+from perma.lists.archive_addresses import link_named, names_archive, split_source
 from perma.lists.copies import absent_places
 from perma.models import Link, ListEntry, ListPaper, SourceList
 from perma.papers.paper import CitedAddress
@@ -26,6 +27,8 @@ from perma.snapshots.snapshot_jobs import MAX_ALTERNATIVES, MAX_URL_LENGTH, Snap
 MAX_ENTRIES = 500
 MAX_LIST_NAME = 200
 MAX_CONTEXT = 500
+MAX_KEPT_PAPERS = 500 << 20
+"""Bytes for each author. The papers lie in the database."""
 
 TakeSnapshot = Callable[[SnapshotOrder], Link]
 IN_TURN: TakeSnapshot = partial(order_snapshot, in_batch=True)
@@ -54,6 +57,8 @@ def order_list(
     if not sources:
         raise Refusal(_("No web address was found."))
     require_room(len(sources))
+    if paper:
+        _require_room_for_paper(base.author, paper)
     require_fetching()
     with transaction.atomic():
         source_list = SourceList.objects.create(
@@ -114,7 +119,7 @@ def order_entries(entries: Sequence[ListEntry], base: SnapshotOrder, take: TakeS
         link, error = None, ""
         try:
             if base.author and names_archive(url):
-                keep_link(base.author, link := cited_link(url, base.author))
+                keep_link(base.author, link := link_named(url, base.author))
             else:
                 link = take(replace(base, url=url, alternatives=tuple(alternatives)))
         except Unavailable:
@@ -171,3 +176,10 @@ def require_room(count: int) -> None:
     if count > MAX_ENTRIES:
         message = _("A list can have at most %(limit)d sources, and this one would have %(count)d.")
         raise Refusal(message % {"limit": MAX_ENTRIES, "count": count})
+
+
+def _require_room_for_paper(author: User, paper: PaperFile) -> None:
+    kept = ListPaper.objects.filter(source_list__author=author).aggregate(size=Sum(Length("body"), default=0))["size"]
+    if kept + len(paper.body) > MAX_KEPT_PAPERS:
+        message = _("Your lists can keep at most %(limit)d MiB of papers. Delete one under its list's details.")
+        raise Refusal(message % {"limit": MAX_KEPT_PAPERS >> 20})

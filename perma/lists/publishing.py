@@ -99,8 +99,10 @@ def publish(source_list: SourceList, policy: Policy, *, announced: str | None = 
             "created_at": source_list.created_at.isoformat(),
             "paper_date": source_list.paper_date and source_list.paper_date.isoformat(),
         }
-        state = identity | plan.content | {"published_at": timezone.now().isoformat(), "withdrawal": ""}
-        ledger.write(EntryKind.LIST, {code: state}, by=author)
+        state, last = identity | plan.content, ledger.state_of(EntryKind.LIST, code) or {}
+        if last | state != last:
+            state |= {"published_at": timezone.now().isoformat(), "withdrawal": ""}
+            ledger.write(EntryKind.LIST, {code: state}, by=author)
     return Publication.objects.get(code=code)
 
 

@@ -24,7 +24,7 @@ from portal.citing.link_access import with_notices
 from portal.citing.list_downloads import DEFAULT_STYLE, bibliography_file, cached_bibliography
 from portal.citing.schemas import StrictSchema
 from portal.citing.views.list_entries import find_row
-from portal.citing.views.lists import own_list, start_check
+from portal.citing.views.lists import own_list, publish_within_limit, start_check
 from portal.citing.views.published_lists import open_publication, publication_by_code
 from portal.common.pagination import ApiPagination
 from portal.common.permissions import ApiRole, PortalRequest, SignedInRequest
@@ -264,7 +264,7 @@ def plan_publishing(request: SignedInRequest, id: int) -> Any:
 @router.put("/lists/{int:id}/publication", response=PublishingAnswer)
 def publish_list(request: SignedInRequest, id: int) -> Any:
     """Publish the list as it stands. Later changes reach readers when you do this again, under the same code."""
-    publishing.publish(own_list(request, id), request.policy)
+    publish_within_limit(request, own_list(request, id))
     return plan_publishing(request, id)
 
 

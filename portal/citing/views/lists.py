@@ -31,6 +31,8 @@ from portal.common.permissions import SignedInRequest, requires
 from portal.replay.paths import replay_path
 
 CHECKING = RateLimit("list checks", 30, timedelta(days=1))
+PUBLISHING = RateLimit("list publishing", 100, timedelta(days=1))
+"""Each time puts the whole list into the ledger, for good."""
 COLUMNS = (
     "url",
     "link",
@@ -55,6 +57,11 @@ def start_check(request: SignedInRequest, source_list: SourceList) -> None:
     if running_check(source_list) is None:
         CHECKING.spend(client_key(request))
         request_check(source_list)
+
+
+def publish_within_limit(request: SignedInRequest, source_list: SourceList, announced: str | None = None) -> None:
+    PUBLISHING.spend(client_key(request))
+    publishing.publish(source_list, request.policy, announced=announced)
 
 
 @requires(Role.READER)
@@ -149,7 +156,7 @@ def publish(request: SignedInRequest, id: int) -> HttpResponseBase:
     found = own_list(request, id)
     if request.method == "POST":
         with refusals_as_messages(request):
-            publishing.publish(found, request.policy, announced=request.POST.get("announced", ""))
+            publish_within_limit(request, found, request.POST.get("announced", ""))
             messages.success(request, _("The list is published. Anybody with its link can open it."))
             return redirect("source-list", id)
         return redirect("publish-list", id)

@@ -1,5 +1,7 @@
+import json
 from datetime import timedelta
 
+import pytest
 from django.db.models import F
 from django.utils import timezone
 
@@ -8,7 +10,8 @@ from ingest.archive.models import Capture
 from ingest.jobs.runner import run_now
 from ingest.preservation.purge_orders import order_purge
 from ingest.preservation.purge_plans import plan_purge
-from perma.lists import editing
+from perma.links.actions import delete_link
+from perma.lists import editing, live_pages
 from perma.lists.checks import LONGEST_OUTAGE, request_check
 from perma.lists.listings import listed_rows
 from perma.lists.publishing import publish
@@ -99,3 +102,35 @@ def test_a_page_that_scripts_build_is_compared_as_shown_and_its_routes_get_snaps
     changed, same = (check.found for check in checked(source_list, archive))
     assert (changed.state, changed.difference[0][:2]) == ("changed", [["-", "Vsakdo"], ["+", "Državljan"]])
     assert same.state == "live"
+
+
+def test_a_difference_goes_with_any_text_that_it_may_quote(listed, site, archive, reader, monkeypatch):
+    urls = [site.add(path, law()) for path in ("/izbrisana", "/dopisana", "/ostane")]
+    source_list = listed(*urls)
+    deleted, _added_to, kept = (row.link for row in rows(source_list))
+    for path in ("/izbrisana", "/dopisana", "/ostane"):
+        site.add(path, law(first="Sosed\0 je tat, kar vsi vedo."))
+    assert all("\\u0000" not in json.dumps(check.found.difference) for check in checked(source_list, archive))
+    delete_link(deleted, by=reader)
+    order_purge(plan_purge([archive.add(urls[1], law(first="Sosed je tat, kar vsi vedo."))]), "Sklep")
+    assert [check.link for check in SourceCheck.objects.all()] == [kept]
+
+    def deleted_meanwhile(source, quotes):
+        delete_link(source.link, by=reader)
+        return live_pages.Finding(SourceCheck.State.CHANGED)
+
+    monkeypatch.setattr(live_pages, "check_source", deleted_meanwhile)
+    checked(source_list, archive)
+    assert not SourceCheck.objects.exists()
+
+
+def test_a_list_whose_check_breaks_holds_up_no_other(listed, site, reader, monkeypatch):
+    for path in ("/prva", "/druga"):
+        publish(listed(site.add(path, law())), Policy.load(viewer_for(reader)))
+    works = live_pages.check_source
+    monkeypatch.setattr(
+        live_pages, "check_source", lambda *asked: 1 / ("prva" not in asked[0].link.url) and works(*asked)
+    )
+    with pytest.raises(ZeroDivisionError):
+        run_now("monthly-list-checks")
+    assert run_now("monthly-list-checks").result == {"lists": 1}

@@ -62,3 +62,9 @@ def test_a_withdrawal_undoes_none_of_the_authors_later_edits(listed, site, reade
     publishing.withdraw_list(publication, "Žaljiv opis", by="librarian")
     publishing.reinstate_list(publication, by="librarian")
     assert not ListEntry.objects.exists() and len(published_listing(Publication.objects.get()).works) == 1
+
+
+def test_publishing_the_same_again_adds_nothing_to_the_ledger(listed, site, reader):
+    source_list, policy = listed(site.add("/zakon", law())), Policy.load(viewer_for(reader))
+    first, again = (publishing.publish(source_list, policy) for _again in range(2))
+    assert first.published_at == again.published_at and LedgerState.objects.get(kind="list").revision == 1

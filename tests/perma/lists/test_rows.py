@@ -1,13 +1,24 @@
+import socket
 from datetime import date
+
+import pytest
 
 from ingest.access import Policy, viewer_for
 from ingest.access.rules import add_rule
-from perma.lists import editing
+from ingest.archive.models import Capture
+from ingest.collect.fetch.exchanges import Exchange, FetchRequest
+from ingest.exceptions import Refusal
+from perma.links.actions import withdraw
+from perma.links.capture_links import cite_capture
+from perma.lists import editing, ordering
 from perma.lists.rows import offers_for
 from perma.models import Link
 from perma.papers.paper import CitedAddress
+from perma.snapshots.capture import Snapshot
+from perma.snapshots.dead_addresses import is_missing
+from portal.replay.paths import replay_path
 from tests.sites import Site
-from tests.source_lists import law, rows
+from tests.source_lists import law, routed, rows
 
 
 def test_a_dead_address_is_never_done_and_an_outage_is_not_dead(listed, site):
@@ -82,3 +93,52 @@ def test_a_dead_address_is_offered_the_nearest_good_and_open_capture(listed, sit
     assert [(row.state, row.pinpoint) for row in rows(source_list)] == [
         ("done", "clen-5"), ("done", "clen-20"), ("dead", ""),
     ]  # fmt: skip
+
+
+def test_a_fault_on_the_archives_own_side_makes_no_address_dead(listed, site, settings, monkeypatch):
+    def no_name_server(*question, **options):
+        raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(socket, "getaddrinfo", no_name_server)
+        made = rows(listed("http://zakon.test/"))
+    proxy = Site()
+    proxy.stop()
+    for settings.HRAMBA_FETCH_PROXY in (proxy.url("/"), "http://"):
+        made += rows(listed(site.add("/zakon", law())))
+    assert [row.state for row in made] == ["failed"] * 3
+
+
+def test_an_address_that_leads_to_a_route_of_the_home_page_is_not_dead():
+    home = Exchange(FetchRequest("https://a.example/"), 200, "OK", (), b"")
+    snapshots = (Snapshot(Link.Method.BROWSER, home, [home], route=route) for route in ("", "/home", "/clanek/7"))
+    assert [is_missing("https://a.example/clanek/7", snapshot) for snapshot in snapshots] == [True, True, False]
+
+
+def test_no_capture_is_offered_whose_link_would_be_another_pages_or_withdrawn(listed, site, archive):
+    frame, old = site.add("/okvir", law()), archive.add(site.url("/staro"), law())
+    listed(site.add("/stran", law(around="<iframe src=/okvir></iframe>")))
+    withdraw(cite_capture(old), "Sklep", legal=True)
+    site.add("/okvir", status=404)
+    source_list = listed(frame, old.url)
+    assert offers_for(source_list, rows(source_list)) == {}
+
+
+def test_an_address_in_the_archive_cites_the_capture_that_it_shows(listed, archive, settings):
+    url = "https://a.example/"
+    archive.add(url, law(title="Januar"), time="20200102000000")
+    july = archive.add(url, law(title="Julij"), time="20200701000000")
+    archive.add_records(*(routed(url, route, "20210101000000") for route in ("/prva", "/druga")))
+    first, second = (Capture.objects.get(refers_to__route=route) for route in ("/prva", "/druga"))
+    Capture.objects.filter(id=second.id).update(time=second.time.replace(microsecond=5))
+    second.refresh_from_db()
+    paths = {f"/web/2020/{url}": july, replay_path(second): second, f"/web/2020/{url}#/prva": first}
+    made = rows(listed(*(settings.HRAMBA_BASE_URL + path for path in paths)))
+    assert [row.link and row.link.capture_id for row in made] == [capture.id for capture in paths.values()]
+
+
+def test_an_authors_kept_papers_have_a_limit(listed, site, monkeypatch):
+    monkeypatch.setattr(ordering, "MAX_KEPT_PAPERS", 5)
+    listed("ftp://a.localhost/", paper=ordering.PaperFile("a.odt", b"abc"))
+    with pytest.raises(Refusal, match="papers"):
+        listed("ftp://a.localhost/", paper=ordering.PaperFile("b.odt", b"abc"))
