@@ -25,7 +25,7 @@ from perma.lists.ordering import (
     entry_for,
     hold,
     order_entries,
-    page_of,
+    page_address,
     require_room,
     separate_routes,
 )
@@ -89,11 +89,11 @@ def add_entries(source_list: SourceList, entries: Sequence[ListEntry], policy: P
     if not entries:
         raise Refusal(_("No web address was found."))
     rows = [row for row in rows_of(source_list, policy) if row.link]
-    living = {page_of(row.url): row.link for row in rows if row.state in (RowState.DONE, RowState.PENDING)}
+    living = {page_address(row.url): row.link for row in rows if row.state in (RowState.DONE, RowState.PENDING)}
     known = {(name, row.pinpoint, row.entry.quote) for row in rows for name in _names_of(row)}
     added = []
     for entry in entries:
-        if (cited := (page_of(entry.url), entry.pinpoint, entry.quote)) not in known:
+        if (cited := (page_address(entry.url), entry.pinpoint, entry.quote)) not in known:
             known.add(cited)
             added.append(entry)
             link = living.get(cited[0])
@@ -123,7 +123,7 @@ def edit_entry(
     quote = (address.quote or None) if quote is None else text_input.line(quote, MAX_QUOTE_LENGTH)
     pinpoint = (address.pinpoint or None) if pinpoint is None else typed_pinpoint(pinpoint)
     stored = ListEntry.objects.filter(id=row.entry.id)
-    if url is not None and page_of(address.page) not in _names_of(row):
+    if url is not None and page_address(address.page) not in _names_of(row):
         _mend(row, address.page)
     elif pinpoint is not None:
         # The reading that answered becomes the address, since its own fragment would otherwise stand.
@@ -196,13 +196,13 @@ def _mend(row: ListRow, page: str) -> None:
 
 
 def _names_of(row: ListRow) -> list[str]:
-    return [page_of(row.url), row.link.address if row.link else ""]
+    return [page_address(row.url), row.link.address if row.link else ""]
 
 
 def _sharing(row: ListRow) -> list[ListEntry]:
     """Return the row's entry, and the others of its list for the same page and link."""
     entries = row.entry.source_list.entries.filter(link=row.entry.link_id)
-    return [entry for entry in entries if page_of(entry.url) == page_of(row.entry.url)]
+    return [entry for entry in entries if page_address(entry.url) == page_address(row.entry.url)]
 
 
 def _order_again(entries: Sequence[ListEntry], former: Link | None) -> None:

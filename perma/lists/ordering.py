@@ -110,7 +110,7 @@ def order_entries(entries: Sequence[ListEntry], base: SnapshotOrder, take: TakeS
     """Give stored entries new links. Those that differ only in their pinpoints share one."""
     by_page = defaultdict(list)
     for entry in entries:
-        by_page[tuple(dict.fromkeys(map(page_of, (entry.url, *entry.alternatives))))].append(entry)
+        by_page[tuple(dict.fromkeys(map(page_address, (entry.url, *entry.alternatives))))].append(entry)
     for same_page in by_page.values():
         url, *alternatives = (split_source(text).page for text in (same_page[0].url, *same_page[0].alternatives))
         pinpoint, *others = {split_source(entry.url).pinpoint for entry in same_page}
@@ -157,7 +157,7 @@ def base_order(source_list: SourceList) -> SnapshotOrder:
     return SnapshotOrder("", source_list.author, folder, source_list.private or has_left)
 
 
-def page_of(text: str) -> str:
+def page_address(text: str) -> str:
     """Return an address without its pinpoint, normalised if it can be."""
     page = split_source(text).page
     try:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from urllib.parse import urlencode
 
 from django.db import models
@@ -16,7 +17,7 @@ from perma.links.nearest_captures import nearest_captures
 from perma.links.problems import problem_of
 from perma.links.reconcile import reconciled
 from perma.lists.archive_addresses import names_archive
-from perma.lists.ordering import page_of
+from perma.lists.ordering import page_address
 from perma.lists.pinpoints import split_address
 from perma.models import Link, ListEntry, SourceList
 
@@ -54,8 +55,10 @@ class ListRow:
         if self.link and names_archive(self.entry.url):
             return self.link.url
         readings = self.entry.alternatives if self.link and self.link.state == Link.State.DONE else []
-        taken = page_of(self.link.url) if self.link and readings else ""
-        return next((text for text in (self.entry.url, *readings) if taken and page_of(text) == taken), self.entry.url)
+        taken = page_address(self.link.url) if self.link and readings else ""
+        return next(
+            (text for text in (self.entry.url, *readings) if taken and page_address(text) == taken), self.entry.url
+        )
 
     @property
     def page(self) -> str:
@@ -119,13 +122,11 @@ def rows_by_list(lists: Sequence[SourceList], policy: Policy) -> dict[int, list[
 
 def offers_for(source_list: SourceList, rows: Sequence[ListRow]) -> dict[int, Capture]:
     """Map the id of each dead or failed entry to the archive's capture nearest to the paper's date."""
-    readings = {row.entry.id: _urls_of(row) for row in rows if row.can_be_retried and row.link}
-    day = source_list.paper_date or source_list.created_at.date()
+    return offers_near(source_list.paper_date or source_list.created_at.date(), rows)
+
+
+def offers_near(day: date, rows: Sequence[ListRow]) -> dict[int, Capture]:
+    readings = {row.entry.id: [row.link.url, *row.link.alternatives] for row in rows if row.link and row.can_be_retried}
     nearest = nearest_captures({url for urls in readings.values() for url in urls}, day)
     offers = {pk: next(filter(None, map(nearest.get, urls)), None) for pk, urls in readings.items()}
     return {pk: capture for pk, capture in offers.items() if capture}
-
-
-def _urls_of(row: ListRow) -> list[str]:
-    assert row.link
-    return [row.link.url, *row.link.alternatives]

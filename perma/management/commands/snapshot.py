@@ -1,8 +1,6 @@
 """Take snapshots of web pages, or of all addresses in a paper or a list, and print their permanent links."""
 
 import datetime
-import os
-import sys
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
@@ -15,21 +13,19 @@ from django.utils.translation import gettext as _
 
 from ingest.access import Policy
 from ingest.access.viewers import viewer_for
-from ingest.archive.storage import atomic_write
 from ingest.commands import HrambaCommand
 from ingest.exceptions import Refusal
 from ingest.jobs.process_pool import supervised
-from ingest.metadata.typed_dates import parse_typed_day
 from perma.links.lookup import base_is_local
-from perma.links.nearest_captures import nearest_captures
 from perma.links.usernames import user_named
+from perma.lists.editing import typed_paper_date
 from perma.lists.inline_rows import row_now
 from perma.lists.ordering import PaperFile, entry_for, order_list, require_room
-from perma.lists.rows import ListRow, RowState, rows_of
+from perma.lists.rows import ListRow, RowState, offers_near, rows_of
+from perma.management.paper_files import check_target, content_of, write_with_links
 from perma.models import Link, ListEntry
-from perma.papers.linked_copy import with_links
 from perma.papers.mentions import as_url
-from perma.papers.paper import MAX_PAPER, Paper
+from perma.papers.paper import Paper
 from perma.papers.reader import read_paper
 from perma.snapshots.snapshot_jobs import SnapshotOrder, snapshot_now
 from perma.timestamps.stamping import stamp_due
@@ -81,9 +77,9 @@ class Command(HrambaCommand):
 
     def _take_paper(self, base: SnapshotOrder) -> list[ListRow]:
         name, target = self.options["paper"], self.options["with_links"]
-        body = _content_of(name)
+        body = content_of(name)
         paper = supervised(read_paper, body)
-        day = _day(self.options["date"]) if self.options["date"] else paper.date
+        day = typed_paper_date(self.options["date"] or "") or paper.date
         if not paper.addresses:
             raise Refusal(_("No web address was found."))
         if self.options["dry_run"]:
@@ -91,15 +87,13 @@ class Command(HrambaCommand):
             return []
         require_room(len(paper.addresses))
         if target:
-            _check_target(target, paper)
+            check_target(target, paper)
         if base.author:
             rows = self._print(self._order_list(paper, body, base, day), day)
         else:
             rows = self._print((row_now(entry_for(address), base) for address in paper.addresses), day)
         if target:
-            linked = supervised(with_links, body, {row.entry.found_as: row.cited_link for row in rows})
-            with atomic_write(target.absolute()) as stream:
-                stream.write(linked)
+            write_with_links(target, body, rows)
         return rows
 
     def _order_list(self, paper: Paper, body: bytes, base: SnapshotOrder, day: datetime.date | None) -> list[ListRow]:
@@ -130,7 +124,7 @@ class Command(HrambaCommand):
         printed = []
         for row in rows:
             printed.append(row)
-            line = _line(row, day or timezone.now().date())
+            line = _json_of(row, day or timezone.now().date())
             line["status"] = self._status(row)
             if self.options["json"]:
                 self.write_json(line)
@@ -144,10 +138,9 @@ class Command(HrambaCommand):
         return printed
 
 
-def _line(row: ListRow, day: datetime.date) -> dict[str, Any]:
+def _json_of(row: ListRow, day: datetime.date) -> dict[str, Any]:
     link = row.link if row.link and row.link.state == Link.State.DONE else None
-    readings = [row.link.url, *row.link.alternatives] if row.link and row.can_be_retried else []
-    capture = next(filter(None, map(nearest_captures(readings, day).get, readings)), None)
+    capture = offers_near(day, [row]).get(row.entry.id)
     return {
         "url": row.url,
         "code": link and link.code,
@@ -160,31 +153,3 @@ def _line(row: ListRow, day: datetime.date) -> dict[str, Any]:
         "warnings": link.warnings if link else [],
         "private": link and link.private,
     }
-
-
-def _content_of(name: str) -> bytes:
-    """Read a file, up to one byte past the limit."""
-    try:
-        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as stream:
-            return stream.read(MAX_PAPER + 1)
-    except OSError as error:
-        raise Refusal(_("%(file)s cannot be read: %(cause)s") % {"file": name, "cause": error.strerror}) from None
-
-
-def _day(text: str) -> datetime.date:
-    try:
-        return datetime.date.fromisoformat(parse_typed_day(text))
-    except ValueError:
-        raise Refusal(_("“%(text)s” is not a day such as 25. 12. 2030.") % {"text": text[:100]}) from None
-
-
-def _check_target(target: Path, paper: Paper) -> None:
-    """Refuse before any snapshot is taken, not after the last."""
-    if not paper.extension:
-        raise Refusal(_("Only a DOCX or an ODT can be given back with its links."))
-    if target.suffix.lower() != f".{paper.extension}":
-        raise Refusal(_("The name of the copy must end in .%(extension)s.") % {"extension": paper.extension})
-    if target.exists():
-        raise Refusal(_("%(file)s exists already, and is not overwritten.") % {"file": target})
-    if not os.access(target.absolute().parent, os.W_OK):
-        raise Refusal(_("%(file)s cannot be written: its folder is missing or closed.") % {"file": target})

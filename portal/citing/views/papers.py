@@ -15,7 +15,7 @@ from ingest.collect.fetch.address_guard import require_fetching
 from ingest.exceptions import Refusal
 from ingest.jobs.process_pool import supervised
 from perma.lists.draft_orders import list_of, order_draft
-from perma.lists.ordering import lists_of, page_of, require_room
+from perma.lists.ordering import lists_of, page_address, require_room
 from perma.papers.drafts import DAYS_KEPT, Draft, discard_draft, find_draft, new_draft, waiting_drafts
 from perma.papers.mentions import distinct
 from perma.papers.paper import Paper
@@ -67,7 +67,7 @@ def review(request: SignedInRequest, key: str) -> HttpResponseBase:
             ordered = order_draft(draft, form.reviewed(), known_list_id=form.cleaned_data["known_list"])
             return redirect("source-list", ordered.id)
     left = snapshots_left(request.user)
-    needed = len({page_of(row.typed) for row in form.rows if not row.is_dropped})
+    needed = len({page_address(row.typed) for row in form.rows if not row.is_dropped})
     context = {
         "form": form,
         "draft": draft,
