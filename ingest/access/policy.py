@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 
 from django.db import connection
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
@@ -15,7 +15,7 @@ from ingest.access.stored_rules import stored_rules
 from ingest.access.viewers import PUBLIC, Role, Viewer
 from ingest.archive.models import Capture, Collection, Document, Membership, Resource
 from ingest.archive.subqueries import has_row
-from ingest.warc.urls import KEY_LENGTH, url_key
+from ingest.warc.urls import KEY_LENGTH, site_of, url_key
 
 FEW_RESTRICTIONS = 50
 """Fewer than this many cost a query less than it costs to look up which of them matter."""
@@ -96,9 +96,16 @@ class Policy:
         collection_ids = {item.outside_collection_id or 0}
         return self._decide(AccessSubject("", item.key, "GET", item.outside_date, collection_ids, item.site))
 
+    def decide_address(self, url: str, time: datetime) -> AccessDecision:
+        """Decide on what an address showed at a time, by the rules that a capture of it would come under."""
+        return self._by_rules(AccessSubject("", url_key(url)[:KEY_LENGTH], "GET", time, (), site_of(url)))
+
     def _decide(self, subject: AccessSubject) -> AccessDecision:
         if self.unpublished and self.unpublished.issuperset(subject.collection_ids):
             return AccessDecision(Access.HIDDEN)
+        return self._by_rules(subject)
+
+    def _by_rules(self, subject: AccessSubject) -> AccessDecision:
         restriction = next(self.all_restrictions.closing(subject), None)
         if restriction is None:
             return AccessDecision(Access.OPEN)

@@ -78,10 +78,15 @@ def public_sources(codes: Sequence[str]) -> tuple[dict[str, ArchivedSource], dic
     """Return the links that anybody may read, by code: the good ones' sources, and the dead ones."""
     public = Link.objects.filter(code__in=set(codes), private=False, state__in=[Link.State.DONE, Link.State.FAILED])
     links = [link for link in map(reconciled, public) if not link.private]  # Reconciling reads a link anew.
-    readable = {code: found for code, found in archived_sources(links, Policy.load(PUBLIC)).items() if found.readable}
+    policy = Policy.load(PUBLIC)
+    readable = {code: found for code, found in archived_sources(links, policy).items() if found.readable}
+
+    def may_be_named(link: Link) -> bool:
+        return link.code in readable if link.capture_id else policy.decide_address(link.url, link.created_at).listed
+
     return (
         {code: source for code, source in readable.items() if state_of(source.link) == RowState.DONE},
-        {link.code: link for link in links if link.is_dead and (link.code in readable or not link.capture_id)},
+        {link.code: link for link in links if link.is_dead and may_be_named(link)},
     )
 
 
@@ -89,8 +94,22 @@ def _listed(
     list_id: int | None, places: Sequence[CitedPlace], sources: Mapping[str, ArchivedSource], policy: Policy
 ) -> list[ListedSource]:
     stored = SourceCheck.objects.filter(source_list=list_id or 0)
-    checks = {check.link_id: check for check in stored if check.link_id in sources and sources[check.link_id].readable}
+    checks = {
+        check.link_id: _within_rules(check, source.page.url, policy)
+        for check in stored
+        if (source := sources.get(check.link_id)) and source.readable
+    }
     return [
         ListedSource(work, ReportedCheck(checks[work.code], work.quote) if work.code in checks else None)
         for work in cited_works(places, sources, policy)
     ]
+
+
+def _within_rules(check: SourceCheck, url: str, policy: Policy) -> SourceCheck:
+    """Blank what the viewer may not see of the live page: an embargo by age closes it while the copy is open."""
+    live = [policy.decide_address(address, check.checked_at) for address in (url, check.moved_to) if address]
+    if not all(decision.readable for decision in live):
+        check.difference = []
+    if not live[-1].listed:
+        check.moved_to = ""
+    return check

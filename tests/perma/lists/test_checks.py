@@ -6,6 +6,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from ingest.access import Policy, viewer_for
+from ingest.access.rules import add_rule
 from ingest.archive.models import Capture
 from ingest.jobs.runner import run_now
 from ingest.preservation.purge_orders import order_purge
@@ -13,7 +14,7 @@ from ingest.preservation.purge_plans import plan_purge
 from perma.links.actions import delete_link
 from perma.lists import editing, live_pages
 from perma.lists.checks import LONGEST_OUTAGE, request_check
-from perma.lists.listings import listed_rows
+from perma.lists.listings import listed_rows, published_listing
 from perma.lists.publishing import publish
 from perma.models import Publication, SourceCheck
 from tests import needs
@@ -134,3 +135,26 @@ def test_a_list_whose_check_breaks_holds_up_no_other(listed, site, reader, monke
     with pytest.raises(ZeroDivisionError):
         run_now("monthly-list-checks")
     assert run_now("monthly-list-checks").result == {"lists": 1}
+
+
+def test_a_published_list_shows_nothing_of_the_live_web_that_a_rule_would_close(
+    listed, site, archive, reader, settings
+):
+    old, closed = archive.add(site.add("/zakon", law(first="Novo besedilo.")), law(), time="2015"), Site()
+    closed.stop()
+    replayed = f"{settings.HRAMBA_BASE_URL}/web/2015/{old.url}"
+    source_list = listed(replayed, site.add("/seli", law()), closed.url("/skrito"))
+    site.add("/seli", status=301, headers={"Location": site.add("/prepovedano", law(first="Prepovedano besedilo."))})
+    checked(source_list, archive)
+    publication = publish(source_list, Policy.load(viewer_for(reader)))
+
+    def seen():
+        listing = published_listing(publication)
+        found = [source.check.found for source in listing.sources]
+        return [(check.state, bool(check.difference), bool(check.moved_to)) for check in found], len(listing.dead_urls)
+
+    assert seen() == ([("changed", True, False), ("moved", True, True)], 1)
+    add_rule("url", old.url, "embargo", age_days=365)
+    for url in (site.url("/prepovedano"), closed.url("/skrito")):
+        add_rule("url", url, "hide")
+    assert seen() == ([("changed", False, False), ("moved", False, False)], 0)
