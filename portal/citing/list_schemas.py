@@ -19,7 +19,7 @@ class NewListEntry(StrictSchema):
 
 
 class NewListEntries(StrictSchema):
-    entries: list[NewListEntry] = Field(max_length=MAX_ENTRIES)
+    entries: list[NewListEntry] = Field([], max_length=MAX_ENTRIES)
 
 
 class NewSourceList(StrictSchema):

@@ -16,7 +16,7 @@ def test_the_snapshot_command_gives_a_line_for_each_address_and_fails_for_one_ba
     link = Link.objects.get(state="done")
     assert good == {
         "url": url, "code": link.code, "link": link.address, "status": "done", "error": None, "method": "fetch",
-        "warnings": [], "private": False, "http_status": 200, "nearest": None,
+        "warnings": [], "private": False, "http_status": 200, "nearest": None, "dead": False,
     }  # fmt: skip
     assert (bad["status"], bad["code"], failed["status"], failed["link"]) == ("failed", None, "failed", None)
     assert "redirects" in failed["error"] and "HRAMBA_BASE_URL" in printed.err
