@@ -42,6 +42,13 @@ def readings_of(text: str) -> list[str]:
     return list(dict.fromkeys(urls))
 
 
+def likeliest_reading(text: str) -> str:
+    """Return the URL that a pasted address most likely stands for, where no capture tells."""
+    cuts = _cuts(text)
+    closed = (cut for cut in cuts if cut.endswith(")") and cut.count("(") == cut.count(")"))
+    return _untracked(typed_url(next(closed, cuts[-1])))
+
+
 def _cuts(text: str) -> list[str]:
     signs = min(MAX_CLOSING, len(text) - len(text.rstrip(CLOSING)))
     return [text[: len(text) - count] for count in range(signs + 1)]

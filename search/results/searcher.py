@@ -11,22 +11,22 @@ from typing import TypeVar
 from django.utils.translation import gettext as _
 
 from ingest.access import Policy
-from ingest.archive.lookup import captures_of
 from ingest.bulk import batched
 from ingest.exceptions import Refusal
-from search.engines.clauses import Clause
-from search.engines.interface import Count, Sort
-from search.query.addresses import readings_of
+from search.engines.clauses import NOTHING, Clause, all_of, any_of, any_term
+from search.engines.interface import ZONES, Count, Sort
 from search.query.parser import parse
 from search.query.tree import MatchMode
 from search.results.counts import Counts, count_of, facet_counts
 from search.results.facets import FacetValue, facets_of
 from search.results.field_filters import names_items
+from search.results.held_addresses import held_address
 from search.results.hits import Hit, hits_of
 from search.results.leading_hits import RankedPage, ResultOrder
 from search.results.planner import Holdings, QueryPlan, plan_for
 from search.results.quotations import without_quotation_marks
 from search.results.spellcheck import respelled
+from search.results.text_clauses import RECORD, without_text
 
 __all__ = ["MAX_LIMIT", "MAX_OFFSET", "FacetValue", "Hit", "ResultPage", "Sort", "all_hits", "search"]
 
@@ -58,6 +58,8 @@ class ResultPage:
     """The query as a URL, if it is one and has captures."""
     unquoted: bool = False
     """Whether a long sentence's quotation marks were taken as punctuation, because no page has the quoted words."""
+    unsigned: tuple[str, ...] = ()
+    """The words, such as `C++`, that were found only without their signs."""
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -93,7 +95,7 @@ def search(
     order, mode = _sort(sort), _mode(match)
     plan, typed = _plan(query, policy, mode, items), parse(query, mode)
     address = typed.address
-    captured = _captured(address, policy) if address else None
+    captured = held_address(address, policy) if address else None
     if plan is None:
         return ResultPage(mode, 0, True, [], facets_of({}, policy), address=captured)
     clause, with_all_words = plan.clause(), plan.strict
@@ -118,6 +120,7 @@ def search(
         suggestion=None if has_every_word or address or unquoted else _suggestion(query, plan),
         address=captured,
         unquoted=unquoted,
+        unsigned=_unsigned(plan) if total.entries and not address else (),
     )
 
 
@@ -153,10 +156,15 @@ def _hits(plan: QueryPlan, pages: Iterable[RankedPage], sort: Sort) -> Iterator[
         yield from hits_of(plan, batch, sort)
 
 
-def _captured(address: str, policy: Policy) -> str | None:
-    return next(
-        (url for url in readings_of(address) if captures_of(url, policy.about_url(url).captures()).exists()), None
-    )
+def _unsigned(plan: QueryPlan) -> tuple[str, ...]:
+    def is_written(literal: str) -> bool:
+        in_text, in_record = (any_of(any_term(f"{zone}_forms", [literal]) for zone in own) for own in (ZONES, RECORD))
+        in_record = all_of([plan.in_record, without_text(in_record)]) if plan.in_record else NOTHING
+        return bool(plan.reader.count(plan.matching(all_of([plan.in_text, in_text]), in_record, plan.period)))
+
+    lasts = {text.text: words[-1] for text, words in plan.sought.items() if words and text.plain}
+    # A word that means the same without its signs, as `e-pošta` does, has `signed` terms.
+    return tuple(text for text, last in lasts.items() if last.literal and not (last.signed or is_written(last.literal)))
 
 
 def _sort(name: str) -> Sort:

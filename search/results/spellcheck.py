@@ -13,6 +13,7 @@ from search.models import WordForm
 from search.query.periods import ALWAYS
 from search.query.tokeniser import cleaned
 from search.query.tree import TextQuery, leaves
+from search.results.best_match import USUAL_LANGUAGES
 from search.results.planner import QueryPlan
 from search.results.text_clauses import RECORD, without_text
 
@@ -40,9 +41,16 @@ def respelled(typed: str, plan: QueryPlan) -> str | None:
     rare = [(start, end, count) for start, end in places if (count := _count(query[start:end], plan)) <= RARE]
     corrected = query
     for start, end, count in reversed(rare[:MAX_CORRECTED]):
-        if word := _correction(query[start:end], count, plan):
+        if (word := _correction(query[start:end], count, plan)) and not _is_word(query[start:end]):
             corrected = corrected[:start] + (word.capitalize() if query[start].isupper() else word) + corrected[end:]
     return corrected if corrected != query else None
+
+
+def _is_word(typed: str) -> bool:
+    """Tell a word that is spelled right, and that the archive merely lacks."""
+    from simplemma import is_known
+
+    return is_known(typed, lang=USUAL_LANGUAGES, low_memory=True)
 
 
 def _correction(word: str, count: int, plan: QueryPlan) -> str | None:

@@ -39,6 +39,14 @@ def add_groups(text: str, *, by: str) -> int:
     return len(SynonymGroup.objects.bulk_create(new))
 
 
+def change_group(group: SynonymGroup, line: str, *, by: str) -> None:
+    names = names_in(line)
+    if _identity(names) in map(_identity, SynonymGroup.objects.exclude(id=group.id).values_list("names", flat=True)):
+        raise Refusal(_("Another group has just these names. Change this one, or delete it."))
+    group.names, group.changed_by = names, by
+    group.save()
+
+
 def synonyms_in(words: Sequence[set[str]]) -> Iterator[tuple[range, Name]]:
     """Yield each run of a query's words that is a listed name, with each other name of its group.
 

@@ -45,13 +45,13 @@ def collection(request: PortalRequest, name: str) -> HttpResponse:
     found = get_object_or_404(request.policy.collections(), name=name)
     context: dict[str, Any] = {"collection": found, "opens": 0 if found.published else opened_by_release(found)}
     context["embargo_ends"] = request.policy.embargoes.get(found.id)
+    scope = term("collection", found.name)
     if found.outside:
         items = request.policy.documents().filter(outside_collection=found).defer("content", "draft")
         counts = VisibleCounts(request.policy)
         count = counts.by_collection().get(found.id, PageCount()).pages if counts.is_complete else None
         page = page_of(request, items.order_by(TITLE_START, "id"), count=count)
-        return render(request, "reading/collection.html", context | {"page": page})
-    scope = term("collection", found.name)
+        return render(request, "reading/collection.html", context | {"page": page, "scope": scope})
     context |= _overview(VisibleCounts(request.policy), scope, collection=found) | _listing(request, scope)
     return render(request, "reading/collection.html", context)
 

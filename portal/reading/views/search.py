@@ -12,8 +12,10 @@ from django.shortcuts import redirect, render
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from ingest.access import Policy
 from ingest.exceptions import Refusal, Unavailable
 from ingest.warc.urls import site_of, typed_url
+from perma.links.codes import MistypedCode, read_code
 from perma.links.lookup import find_link
 from portal.common.downloads import BYTE_ORDER_MARK, download
 from portal.common.error_responses import message_for
@@ -23,9 +25,11 @@ from portal.common.permissions import PortalRequest
 from portal.reading.forms import AdvancedForm
 from portal.reading.search_paths import search_path
 from portal.replay.paths import timeline_path
-from search.query.addresses import bare_address
-from search.query.builder import narrowed
+from search.engines.stored_fields import ITEM
+from search.query.addresses import bare_address, likeliest_reading
+from search.query.builder import narrowed, term
 from search.query.parser import BARE_HOST, parse
+from search.query.stray_signs import stray_signs
 from search.query.tree import MatchMode
 
 if TYPE_CHECKING:
@@ -49,6 +53,9 @@ FACETS = {
     "udc": _("UDC class"),
 }
 WHOLE_ADDRESS = re.compile(r"[<(\[]?(https?://|www\.)\S+", re.IGNORECASE)
+LIKE_A_CODE = re.compile(r"(?=.*[0-9])(?=.{0,7}[A-Z])[0-9A-Z]{4}[-–][0-9A-Z]{4}\.?")
+"""It has a letter before its last place, as no ISSN has."""
+YEARS = ("published", "year")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +66,8 @@ class FacetLink:
     count: int
     link: str
     chosen: bool
+    chip: str
+    """The label where it stands away from its facet's heading."""
 
 
 def results(request: PortalRequest) -> HttpResponse:
@@ -70,6 +79,8 @@ def results(request: PortalRequest) -> HttpResponse:
         return render(request, "reading/results.html", context)
     if code := _link_code(query):
         return redirect("permalink", code)
+    if match is MatchMode.BEST:
+        context["stray"] = stray_signs(query)
     try:
         found, page = hits_page(request, query, sort, match)
     except Refusal as refusal:
@@ -79,7 +90,9 @@ def results(request: PortalRequest) -> HttpResponse:
     if found.address and context["is_address"]:
         return redirect(timeline_path(found.address))
     facets = {FACETS[name]: _facet_links(query, sort, found, name) for name in FACETS if found.facets.get(name)}
-    typed = parse(query, match)
+    typed, kinds = parse(query, match), {value.value for value in found.facets["type"]}
+    if not found.total:
+        context |= _ways_on(query, typed.address if context["is_address"] else "", request.policy)
     context |= {
         "results": found,
         "page": page,
@@ -88,9 +101,11 @@ def results(request: PortalRequest) -> HttpResponse:
         "facets": [(label, choices[:VALUES_SHOWN], choices[VALUES_SHOWN:]) for label, choices in facets.items()],
         "chosen": [choice for choices in facets.values() for choice in choices if choice.chosen],
         "has_two_readings": bool(typed.loose),
-        "is_scope": match is MatchMode.ALL or found.with_all_words or not typed.loose,
+        "has_items": ITEM in kinds,
+        "is_scope": kinds != {ITEM} and (match is MatchMode.ALL or found.with_all_words or not typed.loose),
         "other_reading": search_path(query, sort, MatchMode.ALL if match is MatchMode.BEST else MatchMode.BEST),
-        "site": _held_site(typed.address, found),
+        "held": found.address or context.get("held"),
+        "site": _held_site(context.get("wanted") or _bare_host(typed.address), request.policy),
     }
     return render(request, "reading/results.html", context)
 
@@ -146,18 +161,41 @@ def _link_code(query: str) -> str:
     return ""
 
 
-def _held_site(address: str, found: "ResultPage") -> str:
-    """Return the site that a bare domain names, if it has pages."""
+def _ways_on(query: str, address: str, policy: Policy) -> dict[str, object]:
+    """Return what can be offered when nothing is found: an address in the query, or what is wrong with a code."""
+    from search.results.held_addresses import held_address_in
+
+    ways: dict[str, object] = {"held": held_address_in(query, policy)}
+    with suppress(Refusal):
+        ways["wanted"] = address and likeliest_reading(address)
+    if LIKE_A_CODE.fullmatch(query):
+        try:
+            read_code(query)
+        except MistypedCode as mistyped:
+            ways["mistyped"] = str(mistyped)
+    return ways
+
+
+def _bare_host(address: str) -> str:
     host = bare_address(address).removesuffix("/")
-    site = site_of(typed_url(host)) if BARE_HOST.fullmatch(host) else ""
-    return site if any(value.value == site for value in found.facets["site"]) else ""
+    return host if BARE_HOST.fullmatch(host) else ""
+
+
+def _held_site(address: str, policy: Policy) -> str:
+    """Return the address's site, if it has pages. A library's items alone give a site no page of its own."""
+    from search.results.searcher import search
+
+    site = address and site_of(typed_url(address))
+    return site if site and search(term("host", site), policy, limit=0).total else ""
 
 
 def _facet_links(query: str, sort: str, found: "ResultPage", facet: str) -> list[FacetLink]:
     choices = []
-    for value in found.facets[facet]:
+    for value in found.facets[facet][:: -1 if facet in YEARS else 1]:
         wider, chosen = re.subn(rf"(^| ){re.escape(value.term)}(?= |$)", "", query)
         link = search_path(wider.strip() if chosen else narrowed(query, value.term), sort, found.match)
         label = collection_title(value.label) if facet == "collection" else value.label
-        choices.append(FacetLink(label if facet == "site" else str(capfirst(label)), value.count, link, bool(chosen)))
+        label = label if facet == "site" else str(capfirst(label))
+        chip = f"{FACETS[facet]}: {label}" if facet in YEARS else label
+        choices.append(FacetLink(label, value.count, link, bool(chosen), chip))
     return sorted(choices, key=lambda choice: not choice.chosen)

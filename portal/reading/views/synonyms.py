@@ -15,9 +15,9 @@ from portal.common.fields import LongText
 from portal.common.pagination import page_of
 from portal.common.permissions import SignedInRequest, requires
 from search.models import SynonymGroup
-from search.results.synonyms import add_groups, names_in
+from search.results.synonyms import add_groups, change_group
 
-MAX_TYPED = 500_000
+MAX_TYPED, MAX_LINE = 500_000, 2_000
 
 
 class NewGroupsForm(forms.Form):
@@ -29,7 +29,7 @@ class NewGroupsForm(forms.Form):
 
 
 class GroupForm(EditForm):
-    names = forms.CharField(label=gettext_lazy("Names"), max_length=2_000)
+    names = forms.CharField(label=gettext_lazy("Names"), max_length=MAX_LINE)
 
 
 @requires(Role.LIBRARIAN)
@@ -49,7 +49,11 @@ def synonyms(request: SignedInRequest) -> HttpResponse:
 def edit_group(request: SignedInRequest, id: int) -> HttpResponse:
     group = SynonymGroup.objects.filter(id=id).first()
     if group is None:
-        messages.warning(request, _("That group has been deleted."))
+        if "names" in request.POST and "delete" not in request.POST:
+            message = _("That group has been deleted. To keep yours, add it anew: %(names)s")
+            messages.warning(request, message % {"names": request.POST["names"][:MAX_LINE]})
+        else:
+            messages.warning(request, _("That group has been deleted."))
         return redirect("synonyms")
     if "delete" in request.POST:
         group.delete()
@@ -59,7 +63,7 @@ def edit_group(request: SignedInRequest, id: int) -> HttpResponse:
     if form.is_valid():
         with refusals_in_form(form, "names"):
             if form.changes:
-                group.names, group.changed_by = names_in(form.changes["names"]), request.user.username
-                group.save()
+                change_group(group, form.changes["names"], by=request.user.username)
+            messages.success(request, _("Saved: %(names)s") % {"names": group.line})
             return redirect("synonyms")
     return render(request, "reading/synonym_group.html", {"form": form}, status=400 if form.errors else 200)
