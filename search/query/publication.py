@@ -8,7 +8,7 @@ from ingest.exceptions import Refusal
 from ingest.metadata.typed_dates import parse_typed_date
 
 ISO_DATE = re.compile(r"[12][0-9]{3}(-(0[1-9]|1[0-2])(-[0-3][0-9])?)?(?![0-9])")
-RANGE = re.compile(r"\.{2,3}|…|–|(?<=^[0-9]{4})-(?=[0-9]{4}$)")
+RANGE = re.compile(r"\.{2,3}|…|–|(?<=^[0-9]{4}) ?- ?(?=[0-9]{4}$)")
 FIRST, LAST = 1_0000, 9999_9999
 
 

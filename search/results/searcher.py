@@ -33,6 +33,8 @@ __all__ = ["MAX_LIMIT", "MAX_OFFSET", "FacetValue", "Hit", "ResultPage", "Sort",
 MAX_LIMIT = 10_000
 MAX_OFFSET = 100_000
 BATCH = 200
+TELLING_SIGNS = frozenset("+#/")
+"""Without one of these a word is another word, as it is not without a hyphen or a full stop."""
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -162,9 +164,8 @@ def _unsigned(plan: QueryPlan) -> tuple[str, ...]:
         in_record = all_of([plan.in_record, without_text(in_record)]) if plan.in_record else NOTHING
         return bool(plan.reader.count(plan.matching(all_of([plan.in_text, in_text]), in_record, plan.period)))
 
-    lasts = {text.text: words[-1] for text, words in plan.sought.items() if words and text.plain}
-    # A word that means the same without its signs, as `e-pošta` does, has `signed` terms.
-    return tuple(text for text, last in lasts.items() if last.literal and not (last.signed or is_written(last.literal)))
+    literals = {text.text: words[-1].literal for text, words in plan.sought.items() if words and text.plain}
+    return tuple(text for text, literal in literals.items() if TELLING_SIGNS & set(literal) and not is_written(literal))
 
 
 def _sort(name: str) -> Sort:

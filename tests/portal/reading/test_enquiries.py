@@ -76,6 +76,7 @@ def test_a_search_that_fails_says_why_and_leads_on(archive, client):
 def test_the_advanced_form_shows_every_field_that_it_has(archive, client):
     page = client.get("/search/advanced").text
     assert [name for name in AdvancedForm.base_fields if f'name="{name}"' not in page] == []
+    assert client.get("/search/advanced", {"all_words": "", "published": "2016 - 2018"}).status_code == 302
 
 
 def test_editing_synonyms_makes_no_twin_and_loses_nothing_typed(archive, client, librarian):
