@@ -166,9 +166,12 @@ def _proof_facts(contents: PackageContents, statement: CaptureStatement, signatu
         Fact(_("Signature"), _("It covers every file of the package (ECDSA, P-384, SHA-256):"), _lines(signature, 64)),
         _stamp_fact(contents.proof),
     ]
+    if statement.rendered_sha256:
+        shown = _("SHA-256 of the page as the browser showed it, once its scripts had run:")
+        facts.insert(1, Fact(_("Rendered page"), shown, [statement.rendered_sha256]))
     if statement.server_certificate_sha256:
         tls = [_printable(statement.server_certificate_sha256, limit=64, longest_word=64)]
-        facts.insert(1, Fact(_("TLS certificate"), _("SHA-256 fingerprint of the server's certificate:"), tls))
+        facts.insert(-3, Fact(_("TLS certificate"), _("SHA-256 fingerprint of the server's certificate:"), tls))
     return facts
 
 

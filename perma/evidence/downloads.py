@@ -17,7 +17,7 @@ from perma.links.lookup import captures_in
 from perma.models import Link
 from perma.timestamps.proofs import proof_of
 
-LAYOUT_VERSION = 1
+LAYOUT_VERSION = 2
 """Raise it when the same link would give other bytes, so that no file of an earlier release is taken from the cache."""
 
 

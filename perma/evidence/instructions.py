@@ -37,10 +37,8 @@ FORM=$FORM'"software":"Hramba","version":"1","signature":"%s","publicKey":"%s"}}
 test $(get {digest} | sha) = $(printf $FORM $HASH $HASH $(field {manifest} 4) "$SIG" "$KEY" | sha)
 # 4. {capture_step}
 test $(field {statement} 4) = {code}; test $(field {statement} 8) = {captured}
-get {warc} | tail -c +$(($(field {statement} 16) + 1)) | funzip > record.warc
-tail -c {record_tail} record.warc | head -c {size} > payload
-test $(sha < payload) = {sha256}
-{stamp}get {statement}; trap - EXIT; echo {passed}
+record() {{ get {warc} | tail -c +$(($(field {statement} $1) + 1)) | funzip > record.warc; }}
+{contents}{stamp}get {statement}; trap - EXIT; echo {passed}
 END
 """
 
@@ -54,7 +52,9 @@ def check_commands(statement: CaptureStatement, fingerprint: str, proof: Proof |
     passed, failed = verdicts()
     stamp_step = _("The authority stamped this capture's address, time and content.")
     stamp_lines = [f"# 5. {stamp_step}", *proof.shell_lines()] if proof else []
-    size = int(statement.payload_size)
+    contents = _content_lines("payload", 16, int(statement.payload_size), statement.payload_sha256)
+    if statement.rendered_sha256:
+        contents += _content_lines("rendered.html", 20, int(statement.rendered_size), statement.rendered_sha256)
     return SCRIPT.strip().format(
         key_step=_("The key is the one named above."),
         signature_step=_("That key signed the list of files."),
@@ -70,7 +70,11 @@ def check_commands(statement: CaptureStatement, fingerprint: str, proof: Proof |
         fingerprint=fingerprint,
         code=statement.code,
         captured=iso_time(statement.captured),
-        sha256=statement.payload_sha256,
-        size=size,
-        record_tail=size + RECORD_END,
+        contents=contents,
     )
+
+
+def _content_lines(name: str, offset_field: int, size: int, sha256: str) -> str:
+    """Return the lines that save a record's content under `name`, and check it."""
+    saving = f"record {offset_field}; tail -c {size + RECORD_END} record.warc | head -c {size} > {name}"
+    return f"{saving}\ntest $(sha < {name}) = {sha256}\n"

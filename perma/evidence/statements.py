@@ -14,13 +14,17 @@ STATEMENT = "evidence/capture.json"
 
 
 class CaptureStatement(msgspec.Struct, frozen=True, kw_only=True):
-    """All values are JSON strings, and the first four keep their order: printed certificates `cut` them out."""
+    """All values are JSON strings, and the first five keep their order: printed certificates `cut` them out."""
 
     code: str
     captured: Annotated[datetime, msgspec.Meta(tz=True)]
     payload_sha256: str
     record_offset: str
     """Where the page's record begins in the WARC file."""
+    rendered_offset: str
+    """The same for the page as its scripts left it. This and the next two are empty if they did not change it."""
+    rendered_size: str
+    rendered_sha256: str
     payload_size: str
     link: str
     url: str

@@ -158,7 +158,11 @@ def _read_evidence(members: ZipMembers, check: PackageCheck) -> None:
     statement = _parse(members, STATEMENT, CaptureStatement)
     if files := {name: members.read(name) for name in PROOF_FILES if name in members.names}:
         check.stamp = check_proof(
-            files, url=statement.url, captured_at=statement.captured, payload_sha256=statement.payload_sha256
+            files,
+            url=statement.routed_url,
+            captured_at=statement.captured,
+            payload_sha256=statement.payload_sha256,
+            rendered_sha256=statement.rendered_sha256,
         )
     check.statement = statement
 

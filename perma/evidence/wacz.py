@@ -67,7 +67,7 @@ def write_wacz(contents: PackageContents, stream: IO[bytes]) -> None:
         files = {
             "indexes/index.cdx": _index(page, records),
             "pages/pages.jsonl": _pages(contents.title, page.capture),
-            **_evidence(contents, page),
+            **_evidence(contents, page, records),
         }
         members = {WARC_PATH: warc} | {path: io.BytesIO(content) for path, content in files.items()}
         manifest = _manifest(contents, page.capture, members)
@@ -108,20 +108,27 @@ def _pages(title: str, page: Capture) -> bytes:
     return "".join(f"{json.dumps(line)}\n" for line in lines).encode()
 
 
-def _evidence(contents: PackageContents, page: PackagedCapture) -> dict[str, bytes]:
+def _evidence(contents: PackageContents, page: PackagedCapture, records: list[PackagedCapture]) -> dict[str, bytes]:
     server = recorded_server(page.capture)
-    files = {STATEMENT: msgspec.json.format(msgspec.json.encode(_statement(contents.link, page, server))) + b"\n"}
+    rendered = next((record for record in records if record.capture.id == contents.link.rendered_id), None)
+    statement = _statement(contents.link, page, rendered, server)
+    files = {STATEMENT: msgspec.json.format(msgspec.json.encode(statement)) + b"\n"}
     if server.certificates:
         files[SERVER_CERTIFICATES] = server.pem
     return files | dict(contents.proof.files if contents.proof else {})
 
 
-def _statement(link: Link, page: PackagedCapture, server: RecordedServer) -> CaptureStatement:
+def _statement(
+    link: Link, page: PackagedCapture, rendered: PackagedCapture | None, server: RecordedServer
+) -> CaptureStatement:
     return CaptureStatement(
         code=link.code,
         captured=page.capture.time.astimezone(UTC).replace(microsecond=0),
         payload_sha256=link.sha256,
         record_offset=str(page.offset),
+        rendered_offset=str(rendered.offset) if rendered else "",
+        rendered_size=str(rendered.payload_size) if rendered else "",
+        rendered_sha256=rendered.capture.sha256 if rendered else "",
         payload_size=str(page.payload_size),
         link=link.address,
         url=page.capture.url,

@@ -8,7 +8,6 @@ from datetime import UTC, datetime, timedelta
 from asn1crypto import pem, tsp
 from django.utils.translation import gettext as _
 
-from ingest.archive.models import Capture
 from ingest.archive.storage import home
 from ingest.exceptions import Refusal, Unavailable
 from perma.models import Link
@@ -32,6 +31,8 @@ class Proof:
     time: datetime
     captured_at: datetime
     payload_sha256: str
+    rendered_sha256: str
+    """Of the page as its scripts left it, if they changed it."""
     authority: str
     """The name in its certificate, which anybody can claim: the fingerprint tells who it is."""
     fingerprint: str
@@ -64,6 +65,7 @@ class Proof:
             f"S=$(get {STATEMENT} | tee statement.txt); get {DIGESTS} >digests.txt",
             f"get {TOKEN} >stamp.tsr; get {CERTIFICATE} >authority.pem",
             f'[ "${{S#*sha256: {self.payload_sha256}}}" != "$S" ]',
+            *([f'[ "${{S#*rendered: {self.rendered_sha256}}}" != "$S" ]'] if self.rendered_sha256 else []),
             "case $(cat digests.txt) in *$(sha <statement.txt)*) cat statement.txt;; *) false;; esac",
             "openssl ts -verify -data digests.txt -in stamp.tsr -CAfile authority.pem -partial_chain \\",
             f"  -attime {int(self.time.timestamp())}; openssl ts -reply -in stamp.tsr -text",
@@ -76,9 +78,10 @@ def proof_of(link: Link) -> Proof | None:
     Raises `Unavailable` if the stamp's files are lost or damaged, since a package without them would differ.
     """
     row = LinkStamp.objects.filter(code=link.code).select_related("stamp").first()
-    if not (row and (stamp := row.stamp) and (page := Capture.objects.filter(id=link.capture_id).first())):
+    if not (row and (stamp := row.stamp) and (found := statements.stamped_captures([link]))):
         return None
-    statement = statements.link_statement(link.code, page.url, page.time, link.sha256, row.salt)
+    page, rendered = found[link.code]
+    statement = statements.link_statement(link, page, rendered, row.salt)
     files = {STATEMENT: statement}
     lost = Unavailable(_("The files of this link's time stamp are missing or damaged."))
     for name, path in ((DIGESTS, stamp.list_path), (TOKEN, stamp.token_path)):
@@ -89,18 +92,23 @@ def proof_of(link: Link) -> Proof | None:
         if statements.sha256(files[name]) != stamp.checksums[path]:
             raise lost
     if not _is_listed(files):
+        if link.rendered_id and rendered is None:  # It was purged, and what is left is not what was stamped.
+            return None
         raise Unavailable(_("The copy differs from the one that the link was made for."))
     files[CERTIFICATE] = _certificate_in(files[TOKEN], stamp.fingerprint)
-    return Proof(files, stamp.time, page.time, link.sha256, stamp.authority, stamp.fingerprint)
+    rendered_sha256 = rendered.sha256 if rendered else ""
+    return Proof(files, stamp.time, page.time, link.sha256, rendered_sha256, stamp.authority, stamp.fingerprint)
 
 
-def check_proof(files: Mapping[str, bytes], *, url: str, captured_at: datetime, payload_sha256: str) -> Proof:
+def check_proof(
+    files: Mapping[str, bytes], *, url: str, captured_at: datetime, payload_sha256: str, rendered_sha256: str
+) -> Proof:
     """Check that a package's proof is sound and speaks of this capture, or raise `Refusal`. It needs no database."""
     from perma.timestamps.tokens import BadToken, verified_token  # It is slow to import.
 
     if missing := [name for name in PROOF_FILES if name not in files]:
         raise Refusal(_("The time stamp lacks its file %(name)s.") % {"name": missing[0]})
-    facts = re.escape(statements.facts(url, captured_at, payload_sha256).encode())
+    facts = re.escape(statements.facts(url, captured_at, payload_sha256, rendered_sha256).encode())
     if not re.fullmatch(rb"Hramba link, version 1\ncode: \S+\n%bsalt: \S+\n" % facts, files[STATEMENT]):
         raise Refusal(_("The time stamp speaks of another address, time or content than the package holds."))
     if not _is_listed(files):
@@ -112,7 +120,9 @@ def check_proof(files: Mapping[str, bytes], *, url: str, captured_at: datetime, 
     if _certificate_in(files[TOKEN], token.fingerprint) != files[CERTIFICATE]:
         raise Refusal(_("The time stamp was not signed under the certificate that comes with it."))
     proof_files = {name: files[name] for name in PROOF_FILES}
-    return Proof(proof_files, token.time, captured_at, payload_sha256, token.authority, token.fingerprint)
+    return Proof(
+        proof_files, token.time, captured_at, payload_sha256, rendered_sha256, token.authority, token.fingerprint
+    )
 
 
 def _is_listed(files: Mapping[str, bytes]) -> bool:

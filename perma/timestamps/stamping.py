@@ -85,12 +85,12 @@ def _stamp(links: list[Link]) -> bool:
         head, head_salt = ledger_files.head(), statements.new_salt()
     if not head:
         return False
-    pages = Capture.objects.only("url", "time").in_bulk([link.capture_id for link in links])
+    pages = statements.stamped_captures(links)
     salts, texts = {}, [statements.head_statement(head, head_salt)]
     for link in links:
-        if page := pages.get(link.capture_id):
+        if link.code in pages:
             salts[link.code] = statements.new_salt()
-            texts.append(statements.link_statement(link.code, page.url, page.time, link.sha256, salts[link.code]))
+            texts.append(statements.link_statement(link, *pages[link.code], salts[link.code]))
     digests = statements.digest_list(texts)
     try:
         response, token = authority.stamp(digests)

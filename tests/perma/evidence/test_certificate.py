@@ -5,11 +5,13 @@ import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pypdfium2
 import pytest
 import trustme
 import typst
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from ingest.access.rules import add_rule
 from ingest.archive.models import Capture
@@ -17,6 +19,8 @@ from perma.evidence.certificate import NOT_IN_FONTS
 from perma.evidence.keys import published_keys
 from perma.links import actions
 from perma.links.capture_links import cite_capture
+from perma.snapshots import dead_addresses
+from perma.snapshots.capture import take_snapshot
 from perma.timestamps.proofs import proof_of
 from perma.timestamps.stamping import stamp_due
 from tests import needs, warcs
@@ -118,6 +122,27 @@ def test_a_browsers_snapshot_over_tls_has_its_screenshot_and_its_servers_certifi
     assert fingerprint in text and "Overitelj" in text and follow(text, package) == "INTACT"
     [page] = pypdfium2.PdfDocument(client.get(f"/p/{link.code}/certificate.pdf").content)
     assert [image.get_px_size()[0] for image in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])] == [1280]
+
+
+def test_the_stamp_of_a_page_that_scripts_built_covers_its_words_and_its_route(
+    authority, snap, site, client, follow, monkeypatch
+):
+    shown = "<title>Sodba</title><p>Tožba je utemeljena."
+
+    def take(url, report):
+        return replace(take_snapshot(url, report), route="/sodba/7", rendered=shown)
+
+    monkeypatch.setattr(dead_addresses, "take_snapshot", take)
+    link = snap(site.add("/app", "<title>Sodbe</title><main></main>") + "#/sodba/7")
+    text, package = certificate_of(client, link), package_of(client, link)
+    digest, stamped = hashlib.sha256(shown.encode()).hexdigest(), files_of(package)["timestamp/statement.txt"].decode()
+    assert f"url: {link.url}\n" in stamped and f"rendered: {digest}\n" in stamped
+    assert f"had run: {digest}" in words(text) and follow(text, package) == "INTACT"
+    assert follow(text.replace(digest, digest[::-1], 2), package) == "FAILED"
+    sent = {"file": SimpleUploadedFile("a.wacz", package)}
+    assert client.post("/evidence", sent, headers={"Accept": "application/json"}).json()["timestamp"]
+    Capture.objects.filter(id=link.rendered_id).delete()
+    assert proof_of(link) is None
 
 
 def test_a_crawls_certificate_claims_no_more_than_the_archive_knows(archive, client, follow, request):

@@ -38,7 +38,7 @@ def cite(archive, path=""):
 
 def facts_of(link):
     page = Capture.objects.get(id=link.capture_id)
-    return {"url": page.url, "captured_at": page.time, "payload_sha256": page.sha256}
+    return {"url": page.url, "captured_at": page.time, "payload_sha256": page.sha256, "rendered_sha256": ""}
 
 
 def in_the_shell(proof, files, folder):
