@@ -20,6 +20,8 @@ from perma.replay.url_rewriter import Place, UrlRewriter, UrlRole
 
 MAX_REWRITTEN = 20 << 20
 MAX_PARTS = 400_000
+PINPOINT_STYLE = "outline:2px solid #e0b400;outline-offset:2px"
+"""Near the end of a page the browser cannot bring the place to the top, so only this tells which it is."""
 SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|a|div|span|p)(\s[^<>]*)?/>")
 
 
@@ -87,6 +89,7 @@ def _mark(tree: Node, passage: CitedPassage) -> CitedPassage:
     element = find_pinpoint(tree, passage.pinpoint)
     if element is not None:
         anchor_at(tree, element, unquote(passage.pinpoint))
+        element["style"] = f"{element.getattr('style') or ''};{PINPOINT_STYLE}"
     is_quoted = bool(passage.quote) and mark_quote(tree, passage.quote, element)
     return CitedPassage(passage.quote if is_quoted else "", "" if element is None else passage.pinpoint)
 

@@ -1,5 +1,6 @@
 """The pages and downloads at a permanent link."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -48,6 +49,8 @@ CITING = RateLimit("citing", 300, timedelta(hours=1))
 PICTURES = {"screenshot.png": SCREENSHOT, "print.pdf": PRINT}
 SHOWN_ELEMENTS = (Element.TITLE, Element.CREATOR, Element.PUBLISHER, Element.DATE, Element.SUBJECT, Element.LANGUAGE)
 MAX_VALUES_SHOWN = 8
+IN_QUOTATION_MARKS = re.compile('^[»„“"]([^»«„“”"]+)[«“”"]$')
+"""The page sets a quotation in marks of its own."""
 
 
 @require_safe
@@ -190,5 +193,5 @@ def _replay_context(request: PortalRequest, opened: OpenedLink) -> dict[str, Any
         "view": view if offered.get(view) else "",
         "has_screenshot": SCREENSHOT in pictures,
         "has_print": PRINT in pictures,
-        "quote": quote,
+        "quote": IN_QUOTATION_MARKS.sub(r"\1", quote),
     }
