@@ -21,6 +21,8 @@ class MenuItem:
     role: Role = Role.PUBLIC
     waiting: Callable[[], int] = lambda: 0
     """Counts the pending items shown beside the label."""
+    tabs: tuple[str, ...] = ()
+    """Other routes whose pages belong to the item."""
 
 
 MENUS = {
@@ -31,7 +33,7 @@ MENUS = {
         MenuItem("udc", pgettext_lazy("menu", "Subjects")),
         MenuItem("studies", pgettext_lazy("menu", "Studies")),
         MenuItem("snapshot", pgettext_lazy("menu", "Cite a page")),
-        MenuItem("my-links", pgettext_lazy("menu", "My links"), Role.READER),
+        MenuItem("my-links", pgettext_lazy("menu", "My links"), Role.READER, tabs=("source-lists",)),
         MenuItem("help", pgettext_lazy("menu", "Help")),
     ),
     "staff": (
@@ -63,8 +65,9 @@ MENUS = {
 def menus(role: Role, path: str) -> dict[str, list[tuple[str, MenuItem, bool]]]:
     """Return each menu's items for a role as (path, item, is current). The current one is the nearest above `path`."""
     links = {item: reverse(item.route) for items in MENUS.values() for item in items if role >= item.role}
-    above = (link for link in links.values() if f"{path}/".startswith(f"{link.rstrip('/')}/"))
-    current = max(above, key=len, default="")
+    sections = {start: link for item, link in links.items() for start in (link, *map(reverse, item.tabs))}
+    above = (start for start in sections if f"{path}/".startswith(f"{start.rstrip('/')}/"))
+    current = sections.get(max(above, key=len, default=""))
     return {
         name: [(links[item], item, links[item] == current) for item in items if item in links]
         for name, items in MENUS.items()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count, product
 from string import ascii_lowercase
@@ -64,7 +64,26 @@ def citations_in(style: AddedStyle, work: CitedWork, language: str) -> list[Cita
 
 
 def bibliography(works: Sequence[CitedWork], style: str, language: str) -> list[Citation]:
-    """Return an entry for each work, in the style's order."""
+    """Return an entry for each work, in the style's order.
+
+    A page that is cited at several places is one source. Its works stand together, with one entry and no pinpoint.
+    """
+    by_page = defaultdict(list)
+    for at, work in enumerate(works):
+        by_page[replace(work, pinpoint="", quote="")].append(at)
+    groups = list(by_page.values())
+    entries = _entries([_source_of([works[at] for at in group]) for group in groups], style, language)
+    return [replace(entry, position=at) for entry in entries for at in groups[entry.position]]
+
+
+def _source_of(places: Sequence[CitedWork]) -> CitedWork:
+    first = places[0]
+    if all(work.pinpoint == first.pinpoint for work in places):
+        return first
+    return replace(first, url=first.page_url, pinpoint="", quote="")
+
+
+def _entries(works: Sequence[CitedWork], style: str, language: str) -> list[Citation]:
     if built_in := BUILT_IN_STYLES.get(style):
         name, order = built_in.name, order_of(works, style, language)
         letters = _year_suffixes(works, order)

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 
 from django.conf import settings
 
+from ingest.archive.models import Capture
 from ingest.describe.records.site_records import approved_records_around
 from ingest.metadata.names.parser import AuthorName, body, parse_name
 from ingest.metadata.statements import Element, Statement, title_of, values_of
 from ingest.warc.urls import readable_host, site_of
 from perma.citations.markup import one_line
 from perma.models import Link
+from perma.replay.fragments import is_route, route_in
 
 MAX_AUTHORS = 20
 LANGUAGES = ("sl", "en")
@@ -38,11 +40,19 @@ class CitedWork:
     pinpoint: str = ""
     """The fragment that is cited, without its `#`."""
     quote: str = ""
+    route: str = ""
+    """The fragment by which a single-page site chose the page. A pinpoint follows it, and never replaces it."""
+
+    @property
+    def page_url(self) -> str:
+        """The original address, without any pinpoint."""
+        return "#".join(filter(None, [self.url.partition("#")[0], self.route]))
 
     @property
     def cited_url(self) -> str:
         """The original address, with the pinpoint."""
-        url = f"{self.url.partition('#')[0]}#{self.pinpoint}" if self.pinpoint else self.url
+        names_page = self.route and (is_route(self.pinpoint) or unquote(self.pinpoint) == unquote(self.route))
+        url = f"{self.page_url}#{self.pinpoint}" if self.pinpoint and not names_page else self.url
         return one_line(url).replace(" ", "%20")
 
     @property
@@ -86,7 +96,17 @@ def work_of(link: Link, record: Sequence[Statement], correction: Correction | No
 def works_of(cited: Sequence[tuple[Link, Sequence[Statement], Correction | None]]) -> list[CitedWork]:
     """Return the works of many links, with a fixed number of queries."""
     of_sites = approved_records_around(link.url for link, _record, _correction in cited)
-    return [_work(link, record, of_sites[link.url], correction or Correction()) for link, record, correction in cited]
+    routes = _routes_of([link for link, _record, _correction in cited if "#" in link.url])
+    works = (_work(link, record, of_sites[link.url], correction or Correction()) for link, record, correction in cited)
+    return [replace(work, route=routes.get(work.code, "")) for work in works]
+
+
+def _routes_of(links: Sequence[Link]) -> dict[str, str]:
+    """Return, by code, the links' fragments that have the form of a route, or that proved to be one in a browser."""
+    pages = Capture.objects.filter(id__in=[link.capture_id for link in links])
+    proven = {page.id for page in pages if page.route}
+    fragments = ((link, route_in(link.url.partition("#")[2])) for link in links)
+    return {link.code: fragment for link, fragment in fragments if is_route(fragment) or link.capture_id in proven}
 
 
 def _work(link: Link, record: Sequence[Statement], of_site: Sequence[Statement], correction: Correction) -> CitedWork:

@@ -13,6 +13,7 @@ from perma.lists.sources import archived_sources
 from perma.lists.text_changes import PageBody, quotes_in
 from perma.models import Link
 from perma.replay.fragments import pinpoint_in
+from perma.replay.media_types import MediaKind, kind_of
 from perma.replay.pinpoints import find_pinpoint
 
 
@@ -26,6 +27,15 @@ def lacks_quote(link: Link, quote: str, policy: Policy) -> bool:
     for source in archived_sources([link], policy).values():
         with suppress(Refusal):
             return source.readable and not supervised(quotes_in, body_of(source.shown), [quote])
+    return False
+
+
+def lacks_place(link: Link, pinpoint: str, policy: Policy) -> bool:
+    """Return whether the viewer may read a link's copy, and it is a web page without an element of that name."""
+    for source in archived_sources([link], policy).values():
+        if source.readable and pinpoint != source.page.route and kind_of(source.shown.media_type) is MediaKind.PAGE:
+            with suppress(Refusal):
+                return bool(supervised(_absent_places, body_of(source.shown), [pinpoint]))
     return False
 
 

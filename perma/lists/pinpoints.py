@@ -26,14 +26,17 @@ def split_address(text: str) -> PinpointedAddress:
     page, _mark, whole = text.strip().removeprefix("<").removesuffix(">").partition("#")
     fragment = whole.partition(DIRECTIVE)[0]
     quotation = text_input.cut_line(quote_in(whole), MAX_QUOTE_LENGTH)
-    if is_route(fragment) or PARAMETERS.match(fragment) or len(fragment) > MAX_PINPOINT or holds_secret(f"#{fragment}"):
+    if len(fragment) > MAX_PINPOINT or holds_secret(f"#{fragment}"):
         return PinpointedAddress(f"{page}#{fragment}", quote=quotation)
+    if is_route(fragment) or PARAMETERS.match(fragment):
+        route, _mark, pinpoint = fragment.partition("#")
+        return PinpointedAddress(f"{page}#{route}", _escaped(pinpoint), quotation)
     return PinpointedAddress(page, _escaped(fragment), quotation)
 
 
 def typed_pinpoint(text: str) -> str:
     """Return a fragment that was typed alone, with its `#`, or with its whole address."""
-    return _escaped(text_input.line(text.partition("#")[2] if "#" in text else text, MAX_PINPOINT))
+    return _escaped(text_input.line(text.rpartition("#")[2], MAX_PINPOINT))
 
 
 def _escaped(fragment: str) -> str:

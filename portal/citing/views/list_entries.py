@@ -14,7 +14,7 @@ from ingest.exceptions import Refusal
 from perma.links.lookup import open_to
 from perma.links.own_citations import correct_citation
 from perma.lists import editing
-from perma.lists.copies import lacks_quote
+from perma.lists.copies import lacks_place, lacks_quote
 from perma.lists.listings import listed_rows
 from perma.lists.ordering import MAX_ENTRIES
 from perma.lists.rows import ListRow, offers_for, rows_of
@@ -79,8 +79,8 @@ def edit(request: SignedInRequest, id: int, entry: int) -> HttpResponseBase:
             row = editing.edit_entry(row, request.policy, **form.changed("url", "pinpoint", "quote", "place"))
             if row.link:
                 correct_citation(request.user, row.link, **form.changed(*CORRECTED))
-            if "quote" in form.changes:
-                _warn_of_quote(request, row)
+            if "quote" in form.changes or "pinpoint" in form.changes:
+                _warn_of_passage(request, row)
             return _back_to(request, id, entry)
     offer = offers_for(found, [row]).get(entry)
     context = {
@@ -120,12 +120,15 @@ def _add(request: SignedInRequest, source_list: SourceList, entries: Sequence[Li
     added = editing.add_entries(source_list, entries, request.policy)
     if len(added) < len(entries):
         messages.info(request, _("Already in the list, and not added again: %d.") % (len(entries) - len(added)))
-    elif len(added) == 1 and added[0].quote:
-        _warn_of_quote(request, find_row(request, source_list, added[0].id)[0])
+    elif len(added) == 1 and (added[0].quote or added[0].pinpoint):
+        _warn_of_passage(request, find_row(request, source_list, added[0].id)[0])
     return redirect("source-list", source_list.id)
 
 
-def _warn_of_quote(request: SignedInRequest, row: ListRow) -> None:
+def _warn_of_passage(request: SignedInRequest, row: ListRow) -> None:
+    if row.link and row.pinpoint and lacks_place(row.link, row.pinpoint, request.policy):
+        message = _("The pinpoint is saved, but the copy has no place of that name. A quotation can mark any place.")
+        messages.warning(request, message)
     if row.link and row.entry.quote and lacks_quote(row.link, row.entry.quote, request.policy):
         messages.warning(request, _("The quotation is saved, but it was not found in the copy. Check its wording."))
 

@@ -90,7 +90,7 @@ def test_two_pinpoints_of_one_page_have_their_own_keys_and_open_there():
     assert (first["id"], second["id"]) == ("7K3M-Q9XA", "7K3M-Q9XA-2")
     assert (first["URL"], first["archive_location"]) == (f"{LINK}?at=clen-20", f"{URL}#clen-20")
     assert "@misc{7K3M-Q9XA-2," in EXPORTS["bib"].write(works) and "ID  - 7K3M-Q9XA-2" in EXPORTS["ris"].write(works)
-    entry = bibliography(works, "apa", "en")[0]
+    entry = bibliography(works[:1], "apa", "en")[0]
     assert f'<a href="{LINK}?at=clen-20&amp;quote=a+%26+b">{LINK}?at=clen-20</a>' in entry.html
     assert "quote" not in entry.text
 
@@ -98,7 +98,7 @@ def test_two_pinpoints_of_one_page_have_their_own_keys_and_open_there():
 def test_a_bibliography_follows_its_languages_alphabet_and_letters_the_works_of_one_year():
     families = ("Žagar", "Zupan", "Čeh", "Cvet", "de Vries")
     works = [replace(WORK, authors=(AuthorName(family, "Ana"),)) for family in families]
-    works += [replace(works[1], issued=(2020, 1)), replace(works[1], issued=()), replace(works[1], issued=())]
+    works += [replace(works[1], issued=(2020, 1)), replace(works[1], issued=()), replace(works[1], issued=(), code="B")]
     assert [entry.position for entry in bibliography(works, "apa", "sl")] == [3, 2, 4, 6, 7, 5, 1, 0]
     assert [entry.text.partition(" Lutke")[0] for entry in bibliography(works, "apa", "en")] == [
         "Čeh, A. (2020, March 5).",
