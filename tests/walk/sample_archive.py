@@ -117,7 +117,7 @@ class Planted:
         self.listed = self.listed or batch
         return made[0] | {
             "entry": entry.id, "list_code": self._list([row["code"] for row in made]),
-            "draft": new_draft(self.author.id, f"{AWKWARD}.pdf", Paper(None, cited), b"").key,
+            "draft": new_draft(self.author.username, f"{AWKWARD}.pdf", Paper(None, cited), b"").key,
             "sha256": ArchiveFile.objects.earliest("id").sha256,
             "code": link.code, "batch": batch.id, "job": link.job_id, "staff_job": verifying.id,
             "check": Verification.objects.earliest("id").id, "folder": self.folder.id,
