@@ -19,6 +19,18 @@ policy, creator = Policy.load(viewer_for(user)), Statement(Element.CREATOR, "Če
 decide(page.id, Action.APPROVE, RecordEdit(0, {{Element.CREATOR: [creator]}}), by=user.username, policy=policy)
 assign(case_of(page, policy), "638.1(497.4)", by=user)
 """
+PUBLISH = """
+from django.contrib.auth.models import User
+from ingest.access import Policy, viewer_for
+from perma.lists.ordering import order_list
+from perma.lists.publishing import publish
+from perma.papers.paper import CitedAddress
+from perma.snapshots.snapshot_jobs import SnapshotOrder
+
+user = User.objects.get(username="knjiznica")
+sources = order_list([CitedAddress("{code}#cvet")], SnapshotOrder("", user), "Viri o lipi")
+print(publish(sources, Policy.load(viewer_for(user))).code)
+"""
 ENQUEUE = """
 from dataclasses import asdict
 from ingest.access import PUBLIC
@@ -56,7 +68,7 @@ print(json.dumps({
 
 
 def live_in(installation, site):
-    """Gives a permanent link's code, a private one's, and the librarian's API key."""
+    """Gives a permanent link's code, a private one's, a published list's, and the librarian's API key."""
     folder, body = (
         installation.folder,
         "<title>Cvetlični med</title><h1>Cvetlični med</h1><p>Kozarec medu <b>9,90 €</b></p>",
@@ -72,8 +84,10 @@ def live_in(installation, site):
     (folder / "cene.xml").write_text(prices())
     installation.run("template", "import", folder / "cene.xml")
     installation.python(DECIDE)
+    code = take_snapshot(installation, site.add("/lipa", "<title>Lipa</title><p>Cveti lipa.</p>"))
     return {
-        "code": take_snapshot(installation, site.add("/lipa", "<title>Lipa</title><p>Cveti lipa.</p>")),
+        "code": code,
+        "listed": installation.python(PUBLISH.format(code=code)).strip(),
         "private": take_snapshot(
             installation, site.add("/skrito", "<p>Skrita lipa.</p>"), "--user", "knjiznica", "--private"
         ),
@@ -90,8 +104,8 @@ def rows_of(installation):
     return json.loads(installation.python(ROWS))
 
 
-def assert_all_is_there(installation, *, code, private, key):
-    """As its users would see it."""
+def assert_all_is_there(installation, *, code, private, key, listed=None):
+    """As its users would see it. Release 1 had no published lists."""
     asked = [
         (f"/frozen/{code}/page", "", 200, "Cveti lipa."),
         (f"/p/{code}", "", 200, "Lipa"),
@@ -101,6 +115,7 @@ def assert_all_is_there(installation, *, code, private, key):
         (f"/web/2021id_/{PAGE}", "", 200, "Kozarec medu"),
         ("/web/2020id_/https://zaprto.example/", "", 451, "Sodba"),
         ("/oai?verb=ListRecords&metadataPrefix=marc21&set=approved", "", 200, "638.1(497.4)"),
+        *([(f"/l/{listed}", "", 200, f"/p/{code}?at=cvet")] if listed else []),
     ]
     answers = installation.python(
         "import json; from django.test import Client\n"

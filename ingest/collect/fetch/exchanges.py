@@ -185,9 +185,10 @@ def _as_fetch_failure(host: str, deadline: float) -> Iterator[None]:
             message, cause = str(error), FailureCause.BAD_ANSWER
         elif isinstance(error, ssl.SSLError):
             message, cause = _("The certificate of %(host)s cannot be trusted: %(detail)s."), FailureCause.CERTIFICATE
+        elif isinstance(error, ConnectionRefusedError):
+            message, cause = _("No connection to %(host)s: the server refused it."), FailureCause.NO_CONNECTION
         elif isinstance(error, OSError):
-            message = _("No connection to %(host)s: %(detail)s.")
-            cause = FailureCause.NO_CONNECTION if isinstance(error, ConnectionRefusedError) else FailureCause.OUTAGE
+            message, cause = _("No connection to %(host)s: %(detail)s."), FailureCause.OUTAGE
         else:
             message, cause = _("%(host)s did not answer as a web server does."), FailureCause.BAD_ANSWER
         details = (getattr(error, name, "") for name in ("verify_message", "reason", "strerror"))

@@ -115,7 +115,7 @@ def table(request: SignedInRequest, id: int) -> HttpResponseBase:
     found = own_list(request, id)
     rows = rows_of(found, request.policy)
     sources = listed_rows(found, rows, request.policy)
-    return csv_download(f"batch-{id}.csv", COLUMNS, [_cells(row, sources.get(row.entry.id)) for row in rows])
+    return csv_download(f"sources-{id}.csv", COLUMNS, [_cells(row, sources.get(row.entry.id)) for row in rows])
 
 
 @require_safe
