@@ -8,8 +8,8 @@ SITE = "https://a.example"
 
 
 def seen(path, type):
-    headers = [("Content-Type", type)]
-    return {"url": SITE + path, "time": 1_600_000_000, "status": 200, "reason": "OK", "sent": [], "received": headers}
+    request = {"url": SITE + path, "time": 1_600_000_000, "sent": [], "address": "", "certificates": []}
+    return request | {"status": 200, "reason": "OK", "received": [("Content-Type", type)]}
 
 
 def test_a_librarian_opens_one_recorded_page_with_its_picture(archive, client, librarian, administrator, tmp_path):
