@@ -3,9 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
+from ingest.text.analysis import guess_lemma
 from ingest.text.lemmagen import function_words
+from ingest.text.unknown_words import is_known
 from ingest.text.words import fold, lower
 from search.engines.clauses import AllOf, Clause, ConstantScore, all_of, any_of, at_least
 from search.query.tree import TextQuery
@@ -20,6 +24,9 @@ FEW_WORDS = 8
 SHARE_OF_MANY = 0.2
 RARE_ENTRIES, RARE_SHARE = 10, 0.02
 USUAL_LANGUAGES = ("sl", "en")
+MIN_ADJECTIVE = 5
+AGREEING_ENDINGS, INFINITIVE_ENDINGS = ("o", "e", "st"), ("ti", "či")
+"""The first are those of the Slovene nouns that can follow an adjective in -o."""
 HOME_PAGE_SCORE = 50.0
 """Enough to bring a home page among the hits that are scored again."""
 
@@ -39,7 +46,36 @@ def content_words(texts: Sequence[TextQuery], languages: Sequence[str]) -> list[
     small = small.union(*others)
     shouts = all(text.text.isupper() for text in texts)
     plain = [text for text in texts if text.prefix or (_is_name(text.text) and not shouts) or spelled[text] - small]
-    return plain or list(texts)
+    return [text for text in plain if not _is_english_i(text, texts)] or list(texts)
+
+
+def adjectives_among(words: Keywords, content: Sequence[TextQuery]) -> Keywords:
+    """Return the function words that describe the next noun, each with the adjective's lemma.
+
+    A Slovene adverb is spelled like a form of its adjective: `stalno` tells little, except in `stalno prebivališče`.
+    """
+    found = {}
+    for text, following in pairwise(words):
+        typed, noun = lower(text.text, "sl"), lower(following.text.rstrip(".,;:!?"), "sl")
+        if (
+            text.exact
+            or text in content
+            or following not in content
+            or len(typed) < MIN_ADJECTIVE
+            or not typed.isalpha()
+        ):
+            continue
+        if (
+            typed.endswith("o")
+            and noun.endswith(AGREEING_ENDINGS)
+            and not guess_lemma(noun, "sl").endswith(INFINITIVE_ENDINGS)
+        ):
+            # The adjective's genitive is no adverb, so the lemmatiser cannot mistake it.
+            spellings = (typed, *(lemma for word in words[text] for lemma in word.lemmas if lemma.endswith("o")))
+            lemmas = dict.fromkeys(guess_lemma(f"{spelling[:-1]}ega", "sl") for spelling in spellings)
+            if known := [lemma for lemma in lemmas if is_known(lemma, "sl") and lemma not in _function_words("sl")]:
+                found[text] = [replace(word, lemmas=(*word.lemmas, *known)) for word in words[text]]
+    return found
 
 
 def keywords_of(plain: Keywords, counts: WordCounts) -> Keywords:
@@ -89,6 +125,14 @@ def _enough(keywords: Keywords, counts: WordCounts, zones: tuple[str, ...]) -> l
 @cache
 def _function_words(language: str) -> frozenset[str]:
     return function_words(language) | frozenset(map(fold, function_words(language)))
+
+
+def _is_english_i(text: TextQuery, texts: Sequence[TextQuery]) -> bool:
+    """Tell the pronoun, which opens a query or follows an English function word, from the numeral in `Annex I`."""
+    if text.text not in ("I", "i") or text.prefix:
+        return False
+    at = texts.index(text)
+    return at == 0 or lower(texts[at - 1].text, "") in _function_words("en")
 
 
 def _is_name(typed: str) -> bool:

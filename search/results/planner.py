@@ -162,7 +162,9 @@ def plan_for(
 
     holdings = holdings if query.period == ALWAYS else holdings & Holdings.PAGES  # An item is never captured.
     content = best_match.content_words(list(wanted), expander.languages) if loose else []
-    plain = {text: words[text] for text in content if text in loose}
+    adjectives = best_match.adjectives_among({text: own for text, own in wanted.items() if text in loose}, content)
+    wanted |= adjectives
+    plain = {text: own for text, own in wanted.items() if text in loose and (text in content or text in adjectives)}
 
     vector = meaning_of(list(wanted)) if plain and not query.address else None
 

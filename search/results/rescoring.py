@@ -28,6 +28,8 @@ NEAR_WEIGHT, NEAR_WORDS = 0.1, 3
 ENGINE_SHARE = 0.1
 """The engine's own score knows the record, the menus and the exact form."""
 PHRASE_BONUS, TITLE_BONUS, MAX_PHRASE = 0.3, 0.4, 8
+MAX_WITH_PAIRS = 3
+"""In so short a query, two words side by side earn a share of `PHRASE_BONUS`, or one rare word would outrank them."""
 SIGNS_BONUS = 2.0
 """For `F#` as written. It decides a query of one word, and fades quickly in a longer one."""
 FEEDBACK_SHARE, FEEDBACK_PAGES, FEEDBACK_WORDS, FEEDBACK_FROM = 0.3, 5, 20, 4
@@ -48,10 +50,16 @@ def rescored(plan: QueryPlan, matches: Sequence[Match], texts: Mapping[str, Page
     shares = {word: 1 / len(own) if text.plain else 1 for text, own in plan.sought.items() for word in own}
     weights = [shares[word] * plan.word_counts.idf([word]) for word in words] if words[1:] else [1.0]
     usual = max(1.0, statistics.fmean(len(text.main) for text in read.values()))
-    own = {at: _bm25(text, sought, weights, 1 - B + B * len(text.main) / usual) for at, text in read.items()}
+    main = {at: positions_of(text.content.main, sought, text.main) for at, text in read.items()}
+    own = {at: _bm25(text, main[at], sought, weights, 1 - B + B * len(text.main) / usual) for at, text in read.items()}
     best = max(own.values()) or 1
+    neighbours = set(pairwise(plan.typed)) if len(words) <= MAX_WITH_PAIRS else set()
+    pairs = {
+        at for at, pair in enumerate(pairwise(words)) if pair in neighbours and min(map(shares.__getitem__, pair)) == 1
+    }
     for at, text in read.items():
-        scores[at] = (1 - ENGINE_SHARE) * own[at] / best + ENGINE_SHARE * scores[at] + _as_typed(text, plan.typed)
+        phrase = _as_typed(text, plan.typed) or PHRASE_BONUS * _in_pairs(main[at], pairs) / len(words)
+        scores[at] = (1 - ENGINE_SHARE) * own[at] / best + ENGINE_SHARE * scores[at] + phrase
     for at, text in read.items():
         written = (
             has_as_written(text.content.title, word) or has_as_written(text.content.main, word) for word in words
@@ -63,8 +71,9 @@ def rescored(plan: QueryPlan, matches: Sequence[Match], texts: Mapping[str, Page
     return scores
 
 
-def _bm25(text: PageText, words: Sequence[QueryWord], weights: Sequence[float], length: float) -> float:
-    main = positions_of(text.content.main, words, text.main)
+def _bm25(
+    text: PageText, main: Mapping[int, int], words: Sequence[QueryWord], weights: Sequence[float], length: float
+) -> float:
     counts = [0.0] * len(words)
     for position, number in main.items():
         counts[number] += (1 + LEAD_WEIGHT * (position < LEAD_WORDS)) / length
@@ -104,6 +113,15 @@ def _as_typed(text: PageText, typed: Sequence[QueryWord]) -> float:
     if _has_phrase(text.title, typed):
         return PHRASE_BONUS + TITLE_BONUS * len(typed) / len(text.title)
     return PHRASE_BONUS if typed[1:] and _has_phrase(text.main, typed) else 0
+
+
+def _in_pairs(main: Mapping[int, int], pairs: set[int]) -> int:
+    """Count the words that a text has side by side as the query does, such as `potni list` in a question.
+
+    `pairs` has the number of each word that the query's next word follows directly.
+    """
+    found = {number for position, number in main.items() if number in pairs and main.get(position + 1) == number + 1}
+    return len(found | {number + 1 for number in found})
 
 
 def _has_phrase(lemmas: list[str], typed: Sequence[QueryWord]) -> bool:

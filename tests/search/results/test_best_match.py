@@ -50,6 +50,33 @@ def test_a_question_finds_what_fits_and_one_common_word_fills_no_count(archive, 
     assert [sorted(names(best(archive, query))) for query in binding] == [["both", "two"]] * 3 + [[], []]
 
 
+def test_a_phrase_inside_a_question_outranks_one_rare_word(archive, engine):
+    archive.add_records(
+        page("rare", f"Podaljšala je ukrep. {filler(1, 20)}"),
+        *(page(f"phrase{at}", f"Potni list. {filler(at + 2, 20)}") for at in range(3)),
+        *(page(f"other{at}", filler(at + 5, 20)) for at in range(2)),
+    )
+    assert names(best(archive, "kako podaljšam potni list"))[-1] == "rare"
+
+
+def test_a_function_word_is_told_from_the_word_that_it_spells(archive):
+    archive.add_records(
+        page("permanent", f"Prijava stalnega prebivališča. {filler(1)}"),
+        page("other", "Prebivališče ptic. Ptice tam gnezdijo."),
+        page("annex", "Annex two: the work permit.", title="Permit"),
+    )
+    lacking = {
+        "ali ptice stalno gnezdijo": [],
+        "how do I work": [],
+        "I work": [],
+        "annex I": ["I"],
+    }
+    assert {query: best(archive, query).hits[0].missing for query in lacking} == lacking
+    results = best(archive, "stalno prebivališče")
+    assert (names(results), [hit.missing for hit in results.hits]) == (["permanent", "other"], [[], ["stalno"]])
+    assert results.with_all_words == archive.search("stalno prebivališče").total
+
+
 def test_a_pasted_paragraph_is_a_query(archive, engine):
     archive.add_records(*(page(str(at), filler(at, 600)) for at in range(4)))
     paragraph = " ".join(filler(2, 600).split()[50:550])
