@@ -22,6 +22,8 @@ def rows_read(action):
 def _on_postgres(action):
     """Use the counters behind `EXPLAIN ANALYZE`'s rows. They also see writes, and need no second run."""
     with transaction.atomic(), connection.cursor() as cursor:
+        # Autovacuum sees none of a test's rows, and would leave the planner to believe that the tables are empty.
+        cursor.execute(f"ANALYZE {', '.join(connection.introspection.table_names())}")
         # A test's tables are so small that reading them whole would be the best plan, whatever indexes there are.
         cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_mergejoin = off")
         cursor.execute("SET LOCAL enable_hashjoin = off; SET LOCAL jit = off")
