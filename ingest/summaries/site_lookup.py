@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from functools import reduce
 from operator import or_
-from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from ingest.archive.fields import begins_with
 from ingest.summaries.models import PageShare, SiteSummary
@@ -13,11 +12,14 @@ from ingest.summaries.sums import add_waiting_deltas
 from ingest.warc.urls import domain_keys
 
 
-def sites_under(domain: str) -> QuerySet[SiteSummary, Any]:
-    """Return the names of the archived sites that are this domain or its subdomains, as a subquery."""
+def sites_under(domain: str) -> list[str]:
+    """Return the names of the archived sites that are this domain or its subdomains.
+
+    As a subquery they would bring their own collation, and PostgreSQL could not use another table's index for them.
+    """
     add_waiting_deltas()
     near = SiteSummary.objects.filter(Q(*map(begins_with, domain_keys(domain)), _connector=Q.OR))
-    return near.filter(Q(site=domain) | Q(site__endswith=f".{domain}")).values("site")
+    return list(near.filter(Q(site=domain) | Q(site__endswith=f".{domain}")).values_list("site", flat=True))
 
 
 def page_samples(sites: Sequence[str], size: int) -> dict[str, list[str]]:

@@ -70,7 +70,8 @@ class Corpus:
     def _archived_site(self, host: str) -> str:
         with suppress(Refusal):
             site = site_of(typed_url(host))
-            if self.policy.documents(readable=True).filter(site__in=sites_under(site)).exists():
+            readable = self.policy.documents(readable=True)
+            if any(readable.filter(site__in=names).exists() for names in batched(sites_under(site))):
                 return site
         return ""
 

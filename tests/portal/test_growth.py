@@ -46,6 +46,7 @@ def test_the_rows_read_stay_level(archive, client, administrator):
     actions["a site's figures"] = lambda: VisibleCounts(Policy.load()).figures(site=LARGEST_SITE)
     actions["a site's sample"] = lambda: page_samples([LARGEST_SITE], 5)
     actions["an unknown host"] = lambda: Corpus(Policy.load()).query_for("nobena.si")
+    actions["a small host"] = lambda: Corpus(Policy.load()).query_for("a0.example")
     reads = []
     for pages in (160, 640):
         grow_to(pages)
