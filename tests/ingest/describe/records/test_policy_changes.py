@@ -160,8 +160,8 @@ def test_a_change_reads_no_more_in_a_larger_archive(transactional_db, archive, s
 
     def cost(change):
         change()
-        if connection.vendor == "postgresql":  # Or the deleted rows of the queues would count as read.
-            connection.cursor().execute("VACUUM jobs_change, graph_graphupdate, metadata_resourcescan")
+        if connection.vendor == "postgresql":  # Or deleted rows would count as read, until autovacuum came.
+            connection.cursor().execute(f"VACUUM (INDEX_CLEANUP) {', '.join(connection.introspection.table_names())}")
         return rows_read(lambda: follow(store))
 
     def costs():
