@@ -1,6 +1,7 @@
 """Counts the rows that a piece of code makes the database read, for tests of cost.
 
 Compare two counts, before and after the archive grew: `assert rows_read(show) <= 1.2 * before`.
+Such a test needs the fixture `transactional_db`, since only committed tables can be vacuumed.
 """
 
 from django.db import connection, transaction
@@ -21,9 +22,9 @@ def rows_read(action):
 
 def _on_postgres(action):
     """Use the counters behind `EXPLAIN ANALYZE`'s rows. They also see writes, and need no second run."""
+    # Dead versions of rows count as read, so without this a count would depend on earlier tests and on autovacuum.
+    connection.cursor().execute(f"VACUUM (ANALYZE, INDEX_CLEANUP) {', '.join(connection.introspection.table_names())}")
     with transaction.atomic(), connection.cursor() as cursor:
-        # Autovacuum sees none of a test's rows, and would leave the planner to believe that the tables are empty.
-        cursor.execute(f"ANALYZE {', '.join(connection.introspection.table_names())}")
         # A test's tables are so small that reading them whole would be the best plan, whatever indexes there are.
         cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL enable_mergejoin = off")
         cursor.execute("SET LOCAL enable_hashjoin = off; SET LOCAL jit = off")

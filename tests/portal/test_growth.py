@@ -23,7 +23,7 @@ PATHS = (
 JOBS = ("recover", "purge", "reconcile", "recount", "verify", "reanalyse")
 
 
-def test_the_rows_read_stay_level(archive, client, administrator):
+def test_the_rows_read_stay_level(transactional_db, archive, client, administrator):
     archive.add_records(*(warcs.response(f"https://a{at % 2}.example/{at}", f"<p>Stran {at}</p>") for at in range(4)))
     client.force_login(administrator)
     client.post("/review/add", {"addresses": Capture.objects.earliest("url").url})
@@ -52,6 +52,6 @@ def test_the_rows_read_stay_level(archive, client, administrator):
         grow_to(pages)
         cache.clear()
         reads.append({name: rows_read(action) for name, action in actions.items()})
-    # A walk reads 480 rows more. PostgreSQL also passes the earlier versions of sums, which one transaction keeps.
-    grown = {name: (rows, reads[1][name]) for name, rows in reads[0].items() if reads[1][name] > 1.25 * rows + 240}
+    # A walk reads 480 rows more.
+    grown = {name: (rows, reads[1][name]) for name, rows in reads[0].items() if reads[1][name] > 1.25 * rows + 120}
     assert grown == {}

@@ -174,7 +174,7 @@ def test_thousands_of_rules_are_read_once_and_make_few_conditions(captures, djan
 
 
 @pytest.mark.parametrize("scope", ["domain", "url", "capture"])
-def test_telling_what_a_rule_covers_reads_no_more_rows_in_a_larger_archive(archive, scope):
+def test_telling_what_a_rule_covers_reads_no_more_rows_in_a_larger_archive(transactional_db, archive, scope):
     capture = archive.add("https://x.si/a", "<p>Zima.</p>")
     change = put_in_force(
         typed_rule(scope, {"domain": "x.si", "url": capture.url, "capture": capture.id}[scope], "hide")

@@ -98,7 +98,7 @@ def test_the_consumers_lock_and_a_batch_exclude_each_other(work, meanwhile, name
     assert outbox.drain_batch(name, seconds=0) == 2
 
 
-def test_a_batch_reads_no_more_rows_of_a_longer_backlog(work):
+def test_a_batch_reads_no_more_rows_of_a_longer_backlog(transactional_db, work):
     def read_by_a_batch(backlog):
         outbox.announce(keys(backlog), to=["large", "test"])
         with connection.cursor() as cursor:

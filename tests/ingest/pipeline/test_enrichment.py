@@ -219,7 +219,7 @@ def test_a_page_that_crashes_the_parser_costs_no_other(archive, register):
     assert (failed(), sources()["pages"], sources()["words"]) == ([("test", "1")], 2, 3)
 
 
-def test_the_pass_and_its_progress_read_no_more_in_a_larger_archive(archive, monkeypatch):
+def test_the_pass_and_its_progress_read_no_more_in_a_larger_archive(transactional_db, archive, monkeypatch):
     monkeypatch.setattr("ingest.pipeline.enrichment.progress.SAMPLED_FOR_A_DIGIT", 1)
 
     def enrich_one():

@@ -65,7 +65,7 @@ def test_a_revisit_never_borrows_a_private_original(archive, reader):
         open_payload(revisit())
 
 
-def test_resolving_and_starting_read_no_more_rows_in_a_larger_archive(archive):
+def test_resolving_and_starting_read_no_more_rows_in_a_larger_archive(transactional_db, archive):
     archive.add_records(REVISITS["record id"])
 
     def cost():

@@ -160,14 +160,10 @@ def test_a_change_reads_no_more_in_a_larger_archive(transactional_db, archive, s
 
     def cost(change):
         change()
-        if connection.vendor == "postgresql":  # Or deleted rows would count as read, until autovacuum came.
-            connection.cursor().execute(f"VACUUM (INDEX_CLEANUP) {', '.join(connection.introspection.table_names())}")
         return rows_read(lambda: follow(store))
 
     def costs():
         store.catch_up()
-        if connection.vendor == "postgresql":
-            connection.cursor().execute("ANALYZE")
         found = [cost(lambda: None)]
         for rule in rules:
             found += [cost(lambda rule=rule: add_rule(*rule)), cost(lambda: remove_rule(Rule.objects.get()))]
