@@ -49,7 +49,7 @@ def grow_to(pages: int) -> None:
             count_captures(Counter((row["site"], row["media_type"]) for row in rows[Capture]))
             mark_changed(row["id"] for row in rows[Document])
     outbox.drain(outbox.INDEX)
-    # Nothing else is derived from the copies. Deleted rows would still be read by a test that is one transaction.
+    # Nothing else is derived from the copies.
     connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), [OutboxRow._meta.db_table]))
     if connection.vendor == "postgresql":
         connection.cursor().execute("ANALYZE")
